@@ -1,0 +1,55 @@
+//! Result rows, their table and `results.json`.
+
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+
+/// One line of the results.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Row {
+    /// Such as `grid.get_random`.
+    pub id: String,
+    /// Tilecraft's cost; lower is better.
+    pub ours: f64,
+    /// The best peer's cost.
+    pub peer: f64,
+    /// The unit of both costs.
+    pub unit: String,
+    /// Which peer was best.
+    pub peer_name: String,
+    /// Peer over ours; higher is better.
+    pub ratio: f64,
+    /// The ratio aimed for.
+    pub target: f64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Results {
+    rows: Vec<Row>,
+}
+
+/// Replaces or adds `rows` in the results file and keeps its other rows.
+pub(crate) fn merge(path: &Path, rows: &[Row]) -> std::io::Result<()> {
+    let mut results: Results = match std::fs::read(path) {
+        Ok(bytes) => serde_json::from_slice(&bytes)?,
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Results::default(),
+        Err(error) => return Err(error),
+    };
+    results.rows.retain(|old| rows.iter().all(|new| new.id != old.id));
+    results.rows.extend_from_slice(rows);
+    results.rows.sort_by(|a, b| a.id.cmp(&b.id));
+    std::fs::write(path, serde_json::to_vec_pretty(&results)?)
+}
+
+/// Prints `rows` to standard output, marking those short of their target.
+pub fn print_table(rows: &[Row]) {
+    println!(
+        "{:<20} {:>12} {:>12} {:<8} {:>8} {:>7}        peer",
+        "id", "ours", "peer", "unit", "ratio", "target"
+    );
+    for Row { id, ours, peer, unit, peer_name, ratio, target } in rows {
+        let verdict = if ratio < target { "short" } else { "" };
+        println!(
+            "{id:<20} {ours:>12.2} {peer:>12.2} {unit:<8} {ratio:>8.2} {target:>7} {verdict:<6} {peer_name}"
+        );
+    }
+}

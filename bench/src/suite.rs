@@ -1,0 +1,176 @@
+//! Times contenders in turn under criterion and turns the timings into rows.
+
+use crate::results::{self, Row};
+use criterion::{Criterion, SamplingMode};
+use std::hint::black_box;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+/// Contenders take turns this many times and each keeps its best median, so that a spell of noise
+/// does not land on one side only.
+const ROUNDS: usize = 3;
+
+/// One side of a comparison.
+pub struct Contender<'a> {
+    name: &'a str,
+    run: Box<dyn FnMut() -> (u64, Duration) + 'a>,
+}
+
+impl<'a> Contender<'a> {
+    /// `work` does the job once and returns a checksum of its result.
+    pub fn new(name: &'a str, mut work: impl FnMut() -> u64 + 'a) -> Self {
+        Self::self_timed(name, move || {
+            let start = Instant::now();
+            let checksum = black_box(work());
+            (checksum, start.elapsed())
+        })
+    }
+
+    /// For work with set-up or checking that must stay off the clock: `run` returns the checksum
+    /// and the time that counts.
+    pub fn self_timed(name: &'a str, run: impl FnMut() -> (u64, Duration) + 'a) -> Self {
+        Self { name, run: Box::new(run) }
+    }
+}
+
+impl std::fmt::Debug for Contender<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// Our cost and the best peer's on one data set; lower is better.
+#[derive(Clone, Debug)]
+pub struct Measured {
+    /// Tilecraft's cost.
+    pub ours: f64,
+    /// The best peer's cost.
+    pub peer: f64,
+    /// Which peer that was.
+    pub peer_name: String,
+}
+
+impl Measured {
+    /// Costs that are not times, such as sizes. The cheapest of `peers` counts.
+    pub fn new(ours: f64, peers: &[(&str, f64)]) -> Self {
+        let (name, peer) = peers.iter().min_by(|a, b| a.1.total_cmp(&b.1)).expect("at least one peer");
+        Self { ours, peer: *peer, peer_name: (*name).to_owned() }
+    }
+
+    /// Divides both costs: by a count of operations, or by 1,000 to go from ns to µs.
+    #[must_use]
+    pub fn per(self, divisor: f64) -> Self {
+        Self { ours: self.ours / divisor, peer: self.peer / divisor, ..self }
+    }
+}
+
+/// A run of benchmarks. Its arguments are `[FILTER] [--models DIR] [--rows FILE]`.
+pub struct Suite {
+    criterion: Criterion,
+    filter: String,
+    models: Option<PathBuf>,
+    rows_file: Option<PathBuf>,
+    rows: Vec<Row>,
+}
+
+impl std::fmt::Debug for Suite {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Suite").field("rows", &self.rows).finish_non_exhaustive()
+    }
+}
+
+fn output_dir() -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../target/bench")
+}
+
+impl Suite {
+    /// Reads the process's arguments.
+    pub fn from_args() -> Self {
+        let criterion = Criterion::default()
+            .without_plots()
+            .output_directory(&output_dir().join("criterion"))
+            .sample_size(10)
+            .nresamples(1001)
+            .warm_up_time(Duration::from_millis(50))
+            .measurement_time(Duration::from_millis(250));
+        let mut suite =
+            Self { criterion, filter: String::new(), models: None, rows_file: None, rows: Vec::new() };
+        let mut args = std::env::args().skip(1);
+        while let Some(arg) = args.next() {
+            match arg.as_str() {
+                "--models" => suite.models = args.next().map(PathBuf::from),
+                "--rows" => suite.rows_file = args.next().map(PathBuf::from),
+                _ => suite.filter = arg,
+            }
+        }
+        suite
+    }
+
+    /// Whether the filter selects row `id`. Ask before building its data.
+    pub fn wants(&self, id: &str) -> bool {
+        id.contains(&self.filter)
+    }
+
+    /// The folder of `.vox` files given with `--models`.
+    pub fn models_dir(&self) -> Option<&std::path::Path> {
+        self.models.as_deref()
+    }
+
+    /// Times `contenders`, ours first, in nanoseconds a call. `case` names the row and data set.
+    ///
+    /// # Panics
+    /// If the checksums of their first calls differ, since they then did different work.
+    pub fn time(&mut self, case: &str, contenders: &mut [Contender<'_>]) -> Measured {
+        let checksums: Vec<_> = contenders.iter_mut().map(|c| (c.name, (c.run)().0)).collect();
+        assert!(checksums.iter().all(|c| c.1 == checksums[0].1), "{case}: checksums differ: {checksums:?}");
+        let mut best: Vec<_> = contenders.iter().map(|c| (c.name, f64::INFINITY)).collect();
+        for round in 0..ROUNDS {
+            for (contender, best) in contenders.iter_mut().zip(&mut best) {
+                best.1 = best.1.min(self.median(case, round, contender));
+            }
+        }
+        eprintln!("{case}: {best:.0?} ns");
+        Measured::new(best[0].1, &best[1..])
+    }
+
+    fn median(&mut self, case: &str, round: usize, contender: &mut Contender<'_>) -> f64 {
+        let mut samples = Vec::new();
+        let mut group = self.criterion.benchmark_group(case);
+        group.sampling_mode(SamplingMode::Flat);
+        group.bench_function(format!("{}/{round}", contender.name), |bencher| {
+            bencher.iter_custom(|calls| {
+                let total: Duration = (0..calls).map(|_| (contender.run)().1).sum();
+                samples.push(total.as_secs_f64() * 1e9 / calls as f64);
+                total
+            });
+        });
+        group.finish();
+        samples.sort_by(f64::total_cmp);
+        samples[samples.len() / 2]
+    }
+
+    /// Records row `id` as the geometric mean over its data sets.
+    pub fn row(&mut self, id: &str, target: f64, unit: &str, data_sets: &[Measured]) {
+        let mean = |cost: fn(&Measured) -> f64| {
+            (data_sets.iter().map(|m| cost(m).ln()).sum::<f64>() / data_sets.len() as f64).exp()
+        };
+        let (ours, peer) = (mean(|m| m.ours), mean(|m| m.peer));
+        let mut names: Vec<_> = data_sets.iter().map(|m| m.peer_name.as_str()).collect();
+        names.sort_unstable();
+        names.dedup();
+        let (id, unit, peer_name) = (id.to_owned(), unit.to_owned(), names.join(", "));
+        self.rows.push(Row { id, ours, peer, unit, peer_name, ratio: peer / ours, target });
+    }
+
+    /// Merges the rows into `target/bench/results.json`, and into the `--rows` file or else a
+    /// table on standard output.
+    pub fn finish(self) -> std::io::Result<()> {
+        std::fs::create_dir_all(output_dir())?;
+        results::merge(&output_dir().join("results.json"), &self.rows)?;
+        match &self.rows_file {
+            Some(path) => results::merge(path, &self.rows)?,
+            None => results::print_table(&self.rows),
+        }
+        Ok(())
+    }
+}
