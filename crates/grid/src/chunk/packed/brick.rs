@@ -1,0 +1,113 @@
+//! Operations on one brick: 8x8x8 one-byte palette indices, x fastest, then z, then y.
+
+use crate::{LocalBox, LocalPos};
+
+/// Cells along each side of a brick.
+pub const BRICK_SIDE: u32 = 8;
+/// Cells in a brick.
+pub const BRICK_CELLS: usize = 512;
+
+pub(super) type Cells = [u8; BRICK_CELLS];
+
+/// A brick full of each index, so that reading need not branch on whether a brick is uniform.
+pub(super) static UNIFORM: [Cells; 256] = {
+    let mut bricks = [[0; BRICK_CELLS]; 256];
+    let mut index = 0;
+    while index < 256 {
+        bricks[index] = [index as u8; BRICK_CELLS];
+        index += 1;
+    }
+    bricks
+};
+
+/// Multiplying a byte by this repeats it along a row.
+const EACH_BYTE: u64 = u64::MAX / 255;
+
+/// Where a cell of the chunk lies within its brick.
+#[inline(always)]
+pub(super) fn offset(pos: LocalPos) -> usize {
+    ((pos.y & 7) << 6 | (pos.z & 7) << 3 | pos.x & 7) as usize
+}
+
+/// The eight cells of the row that holds `offset`, with x = 0 in the low byte.
+#[inline(always)]
+fn row(cells: &Cells, offset: usize) -> u64 {
+    u64::from_le_bytes(cells.as_chunks().0[offset / 8 % 64])
+}
+
+#[inline]
+pub(super) fn row_is_all(cells: &Cells, offset: usize, index: u8) -> bool {
+    row(cells, offset) == EACH_BYTE * u64::from(index)
+}
+
+#[inline]
+fn layer_is_all(layer: &[u8; 64], index: u8) -> bool {
+    layer.iter().fold(0, |differs, cell| differs | (cell ^ index)) == 0
+}
+
+#[inline]
+pub(super) fn is_all(cells: &Cells, index: u8) -> bool {
+    cells[0] == index
+        && cells[BRICK_CELLS - 1] == index
+        && cells.as_chunks().0.iter().all(|layer| layer_is_all(layer, index))
+}
+
+pub(super) fn count_filled(cells: &Cells) -> usize {
+    let mut lanes = [0u8; 16];
+    for group in cells.as_chunks::<16>().0 {
+        lanes = std::array::from_fn(|i| lanes[i] + u8::from(group[i] != 0));
+    }
+    lanes.into_iter().map(usize::from).sum()
+}
+
+/// Sets `part`, a box within one brick, to `index`, and returns how many of its cells were empty.
+#[inline]
+pub(super) fn fill(cells: &mut Cells, part: LocalBox, index: u8) -> usize {
+    let (min, max) = (part.min(), part.max());
+    let xs = (u64::MAX << (min.x % 8 * 8)) & (u64::MAX >> (56 - max.x % 8 * 8));
+    let rows: [[u8; 8]; 8] = std::array::from_fn(|z| {
+        if (min.z % 8..=max.z % 8).contains(&(z as u32)) { xs } else { 0 }.to_le_bytes()
+    });
+    let mask = rows.as_flattened();
+    let mut empty = [0u8; 64];
+    for layer in &mut cells.as_chunks_mut::<64>().0[min.y as usize % 8..=max.y as usize % 8] {
+        for i in 0..64 {
+            empty[i] += u8::from(layer[i] == 0);
+            layer[i] = layer[i] & !mask[i] | index & mask[i];
+        }
+    }
+    // Each byte counts 8 at most, so eight rows of them add up without a carry.
+    let columns: u64 =
+        (0..8).map(|z| u64::from_le_bytes(empty.as_chunks().0[z]) & u64::from_le_bytes(rows[z])).sum();
+    let pairs = (columns & 0x00FF_00FF_00FF_00FF) + (columns >> 8 & 0x00FF_00FF_00FF_00FF);
+    (pairs.wrapping_mul(0x0001_0001_0001_0001) >> 48) as usize
+}
+
+/// Covers the filled cells of `part`, a box within one brick, with whole layers and runs along x.
+#[inline]
+pub(super) fn for_each_span(cells: &Cells, part: LocalBox, mut visit: impl FnMut(LocalBox, u8)) {
+    let (min, max) = (part.min(), part.max());
+    let [xs, ys, zs] = part.ranges();
+    for y in ys {
+        let layer = &cells.as_chunks().0[y as usize % 8];
+        if layer_is_all(layer, layer[0]) {
+            if layer[0] != 0 {
+                visit(LocalBox::ordered(LocalPos { y, ..min }, LocalPos { y, ..max }), layer[0]);
+            }
+            continue;
+        }
+        for z in zs.clone() {
+            let mut rest = row(cells, offset(LocalPos::new(0, y, z))) >> (min.x % 8 * 8);
+            let mut x = xs.start;
+            while rest != 0 && x < xs.end {
+                let index = rest as u8;
+                let run = ((rest ^ (EACH_BYTE * u64::from(index))).trailing_zeros() / 8).min(xs.end - x);
+                if index != 0 {
+                    visit(LocalBox::ordered(LocalPos::new(x, y, z), LocalPos::new(x + run - 1, y, z)), index);
+                }
+                x += run;
+                rest = rest.unbounded_shr(run * 8);
+            }
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! The chunk kind that stores only what was set.
+
+use super::{Chunk, Value};
+use crate::{ChunkSize, LocalBox, LocalPos};
+use std::hint::select_unpredictable;
+use std::num::{NonZeroU16, NonZeroU32};
+
+/// Stores only the cells that were set, in a small hash table.
+///
+/// Choose it when under about one cell in twenty is filled: spawn points, lights, loot.
+#[derive(Clone, Debug)]
+pub struct SparseChunk<T> {
+    size: ChunkSize,
+    table: AnyTable<T>,
+}
+
+/// Chunks of ordinary size number their cells in 16 bits, which halves the table for small values.
+#[derive(Clone, Debug)]
+enum AnyTable<T> {
+    Narrow(Table<NonZeroU16, T>),
+    Wide(Table<NonZeroU32, T>),
+}
+
+macro_rules! with_table {
+    ($table:expr, $name:ident => $body:expr) => {
+        match $table {
+            AnyTable::Narrow($name) => $body,
+            AnyTable::Wide($name) => $body,
+        }
+    };
+}
+
+/// A cell's index plus one, which leaves zero to mark a vacant slot at no cost.
+trait Key: Copy + Eq {
+    fn from_index(index: usize) -> Self;
+    fn index(self) -> usize;
+}
+
+macro_rules! key {
+    ($key:ty, $int:ty) => {
+        impl Key for $key {
+            #[inline]
+            fn from_index(index: usize) -> Self {
+                Self::MIN.saturating_add(index as $int)
+            }
+
+            #[inline]
+            fn index(self) -> usize {
+                self.get() as usize - 1
+            }
+        }
+    };
+}
+key!(NonZeroU16, u16);
+key!(NonZeroU32, u32);
+
+/// How many slots a lookup compares before its first branch. Nearly every key lies this close to its
+/// home, so the branch is predictable and the processor overlaps the cache misses of several lookups.
+const WINDOW: usize = 4;
+
+/// Linear probing with entries kept in order of their home slots. Nothing wraps round: a run that
+/// reaches the end lengthens the slice.
+#[derive(Clone, Debug)]
+struct Table<K, T> {
+    slots: Box<[Option<(K, T)>]>,
+    homes: u32,
+    len: u32,
+}
+
+impl<K: Key, T> Table<K, T> {
+    fn with_homes(homes: u32) -> Self {
+        let slots = if homes == 0 { 0 } else { homes as usize + WINDOW - 1 };
+        Self { slots: std::iter::repeat_with(|| None).take(slots).collect(), homes, len: 0 }
+    }
+
+    #[inline]
+    fn home(&self, key: K) -> usize {
+        let hash = (key.index() as u32).wrapping_mul(0x9E37_79B1);
+        ((u64::from(hash) * u64::from(self.homes)) >> 32) as usize
+    }
+
+    #[inline]
+    fn find(&self, key: K) -> Option<usize> {
+        let home = self.home(key);
+        let window = self.slots.get(home..home + WINDOW)?;
+        let mut found = WINDOW;
+        for (i, slot) in window.iter().enumerate() {
+            found = select_unpredictable(slot.as_ref().map(|entry| entry.0) == Some(key), i, found);
+        }
+        if found < WINDOW {
+            return Some(home + found);
+        }
+        let mut rest = self.slots[home + WINDOW - 1..].iter().map_while(Option::as_ref);
+        rest.position(|entry| entry.0 == key).map(|i| home + WINDOW - 1 + i)
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> Option<&T> {
+        self.slots[self.find(K::from_index(index))?].as_ref().map(|entry| &entry.1)
+    }
+
+    fn set(&mut self, index: usize, value: Option<T>) -> Option<T> {
+        let key = K::from_index(index);
+        match (self.find(key), value) {
+            (Some(at), Some(value)) => self.slots[at].replace((key, value)).map(|entry| entry.1),
+            (Some(at), None) => self.remove(at),
+            (None, Some(value)) => {
+                if u64::from(self.len) * 5 >= u64::from(self.homes) * 4 {
+                    self.resize();
+                }
+                self.insert(key, value);
+                None
+            }
+            (None, None) => None,
+        }
+    }
+
+    fn insert(&mut self, key: K, value: T) {
+        let home = self.home(key);
+        let before = |slot: &&Option<(K, T)>| slot.as_ref().is_some_and(|entry| self.home(entry.0) <= home);
+        let at = home + self.slots[home..].iter().take_while(before).count();
+        let vacant = at + self.slots[at..].iter().take_while(|slot| slot.is_some()).count();
+        if vacant == self.slots.len() {
+            self.slots = std::mem::take(&mut self.slots).into_iter().chain([None]).collect();
+        }
+        self.slots[at..=vacant].rotate_right(1);
+        self.slots[at] = Some((key, value));
+        self.len += 1;
+    }
+
+    fn remove(&mut self, mut at: usize) -> Option<T> {
+        let (_, value) = self.slots[at].take()?;
+        while self.slots.get(at + 1).and_then(Option::as_ref).is_some_and(|entry| self.home(entry.0) <= at) {
+            self.slots.swap(at, at + 1);
+            at += 1;
+        }
+        self.len -= 1;
+        if self.len < self.homes / 4 {
+            self.resize();
+        }
+        Some(value)
+    }
+
+    /// Makes the table about five eighths full.
+    fn resize(&mut self) {
+        let old = std::mem::replace(self, Self::with_homes(self.len / 5 * 8 + 8));
+        for (key, value) in old.slots.into_iter().flatten() {
+            self.insert(key, value);
+        }
+    }
+
+    fn for_each<'a>(&'a self, mut visit: impl FnMut(usize, &'a T)) {
+        self.slots.iter().flatten().for_each(|(key, value)| visit(key.index(), value));
+    }
+}
+
+impl<T: Value> Chunk for SparseChunk<T> {
+    type Value = T;
+
+    fn new(size: ChunkSize) -> Self {
+        let table = if size.volume() <= usize::from(u16::MAX) {
+            AnyTable::Narrow(Table::with_homes(0))
+        } else {
+            AnyTable::Wide(Table::with_homes(0))
+        };
+        Self { size, table }
+    }
+
+    fn size(&self) -> ChunkSize {
+        self.size
+    }
+
+    fn len(&self) -> usize {
+        with_table!(&self.table, table => table.len as usize)
+    }
+
+    #[inline]
+    fn get(&self, pos: LocalPos) -> Option<&T> {
+        let index = self.size.index_of(pos);
+        with_table!(&self.table, table => table.get(index))
+    }
+
+    fn set(&mut self, pos: LocalPos, value: Option<T>) -> Option<T> {
+        let index = self.size.index_of(pos);
+        with_table!(&mut self.table, table => table.set(index, value))
+    }
+
+    fn fill(&mut self, area: LocalBox, value: Option<&T>) {
+        if value.is_some() {
+            area.iter().for_each(|pos| drop(self.set(pos, value.cloned())));
+        } else {
+            let mut filled = Vec::new();
+            self.for_each_span(area, |span, _| filled.push(span.min()));
+            filled.into_iter().for_each(|pos| drop(self.set(pos, None)));
+        }
+    }
+
+    fn for_each_span<'a>(&'a self, area: LocalBox, mut visit: impl FnMut(LocalBox, &'a T)) {
+        if area.volume() < self.len() {
+            area.iter().filter_map(|pos| Some((pos, self.get(pos)?))).for_each(|(pos, value)| {
+                visit(LocalBox::single(pos), value);
+            });
+        } else {
+            with_table!(&self.table, table => table.for_each(|index, value| {
+                let pos = self.size.pos_of(index);
+                if area.contains(pos) {
+                    visit(LocalBox::single(pos), value);
+                }
+            }));
+        }
+    }
+
+    fn fill_bytes(_: ChunkSize, area: LocalBox) -> u64 {
+        area.volume() as u64 * size_of::<(u32, T)>() as u64 * 8 / 5
+    }
+}

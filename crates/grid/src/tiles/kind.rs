@@ -1,0 +1,126 @@
+//! What a kind of tile is.
+
+use super::{Cube, Slot};
+use crate::{CellBox, CellPos, Orientation};
+use std::collections::BTreeMap;
+
+/// How a kind is drawn.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Look {
+    /// A voxel, meshed with its neighbours.
+    Cube(Cube),
+    /// A model for each appearance, by the name that the host's model loader knows it by.
+    Model(Vec<String>),
+    /// Stands in for a kind that the tileset lacks.
+    Placeholder,
+}
+
+/// What a kind blocks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Collision {
+    /// Nothing.
+    None,
+    /// Its whole footprint.
+    #[default]
+    Box,
+    /// A wedge that, unturned, rises by one cell towards +Z.
+    Ramp,
+    /// The triangles of its look.
+    Mesh,
+}
+
+/// A value that a game attaches to a kind.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Property {
+    /// True or false.
+    Bool(bool),
+    /// A whole number.
+    Integer(i64),
+    /// Any number.
+    Float(f64),
+    /// Text.
+    String(String),
+}
+
+/// Everything that tiles of one kind have in common.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Kind {
+    /// Unique within a table, and what identifies the kind outside it.
+    pub name: String,
+    /// What brush rules and games match on.
+    pub tags: Vec<String>,
+    /// Where in a cell it goes.
+    pub slot: Slot,
+    /// How many cells it takes along x, y and z when unturned, starting at its own.
+    pub footprint: [u8; 3],
+    /// What it blocks.
+    pub collision: Collision,
+    /// The game's own data.
+    pub properties: BTreeMap<String, Property>,
+    /// How it is drawn.
+    pub look: Look,
+}
+
+impl Kind {
+    /// A solid kind of one cell in the body slot, with no tags.
+    pub fn new(name: impl Into<String>, look: Look) -> Self {
+        Self {
+            name: name.into(),
+            tags: Vec::new(),
+            slot: Slot::Body,
+            footprint: [1; 3],
+            collision: Collision::Box,
+            properties: BTreeMap::new(),
+            look,
+        }
+    }
+
+    /// With these tags added.
+    #[must_use]
+    pub fn with_tags<S: Into<String>>(mut self, tags: impl IntoIterator<Item = S>) -> Self {
+        self.tags.extend(tags.into_iter().map(Into::into));
+        self
+    }
+
+    /// In another slot.
+    #[must_use]
+    pub fn with_slot(self, slot: Slot) -> Self {
+        Self { slot, ..self }
+    }
+
+    /// With another footprint.
+    #[must_use]
+    pub fn with_footprint(self, footprint: [u8; 3]) -> Self {
+        Self { footprint, ..self }
+    }
+
+    /// With another collision shape.
+    #[must_use]
+    pub fn with_collision(self, collision: Collision) -> Self {
+        Self { collision, ..self }
+    }
+
+    /// Whether it has the tag.
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.tags.iter().any(|own| own == tag)
+    }
+
+    /// Its cube, if it looks like one.
+    pub fn cube(&self) -> Option<&Cube> {
+        match &self.look {
+            Look::Cube(cube) => Some(cube),
+            _ => None,
+        }
+    }
+
+    /// The cells taken by a tile of this kind at `anchor`, turned about the centre of that cell;
+    /// `None` if they reach past the ends of `i32`.
+    pub fn cells_at(&self, anchor: CellPos, orientation: Orientation) -> Option<CellBox> {
+        let far = orientation.apply(self.footprint.map(|v| i32::from(v.saturating_sub(1))));
+        Some(CellBox::new(anchor, anchor.offset(far)?))
+    }
+}
