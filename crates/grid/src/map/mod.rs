@@ -79,6 +79,17 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
         self.directory.get(key)?.chunk.get(local)
     }
 
+    /// A copy of the value in a cell. Unlike `get(pos).copied()` it need not branch on whether the cell
+    /// is empty, which makes it faster when that is hard to predict.
+    #[inline(always)]
+    pub fn get_copied(&self, pos: impl Into<CellPos>) -> Option<T>
+    where
+        T: Copy,
+    {
+        let (key, local) = self.size.split(pos.into());
+        self.directory.get(key)?.chunk.get_copied(local)
+    }
+
     /// Fills a cell and returns what it held.
     #[inline(always)]
     pub fn set(&mut self, pos: impl Into<CellPos>, value: T) -> Option<T> {

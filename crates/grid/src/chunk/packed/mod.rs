@@ -162,6 +162,17 @@ impl<T: Value> Chunk for PackedChunk<T> {
     }
 
     #[inline(always)]
+    fn get_copied(&self, pos: LocalPos) -> Option<T>
+    where
+        T: Copy,
+    {
+        match self.store.cells(self.store.number(pos)) {
+            Some(cells) => self.palette[usize::from(cells[brick::offset(pos)])],
+            None => self.direct.as_ref()?.get(pos).copied(),
+        }
+    }
+
+    #[inline(always)]
     fn set(&mut self, pos: LocalPos, value: Option<T>) -> Option<T> {
         let index = match self.find(value.as_ref()).map_or_else(|| self.add(value.as_ref()), Ok) {
             Ok(index) => index,

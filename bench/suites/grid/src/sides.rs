@@ -1,0 +1,151 @@
+//! Each library behind one interface, used the fastest way that its public API offers.
+
+use building_blocks_core::prelude::*;
+use building_blocks_storage::prelude::*;
+use rustc_hash::FxHashMap;
+use tilecraft_grid::{CellBox, Map};
+
+pub(crate) type Pos = [i32; 3];
+
+/// A boundless map of materials in which 0 is empty.
+pub(crate) trait Side {
+    const NAME: &str;
+    fn new() -> Self;
+    fn get(&self, pos: Pos) -> u16;
+    /// For reads that lie close together.
+    fn reader(&self) -> impl FnMut(Pos) -> u16 {
+        #[inline(always)]
+        |pos| self.get(pos)
+    }
+    /// Returns the old material.
+    fn set(&mut self, pos: Pos, material: u16) -> u16;
+    fn fill(&mut self, min: Pos, max: Pos, material: u16);
+    fn for_each_filled(&self, visit: impl FnMut(Pos, u16));
+}
+
+impl Side for Map<u16> {
+    const NAME: &str = "tilecraft";
+
+    fn new() -> Self {
+        Self::default()
+    }
+
+    #[inline(always)]
+    fn get(&self, pos: Pos) -> u16 {
+        self.get_copied(pos).unwrap_or(0)
+    }
+
+    #[inline(always)]
+    fn reader(&self) -> impl FnMut(Pos) -> u16 {
+        let mut cursor = self.cursor();
+        #[inline(always)]
+        move |pos| cursor.get(pos).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    fn set(&mut self, pos: Pos, material: u16) -> u16 {
+        Map::set(self, pos, material).unwrap_or(0)
+    }
+
+    fn fill(&mut self, min: Pos, max: Pos, material: u16) {
+        Map::fill(self, CellBox::new(min, max), material).expect("a small fill");
+    }
+
+    #[inline(always)]
+    fn for_each_filled(&self, mut visit: impl FnMut(Pos, u16)) {
+        self.iter().for_each(|(pos, &material)| visit(pos.to_array(), material));
+    }
+}
+
+/// What most games write for themselves.
+pub(crate) struct Arrays(FxHashMap<Pos, Box<[u16; 32 * 32 * 32]>>);
+
+impl Arrays {
+    #[inline(always)]
+    fn split([x, y, z]: Pos) -> (Pos, usize) {
+        ([x >> 5, y >> 5, z >> 5], ((y & 31) << 10 | (z & 31) << 5 | x & 31) as usize)
+    }
+
+    #[inline(always)]
+    fn chunk(&mut self, key: Pos) -> &mut [u16; 32 * 32 * 32] {
+        self.0.entry(key).or_insert_with(|| vec![0; 32 * 32 * 32].try_into().expect("the right length"))
+    }
+}
+
+impl Side for Arrays {
+    const NAME: &str = "FxHashMap of arrays";
+
+    fn new() -> Self {
+        Self(FxHashMap::default())
+    }
+
+    #[inline(always)]
+    fn get(&self, pos: Pos) -> u16 {
+        let (key, index) = Self::split(pos);
+        self.0.get(&key).map_or(0, |chunk| chunk[index])
+    }
+
+    #[inline(always)]
+    fn set(&mut self, pos: Pos, material: u16) -> u16 {
+        let (key, index) = Self::split(pos);
+        std::mem::replace(&mut self.chunk(key)[index], material)
+    }
+
+    fn fill(&mut self, min: Pos, max: Pos, material: u16) {
+        let keys = CellBox::new(Self::split(min).0, Self::split(max).0);
+        for key in keys.iter().map(<[i32; 3]>::from) {
+            let [xs, ys, zs] = [0, 1, 2]
+                .map(|a| (min[a] - key[a] * 32).max(0) as usize..(max[a] + 1 - key[a] * 32).min(32) as usize);
+            let chunk = self.chunk(key);
+            for y in ys {
+                for z in zs.clone() {
+                    chunk[y << 10 | z << 5..][xs.clone()].fill(material);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn for_each_filled(&self, mut visit: impl FnMut(Pos, u16)) {
+        for ([x, y, z], chunk) in &self.0 {
+            for (row, cells) in (0..).zip(chunk.as_chunks::<32>().0) {
+                for (i, &material) in (0..).zip(cells).filter(|(_, material)| **material != 0) {
+                    visit([x * 32 + i, y * 32 + (row >> 5), z * 32 + (row & 31)], material);
+                }
+            }
+        }
+    }
+}
+
+impl Side for ChunkHashMap3x1<u16> {
+    const NAME: &str = "building-blocks";
+
+    fn new() -> Self {
+        ChunkMapBuilder3x1::new(Point3i::fill(32), 0).build_with_hash_map_storage()
+    }
+
+    #[inline(always)]
+    fn get(&self, pos: Pos) -> u16 {
+        self.clone_point(0, PointN(pos))
+    }
+
+    #[inline(always)]
+    fn set(&mut self, pos: Pos, material: u16) -> u16 {
+        std::mem::replace(self.get_mut_point(0, PointN(pos)), material)
+    }
+
+    fn fill(&mut self, min: Pos, max: Pos, material: u16) {
+        self.fill_extent(0, &Extent3i::from_min_and_max(PointN(min), PointN(max)), material);
+    }
+
+    #[inline(always)]
+    fn for_each_filled(&self, mut visit: impl FnMut(Pos, u16)) {
+        for chunk in self.storage().values() {
+            chunk.for_each(chunk.extent(), |pos: Point3i, material: u16| {
+                if material != 0 {
+                    visit(pos.0, material);
+                }
+            });
+        }
+    }
+}

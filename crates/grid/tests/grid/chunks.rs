@@ -1,0 +1,127 @@
+use crate::size;
+use tilecraft_grid::conformance::{check, check_size};
+use tilecraft_grid::*;
+
+/// A value that owns memory, as a cell with a bit set does.
+#[derive(Clone, Debug, PartialEq)]
+struct Flags(Vec<u64>);
+
+fn conforms<T: Value + std::fmt::Debug>(values: &[T]) {
+    check::<PackedChunk<T>>(values).unwrap();
+    check::<LinearChunk<T>>(values).unwrap();
+    check::<SparseChunk<T>>(values).unwrap();
+}
+
+#[test]
+fn every_kind_conforms_for_every_sort_of_value() {
+    conforms(&[1u16, 2, 3]);
+    conforms(&[0.5f32, -7.0]);
+    conforms(&[Face::PosX, Face::NegY]);
+    conforms(&[Flags(vec![1, 2]), Flags(vec![])]);
+    conforms(&[()]);
+}
+
+#[test]
+fn kinds_conform_past_their_small_forms() {
+    check_size::<PackedChunk<u32>>(size(24, 16, 17), &Vec::from_iter(0..600)).unwrap();
+    check_size::<PackedChunk<u32>>(size(8, 5000, 8), &[1, 2]).unwrap();
+    check_size::<SparseChunk<u8>>(size(48, 32, 48), &[1, 2]).unwrap();
+}
+
+/// Forgets that emptying a cell lowers the count.
+#[derive(Clone)]
+struct Miscounts(LinearChunk<u8>, usize);
+
+impl Chunk for Miscounts {
+    type Value = u8;
+    fn new(size: ChunkSize) -> Self {
+        Self(LinearChunk::new(size), 0)
+    }
+    fn size(&self) -> ChunkSize {
+        self.0.size()
+    }
+    fn len(&self) -> usize {
+        self.1
+    }
+    fn get(&self, pos: LocalPos) -> Option<&u8> {
+        self.0.get(pos)
+    }
+    fn set(&mut self, pos: LocalPos, value: Option<u8>) -> Option<u8> {
+        self.1 += usize::from(value.is_some() && self.get(pos).is_none());
+        self.0.set(pos, value)
+    }
+}
+
+#[test]
+fn the_conformance_check_catches_a_faulty_kind() {
+    assert!(check::<Miscounts>(&[1]).unwrap_err().problem.starts_with("len gave"));
+}
+
+#[test]
+fn a_linear_chunk_grows_to_its_top_layer() {
+    let mut chunk = LinearChunk::new(size(16, 1_000_000, 16));
+    chunk.set([0, 999, 0].into(), None);
+    assert_eq!(chunk.layers(), 0);
+    chunk.set([0, 3, 0].into(), Some(7u8));
+    assert_eq!((chunk.layers(), chunk.as_slice().len()), (4, 4 * 256));
+    assert_eq!(chunk.as_slice()[3 * 256], Some(7));
+}
+
+#[test]
+fn bricks_written_cell_by_cell_become_one_value_again() {
+    let mut chunk = PackedChunk::new(ChunkSize::DEFAULT);
+    for pos in ChunkSize::DEFAULT.local_box().iter() {
+        chunk.set(pos, Some(5u16));
+    }
+    assert!(chunk.bricks().unwrap().iter().all(|brick| brick == Brick::Uniform(1)));
+    assert!(chunk.heap_bytes() < 1000, "{}", chunk.heap_bytes());
+}
+
+#[test]
+fn a_palette_sheds_old_values_and_outgrows_255() {
+    let mut chunk = PackedChunk::new(ChunkSize::DEFAULT);
+    for value in 0..2000u32 {
+        chunk.set(ChunkSize::DEFAULT.pos_of(value as usize % 10), Some(value));
+    }
+    assert!(chunk.bricks().is_some());
+    assert_eq!(chunk.get([3, 0, 0].into()), Some(&1993));
+    for value in 0..2000u32 {
+        chunk.set(ChunkSize::DEFAULT.pos_of(value as usize), Some(value));
+    }
+    assert!(chunk.bricks().is_none());
+    assert!((0..2000).all(|value| chunk.get(ChunkSize::DEFAULT.pos_of(value as usize)) == Some(&value)));
+}
+
+#[test]
+fn bulk_constructors_match_single_writes() {
+    for size in [ChunkSize::DEFAULT, size(10, 9, 20), size(4, 1, 4)] {
+        let indices: Vec<u8> =
+            (0..size.volume()).map(|i| if i < size.volume() / 2 { 2 } else { (i % 3) as u8 }).collect();
+        let mut expected = PackedChunk::new(size);
+        for (i, &index) in indices.iter().enumerate() {
+            expected.set(size.pos_of(i), [None, Some('a'), Some('b')][usize::from(index)]);
+        }
+        let chunk = PackedChunk::from_indices(size, vec!['a', 'b'], &indices).unwrap();
+        assert_eq!(chunk, expected);
+        if let Some(bricks) = chunk.bricks() {
+            assert_eq!(
+                PackedChunk::from_bricks(size, vec!['a', 'b'], Vec::from_iter(bricks.iter())),
+                Some(expected)
+            );
+        }
+    }
+}
+
+#[test]
+fn bulk_constructors_refuse_what_would_break_a_chunk() {
+    let build = |size, values: &[u8], bricks: &[Brick<'_>]| {
+        PackedChunk::from_bricks(size, values.to_vec(), bricks.to_vec())
+    };
+    assert!(build(size(8, 8, 8), &[1], &[Brick::Uniform(1)]).is_some());
+    assert!(build(size(8, 8, 8), &[1], &[Brick::Uniform(2)]).is_none());
+    assert!(build(size(8, 8, 8), &[1, 1], &[Brick::Uniform(1)]).is_none());
+    assert!(build(size(8, 8, 8), &[1], &[Brick::Uniform(1); 2]).is_none());
+    assert!(build(size(8, 7, 8), &[1], &[Brick::Uniform(1)]).is_none());
+    assert!(PackedChunk::from_indices(size(2, 1, 2), vec![1], &[0, 1, 2, 0]).is_none());
+    assert!(PackedChunk::from_indices(size(2, 1, 2), vec![1], &[0, 1]).is_none());
+}
