@@ -106,3 +106,38 @@ pub fn scatter() -> Vec<([i32; 3], u16)> {
         .map(|_| ([(); 3].map(|()| random.below(1024) as i32), 1 + random.below(6) as u16))
         .collect()
 }
+
+/// The `.vox` files of a folder that the rows are defined on, each cropped to its filled cells. A
+/// folder that has none of those gives every `.vox` file that it has.
+///
+/// # Panics
+/// If the folder or one of those files cannot be read.
+pub fn models(dir: &std::path::Path) -> Vec<Volume> {
+    let chosen = ["monu3", "monu7", "teapot", "treehouse", "phantom_mansion"];
+    let mut paths: Vec<_> =
+        chosen.iter().map(|name| dir.join(format!("{name}.vox"))).filter(|path| path.exists()).collect();
+    if paths.is_empty() {
+        let entries = std::fs::read_dir(dir).unwrap_or_else(|error| panic!("{}: {error}", dir.display()));
+        paths.extend(
+            entries
+                .flatten()
+                .map(|entry| entry.path())
+                .filter(|path| path.extension().is_some_and(|e| e == "vox")),
+        );
+        paths.sort();
+    }
+    paths
+        .iter()
+        .map(|path| model(path).unwrap_or_else(|error| panic!("{}: {error}", path.display())))
+        .collect()
+}
+
+/// One `.vox` file, cropped to its filled cells, with colour indices as materials.
+pub fn model(path: &std::path::Path) -> Result<Volume, Box<dyn std::error::Error>> {
+    let scene = tilecraft_formats::vox::read(&std::fs::read(path)?, Default::default(), |_, _| {})?;
+    let bounds = scene.cells.bounds().ok_or("the scene is empty")?;
+    let mut cells = vec![0; bounds.volume() as usize];
+    scene.cells.read_box(bounds, &mut cells, 0, |&colour| u16::from(colour));
+    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(Volume { name, size: bounds.size().map(|v| v as usize), cells })
+}

@@ -8,5 +8,5 @@ pub mod data;
 mod results;
 mod suite;
 
-pub use results::{Row, print_table};
+pub use results::{Row, print_table, read_rows};
 pub use suite::{Contender, Measured, Suite};

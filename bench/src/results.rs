@@ -22,18 +22,19 @@ pub struct Row {
     pub target: f64,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Results {
     rows: Vec<Row>,
 }
 
+/// The rows of a results file.
+pub fn read_rows(path: &Path) -> std::io::Result<Vec<Row>> {
+    Ok(serde_json::from_slice::<Results>(&std::fs::read(path)?)?.rows)
+}
+
 /// Replaces or adds `rows` in the results file and keeps its other rows.
 pub(crate) fn merge(path: &Path, rows: &[Row]) -> std::io::Result<()> {
-    let mut results: Results = match std::fs::read(path) {
-        Ok(bytes) => serde_json::from_slice(&bytes)?,
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Results::default(),
-        Err(error) => return Err(error),
-    };
+    let mut results = Results { rows: if path.exists() { read_rows(path)? } else { Vec::new() } };
     results.rows.retain(|old| rows.iter().all(|new| new.id != old.id));
     results.rows.extend_from_slice(rows);
     results.rows.sort_by(|a, b| a.id.cmp(&b.id));

@@ -1,2 +1,23 @@
-//! Chores.
-fn main() {}
+//! Every chore of the workspace, run as `cargo xtask CHORE`.
+
+mod bench;
+mod cargo;
+mod test;
+
+use anyhow::{Result, bail};
+
+const USAGE: &str = "usage: cargo xtask CHORE
+  test                            formatting, clippy, tests and doctests
+  bench [FILTER] [--models DIR]   the benchmarks beside their peers
+  corpus DIR                      check the importers against DIR/manifest.tsv";
+
+fn main() -> Result<()> {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let Some((chore, args)) = args.split_first() else { bail!(USAGE) };
+    match chore.as_str() {
+        "test" => test::run(),
+        "bench" => bench::run(args),
+        "corpus" => cargo::run(cargo::command(&["run", "--package", "corpus-check", "--"]).args(args)),
+        _ => bail!(USAGE),
+    }
+}

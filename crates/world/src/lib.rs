@@ -1,1 +1,3 @@
 //! Worlds.
+
+pub use tilecraft_grid as grid;

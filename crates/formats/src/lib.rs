@@ -1,0 +1,4 @@
+//! Other tools' files.
+
+#[cfg(feature = "vox")]
+pub mod vox;
