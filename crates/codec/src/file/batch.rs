@@ -1,0 +1,148 @@
+//! What one save changes.
+
+use super::key::{BLOBS, Key, MAX_NAME};
+use crate::{Version, WriteError, Writer};
+use bytes::Bytes;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use tilecraft_grid::ChunkKey;
+
+/// Extra sections have this type or a higher one. Lower types belong to the format.
+pub const FIRST_EXTRA_SECTION: u16 = 256;
+
+/// The longest chunk.
+const MAX_CHUNK: u64 = 1 << 30;
+
+type WriteBody = dyn Fn(&mut Writer) -> Result<(), WriteError> + Send + Sync;
+
+/// An extra section, written only when its address is known.
+#[derive(Clone)]
+pub(super) struct NewSection {
+    pub(super) version: Version,
+    pub(super) body: Arc<WriteBody>,
+}
+
+impl std::fmt::Debug for NewSection {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("NewSection").field("version", &self.version).finish_non_exhaustive()
+    }
+}
+
+/// Puts and deletes that are saved together or not at all. The last one for a key counts, and
+/// whatever a batch does not mention stays as it is.
+///
+/// A map's name takes 1 to 255 bytes, a blob's up to 255, and a chunk or blob up to 1 GiB. A commit
+/// refuses a batch that breaks these limits before it writes anything.
+#[derive(Clone, Debug, Default)]
+pub struct Batch {
+    pub(super) maps: BTreeMap<String, Changes>,
+    pub(super) blobs: Changes,
+    /// Maps whose saved chunks go before `maps` applies.
+    pub(super) cleared: BTreeSet<String>,
+    pub(super) sections: BTreeMap<u16, Option<NewSection>>,
+}
+
+/// `None` deletes.
+pub(super) type Changes = BTreeMap<Key, Option<Bytes>>;
+
+impl Batch {
+    /// Changes nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether it changes nothing.
+    pub fn is_empty(&self) -> bool {
+        self.maps.is_empty() && self.blobs.is_empty() && self.cleared.is_empty() && self.sections.is_empty()
+    }
+
+    /// Sets a chunk's bytes, which the file stores as they are.
+    pub fn put_chunk(&mut self, map: &str, key: ChunkKey, bytes: impl Into<Bytes>) {
+        self.change_chunk(map, key, Some(bytes.into()));
+    }
+
+    /// Removes a chunk, if it is there.
+    pub fn delete_chunk(&mut self, map: &str, key: ChunkKey) {
+        self.change_chunk(map, key, None);
+    }
+
+    fn change_chunk(&mut self, map: &str, key: ChunkKey, bytes: Option<Bytes>) {
+        match self.maps.get_mut(map) {
+            Some(changes) => changes.insert(Key::chunk(key), bytes),
+            None => self.maps.entry(map.to_owned()).or_default().insert(Key::chunk(key), bytes),
+        };
+    }
+
+    /// Removes every chunk of a map, saved or put in this batch so far.
+    pub fn delete_map(&mut self, map: &str) {
+        self.maps.remove(map);
+        self.cleared.insert(map.to_owned());
+    }
+
+    /// Sets a blob's bytes, which the commit compresses.
+    pub fn put_blob(&mut self, name: &str, bytes: impl Into<Bytes>) {
+        self.blobs.insert(Key::blob(name), Some(bytes.into()));
+    }
+
+    /// Removes a blob, if it is there.
+    pub fn delete_blob(&mut self, name: &str) {
+        self.blobs.insert(Key::blob(name), None);
+    }
+
+    /// Sets the extra section of type `kind`, which is at least [`FIRST_EXTRA_SECTION`]. `body` runs
+    /// during the commit, on a writer whose addresses are the file's.
+    pub fn put_section(
+        &mut self,
+        kind: u16,
+        version: Version,
+        body: impl Fn(&mut Writer) -> Result<(), WriteError> + Send + Sync + 'static,
+    ) {
+        self.sections.insert(kind, Some(NewSection { version, body: Arc::new(body) }));
+    }
+
+    /// Removes an extra section, if it is there.
+    pub fn delete_section(&mut self, kind: u16) {
+        self.sections.insert(kind, None);
+    }
+
+    /// Adds the changes of `later`, which win over those already here.
+    pub fn append(&mut self, later: Self) {
+        later.cleared.iter().for_each(|map| self.delete_map(map));
+        for (map, changes) in later.maps {
+            self.maps.entry(map).or_default().extend(changes);
+        }
+        self.blobs.extend(later.blobs);
+        self.sections.extend(later.sections);
+    }
+
+    pub(super) fn validate(&self) -> Result<(), WriteError> {
+        for map in self.maps.keys().chain(&self.cleared) {
+            WriteError::check_len("the name of a map", map.len(), MAX_NAME as u64)?;
+            if map == BLOBS {
+                return Err(WriteError::Invalid("a map needs a name".into()));
+            }
+        }
+        for (key, bytes) in self.maps.values().flatten().chain(&self.blobs) {
+            WriteError::check_len("a chunk or blob", bytes.as_ref().map_or(0, Bytes::len), MAX_CHUNK)?;
+            if let Key::Blob(name) = key {
+                WriteError::check_len("the name of a blob", name.len(), MAX_NAME as u64)?;
+            }
+        }
+        match self.sections.keys().next() {
+            Some(kind) if *kind < FIRST_EXTRA_SECTION => {
+                Err(WriteError::Invalid(format!("section type {kind} belongs to the format").into()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The changes to each tree as they are stored, with blobs compressed.
+    pub(super) fn stored_changes(&self) -> Result<BTreeMap<String, Changes>, WriteError> {
+        let mut trees = self.maps.clone();
+        for (key, blob) in &self.blobs {
+            let packed = blob.as_deref().map(crate::compress::pack).transpose()?;
+            trees.entry(BLOBS.to_owned()).or_default().insert(key.clone(), packed.map(Bytes::from));
+        }
+        Ok(trees)
+    }
+}

@@ -1,0 +1,226 @@
+//! Saves the objects of a [`Store`](tilecraft_morsels::Store).
+//!
+//! An object is saved as what it holds, with no reference to its registered type. So types and
+//! properties that a program does not know are kept, and those it has added read as their defaults.
+//!
+//! [`Object`], [`Snapshot`] and their parts are [`Value`]s, with buffers inline.
+//! [`encode_objects`] and [`decode_objects`] can instead keep large buffers elsewhere, to be loaded
+//! on demand.
+//!
+//! ```
+//! use tilecraft_codec::{from_bytes, to_bytes};
+//! use tilecraft_morsels::{Object, ObjectId, Property, Snapshot};
+//!
+//! let door = Object::new("door").with(Property::<bool>::new("open"), true);
+//! let saved = Snapshot::new().with_objects([(ObjectId::from_bits(1), door)])?;
+//! assert_eq!(from_bytes::<Snapshot>(to_bytes(&saved)?)?, saved);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use crate::{FROZEN, ReadError, Reader, Value, WriteError, Writer};
+use bytes::Bytes;
+use tilecraft_morsels::{self as morsels, Buffer, IdSet, Name, Object, ObjectId, Snapshot};
+
+/// Decides where a buffer goes. It returns the name under which it has stored the bytes, or `None`
+/// to have them written inline.
+pub type PutBuffer<'a> = dyn FnMut(&Buffer) -> Result<Option<String>, WriteError> + 'a;
+
+/// Given the name and length of a buffer that was stored elsewhere, returns it, typically as
+/// [`Buffer::deferred`], or `None` if it has no such buffer.
+pub type GetBuffer<'a> = dyn FnMut(&str, usize) -> Option<Buffer> + 'a;
+
+/// The data version of everything here.
+const VERSION: u16 = 1;
+
+/// Encodes any number of objects: a whole store, one chunk's, or just one. The bytes do not depend
+/// on their order.
+pub fn encode_objects<'a>(
+    objects: impl IntoIterator<Item = (ObjectId, &'a Object)>,
+    put: &mut PutBuffer<'_>,
+) -> Result<Vec<u8>, WriteError> {
+    let mut writer = Writer::new();
+    writer.u16(VERSION);
+    write_objects(&mut writer, objects, put)?;
+    Ok(writer.into_vec())
+}
+
+/// Decodes what [`encode_objects`] made, ready for [`Snapshot::with_objects`].
+pub fn decode_objects(
+    bytes: impl Into<Bytes>,
+    get: &mut GetBuffer<'_>,
+) -> Result<Vec<(ObjectId, Object)>, ReadError> {
+    let mut reader = Reader::new(bytes);
+    reader.data_version::<Snapshot>()?;
+    let objects = read_objects(&mut reader, get)?;
+    reader.finish().map(|()| objects)
+}
+
+fn write_objects<'a>(
+    writer: &mut Writer,
+    objects: impl IntoIterator<Item = (ObjectId, &'a Object)>,
+    put: &mut PutBuffer<'_>,
+) -> Result<(), WriteError> {
+    let mut objects = Vec::from_iter(objects);
+    objects.sort_unstable_by_key(|(id, object)| (object.type_name(), *id));
+    writer.varint(objects.len() as u64);
+    objects.into_iter().try_for_each(|(id, object)| {
+        writer.u64(id.to_bits());
+        write_object(writer, object, put)
+    })
+}
+
+fn read_objects(reader: &mut Reader, get: &mut GetBuffer<'_>) -> Result<Vec<(ObjectId, Object)>, ReadError> {
+    (0..reader.count()?).map(|_| Ok((reader.value()?, read_object(reader, get)?))).collect()
+}
+
+fn write_object(writer: &mut Writer, object: &Object, put: &mut PutBuffer<'_>) -> Result<(), WriteError> {
+    writer.text(object.type_name());
+    writer.varint(object.properties().len() as u64);
+    object.properties().try_for_each(|(name, value)| {
+        writer.text(name);
+        write_property(writer, value, put)
+    })
+}
+
+fn read_object(reader: &mut Reader, get: &mut GetBuffer<'_>) -> Result<Object, ReadError> {
+    let type_name: Name = reader.value()?;
+    let properties = (0..reader.count()?).map(|_| Ok((reader.value()?, read_property(reader, get)?)));
+    Ok(Object::from_properties(type_name, properties.collect::<Result<Vec<_>, ReadError>>()?))
+}
+
+mod tag {
+    pub(super) const BOOL: u8 = 0;
+    pub(super) const INTEGER: u8 = 1;
+    pub(super) const FLOAT: u8 = 2;
+    pub(super) const STRING: u8 = 3;
+    pub(super) const BUFFER: u8 = 4;
+    pub(super) const REFERENCE: u8 = 5;
+    pub(super) const SUB_OBJECT: u8 = 6;
+    pub(super) const REFERENCE_SET: u8 = 7;
+    pub(super) const SUB_OBJECT_SET: u8 = 8;
+    pub(super) const BUFFER_ELSEWHERE: u8 = 9;
+}
+
+fn write_property(
+    writer: &mut Writer,
+    value: &morsels::Value,
+    put: &mut PutBuffer<'_>,
+) -> Result<(), WriteError> {
+    match value {
+        morsels::Value::Bool(value) => writer.value(&(tag::BOOL, *value)),
+        morsels::Value::Integer(value) => {
+            writer.u8(tag::INTEGER);
+            writer.signed_varint(*value);
+            Ok(())
+        }
+        morsels::Value::Float(value) => writer.value(&(tag::FLOAT, *value)),
+        morsels::Value::String(text) => writer.value(&(tag::STRING, text.clone())),
+        morsels::Value::Buffer(buffer) => match put(buffer)? {
+            Some(name) => writer.value(&(tag::BUFFER_ELSEWHERE, Name::from(name), buffer.len())),
+            None => {
+                let bytes = buffer.load().map_err(|error| WriteError::Invalid(error.to_string().into()))?;
+                writer.value(&(tag::BUFFER, bytes.clone()))
+            }
+        },
+        morsels::Value::Reference(id) => writer.value(&(tag::REFERENCE, *id)),
+        morsels::Value::SubObject(id) => writer.value(&(tag::SUB_OBJECT, *id)),
+        morsels::Value::ReferenceSet(set) => writer.value(&(tag::REFERENCE_SET, set.clone())),
+        morsels::Value::SubObjectSet(set) => writer.value(&(tag::SUB_OBJECT_SET, set.clone())),
+    }
+}
+
+fn read_property(reader: &mut Reader, get: &mut GetBuffer<'_>) -> Result<morsels::Value, ReadError> {
+    Ok(match reader.u8()? {
+        tag::BOOL => morsels::Value::Bool(reader.bool()?),
+        tag::INTEGER => morsels::Value::Integer(reader.signed_varint()?),
+        tag::FLOAT => morsels::Value::Float(reader.f64()?),
+        tag::STRING => morsels::Value::String(reader.value()?),
+        tag::BUFFER => morsels::Value::Buffer(reader.buffer()?.into()),
+        tag::REFERENCE => morsels::Value::Reference(reader.value()?),
+        tag::SUB_OBJECT => morsels::Value::SubObject(reader.value()?),
+        tag::REFERENCE_SET => morsels::Value::ReferenceSet(reader.value()?),
+        tag::SUB_OBJECT_SET => morsels::Value::SubObjectSet(reader.value()?),
+        tag::BUFFER_ELSEWHERE => {
+            let (name, len): (Name, usize) = reader.value()?;
+            let missing = || reader.invalid(format!("buffer `{name}` is stored elsewhere, and not at hand"));
+            morsels::Value::Buffer(get(&name, len).ok_or_else(missing)?)
+        }
+        other => return Err(reader.invalid(format!("{other} is not a kind of property"))),
+    })
+}
+
+impl Value for ObjectId {
+    const VERSION: u16 = FROZEN;
+
+    fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
+        writer.value(&self.to_bits())
+    }
+
+    fn read(reader: &mut Reader, _: u16) -> Result<Self, ReadError> {
+        reader.u64().map(Self::from_bits)
+    }
+}
+
+impl Value for Name {
+    const VERSION: u16 = FROZEN;
+
+    fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
+        writer.text(self);
+        Ok(())
+    }
+
+    fn read(reader: &mut Reader, _: u16) -> Result<Self, ReadError> {
+        reader.text().map(Self::from)
+    }
+}
+
+impl Value for IdSet {
+    const VERSION: u16 = FROZEN;
+
+    fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
+        writer.varint(self.len() as u64);
+        self.iter().try_for_each(|id| writer.value(&id))
+    }
+
+    fn read(reader: &mut Reader, _: u16) -> Result<Self, ReadError> {
+        (0..reader.count()?).map(|_| reader.value()).collect()
+    }
+}
+
+impl Value for morsels::Value {
+    const VERSION: u16 = VERSION;
+
+    fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
+        write_property(writer, self, &mut |_| Ok(None))
+    }
+
+    fn read(reader: &mut Reader, _: u16) -> Result<Self, ReadError> {
+        read_property(reader, &mut |_, _| None)
+    }
+}
+
+impl Value for Object {
+    const VERSION: u16 = VERSION;
+
+    fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
+        write_object(writer, self, &mut |_| Ok(None))
+    }
+
+    fn read(reader: &mut Reader, _: u16) -> Result<Self, ReadError> {
+        read_object(reader, &mut |_, _| None)
+    }
+}
+
+/// The objects alone. Types belong to the program, which registers them before or after loading.
+impl Value for Snapshot {
+    const VERSION: u16 = VERSION;
+
+    fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
+        write_objects(writer, self.objects().map(|object| (object.id(), object.data())), &mut |_| Ok(None))
+    }
+
+    fn read(reader: &mut Reader, _: u16) -> Result<Self, ReadError> {
+        let (address, objects) = (reader.address(), read_objects(reader, &mut |_, _| None)?);
+        Self::new().with_objects(objects).map_err(|error| ReadError::invalid(address, error.to_string()))
+    }
+}

@@ -1,0 +1,167 @@
+//! Types that can be saved, and how their saves outlive changes to them.
+
+#[cfg(feature = "glam032")]
+mod glam032;
+#[cfg(feature = "grid")]
+mod grid;
+#[cfg(feature = "morsels")]
+mod morsels;
+mod standard;
+
+use crate::{ReadError, Reader, WriteError, Writer};
+use bytes::Bytes;
+
+/// The [`Value::VERSION`] of a type whose bytes never change, such as a number. No version is
+/// stored for it, so it cannot become versioned later.
+pub const FROZEN: u16 = 0;
+
+/// A type that can be saved. [`impl_value!`](crate::impl_value) implements it for a plain struct.
+///
+/// When the type changes, raise [`VERSION`](Self::VERSION) and let [`read`](Self::read) handle the
+/// old layouts. What was read is always written back in the current one.
+///
+/// ```
+/// use tilecraft_codec::{ReadError, Reader, Value, WriteError, Writer};
+///
+/// struct Door { health: f32 }
+///
+/// impl Value for Door {
+///     const VERSION: u16 = 2;
+///
+///     fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
+///         writer.value(&self.health)
+///     }
+///
+///     fn read(reader: &mut Reader, version: u16) -> Result<Self, ReadError> {
+///         let health = if version == 1 { f32::from(reader.u8()?) / 255.0 } else { reader.value()? };
+///         Ok(Self { health })
+///     }
+/// }
+///
+/// let old_save = vec![0, 1, 255];
+/// assert_eq!(tilecraft_codec::from_bytes::<Door>(old_save)?.health, 1.0);
+/// # Ok::<(), ReadError>(())
+/// ```
+pub trait Value: Sized {
+    /// The data version that [`write`](Self::write) writes, counted from 1, or [`FROZEN`].
+    const VERSION: u16 = 1;
+
+    /// Writes the value without its version. Equal values must give equal bytes.
+    fn write(&self, writer: &mut Writer) -> Result<(), WriteError>;
+
+    /// Reads a value that was written as data version `version`, which is never above
+    /// [`VERSION`](Self::VERSION). For one that is too old, return [`Reader::unknown_version`].
+    fn read(reader: &mut Reader, version: u16) -> Result<Self, ReadError>;
+}
+
+/// Encodes one value, with its data version.
+pub fn to_bytes<T: Value>(value: &T) -> Result<Vec<u8>, WriteError> {
+    let mut writer = Writer::new();
+    writer.value(value)?;
+    Ok(writer.into_vec())
+}
+
+/// Decodes what [`to_bytes`] made. Bytes left over are an error.
+pub fn from_bytes<T: Value>(bytes: impl Into<Bytes>) -> Result<T, ReadError> {
+    let mut reader = Reader::new(bytes);
+    let value = reader.value()?;
+    reader.finish()?;
+    Ok(value)
+}
+
+/// Implements [`Value`] for a struct by saving the listed fields in order, or for an enum without
+/// fields by saving the listed byte.
+///
+/// ```
+/// use tilecraft_codec::{ReadError, Reader, impl_value};
+///
+/// struct Spawn { team: u8, name: String }
+/// impl_value!(Spawn { team, name });
+///
+/// struct Cost(u16);
+/// impl_value!(Cost { 0 });
+///
+/// enum Weather { Sun, Rain }
+/// impl_value!(enum Weather { Sun = 0, Rain = 1 });
+///
+/// // A later version names a function that reads the earlier ones.
+/// struct Lamp { lit: bool, range: f32 }
+/// impl_value!(Lamp { lit, range }, version = 2, migrate = old_lamp);
+///
+/// fn old_lamp(reader: &mut Reader, _version: u16) -> Result<Lamp, ReadError> {
+///     Ok(Lamp { lit: reader.value()?, range: 8.0 })
+/// }
+/// ```
+#[macro_export]
+macro_rules! impl_value {
+    (enum $type:ty { $($variant:ident = $tag:literal),+ $(,)? }) => {
+        impl $crate::Value for $type {
+            fn write(&self, writer: &mut $crate::Writer) -> ::core::result::Result<(), $crate::WriteError> {
+                writer.u8(match self { $(Self::$variant => $tag),+ });
+                Ok(())
+            }
+
+            fn read(reader: &mut $crate::Reader, _: u16) -> ::core::result::Result<Self, $crate::ReadError> {
+                match reader.u8()? {
+                    $($tag => Ok(Self::$variant),)+
+                    tag => Err(reader.invalid(format!("`{}` has no variant {tag}", stringify!($type)))),
+                }
+            }
+        }
+    };
+    ($type:ty { $($field:tt),* $(,)? }) => {
+        $crate::impl_value!($type { $($field),* }, version = 1);
+    };
+    ($type:ty { $($field:tt),* $(,)? }, version = $version:expr) => {
+        $crate::impl_value!(
+            $type { $($field),* },
+            version = $version,
+            migrate = |reader: &mut $crate::Reader, found| Err(reader.unknown_version::<Self>(found))
+        );
+    };
+    ($type:ty { $($field:tt),* $(,)? }, version = $version:expr, migrate = $migrate:expr) => {
+        impl $crate::Value for $type {
+            const VERSION: u16 = $version;
+
+            fn write(&self, _writer: &mut $crate::Writer) -> ::core::result::Result<(), $crate::WriteError> {
+                $(_writer.value(&self.$field)?;)*
+                Ok(())
+            }
+
+            fn read(
+                reader: &mut $crate::Reader,
+                version: u16,
+            ) -> ::core::result::Result<Self, $crate::ReadError> {
+                if version != <Self as $crate::Value>::VERSION {
+                    return ($migrate)(reader, version);
+                }
+                Ok(Self { $($field: reader.value()?),* })
+            }
+        }
+    };
+}
+
+/// Implements [`Value`] for a type that is saved as another frozen one.
+#[cfg(any(feature = "grid", feature = "glam032"))]
+macro_rules! frozen_as {
+    ($type:ty, $plain:ty, $into:expr, $from:expr) => {
+        impl $crate::Value for $type {
+            const VERSION: u16 = $crate::FROZEN;
+
+            fn write(&self, writer: &mut $crate::Writer) -> Result<(), $crate::WriteError> {
+                let into: fn(&Self) -> $plain = $into;
+                $crate::Value::write(&into(self), writer)
+            }
+
+            fn read(reader: &mut $crate::Reader, version: u16) -> Result<Self, $crate::ReadError> {
+                let from: fn($plain) -> Option<Self> = $from;
+                let address = reader.address();
+                from($crate::Value::read(reader, version)?).ok_or_else(|| {
+                    $crate::ReadError::invalid(address, concat!("not a valid `", stringify!($type), "`"))
+                })
+            }
+        }
+    };
+}
+#[cfg(any(feature = "grid", feature = "glam032"))]
+use frozen_as;

@@ -1,0 +1,5 @@
+//! Tests of the public API, in one binary so that they link once.
+#![cfg(all(feature = "fs", feature = "morsels"))]
+
+mod chunks;
+mod support;
