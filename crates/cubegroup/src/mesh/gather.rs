@@ -1,0 +1,145 @@
+//! From chunks of tiles to blocks of palette indices.
+
+use super::MeshError;
+use super::block::{Cells, STRIDES, padded_index};
+use super::palette::Palette;
+use rustc_hash::FxHashMap;
+use std::fmt;
+use tilecraft_grid::{
+    CellBox, Chunk, ChunkKey, ChunkSize, Cube, KindTable, LocalBox, Map, PackedChunk, Strides, Tile,
+};
+
+/// The chunks whose meshes may change when cells in `edited` do: those that it touches, and those
+/// that have it in their border.
+pub fn chunks_to_remesh(size: ChunkSize, edited: CellBox) -> impl Iterator<Item = ChunkKey> {
+    size.keys_in(edited.grown([1; 3]))
+}
+
+/// A chunk and the 26 around it. One that is missing counts as empty.
+pub struct Neighbourhood<'a, C = PackedChunk<Tile>> {
+    /// In the order of [`offsets`].
+    chunks: [Option<&'a C>; 27],
+}
+
+const CENTRE: usize = 13;
+
+fn offsets() -> [[i32; 3]; 27] {
+    std::array::from_fn(|i| [i % 3, i / 9, i / 3 % 3].map(|v| v as i32 - 1))
+}
+
+impl<'a, C: Chunk<Value = Tile>> Neighbourhood<'a, C> {
+    /// Chunk `key` of a map.
+    pub fn of_map(map: &'a Map<Tile, C>, key: ChunkKey) -> Self {
+        Self { chunks: offsets().map(|offset| Some(&**map.chunk(key.offset(offset)?)?)) }
+    }
+
+    /// Chunks that live anywhere. `neighbour` is asked for each offset from `[-1; 3]` to `[1; 3]`
+    /// but the centre's. Without ambient occlusion only the six across a face are read.
+    ///
+    /// # Errors
+    /// If a neighbour's size differs from that of `centre`.
+    pub fn new(
+        centre: &'a C,
+        mut neighbour: impl FnMut([i32; 3]) -> Option<&'a C>,
+    ) -> Result<Self, MeshError> {
+        let chunks = offsets().map(|offset| if offset == [0; 3] { Some(centre) } else { neighbour(offset) });
+        for (offset, chunk) in offsets().into_iter().zip(chunks) {
+            if let Some(found) = chunk.map(C::size).filter(|size| *size != centre.size()) {
+                return Err(MeshError::WrongNeighbour { offset, expected: centre.size(), found });
+            }
+        }
+        Ok(Self { chunks })
+    }
+
+    pub(super) fn centre(&self) -> Option<&'a C> {
+        self.chunks[CENTRE]
+    }
+
+    /// Copies `area` of the centre and its border into `cells`, which are all 0.
+    pub(super) fn read(
+        &self,
+        area: LocalBox,
+        diagonals: bool,
+        cells: &mut Cells,
+        mut convert: impl FnMut(&Tile) -> u16,
+    ) {
+        let (min, max) = (area.min().to_array(), area.max().to_array());
+        for (offset, chunk) in offsets().into_iter().zip(self.chunks) {
+            let Some(chunk) = chunk.filter(|_| diagonals || offset.iter().filter(|v| **v != 0).count() < 2)
+            else {
+                continue;
+            };
+            // Along an axis: the first and last cell to read, and where the first goes.
+            let span = |axis: usize| {
+                let last = chunk.size().to_array()[axis] - 1;
+                match offset[axis] {
+                    -1 => (min[axis] == 0).then_some([last, last, 0]),
+                    0 => Some([
+                        min[axis].saturating_sub(1),
+                        last.min(max[axis] + 1),
+                        u32::from(min[axis] == 0),
+                    ]),
+                    _ => (max[axis] == last).then_some([0, 0, last - min[axis] + 2]),
+                }
+            };
+            if let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(span) {
+                let out = &mut cells[padded_index([x[2], y[2], z[2]].map(|v| v as usize))..];
+                let part = LocalBox::new([x[0], y[0], z[0]], [x[1], y[1], z[1]]);
+                chunk.read_into(part, out, Strides { y: STRIDES[1], z: STRIDES[2] }, 0, &mut convert);
+            }
+        }
+    }
+}
+
+impl<C> fmt::Debug for Neighbourhood<'_, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let present = offsets().into_iter().zip(self.chunks).filter(|(_, chunk)| chunk.is_some());
+        f.debug_set().entries(present.map(|(offset, _)| offset)).finish()
+    }
+}
+
+/// The palette of one block, which grows as tiles are met. Tiles that look alike share an index.
+#[derive(Default)]
+pub(super) struct TilePalette {
+    pub(super) palette: Palette,
+    by_tile: FxHashMap<Tile, u16>,
+    by_cube: FxHashMap<Cube, u16>,
+}
+
+impl TilePalette {
+    pub(super) fn clear(&mut self) {
+        self.palette.clear();
+        self.by_tile.clear();
+        self.by_cube.clear();
+    }
+
+    /// Gives the lowest indices to the chunk's plain opaque cubes, which then need no lookup.
+    pub(super) fn put_solid_first(&mut self, chunk: &impl Chunk<Value = Tile>, kinds: &KindTable) {
+        let is_opaque =
+            |material| kinds.material(material).is_some_and(|material| !material.is_transparent());
+        let is_solid = |cube: &Cube| cube.corners.is_plain() && cube.materials.into_iter().all(is_opaque);
+        let tiles =
+            chunk.as_packed().and_then(PackedChunk::bricks).map_or(&[][..], |bricks| bricks.palette());
+        for &tile in tiles.iter().flatten() {
+            if kinds.get(tile.kind()).and_then(|kind| kind.cube()).is_some_and(is_solid) {
+                self.index(tile, kinds);
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn index(&mut self, tile: Tile, kinds: &KindTable) -> u16 {
+        self.by_tile.get(&tile).copied().unwrap_or_else(|| self.add(tile, kinds))
+    }
+
+    fn add(&mut self, tile: Tile, kinds: &KindTable) -> u16 {
+        let index = kinds.get(tile.kind()).and_then(|kind| kind.cube()).map_or(0, |cube| {
+            let cube = if tile.orientation().index() == 0 { *cube } else { cube.turned(tile.orientation()) };
+            // A block has 34³ cells, and a table's materials fit in a quad.
+            let push = || self.palette.push_from(&cube, kinds).expect("a block's cubes fit in a palette");
+            *self.by_cube.entry(cube).or_insert_with(push)
+        });
+        self.by_tile.insert(tile, index);
+        index
+    }
+}

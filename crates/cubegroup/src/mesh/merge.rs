@@ -1,0 +1,132 @@
+//! Turns masks of visible faces into quads.
+//!
+//! In every direction a mask's bits run along the face's u axis. Masks are indexed `[outer][inner]`:
+//!
+//! | faces across | outer | inner | bits |
+//! |---|---|---|---|
+//! | x, once transposed | x | z = v | y |
+//! | y | y | z = v | x |
+//! | z | y = v | z | x |
+
+use super::block::{Block, Masks, SIDE, index, ones};
+use super::occlusion::Occluders;
+use super::palette::Palette;
+use super::quads::PackedQuad;
+use super::simd::Simd;
+use tilecraft_grid::Face;
+
+/// The faces of one block that look one way, across axis `AXIS`.
+#[derive(Clone, Copy)]
+pub(super) struct Faces<'a, S, const AXIS: usize> {
+    pub(super) simd: S,
+    pub(super) block: Block<'a>,
+    pub(super) palette: &'a Palette,
+    pub(super) shade: Option<&'a Occluders>,
+    pub(super) positive: bool,
+}
+
+impl<S: Simd, const AXIS: usize> Faces<'_, S, AXIS> {
+    #[inline(always)]
+    fn face(self) -> Face {
+        Face::on_axis(AXIS, self.positive)
+    }
+
+    #[inline(always)]
+    fn cell(outer: usize, inner: usize, bit: usize) -> [usize; 3] {
+        if AXIS == 0 { [outer, bit, inner] } else { [bit, outer, inner] }
+    }
+
+    /// All that tells one face from another: its material and its occlusion.
+    #[inline(always)]
+    fn look(self, cell: [usize; 3]) -> u32 {
+        let material = self.palette.material(self.block.cells[index(cell)], self.face());
+        match self.shade {
+            Some(occluders) => PackedQuad::look(material, occluders.at(self.face(), cell)),
+            None => PackedQuad::look(material, 0),
+        }
+    }
+
+    /// One quad for each face. These masks are never transposed.
+    #[inline(always)]
+    pub(super) fn emit_each(self, visible: &Masks, out: &mut Vec<PackedQuad>) {
+        for (y, layer) in visible.iter().enumerate() {
+            for z in ones(self.simd.nonzero(layer)) {
+                for x in ones(layer[z]) {
+                    out.push(PackedQuad::new([x, y, z], [1, 1], self.face(), self.look([x, y, z])));
+                }
+            }
+        }
+    }
+
+    /// Marks the visible faces that look like the next along u, and like the next along v. Bits for
+    /// other faces are arbitrary.
+    #[inline(always)]
+    pub(super) fn compare_looks(self, visible: &Masks, same_u: &mut Masks, same_v: &mut Masks) {
+        let mut last_rows = [[0; SIDE]; SIDE];
+        for (outer, layer) in visible.iter().enumerate() {
+            for inner in ones(self.simd.nonzero(layer)) {
+                let last_row = &mut last_rows[if AXIS == 2 { inner } else { outer }];
+                let (mut last, mut like_last, mut like_last_row) = (0, 0, 0);
+                for bit in ones(layer[inner]) {
+                    let look = self.look(Self::cell(outer, inner, bit));
+                    like_last |= u32::from(look == last) << bit;
+                    like_last_row |= u32::from(look == last_row[bit]) << bit;
+                    (last, last_row[bit]) = (look, look);
+                }
+                same_u[outer][inner] = like_last >> 1;
+                match AXIS {
+                    2 if outer > 0 => same_v[outer - 1][inner] = like_last_row,
+                    0 | 1 if inner > 0 => same_v[outer][inner - 1] = like_last_row,
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// Takes each run of like faces along u and extends it along v as far as it goes. Uses up
+    /// `visible`.
+    #[inline(always)]
+    pub(super) fn merge(
+        self,
+        visible: &mut Masks,
+        same_u: &Masks,
+        same_v: &Masks,
+        out: &mut Vec<PackedQuad>,
+    ) {
+        let step = if AXIS == 2 { SIDE } else { 1 };
+        for outer in 0..SIDE {
+            let mut rows = self.simd.nonzero(&visible[outer]);
+            let (visible, same_v) = (visible.as_flattened_mut(), same_v.as_flattened());
+            while rows != 0 {
+                let inner = rows.trailing_zeros() as usize % SIDE;
+                rows &= rows - 1;
+                let first = outer * SIDE + inner;
+                let most = SIDE - if AXIS == 2 { outer } else { inner };
+                let mut left = visible[first];
+                let joined = left & left >> 1 & same_u[outer][inner];
+                while left != 0 {
+                    // Adding the lowest bit carries through the run and stops at its last face.
+                    let lowest = left & left.wrapping_neg();
+                    let run = (joined.wrapping_add(lowest) ^ joined) & left;
+                    left ^= run;
+                    let (mut row, mut height) = (first, 1);
+                    while height < most {
+                        let next = &mut visible[(row + step) % (SIDE * SIDE)];
+                        if run & !(*next & same_v[row % (SIDE * SIDE)]) != 0 {
+                            break;
+                        }
+                        *next ^= run;
+                        (row, height) = (row + step, height + 1);
+                    }
+                    let cell = Self::cell(outer, inner, lowest.trailing_zeros() as usize % SIDE);
+                    out.push(PackedQuad::new(
+                        cell,
+                        [run.count_ones() as usize, height],
+                        self.face(),
+                        self.look(cell),
+                    ));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Quads as indexed triangles, for engines that want ordinary meshes.
+
+use super::quads::{Pass, Quad, Quads, ShapedFace};
+use super::shape::{area_normal, between, dot};
+use std::ops::Range;
+use tilecraft_grid::{Face, Material, MaterialId};
+
+/// The colour of a material that is not in the table.
+const MISSING: [u8; 4] = [255, 0, 255, 255];
+
+/// An indexed triangle mesh, in cells from the chunk's low corner. Front faces are anticlockwise.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Triangles {
+    /// For each vertex.
+    pub positions: Vec<[f32; 3]>,
+    /// For each vertex, of length 1.
+    pub normals: Vec<[f32; 3]>,
+    /// For each vertex, in cells, for a texture that repeats: right and down as seen from outside,
+    /// upright on the four sides.
+    pub uvs: Vec<[f32; 2]>,
+    /// For each vertex: its material's sRGB colour and opacity, not darkened.
+    pub colours: Vec<[u8; 4]>,
+    /// For each vertex: from 0 in the open to 3 in an inside corner.
+    pub occlusion: Vec<u8>,
+    /// Three for each triangle.
+    pub indices: Vec<u32>,
+    /// For each triangle.
+    pub materials: Vec<MaterialId>,
+}
+
+/// A part of a mesh that one draw call with 16-bit indices can reach.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct IndexRange {
+    /// Its vertices. Its indices count from the first of them.
+    pub vertices: Range<usize>,
+    /// Its indices.
+    pub indices: Range<usize>,
+}
+
+impl Triangles {
+    /// No triangles.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of triangles.
+    pub fn len(&self) -> usize {
+        self.indices.len() / 3
+    }
+
+    /// Whether there are no triangles.
+    pub fn is_empty(&self) -> bool {
+        self.indices.is_empty()
+    }
+
+    /// Removes every triangle and keeps the memory.
+    pub fn clear(&mut self) {
+        self.positions.clear();
+        self.normals.clear();
+        self.uvs.clear();
+        self.colours.clear();
+        self.occlusion.clear();
+        self.indices.clear();
+        self.materials.clear();
+    }
+
+    /// Replaces `indices` with 16-bit ones and `parts` with the draws that they need. No index is
+    /// 65,535, which WebGL reserves. The mesh must be as [`Quads::triangulate`] left it.
+    pub fn split_u16(&self, indices: &mut Vec<u16>, parts: &mut Vec<IndexRange>) {
+        indices.clear();
+        parts.clear();
+        let mut part = IndexRange { vertices: 0..0, indices: 0..0 };
+        for triangle in self.indices.as_chunks::<3>().0 {
+            // A face's triangles all begin with its first vertex, and it has at most four.
+            let first = triangle[0] as usize;
+            if first + 4 > part.vertices.start + usize::from(u16::MAX) {
+                let next = IndexRange { vertices: first..first, indices: indices.len()..indices.len() };
+                parts.push(std::mem::replace(&mut part, next));
+            }
+            indices.extend(triangle.map(|index| (index as usize - part.vertices.start) as u16));
+            (part.vertices.end, part.indices.end) = (triangle[2] as usize + 1, indices.len());
+        }
+        parts.extend((!part.indices.is_empty()).then_some(part));
+    }
+
+    /// Adds a flat polygon of three or four corners as a fan.
+    #[inline]
+    fn push<const N: usize>(
+        &mut self,
+        corners: [[f32; 3]; N],
+        occlusion: [u8; N],
+        normal: [f32; 3],
+        paint: Paint,
+    ) {
+        let first = self.positions.len() as u32;
+        self.positions.extend_from_slice(&corners);
+        self.normals.extend_from_slice(&[normal; N]);
+        self.uvs.extend_from_slice(&corners.map(|corner| uv(paint.face, corner)));
+        self.colours.extend_from_slice(&[paint.colour; N]);
+        self.occlusion.extend_from_slice(&occlusion);
+        self.indices.extend_from_slice(&[0, 1, 2, 0, 2, 3].map(|corner| first + corner)[..3 * (N - 2)]);
+        self.materials.extend_from_slice(&[paint.material; 2][..N - 2]);
+    }
+
+    #[inline]
+    fn push_quad(&mut self, quad: Quad, paint: Paint) {
+        let ([a, b, c, d], shades @ [sa, sb, sc, sd]) = (quad.corners(), quad.occlusion);
+        // Folding along the lighter diagonal makes the shading the same however the face is turned.
+        let (corners, shades) =
+            if sa + sc > sb + sd { ([b, c, d, a], [sb, sc, sd, sa]) } else { ([a, b, c, d], shades) };
+        let floats = |[x, y, z]: [u32; 3]| [x as f32, y as f32, z as f32];
+        self.push(corners.map(floats), shades, quad.face.normal().map(|v| v as f32), paint);
+    }
+
+    fn push_shaped(&mut self, face: &ShapedFace, paint: Paint) {
+        let (cell, [a, b, c, d]) = (face.cell.to_array(), face.corners);
+        let corners =
+            face.corners.map(|point| [0, 1, 2].map(|axis| cell[axis] as f32 + f32::from(point[axis]) / 4.0));
+        let (first, second) = (area_normal(a, b, c), area_normal(a, c, d));
+        let unit = |normal: [i32; 3]| normal.map(|v| v as f32 / (dot(normal, normal) as f32).sqrt());
+        if dot(first, between(a, d)) == 0 && dot(first, second) > 0 {
+            return self.push(corners, face.occlusion, unit(first), paint);
+        }
+        for (normal, picks) in [(first, [0, 1, 2]), (second, [0, 2, 3])] {
+            if normal != [0; 3] {
+                self.push(picks.map(|i| corners[i]), picks.map(|i| face.occlusion[i]), unit(normal), paint);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Paint {
+    face: Face,
+    material: MaterialId,
+    colour: [u8; 4],
+}
+
+#[inline]
+fn uv(face: Face, [x, y, z]: [f32; 3]) -> [f32; 2] {
+    match face {
+        Face::NegX => [z, -y],
+        Face::PosX => [-z, -y],
+        Face::NegY => [x, -z],
+        Face::PosY => [x, z],
+        Face::NegZ => [-x, -y],
+        Face::PosZ => [x, -y],
+    }
+}
+
+impl Quads {
+    /// Replaces `out` with the quads and shaped faces of a pass. No triangle has zero area.
+    ///
+    /// Colours come from `materials`, by [`MaterialId::index`]; one that it lacks is magenta.
+    pub fn triangulate(&self, pass: Pass, materials: &[Material], out: &mut Triangles) {
+        let paint = |face, material: MaterialId| Paint {
+            face,
+            material,
+            colour: materials.get(material.index()).map_or(MISSING, |m| m.colour),
+        };
+        out.clear();
+        self.iter(pass).for_each(|quad| out.push_quad(quad, paint(quad.face, quad.material)));
+        self.shaped(pass).iter().for_each(|face| out.push_shaped(face, paint(face.face, face.material)));
+    }
+}

@@ -1,0 +1,8 @@
+//! The mesher, by case and against a naive one.
+
+mod cases;
+mod levels;
+mod naive;
+mod scene;
+mod shapes;
+mod triangles;
