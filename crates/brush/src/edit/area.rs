@@ -1,0 +1,56 @@
+//! Edits of areas.
+
+use super::BrushEdit;
+use crate::{BrushError, MAX_COORDINATE, Rect, Shape, schema};
+use tilecraft_morsels::ObjectId;
+
+impl BrushEdit<'_> {
+    /// Makes the area `name`, or gives the one that exists this style and shape. Returns its object.
+    ///
+    /// With an empty `style` it paints nothing, and can serve as a mask.
+    pub fn set_area(&mut self, name: &str, style: &str, shape: &Shape) -> Result<ObjectId, BrushError> {
+        self.check_style(schema::AREA, style)?;
+        let area = self.find_or_create(name, schema::AREA)?;
+        self.edit.set(area, schema::STYLE, style)?;
+        self.write_shape(area, shape).map(|()| area)
+    }
+
+    /// Gives an area another shape.
+    pub fn reshape(&mut self, name: &str, shape: &Shape) -> Result<(), BrushError> {
+        self.write_shape(self.brush_of_type(name, schema::AREA)?.id(), shape)
+    }
+
+    /// Fixes the Y of a room's floor or a fill's surface, or with `None` leaves it to the ground.
+    pub fn set_height(&mut self, name: &str, y: Option<i32>) -> Result<(), BrushError> {
+        self.write_height(self.brush_of_type(name, schema::AREA)?.id(), y.map(i64::from))
+    }
+
+    pub(super) fn offset_area(&mut self, area: ObjectId, [dx, dy, dz]: [i32; 3]) -> Result<(), BrushError> {
+        let read =
+            self.edit.object(area).and_then(|area| schema::shape(area).ok().zip(schema::height(area).ok()));
+        let (shape, height) =
+            read.ok_or(BrushError::WrongObject { id: area, expected: "a well-formed area" })?;
+        self.write_shape(area, &shape.moved(dx, dz))?;
+        self.write_height(area, height.map(|y| i64::from(y) + i64::from(dy)))
+    }
+
+    fn write_height(&mut self, area: ObjectId, y: Option<i64>) -> Result<(), BrushError> {
+        match y {
+            Some(y) if y.abs() > MAX_COORDINATE.into() => Err(BrushError::OutOfRange(format!("height {y}"))),
+            _ => Ok(self.edit.set_value(area, schema::HEIGHT, y.map(Into::into))?),
+        }
+    }
+
+    fn write_shape(&mut self, area: ObjectId, shape: &Shape) -> Result<(), BrushError> {
+        let bounds = shape.bounds();
+        if bounds.is_empty() || matches!(shape, Shape::Polygon(corners) if corners.len() < 3) {
+            return Err(BrushError::EmptyShape);
+        }
+        if let Some(corner) =
+            [bounds.min(), bounds.max()].into_iter().find(|corner| !Rect::ALLOWED.contains(*corner))
+        {
+            return Err(BrushError::OutOfRange(format!("the area's corner {corner}")));
+        }
+        Ok(self.edit.set(area, schema::SHAPE, shape.to_string())?)
+    }
+}

@@ -1,0 +1,106 @@
+//! Edits of pins and strokes.
+
+use super::BrushEdit;
+use crate::{BrushError, schema};
+use tilecraft_grid::{CellPos, Slot, Tile};
+use tilecraft_morsels::{NAME, Object, ObjectId, ObjectRef};
+
+impl BrushEdit<'_> {
+    /// Overrides one slot of one cell, whatever the base and the brushes put there. `None` keeps it empty.
+    ///
+    /// Brushes do not see pins, except that detail keeps out of a pinned footprint.
+    pub fn pin(&mut self, cell: CellPos, slot: Slot, tile: Option<Tile>) -> Result<(), BrushError> {
+        self.write_mark(None, cell, slot, tile)
+    }
+
+    /// Removes the pins of a cell, in every slot.
+    pub fn unpin(&mut self, cell: CellPos) -> Result<(), BrushError> {
+        if self.delete_marks(None, cell, None)? == 0 { Err(BrushError::NoPinAt(cell)) } else { Ok(()) }
+    }
+
+    /// Paints one slot of one cell on the layer of strokes `name`, which is made if there is none.
+    /// `None` erases whatever lies beneath the layer there.
+    pub fn paint(
+        &mut self,
+        name: &str,
+        cell: CellPos,
+        slot: Slot,
+        tile: Option<Tile>,
+    ) -> Result<(), BrushError> {
+        let layer = self.find_or_create(name, schema::LAYER)?;
+        self.write_mark(Some(layer), cell, slot, tile)
+    }
+
+    /// Takes a cell off a layer of strokes, so that what lies beneath shows again.
+    pub fn unpaint(&mut self, name: &str, cell: CellPos) -> Result<(), BrushError> {
+        let layer = self.brush_of_type(name, schema::LAYER)?.id();
+        self.delete_marks(Some(layer), cell, None).map(drop)
+    }
+
+    pub(super) fn offset_strokes(&mut self, layer: ObjectId, by: [i32; 3]) -> Result<(), BrushError> {
+        let strokes: Vec<_> =
+            self.edit.object(layer).iter().flat_map(|layer| layer.get(schema::STROKES).iter()).collect();
+        for stroke in strokes {
+            let Some(cell) =
+                self.edit.object(stroke).and_then(|stroke| Some(schema::mark(stroke).ok()?.cell))
+            else {
+                continue;
+            };
+            let moved = cell.offset(by).ok_or_else(|| {
+                BrushError::OutOfRange(format!("the stroke from {}", schema::cell_name(cell)))
+            })?;
+            self.edit.set(stroke, NAME, schema::cell_name(moved))?;
+        }
+        Ok(())
+    }
+
+    fn write_mark(
+        &mut self,
+        layer: Option<ObjectId>,
+        cell: CellPos,
+        slot: Slot,
+        tile: Option<Tile>,
+    ) -> Result<(), BrushError> {
+        let mut mark = Object::new(mark_type(layer)).with(NAME, schema::cell_name(cell));
+        if slot != Slot::Body {
+            mark = mark.with(schema::SLOT, slot.name());
+        }
+        if let Some(tile) = tile {
+            let kind = self.scene.rules.kinds().get(tile.kind()).ok_or(BrushError::UnknownKind)?;
+            mark = mark.with(schema::KIND, kind.name.as_str());
+            for (property, value) in
+                [(schema::ORIENTATION, tile.orientation().index()), (schema::APPEARANCE, tile.appearance())]
+            {
+                mark = if value == 0 { mark } else { mark.with(property, value) };
+            }
+        }
+        self.delete_marks(layer, cell, Some(slot))?;
+        match layer {
+            Some(layer) => self.edit.create_in(layer, schema::STROKES, mark)?,
+            None => self.edit.create_with(mark)?,
+        };
+        Ok(())
+    }
+
+    /// Deletes the marks of a cell in one slot or in all, and says how many there were.
+    fn delete_marks(
+        &mut self,
+        layer: Option<ObjectId>,
+        cell: CellPos,
+        slot: Option<Slot>,
+    ) -> Result<usize, BrushError> {
+        let is_meant = |mark: &ObjectRef<'_>| {
+            *mark.type_name() == mark_type(layer)
+                && self.edit.owner(mark.id()).map(|link| link.from) == layer
+                && slot.is_none_or(|slot| mark.get(schema::SLOT) == slot.name())
+        };
+        let marks: Vec<_> =
+            self.edit.named(&schema::cell_name(cell)).filter(is_meant).map(ObjectRef::id).collect();
+        marks.iter().try_for_each(|mark| self.edit.delete_and_unlink(*mark))?;
+        Ok(marks.len())
+    }
+}
+
+fn mark_type(layer: Option<ObjectId>) -> &'static str {
+    if layer.is_some() { schema::STROKE } else { schema::PIN }
+}

@@ -1,0 +1,182 @@
+//! Edits of brushes and pins, as transactions for the object store.
+
+mod area;
+mod marks;
+mod network;
+
+use crate::scene::Scene;
+use crate::{BrushError, schema};
+use rustc_hash::FxHashSet;
+use std::fmt;
+use tilecraft_morsels::{Edit, IdSource, NAME, Object, ObjectId, ObjectRef, Snapshot, Transaction, Value};
+
+/// Changes to brushes and pins in the making, from [`Evaluator::edit`](crate::Evaluator::edit).
+///
+/// Each step sees the ones before it. Nothing happens until the transaction from
+/// [`finish`](Self::finish) is applied to the store; after an error, drop the edit. Brushes go by
+/// name, and nodes and edges by their ids, which hit tests find.
+#[must_use = "an edit does nothing until its transaction is applied"]
+pub struct BrushEdit<'a> {
+    scene: &'a Scene,
+    edit: Edit<'a>,
+    /// The edges that the scene's index lacks or has in the wrong place.
+    moved_edges: FxHashSet<ObjectId>,
+}
+
+impl<'a> BrushEdit<'a> {
+    pub(crate) fn new(scene: &'a Scene, ids: &'a mut dyn IdSource) -> Self {
+        Self { scene, edit: scene.snapshot.edit(ids), moved_edges: FxHashSet::default() }
+    }
+
+    /// The changes made.
+    pub fn finish(self) -> Transaction {
+        self.edit.finish()
+    }
+
+    /// The store as it will be.
+    pub fn draft(&self) -> &Snapshot {
+        &self.edit
+    }
+
+    /// Switches a brush on or off. An area that is off still serves as a mask.
+    pub fn set_enabled(&mut self, name: &str, enabled: bool) -> Result<(), BrushError> {
+        let value = (!enabled).then_some(Value::Bool(false));
+        Ok(self.edit.set_value(self.brush(name)?.id(), schema::ENABLED, value)?)
+    }
+
+    /// Moves a brush in the order, or with `None` back to the rank of its style.
+    pub fn set_rank(&mut self, name: &str, rank: Option<i32>) -> Result<(), BrushError> {
+        Ok(self.edit.set_value(
+            self.brush(name)?.id(),
+            schema::RANK,
+            rank.map(|rank| i64::from(rank).into()),
+        )?)
+    }
+
+    /// Gives a network or an area other variants and another scatter. The default is 0.
+    pub fn set_seed(&mut self, name: &str, seed: u64) -> Result<(), BrushError> {
+        let (brush, seed) =
+            (self.styled_brush(name)?.id(), (seed != 0).then_some(Value::Integer(seed as i64)));
+        Ok(self.edit.set_value(brush, schema::SEED, seed)?)
+    }
+
+    /// Gives a network or an area another style.
+    pub fn set_style(&mut self, name: &str, style: &str) -> Result<(), BrushError> {
+        let brush = self.styled_brush(name)?;
+        self.check_style(brush.type_name(), style)?;
+        let brush = brush.id();
+        self.note_all_edges(brush);
+        Ok(self.edit.set(brush, schema::STYLE, style)?)
+    }
+
+    /// Confines a brush to the shape of the area `mask`, or if `inverted` to what lies outside it.
+    /// It follows when that area is reshaped.
+    pub fn set_mask(&mut self, name: &str, mask: &str, inverted: bool) -> Result<(), BrushError> {
+        let (brush, area) = (self.brush(name)?.id(), self.brush_of_type(mask, schema::AREA)?.id());
+        self.edit.set(brush, schema::MASK, area)?;
+        Ok(self.edit.set_value(brush, schema::MASK_INVERTED, inverted.then_some(Value::Bool(true)))?)
+    }
+
+    /// Takes a brush's mask off.
+    pub fn clear_mask(&mut self, name: &str) -> Result<(), BrushError> {
+        let brush = self.brush(name)?.id();
+        self.edit.set_value(brush, schema::MASK, None)?;
+        Ok(self.edit.set_value(brush, schema::MASK_INVERTED, None)?)
+    }
+
+    /// Gives a brush another name, which also moves it among the brushes of its rank.
+    pub fn rename(&mut self, name: &str, new_name: &str) -> Result<(), BrushError> {
+        let brush = self.brush(name)?.id();
+        if name != new_name {
+            self.check_new_name(new_name)?;
+        }
+        Ok(self.edit.set(brush, NAME, new_name)?)
+    }
+
+    /// Copies a brush under a new name, and returns the copy.
+    pub fn duplicate(&mut self, name: &str, new_name: &str) -> Result<ObjectId, BrushError> {
+        self.check_new_name(new_name)?;
+        let copy = self.edit.clone_object(self.brush(name)?.id())?;
+        self.edit.set(copy, NAME, new_name)?;
+        self.note_all_edges(copy);
+        Ok(copy)
+    }
+
+    /// Deletes a brush. Those that it masked lose their mask.
+    pub fn remove(&mut self, name: &str) -> Result<(), BrushError> {
+        Ok(self.edit.delete_and_unlink(self.brush(name)?.id())?)
+    }
+
+    /// Moves a whole brush by `[dx, dy, dz]`. What is set on the ground stays on it, whatever `dy` is.
+    pub fn offset(&mut self, name: &str, by: [i32; 3]) -> Result<(), BrushError> {
+        let brush = self.brush(name)?;
+        match (brush.id(), brush.type_name().as_str()) {
+            (id, schema::NETWORK) => self.offset_network(id, by),
+            (id, schema::AREA) => self.offset_area(id, by),
+            (id, _) => self.offset_strokes(id, by),
+        }
+    }
+
+    fn brush(&self, name: &str) -> Result<ObjectRef<'_>, BrushError> {
+        schema::find_brush(&self.edit, name).ok_or_else(|| BrushError::NoSuchBrush(name.to_owned()))
+    }
+
+    fn styled_brush(&self, name: &str) -> Result<ObjectRef<'_>, BrushError> {
+        let wrong = || BrushError::WrongForm { name: name.to_owned(), expected: "a network or an area" };
+        Some(self.brush(name)?).filter(|brush| *brush.type_name() != schema::LAYER).ok_or_else(wrong)
+    }
+
+    fn brush_of_type(&self, name: &str, type_name: &str) -> Result<ObjectRef<'_>, BrushError> {
+        let wrong = || BrushError::WrongForm { name: name.to_owned(), expected: describe(type_name) };
+        Some(self.brush(name)?).filter(|brush| *brush.type_name() == type_name).ok_or_else(wrong)
+    }
+
+    /// The brush called `name`, which is made if there is none.
+    fn find_or_create(&mut self, name: &str, type_name: &'static str) -> Result<ObjectId, BrushError> {
+        if self.brush(name).is_ok() {
+            return Ok(self.brush_of_type(name, type_name)?.id());
+        }
+        self.check_new_name(name)?;
+        Ok(self.edit.create_with(Object::new(type_name).with(NAME, name))?)
+    }
+
+    fn check_new_name(&self, name: &str) -> Result<(), BrushError> {
+        match self.brush(name) {
+            _ if name.is_empty() || name.chars().any(char::is_control) => {
+                Err(BrushError::BadName(name.to_owned()))
+            }
+            Ok(_) => Err(BrushError::NameTaken(name.to_owned())),
+            Err(_) => Ok(()),
+        }
+    }
+
+    fn check_style(&self, type_name: &str, style: &str) -> Result<(), BrushError> {
+        let (rules, is_area) = (&self.scene.rules, type_name == schema::AREA);
+        let known: Vec<_> =
+            if is_area { rules.area_styles().collect() } else { rules.network_styles().collect() };
+        if known.contains(&style) || is_area && style.is_empty() {
+            return Ok(());
+        }
+        let known = known.into_iter().map(str::to_owned).collect();
+        Err(BrushError::NoSuchStyle { style: style.to_owned(), form: describe(type_name), known })
+    }
+
+    fn note_all_edges(&mut self, brush: ObjectId) {
+        self.moved_edges
+            .extend(self.edit.object(brush).iter().flat_map(|brush| brush.get(schema::EDGES).iter()));
+    }
+}
+
+fn describe(type_name: &str) -> &'static str {
+    match type_name {
+        schema::NETWORK => "a network",
+        schema::AREA => "an area",
+        _ => "a layer of strokes",
+    }
+}
+
+impl fmt::Debug for BrushEdit<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("BrushEdit").field(&self.edit).finish()
+    }
+}

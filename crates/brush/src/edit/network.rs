@@ -1,0 +1,311 @@
+//! Edits of path networks.
+
+use super::BrushEdit;
+use crate::scene::read_edge;
+use crate::space::Line;
+use crate::{BrushError, Column, Course, Edge, Point, Rect, schema};
+use tilecraft_morsels::{Object, ObjectId};
+
+impl BrushEdit<'_> {
+    /// Adds a path through `points` to the network `name`, which is made if there is none, and
+    /// returns the node at each point.
+    ///
+    /// A point that shares a column and a level with a node becomes that node, and one that lies on
+    /// an edge splits it.
+    pub fn add_path(
+        &mut self,
+        name: &str,
+        style: &str,
+        points: &[Point],
+    ) -> Result<Vec<ObjectId>, BrushError> {
+        self.check_style(schema::NETWORK, style)?;
+        if let Ok(existing) = self.brush_of_type(name, schema::NETWORK)
+            && existing.get(schema::STYLE) != style
+        {
+            let has = existing.get(schema::STYLE).to_owned();
+            return Err(BrushError::OtherStyle { name: name.to_owned(), has, given: style.to_owned() });
+        }
+        let network = self.find_or_create(name, schema::NETWORK)?;
+        self.edit.set(network, schema::STYLE, style)?;
+        self.extend(network, points)
+    }
+
+    /// Pulls a new edge from the node or the edge at `from` to `to`, and returns the node there.
+    pub fn branch(&mut self, name: &str, from: Point, to: Point) -> Result<ObjectId, BrushError> {
+        let edge = self.edge_at(name, from)?;
+        let from = match self.node_at(name, from) {
+            Ok(node) => self.point(node)?,
+            Err(_) => point_on(&edge, from.column, from.height),
+        };
+        Ok(self.extend(edge.brush, &[from, to])?[1])
+    }
+
+    /// The node of network `name` in the column of `at`; of several, the one nearest in height.
+    pub fn node_at(&self, name: &str, at: Point) -> Result<ObjectId, BrushError> {
+        let network = self.brush_of_type(name, schema::NETWORK)?;
+        let edges = self.edges_through(network.id(), at.column);
+        let nodes = edges.iter().flat_map(|edge| edge.ends).filter(|node| node.at.column == at.column);
+        nodes.min_by_key(|node| mismatch(node.at.height, at.height)).map(|node| node.id).ok_or_else(|| {
+            let all = network.get(schema::NODES).iter().filter_map(|node| self.point(node).ok());
+            let nearest = all.min_by_key(|point| (point.column.distance_squared(at.column), *point));
+            BrushError::NoNodeAt { name: name.to_owned(), at, nearest }
+        })
+    }
+
+    /// The edge of network `name` through the column of `at`; of several, the one nearest in height.
+    pub fn edge_at(&self, name: &str, at: Point) -> Result<Edge, BrushError> {
+        let edges = self.edges_through(self.brush_of_type(name, schema::NETWORK)?.id(), at.column);
+        let is_end = |edge: &Edge| edge.ends.iter().any(|end| end.at.column == at.column);
+        let best = edges
+            .into_iter()
+            .min_by_key(|edge| (mismatch(edge.height_at(at.column), at.height), is_end(edge)));
+        best.ok_or_else(|| BrushError::NoEdgeAt { name: name.to_owned(), at })
+    }
+
+    /// Drags a node; its edges follow.
+    pub fn move_node(&mut self, node: ObjectId, to: Point) -> Result<(), BrushError> {
+        self.network_of(node, schema::NODE)?;
+        self.moved_edges.extend(self.edges_of(node));
+        Ok(self.edit.set(node, schema::AT, checked(to)?.to_string())?)
+    }
+
+    /// Drags an edge by `[dx, dz]`; its neighbours stretch.
+    pub fn move_edge(&mut self, edge: ObjectId, [dx, dz]: [i32; 2]) -> Result<(), BrushError> {
+        self.read(edge)?
+            .ends
+            .into_iter()
+            .try_for_each(|end| self.move_node(end.id, moved(end.at, [dx, 0, dz])))
+    }
+
+    /// Puts a new node into an edge at `at`, which need not lie on it, and returns that node.
+    pub fn split_edge(&mut self, edge: ObjectId, at: Point) -> Result<ObjectId, BrushError> {
+        let old = self.read(edge)?;
+        let (node, course) = (self.new_node(old.brush, at)?, self.course(edge));
+        self.edit.set(edge, schema::FROM, old.ends[0].id)?;
+        self.edit.set(edge, schema::TO, node)?;
+        self.moved_edges.insert(edge);
+        if let Some(rest) = self.connect(old.brush, node, old.ends[1].id)? {
+            self.set_course(rest, course)?;
+        }
+        Ok(node)
+    }
+
+    /// Hands the edges of node `gone` to node `kept` of the same network, and deletes it. An edge
+    /// between the two goes, and so does one that would double another.
+    pub fn join_nodes(&mut self, kept: ObjectId, gone: ObjectId) -> Result<(), BrushError> {
+        let network = self.network_of(kept, schema::NODE)?;
+        if self.network_of(gone, schema::NODE)? != network {
+            return Err(BrushError::WrongObject { id: gone, expected: "a node of the same network" });
+        }
+        if kept == gone {
+            return Ok(());
+        }
+        for edge in self.edges_of(gone) {
+            let (course, ends) = (self.course(edge), self.read(edge)?.ends);
+            self.edit.delete_and_unlink(edge)?;
+            for end in ends.into_iter().filter(|end| end.id != gone) {
+                self.connect(network, kept, end.id)?
+                    .into_iter()
+                    .try_for_each(|edge| self.set_course(edge, course))?;
+            }
+        }
+        [gone, kept].into_iter().try_for_each(|node| self.drop_if_alone(node))
+    }
+
+    /// Deletes an edge, and those of its nodes that have no other.
+    pub fn delete_edge(&mut self, edge: ObjectId) -> Result<(), BrushError> {
+        self.network_of(edge, schema::EDGE)?;
+        let nodes: Vec<_> = self.edit.links(edge).map(|link| link.to).collect();
+        self.edit.delete_and_unlink(edge)?;
+        nodes.into_iter().try_for_each(|node| self.drop_if_alone(node))
+    }
+
+    /// Deletes a node. Between two edges it leaves one in their place; otherwise its edges go too.
+    pub fn delete_node(&mut self, node: ObjectId) -> Result<(), BrushError> {
+        let (network, edges) = (self.network_of(node, schema::NODE)?, self.edges_of(node));
+        let ends = edges.iter().flat_map(|edge| self.edit.links(*edge)).map(|link| link.to);
+        if let [a, b] = ends.filter(|end| *end != node).collect::<Vec<_>>()[..] {
+            self.connect(network, a, b)?;
+        }
+        edges.into_iter().try_for_each(|edge| self.delete_edge(edge))?;
+        self.drop_if_alone(node)
+    }
+
+    /// Chooses how an edge gets round a corner, or with `None` leaves that to the style.
+    pub fn set_course(&mut self, edge: ObjectId, course: Option<Course>) -> Result<(), BrushError> {
+        self.network_of(edge, schema::EDGE)?;
+        self.moved_edges.insert(edge);
+        Ok(self.edit.set_value(edge, schema::COURSE, course.map(|course| course.to_string().into()))?)
+    }
+
+    /// Turns a whole network about the column `pivot`, by quarter turns that each take +Z to +X.
+    pub fn turn(&mut self, name: &str, pivot: Column, quarters: i32) -> Result<(), BrushError> {
+        let network = self.brush_of_type(name, schema::NETWORK)?;
+        let turned = |column: Column| {
+            let offset =
+                [i64::from(column.x) - i64::from(pivot.x), 0, i64::from(column.z) - i64::from(pivot.z)];
+            let [dx, _, dz] = tilecraft_grid::Orientation::turn_y(quarters).apply(offset);
+            let fit = |value: i64| value.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+            Column::new(fit(i64::from(pivot.x) + dx), fit(i64::from(pivot.z) + dz))
+        };
+        // A bend is named from its end with the lower X, which may now be the other one.
+        let mut bends = Vec::new();
+        for edge in network.get(schema::EDGES).iter().filter_map(|edge| self.read(edge).ok()) {
+            if let Some(bend) = edge.line.bend() {
+                let line = Line::new(turned(edge.line.start), turned(edge.line.end), Course::BendX, 1);
+                bends.push((
+                    edge.id,
+                    if line.bend() == Some(turned(bend)) { Course::BendX } else { Course::BendZ },
+                ));
+            }
+        }
+        self.map_nodes(network.id(), |point| Point { column: turned(point.column), ..point })?;
+        bends.into_iter().try_for_each(|(edge, course)| self.set_course(edge, Some(course)))
+    }
+
+    pub(super) fn offset_network(&mut self, network: ObjectId, by: [i32; 3]) -> Result<(), BrushError> {
+        self.map_nodes(network, |point| moved(point, by))
+    }
+
+    fn map_nodes(&mut self, network: ObjectId, map: impl Fn(Point) -> Point) -> Result<(), BrushError> {
+        let nodes: Vec<_> =
+            self.edit.object(network).iter().flat_map(|network| network.get(schema::NODES).iter()).collect();
+        nodes.into_iter().try_for_each(|node| self.move_node(node, map(self.point(node)?)))
+    }
+
+    fn extend(&mut self, network: ObjectId, points: &[Point]) -> Result<Vec<ObjectId>, BrushError> {
+        points.iter().try_for_each(|point| checked(*point).map(drop))?;
+        if let Some(pair) =
+            points.windows(2).find(|pair| pair[0].column == pair[1].column && pair[0] != pair[1])
+        {
+            return Err(BrushError::Vertical(pair[1]));
+        }
+        if points.iter().all(|point| *point == points[0]) {
+            return Err(BrushError::TooFewPoints);
+        }
+        // Every point is placed before any edge is drawn, so that only a repeated point joins the path to itself.
+        let mut placed = rustc_hash::FxHashMap::default();
+        let mut nodes = Vec::new();
+        for point in points {
+            let node = placed.get(point).copied().map_or_else(|| self.node_for(network, *point), Ok)?;
+            placed.insert(*point, node);
+            nodes.push(node);
+        }
+        nodes.windows(2).try_for_each(|pair| self.connect(network, pair[0], pair[1]).map(drop))?;
+        Ok(nodes)
+    }
+
+    /// The node at `point`: one that is there, or a new one, in an edge if one passes.
+    fn node_for(&mut self, network: ObjectId, point: Point) -> Result<ObjectId, BrushError> {
+        let edges = self.edges_through(network, point.column);
+        if let Some(node) = edges.iter().flat_map(|edge| edge.ends).find(|node| node.at == point) {
+            return Ok(node.id);
+        }
+        let is_inside = |edge: &&Edge| edge.ends.iter().all(|end| end.at.column != point.column);
+        let mut crossed =
+            edges.iter().filter(is_inside).filter(|edge| point_on(edge, point.column, point.height) == point);
+        let Some(first) = crossed.next() else { return self.new_node(network, point) };
+        let node = self.split_edge(first.id, point)?;
+        for other in crossed {
+            let twin = self.split_edge(other.id, point)?;
+            self.join_nodes(node, twin)?;
+        }
+        Ok(node)
+    }
+
+    fn new_node(&mut self, network: ObjectId, at: Point) -> Result<ObjectId, BrushError> {
+        let node = Object::new(schema::NODE).with(schema::AT, checked(at)?.to_string());
+        Ok(self.edit.create_in(network, schema::NODES, node)?)
+    }
+
+    /// Makes an edge, unless the nodes are one or have an edge already.
+    fn connect(
+        &mut self,
+        network: ObjectId,
+        from: ObjectId,
+        to: ObjectId,
+    ) -> Result<Option<ObjectId>, BrushError> {
+        if from == to
+            || self.edges_of(from).into_iter().any(|edge| self.edit.links(edge).any(|link| link.to == to))
+        {
+            return Ok(None);
+        }
+        let edge = Object::new(schema::EDGE).with(schema::FROM, from).with(schema::TO, to);
+        let edge = self.edit.create_in(network, schema::EDGES, edge)?;
+        self.moved_edges.insert(edge);
+        Ok(Some(edge))
+    }
+
+    fn drop_if_alone(&mut self, node: ObjectId) -> Result<(), BrushError> {
+        if schema::typed(&self.edit, node, schema::NODE).is_some() && self.edges_of(node).is_empty() {
+            self.edit.delete_and_unlink(node)?;
+        }
+        Ok(())
+    }
+
+    fn edges_of(&self, node: ObjectId) -> Vec<ObjectId> {
+        let referrers = self.edit.referrers(node).map(|link| link.from);
+        let mut edges: Vec<_> =
+            referrers.filter(|id| schema::typed(&self.edit, *id, schema::EDGE).is_some()).collect();
+        edges.dedup();
+        edges
+    }
+
+    /// The edges of a network through a column, in an order that does not depend on their ids.
+    fn edges_through(&self, network: ObjectId, column: Column) -> Vec<Edge> {
+        let indexed = self.scene.edges_in(Rect::at(column)).map(|edge| edge.id);
+        let mut edges: Vec<_> =
+            indexed.chain(self.moved_edges.iter().copied()).filter_map(|id| self.read(id).ok()).collect();
+        edges.retain(|edge| edge.brush == network && edge.line.contains(column));
+        edges.sort_by_key(|edge| (edge.line, edge.ends.map(|end| end.at), edge.id));
+        edges.dedup();
+        edges
+    }
+
+    fn read(&self, edge: ObjectId) -> Result<Edge, BrushError> {
+        let read = || {
+            let (object, network) = (
+                schema::typed(&self.edit, edge, schema::EDGE)?,
+                schema::owner(&self.edit, edge, schema::NETWORK)?,
+            );
+            let style = self.scene.rules.style(network.get(schema::STYLE));
+            read_edge(&self.edit, object, network.id(), style.map(|style| &**style)).ok()
+        };
+        read().ok_or(BrushError::WrongObject { id: edge, expected: "a well-formed edge of a network" })
+    }
+
+    fn course(&self, edge: ObjectId) -> Option<Course> {
+        self.edit.object(edge)?.get(schema::COURSE).parse().ok()
+    }
+
+    fn point(&self, node: ObjectId) -> Result<Point, BrushError> {
+        schema::point(&self.edit, node)
+            .map_err(|_| BrushError::WrongObject { id: node, expected: "a well-formed node" })
+    }
+
+    fn network_of(&self, part: ObjectId, type_name: &str) -> Result<ObjectId, BrushError> {
+        let network =
+            schema::typed(&self.edit, part, type_name).and(schema::owner(&self.edit, part, schema::NETWORK));
+        let expected = if type_name == schema::NODE { "a node of a network" } else { "an edge of a network" };
+        network.map(|network| network.id()).ok_or(BrushError::WrongObject { id: part, expected })
+    }
+}
+
+fn checked(point: Point) -> Result<Point, BrushError> {
+    if point.is_in_range() { Ok(point) } else { Err(BrushError::OutOfRange(point.to_string())) }
+}
+
+fn moved(point: Point, [dx, dy, dz]: [i32; 3]) -> Point {
+    Point { column: point.column.offset(dx, dz), height: point.height.map(|y| y.saturating_add(dy)) }
+}
+
+/// The point of an edge in `column`. Only the ground knows the height of an edge with one fixed
+/// end, so there the `height` that was asked for is taken on trust.
+fn point_on(edge: &Edge, column: Column, height: Option<i32>) -> Point {
+    Point { column, height: edge.height_at(column).or(height.filter(|_| !edge.is_free())) }
+}
+
+/// How far apart two heights are, where `None` is the ground.
+fn mismatch(a: Option<i32>, b: Option<i32>) -> (bool, u32) {
+    a.zip(b).map_or((a != b, 0), |(a, b)| (a != b, 2 * a.abs_diff(b).min(1 << 30)))
+}

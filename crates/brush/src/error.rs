@@ -1,0 +1,84 @@
+//! Why text, a style or an edit was refused.
+
+use crate::{MAX_COORDINATE, Point};
+use tilecraft_grid::CellPos;
+use tilecraft_morsels::{ObjectId, StoreError};
+
+/// Text that is not the position, shape or course that was expected.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{text}` is not {expected}")]
+pub struct ParseError {
+    text: String,
+    expected: &'static str,
+}
+
+impl ParseError {
+    pub(crate) fn new(text: &str, expected: &'static str) -> Self {
+        Self { text: text.chars().take(60).collect(), expected }
+    }
+}
+
+/// Why a style does not fit its table of kinds.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what the fields are")]
+pub enum StyleError {
+    #[error("style `{style}`: `{key}` names the kind `{kind}`, which the tileset lacks")]
+    UnknownKind { style: String, key: &'static str, kind: String },
+    #[error("style `{style}`: `{key}` is {value}, but must be from {min} to {max}")]
+    OutOfRange { style: String, key: &'static str, value: f64, min: u32, max: u32 },
+    #[error("style `{style}` needs `{key}`")]
+    Missing { style: String, key: &'static str },
+    #[error("style `{style}` needs a kind named `fallback`, to show what cannot be built")]
+    NoFallback { style: String },
+}
+
+impl StyleError {
+    /// The name of the style at fault.
+    pub fn style(&self) -> &str {
+        let (Self::UnknownKind { style, .. }
+        | Self::OutOfRange { style, .. }
+        | Self::Missing { style, .. }
+        | Self::NoFallback { style }) = self;
+        style
+    }
+}
+
+/// Why an edit of a brush was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what the fields are")]
+pub enum BrushError {
+    #[error("there is no brush `{0}`")]
+    NoSuchBrush(String),
+    #[error("a brush `{0}` exists already")]
+    NameTaken(String),
+    #[error("a brush needs a name with no control characters, not {0:?}")]
+    BadName(String),
+    #[error("brush `{name}` is not {expected}")]
+    WrongForm { name: String, expected: &'static str },
+    #[error("there is no style `{style}` for {form}; the tileset has: {}", known.join(", "))]
+    NoSuchStyle { style: String, form: &'static str, known: Vec<String> },
+    #[error("network `{name}` has the style `{has}`, not `{given}`")]
+    OtherStyle { name: String, has: String, given: String },
+    #[error("a path needs two points in different columns")]
+    TooFewPoints,
+    #[error("{0} and the point before it share a column but not a height")]
+    Vertical(Point),
+    #[error("an area needs at least one column, and a polygon three corners")]
+    EmptyShape,
+    #[error("{0} lies more than {MAX_COORDINATE} cells from the origin, which is the limit for brushes")]
+    OutOfRange(String),
+    #[error("network `{name}` has no node at {at}{}", nearest.map_or(String::new(), |n| format!("; the nearest is at {n}")))]
+    NoNodeAt { name: String, at: Point, nearest: Option<Point> },
+    #[error("network `{name}` does not pass through {at}")]
+    NoEdgeAt { name: String, at: Point },
+    #[error("nothing is pinned at {0}")]
+    NoPinAt(CellPos),
+    #[error("object {id} is not {expected}")]
+    WrongObject { id: ObjectId, expected: &'static str },
+    #[error("the tile's kind is not in the table of kinds")]
+    UnknownKind,
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}

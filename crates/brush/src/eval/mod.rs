@@ -1,0 +1,205 @@
+//! The evaluator: what the brushes make of any columns, and which columns an edit affects.
+
+mod overlay;
+mod schedule;
+
+pub use overlay::{Overlay, Placement};
+
+use crate::paint::{Canvas, Watch};
+use crate::scene::Scene;
+use crate::{
+    Base, Brush, BrushEdit, Column, Diagnostic, Edge, Effect, Explanation, Fault, Node, Rect, Region, Rules,
+    StackKey, schema,
+};
+use schedule::Schedule;
+use std::sync::Arc;
+use tilecraft_grid::{CellBox, CellPos, ChunkSize, Slot};
+use tilecraft_morsels::{Change, IdSource, ObjectId, Snapshot};
+
+/// The brushes and pins of a store, indexed by place.
+///
+/// It keeps no tiles. Everything but [`update`](Self::update) takes `&self`, is pure, and may run on
+/// many threads at once. To compose a stack of chunks:
+///
+/// 1. load the stacks that [`needs`](Self::needs) lists; if there are none, the base is the answer;
+/// 2. call [`overlay`](Self::overlay) once, which does all the work on columns;
+/// 3. call [`Overlay::compose`] for each chunk and slot.
+///
+/// After an edit, [`update`](Self::update) or [`base_changed`](Self::base_changed) gives the columns
+/// that may look different. Evaluate those of them that you hold and [`splice`](Overlay::splice) them
+/// in, which names exactly the chunks that do.
+#[derive(Clone, Debug)]
+pub struct Evaluator {
+    pub(crate) scene: Scene,
+    size: ChunkSize,
+}
+
+impl Evaluator {
+    /// Reads every brush and pin of `snapshot`. What makes no sense is left out, and listed by
+    /// [`diagnostics`](Self::diagnostics).
+    pub fn new(rules: impl Into<Arc<Rules>>, size: ChunkSize, snapshot: &Snapshot) -> Self {
+        Self { scene: Scene::new(rules.into(), snapshot), size }
+    }
+
+    /// The styles and kinds that it paints with.
+    pub fn rules(&self) -> &Arc<Rules> {
+        &self.scene.rules
+    }
+
+    /// Starts a transaction against the snapshot that the evaluator last saw.
+    pub fn edit<'a>(&'a self, ids: &'a mut dyn IdSource) -> BrushEdit<'a> {
+        BrushEdit::new(&self.scene, ids)
+    }
+
+    /// Catches up with `snapshot`, which `changes` made from the last one, and returns the columns
+    /// that may look different. It costs what changed; other objects are passed over.
+    ///
+    /// After a load or a merge, [`Snapshot::changes_since`] gives the changes.
+    pub fn update(&mut self, snapshot: &Snapshot, changes: &[Change]) -> Region {
+        self.scene.update(snapshot, changes)
+    }
+
+    /// The columns that may look different once base cells in `cells` have changed, theirs included.
+    pub fn base_changed(&self, cells: CellBox) -> Region {
+        self.scene.base_changed(cells.into())
+    }
+
+    /// Whether any brush or pin may write in `columns`. It costs one look into the index.
+    pub fn touches(&self, columns: Rect) -> bool {
+        self.scene.find(columns.grown(self.scene.range)).any(|found| found.footprint().intersects(columns))
+    }
+
+    /// The part of `columns` in which brushes or pins may write. [`Overlay::chunks`] then says at
+    /// which heights they do.
+    pub fn covered(&self, columns: Rect) -> Region {
+        self.scene
+            .find(columns.grown(self.scene.range))
+            .map(|found| found.footprint().intersection(columns))
+            .collect()
+    }
+
+    /// The smallest rectangle around all that brushes and pins may write. It costs O(brush parts).
+    pub fn extent(&self) -> Rect {
+        self.scene.find(Rect::EVERYWHERE).map(|found| found.footprint()).collect()
+    }
+
+    /// The stacks whose base chunks [`overlay`](Self::overlay) may read for `columns`, sorted; none
+    /// if no brush or pin writes there.
+    pub fn needs(&self, columns: Rect) -> Vec<StackKey> {
+        let reads = Schedule::new(&self.scene, columns).reads;
+        let mut stacks: Vec<_> = reads.stacks(self.size).collect();
+        stacks.sort_unstable();
+        stacks
+    }
+
+    /// What brushes and pins change in `columns`, at every height.
+    ///
+    /// Time and memory go with the area under brushes plus a margin of their reach. So evaluate a
+    /// stack at a time, or for small chunks a block of stacks some 32 to 256 columns wide.
+    pub fn overlay(&self, columns: Rect, base: &dyn Base) -> Overlay {
+        let _span = tracing::trace_span!("evaluate", ?columns).entered();
+        let schedule = Schedule::new(&self.scene, columns);
+        if schedule.reads.is_empty() {
+            return Overlay::empty(columns, self.size);
+        }
+        let mut canvas = self.canvas(base, Watch::Nothing);
+        schedule.run(&mut canvas);
+        Overlay::from_canvas(canvas, columns, self.size)
+    }
+
+    /// Why `cell` holds what it does. Load what its column [`needs`](Self::needs), and its own chunk.
+    pub fn explain(&self, cell: CellPos, base: &dyn Base) -> Explanation {
+        let mut canvas = self.canvas(base, Watch::Cell(cell));
+        Schedule::new(&self.scene, Rect::at(cell.into())).run(&mut canvas);
+        Explanation {
+            base: Slot::ALL
+                .into_iter()
+                .filter_map(|slot| Some((slot, canvas.base_tile(slot, cell)?)))
+                .collect(),
+            reasons: canvas.log.into_iter().map(|(_, reason)| reason).collect(),
+        }
+    }
+
+    /// The columns in which one brush may write.
+    pub fn covered_by(&self, brush: ObjectId) -> Region {
+        let own =
+            self.scene.find(Rect::EVERYWHERE).filter(|found| found.brush.is_some_and(|own| own.id == brush));
+        own.map(|found| found.footprint()).collect()
+    }
+
+    /// What one brush writes in `columns`, in the order of writing, whatever later brushes and pins
+    /// make of it.
+    ///
+    /// To bake a brush, gather this over all that it [covers](Self::covered_by), then write it to
+    /// the base and remove the brush.
+    pub fn output_of(&self, brush: ObjectId, columns: Rect, base: &dyn Base) -> Vec<Placement> {
+        let mut canvas = self.canvas(base, Watch::Brush(brush));
+        Schedule::new(&self.scene, columns).run(&mut canvas);
+        let wanted = canvas.log.into_iter().filter(|(cell, _)| columns.contains((*cell).into()));
+        wanted
+            .filter_map(|(cell, reason)| match reason.effect {
+                Effect::Wrote { slot, tile, .. } => Some(Placement { cell, slot, tile }),
+                _ => None,
+            })
+            .collect()
+    }
+
+    /// What is wrong with the stored brushes and pins. What cannot be built on the ground is in
+    /// [`Overlay::diagnostics`].
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let mut names: Vec<_> = self.scene.brushes.values().map(Brush::name).collect();
+        names.sort_unstable();
+        let namesakes = names.chunk_by(|a, b| a == b).filter(|same| same.len() > 1);
+        let namesakes = namesakes.map(|same| Diagnostic {
+            brush: same[0].to_owned(),
+            at: None,
+            fault: Fault::DuplicateName,
+        });
+        self.scene.problems.values().cloned().chain(namesakes).collect()
+    }
+
+    /// Every brush, in the order of applying.
+    pub fn brushes(&self) -> Vec<&Brush> {
+        let mut brushes: Vec<_> = self.scene.brushes.values().collect();
+        brushes.sort_by(|a, b| a.order(b));
+        brushes
+    }
+
+    /// The brush called `name`.
+    pub fn brush(&self, name: &str) -> Option<&Brush> {
+        self.scene.brushes.get(&schema::find_brush(&self.scene.snapshot, name)?.id())
+    }
+
+    /// The edge with this id.
+    pub fn edge(&self, id: ObjectId) -> Option<&Edge> {
+        self.scene.edges.get(&id)
+    }
+
+    /// The edges of all networks, switched on or off, that pass through `columns`, by place.
+    pub fn edges_in(&self, columns: Rect) -> Vec<&Edge> {
+        let mut edges: Vec<_> =
+            self.scene.edges_in(columns).filter(|e| e.line.runs_in(columns).next().is_some()).collect();
+        edges.sort_by_key(|edge| (edge.line, edge.ends.map(|end| end.at), edge.id));
+        edges.dedup_by_key(|edge| edge.id);
+        edges
+    }
+
+    /// The nearest node within `radius` of `column`, and its network.
+    pub fn node_near(&self, column: Column, radius: u32) -> Option<(Node, ObjectId)> {
+        let edges = self.edges_in(Rect::at(column).grown(radius));
+        let nodes = edges.into_iter().flat_map(|edge| edge.ends.map(|node| (node, edge.brush)));
+        let distance = |(node, _): &(Node, ObjectId)| node.at.column.distance_squared(column);
+        nodes.min_by_key(distance).filter(|found| distance(found) <= u64::from(radius).pow(2))
+    }
+
+    /// The nearest edge within `radius` of `column`, and its column that is nearest.
+    pub fn edge_near(&self, column: Column, radius: u32) -> Option<(&Edge, Column)> {
+        let edges = self.edges_in(Rect::at(column).grown(radius));
+        let hits = edges.into_iter().filter_map(|edge| Some((edge, edge.line.nearest(column, radius)?)));
+        hits.min_by_key(|(_, near)| near.distance_squared(column))
+    }
+
+    fn canvas<'a>(&'a self, base: &'a dyn Base, watch: Watch) -> Canvas<'a> {
+        Canvas::new(&self.scene.rules, base, self.size, watch)
+    }
+}

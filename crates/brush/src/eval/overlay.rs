@@ -1,0 +1,139 @@
+//! The difference that brushes make, and composing it with base chunks.
+
+use crate::paint::Canvas;
+use crate::{Diagnostic, Rect};
+use rustc_hash::FxHashMap;
+use tilecraft_grid::{CellPos, Chunk, ChunkKey, ChunkSize, PackedChunk, SharedChunk, Slot, Tile};
+
+/// A tile that a brush or a pin puts in a cell, or with `None` takes out of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Placement {
+    /// The cell.
+    pub cell: CellPos,
+    /// The slot within it.
+    pub slot: Slot,
+    /// What the slot holds afterwards.
+    pub tile: Option<Tile>,
+}
+
+impl Placement {
+    fn key(&self) -> (Slot, i32, i32, i32) {
+        (self.slot, self.cell.z, self.cell.x, self.cell.y)
+    }
+}
+
+/// The cells of some columns that differ from the base, at every height. It is derived, and never saved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Overlay {
+    columns: Rect,
+    size: ChunkSize,
+    /// Each list is sorted by `Placement::key`, and none is empty.
+    chunks: FxHashMap<ChunkKey, Vec<Placement>>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Overlay {
+    pub(super) fn empty(columns: Rect, size: ChunkSize) -> Self {
+        Self { columns, size, chunks: FxHashMap::default(), diagnostics: Vec::new() }
+    }
+
+    pub(super) fn from_canvas(mut canvas: Canvas<'_>, columns: Rect, size: ChunkSize) -> Self {
+        let mut overlay = Self::empty(columns, size);
+        canvas.differences(columns, |slot, cell, tile| {
+            overlay.chunks.entry(size.key_of(cell)).or_default().push(Placement { cell, slot, tile });
+        });
+        overlay.chunks.values_mut().for_each(|placements| placements.sort_unstable_by_key(Placement::key));
+        overlay.diagnostics = std::mem::take(&mut canvas.diagnostics);
+        // A fault that has been painted or pinned over is no longer one.
+        let mut stands = |at: CellPos| {
+            columns.contains(at.into()) && canvas.tile(Slot::Body, at) == canvas.rules.fallback()
+        };
+        overlay.diagnostics.retain(|diagnostic| diagnostic.at.is_some_and(&mut stands));
+        overlay.sort_diagnostics();
+        overlay
+    }
+
+    fn sort_diagnostics(&mut self) {
+        self.diagnostics.sort_by_key(|diagnostic| diagnostic.at.map(|at| (at.z, at.x, at.y)));
+    }
+
+    /// The columns that it is for.
+    pub fn columns(&self) -> Rect {
+        self.columns
+    }
+
+    /// Whether it changes no cell.
+    pub fn is_empty(&self) -> bool {
+        self.chunks.is_empty()
+    }
+
+    /// The chunks that it changes, in no particular order. The base may have nothing in some of them.
+    pub fn chunks(&self) -> impl Iterator<Item = ChunkKey> {
+        self.chunks.keys().copied()
+    }
+
+    /// Its changes to one chunk, each slot of a cell at most once.
+    pub fn placements(&self, key: ChunkKey) -> &[Placement] {
+        self.chunks.get(&key).map_or(&[], Vec::as_slice)
+    }
+
+    /// What could not be built in its columns, by Z, X and Y.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// One slot of chunk `key` with the changes made, given the same of the base; `None` if it is
+    /// empty. Where there are no changes, the result is `base` itself and nothing is copied.
+    pub fn compose(
+        &self,
+        key: ChunkKey,
+        slot: Slot,
+        base: Option<&SharedChunk<PackedChunk<Tile>>>,
+    ) -> Option<SharedChunk<PackedChunk<Tile>>> {
+        let all = self.placements(key);
+        let own = &all[all.partition_point(|p| p.slot < slot)..all.partition_point(|p| p.slot <= slot)];
+        if own.is_empty() {
+            return base.cloned();
+        }
+        let mut chunk = base.map_or_else(|| PackedChunk::new(self.size), |base| PackedChunk::clone(base));
+        for placement in own {
+            chunk.set(self.size.split(placement.cell).1, placement.tile);
+        }
+        (!chunk.is_empty()).then(|| chunk.into())
+    }
+
+    /// Takes over from `newer` the columns that both have, and returns exactly the chunks in which
+    /// that makes a difference, sorted. Both must come from evaluators with one chunk size.
+    ///
+    /// A chunk whose base has changed needs composing again as well.
+    pub fn splice(&mut self, newer: &Self) -> Vec<ChunkKey> {
+        let shared = self.columns.intersection(newer.columns);
+        let is_shared = |placement: &&Placement| shared.contains(placement.cell.into());
+        let overlaps =
+            |key: &ChunkKey| self.size.chunk_box(*key).is_some_and(|cells| shared.intersects(cells.into()));
+        let mut changed: Vec<_> = self.chunks().chain(newer.chunks()).filter(overlaps).collect();
+        changed.sort_unstable_by_key(|key| key.to_array());
+        changed.dedup();
+        changed.retain(|key| {
+            let (old, new) = (self.placements(*key), newer.placements(*key).iter().filter(is_shared));
+            if old.iter().filter(is_shared).eq(new.clone()) {
+                return false;
+            }
+            let mut joined: Vec<_> =
+                old.iter().filter(|placement| !is_shared(placement)).chain(new).copied().collect();
+            joined.sort_by_key(Placement::key);
+            if joined.is_empty() {
+                self.chunks.remove(key)
+            } else {
+                self.chunks.insert(*key, joined)
+            };
+            true
+        });
+        let is_shared = |diagnostic: &Diagnostic| diagnostic.at.is_some_and(|at| shared.contains(at.into()));
+        self.diagnostics.retain(|diagnostic| !is_shared(diagnostic));
+        self.diagnostics.extend(newer.diagnostics.iter().filter(|diagnostic| is_shared(diagnostic)).cloned());
+        self.sort_diagnostics();
+        changed
+    }
+}

@@ -1,0 +1,158 @@
+//! Scatters trees, rocks and houses.
+//!
+//! A hash makes some columns candidates, and of two that are too close the one with the lower hash
+//! gives way. That is settled in one round and before the ground is looked at, so a road that
+//! removes one tree can never let another in.
+
+use super::earthworks::Op;
+use super::survey::{Survey, Veto};
+use super::{Area, Canvas, Plan, Watch};
+use crate::rules::{DetailRules, Painting};
+use crate::space::Dir;
+use crate::{Column, Effect, Rect, Refusal};
+use tilecraft_grid::{KindTable, Tile};
+
+/// The candidates of one brush.
+struct Field<'a> {
+    area: Area<'a>,
+    rules: &'a DetailRules,
+    rect: Rect,
+    /// 0 where there is no candidate.
+    priorities: Vec<u32>,
+}
+
+/// What a candidate would place.
+struct Item {
+    candidate: Column,
+    tile: Tile,
+    anchor: Column,
+    footprint: Rect,
+}
+
+impl<'a> Field<'a> {
+    fn new(area: Area<'a>, rules: &'a DetailRules, within: Rect) -> Self {
+        let rect = area.shape.bounds().intersection(within);
+        let mut priorities = Vec::with_capacity(rect.area() as usize);
+        rect.columns().for_each(|column| {
+            let bits = area.brush.dice.roll(column.x, column.z).bits();
+            let is_candidate = bits & 0xFFFF_FFFF < rules.threshold
+                && area.shape.contains(column)
+                && area.brush.allows(column);
+            priorities.push(if is_candidate { (bits >> 32) as u32 | 1 } else { 0 });
+        });
+        Self { area, rules, rect, priorities }
+    }
+
+    /// The standing of the candidate in `column`. Large things go first, or flowers would crowd out every house.
+    #[inline]
+    fn standing(&self, column: Column) -> Option<(u32, u32, Column, u32)> {
+        let priority = self.priorities[self.rect.index_of(column)];
+        (priority != 0).then_some((self.rules.radius, priority, column, self.area.order))
+    }
+
+    /// Whether a candidate of `rival` makes this field's candidate in `column` give way.
+    fn yields_to(&self, column: Column, rival: &Self) -> bool {
+        let (spacing, overlap) =
+            (self.rules.spacing.min(rival.rules.spacing), self.rules.radius + rival.rules.radius);
+        let (own, touching) = (self.standing(column), Rect::at(column).grown(overlap));
+        Rect::at(column).grown(overlap.max(spacing - 1)).intersection(rival.rect).columns().any(|other| {
+            rival.standing(other) > own
+                && (touching.contains(other) || other.distance_squared(column) < u64::from(spacing).pow(2))
+        })
+    }
+
+    /// The kind and turn that `candidate` draws, with its footprint centred on it.
+    fn item(&self, kinds: &KindTable, candidate: Column) -> Option<Item> {
+        let mut roll = self.area.brush.dice.roll(candidate.x, candidate.z);
+        let dir = Dir::ALL[roll.below(4) as usize * usize::from(self.rules.turn)];
+        let tile = self.rules.kinds.pick(roll, dir)?;
+        let [dx, _, dz] =
+            tile.orientation().apply(kinds[tile.kind()].footprint.map(|side| i32::from(side.max(1)) - 1));
+        let anchor = candidate.offset(-dx / 2, -dz / 2);
+        Some(Item { candidate, tile, anchor, footprint: Rect::new(anchor, anchor.offset(dx, dz)) })
+    }
+}
+
+pub(super) fn plan(canvas: &mut Canvas<'_>, plan: &mut Plan<'_>) {
+    let (output, kinds) = (plan.stage.output, canvas.rules.kinds());
+    let areas = || {
+        plan.stage.areas().filter_map(|area| {
+            if let Painting::Detail(rules) = area.painting { Some((area, rules)) } else { None }
+        })
+    };
+    let reach = areas().map(|(area, _)| area.brush.reach()).max().unwrap_or(0);
+    let fields: Vec<_> = areas().map(|(area, rules)| Field::new(area, rules, output.grown(reach))).collect();
+    for field in &fields {
+        let rivals: Vec<_> =
+            fields.iter().filter(|rival| rival.rect.intersects(field.rect.grown(reach))).collect();
+        let wins = |column: &Column| {
+            field.standing(*column).is_some() && !rivals.iter().any(|rival| field.yields_to(*column, rival))
+        };
+        let mut items = Vec::new();
+        let candidates = field.rect.intersection(output.grown(field.rules.radius)).columns();
+        candidates.filter(wins).for_each(|column| items.extend(field.item(kinds, column)));
+        items.retain(|item| item.footprint.intersects(output));
+        let survey = Survey::new(
+            canvas,
+            items.iter().map(|item| item.footprint).collect::<Rect>().grown(field.rules.sight),
+        );
+        let mut judge = |item: &Item| {
+            let (y, slot) = (survey.judge(field.rules, item.footprint)?, kinds[item.tile.kind()].slot);
+            let is_free =
+                slot == tilecraft_grid::Slot::Body || canvas.tile(slot, item.anchor.at(y)).is_none();
+            if is_free { Ok((y, slot)) } else { Err(Veto::Taken) }
+        };
+        let verdicts: Vec<_> = items.iter().map(&mut judge).collect();
+        for (item, (y, slot)) in
+            items.iter().zip(&verdicts).filter_map(|(item, verdict)| Some((item, verdict.ok()?)))
+        {
+            plan.push_unmasked(
+                field.area.order,
+                None,
+                item.anchor,
+                Op::Set { y, slot, tile: Some(item.tile), rule: "scatter" },
+            );
+        }
+        if let Watch::Cell(cell) = canvas.watch
+            && canvas.surface(cell.into()).top.is_none_or(|top| top.y <= cell.y)
+        {
+            let outcomes = items.iter().zip(verdicts.iter().map(|verdict| verdict.map(|(y, _)| y)));
+            let note = explain(field, cell.into(), outcomes)
+                .map(|effect| Op::Note { y: cell.y, effect: Box::new(effect) });
+            note.into_iter().for_each(|note| plan.push_unmasked(field.area.order, None, cell.into(), note));
+        }
+    }
+}
+
+/// Why a field put nothing in `column`; `None` if it did, or has no say there.
+fn explain<'a>(
+    field: &Field<'_>,
+    column: Column,
+    outcomes: impl Iterator<Item = (&'a Item, Result<i32, Veto>)>,
+) -> Option<Effect> {
+    let mut veto = None;
+    for (item, outcome) in outcomes {
+        match outcome {
+            Ok(y) if item.footprint.contains(column) => {
+                return (item.anchor != column).then_some(Effect::Reserved { anchor: item.anchor.at(y) });
+            }
+            Err(found) if item.candidate == column => veto = Some(found),
+            _ => {}
+        }
+    }
+    let (avoid, near) = (&field.rules.avoid, &field.rules.near);
+    Some(Effect::KeptOut(match veto {
+        _ if !field.area.shape.contains(column) => return None,
+        _ if !field.area.brush.allows(column) => Refusal::Mask,
+        None if field.standing(column).is_none() => Refusal::Density,
+        None => Refusal::Spacing,
+        Some(Veto::NoGround) => Refusal::NoGround,
+        Some(Veto::Taken) => Refusal::Taken,
+        Some(Veto::On) => Refusal::On,
+        Some(Veto::NeverOn) => Refusal::NeverOn,
+        Some(Veto::Avoid(i)) => Refusal::Avoid { tag: avoid[i].tag.clone(), distance: avoid[i].cells },
+        Some(Veto::Near(i)) => Refusal::Near { tag: near[i].tag.clone(), distance: near[i].cells },
+        Some(Veto::Slope) => Refusal::Slope,
+        Some(Veto::Height) => Refusal::Height,
+    }))
+}

@@ -1,0 +1,317 @@
+//! What a step does to its column: cut, fill, bridge, tunnel and cross.
+
+use super::Canvas;
+use super::ground::Layer;
+use crate::rules::{PathRules, Role, Way};
+use crate::space::{Dir, Links};
+use crate::{Column, Effect, Fault, Roll};
+use smallvec::SmallVec;
+use std::ops::ControlFlow;
+use tilecraft_grid::{Slot, Tile};
+
+/// The most cells of ground or pier that are stacked under anything.
+pub(super) const MAX_SUPPORT: i32 = 64;
+
+/// A tile with the name of the rule that chose it, or the reason why there is none.
+pub(super) type Choice = Result<(Tile, &'static str), Fault>;
+
+pub(super) enum Op<'a> {
+    Set {
+        y: i32,
+        slot: Slot,
+        tile: Option<Tile>,
+        rule: &'static str,
+    },
+    /// Writes nothing, but leaves a record for whoever asks about the cell.
+    Note {
+        y: i32,
+        effect: Box<Effect>,
+    },
+    Fail {
+        y: i32,
+        fault: Box<Fault>,
+    },
+    /// Brings dry, unbuilt ground within `low..=high`, and tops it with `skin` if that is given.
+    Bank {
+        low: i32,
+        high: i32,
+        skin: Option<Tile>,
+    },
+    Lay(Box<Lay<'a>>),
+    Sink(Sink),
+    /// Empties the cells of a room, and if it is `founded` fills the ground up to them.
+    Hollow {
+        y: i32,
+        height: i32,
+        founded: bool,
+    },
+}
+
+/// Puts a piece on the ground at height `y`, and makes the ground meet it.
+pub(super) struct Lay<'a> {
+    pub(super) y: i32,
+    pub(super) piece: Choice,
+    /// Which way the path runs, here or at its middle.
+    pub(super) links: Links,
+    pub(super) is_ramp: bool,
+    /// The deepest gap to fill.
+    pub(super) fill: i32,
+    /// Whether empty space all the way down is a gap, rather than a world with no ground.
+    pub(super) spans_void: bool,
+    pub(super) has_pier: bool,
+    pub(super) roll: Roll,
+    /// `None` for a fill, which has no bridges, tunnels or crossings.
+    pub(super) path: Option<&'a PathRules>,
+}
+
+/// Replaces the cells from `y` down with a tile, open to the sky.
+#[derive(Clone, Copy)]
+pub(super) struct Sink {
+    pub(super) y: i32,
+    pub(super) depth: i32,
+    pub(super) tile: Tile,
+    pub(super) rule: &'static str,
+    pub(super) bed: Option<Tile>,
+    /// Whether it stops at open water, as a river does at a lake.
+    pub(super) yields: bool,
+}
+
+impl Op<'_> {
+    pub(super) fn body(y: i32, tile: Tile, rule: &'static str) -> Self {
+        Self::Set { y, slot: Slot::Body, tile: Some(tile), rule }
+    }
+
+    pub(super) fn apply(self, canvas: &mut Canvas<'_>, column: Column) {
+        let mut site = Site { canvas, column };
+        match self {
+            Self::Set { y, slot, tile, rule } => site.canvas.set(slot, column.at(y), tile, rule),
+            Self::Note { y, effect } => site.canvas.record(column.at(y), *effect),
+            Self::Fail { y, fault } => site.canvas.fail(column.at(y), *fault),
+            Self::Bank { low, high, skin } => site.bank(low, high, skin),
+            Self::Lay(lay) => site.lay(&lay),
+            Self::Sink(sink) => site.sink(sink),
+            Self::Hollow { y, height, founded } => site.hollow(y, height, founded),
+        }
+    }
+}
+
+struct Site<'a, 'b> {
+    canvas: &'a mut Canvas<'b>,
+    column: Column,
+}
+
+impl Site<'_, '_> {
+    fn get(&mut self, y: i32) -> Option<Tile> {
+        self.canvas.tile(Slot::Body, self.column.at(y))
+    }
+
+    fn role(&mut self, y: i32) -> Option<Role> {
+        self.get(y).map(|tile| self.canvas.rules.role(tile))
+    }
+
+    fn set(&mut self, y: i32, tile: Option<Tile>, rule: &'static str) {
+        self.canvas.set(Slot::Body, self.column.at(y), tile, rule);
+    }
+
+    /// The highest tile below `y` that could bear or hinder a piece.
+    fn support(&mut self, y: i32) -> Option<(Layer, Role)> {
+        let (rules, mut found) = (self.canvas.rules, None);
+        self.canvas.descend(self.column, y - 1, |layer| match rules.role(layer.tile) {
+            Role::Loose | Role::Pier => ControlFlow::Continue(()),
+            role => {
+                found = Some((layer, role));
+                ControlFlow::Break(())
+            }
+        });
+        found
+    }
+
+    /// Empties `low..=high`, but spares water, ways and whatever a way lies on.
+    fn clear(&mut self, low: i32, high: i32, rule: &'static str) {
+        let (rules, mut doomed, mut under_way) = (self.canvas.rules, SmallVec::<[i32; 8]>::new(), None);
+        if low > high {
+            return;
+        }
+        self.canvas.descend(self.column, high + 1, |layer| {
+            match rules.role(layer.tile) {
+                _ if layer.y < low => return ControlFlow::Break(()),
+                Role::Way | Role::Water => under_way = Some(layer.y - 1),
+                role if layer.y > high || role == Role::Ground && under_way == Some(layer.y) => {}
+                _ => doomed.push(layer.y),
+            }
+            ControlFlow::Continue(())
+        });
+        doomed.into_iter().rev().for_each(|y| self.set(y, None, rule));
+    }
+
+    /// Raises `ground` to `top` out of its own stuff, so that the new ground looks like the old.
+    fn raise(&mut self, ground: Layer, top: i32, rule: &'static str) {
+        if top > ground.y {
+            let beneath = self.get(ground.y - 1).filter(|tile| self.canvas.rules.role(*tile) == Role::Ground);
+            (ground.y..top).for_each(|y| self.set(y, beneath.or(Some(ground.tile)), rule));
+            self.set(top, Some(ground.tile), rule);
+        }
+    }
+
+    /// Lowers `ground` to `top`, and lays its old surface on what that exposes.
+    fn lower(&mut self, ground: Layer, top: i32, rule: &'static str) {
+        if top < ground.y {
+            self.clear(top + 1, ground.y + 1, rule);
+            if self.role(top) == Some(Role::Ground) {
+                self.set(top, Some(ground.tile), rule);
+            }
+        }
+    }
+
+    fn bank(&mut self, low: i32, high: i32, skin: Option<Tile>) {
+        let surface = self.canvas.surface(self.column);
+        let is_built = surface.top.is_some_and(|top| self.canvas.rules.role(top.tile) == Role::Way);
+        let Some(ground) = surface.ground.filter(|_| !is_built && surface.water.is_none()) else { return };
+        if low.saturating_sub(ground.y) > MAX_SUPPORT {
+            return;
+        }
+        let top = ground.y.clamp(low, high);
+        let ground = Layer { tile: skin.unwrap_or(ground.tile), ..ground };
+        self.raise(ground, top, "bank");
+        self.lower(ground, top, "bank");
+        if skin.is_some() && top == ground.y {
+            self.set(top, skin, "bank");
+        }
+    }
+
+    fn lay(&mut self, lay: &Lay<'_>) {
+        let (y, mut piece) = (lay.y, lay.piece.clone());
+        let surface = self.canvas.surface(self.column);
+        // Most pieces simply lie on bare ground.
+        if surface.top == surface.ground && surface.ground.is_some_and(|ground| ground.y == y - 1) {
+            return self.place(y, piece);
+        }
+        match self.get(y).map(|tile| (tile, self.canvas.rules.role(tile))) {
+            Some((_, Role::Water)) if lay.path.is_none() => return,
+            Some((_, Role::Water)) => return self.place(y, Err(Fault::Submerged)),
+            Some((other, Role::Way)) => return self.meet(lay, other),
+            _ => {}
+        }
+        let (cut, headroom) = lay.path.map_or((i32::MAX, 2), |path| (path.cut as i32, path.headroom as i32));
+        match surface.ground {
+            Some(ground) if ground.y - y >= cut => {
+                self.clear(y + 1, y + headroom - i32::from(!lay.is_ramp), "tunnel")
+            }
+            ground => {
+                ground.into_iter().for_each(|ground| self.lower(ground, y - 1, "cutting"));
+                self.clear(y + 1, y + headroom - 1, "cutting");
+            }
+        }
+        let is_spanning = match self.support(y) {
+            Some((ground, Role::Ground)) if y - 1 - ground.y <= lay.fill => {
+                self.raise(ground, y - 1, "embankment");
+                false
+            }
+            Some((below, Role::Way)) => {
+                piece = if below.y == y - 1 { Err(Fault::NoHeadroom) } else { piece };
+                true
+            }
+            Some((below, role)) => {
+                let is_open = role == Role::Ground
+                    || self.canvas.rules.kinds().get(below.tile.kind()).is_some_and(|k| k.cube().is_some());
+                let pier = lay.path.filter(|_| lay.has_pier && is_open && y - below.y <= MAX_SUPPORT);
+                let pier =
+                    pier.and_then(|path| path.pier.pick(lay.roll, lay.links.axis().unwrap_or(Dir::POS_Z)));
+                pier.into_iter()
+                    .for_each(|pier| (below.y + 1..y).for_each(|y| self.set(y, Some(pier), "pier")));
+                true
+            }
+            None => lay.spans_void,
+        };
+        if let (true, Ok(_), Some(path), Some(axis)) =
+            (is_spanning && !lay.is_ramp, &piece, lay.path, lay.links.straight())
+        {
+            piece = path.bridge.pick(lay.roll, axis).map_or(piece, |bridge| Ok((bridge, "bridge")));
+        }
+        if self.role(y + 1) == Some(Role::Way) {
+            piece = Err(Fault::NoHeadroom);
+        }
+        // The pier of a bridge overhead has lost its foot.
+        let mut above = y + headroom;
+        while self.role(above) == Some(Role::Pier) {
+            self.set(above, None, "cutting");
+            above += 1;
+        }
+        self.place(y, piece);
+    }
+
+    fn place(&mut self, y: i32, piece: Choice) {
+        match piece {
+            Ok((tile, rule)) => self.set(y, Some(tile), rule),
+            Err(fault) => self.canvas.fail(self.column.at(y), fault),
+        }
+    }
+
+    /// Lays a piece in a cell that another way has taken.
+    fn meet(&mut self, lay: &Lay<'_>, other: Tile) {
+        let (way, Some(path)) = (self.canvas.rules.way(other), lay.path) else {
+            // A fill covers the roads that run into it, but leaves alone what it could not stand in for.
+            let is_level = matches!(self.canvas.rules.way(other), Way::Flat(_) | Way::Open);
+            return if is_level {
+                self.place(lay.y, lay.piece.clone())
+            };
+        };
+        let crossing = path.crossings.iter().find(|(kinds, _)| kinds.has(other)).map(|(_, pieces)| pieces);
+        let piece = match (way, crossing, lay.links.axis()) {
+            (Way::Open, ..) => return,
+            (Way::Flat(links), Some(pieces), Some(axis))
+                if !lay.is_ramp && links.axis().is_some_and(|a| a != axis) =>
+            {
+                pieces.pick(lay.roll, axis).map(|tile| (tile, "crossings")).ok_or(Fault::NoJunction)
+            }
+            (Way::Flat(links) | Way::Ramp(links), ..)
+                if path.owns(other) && links.union(lay.links) == links =>
+            {
+                return;
+            }
+            (Way::Flat(links), ..) if path.owns(other) && !lay.is_ramp => {
+                super::path::junction_piece(path, links.union(lay.links), lay.roll)
+            }
+            _ => Err(Fault::NoJunction),
+        };
+        self.place(lay.y, piece);
+    }
+
+    fn sink(&mut self, Sink { y, depth, tile, rule, bed, yields }: Sink) {
+        let surface = self.canvas.surface(self.column);
+        let is_open = |water: Layer| {
+            self.canvas.rules.kinds().get(water.tile.kind()).is_some_and(|k| k.cube().is_some())
+        };
+        if yields && surface.water.is_some_and(is_open) {
+            return;
+        }
+        self.clear(y + 1, surface.ground.map_or(y, |ground| ground.y.max(y)) + 1, "cutting");
+        let bottom = y - depth;
+        if let Some((ground, Role::Ground)) = self.support(bottom + 1)
+            && bottom - ground.y <= MAX_SUPPORT
+        {
+            self.raise(ground, bottom, "embankment");
+            if bed.is_some() {
+                self.set(bottom, bed, "bed");
+            }
+        }
+        (bottom + 1..=y).for_each(|y| self.set(y, Some(tile), rule));
+    }
+
+    fn hollow(&mut self, y: i32, height: i32, founded: bool) {
+        let ground = self.canvas.surface(self.column).ground;
+        if founded
+            && let Some((ground, Role::Ground)) = self.support(y)
+            && y - ground.y <= MAX_SUPPORT
+        {
+            self.raise(ground, y - 1, "embankment");
+        }
+        // What stood on the ground goes with it.
+        let top = y + height - i32::from(ground.is_none_or(|ground| ground.y != y + height - 1));
+        for y in y..=top {
+            if self.get(y).is_some() {
+                self.set(y, None, "hollow");
+            }
+        }
+    }
+}

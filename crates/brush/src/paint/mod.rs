@@ -1,0 +1,126 @@
+//! Turns the brushes of one rank into tiles.
+//!
+//! Each rank goes in two phases. First every brush *plans*: it reads the canvas as the lower ranks
+//! left it, as far as its reach, and yields steps. Then the steps *apply* in name order, and each
+//! looks only at its own column. So reach adds up over ranks, but not over the brushes of one rank.
+
+mod canvas;
+mod custom;
+mod detail;
+mod earthworks;
+mod fill;
+mod ground;
+mod path;
+mod room;
+mod survey;
+
+pub use custom::{CustomBrush, Spot};
+
+pub(crate) use canvas::{Canvas, Watch};
+
+use crate::rules::Painting;
+use crate::scene::Mark;
+use crate::{Brush, Column, Edge, Rect};
+use earthworks::Op;
+use tilecraft_morsels::ObjectId;
+
+/// The brushes of one rank that matter to some columns.
+#[derive(Debug)]
+pub(crate) struct Stage<'a> {
+    /// The columns that must come out right.
+    pub(crate) output: Rect,
+    /// In the order of applying.
+    pub(crate) brushes: Vec<&'a Brush>,
+    /// With the place of their brush in `brushes`, and sorted by that and then by geometry.
+    pub(crate) edges: Vec<(u32, &'a Edge)>,
+    pub(crate) strokes: Vec<(u32, Mark)>,
+}
+
+impl<'a> Stage<'a> {
+    /// The areas, each with its place in the order and the way that it paints.
+    fn areas(&self) -> impl Iterator<Item = Area<'a>> {
+        (0..).zip(&self.brushes).filter_map(|(order, brush)| {
+            let (shape, painting) = (brush.shape.as_ref()?, &brush.rules.as_ref()?.painting);
+            Some(Area { order, brush, shape, painting })
+        })
+    }
+
+    /// The edges by style. Networks of one style and rank are graded as one, and join where they meet.
+    pub(crate) fn networks(&self) -> Vec<(&'a Painting, Vec<(u32, &'a Edge)>)> {
+        let mut groups: Vec<(&Painting, Vec<_>)> = Vec::new();
+        for same_brush in self.edges.chunk_by(|a, b| a.0 == b.0) {
+            let Some(rules) = &self.brushes[same_brush[0].0 as usize].rules else { continue };
+            match groups.iter_mut().find(|(painting, _)| std::ptr::eq(*painting, &rules.painting)) {
+                Some((_, edges)) => edges.extend(same_brush),
+                None => groups.push((&rules.painting, same_brush.to_vec())),
+            }
+        }
+        groups
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Area<'a> {
+    order: u32,
+    brush: &'a Brush,
+    shape: &'a crate::Shape,
+    painting: &'a Painting,
+}
+
+/// One thing to do to one column.
+struct Step<'a> {
+    order: u32,
+    edge: Option<ObjectId>,
+    column: Column,
+    op: Op<'a>,
+}
+
+/// The steps of a stage, as they are planned.
+struct Plan<'a> {
+    stage: &'a Stage<'a>,
+    steps: Vec<Step<'a>>,
+}
+
+impl<'a> Plan<'a> {
+    /// Adds a step, unless the column is not wanted or the brush's mask leaves it out.
+    fn push(&mut self, order: u32, edge: Option<ObjectId>, column: Column, op: Op<'a>) {
+        if self.stage.brushes[order as usize].allows(column) {
+            self.push_unmasked(order, edge, column, op);
+        }
+    }
+
+    fn push_unmasked(&mut self, order: u32, edge: Option<ObjectId>, column: Column, op: Op<'a>) {
+        if self.stage.output.contains(column) {
+            self.steps.push(Step { order, edge, column, op });
+        }
+    }
+}
+
+pub(crate) fn paint<'a>(canvas: &mut Canvas<'a>, stage: &Stage<'a>) {
+    let mut plan = Plan { stage, steps: Vec::new() };
+    for area in stage.areas() {
+        match area.painting {
+            Painting::Fill(rules) => fill::plan(canvas, &mut plan, area, rules),
+            Painting::Custom(custom) => custom::plan(canvas, &mut plan, area, &**custom),
+            _ => {}
+        }
+    }
+    let networks = stage.networks();
+    for (painting, edges) in &networks {
+        if let Painting::Path(rules) = painting {
+            path::plan(canvas, &mut plan, edges, rules);
+        }
+    }
+    room::plan(canvas, &mut plan, &networks);
+    detail::plan(canvas, &mut plan);
+    for &(order, Mark { cell, slot, tile, .. }) in &stage.strokes {
+        plan.push(order, None, cell.into(), Op::Set { y: cell.y, slot, tile, rule: "stroke" });
+    }
+    if !plan.steps.is_sorted_by_key(|step| step.order) {
+        plan.steps.sort_by_key(|step| step.order);
+    }
+    for Step { order, edge, column, op } in plan.steps {
+        canvas.credit(Some(stage.brushes[order as usize]), edge);
+        op.apply(canvas, column);
+    }
+}

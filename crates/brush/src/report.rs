@@ -1,0 +1,126 @@
+//! What evaluation has to say: diagnostics, and the reasons behind a cell.
+
+use std::fmt;
+use tilecraft_grid::{CellPos, Slot, Tile};
+use tilecraft_morsels::ObjectId;
+
+/// Something that a brush cannot build, or an object that makes no sense as part of one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// The brush's name; empty for a pin.
+    pub brush: String,
+    /// The cell that shows the fallback tile, if the fault has one.
+    pub at: Option<CellPos>,
+    /// What is wrong.
+    pub fault: Fault,
+}
+
+/// What a [`Diagnostic`] reports.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what the fields are")]
+pub enum Fault {
+    #[error("too steep: the path cannot climb this far here")]
+    TooSteep,
+    #[error("the style has no `{0}` piece")]
+    NoPiece(&'static str),
+    #[error("no tile for this junction")]
+    NoJunction,
+    #[error("another path passes only one cell above or below")]
+    NoHeadroom,
+    #[error("the path runs under water")]
+    Submerged,
+    #[error("the tileset has no style `{0}` for this form of brush")]
+    UnknownStyle(String),
+    #[error("the tileset has no kind `{0}`")]
+    UnknownKind(String),
+    #[error("another brush has the same name")]
+    DuplicateName,
+    #[error("object {object} is ignored: {cause}")]
+    Malformed { object: ObjectId, cause: String },
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.brush.is_empty() { f.write_str("pin") } else { write!(f, "brush `{}`", self.brush) }?;
+        if let Some(at) = self.at {
+            write!(f, " at {},{},{}", at.x, at.y, at.z)?;
+        }
+        write!(f, ": {}", self.fault)
+    }
+}
+
+/// Why a cell holds what it does.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The base tiles in the cell.
+    pub base: Vec<(Slot, Tile)>,
+    /// What brushes and pins did there, in order. The last to write a slot wins.
+    pub reasons: Vec<Reason>,
+}
+
+/// One thing that a brush or a pin did to a cell.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reason {
+    /// The brush's name; `None` for a pin.
+    pub brush: Option<String>,
+    /// The edge, if the brush is a network.
+    pub edge: Option<ObjectId>,
+    /// What it did.
+    pub effect: Effect,
+}
+
+/// What a [`Reason`] did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Effect {
+    /// It filled or emptied a slot.
+    Wrote {
+        /// Which slot.
+        slot: Slot,
+        /// What it put there.
+        tile: Option<Tile>,
+        /// The rule that did: a key of the style such as `corner`, `bridge` or `wall`, or one of
+        /// `cutting`, `tunnel`, `embankment`, `hollow`, `scatter`, `stroke`, `pin` and `fallback`.
+        rule: &'static str,
+    },
+    /// A rule of a detail brush kept the cell free.
+    KeptOut(Refusal),
+    /// The cell belongs to the footprint of a tile that is anchored in another.
+    Reserved {
+        /// The cell that holds the tile.
+        anchor: CellPos,
+    },
+}
+
+/// The rule by which a detail brush left a column alone.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what the fields are")]
+pub enum Refusal {
+    #[error("the mask leaves this column out")]
+    Mask,
+    #[error("density: the column is not a candidate")]
+    Density,
+    #[error("spacing: a candidate nearby has priority")]
+    Spacing,
+    #[error("there is no ground")]
+    NoGround,
+    #[error("the place is taken")]
+    Taken,
+    #[error("on: the ground has none of the tags")]
+    On,
+    #[error("never_on: the ground has one of the tags")]
+    NeverOn,
+    #[error("avoid: `{tag}` is within {distance}")]
+    Avoid { tag: String, distance: u32 },
+    #[error("near: no `{tag}` is within {distance}")]
+    Near { tag: String, distance: u32 },
+    #[error("max_slope: the ground is too uneven")]
+    Slope,
+    #[error("the ground is too low or too high")]
+    Height,
+}

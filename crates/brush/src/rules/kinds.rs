@@ -1,0 +1,132 @@
+//! What each kind is to a brush.
+
+use super::{Painting, StyleRules, Variants};
+use crate::space::{Dir, Junction, Links};
+use tilecraft_grid::{Collision, Kind, KindTable, Look, Orientation, Tile};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Ground,
+    Water,
+    Way,
+    Pier,
+    /// Stands on the ground and is cleared with it.
+    Loose,
+}
+
+/// How a way tile joins its neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Way {
+    Flat(Links),
+    Ramp(Links),
+    /// Paving, which any path may run into.
+    Open,
+    /// A crossing or a fallback, which nothing more can join.
+    Closed,
+}
+
+impl Way {
+    pub(super) fn turned(self, turn: Orientation) -> Self {
+        let dir = Dir::ALL.into_iter().find(|dir| dir.orientation() == turn);
+        match (self, dir) {
+            (Self::Flat(links), Some(dir)) => Self::Flat(links.turned(dir)),
+            (Self::Ramp(links), Some(dir)) => Self::Ramp(links.turned(dir)),
+            (Self::Open, _) => Self::Open,
+            _ => Self::Closed,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct KindFacts {
+    pub(super) role: Role,
+    /// For the kind's model unturned.
+    pub(super) way: Way,
+    pub(super) has_footprint: bool,
+}
+
+impl KindFacts {
+    pub(super) const UNTAGGED_CUBE: Self =
+        Self { role: Role::Ground, way: Way::Closed, has_footprint: false };
+}
+
+fn is_solid_cube(kind: &Kind) -> bool {
+    matches!(kind.look, Look::Cube(_) | Look::Placeholder)
+        && kind.collision == Collision::Box
+        && kind.footprint == [1; 3]
+}
+
+fn is_untagged_cube(kind: &Kind) -> bool {
+    kind.tags.is_empty() && is_solid_cube(kind)
+}
+
+pub(super) fn classify<'a>(
+    kinds: &KindTable,
+    styles: impl Iterator<Item = &'a StyleRules>,
+    fallback: Option<Tile>,
+) -> Vec<KindFacts> {
+    let by_itself = |kind: &Kind| KindFacts {
+        role: match kind {
+            _ if kind.has_tag("water") => Role::Water,
+            _ if kind.has_tag("ground") || is_solid_cube(kind) => Role::Ground,
+            _ => Role::Loose,
+        },
+        way: Way::Closed,
+        has_footprint: kind.footprint.iter().any(|side| *side > 1),
+    };
+    let mut facts: Vec<_> = kinds.iter().map(|(_, kind)| by_itself(kind)).collect();
+    let mut mark = |variants: &Variants, role: Role, way: Way| {
+        for tile in variants.tiles() {
+            let (kind, facts) = (&kinds[tile.kind()], &mut facts[tile.kind().index()]);
+            if !kind.has_tag("water") && !kind.has_tag("ground") && !is_untagged_cube(kind) {
+                (facts.role, facts.way) = (role, way.turned(tile.orientation().inverse()));
+            }
+        }
+    };
+    let straight = Junction::Straight.links();
+    for style in styles {
+        match &style.painting {
+            Painting::Path(path) => {
+                let role = if path.depth > 0 { Role::Water } else { Role::Way };
+                // A kind may serve in several roles, and the later mark counts.
+                path.crossings.iter().for_each(|(_, pieces)| mark(pieces, role, Way::Closed));
+                mark(&path.pier, Role::Pier, Way::Closed);
+                mark(&path.ramp, role, Way::Ramp(straight));
+                mark(&path.bridge, role, Way::Flat(straight));
+                for junction in Junction::ALL {
+                    mark(&path.junctions[junction as usize], role, Way::Flat(junction.links()));
+                }
+                path.cover.roles().into_iter().for_each(|pieces| mark(pieces, role, Way::Open));
+            }
+            Painting::Fill(fill) if fill.depth == 0 => {
+                fill.cover.roles().into_iter().for_each(|pieces| mark(pieces, Role::Way, Way::Open));
+            }
+            _ => {}
+        }
+    }
+    if let Some(fallback) = fallback {
+        facts[fallback.kind().index()].role = Role::Way;
+    }
+    facts
+}
+
+/// The kinds that have any of some tags.
+#[derive(Clone, Debug)]
+pub(crate) struct KindSet {
+    members: Vec<bool>,
+    has_untagged: bool,
+}
+
+impl KindSet {
+    pub(super) fn new(kinds: &KindTable, tags: &[String]) -> Self {
+        let has_untagged = tags.iter().any(|tag| tag == "untagged" || tag == "ground");
+        let is_member =
+            |kind| has_untagged && is_untagged_cube(kind) || tags.iter().any(|tag| kind.has_tag(tag));
+        Self { members: kinds.iter().map(|(_, kind)| is_member(kind)).collect(), has_untagged }
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, tile: Tile) -> bool {
+        self.members.get(tile.kind().index()).copied().unwrap_or(self.has_untagged)
+    }
+}

@@ -1,0 +1,120 @@
+//! Styles checked against a table of kinds, in the form that evaluation reads.
+
+mod compile;
+mod kinds;
+mod variants;
+
+pub(crate) use compile::{DetailRules, FillRules, Grading, Painting, PathRules, RoomRules, StyleRules};
+pub(crate) use kinds::{KindSet, Role, Way};
+pub(crate) use variants::Variants;
+
+use crate::{Style, StyleError};
+use compile::Compiler;
+use kinds::KindFacts;
+use std::{collections::BTreeMap, sync::Arc};
+use tilecraft_grid::{KindTable, Tile};
+
+/// The styles of a tileset, checked against its kinds.
+///
+/// Brushes tell kinds apart like this:
+/// - *water* has the tag `water`, or is a piece of a sunk path;
+/// - *ground* has the tag `ground`, or is a solid cube that no path style uses;
+/// - a *way* is a piece of a path or of a cover that lies on the ground;
+/// - anything else is cleared where it stands in a path's way.
+///
+/// A kind that joins the table later counts as an untagged cube until the rules are made again.
+#[derive(Debug)]
+pub struct Rules {
+    kinds: Arc<KindTable>,
+    facts: Vec<KindFacts>,
+    styles: BTreeMap<String, Arc<StyleRules>>,
+    fallback: Option<Tile>,
+    /// How far from its anchor any kind's footprint extends.
+    footprint_reach: u32,
+}
+
+impl Rules {
+    /// Checks `styles`, given with their names, against `kinds`.
+    ///
+    /// # Errors
+    /// For the first style that names an unknown kind, lacks a piece that it must have, or has a
+    /// number out of range.
+    pub fn new<'a, N: AsRef<str>>(
+        kinds: impl Into<Arc<KindTable>>,
+        styles: impl IntoIterator<Item = (N, &'a Style)>,
+    ) -> Result<Self, StyleError> {
+        let kinds = kinds.into();
+        let fallback = kinds.find("fallback").map(Tile::new);
+        let sides = kinds.iter().flat_map(|(_, kind)| kind.footprint);
+        let footprint_reach = u32::from(sides.max().unwrap_or(1).saturating_sub(1));
+        let mut compiled = BTreeMap::new();
+        for (name, style) in styles {
+            let name = name.as_ref();
+            if fallback.is_none() && matches!(style, Style::Path(_) | Style::Room(_)) {
+                return Err(StyleError::NoFallback { style: name.to_owned() });
+            }
+            let rules = Compiler { kinds: &kinds, name, footprint_reach }.style(style)?;
+            compiled.insert(name.to_owned(), Arc::new(rules));
+        }
+        let facts = kinds::classify(&kinds, compiled.values().map(|style| &**style), fallback);
+        Ok(Self { kinds, facts, styles: compiled, fallback, footprint_reach })
+    }
+
+    /// The table that the styles were checked against.
+    pub fn kinds(&self) -> &KindTable {
+        &self.kinds
+    }
+
+    /// The names of the styles that a network can have, in order.
+    pub fn network_styles(&self) -> impl Iterator<Item = &str> {
+        self.styles.iter().filter(|(_, style)| style.suits_network()).map(|(name, _)| name.as_str())
+    }
+
+    /// The names of the styles that an area can have, in order.
+    pub fn area_styles(&self) -> impl Iterator<Item = &str> {
+        self.styles.iter().filter(|(_, style)| style.suits_area()).map(|(name, _)| name.as_str())
+    }
+
+    /// How many columns away a brush of this style looks, along X or Z. Where brushes of several
+    /// ranks meet, their reaches add up. A level area also reads eight columns on its own rim.
+    pub fn reach(&self, style: &str) -> Option<u32> {
+        self.style(style).map(|style| style.reach)
+    }
+
+    pub(crate) fn style(&self, name: &str) -> Option<&Arc<StyleRules>> {
+        self.styles.get(name)
+    }
+
+    /// No brush reads or writes farther from its geometry than this.
+    pub(crate) fn range(&self) -> u32 {
+        self.styles.values().map(|style| style.reach + style.margin).max().unwrap_or(0)
+    }
+
+    pub(crate) fn fallback(&self) -> Option<Tile> {
+        self.fallback
+    }
+
+    pub(crate) fn footprint_reach(&self) -> u32 {
+        self.footprint_reach
+    }
+
+    #[inline]
+    fn facts(&self, tile: Tile) -> KindFacts {
+        self.facts.get(tile.kind().index()).copied().unwrap_or(KindFacts::UNTAGGED_CUBE)
+    }
+
+    #[inline]
+    pub(crate) fn role(&self, tile: Tile) -> Role {
+        self.facts(tile).role
+    }
+
+    #[inline]
+    pub(crate) fn has_footprint(&self, tile: Tile) -> bool {
+        self.facts(tile).has_footprint
+    }
+
+    /// What a way tile joins, as it is turned.
+    pub(crate) fn way(&self, tile: Tile) -> Way {
+        self.facts(tile).way.turned(tile.orientation())
+    }
+}

@@ -1,0 +1,50 @@
+//! Weighted choice among the tiles of one role.
+
+use crate::{Roll, space::Dir};
+use tilecraft_grid::Tile;
+
+#[derive(Clone, Copy, Debug)]
+struct Variant {
+    /// The sum of the weights up to and including this one.
+    below: u32,
+    tile: Tile,
+    /// How many appearances to choose among, counting from the tile's own.
+    appearances: u8,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Variants(Vec<Variant>);
+
+impl Variants {
+    pub(super) fn push(&mut self, tile: Tile, weight: u32, appearances: u8) {
+        if weight > 0 {
+            self.0.push(Variant { below: self.total().saturating_add(weight), tile, appearances });
+        }
+    }
+
+    fn total(&self) -> u32 {
+        self.0.last().map_or(0, |last| last.below)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Each variant, with its base turn.
+    pub(crate) fn tiles(&self) -> impl Iterator<Item = Tile> {
+        self.0.iter().map(|variant| variant.tile)
+    }
+
+    pub(crate) fn has_kind_of(&self, tile: Tile) -> bool {
+        self.tiles().any(|own| own.kind() == tile.kind())
+    }
+
+    /// The variant that `roll` chooses, turned so that its +Z points to `dir`.
+    #[inline]
+    pub(crate) fn pick(&self, mut roll: Roll, dir: Dir) -> Option<Tile> {
+        let drawn = roll.below(self.total());
+        let variant = self.0.get(self.0.partition_point(|variant| variant.below <= drawn))?;
+        let appearance = variant.tile.appearance() + roll.below(variant.appearances.into()) as u8;
+        Some(variant.tile.with_appearance(appearance).turned(dir.orientation()))
+    }
+}

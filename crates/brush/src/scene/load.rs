@@ -1,0 +1,290 @@
+//! Brings the scene up to date with the store, and notes where it changed.
+
+use super::index::{Entry, Index, Item};
+use super::spread::Seeds;
+use super::{Brush, Edge, Form, Mark, Mask, Node, STROKE_RANK, Scene};
+use crate::rules::StyleRules;
+use crate::schema::{self, Cause};
+use crate::space::Line;
+use crate::{Diagnostic, Dice, Fault, Rect, Region, Rules, Shape};
+use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use tilecraft_grid::Tile;
+use tilecraft_morsels::{Change, NAME, ObjectId, ObjectRef, Snapshot, Value};
+
+impl Scene {
+    pub(crate) fn new(rules: Arc<Rules>, snapshot: &Snapshot) -> Self {
+        let mut scene = Self {
+            range: rules.range(),
+            rules,
+            snapshot: snapshot.clone(),
+            brushes: FxHashMap::default(),
+            edges: FxHashMap::default(),
+            marks: FxHashMap::default(),
+            problems: BTreeMap::new(),
+            index: Index::default(),
+        };
+        let types = schema::BRUSHES.into_iter().chain([schema::EDGE, schema::STROKE, schema::PIN]);
+        let objects = types.flat_map(|name| snapshot.of_type(name)).map(ObjectRef::id).collect();
+        scene.reload(snapshot, objects, &mut Seeds::ignored());
+        scene
+    }
+
+    pub(crate) fn update(&mut self, snapshot: &Snapshot, changes: &[Change]) -> Region {
+        let mut touched = BTreeSet::new();
+        for change in changes {
+            touched.insert(change.object());
+            match change {
+                Change::Set { old, new, .. } => {
+                    let owned = old.iter().chain(new).filter(|value| value.kind().owns());
+                    touched.extend(owned.flat_map(Value::targets));
+                }
+                Change::Create { data, .. } | Change::Delete { data, .. } => {
+                    let owned = data.properties().map(|(_, value)| value).filter(|value| value.kind().owns());
+                    touched.extend(owned.flat_map(Value::targets));
+                }
+            }
+        }
+        // Edges follow their nodes, and brushes their masks.
+        let referrers: Vec<_> =
+            touched.iter().flat_map(|id| snapshot.referrers(*id)).map(|link| link.from).collect();
+        touched.extend(referrers);
+        let mut seeds = Seeds::default();
+        self.reload(snapshot, touched, &mut seeds);
+        self.spread(seeds)
+    }
+
+    fn reload(&mut self, snapshot: &Snapshot, mut objects: BTreeSet<ObjectId>, seeds: &mut Seeds) {
+        let before = std::mem::replace(&mut self.snapshot, snapshot.clone());
+        let mut brushes = Vec::new();
+        for id in objects.clone() {
+            self.problems.remove(&id);
+            let new = snapshot
+                .object(id)
+                .filter(|object| schema::is_brush(*object))
+                .and_then(|o| self.read_brush(o));
+            let old = self.brushes.get(&id);
+            if old.is_some() || new.is_some() {
+                if !old.zip(new.as_ref()).is_some_and(|(old, new)| paints_alike(old, new)) {
+                    objects.extend(
+                        [&before, snapshot].iter().flat_map(|s| s.links(id)).filter(|l| l.owns).map(|l| l.to),
+                    );
+                }
+                brushes.push((id, new));
+            }
+        }
+        // Parts leave under their brush as it was, and come back under the brush as it is.
+        objects.iter().for_each(|id| self.unload_part(*id, seeds));
+        let mut entries = Vec::new();
+        for (id, new) in brushes {
+            self.replace_brush(id, new, &mut entries, seeds);
+        }
+        for object in objects.iter().filter_map(|id| snapshot.object(*id)) {
+            self.load_part(object, &mut entries, seeds);
+        }
+        self.index.insert(entries);
+    }
+
+    fn replace_brush(
+        &mut self,
+        id: ObjectId,
+        new: Option<Brush>,
+        entries: &mut Vec<Entry>,
+        seeds: &mut Seeds,
+    ) {
+        let old = self.brushes.remove(&id);
+        old.iter().flat_map(area_entries).for_each(|entry| self.index.remove(&entry));
+        entries.extend(new.iter().flat_map(area_entries));
+        match (&old, &new) {
+            (Some(old), Some(new)) if paints_alike(old, new) => {
+                let masks =
+                    old.mask.as_ref().zip(new.mask.as_ref()).map(|(old, new)| (&old.shape, &new.shape));
+                for (old, new_shape) in masks.into_iter().chain(old.shape.as_ref().zip(new.shape.as_ref())) {
+                    old.difference(new_shape)
+                        .into_iter()
+                        .for_each(|rect| seeds.add(Some(new), rect.grown(new.reach())));
+                }
+            }
+            _ => {
+                for brush in old.iter().chain(&new) {
+                    seeds.add(Some(brush), brush.shape.as_ref().map_or(Rect::EMPTY, Shape::bounds));
+                }
+            }
+        }
+        self.brushes.extend(new.map(|brush| (id, brush)));
+    }
+
+    fn unload_part(&mut self, id: ObjectId, seeds: &mut Seeds) {
+        let (edge, mark) = (self.edges.remove(&id), self.marks.remove(&id));
+        for entry in edge.iter().flat_map(edge_entries).chain(mark.map(|mark| mark_entry(id, &mark))) {
+            self.index.remove(&entry);
+            self.seed(&entry, mark, seeds);
+        }
+    }
+
+    fn load_part(&mut self, object: ObjectRef<'_>, entries: &mut Vec<Entry>, seeds: &mut Seeds) {
+        let id = object.id();
+        let form = match object.type_name().as_str() {
+            schema::EDGE => Some(Form::Network),
+            schema::STROKE => Some(Form::Strokes),
+            schema::PIN => None,
+            _ => return,
+        };
+        self.problems.remove(&id);
+        let owner = self.snapshot.owner(id).map(|link| link.from);
+        let brush = owner.and_then(|owner| self.brushes.get(&owner)).filter(|brush| Some(brush.form) == form);
+        // A part of something else, such as a prefab's template, paints nothing here.
+        if brush.is_none() && (form.is_some() || owner.is_some()) {
+            return;
+        }
+        let (name, first) = (brush.map_or("", Brush::name).to_owned(), entries.len());
+        let fault = match brush.filter(|brush| brush.form == Form::Network) {
+            Some(brush) => read_edge(&self.snapshot, object, brush.id, brush.rules.as_deref()).map(|edge| {
+                entries.extend(edge_entries(&edge));
+                self.edges.insert(id, edge);
+                None
+            }),
+            None => read_mark(&self.rules, object, brush.map(Brush::id)).map(|(mark, fault)| {
+                entries.push(mark_entry(id, &mark));
+                self.marks.insert(id, mark);
+                fault
+            }),
+        };
+        let mark = self.marks.get(&id).copied();
+        entries[first..].iter().for_each(|entry| self.seed(entry, mark, seeds));
+        if let Some(fault) = fault.unwrap_or_else(|cause| Some(Fault::Malformed { object: id, cause })) {
+            self.problems.insert(id, Diagnostic { brush: name, at: mark.map(|mark| mark.cell), fault });
+        }
+    }
+
+    fn seed(&self, entry: &Entry, mark: Option<Mark>, seeds: &mut Seeds) {
+        if entry.brush.is_none() && mark.is_some_and(|pin| self.is_obstacle(&pin)) {
+            seeds.add_base(entry.rect);
+        }
+        seeds.add(entry.brush.map(|id| &self.brushes[&id]), entry.rect);
+    }
+
+    /// Whether a pin has a footprint, which brushes must see in order to keep out of it.
+    pub(crate) fn is_obstacle(&self, pin: &Mark) -> bool {
+        pin.tile.is_some_and(|tile| self.rules.has_footprint(tile))
+    }
+
+    fn read_brush(&mut self, object: ObjectRef<'_>) -> Option<Brush> {
+        if self.snapshot.owner(object.id()).is_some() {
+            return None;
+        }
+        let brush = read_brush(&self.snapshot, &self.rules, object);
+        let fault = match &brush {
+            Ok(brush)
+                if brush.rules.is_none() && (brush.form == Form::Network || !brush.style.is_empty()) =>
+            {
+                Some(Fault::UnknownStyle(brush.style.clone()))
+            }
+            Ok(_) => None,
+            Err(cause) => Some(Fault::Malformed { object: object.id(), cause: cause.clone() }),
+        };
+        let diagnostic =
+            fault.map(|fault| Diagnostic { brush: object.get(NAME).to_owned(), at: None, fault });
+        self.problems.extend(diagnostic.map(|diagnostic| (object.id(), diagnostic)));
+        brush.ok()
+    }
+}
+
+/// Whether two states of a brush differ only near where their shapes or their masks' shapes differ.
+fn paints_alike(a: &Brush, b: &Brush) -> bool {
+    let settings = |brush: &Brush| {
+        (
+            brush.form,
+            brush.rank,
+            brush.enabled,
+            brush.seed,
+            brush.height,
+            brush.mask().map(|(_, inverted)| inverted),
+        )
+    };
+    let is_level = a.rules.as_ref().is_some_and(|rules| rules.is_level());
+    settings(a) == settings(b) && a.name == b.name && a.style == b.style && (!is_level || a.shape == b.shape)
+}
+
+fn area_entries(brush: &Brush) -> impl Iterator<Item = Entry> {
+    let area =
+        brush.shape.iter().map(|shape| (Item::Area, shape.bounds())).filter(|(_, rect)| !rect.is_empty());
+    let probes = brush.probes.iter().map(|probe| (Item::Probe, Rect::at(*probe)));
+    area.chain(probes).map(|(item, rect)| Entry { brush: Some(brush.id), item, rect })
+}
+
+fn edge_entries(edge: &Edge) -> impl Iterator<Item = Entry> {
+    edge.line.cover().map(|rect| Entry { brush: Some(edge.brush), item: Item::Edge(edge.id), rect })
+}
+
+fn mark_entry(id: ObjectId, mark: &Mark) -> Entry {
+    Entry { brush: mark.brush, item: Item::Mark(id), rect: Rect::at(mark.cell.into()) }
+}
+
+fn read_brush(snapshot: &Snapshot, rules: &Rules, object: ObjectRef<'_>) -> Result<Brush, Cause> {
+    let form = match object.type_name().as_str() {
+        schema::NETWORK => Form::Network,
+        schema::AREA => Form::Area,
+        _ => Form::Strokes,
+    };
+    let style = if form == Form::Strokes { "" } else { object.get(schema::STYLE) };
+    let suits = |rules: &&Arc<StyleRules>| {
+        if form == Form::Area { rules.suits_area() } else { rules.suits_network() }
+    };
+    let rules = rules.style(style).filter(|_| !style.is_empty()).filter(suits).cloned();
+    let mask = object.get(schema::MASK).map(|area| {
+        let found = schema::typed(snapshot, area, schema::AREA)
+            .ok_or_else(|| format!("its mask {area} is not an area"))?;
+        let shape = schema::shape(found).map_err(|cause| format!("its mask {area}: {cause}"))?;
+        Ok::<_, Cause>(Mask { area, shape, inverted: object.get(schema::MASK_INVERTED) })
+    });
+    let shape = (form == Form::Area).then(|| schema::shape(object)).transpose()?;
+    let (seed, height) = (object.get(schema::SEED) as u64, schema::height(object)?);
+    let is_probed = height.is_none() && rules.as_ref().is_some_and(|rules| rules.is_level());
+    Ok(Brush {
+        id: object.id(),
+        name: object.get(NAME).to_owned(),
+        form,
+        style: style.to_owned(),
+        rank: schema::rank(object)?.unwrap_or(rules.as_ref().map_or(STROKE_RANK, |rules| rules.rank)),
+        enabled: schema::stored(object, schema::ENABLED).unwrap_or(true),
+        dice: Dice::new(seed, style),
+        mask: mask.transpose()?,
+        probes: shape.as_ref().filter(|_| is_probed).map_or(Vec::new(), Shape::probes),
+        rules,
+        seed,
+        shape,
+        height,
+    })
+}
+
+pub(crate) fn read_edge(
+    snapshot: &Snapshot,
+    object: ObjectRef<'_>,
+    brush: ObjectId,
+    style: Option<&StyleRules>,
+) -> Result<Edge, Cause> {
+    let stored = schema::edge(snapshot, object)?;
+    let grading = style.and_then(StyleRules::grading);
+    let course = stored.course.or(grading.map(|grading| grading.course)).unwrap_or_default();
+    let ends = stored.ends.map(|(id, at)| Node { id, at });
+    let line = Line::new(ends[0].at.column, ends[1].at.column, course, grading.map_or(u32::MAX, |g| g.step));
+    Ok(Edge { id: object.id(), brush, ends, line })
+}
+
+fn read_mark(
+    rules: &Rules,
+    object: ObjectRef<'_>,
+    brush: Option<ObjectId>,
+) -> Result<(Mark, Option<Fault>), Cause> {
+    let schema::StoredMark { cell, slot, tile } = schema::mark(object)?;
+    let (tile, fault) = match tile.map(|tile| (rules.kinds().find(tile.0), tile)) {
+        Some((Some(kind), (_, orientation, appearance))) => {
+            (Some(Tile::new(kind).with_orientation(orientation).with_appearance(appearance)), None)
+        }
+        Some((None, (name, ..))) => (rules.fallback(), Some(Fault::UnknownKind(name.to_owned()))),
+        None => (None, None),
+    };
+    Ok((Mark { brush, cell, slot, tile }, fault))
+}

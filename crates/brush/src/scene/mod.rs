@@ -1,0 +1,255 @@
+//! The brushes and pins of a store, parsed and indexed by place.
+
+mod index;
+mod load;
+mod spread;
+
+pub(crate) use index::Item;
+pub(crate) use load::read_edge;
+
+use crate::rules::StyleRules;
+use crate::space::Line;
+use crate::{Column, Diagnostic, Dice, Point, Rect, Rules, Shape};
+use index::Index;
+use rustc_hash::FxHashMap;
+use std::{cmp::Ordering, collections::BTreeMap, sync::Arc};
+use tilecraft_grid::{CellPos, Slot, Tile};
+use tilecraft_morsels::{ObjectId, Snapshot};
+
+/// The default rank of a layer of strokes: after paths and rooms, and before detail.
+const STROKE_RANK: i32 = 600;
+
+/// The three forms that a brush takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Form {
+    /// A graph of nodes and edges.
+    Network,
+    /// A shape.
+    Area,
+    /// Tiles and erasures painted by hand.
+    Strokes,
+}
+
+/// A brush as the evaluator last saw it.
+#[derive(Clone, Debug)]
+pub struct Brush {
+    pub(crate) id: ObjectId,
+    pub(crate) name: String,
+    pub(crate) form: Form,
+    pub(crate) style: String,
+    /// `None` for strokes, for a bare mask, and for a style that the tileset lacks.
+    pub(crate) rules: Option<Arc<StyleRules>>,
+    pub(crate) rank: i32,
+    pub(crate) enabled: bool,
+    pub(crate) seed: u64,
+    pub(crate) dice: Dice,
+    pub(crate) mask: Option<Mask>,
+    pub(crate) shape: Option<Shape>,
+    pub(crate) height: Option<i32>,
+    /// The columns from which a level area takes its height.
+    pub(crate) probes: Vec<Column>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Mask {
+    area: ObjectId,
+    shape: Shape,
+    inverted: bool,
+}
+
+impl Brush {
+    /// Its object in the store.
+    pub fn id(&self) -> ObjectId {
+        self.id
+    }
+
+    /// The name by which edits find it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether it is a network, an area or a layer of strokes.
+    pub fn form(&self) -> Form {
+        self.form
+    }
+
+    /// The name of its style; empty for strokes, and for an area that is only a mask.
+    pub fn style(&self) -> &str {
+        &self.style
+    }
+
+    /// Its own rank, or else its style's.
+    pub fn rank(&self) -> i32 {
+        self.rank
+    }
+
+    /// Whether it is switched on.
+    pub fn is_enabled(&self) -> bool {
+        self.enabled
+    }
+
+    /// The seed of its variants and its scatter.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The area that masks it, and whether it paints outside that area rather than inside.
+    pub fn mask(&self) -> Option<(ObjectId, bool)> {
+        self.mask.as_ref().map(|mask| (mask.area, mask.inverted))
+    }
+
+    /// Its shape, if it is an area.
+    pub fn shape(&self) -> Option<&Shape> {
+        self.shape.as_ref()
+    }
+
+    /// The Y of a room's floor or a fill's surface, if that is fixed.
+    pub fn height(&self) -> Option<i32> {
+        self.height
+    }
+
+    pub(crate) fn paints(&self) -> bool {
+        self.enabled && (self.rules.is_some() || self.form == Form::Strokes)
+    }
+
+    pub(crate) fn margin(&self) -> u32 {
+        self.rules.as_ref().map_or(0, |rules| rules.margin)
+    }
+
+    pub(crate) fn reach(&self) -> u32 {
+        self.rules.as_ref().map_or(0, |rules| rules.reach)
+    }
+
+    /// Whether its mask lets it paint in `column`.
+    #[inline]
+    pub(crate) fn allows(&self, column: Column) -> bool {
+        self.mask.as_ref().is_none_or(|mask| mask.shape.contains(column) != mask.inverted)
+    }
+
+    /// The order of applying. Namesakes, which a merge can bring, go by their content and not their ids.
+    pub(crate) fn order(&self, other: &Self) -> Ordering {
+        let content = |brush: &Self| {
+            let mask = brush.mask.as_ref().map(|mask| (mask.shape.to_string(), mask.inverted));
+            (brush.style.clone(), brush.seed, brush.height, brush.shape.as_ref().map(Shape::to_string), mask)
+        };
+        if self.id == other.id {
+            return Ordering::Equal;
+        }
+        let by_name = (self.rank, &self.name).cmp(&(other.rank, &other.name));
+        by_name.then_with(|| (content(self), self.id).cmp(&(content(other), other.id)))
+    }
+}
+
+/// An edge of a network.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub(crate) id: ObjectId,
+    pub(crate) brush: ObjectId,
+    /// The node at the start of the line first.
+    pub(crate) ends: [Node; 2],
+    pub(crate) line: Line,
+}
+
+/// A node of a network.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Node {
+    /// Its object in the store.
+    pub id: ObjectId,
+    /// Where it is.
+    pub at: Point,
+}
+
+impl Edge {
+    /// Its object in the store.
+    pub fn id(&self) -> ObjectId {
+        self.id
+    }
+
+    /// The object of its network.
+    pub fn brush(&self) -> ObjectId {
+        self.brush
+    }
+
+    /// Its two nodes, the one with the lower X (and then Z) first.
+    pub fn ends(&self) -> [Node; 2] {
+        self.ends
+    }
+
+    /// Its columns from the first end to the second; each is a neighbour of the one before.
+    pub fn columns(&self) -> impl Iterator<Item = Column> + use<> {
+        let line = self.line;
+        (0..=line.length()).map(move |distance| line.column_at(distance))
+    }
+
+    /// Whether both ends are set on the ground.
+    pub(crate) fn is_free(&self) -> bool {
+        self.ends.iter().all(|end| end.at.height.is_none())
+    }
+
+    /// The height at one of its columns, if both ends are fixed.
+    pub(crate) fn height_at(&self, column: Column) -> Option<i32> {
+        let (first, last) = (i128::from(self.ends[0].at.height?), i128::from(self.ends[1].at.height?));
+        let (along, length) =
+            (i128::from(self.line.start.steps_to(column)), i128::from(self.line.length().max(1)));
+        Some((first + (2 * (last - first) * along + length).div_euclid(2 * length)) as i32)
+    }
+}
+
+/// A pin, or one cell of a stroke.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Mark {
+    /// The layer of a stroke.
+    pub(crate) brush: Option<ObjectId>,
+    pub(crate) cell: CellPos,
+    pub(crate) slot: Slot,
+    pub(crate) tile: Option<Tile>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Scene {
+    pub(crate) rules: Arc<Rules>,
+    pub(crate) snapshot: Snapshot,
+    pub(crate) brushes: FxHashMap<ObjectId, Brush>,
+    pub(crate) edges: FxHashMap<ObjectId, Edge>,
+    pub(crate) marks: FxHashMap<ObjectId, Mark>,
+    pub(crate) problems: BTreeMap<ObjectId, Diagnostic>,
+    pub(crate) index: Index,
+    /// `Rules::range`.
+    pub(crate) range: u32,
+}
+
+/// A part of a brush that paints, or a pin.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Found<'a> {
+    /// `None` for a pin.
+    pub(crate) brush: Option<&'a Brush>,
+    pub(crate) item: Item,
+    pub(crate) rect: Rect,
+}
+
+impl Found<'_> {
+    /// The columns that it may write.
+    pub(crate) fn footprint(&self) -> Rect {
+        self.rect.grown(self.brush.map_or(0, Brush::margin))
+    }
+}
+
+impl Scene {
+    /// What paints and has geometry in `rect`. An edge may come several times.
+    pub(crate) fn find(&self, rect: Rect) -> impl Iterator<Item = Found<'_>> {
+        self.index.find(rect).filter(|entry| !matches!(entry.item, Item::Probe)).filter_map(|entry| {
+            let brush = entry.brush.map(|id| &self.brushes[&id]);
+            brush.is_none_or(Brush::paints).then_some(Found { brush, item: entry.item, rect: entry.rect })
+        })
+    }
+
+    /// The edges with a column in `rect`, whether or not they paint. One may come several times.
+    pub(crate) fn edges_in(&self, rect: Rect) -> impl Iterator<Item = &Edge> {
+        self.index.find(rect).filter_map(|entry| match entry.item {
+            Item::Edge(id) => Some(&self.edges[&id]),
+            _ => None,
+        })
+    }
+}

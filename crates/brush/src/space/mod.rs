@@ -1,0 +1,18 @@
+//! The plan view: columns, and the rectangles, shapes and lines made of them.
+
+mod column;
+mod line;
+mod links;
+mod rect;
+mod region;
+mod shape;
+
+pub use column::{Column, MAX_COORDINATE, Point, StackKey};
+pub use line::Course;
+pub use rect::Rect;
+pub use region::Region;
+pub use shape::{Selection, Shape};
+
+pub(crate) use column::parse_cell;
+pub(crate) use line::Line;
+pub(crate) use links::{Dir, Junction, Links};

@@ -1,0 +1,220 @@
+//! The outlines of areas.
+
+use crate::{Column, ParseError, Rect};
+use std::{fmt, str::FromStr};
+
+/// A set of columns.
+///
+/// It prints and parses as `rect X,Z X,Z`, `circle X,Z R`, `polygon X,Z X,Z X,Z…` or
+/// `cells X..X,Z…`, which is also how it is stored.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// Every column of a rectangle.
+    Rect(Rect),
+    /// The columns no farther than `radius` from `centre`.
+    Circle {
+        /// The middle column.
+        centre: Column,
+        /// In cells; 0 is one column.
+        radius: u32,
+    },
+    /// The columns inside or on a closed outline, by the even-odd rule.
+    Polygon(Vec<Column>),
+    /// Any painted selection.
+    Cells(Selection),
+}
+
+/// Any set of columns, kept as runs along X. Collect one from an iterator of [`Column`]s.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Selection {
+    /// `(z, first x, last x)`, sorted, neither overlapping nor touching.
+    runs: Vec<(i32, i32, i32)>,
+}
+
+impl Selection {
+    fn from_runs(mut runs: Vec<(i32, i32, i32)>) -> Self {
+        runs.sort_unstable();
+        runs.dedup_by(|next, kept| {
+            let joins = next.0 == kept.0 && next.1 <= kept.2.saturating_add(1);
+            if joins {
+                kept.2 = kept.2.max(next.2);
+            }
+            joins
+        });
+        Self { runs }
+    }
+
+    /// Whether `column` is selected.
+    pub fn contains(&self, column: Column) -> bool {
+        let after = self.runs.partition_point(|run| (run.0, run.1) <= (column.z, column.x));
+        self.runs[..after].last().is_some_and(|run| run.0 == column.z && column.x <= run.2)
+    }
+
+    /// The selected columns, by Z and then X.
+    pub fn columns(&self) -> impl Iterator<Item = Column> {
+        self.runs.iter().flat_map(|&(z, first, last)| (first..=last).map(move |x| Column::new(x, z)))
+    }
+
+    fn run_ends(&self) -> impl Iterator<Item = Column> {
+        self.runs.iter().flat_map(|&(z, first, last)| [Column::new(first, z), Column::new(last, z)])
+    }
+}
+
+impl FromIterator<Column> for Selection {
+    fn from_iter<I: IntoIterator<Item = Column>>(columns: I) -> Self {
+        Self::from_runs(columns.into_iter().map(|c| (c.z, c.x, c.x)).collect())
+    }
+}
+
+impl Shape {
+    /// The rectangle with two opposite corners, both included.
+    pub fn rect(a: impl Into<Column>, b: impl Into<Column>) -> Self {
+        Self::Rect(Rect::new(a, b))
+    }
+
+    /// A circle.
+    pub fn circle(centre: impl Into<Column>, radius: u32) -> Self {
+        Self::Circle { centre: centre.into(), radius }
+    }
+
+    /// Whether `column` belongs to the shape.
+    #[inline]
+    pub fn contains(&self, column: Column) -> bool {
+        match self {
+            Self::Rect(rect) => rect.contains(column),
+            Self::Circle { centre, radius } => centre.distance_squared(column) <= u64::from(*radius).pow(2),
+            Self::Polygon(corners) => polygon_contains(corners, column),
+            Self::Cells(selection) => selection.contains(column),
+        }
+    }
+
+    /// The smallest rectangle around it.
+    pub fn bounds(&self) -> Rect {
+        match self {
+            Self::Rect(rect) => *rect,
+            Self::Circle { centre, radius } => Rect::at(*centre).grown(*radius),
+            Self::Polygon(corners) => corners.iter().copied().map(Rect::at).collect(),
+            Self::Cells(selection) => selection.run_ends().map(Rect::at).collect(),
+        }
+    }
+
+    /// The same shape elsewhere. Coordinates stop at the ends of `i32`.
+    #[must_use]
+    pub fn moved(&self, dx: i32, dz: i32) -> Self {
+        match self {
+            Self::Rect(rect) if rect.is_empty() => self.clone(),
+            Self::Rect(rect) => Self::rect(rect.min().offset(dx, dz), rect.max().offset(dx, dz)),
+            Self::Circle { centre, radius } => Self::circle(centre.offset(dx, dz), *radius),
+            Self::Polygon(corners) => Self::Polygon(corners.iter().map(|c| c.offset(dx, dz)).collect()),
+            Self::Cells(selection) => Self::Cells(Selection::from_runs(
+                (selection.runs.iter())
+                    .map(|run| (run.0.saturating_add(dz), run.1.saturating_add(dx), run.2.saturating_add(dx)))
+                    .collect(),
+            )),
+        }
+    }
+
+    /// Up to eight columns on the rim, from which a level area takes its height.
+    pub(crate) fn probes(&self) -> Vec<Column> {
+        let spread = |all: Vec<Column>| all.iter().copied().step_by(all.len().div_ceil(8).max(1)).collect();
+        match self {
+            Self::Rect(rect) => {
+                let (min, max, mid) = (rect.min(), rect.max(), rect.centre());
+                let all = [min.z, mid.z, max.z].map(|z| [min.x, mid.x, max.x].map(|x| Column::new(x, z)));
+                all.as_flattened().iter().enumerate().filter(|(i, _)| *i != 4).map(|(_, c)| *c).collect()
+            }
+            Self::Circle { centre, radius } => {
+                let (r, d) = (*radius as i32, (u64::from(*radius).pow(2) / 2).isqrt() as i32);
+                let rim = [(r, 0), (d, d), (0, r), (-d, d), (-r, 0), (-d, -d), (0, -r), (d, -d)];
+                rim.map(|(dx, dz)| centre.offset(dx, dz)).into()
+            }
+            Self::Polygon(corners) => spread(corners.clone()),
+            Self::Cells(selection) => spread(selection.run_ends().collect()),
+        }
+    }
+
+    /// Rectangles that cover every column in one of the two shapes but not in the other.
+    pub(crate) fn difference(&self, other: &Self) -> Vec<Rect> {
+        match (self, other) {
+            _ if self == other => Vec::new(),
+            (Self::Rect(a), Self::Rect(b)) => a.without(*b).chain(b.without(*a)).collect(),
+            (Self::Cells(a), Self::Cells(b)) => {
+                let only_in = |a: &Selection, b: &Selection| -> Vec<Rect> {
+                    let runs = a.runs.iter().filter(|run| b.runs.binary_search(run).is_err());
+                    runs.map(|&(z, first, last)| Rect::new([first, z], [last, z])).collect()
+                };
+                [only_in(a, b), only_in(b, a)].concat()
+            }
+            _ => vec![self.bounds(), other.bounds()],
+        }
+    }
+}
+
+fn polygon_contains(corners: &[Column], point: Column) -> bool {
+    let mut inside = false;
+    for (a, b) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+        if point.z < a.z.min(b.z) || point.z > a.z.max(b.z) {
+            continue;
+        }
+        let span = |from: i32, to: i32| i128::from(to) - i128::from(from);
+        let side = span(a.x, b.x) * span(a.z, point.z) - span(a.z, b.z) * span(a.x, point.x);
+        if side == 0 && Rect::new(*a, *b).contains(point) {
+            return true;
+        }
+        if (a.z > point.z) != (b.z > point.z) && (side > 0) == (b.z > a.z) {
+            inside = !inside;
+        }
+    }
+    inside
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Rect(rect) => write!(f, "rect {} {}", rect.min(), rect.max()),
+            Self::Circle { centre, radius } => write!(f, "circle {centre} {radius}"),
+            Self::Polygon(corners) => {
+                f.write_str("polygon")?;
+                corners.iter().try_for_each(|corner| write!(f, " {corner}"))
+            }
+            Self::Cells(selection) => {
+                f.write_str("cells")?;
+                selection.runs.iter().try_for_each(|(z, first, last)| write!(f, " {first}..{last},{z}"))
+            }
+        }
+    }
+}
+
+impl FromStr for Shape {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let run = |word: &str| {
+            let parsed = word.split_once("..").and_then(|(first, last)| {
+                let (first, last) = (first.parse::<i32>().ok()?, last.parse::<Column>().ok()?);
+                (first <= last.x).then_some((last.z, first, last.x))
+            });
+            parsed.ok_or_else(|| ParseError::new(word, "a run `x..x,z`"))
+        };
+        match text.split_whitespace().collect::<Vec<_>>()[..] {
+            ["rect", a, b] => Ok(Self::rect(a.parse::<Column>()?, b.parse::<Column>()?)),
+            ["circle", centre, radius] => {
+                let radius =
+                    radius.parse().map_err(|_| ParseError::new(radius, "a radius of 0 or more cells"))?;
+                Ok(Self::circle(centre.parse::<Column>()?, radius))
+            }
+            ["polygon", ref corners @ ..] if corners.len() >= 3 => {
+                corners.iter().map(|corner| corner.parse()).collect::<Result<_, _>>().map(Self::Polygon)
+            }
+            ["cells", ref runs @ ..] => {
+                let runs = runs.iter().copied().map(run).collect::<Result<_, _>>()?;
+                Ok(Self::Cells(Selection::from_runs(runs)))
+            }
+            _ => Err(ParseError::new(
+                text,
+                "a shape: `rect x,z x,z`, `circle x,z r`, `polygon` with three or more corners, or `cells`",
+            )),
+        }
+    }
+}
