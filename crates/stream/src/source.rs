@@ -16,11 +16,6 @@ pub trait ChunkSource {
 
     /// Makes these chunks, and gives one answer for each in the same order; `Ok(None)` for an empty one.
     fn load(&mut self, keys: &[ChunkKey]) -> Vec<Result<Option<Self::Chunk>, Self::Error>>;
-
-    /// Hears that these chunks are no longer in view, so that it can free what they needed.
-    fn release(&mut self, keys: &[ChunkKey]) {
-        let _ = keys;
-    }
 }
 
 impl<T: Value, C: Chunk<Value = T>> ChunkSource for Map<T, C> {

@@ -2,7 +2,7 @@
 
 use crate::{ChunkSource, Viewer};
 use rustc_hash::{FxHashMap, FxHashSet};
-use tilecraft_grid::{ChunkKey, ChunkSize};
+use tilecraft_grid::{CellBox, ChunkKey, ChunkSize};
 
 /// How much one update may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +95,20 @@ impl Streamer {
         }
     }
 
+    /// Makes the next update ask the source for its keys again, as it may have new ones.
+    pub fn rescan(&mut self) {
+        self.needs_plan = true;
+    }
+
+    /// Boxes that together hold every chunk that is in view or waiting.
+    pub fn extent(&self) -> impl Iterator<Item = CellBox> {
+        self.viewers.iter().map(|viewer| viewer.bounds().grown([self.margin(); 3]))
+    }
+
+    fn margin(&self) -> u32 {
+        self.size.x().max(self.size.z())
+    }
+
     /// Whether an update with these viewers would have nothing to do.
     pub fn is_settled(&self, viewers: &[Viewer]) -> bool {
         self.queue.is_empty() && !self.needs_plan && self.viewers == viewers
@@ -120,7 +134,7 @@ impl Streamer {
         let _span = tracing::debug_span!("stream").entered();
         if self.viewers != viewers {
             viewers.clone_into(&mut self.viewers);
-            self.drop_distant(source, &mut events);
+            self.drop_distant(&mut events);
             self.needs_plan = true;
         }
         if std::mem::take(&mut self.needs_plan) {
@@ -141,16 +155,13 @@ impl Streamer {
         events
     }
 
-    fn drop_distant<S: ChunkSource>(&mut self, source: &mut S, events: &mut Vec<Event<S::Chunk, S::Error>>) {
-        let margin = self.size.x().max(self.size.z());
+    fn drop_distant<C, E>(&mut self, events: &mut Vec<Event<C, E>>) {
+        let margin = self.margin();
         let near = |key: &ChunkKey| self.viewers.iter().any(|viewer| viewer.sees(self.size, *key, margin));
         let mut gone: Vec<_> = self.loaded.extract_if(|key, _| !near(key)).collect();
         gone.sort_unstable();
         self.stale.retain(near);
         events.extend(gone.iter().filter(|(_, shown)| *shown).map(|&(key, _)| Event::Left { key }));
-        if !gone.is_empty() {
-            source.release(&Vec::from_iter(gone.into_iter().map(|(key, _)| key)));
-        }
     }
 
     fn plan(&mut self, source: &mut impl ChunkSource) {

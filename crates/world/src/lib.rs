@@ -1,3 +1,77 @@
-//! Worlds.
+//! Boundless, streamed 3D tile and voxel worlds in which roads, rivers and forests stay editable.
+//!
+//! ```
+//! use tilecraft::brush::Shape;
+//! use tilecraft::{CellBox, Slot, Transaction, World};
+//!
+//! let mut world = World::new();
+//! let grass = world.tile("grass")?;
+//! world.apply(&Transaction::new().fill(Slot::Body, CellBox::new([0, 0, 0], [63, 0, 63]), grass))?;
+//!
+//! world.edit_brushes(|edit| {
+//!     edit.set_area("woods", "forest", &Shape::circle([32, 32], 24))?;
+//!     edit.add_path("main", "road", &[[4, 4].into(), [20, 4].into(), [20, 60].into()])
+//! })?;
+//! assert_eq!(world.composed(Slot::Body, [20, 1, 4])?.unwrap().kind(), world.tile("road.corner")?.kind());
+//!
+//! // Drag the corner. The tiles follow, and the trees make way.
+//! world.edit_brushes(|edit| edit.move_node(edit.node_at("main", [20, 4].into())?, [40, 30].into()))?;
+//! assert_eq!(world.composed(Slot::Body, [20, 1, 4])?, None);
+//! # Ok::<(), tilecraft::WorldError>(())
+//! ```
+//!
+//! A [`World`] is base cells, in [`Slot`]s and maps of your own, and objects, of which brushes are
+//! some. It changes only through [`World::apply`]. What the brushes make of the base is worked out a
+//! chunk at a time, by [`World::compose`] or [`World::stream_blocking`], and never stored.
+//!
+//! A call does I/O only if its name says so: `open`, `save`, `compact` or `_blocking`. Any other call
+//! that lacks chunks fails with [`WorldError::NotLoaded`], which lists them. No thread starts unasked,
+//! apart from rayon's pool.
+//!
+//! Other tools' files are left to `tilecraft-formats`, and drawing to `tilecraft-render` or your engine.
+//!
+//! # Features
+//! - `fs` (default): worlds and tilesets on the file system.
+//! - `rayon` (default): loads, composes and saves in parallel, with the same results.
+//! - `zstd` (default): compresses with the C library.
+//! - `glam032`: conversions to and from glam 0.32.
 
+mod compose;
+mod edit;
+mod error;
+mod layer;
+mod model;
+mod parallel;
+mod residency;
+pub mod samples;
+pub mod script;
+mod settings;
+mod starter;
+mod storage;
+mod summary;
+mod terrain;
+mod text;
+mod tileset;
+mod world;
+
+pub use tilecraft_brush as brush;
+pub use tilecraft_codec as codec;
+pub use tilecraft_cubegroup as cubegroup;
 pub use tilecraft_grid as grid;
+pub use tilecraft_morsels as morsels;
+pub use tilecraft_stream as stream;
+
+pub use compose::{ComposedChunk, View};
+pub use edit::{Applied, Fragment, Transaction};
+pub use error::WorldError;
+pub use layer::{MapId, TileChunk, WorldChunk};
+pub use model::Model;
+pub use residency::Needs;
+pub use settings::Settings;
+pub use storage::{SaveJob, SaveOutcome, Saved};
+pub use summary::Summary;
+pub use terrain::Terrain;
+pub use text::{NotText, decode_text};
+pub use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, Orientation, Slot, Tile};
+pub use tileset::{Tileset, TilesetError};
+pub use world::World;

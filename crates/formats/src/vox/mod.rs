@@ -9,7 +9,8 @@ mod palette;
 mod parse;
 
 use thiserror::Error;
-use tilecraft::grid::{ChunkSize, Map};
+use tilecraft::grid::{ChunkSize, Map, PackedChunk};
+use tilecraft::{Fragment, WorldError};
 
 /// Why a `.vox` file was refused.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
@@ -48,6 +49,27 @@ pub struct Scene {
     pub palette: [[u8; 4]; 256],
     /// What the file holds that the cells do not show.
     pub notes: Vec<String>,
+}
+
+impl Scene {
+    /// Its cells as cubes, with a kind for each colour.
+    ///
+    /// # Errors
+    /// Never, for a scene as [`read`] made it.
+    pub fn to_fragment(&self) -> Result<Fragment, WorldError> {
+        let mut fragment = Fragment::new(self.cells.chunk_size());
+        let mut tiles = Vec::new();
+        for [red, green, blue, _] in self.palette {
+            tiles.push(fragment.colour_tile([red, green, blue])?);
+        }
+        for (key, chunk) in self.cells.chunks() {
+            fragment.cells.insert_chunk(
+                key,
+                PackedChunk::clone(chunk).map_values(|&colour| tiles[usize::from(colour)]),
+            )?;
+        }
+        Ok(fragment)
+    }
 }
 
 /// Whether `bytes` begin as a MagicaVoxel file does.

@@ -125,3 +125,17 @@ fn bulk_constructors_refuse_what_would_break_a_chunk() {
     assert!(PackedChunk::from_indices(size(2, 1, 2), vec![1], &[0, 1, 2, 0]).is_none());
     assert!(PackedChunk::from_indices(size(2, 1, 2), vec![1], &[0, 1]).is_none());
 }
+
+#[test]
+fn values_are_those_in_cells_and_can_be_replaced() {
+    for size in [ChunkSize::DEFAULT, size(4, 1, 4)] {
+        let mut chunk = PackedChunk::new(size);
+        for (x, value) in [(0, 9), (0, 1), (1, 2), (2, 3)] {
+            chunk.set([x, 0, 0].into(), Some(value));
+        }
+        assert_eq!(chunk.values().sum::<u32>(), 6);
+        let row = |chunk: PackedChunk<u32>| [0, 1, 2, 3].map(|x| chunk.get_copied([x, 0, 0].into()));
+        assert_eq!(row(chunk.clone().map_values(|v| v + 1)), [Some(2), Some(3), Some(4), None]);
+        assert_eq!(row(chunk.map_values(|v| v % 2)), [Some(1), Some(0), Some(1), None]);
+    }
+}

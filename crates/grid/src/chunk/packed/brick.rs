@@ -41,7 +41,7 @@ pub(super) fn row_is_all(cells: &Cells, offset: usize, index: u8) -> bool {
 }
 
 #[inline]
-fn layer_is_all(layer: &[u8; 64], index: u8) -> bool {
+pub(super) fn layer_is_all(layer: &[u8; 64], index: u8) -> bool {
     layer.iter().fold(0, |differs, cell| differs | (cell ^ index)) == 0
 }
 

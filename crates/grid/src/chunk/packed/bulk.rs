@@ -4,7 +4,7 @@ use super::PackedChunk;
 use super::brick::{self, BRICK_CELLS, Cells};
 use super::store::{BrickStore, brick_counts, for_each_part};
 use crate::chunk::convert;
-use crate::{ChunkSize, LocalPos, Value};
+use crate::{Chunk, ChunkSize, LocalPos, Value};
 
 /// 8x8x8 palette indices. Index 0 is empty, as are cells that overhang the chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +49,26 @@ impl<T: Value> PackedChunk<T> {
     /// Its palette and bricks, or `None` while it stores a value for each cell.
     pub fn bricks(&self) -> Option<Bricks<'_, T>> {
         self.direct.is_none().then_some(Bricks { chunk: self })
+    }
+
+    /// The values in its cells, in no particular order. One may come more than once.
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        let used = self.store.used();
+        let in_palette =
+            self.palette.iter().zip(used).filter_map(|(value, used)| value.as_ref().filter(|_| used));
+        in_palette.chain(self.direct.iter().flat_map(|direct| direct.as_slice().iter().flatten()))
+    }
+
+    /// The same cells with each value replaced. Unless two values become one, this touches only the
+    /// palette. `replace` may be called once for many cells, and for values that are in no cell.
+    pub fn map_values<U: Value>(self, mut replace: impl FnMut(&T) -> U) -> PackedChunk<U> {
+        let palette: Vec<_> = self.palette.iter().map(|value| value.as_ref().map(&mut replace)).collect();
+        if self.direct.is_none() && all_differ(&palette) {
+            return PackedChunk { palette, store: self.store, direct: None, size: self.size, len: self.len };
+        }
+        let mut mapped = PackedChunk::new(self.size);
+        self.for_each_span(self.size.local_box(), |span, value| mapped.fill(span, Some(&replace(value))));
+        mapped
     }
 
     /// Builds a chunk from its bricks, in the order of [`Bricks::get`]; those left out at the end are
@@ -96,12 +116,16 @@ impl<T: Value> PackedChunk<T> {
     }
 }
 
+fn all_differ<T: PartialEq>(values: &[T]) -> bool {
+    (1..values.len()).all(|i| !values[..i].contains(&values[i]))
+}
+
 /// Checks bricks on their way into an empty chunk.
 struct Builder<T>(PackedChunk<T>);
 
 impl<T: Value> Builder<T> {
     fn new(size: ChunkSize, values: Vec<T>) -> Option<Self> {
-        let valid = values.len() < 256 && (1..values.len()).all(|i| !values[..i].contains(&values[i]));
+        let valid = values.len() < 256 && all_differ(&values);
         valid.then(|| {
             Self(PackedChunk::with_bricks(
                 size,

@@ -166,7 +166,10 @@ impl BrickStore {
             .iter()
             .filter(|&&entry| entry >= UNIFORM_TAG)
             .for_each(|&entry| used[usize::from(entry as u8)] = true);
-        self.mixed.as_flattened().iter().for_each(|&index| used[usize::from(index)] = true);
+        for layer in self.mixed.as_flattened().as_chunks::<64>().0 {
+            let cells = if brick::layer_is_all(layer, layer[0]) { &layer[..1] } else { layer };
+            cells.iter().for_each(|&index| used[usize::from(index)] = true);
+        }
         used
     }
 

@@ -1,0 +1,138 @@
+//! Arguments that several commands share.
+
+use crate::files;
+use anyhow::{Context, Result};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use tilecraft::script::parse_cell;
+use tilecraft::{CellBox, CellPos, ChunkSize, Settings, Tileset, World};
+use tilecraft_formats::heightmap::{Encoding, HeightmapOptions};
+use tilecraft_formats::{ImportOptions, Imported};
+
+/// Exactly `N` numbers with one of `separators` between them.
+pub(crate) fn numbers<T: FromStr, const N: usize>(
+    text: &str,
+    separators: &[char],
+    form: &str,
+) -> Result<[T; N], String> {
+    let numbers: Option<Vec<T>> = text.split(separators).map(|number| number.trim().parse().ok()).collect();
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| format!("write it as {form}"))
+}
+
+pub(crate) fn finite(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
+        .ok_or_else(|| "write a number, such as 0.5".to_owned())
+}
+
+pub(crate) fn positive(text: &str) -> Result<f64, String> {
+    finite(text)
+        .and_then(|number| if number > 0.0 { Ok(number) } else { Err("it must be above 0".to_owned()) })
+}
+
+fn chunk_size(text: &str) -> Result<ChunkSize, String> {
+    ChunkSize::try_from(numbers::<u32, 3>(text, &[','], "three whole numbers, such as 32,32,32")?)
+        .map_err(|error| error.to_string())
+}
+
+fn cell_size(text: &str) -> Result<[f32; 3], String> {
+    numbers(text, &[','], "three numbers, such as 1,0.5,1")
+}
+
+/// What is fixed when a world is made.
+#[derive(Debug, clap::Args)]
+pub(crate) struct NewWorld {
+    /// Cells in a chunk [default: 32,32,32]
+    #[arg(long, value_name = "X,Y,Z", value_parser = chunk_size, allow_hyphen_values = true)]
+    chunk: Option<ChunkSize>,
+    /// A cell's sides, in the game's units [default: 1,1,1]
+    #[arg(long, value_name = "X,Y,Z", value_parser = cell_size, allow_hyphen_values = true)]
+    cell_size: Option<[f32; 3]>,
+    /// A TOML tileset, in place of the starter tileset
+    #[arg(long, value_name = "FILE")]
+    tileset: Option<PathBuf>,
+    /// Replace the world if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+impl NewWorld {
+    /// An empty world that will be saved at `path`.
+    pub(crate) fn make(&self, path: &Path) -> Result<World> {
+        files::check_new_world(path, self.force)?;
+        let mut settings = Settings::default();
+        settings.chunk_size = self.chunk.unwrap_or(settings.chunk_size);
+        settings.cell_size = self.cell_size.unwrap_or(settings.cell_size);
+        let tileset = self.tileset.as_ref().map_or_else(|| Ok(Tileset::starter()), Tileset::open)?;
+        settings.tileset =
+            self.tileset.as_ref().map(|tileset| files::path_from_world(path, tileset)).transpose()?;
+        Ok(World::with_settings(settings, tileset)?)
+    }
+
+    pub(crate) fn save(&self, world: &mut World, path: &Path) -> Result<()> {
+        files::save_new_world(world, path, self.force).map(drop)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+enum EncodingName {
+    /// Brightness is height
+    #[default]
+    #[value(alias = "gray")]
+    Grey,
+    /// Mapbox's packing of metres into colour
+    TerrainRgb,
+    /// Mapzen's packing of metres into colour
+    Terrarium,
+}
+
+/// How to read another tool's file.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Heightmaps")]
+pub(crate) struct Reading {
+    /// What the pixels mean
+    #[arg(long, value_enum, default_value_t)]
+    encoding: EncodingName,
+    /// Cells of height for each grey level (0 to 255) or metre [default: 0.5 or 0.04]
+    #[arg(long, value_name = "CELLS", value_parser = positive)]
+    vertical_scale: Option<f64>,
+}
+
+impl Reading {
+    /// Reads a file, and tells the user what was left out or assumed.
+    pub(crate) fn import(&self, file: &Path, chunk_size: ChunkSize) -> Result<tilecraft::Fragment> {
+        let mut heightmap = HeightmapOptions::default();
+        heightmap.vertical_scale = self.vertical_scale;
+        heightmap.encoding = match self.encoding {
+            EncodingName::Grey => Encoding::Grey,
+            EncodingName::TerrainRgb => Encoding::TerrainRgb,
+            EncodingName::Terrarium => Encoding::Terrarium,
+        };
+        let mut options = ImportOptions::default();
+        (options.chunk_size, options.heightmap) = (chunk_size, heightmap);
+        let imported =
+            tilecraft_formats::import(&files::read(file)?, &options, crate::output::progress("importing"));
+        let Imported { fragment, notes, .. } =
+            imported.with_context(|| format!("cannot import {}", file.display()))?;
+        notes.iter().for_each(|note| crate::output::message(format_args!("note: {note}")));
+        Ok(fragment)
+    }
+}
+
+/// A box to keep to.
+#[derive(Debug, clap::Args)]
+pub(crate) struct Region {
+    /// Only the box with these two corners, each X,Y,Z and both included
+    #[arg(long, num_args = 2, value_names = ["A", "B"], value_parser = parse_cell, allow_hyphen_values = true, action = clap::ArgAction::Set)]
+    region: Option<Vec<CellPos>>,
+}
+
+impl Region {
+    pub(crate) fn area(&self) -> CellBox {
+        match self.region.as_deref() {
+            Some(&[a, b]) => CellBox::new(a, b),
+            _ => CellBox::EVERYWHERE,
+        }
+    }
+}

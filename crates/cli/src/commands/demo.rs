@@ -1,0 +1,119 @@
+//! `tilecraft demo`: the whole job, with what each step costs.
+
+use super::render::{draw, picture};
+use crate::args::Reading;
+use crate::files;
+use crate::output::progress;
+use anyhow::{Context, Result};
+use indicatif::{HumanBytes, HumanCount};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+use tilecraft::morsels::SeededIds;
+use tilecraft::samples::{Countryside, valley};
+use tilecraft::stream::{Budget, Streamer, Viewer};
+use tilecraft::{Transaction, World};
+use tilecraft_render::{Camera, Picture, Scene};
+
+/// How far around the middle of the picture the world is streamed, in cells.
+const VIEW_RADIUS: f64 = 200.0;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The folder for valley.tcw, before.png and after.png, which are replaced
+    #[arg(long, value_name = "DIR", default_value = "demo")]
+    out: PathBuf,
+    /// A heightmap or .vox file to build on, in place of the generated valley
+    #[arg(long, value_name = "FILE")]
+    ground: Option<PathBuf>,
+    /// The pictures' size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1440x810", value_parser = picture)]
+    size: Picture,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+/// Prints each step with the time since the last.
+struct Steps(Instant);
+
+impl Steps {
+    fn done(&mut self, name: &str, what: std::fmt::Arguments<'_>) {
+        let milliseconds = self.0.elapsed().as_secs_f64() * 1e3;
+        // The files are the result, so a reader that has gone away is no reason to stop.
+        let _ = writeln!(std::io::stdout(), "{name:<10} {milliseconds:>9.1} ms  {what}");
+        self.0 = Instant::now();
+    }
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let (mut steps, path) = (Steps(Instant::now()), args.out.join("valley.tcw"));
+    let site = build(args, &path, &mut steps)?;
+
+    let mut world = World::open(&path)?;
+    steps.done(
+        "reopen",
+        format_args!("{} objects, {} chunks in memory", world.objects().len(), world.loaded_chunks()),
+    );
+
+    let mut camera = Camera::default()
+        .looking_at(site.centre().offset([0, 1, 0]).unwrap_or(site.centre()), world.cell_size());
+    (camera.yaw, camera.pitch, camera.distance) = (site.yaw() + 18.0, 27.0, 60.0 * site.scale());
+    camera.field_of_view = 40.0;
+    let picture = args.size.with_haze(VIEW_RADIUS);
+    let viewers = [Viewer::cylinder(camera.target, VIEW_RADIUS)];
+    let (mut streamer, mut scene) = (Streamer::new(world.chunk_size()), Scene::new(&world));
+    let mut stream = |world: &mut World, scene: &mut Scene| {
+        let events = world.stream_blocking(&mut streamer, &viewers, Budget::UNLIMITED);
+        let count = events.len();
+        events.into_iter().try_for_each(|event| scene.apply(event)).map(|()| count)
+    };
+    let in_view = stream(&mut world, &mut scene)?;
+    steps.done("stream", format_args!("{in_view} chunks loaded and composed within {VIEW_RADIUS} cells"));
+    let before = args.out.join("before.png");
+    draw(&mut scene, &world, &camera, &picture, &before)?;
+    steps.done("draw", format_args!("{}", before.display()));
+
+    world.edit_brushes(|edit| site.drag_corner(edit))?;
+    let recomposed = stream(&mut world, &mut scene)?;
+    steps.done("drag", format_args!("one road corner moved; {recomposed} of {in_view} chunks recomposed"));
+    let saved = files::save_world(&mut world)?;
+    steps.done("save", format_args!("{} chunks, {} appended", saved.chunks, HumanBytes(saved.bytes)));
+    let after = args.out.join("after.png");
+    draw(&mut scene, &world, &camera, &picture, &after)?;
+    steps.done("draw", format_args!("{}", after.display()));
+    Ok(())
+}
+
+/// Makes the world, saves it at `path` and drops it.
+fn build(args: &Args, path: &Path, steps: &mut Steps) -> Result<Countryside> {
+    let mut world = World::new();
+    world.set_id_source(SeededIds::new(1));
+    let (ground, site) = match &args.ground {
+        None => {
+            (valley().to_fragment(world.chunk_size(), progress("making ground"))?, Countryside::IN_VALLEY)
+        }
+        Some(file) => {
+            let ground = args.reading.import(file, world.chunk_size())?;
+            let site = Countryside::on(&ground.cells)
+                .with_context(|| format!("{} has no cells to build on", file.display()))?;
+            (ground, site)
+        }
+    };
+    let (cells, [width, _, depth]) =
+        (ground.cells.len(), ground.cells.bounds().map_or([0; 3], |bounds| bounds.size()));
+    world.apply(&Transaction::new().paste(ground, [0; 3]))?;
+    steps.done("ground", format_args!("{width}x{depth} columns, {} cells", HumanCount(cells)));
+
+    world.edit_brushes(|edit| site.lay(edit))?;
+    let names: Vec<_> = world.brushes().brushes().iter().map(|brush| brush.name()).collect();
+    steps.done("brushes", format_args!("{}", names.join(", ")));
+
+    std::fs::create_dir_all(&args.out)
+        .with_context(|| format!("cannot make the folder {}", args.out.display()))?;
+    let saved = files::save_new_world(&mut world, path, true)?;
+    steps.done(
+        "save",
+        format_args!("{} chunks, {} in {}", saved.chunks, HumanBytes(saved.bytes), path.display()),
+    );
+    Ok(site)
+}

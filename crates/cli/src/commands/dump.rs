@@ -1,0 +1,33 @@
+//! `tilecraft dump`.
+
+use crate::args::Region;
+use crate::output::{plain, progress};
+use std::io::{BufWriter, IsTerminal, Write};
+use std::path::PathBuf;
+use tilecraft::{View, World};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The .tcw file to read
+    world: PathBuf,
+    /// The stored cells, without what brushes and pins make of them
+    #[arg(long)]
+    base: bool,
+    #[command(flatten)]
+    region: Region,
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
+    let mut world = World::open_read_only(&args.world)?;
+    let names: Vec<_> = world.kinds().iter().map(|(_, kind)| plain(&kind.name).into_owned()).collect();
+    // A bar would get in among the lines.
+    let bar = (!std::io::stdout().is_terminal()).then(|| progress("listing"));
+    let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
+    let view = if args.base { View::Base } else { View::Composed };
+    let tell = |done, total| bar.iter().for_each(|bar| bar(done, total));
+    world.scan_tiles_blocking(args.region.area(), view, tell, |_, pos, slot, tile| {
+        let (kind, turn, look) = (&names[tile.kind().index()], tile.orientation(), tile.appearance());
+        anyhow::Ok(writeln!(out, "{}\t{}\t{}\t{slot}\t{kind}\t{turn}\t{look}", pos.x, pos.y, pos.z)?)
+    })?;
+    Ok(out.flush()?)
+}

@@ -1,0 +1,55 @@
+//! `tilecraft edit`.
+
+use crate::{WrongUsage, files};
+use anyhow::{Context, Result};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use tilecraft::script::{self, VerbError};
+use tilecraft::{World, decode_text};
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = verbs())]
+pub(crate) struct Args {
+    /// The .tcw file to change
+    world: PathBuf,
+    /// A file with one verb a line, or - for standard input. On any error nothing is saved
+    #[arg(long, value_name = "FILE", conflicts_with = "verb")]
+    script: Option<PathBuf>,
+    /// A verb and its words
+    #[arg(trailing_var_arg = true, required_unless_present = "script")]
+    verb: Vec<String>,
+}
+
+fn verbs() -> String {
+    let lines: String = script::usage().map(|verb| format!("  {verb}\n")).collect();
+    format!("Verbs (A and B are opposite corners, each X,Y,Z and both included):\n{lines}")
+}
+
+/// A script's name in messages, and its text.
+fn read_script(path: &Path) -> Result<(String, String)> {
+    let (name, bytes) = if path == Path::new("-") {
+        let mut bytes = Vec::new();
+        std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+        ("standard input".to_owned(), bytes)
+    } else {
+        (path.display().to_string(), files::read(path)?)
+    };
+    let text = decode_text(&bytes).with_context(|| name.clone())?;
+    Ok((name, text))
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    // Whoever writes to standard input may take a while, and need not keep the world locked meanwhile.
+    let script = args.script.as_deref().map(read_script).transpose()?;
+    let mut world = World::open(&args.world)?;
+    match script {
+        Some((name, text)) => drop(
+            script::run_blocking(&mut world, &text).with_context(|| format!("nothing was saved: {name}"))?,
+        ),
+        None => match script::run_verb_blocking(&mut world, &args.verb) {
+            Err(VerbError::Usage(problem)) => return Err(WrongUsage(problem).into()),
+            result => drop(result?),
+        },
+    }
+    files::save_world(&mut world).map(drop)
+}

@@ -1,0 +1,57 @@
+//! `tilecraft info`.
+
+use crate::output::{plain, progress};
+use serde_json::{Value, json};
+use std::io::Write;
+use std::path::PathBuf;
+use tilecraft::{View, World};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The .tcw file to read
+    world: PathBuf,
+    /// As one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
+    let mut world = World::open_read_only(&args.world)?;
+    let base = world.summary_blocking(View::Base, progress("counting"))?;
+    let brushes = world.brushes().brushes();
+    let info = json!({
+        "cells": base.cells,
+        "min": base.bounds.map(|bounds| bounds.min().to_array()),
+        "max": base.bounds.map(|bounds| bounds.max().to_array()),
+        "kinds": base.kinds.len(),
+        "chunks": base.chunks,
+        "bytes": world.reader().map(|reader| reader.catalog().size()),
+        "brushes": brushes.len(),
+        "chunk_size": world.chunk_size().to_array(),
+        // Widening an f32 would show 0.1 as 0.10000000149011612.
+        "cell_size": world.cell_size().map(|side| side.to_string().parse::<f64>().ok()),
+        "tileset": world.settings().tileset,
+        "kind_names": base.kinds,
+        "brush_names": brushes.iter().map(|brush| brush.name()).collect::<Vec<_>>(),
+    });
+    let mut out = std::io::stdout().lock();
+    if args.json {
+        return Ok(writeln!(out, "{info}")?);
+    }
+    for (key, value) in info.as_object().into_iter().flatten() {
+        let text = if key == "tileset" && value.is_null() { "(starter)".to_owned() } else { words(value) };
+        writeln!(out, "{key:<12} {}", plain(&text))?;
+    }
+    Ok(())
+}
+
+fn words(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) if !items.is_empty() => {
+            items.iter().map(words).collect::<Vec<_>>().join(if items[0].is_string() { ", " } else { "," })
+        }
+        Value::Array(_) | Value::Null => "none".to_owned(),
+        other => other.to_string(),
+    }
+}

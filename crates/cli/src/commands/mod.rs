@@ -1,0 +1,41 @@
+//! One module for each command.
+
+mod demo;
+mod dump;
+mod edit;
+mod import;
+mod info;
+mod new;
+mod render;
+
+#[derive(Debug, clap::Subcommand)]
+pub(crate) enum Command {
+    /// Lay roads, a river and a forest on a landscape, save it, move a road, and draw both
+    Demo(demo::Args),
+    /// Make an empty world
+    New(new::Args),
+    /// Make a world from a MagicaVoxel .vox file or a PNG heightmap, or add one to a world
+    Import(import::Args),
+    /// Change a world, by one verb or by a script of them
+    Edit(edit::Args),
+    /// List tiles, sorted by z, y, x: x y z slot kind orientation appearance, with tabs between
+    Dump(dump::Args),
+    /// Say what a world holds
+    Info(info::Args),
+    /// Draw a world as a PNG, with no GPU
+    Render(render::Args),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Demo(args) => demo::run(&args),
+            Self::New(args) => new::run(&args),
+            Self::Import(args) => import::run(&args),
+            Self::Edit(args) => edit::run(&args),
+            Self::Dump(args) => dump::run(&args),
+            Self::Info(args) => info::run(&args),
+            Self::Render(args) => render::run(&args),
+        }
+    }
+}

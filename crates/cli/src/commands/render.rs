@@ -1,0 +1,76 @@
+//! `tilecraft render`.
+
+use crate::args::{Region, finite, numbers, positive};
+use crate::output::{message, progress};
+use crate::{WrongUsage, files};
+use anyhow::Result;
+use std::path::{Path, PathBuf};
+use tilecraft::script::parse_cell;
+use tilecraft::{CellPos, World};
+use tilecraft_render::{Camera, Picture, Scene};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The .tcw file to read
+    world: PathBuf,
+    /// The .png file to write
+    out: PathBuf,
+    /// In pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture)]
+    size: Picture,
+    #[command(flatten)]
+    region: Region,
+    /// Where the camera stands: 0 is towards +Z and 90 towards +X
+    #[arg(long, value_name = "DEGREES", default_value_t = Camera::default().yaw, value_parser = finite, allow_hyphen_values = true)]
+    yaw: f64,
+    /// How far the camera is above the horizontal
+    #[arg(long, value_name = "DEGREES", default_value_t = Camera::default().pitch, value_parser = finite, allow_hyphen_values = true)]
+    pitch: f64,
+    /// The cell in the middle of the picture [default: the middle of everything]
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse_cell, allow_hyphen_values = true)]
+    target: Option<CellPos>,
+    /// From the target to the camera [default: far enough to see everything]
+    #[arg(long, value_name = "UNITS", value_parser = positive)]
+    distance: Option<f64>,
+}
+
+pub(super) fn picture(text: &str) -> Result<Picture, String> {
+    let [width, height] = numbers(text, &['x', 'X', ','], "a width and a height, such as 1280x720")?;
+    Picture::new(width, height).map_err(|error| error.to_string())
+}
+
+pub(super) fn draw(
+    scene: &mut Scene,
+    world: &World,
+    camera: &Camera,
+    picture: &Picture,
+    out: &Path,
+) -> Result<()> {
+    files::write_whole(out, |file| {
+        Ok(scene.draw(world, camera, picture, progress("drawing")).write_png(file)?)
+    })
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    // This also keeps swapped arguments from drawing over a world.
+    if !files::has_extension(&args.out, "png") {
+        return Err(WrongUsage(format!(
+            "the picture's name must end in .png, and {} does not",
+            args.out.display()
+        ))
+        .into());
+    }
+    let mut world = World::open_read_only(&args.world)?;
+    let mut scene = Scene::of_area_blocking(&mut world, args.region.area(), progress("loading"))?;
+    let mut camera = Camera::default();
+    (camera.yaw, camera.pitch) = (args.yaw, args.pitch);
+    match scene.bounds(&world) {
+        Some(bounds) => camera = camera.framing(bounds, world.cell_size(), &args.size),
+        None => message("note: there is nothing to draw but the sky"),
+    }
+    if let Some(target) = args.target {
+        camera = camera.looking_at(target, world.cell_size());
+    }
+    camera.distance = args.distance.unwrap_or(camera.distance);
+    draw(&mut scene, &world, &camera, &args.size, &args.out)
+}

@@ -1,0 +1,43 @@
+//! The `tilecraft` command. Results go to standard output, and messages and progress bars to standard
+//! error. It exits with 0 on success, 1 on an error and 2 on wrong usage.
+
+mod args;
+mod commands;
+mod files;
+mod output;
+
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Make, import, edit, inspect and draw boundless 3D tile and voxel worlds.
+#[derive(Debug, Parser)]
+#[command(name = "tilecraft", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+/// A mistake in the arguments that shows only once a command looks at them.
+#[derive(Debug)]
+struct WrongUsage(String);
+
+impl std::fmt::Display for WrongUsage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for WrongUsage {}
+
+fn main() -> ExitCode {
+    let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };
+    // Whoever was reading, such as `head`, has all that it wanted.
+    if error
+        .downcast_ref::<std::io::Error>()
+        .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    output::message(format_args!("error: {error:#}"));
+    ExitCode::from(if error.is::<WrongUsage>() { 2 } else { 1 })
+}

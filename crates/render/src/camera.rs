@@ -1,0 +1,81 @@
+//! Where a picture is seen from.
+
+use crate::Picture;
+use glam::DVec3;
+use tilecraft::{CellBox, CellPos};
+
+/// A perspective camera that orbits a target. Lengths are in world units: cells times the cell size.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// The point in the middle of the picture.
+    pub target: [f64; 3],
+    /// From the target to the eye.
+    pub distance: f64,
+    /// Where the eye is around the target, in degrees: 0 is towards +Z and 90 towards +X.
+    pub yaw: f64,
+    /// How far the eye is above the horizontal, in degrees.
+    pub pitch: f64,
+    /// The angle from the picture's bottom to its top, in degrees.
+    pub field_of_view: f64,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { target: [0.0; 3], distance: 50.0, yaw: 35.0, pitch: 30.0, field_of_view: 30.0 }
+    }
+}
+
+/// The unit vector at a yaw and pitch in degrees.
+pub(crate) fn direction(yaw: f64, pitch: f64) -> DVec3 {
+    let ((x, z), (y, level)) = (yaw.to_radians().sin_cos(), pitch.to_radians().sin_cos());
+    DVec3::new(x * level, y, z * level)
+}
+
+impl Camera {
+    /// Where it is.
+    pub fn eye(&self) -> [f64; 3] {
+        (DVec3::from(self.target) + direction(self.yaw, self.pitch) * self.distance).to_array()
+    }
+
+    /// Keeps the angles and the distance, and aims at the middle of a cell.
+    #[must_use]
+    pub fn looking_at(self, cell: CellPos, cell_size: [f32; 3]) -> Self {
+        Self {
+            target: (DVec3::from(cell.centre()) * DVec3::from(cell_size.map(f64::from))).to_array(),
+            ..self
+        }
+    }
+
+    /// Keeps the angles, and moves so that `area` just fills the picture.
+    #[must_use]
+    pub fn framing(self, area: CellBox, cell_size: [f32; 3], picture: &Picture) -> Self {
+        let scale = DVec3::from(cell_size.map(f64::from));
+        let (min, max) = (
+            (DVec3::from(area.min().centre()) - 0.5) * scale,
+            (DVec3::from(area.max().centre()) + 0.5) * scale,
+        );
+        let ([right, up, back], half) = (self.axes(), (max - min) / 2.0);
+        let [across, tall] = self.half_view(picture).map(|tangent| tangent * 0.94);
+        let needed = |corner: i32| {
+            let corner = half * DVec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 }));
+            corner.dot(back) + (corner.dot(right).abs() / across).max(corner.dot(up).abs() / tall)
+        };
+        Self { target: (min + half).to_array(), distance: (0..8).map(needed).fold(0.0, f64::max), ..self }
+    }
+
+    /// Right, up and back.
+    pub(crate) fn axes(&self) -> [DVec3; 3] {
+        [
+            direction(self.yaw + 90.0, 0.0),
+            direction(self.yaw, self.pitch + 90.0),
+            direction(self.yaw, self.pitch),
+        ]
+    }
+
+    /// Half the picture's width and height at a distance of 1.
+    pub(crate) fn half_view(&self, picture: &Picture) -> [f64; 2] {
+        let tall = (self.field_of_view.to_radians() / 2.0).tan();
+        [tall * f64::from(picture.width) / f64::from(picture.height), tall]
+    }
+}

@@ -1,0 +1,34 @@
+//! Draws what streaming yields, on the CPU: sun, shadows, ambient occlusion, water and anti-aliasing,
+//! with no GPU or window.
+//!
+//! ```
+//! use tilecraft::stream::{Budget, Streamer, Viewer};
+//! use tilecraft::{CellBox, Slot, Transaction, World};
+//! use tilecraft_render::{Camera, Picture, Scene};
+//!
+//! let mut world = World::new();
+//! let island = CellBox::new([0, 0, 0], [7, 1, 7]);
+//! world.apply(&Transaction::new().fill(Slot::Body, island, world.tile("grass")?))?;
+//!
+//! let mut scene = Scene::new(&world);
+//! let mut streamer = Streamer::new(world.chunk_size());
+//! for event in world.stream_blocking(&mut streamer, &[Viewer::region(island)], Budget::UNLIMITED) {
+//!     scene.apply(event)?;
+//! }
+//! let picture = Picture::new(96, 64)?;
+//! let image = scene.draw(&world, &Camera::default().framing(island, world.cell_size(), &picture), &picture, |_, _| {});
+//! let [red, green, blue] = image.pixel(48, 28);
+//! assert!(green > red && green > blue);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! `render` opens no file and decides nothing about what is in view.
+
+mod camera;
+mod cpu;
+mod image;
+mod scene;
+
+pub use camera::Camera;
+pub use image::{Image, Picture, PictureSizeError};
+pub use scene::Scene;

@@ -1,0 +1,213 @@
+//! The chunks in view, mirrored from a streamer's events, and their meshes.
+
+use crate::cpu::{self, Mesh, Placed, Surface, Triangle};
+use crate::{Camera, Image, Picture};
+use glam::{DVec3, Vec3A};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use tilecraft::cubegroup::{MeshOptions, Mesher, Neighbourhood, Pass, Quads, Triangles, chunks_to_remesh};
+use tilecraft::grid::{Chunk, ChunkKey, ChunkSize, KindTable, Look, Orientation, Slot, Tile};
+use tilecraft::stream::Event;
+use tilecraft::{CellBox, CellPos, ComposedChunk, View, World, WorldError};
+
+/// What there is to draw. Feed it a streamer's events; it meshes only the chunks that they touch.
+#[derive(Debug)]
+pub struct Scene {
+    size: ChunkSize,
+    chunks: FxHashMap<ChunkKey, ComposedChunk>,
+    /// The cubes of each chunk that has not changed since it was meshed; `None` if none show.
+    meshes: FxHashMap<ChunkKey, Option<Mesh>>,
+}
+
+impl Scene {
+    /// An empty scene for chunks of `world`.
+    pub fn new(world: &World) -> Self {
+        Self { size: world.chunk_size(), chunks: FxHashMap::default(), meshes: FxHashMap::default() }
+    }
+
+    /// A scene of just the tiles in `area`, cut off at its sides. `progress` hears how many parts are
+    /// loaded, and of how many.
+    ///
+    /// # Errors
+    /// If a chunk cannot be loaded.
+    pub fn of_area_blocking(
+        world: &mut World,
+        area: CellBox,
+        progress: impl Fn(u64, u64),
+    ) -> Result<Self, WorldError> {
+        let mut scene = Self::new(world);
+        world.scan_chunks_blocking(area, View::Composed, |_, chunks, (done, total)| {
+            scene.chunks.extend(
+                chunks
+                    .iter()
+                    .filter_map(|(key, chunk)| Some((*key, chunk.cut_to(scene.size.clip(*key, area)?)))),
+            );
+            progress(done, total);
+            Ok::<_, WorldError>(())
+        })?;
+        Ok(scene)
+    }
+
+    /// A box around all that it would draw, models that overhang their cells included.
+    pub fn bounds(&self, world: &World) -> Option<CellBox> {
+        let mut overhangs = FxHashMap::default();
+        let mut bounds: Option<CellBox> = None;
+        for (&key, chunk) in &self.chunks {
+            for tiles in Slot::ALL.into_iter().filter_map(|slot| chunk.slot(slot)) {
+                tiles.for_each_span(self.size.local_box(), |span, &tile| {
+                    let own = *overhangs.entry(tile).or_insert_with(|| model_cells(world, tile));
+                    let corner = |local, by: CellPos| {
+                        self.size.join(key, local).map(|cell| cell.offset(by.to_array()).unwrap_or(cell))
+                    };
+                    if let (Some(min), Some(max)) =
+                        (corner(span.min(), own.min()), corner(span.max(), own.max()))
+                    {
+                        bounds = Some(
+                            bounds.map_or(CellBox::new(min, max), |all| all.union(CellBox::new(min, max))),
+                        );
+                    }
+                });
+            }
+        }
+        bounds
+    }
+
+    /// Mirrors one event.
+    ///
+    /// # Errors
+    /// The event's own, if it says that a chunk failed.
+    pub fn apply<E>(&mut self, event: Event<ComposedChunk, E>) -> Result<(), E> {
+        let key = match event {
+            Event::Entered { key, chunk } | Event::Changed { key, chunk } => {
+                self.chunks.insert(key, chunk);
+                key
+            }
+            Event::Left { key } => {
+                self.chunks.remove(&key);
+                key
+            }
+            Event::Failed { error, .. } => return Err(error),
+            _ => return Ok(()),
+        };
+        for key in self.size.chunk_box(key).into_iter().flat_map(|cells| chunks_to_remesh(self.size, cells)) {
+            self.meshes.remove(&key);
+        }
+        Ok(())
+    }
+
+    /// How many chunks it holds.
+    pub fn chunk_count(&self) -> usize {
+        self.chunks.len()
+    }
+
+    /// Draws a picture on rayon's threads. The same scene gives the same pixels on any number of them.
+    /// `progress` hears how many parts are done, and of how many.
+    pub fn draw(
+        &mut self,
+        world: &World,
+        camera: &Camera,
+        picture: &Picture,
+        progress: impl Fn(u64, u64) + Sync,
+    ) -> Image {
+        let _span = tracing::debug_span!("draw").entered();
+        self.mesh_cubes(world.kinds());
+        // Everything is placed relative to a cell near the target, so that far from the origin
+        // single precision loses nothing.
+        let cell_size = DVec3::from(world.cell_size().map(f64::from));
+        let origin = (DVec3::from(camera.target) / cell_size).floor();
+        let mut keys: Vec<_> = self.chunks.keys().copied().collect();
+        keys.sort_unstable();
+
+        let (mut models, mut tiles) = (FxHashMap::default(), Vec::new());
+        let mut placed = Vec::new();
+        for key in keys {
+            let corner = (DVec3::from(self.size.origin(key).map(|v| v as f64)) - origin).as_vec3a();
+            placed.extend(
+                self.meshes[&key].as_ref().map(|mesh| Placed::new(mesh, Orientation::IDENTITY, corner)),
+            );
+            for (slot, chunk) in
+                Slot::ALL.into_iter().filter_map(|slot| Some((slot, self.chunks[&key].slot(slot)?)))
+            {
+                chunk.for_each_span(self.size.local_box(), |span, &tile| {
+                    let is_cube =
+                        world.kinds().get(tile.kind()).is_some_and(|kind| matches!(kind.look, Look::Cube(_)));
+                    if !is_cube || slot != Slot::Body {
+                        let look = tile.with_orientation(Orientation::IDENTITY);
+                        models.entry(look).or_insert_with(|| model_mesh(world, look));
+                        let centre = |pos: [u32; 3]| corner + Vec3A::from(pos.map(|v| v as f32 + 0.5));
+                        tiles.extend(
+                            span.iter().map(|pos| (look, tile.orientation(), centre(pos.to_array()))),
+                        );
+                    }
+                });
+            }
+        }
+        placed.extend(
+            tiles
+                .iter()
+                .filter_map(|(look, turn, centre)| Some(Placed::new(models[look].as_ref()?, *turn, *centre))),
+        );
+        let camera =
+            Camera { target: (DVec3::from(camera.target) - origin * cell_size).to_array(), ..*camera };
+        cpu::draw(&cpu::Geometry::new(placed, origin, cell_size), &camera, picture, progress)
+    }
+
+    fn mesh_cubes(&mut self, kinds: &KindTable) {
+        let _span = tracing::debug_span!("mesh").entered();
+        let mut natural = vec![false; kinds.materials().len()];
+        for cube in
+            kinds.iter().filter(|(_, kind)| kind.has_tag("ground")).filter_map(|(_, kind)| kind.cube())
+        {
+            cube.materials.iter().for_each(|material| natural[material.index()] = true);
+        }
+        let stale: Vec<_> =
+            self.chunks.keys().copied().filter(|key| !self.meshes.contains_key(key)).collect();
+        let body = |key: ChunkKey| Some(&**self.chunks.get(&key)?.slot(Slot::Body)?);
+        let mesh = |(mesher, quads, triangles): &mut (Mesher, Quads, Triangles), key: ChunkKey| {
+            let chunks = Neighbourhood::new(body(key)?, |offset| body(key.offset(offset)?)).ok()?;
+            mesher.mesh_chunk(&chunks, kinds, MeshOptions::GREEDY, quads);
+            let mut all = Vec::new();
+            for pass in [Pass::Opaque, Pass::Transparent] {
+                quads.triangulate(pass, kinds.materials(), triangles);
+                all.extend(triangles.indices.as_chunks::<3>().0.iter().zip(&triangles.materials).map(
+                    |(corners, material)| {
+                        let surface = Surface {
+                            colour: triangles.colours[corners[0] as usize],
+                            natural: natural[material.index()],
+                        };
+                        Triangle::new(corners.map(|i| triangles.positions[i as usize].into()), surface)
+                    },
+                ));
+            }
+            Mesh::new(all)
+        };
+        let meshes: Vec<_> =
+            stale.into_par_iter().map_init(Default::default, |tools, key| (key, mesh(tools, key))).collect();
+        self.meshes.extend(meshes);
+    }
+}
+
+/// A tile's model, around the centre of its cell, which is what it turns about.
+fn model_mesh(world: &World, tile: Tile) -> Option<Mesh> {
+    let model = world.model(tile);
+    let triangle = |(corners, colour): ([[f32; 3]; 3], _)| {
+        Triangle::new(
+            corners.map(|corner| Vec3A::from(corner) - Vec3A::Y / 2.0),
+            Surface { colour, natural: false },
+        )
+    };
+    Mesh::new(model.triangles().map(triangle).collect())
+}
+
+/// The cells that a tile at the origin reaches well into.
+fn model_cells(world: &World, tile: Tile) -> CellBox {
+    let cell = |[x, y, z]: [f32; 3]| {
+        tile.orientation().apply([x, y - 0.5, z]).map(|v| (v.abs() + 0.25).floor().copysign(v) as i32)
+    };
+    world
+        .model(tile)
+        .positions
+        .into_iter()
+        .map(|point| CellBox::single(cell(point)))
+        .fold(CellBox::single([0; 3]), CellBox::union)
+}

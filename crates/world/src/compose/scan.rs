@@ -1,0 +1,114 @@
+//! Going through a whole world, or a box of it, with only a slab of it in memory at a time.
+
+use super::{ComposedChunk, in_slots};
+use crate::{World, WorldError, parallel};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use tilecraft_brush::StackKey;
+use tilecraft_grid::{CellBox, CellPos, Chunk, ChunkKey, Slot, Tile};
+
+/// Which tiles of a world to look at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum View {
+    /// As they are seen, with brushes and pins.
+    #[default]
+    Composed,
+    /// Only the stored cells.
+    Base,
+}
+
+impl World {
+    /// Hands `visit` every chunk that touches `area` and has a tile, in slabs of rising z, each sorted
+    /// by key. It also hears how many slabs are done, and of how many. What this loads, it frees again.
+    ///
+    /// # Errors
+    /// If a chunk cannot be loaded, or `visit` fails.
+    pub fn scan_chunks_blocking<E: From<WorldError>>(
+        &mut self,
+        area: CellBox,
+        view: View,
+        mut visit: impl FnMut(&Self, &[(ChunkKey, ComposedChunk)], (u64, u64)) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let size = self.chunk_size();
+        let mut slabs: BTreeMap<i32, (Vec<ChunkKey>, Vec<StackKey>)> = BTreeMap::new();
+        for key in self.base_keys_in(area) {
+            slabs.entry(self.patches.key_of(key).z).or_default().0.push(key);
+        }
+        for patch in if view == View::Composed { self.painted_patches(area) } else { Vec::new() } {
+            slabs.entry(patch.z).or_default().1.push(patch);
+        }
+        let were_loaded: FxHashSet<_> = self.layers.iter().flat_map(|layer| layer.loaded()).collect();
+        let total = slabs.len() as u64;
+        for (done, (z, (mut keys, patches))) in (1..).zip(slabs) {
+            let columns: Vec<_> = patches
+                .iter()
+                .map(|patch| patch.columns(self.patches.size).intersection(area.into()))
+                .collect();
+            let overlays: FxHashMap<_, _> =
+                patches.into_iter().zip(self.blocking(|world| world.evaluate(&columns))?).collect();
+            keys.extend(
+                overlays
+                    .values()
+                    .flat_map(|overlay| overlay.chunks())
+                    .filter(|&key| size.clip(key, area).is_some()),
+            );
+            keys.sort_unstable();
+            keys.dedup();
+            self.load_blocking(&self.lacking(keys.iter().flat_map(|&key| in_slots(key))))?;
+            let composed = parallel::map(&keys, |&key| {
+                Ok((key, self.compose_with(key, overlays.get(&self.patches.key_of(key)))?))
+            });
+            let mut chunks = composed.into_iter().collect::<Result<Vec<_>, WorldError>>()?;
+            chunks.retain(|(_, chunk)| !chunk.is_empty());
+            visit(self, &chunks, (done, total))?;
+            // The next slab's brushes will read this one, so it stays for one more round.
+            let behind = i64::from(z) * i64::from(self.patches.size.z());
+            self.unload(|key| (done == total || size.origin(key)[2] < behind) && !were_loaded.contains(&key));
+        }
+        Ok(())
+    }
+
+    /// Hands `visit` every tile in `area`, sorted by z, y, x and slot. `progress` hears how many parts
+    /// are done, and of how many.
+    ///
+    /// # Errors
+    /// As for [`scan_chunks_blocking`](Self::scan_chunks_blocking).
+    pub fn scan_tiles_blocking<E: From<WorldError>>(
+        &mut self,
+        area: CellBox,
+        view: View,
+        mut progress: impl FnMut(u64, u64),
+        mut visit: impl FnMut(&Self, CellPos, Slot, Tile) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (size, mut plane) = (self.chunk_size(), Vec::new());
+        self.scan_chunks_blocking(area, view, |world, chunks, (done, total)| {
+            // Chunks of one key z and y make a row along x. A plane of such a row is small enough to sort.
+            for slab in chunks.chunk_by(|a, b| a.0.z == b.0.z) {
+                let Some(depth) = size.chunk_box(slab[0].0).and_then(|cells| cells.intersection(area)) else {
+                    continue;
+                };
+                for (z, row) in (depth.min().z..=depth.max().z)
+                    .flat_map(|z| slab.chunk_by(|a, b| a.0.y == b.0.y).map(move |row| (z, row)))
+                {
+                    let cut = CellBox::new(CellPos { z, ..area.min() }, CellPos { z, ..area.max() });
+                    for ((key, chunk), slot) in
+                        row.iter().flat_map(|chunk| Slot::ALL.map(|slot| (chunk, slot)))
+                    {
+                        let (Some(tiles), Some(part)) = (chunk.slot(slot), size.clip(*key, cut)) else {
+                            continue;
+                        };
+                        tiles.for_each_span(part, |span, &tile| {
+                            plane.extend(
+                                span.iter().filter_map(|local| Some((size.join(*key, local)?, slot, tile))),
+                            );
+                        });
+                    }
+                    plane.sort_unstable_by_key(|(pos, slot, _)| (pos.y, pos.x, *slot));
+                    plane.drain(..).try_for_each(|(pos, slot, tile)| visit(world, pos, slot, tile))?;
+                }
+            }
+            progress(done, total);
+            Ok(())
+        })
+    }
+}

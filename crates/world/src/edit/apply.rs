@@ -1,0 +1,103 @@
+//! The one way in which a world changes.
+
+use super::Transaction;
+use super::cells::{AnyEdit, CellEdit, Cells};
+use super::transaction::Step;
+use crate::world::rules;
+use crate::{World, WorldError};
+use std::sync::Arc;
+use tilecraft_brush::{BrushEdit, BrushError, Evaluator};
+use tilecraft_grid::Slot;
+use tilecraft_morsels::Edit;
+
+/// What a transaction did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Applied {
+    /// Takes it back, if applied next.
+    pub undo: Transaction,
+}
+
+impl World {
+    /// Makes every change of a transaction, or none. It costs what it touches.
+    ///
+    /// # Errors
+    /// If a chunk that it writes to is not loaded or is damaged, a fill is too large to hold, a tile or
+    /// a map is not this world's, or an object change does not fit the objects as they are.
+    pub fn apply(&mut self, transaction: &Transaction) -> Result<Applied, WorldError> {
+        let _span = tracing::debug_span!("apply").entered();
+        let mut kinds = self.kinds.clone();
+        let (mut edits, mut touched) = (Vec::new(), Vec::new());
+        for step in &transaction.steps {
+            let edit: Arc<dyn AnyEdit> = match step {
+                Step::Cells(edit) => edit.clone(),
+                Step::Paste(fragment, offset) => {
+                    let cells = Cells::Overlay(fragment.place(&mut kinds, self.chunk_size(), *offset)?);
+                    Arc::new(CellEdit { map: Slot::Body.into(), cells })
+                }
+            };
+            touched.extend(edit.check(self, &kinds)?.into_iter().map(|key| (edit.layer(), key)));
+            edits.push(edit);
+        }
+        self.require(touched)?;
+        let objects = self.objects.applied(&transaction.objects)?;
+        let new_rules =
+            (kinds.len() > self.kinds.len()).then(|| rules(self.tileset(), &kinds)).transpose()?;
+
+        // Nothing can fail from here on.
+        self.edits += 1;
+        if let Some(rules) = new_rules {
+            self.brushes = Evaluator::new(rules, self.chunk_size(), &self.objects);
+            self.kinds = kinds;
+            // A pin or a stroke may name one of the new kinds.
+            self.patches.outdate(&[self.brushes.extent()].into_iter().collect());
+        }
+        let changes = transaction.objects.changes();
+        self.patches.outdate(&self.brushes.update(&objects, changes));
+        self.storage.unsaved_objects.extend(changes.iter().map(|change| (change.object(), self.edits)));
+        self.objects = objects;
+
+        let mut undo = Transaction::from(transaction.objects.inverse());
+        for edit in edits {
+            let done = edit.apply(self);
+            undo.steps.push(Step::Cells(done.inverse));
+            if edit.layer() < Slot::COUNT {
+                done.written.into_iter().for_each(|cells| self.patches.base_changed(cells, &self.brushes));
+            }
+        }
+        undo.steps.reverse();
+        Ok(Applied { undo })
+    }
+
+    /// [`apply`](Self::apply), after loading whatever it lacks.
+    ///
+    /// # Errors
+    /// As for `apply`, or if loading fails.
+    pub fn apply_blocking(&mut self, transaction: &Transaction) -> Result<Applied, WorldError> {
+        self.blocking(|world| world.apply(transaction))
+    }
+
+    /// Starts describing changes to brushes, for a [`Transaction`].
+    pub fn brush_edit(&mut self) -> BrushEdit<'_> {
+        self.brushes.edit(&mut *self.ids)
+    }
+
+    /// Starts describing changes to objects of any type, for a [`Transaction`].
+    pub fn object_edit(&mut self) -> Edit<'_> {
+        self.objects.edit(&mut *self.ids)
+    }
+
+    /// Applies, as one transaction, the changes that `describe` makes to brushes. No chunk need be loaded.
+    ///
+    /// # Errors
+    /// Whatever `describe` returns.
+    pub fn edit_brushes<T>(
+        &mut self,
+        describe: impl FnOnce(&mut BrushEdit<'_>) -> Result<T, BrushError>,
+    ) -> Result<Applied, WorldError> {
+        let mut edit = self.brush_edit();
+        describe(&mut edit)?;
+        let changes = edit.finish();
+        self.apply(&changes.into())
+    }
+}

@@ -1,0 +1,108 @@
+//! A description of a change, as a plain value.
+
+use super::Fragment;
+use super::cells::{AnyEdit, CellEdit, Cells};
+use crate::layer::{MapId, WorldChunk};
+use std::fmt;
+use std::sync::Arc;
+use tilecraft_grid::{CellBox, CellPos, Map, Slot};
+
+/// Changes to cells and objects that [`World::apply`](crate::World::apply) makes whole or not at all.
+/// Cell edits happen in the order they were added.
+///
+/// Where a method takes a map, pass a [`Slot`] or the id of a map of your own.
+#[derive(Clone, Default)]
+#[must_use = "a transaction does nothing until it is applied"]
+pub struct Transaction {
+    pub(super) steps: Vec<Step>,
+    pub(super) objects: tilecraft_morsels::Transaction,
+}
+
+#[derive(Clone)]
+pub(super) enum Step {
+    Cells(Arc<dyn AnyEdit>),
+    Paste(Arc<Fragment>, [i32; 3]),
+}
+
+impl Transaction {
+    /// Changes nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether it has no edits.
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty() && self.objects.is_empty()
+    }
+
+    fn cells<C: WorldChunk>(mut self, map: impl Into<MapId<C>>, cells: Cells<C>) -> Self {
+        self.steps.push(Step::Cells(Arc::new(CellEdit { map: map.into(), cells })));
+        self
+    }
+
+    /// Fills one cell.
+    pub fn set<C: WorldChunk>(
+        self,
+        map: impl Into<MapId<C>>,
+        pos: impl Into<CellPos>,
+        value: C::Value,
+    ) -> Self {
+        self.put(map, [(pos.into(), Some(value))])
+    }
+
+    /// Fills or empties any number of cells.
+    pub fn put<C: WorldChunk>(
+        self,
+        map: impl Into<MapId<C>>,
+        cells: impl IntoIterator<Item = (CellPos, Option<C::Value>)>,
+    ) -> Self {
+        self.cells(map, Cells::Set(cells.into_iter().collect()))
+    }
+
+    /// Fills a box.
+    pub fn fill<C: WorldChunk>(self, map: impl Into<MapId<C>>, area: CellBox, value: C::Value) -> Self {
+        self.cells(map, Cells::Fill(area, Some(value)))
+    }
+
+    /// Empties a box in one map.
+    pub fn erase<C: WorldChunk>(self, map: impl Into<MapId<C>>, area: CellBox) -> Self {
+        self.cells(map, Cells::Fill(area, None))
+    }
+
+    /// Empties a box in every slot.
+    pub fn erase_tiles(self, area: CellBox) -> Self {
+        Slot::ALL.into_iter().fold(self, |transaction, slot| transaction.erase(slot, area))
+    }
+
+    /// Writes the filled cells of a map that has the world's chunk size, sharing its chunks where it can.
+    pub fn overlay<C: WorldChunk>(self, map: impl Into<MapId<C>>, cells: Map<C::Value, C>) -> Self {
+        self.cells(map, Cells::Overlay(cells))
+    }
+
+    /// Writes a fragment's tiles into the body slot, moved by `offset`.
+    pub fn paste(mut self, fragment: impl Into<Arc<Fragment>>, offset: [i32; 3]) -> Self {
+        self.steps.push(Step::Paste(fragment.into(), offset));
+        self
+    }
+
+    /// Adds changes to objects, such as brushes.
+    pub fn change_objects(mut self, changes: tilecraft_morsels::Transaction) -> Self {
+        self.objects.extend(changes);
+        self
+    }
+}
+
+impl From<tilecraft_morsels::Transaction> for Transaction {
+    fn from(objects: tilecraft_morsels::Transaction) -> Self {
+        Self { steps: Vec::new(), objects }
+    }
+}
+
+impl fmt::Debug for Transaction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Transaction")
+            .field("cell_edits", &self.steps.len())
+            .field("objects", &self.objects)
+            .finish()
+    }
+}

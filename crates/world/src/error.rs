@@ -1,0 +1,90 @@
+//! What can go wrong with a world.
+
+use crate::{Needs, TilesetError};
+use std::sync::Arc;
+use thiserror::Error;
+use tilecraft_brush::BrushError;
+use tilecraft_codec::file::FileError;
+use tilecraft_grid::{ChunkSize, EditError, KindError, KindId};
+use tilecraft_morsels::{BufferError, StoreError};
+
+/// A failed operation on a [`World`](crate::World). The world is as it was before.
+#[derive(Clone, Debug, Error)]
+#[non_exhaustive]
+pub enum WorldError {
+    /// The answer lies in chunks that are in the file and not in memory. Load them and ask again, or
+    /// use the call's `_blocking` twin.
+    #[error("{} chunk(s) must be loaded first", .0.len())]
+    NotLoaded(Needs),
+    /// The file could not be read or written, or is damaged where it was needed.
+    #[error(transparent)]
+    File(Arc<FileError>),
+    /// The tileset could not be read.
+    #[error(transparent)]
+    Tileset(#[from] TilesetError),
+    /// No kind has this name.
+    #[error("there is no kind named `{name}`{}", crate::text::hint(.suggestion))]
+    UnknownKind {
+        /// The name asked for.
+        name: String,
+        /// A name that there is and that is much like it.
+        suggestion: Option<String>,
+    },
+    /// A tile's kind id comes from some other table.
+    #[error("kind number {} is not in this world's table", .0.index())]
+    ForeignKind(KindId),
+    /// A kind could not be added.
+    #[error(transparent)]
+    Kind(#[from] KindError),
+    /// A cell edit was refused.
+    #[error(transparent)]
+    Edit(#[from] EditError),
+    /// An object change was refused.
+    #[error(transparent)]
+    Objects(Arc<StoreError>),
+    /// A brush edit was refused.
+    #[error(transparent)]
+    Brush(#[from] BrushError),
+    /// An object's large buffer could not be loaded.
+    #[error(transparent)]
+    Buffer(Arc<BufferError>),
+    /// A map was already registered under this name with another type.
+    #[error("map `{0}` is already registered with another type")]
+    MapType(String),
+    /// A map id comes from some other world.
+    #[error("the map id belongs to another world")]
+    ForeignMap,
+    /// A world's chunks are larger than it can compose.
+    #[error("a world's chunks can have {max} cells at most, and {0} is more", max = crate::Settings::MAX_CHUNK_CELLS)]
+    ChunkSize(ChunkSize),
+    /// A cell size is not positive and finite.
+    #[error("a cell's sides must be from 0.000001 to 1000000, not {}, {} and {}", .0[0], .0[1], .0[2])]
+    CellSize([f32; 3]),
+    /// There is nowhere to save to.
+    #[error("the world is new or was opened read-only, so it must be saved under a name")]
+    NoFile,
+    /// An earlier save has not been finished.
+    #[error("another save is still under way")]
+    SaveUnderWay,
+    /// The outcome of a save was handed to a world that did not begin it.
+    #[error("the save was begun by another world")]
+    ForeignSave,
+}
+
+impl From<FileError> for WorldError {
+    fn from(error: FileError) -> Self {
+        Self::File(Arc::new(error))
+    }
+}
+
+impl From<StoreError> for WorldError {
+    fn from(error: StoreError) -> Self {
+        Self::Objects(Arc::new(error))
+    }
+}
+
+impl From<BufferError> for WorldError {
+    fn from(error: BufferError) -> Self {
+        Self::Buffer(Arc::new(error))
+    }
+}

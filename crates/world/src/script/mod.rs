@@ -1,0 +1,128 @@
+//! Edits as words: the verbs of `tilecraft edit`. `docs/command-line.md` lists them.
+//!
+//! ```
+//! use tilecraft::{Slot, World, script};
+//!
+//! let mut world = World::new();
+//! script::run_blocking(&mut world, "fill 0,0,0 9,0,9 grass  # a lawn\nerase 4,0,4 5,0,5")?;
+//! assert_eq!(world.loaded_map(Slot::Body)?.len(), 96);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cells;
+mod words;
+
+pub use words::parse_cell;
+
+use crate::{Transaction, World, WorldError, text};
+use words::Words;
+
+/// Reads a verb's words and describes its change. It may load chunks, and changes nothing.
+type Describe = fn(&mut World, &mut Words<'_>) -> Result<Transaction, VerbError>;
+
+/// Each verb's name, what follows it, and what it does.
+const VERBS: &[(&str, &str, Describe)] = &[("fill", "A B KIND", cells::fill), ("erase", "A B", cells::erase)];
+
+/// Why one verb failed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum VerbError {
+    /// The words are not a verb as it is written.
+    #[error("{0}")]
+    Usage(String),
+    /// There was no step to undo or redo.
+    #[error("there is nothing to {0}")]
+    NothingTo(&'static str),
+    /// The world refused the change.
+    #[error(transparent)]
+    World(#[from] WorldError),
+}
+
+/// Why a script failed. The world is as it was before the script.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("line {line}: {cause}")]
+#[non_exhaustive]
+pub struct ScriptError {
+    /// Counted from 1.
+    pub line: usize,
+    /// What went wrong there.
+    pub cause: VerbError,
+}
+
+/// Every verb, as it is written.
+pub fn usage() -> impl Iterator<Item = String> {
+    VERBS
+        .iter()
+        .map(|(name, arguments, _)| format!("{name} {arguments}"))
+        .chain(["undo".into(), "redo".into()])
+}
+
+/// Runs one verb, given as its words, and returns what undoes it.
+///
+/// # Errors
+/// If the words are not a verb, or the world refuses the change.
+pub fn run_verb_blocking(world: &mut World, words: &[String]) -> Result<Transaction, VerbError> {
+    let (name, rest) = words.split_first().ok_or_else(|| VerbError::Usage("a verb is missing".into()))?;
+    let Some((_, arguments, describe)) = VERBS.iter().find(|verb| verb.0 == name) else {
+        return Err(VerbError::Usage(if name == "undo" || name == "redo" {
+            format!("`{name}` stands alone on its line, and works only within a script")
+        } else {
+            format!(
+                "there is no verb `{name}`{}",
+                text::hint(&text::nearest(name, VERBS.iter().map(|verb| verb.0)))
+            )
+        }));
+    };
+    let mut words = Words::new(name, arguments, rest);
+    let transaction = describe(world, &mut words)?;
+    words.finish()?;
+    Ok(world.apply_blocking(&transaction)?.undo)
+}
+
+/// Runs a script with one verb a line, each of them one step for `undo` and `redo`. Words may be
+/// quoted, and `#` begins a comment. Returns how many verbs it ran.
+///
+/// # Errors
+/// For the first line that fails, after taking back those before it.
+pub fn run_blocking(world: &mut World, script: &str) -> Result<usize, ScriptError> {
+    let (mut steps, mut count) = (Steps::default(), 0);
+    let script =
+        script.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace(['\u{A0}', '\u{202F}'], " ");
+    for (line, text) in (1..).zip(script.split(['\n', '\r'])) {
+        match steps.run(world, text) {
+            Ok(ran) => count += usize::from(ran),
+            Err(cause) => {
+                let undone =
+                    steps.undo.iter().rev().try_for_each(|undo| world.apply_blocking(undo).map(drop));
+                return Err(ScriptError { line, cause: undone.err().map_or(cause, Into::into) });
+            }
+        }
+    }
+    Ok(count)
+}
+
+#[derive(Default)]
+struct Steps {
+    undo: Vec<Transaction>,
+    redo: Vec<Transaction>,
+}
+
+impl Steps {
+    /// Returns whether the line had a verb.
+    fn run(&mut self, world: &mut World, line: &str) -> Result<bool, VerbError> {
+        let words = shlex::split(line).ok_or_else(|| VerbError::Usage("a quotation is not closed".into()))?;
+        let (from, to, name) = match words.as_slice() {
+            [] => return Ok(false),
+            [word] if word == "undo" => (&mut self.undo, &mut self.redo, "undo"),
+            [word] if word == "redo" => (&mut self.redo, &mut self.undo, "redo"),
+            _ => {
+                self.undo.push(run_verb_blocking(world, &words)?);
+                self.redo.clear();
+                return Ok(true);
+            }
+        };
+        to.push(world.apply_blocking(from.last().ok_or(VerbError::NothingTo(name))?)?.undo);
+        from.pop();
+        Ok(true)
+    }
+}

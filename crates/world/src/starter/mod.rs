@@ -1,0 +1,133 @@
+//! The starter tileset, built by code so that it is always at hand.
+
+mod buildings;
+mod nature;
+mod paths;
+mod sculpt;
+
+use crate::Model;
+use tilecraft_grid::{Collision, Cube, Face, Kind, KindError, KindTable, Look, Material, Slot};
+
+mod colours {
+    use super::sculpt::{Colour, rgb};
+
+    pub(super) const GRASS: Colour = rgb(0x7FAE48);
+    pub(super) const GRASS_SIDE: Colour = rgb(0x6C9440);
+    pub(super) const DIRT: Colour = rgb(0x8E6E4A);
+    pub(super) const STONE: Colour = rgb(0x8F8E8C);
+    pub(super) const SAND: Colour = rgb(0xDCCA96);
+    pub(super) const SNOW: Colour = rgb(0xF2F5F9);
+    pub(super) const WATER: Colour = [0x2A, 0x8C, 0xC4, 0xB4];
+}
+
+/// The starter styles, as TOML.
+pub(crate) const STYLES: &str = include_str!("styles.toml");
+
+/// Names a starter model as `starter:KIND/APPEARANCE`.
+const PREFIX: &str = "starter:";
+
+pub(crate) fn kinds() -> Result<KindTable, KindError> {
+    let mut table = KindTable::new();
+    let soil = ["ground", "soil"].as_slice();
+    for (name, colour, tags) in [
+        ("dirt", colours::DIRT, soil),
+        ("grass", colours::GRASS, soil),
+        ("stone", colours::STONE, &["ground"]),
+        ("sand", colours::SAND, &["ground"]),
+        ("snow", colours::SNOW, &["ground"]),
+        ("water", colours::WATER, &["water"]),
+    ] {
+        let mut cube = Cube::solid(table.set_material(Material::new(name, colour))?);
+        if name == "grass" {
+            let top = cube.material(Face::PosY);
+            cube = Cube::solid(table.set_material(Material::new("grass.side", colours::GRASS_SIDE))?);
+            cube.materials[Face::PosY.index()] = top;
+        }
+        let collision = if name == "water" { Collision::None } else { Collision::Box };
+        table.add(
+            Kind::new(name, Look::Cube(cube)).with_tags(tags.iter().copied()).with_collision(collision),
+        )?;
+    }
+    for kind in model_kinds() {
+        table.add(kind)?;
+    }
+    Ok(table)
+}
+
+fn model_kinds() -> Vec<Kind> {
+    use Collision::{Box, Mesh, Ramp};
+    let mut kinds = Vec::new();
+    let mut add = |names: &str, tags: &str, collision, appearances: usize| {
+        for name in names.split(' ') {
+            let look = Look::Model((0..appearances).map(|look| format!("{PREFIX}{name}/{look}")).collect());
+            let kind = Kind::new(name, look).with_tags(tags.split_whitespace()).with_collision(collision);
+            kinds.push(match name {
+                "floor" => kind.with_slot(Slot::Floor),
+                "ceiling" => kind.with_slot(Slot::Ceiling),
+                "wall" | "doorway" | "door" => kind.with_slot(Slot::WallZ),
+                "house" => kind.with_footprint([2, 1, 3]),
+                _ => kind,
+            });
+        }
+    };
+    for way in ["road", "rail"] {
+        add(&format!("{way}.end {way}.straight {way}.corner {way}.tee {way}.cross"), way, Mesh, 1);
+        add(&format!("{way}.ramp"), way, Ramp, 1);
+        add(&format!("{way}.bridge"), &format!("{way} bridge"), Mesh, 1);
+    }
+    add("crossing", "road rail", Mesh, 1);
+    add("pier", "bridge", Box, 1);
+    add("river.end river.straight river.corner river.tee river.cross river.fall", "river water", Mesh, 1);
+    add("paving paving.edge paving.corner paving.inner", "road", Mesh, 1);
+    add("paving.ramp", "road", Ramp, 1);
+    add("slope", "slope", Ramp, 1);
+    add("slope.outer slope.inner", "slope", Mesh, 1);
+    add("floor ceiling wall door", "building", Mesh, 1);
+    add("doorway", "building", Collision::None, 1);
+    add("stairs", "building", Ramp, 1);
+    add("house", "building", Box, 3);
+    add("tree.pine tree.oak tree.birch", "tree", Box, 3);
+    add("rock.large", "rock", Box, 3);
+    add("rock.small", "rock", Collision::None, 3);
+    add("flower.red flower.yellow flower.white", "flower", Collision::None, 3);
+    add("fallback", "", Box, 1);
+    kinds
+}
+
+/// Builds the starter model with this name, if there is one.
+pub(crate) fn model(name: &str) -> Option<Model> {
+    let (kind, look) = name.strip_prefix(PREFIX)?.split_once('/')?;
+    let look = look.parse().ok().filter(|&look| look < 3)?;
+    let sculpt = match kind.split_once('.').unwrap_or((kind, "")) {
+        ("road", piece) => paths::road_piece(piece),
+        ("rail", piece) => paths::rail_piece(piece),
+        ("river", piece) => paths::river_piece(piece),
+        ("paving", piece) => paths::paving(piece),
+        ("crossing", "") => Some(paths::crossing()),
+        ("pier", "") => Some(paths::pier()),
+        ("tree", species) => nature::tree(species, look),
+        ("rock", size) => nature::rock(size, look),
+        ("flower", colour) => nature::flower(colour, look),
+        ("slope", piece) => nature::slope(piece),
+        ("fallback", "") => Some(buildings::fallback()),
+        _ => buildings::building(kind, look),
+    };
+    sculpt.map(sculpt::Sculpt::finish)
+}
+
+/// What is drawn for a placeholder, or for a model that could not be loaded.
+pub(crate) fn fallback_model() -> Model {
+    buildings::fallback().finish()
+}
+
+/// What is drawn for a cube in a slot that is not the body: a box that fits the slot.
+pub(crate) fn slab(slot: Slot, colour: [u8; 4]) -> Model {
+    let (min, max) = match slot {
+        Slot::Body => ([-0.5, 0.0, -0.5], [0.5, 1.0, 0.5]),
+        Slot::Floor => ([-0.5, 0.0, -0.5], [0.5, 0.05, 0.5]),
+        Slot::Ceiling => ([-0.5, 0.95, -0.5], [0.5, 1.0, 0.5]),
+        Slot::WallX | Slot::WallZ => ([-0.5, 0.0, -0.55], [0.5, 1.0, -0.45]),
+        Slot::Prop => ([-0.25, 0.0, -0.25], [0.25, 0.5, 0.25]),
+    };
+    sculpt::Sculpt::default().block(min, max, colour).finish()
+}

@@ -1,0 +1,76 @@
+//! Opening a world.
+
+use super::{KINDS_BLOB, Numbering, SETTINGS_BLOB, Storage, damaged_blob, objects, read_blob};
+use crate::{Settings, Tileset, TilesetError, World, WorldError};
+use std::sync::{Arc, Mutex};
+use tilecraft_codec::ReadError;
+use tilecraft_codec::file::{FileReader, WorldFile};
+use tilecraft_grid::KindTable;
+
+impl World {
+    /// Opens a world to edit and save, and holds its one writer's lock until the world is dropped. It
+    /// reads the index, the kinds and the objects, and no chunk.
+    ///
+    /// # Errors
+    /// If the file or its tileset cannot be read, or another writer has it open.
+    #[cfg(feature = "fs")]
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self, WorldError> {
+        Self::from_file(WorldFile::open_path(&path)?, beside(path.as_ref()))
+    }
+
+    /// Like [`open`](Self::open), beside any writer. The world stays as it was last saved, whatever the
+    /// writer does later. It can be edited, and saved only under another name.
+    ///
+    /// # Errors
+    /// If the file or its tileset cannot be read.
+    #[cfg(feature = "fs")]
+    pub fn open_read_only(path: impl AsRef<std::path::Path>) -> Result<Self, WorldError> {
+        Self::from_reader(FileReader::open_path(&path)?, beside(path.as_ref()))
+    }
+
+    /// [`from_reader`](Self::from_reader), for a world that saves back to `file`.
+    ///
+    /// # Errors
+    /// As for [`from_reader`](Self::from_reader).
+    pub fn from_file(
+        file: WorldFile,
+        tileset: impl FnOnce(&str) -> Result<Tileset, TilesetError>,
+    ) -> Result<Self, WorldError> {
+        let mut world = Self::from_reader(file.reader().clone(), tileset)?;
+        world.storage.writer = Some(Arc::new(Mutex::new(file)));
+        Ok(world)
+    }
+
+    /// Opens a world from any source of bytes. If it names a tileset, `tileset` is asked for it.
+    ///
+    /// # Errors
+    /// If the index, the kinds, the objects or the tileset cannot be read.
+    pub fn from_reader(
+        reader: FileReader,
+        tileset: impl FnOnce(&str) -> Result<Tileset, TilesetError>,
+    ) -> Result<Self, WorldError> {
+        let _span = tracing::debug_span!("open").entered();
+        let invalid = |blob, what: String| damaged_blob(&reader, blob, ReadError::invalid(0, what));
+        let settings: Settings = read_blob(&reader, SETTINGS_BLOB)?
+            .ok_or_else(|| invalid(SETTINGS_BLOB, "it is missing".into()))?;
+        settings.check().map_err(|error| invalid(SETTINGS_BLOB, error.to_string()))?;
+        let tileset = settings.tileset.as_deref().map_or_else(|| Ok(Tileset::starter()), tileset)?;
+        let mut kinds = KindTable::clone(tileset.kinds());
+        let numbering =
+            Arc::new(Numbering::read(read_blob(&reader, KINDS_BLOB)?.unwrap_or_default(), &mut kinds)?);
+        let objects = objects::read(&reader)?;
+        let storage = Storage { reader: Some(reader), numbering, ..Storage::default() };
+        Self::assemble(settings, tileset, Arc::new(kinds), objects, storage)
+    }
+
+    /// The last save, unless the world is new.
+    pub fn reader(&self) -> Option<&FileReader> {
+        self.storage.reader.as_ref()
+    }
+}
+
+/// Finds tilesets from the folder of the world file, or of what it links to.
+#[cfg(feature = "fs")]
+fn beside(world: &std::path::Path) -> impl FnOnce(&str) -> Result<Tileset, TilesetError> {
+    |tileset| Tileset::open(world.canonicalize().map_err(TilesetError::new)?.with_file_name("").join(tileset))
+}

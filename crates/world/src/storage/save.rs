@@ -1,0 +1,276 @@
+//! Saving: a snapshot of what changed is taken at once, and encoded and written on any thread.
+
+use super::{KINDS_BLOB, Numbering, SETTINGS_BLOB, objects};
+use crate::layer::Unsaved;
+use crate::{World, WorldError, parallel};
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use tilecraft_codec::chunk::Mode;
+use tilecraft_codec::file::{Batch, FileError, FileReader, Storage, WorldFile, new_header};
+use tilecraft_codec::to_bytes;
+use tilecraft_grid::{ChunkKey, KindTable};
+use tilecraft_morsels::{ObjectId, Snapshot};
+
+/// What a save did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Saved {
+    /// Chunks written or deleted.
+    pub chunks: usize,
+    /// Bytes written.
+    pub bytes: u64,
+    /// Why the compaction that was due afterwards failed, if it did. The save itself is safe.
+    pub compaction_error: Option<WorldError>,
+}
+
+/// `None` for a chunk that became empty.
+type ChangedChunk = (ChunkKey, Option<Box<dyn Unsaved>>);
+
+/// Everything that differs from the file, as it was at one moment.
+struct Changes {
+    /// The number of the last edit that they include.
+    edit: u64,
+    /// For each map, its name and its chunks.
+    maps: Vec<(String, Vec<ChangedChunk>)>,
+    objects: Snapshot,
+    changed_objects: Vec<ObjectId>,
+    kinds: Arc<KindTable>,
+    tileset_kinds: usize,
+    numbering: Arc<Numbering>,
+    mode: Mode,
+}
+
+impl Changes {
+    fn chunk_count(&self) -> usize {
+        self.maps.iter().map(|(_, chunks)| chunks.len()).sum()
+    }
+
+    /// Encodes them, and gives numbers to the kinds that are new to the file.
+    fn encode(&mut self, file: Option<&FileReader>) -> Result<Batch, WorldError> {
+        let mut batch = Batch::new();
+        let all: Vec<_> = self
+            .maps
+            .iter()
+            .flat_map(|(_, chunks)| chunks)
+            .filter_map(|(_, chunk)| chunk.as_deref())
+            .collect();
+        let used = parallel::map(&all, |chunk| chunk.kinds()).concat();
+        if let Some(numbering) = self.numbering.extended(used, &self.kinds, self.tileset_kinds)? {
+            batch.put_blob(KINDS_BLOB, to_bytes(&numbering.stored).map_err(FileError::from)?);
+            self.numbering = Arc::new(numbering);
+        }
+        for (map, chunks) in &self.maps {
+            let encoded = parallel::map(chunks, |(_, chunk)| {
+                chunk.as_ref().map(|chunk| chunk.encode(&self.numbering, self.mode))
+            });
+            for ((key, _), bytes) in chunks.iter().zip(encoded) {
+                match bytes {
+                    Some(bytes) => batch.put_chunk(map, *key, bytes.map_err(FileError::from)?),
+                    None => batch.delete_chunk(map, *key),
+                }
+            }
+        }
+        objects::write(&self.objects, &self.changed_objects, file, &mut batch)?;
+        Ok(batch)
+    }
+}
+
+/// A save that has yet to be written. Send it to any thread and [`run`](Self::run) it there, while
+/// editing goes on.
+#[must_use = "nothing is saved until the job is run"]
+pub struct SaveJob {
+    changes: Changes,
+    file: Arc<Mutex<WorldFile>>,
+}
+
+/// The end of a [`SaveJob`], for [`World::finish_save`].
+#[must_use = "the world counts its edits as unsaved until it is given this"]
+pub struct SaveOutcome {
+    job: SaveJob,
+    result: Result<Saved, WorldError>,
+}
+
+/// A commit that panicked is like one that failed: the file still holds its last save.
+fn lock(file: &Mutex<WorldFile>) -> MutexGuard<'_, WorldFile> {
+    file.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl SaveJob {
+    /// Encodes and writes the save, and blocks until it is durable.
+    pub fn run(mut self) -> SaveOutcome {
+        let _span = tracing::debug_span!("save", chunks = self.changes.chunk_count()).entered();
+        let mut file = lock(&self.file);
+        let result = self.changes.encode(Some(file.reader())).and_then(|batch| {
+            let committed = file.commit(&batch)?;
+            let compaction_error = committed.compaction.and_then(Result::err).map(Into::into);
+            Ok(Saved { chunks: self.changes.chunk_count(), bytes: committed.bytes, compaction_error })
+        });
+        drop(file);
+        SaveOutcome { job: self, result }
+    }
+}
+
+impl World {
+    /// Whether anything was edited since the last save.
+    pub fn has_unsaved_edits(&self) -> bool {
+        !self.storage.unsaved_objects.is_empty()
+            || self.layers.iter().any(|layer| !layer.ledger().unsaved.is_empty())
+    }
+
+    /// Chooses how later saves encode chunks: fast, which is the default, or small.
+    pub fn set_save_mode(&mut self, mode: Mode) {
+        self.storage.mode = mode;
+    }
+
+    /// Writes what changed since the last save, and blocks until it is durable.
+    ///
+    /// # Errors
+    /// As for [`begin_save`](Self::begin_save) and [`finish_save`](Self::finish_save).
+    pub fn save(&mut self) -> Result<Saved, WorldError> {
+        let outcome = self.begin_save()?.run();
+        self.finish_save(outcome)
+    }
+
+    /// Takes a snapshot of what changed, without I/O, to be saved in the background.
+    ///
+    /// ```no_run
+    /// # fn edit(_: &mut tilecraft::World) {}
+    /// # let mut world = tilecraft::World::new();
+    /// let job = world.begin_save()?;
+    /// let saving = std::thread::spawn(|| job.run());
+    /// while !saving.is_finished() {
+    ///     edit(&mut world);
+    /// }
+    /// world.finish_save(saving.join().unwrap())?;
+    /// # Ok::<(), tilecraft::WorldError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the world has no file to write to, or an earlier job or its outcome still exists.
+    pub fn begin_save(&mut self) -> Result<SaveJob, WorldError> {
+        let file = self.idle_writer()?.ok_or(WorldError::NoFile)?.clone();
+        Ok(SaveJob { changes: self.changes(), file })
+    }
+
+    /// Counts the edits that a job wrote as saved. Those made since it began stay unsaved.
+    ///
+    /// # Errors
+    /// If the job failed, as on a full disk. The file then holds the save before, every edit is still
+    /// unsaved, and saving can be tried again.
+    pub fn finish_save(&mut self, SaveOutcome { job, result }: SaveOutcome) -> Result<Saved, WorldError> {
+        if !self.storage.writer.as_ref().is_some_and(|own| Arc::ptr_eq(own, &job.file)) {
+            return Err(WorldError::ForeignSave);
+        }
+        let saved = result?;
+        self.note_saved(job.changes, lock(&job.file).reader());
+        Ok(saved)
+    }
+
+    /// Writes the whole world to a new file in one step, and saves to that from now on. Whatever the old
+    /// file held that this version does not understand comes along. The tileset's path stays as it is.
+    ///
+    /// # Errors
+    /// If the file cannot be written, or exists and must not be replaced. Nothing is left behind.
+    #[cfg(feature = "fs")]
+    pub fn save_as(
+        &mut self,
+        path: impl AsRef<std::path::Path>,
+        if_exists: tilecraft_codec::file::IfExists,
+    ) -> Result<Saved, WorldError> {
+        self.save_to(tilecraft_codec::file::FileStorage::create(path, if_exists)?)
+    }
+
+    /// Like `save_as`, to any empty storage.
+    ///
+    /// # Errors
+    /// If the storage fails, or a background save is under way.
+    pub fn save_to(&mut self, storage: impl Storage + 'static) -> Result<Saved, WorldError> {
+        let _span = tracing::debug_span!("save").entered();
+        self.idle_writer()?;
+        let mut changes = self.changes();
+        let mut batch = changes.encode(self.reader())?;
+        let file = match self.reader() {
+            Some(original) => WorldFile::create_copy(storage, original, &batch)?,
+            None => {
+                batch.put_blob(SETTINGS_BLOB, to_bytes(self.settings()).map_err(FileError::from)?);
+                WorldFile::create(storage, &new_header(), &batch)?
+            }
+        };
+        let saved = Saved {
+            chunks: changes.chunk_count(),
+            bytes: file.reader().catalog().size(),
+            compaction_error: None,
+        };
+        self.note_saved(changes, file.reader());
+        self.storage.writer = Some(Arc::new(Mutex::new(file)));
+        Ok(saved)
+    }
+
+    /// Rewrites the file without dead space, in one step, with every chunk encoded again if a mode is
+    /// given. Unsaved edits stay unsaved.
+    ///
+    /// # Errors
+    /// If there is no file to write to, a save is under way, or the file is damaged or cannot be
+    /// written. It is then as it was.
+    pub fn compact(&mut self, mode: Option<Mode>) -> Result<(), WorldError> {
+        let writer = self.idle_writer()?.ok_or(WorldError::NoFile)?.clone();
+        let (mut file, size) = (lock(&writer), self.chunk_size());
+        match mode {
+            None => file.compact()?,
+            Some(mode) => file.compact_with(|map, key, bytes| {
+                if !super::holds_cells(map) {
+                    return Ok(bytes);
+                }
+                let place = || tilecraft_codec::file::Place::Chunk { map: map.to_owned(), key };
+                tilecraft_codec::chunk::recode(bytes, size, mode)
+                    .map_err(|error| FileError::damaged(place(), error))
+            })?,
+        }
+        self.storage.reader = Some(file.reader().clone());
+        Ok(())
+    }
+
+    fn idle_writer(&self) -> Result<Option<&Arc<Mutex<WorldFile>>>, WorldError> {
+        match &self.storage.writer {
+            Some(writer) if Arc::strong_count(writer) > 1 => Err(WorldError::SaveUnderWay),
+            writer => Ok(writer.as_ref()),
+        }
+    }
+
+    fn changes(&self) -> Changes {
+        let unsaved = |layer: &dyn crate::layer::AnyLayer| {
+            layer.ledger().unsaved.keys().map(|&key| (key, layer.snapshot(key))).collect()
+        };
+        Changes {
+            edit: self.edits,
+            maps: self.layers.iter().map(|layer| (layer.ledger().name.clone(), unsaved(&**layer))).collect(),
+            objects: self.objects().clone(),
+            changed_objects: self.storage.unsaved_objects.keys().copied().collect(),
+            kinds: self.kinds.clone(),
+            tileset_kinds: self.tileset().kinds().len(),
+            numbering: self.storage.numbering.clone(),
+            mode: self.storage.mode,
+        }
+    }
+
+    fn note_saved(&mut self, changes: Changes, reader: &FileReader) {
+        self.storage.reader = Some(reader.clone());
+        self.storage.numbering = changes.numbering;
+        self.storage.unsaved_objects.retain(|_, edit| *edit > changes.edit);
+        for layer in &mut self.layers {
+            layer.ledger_mut().unsaved.retain(|_, edit| *edit > changes.edit);
+        }
+    }
+}
+
+impl fmt::Debug for SaveJob {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SaveJob").field("chunks", &self.changes.chunk_count()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for SaveOutcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("SaveOutcome").field(&self.result).finish()
+    }
+}

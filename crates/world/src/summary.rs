@@ -1,0 +1,60 @@
+//! Totals over a whole world.
+
+use crate::layer::kinds_in;
+use crate::{ComposedChunk, TileChunk, View, World, WorldError, parallel};
+use std::collections::BTreeSet;
+use tilecraft_grid::{CellBox, Chunk, ChunkKey, Slot};
+
+/// Totals over the tiles of every slot.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Tiles. A cell with a floor and a wall counts twice.
+    pub cells: u64,
+    /// The smallest box around them.
+    pub bounds: Option<CellBox>,
+    /// The names of their kinds.
+    pub kinds: BTreeSet<String>,
+    /// Chunks that have any.
+    pub chunks: u64,
+}
+
+impl World {
+    /// Goes through the whole world, a slab at a time. `progress` hears how many slabs are done, and of
+    /// how many.
+    ///
+    /// # Errors
+    /// If a chunk cannot be loaded.
+    pub fn summary_blocking(
+        &mut self,
+        view: View,
+        mut progress: impl FnMut(u64, u64),
+    ) -> Result<Summary, WorldError> {
+        let (size, mut summary, mut kinds) = (self.chunk_size(), Summary::default(), BTreeSet::new());
+        let measure = |(key, chunk): &(ChunkKey, ComposedChunk)| {
+            let measure = |tiles: &TileChunk| {
+                let bounds = tiles.bounds()?;
+                Some((
+                    tiles.len(),
+                    CellBox::new(size.join(*key, bounds.min())?, size.join(*key, bounds.max())?),
+                    kinds_in(tiles),
+                ))
+            };
+            Vec::from_iter(Slot::ALL.into_iter().filter_map(|slot| measure(chunk.slot(slot)?)))
+        };
+        self.scan_chunks_blocking(CellBox::EVERYWHERE, view, |_, chunks, (done, total)| {
+            summary.chunks += chunks.len() as u64;
+            for (cells, bounds, used) in parallel::map(chunks, measure).into_iter().flatten() {
+                summary.cells += cells as u64;
+                summary.bounds = Some(summary.bounds.map_or(bounds, |all| all.union(bounds)));
+                kinds.extend(used);
+            }
+            progress(done, total);
+            Ok::<_, WorldError>(())
+        })?;
+        Ok(Summary {
+            kinds: kinds.into_iter().map(|kind| self.kinds[kind].name.clone()).collect(),
+            ..summary
+        })
+    }
+}

@@ -1,0 +1,146 @@
+//! Ground from a height for each column.
+
+use crate::storage::StoredKind;
+use crate::{Fragment, TileChunk, Tileset, WorldError, parallel};
+use tilecraft_brush::{Rect, StackKey};
+use tilecraft_grid::{CellBox, Chunk, ChunkKey, ChunkSize, Tile};
+
+const KINDS: [&str; 4] = ["stone", "dirt", "grass", "snow"];
+const STONE: u8 = 1;
+const DIRT: u8 = 2;
+const GRASS: u8 = 3;
+const SNOW: u8 = 4;
+/// Cells of grass and dirt over the stone.
+const SOIL: i32 = 3;
+
+/// A rectangle of columns, from x = 0 and z = 0, each with a height.
+///
+/// It becomes grass over dirt over stone. Steep ground is bare, and so is ground near the snow line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Terrain {
+    width: usize,
+    /// The y of each column's top cell, row by row; `None` for a hole.
+    tops: Vec<Option<i32>>,
+    snow_line: Option<i32>,
+}
+
+impl Terrain {
+    /// `top(x, z)` gives the y of a column's top cell, or `None` for no column.
+    pub fn from_fn(width: u32, depth: u32, top: impl Fn(u32, u32) -> Option<i32> + Sync + Send) -> Self {
+        let rows =
+            parallel::map(&Vec::from_iter(0..depth), |&z| Vec::from_iter((0..width).map(|x| top(x, z))));
+        Self { width: width as usize, tops: rows.concat(), snow_line: None }
+    }
+
+    /// With snow from about this height up.
+    #[must_use]
+    pub fn with_snow_line(self, y: i32) -> Self {
+        Self { snow_line: Some(y), ..self }
+    }
+
+    /// The y of a column's top cell.
+    pub fn top(&self, x: i32, z: i32) -> Option<i32> {
+        let (x, z) = (usize::try_from(x).ok().filter(|&x| x < self.width)?, usize::try_from(z).ok()?);
+        *self.tops.get(z * self.width + x)?
+    }
+
+    /// The box that its cells take. Columns stand on y = 0, or on the lowest top if that is lower.
+    pub fn bounds(&self) -> Option<CellBox> {
+        let (low, high) = (self.tops.iter().flatten().min()?, self.tops.iter().flatten().max()?);
+        Some(CellBox::new(
+            [0, 0.min(*low), 0],
+            [self.width as i32 - 1, *high, (self.tops.len() / self.width) as i32 - 1],
+        ))
+    }
+
+    /// The kind of a column's top cell, and of the cells just under it.
+    fn cover(&self, x: i32, z: i32, top: i32) -> (u8, u8) {
+        let step = |dx, dz| {
+            self.top(x + dx, z + dz).unwrap_or(top).abs_diff(self.top(x - dx, z - dz).unwrap_or(top))
+        };
+        let slope = step(1, 0).max(step(0, 1));
+        // Level lines of snow and rock would look ruled, so they wander a few cells.
+        let wander = (x.wrapping_mul(5) + z.wrapping_mul(3)) / 16 % 3
+            + (x.wrapping_mul(2) - z.wrapping_mul(7)).rem_euclid(96) / 32;
+        let below_snow =
+            self.snow_line.map_or(i64::MAX, |line| i64::from(line) - i64::from(top) + i64::from(wander) - 2);
+        match below_snow {
+            ..=0 if slope < 5 => (SNOW, STONE),
+            ..=10 => (STONE, STONE),
+            _ if slope >= 4 => (STONE, STONE),
+            _ => (GRASS, DIRT),
+        }
+    }
+
+    /// Builds its cells, in parallel. `progress` hears how many rows of chunks are done, and of how many.
+    ///
+    /// # Errors
+    /// If they would be too many to hold.
+    pub fn to_fragment(
+        &self,
+        size: ChunkSize,
+        mut progress: impl FnMut(u64, u64),
+    ) -> Result<Fragment, WorldError> {
+        let (mut fragment, starter) = (Fragment::new(size), Tileset::starter());
+        let mut tiles = Vec::new();
+        for kind in KINDS.into_iter().filter_map(|name| starter.kinds().find(name)) {
+            tiles.push(Tile::new(StoredKind::with_look(starter.kinds(), kind).define(&mut fragment.kinds)?));
+        }
+        let Some(bounds) = self.bounds() else { return Ok(fragment) };
+        fragment.cells.check_fill(bounds)?;
+        let stacks: Vec<_> = Rect::from(bounds).stacks(size).collect();
+        let rows: Vec<_> = stacks.chunk_by(|a, b| a.z == b.z).collect();
+        for (done, row) in (1..).zip(&rows) {
+            for (key, chunk) in
+                parallel::map(row, |&stack| self.stack(stack, size, bounds, &tiles)).into_iter().flatten()
+            {
+                fragment.cells.insert_chunk(key, chunk)?;
+            }
+            progress(done, rows.len() as u64);
+        }
+        Ok(fragment)
+    }
+
+    fn stack(
+        &self,
+        stack: StackKey,
+        size: ChunkSize,
+        bounds: CellBox,
+        tiles: &[Tile],
+    ) -> Vec<(ChunkKey, TileChunk)> {
+        let column = |column: tilecraft_brush::Column| {
+            self.top(column.x, column.z).map(|top| (top, self.cover(column.x, column.z, top)))
+        };
+        let columns: Vec<_> = stack.columns(size).columns().map(column).collect();
+        let Some(highest) = columns.iter().flatten().map(|column| column.0).max() else { return Vec::new() };
+        let all_stone = columns
+            .iter()
+            .map(|column| column.map(|(top, _)| i64::from(top) - i64::from(SOIL)))
+            .min()
+            .flatten();
+        let key_y = |y| size.key_of([0, y, 0].into()).y;
+        let mut indices = Vec::new();
+        let mut chunk = |key: ChunkKey| {
+            let (bottom, floor) = (size.origin(key)[1], i64::from(bounds.min().y));
+            if bottom >= floor && all_stone.is_some_and(|stone| bottom + i64::from(size.y()) <= stone) {
+                let mut chunk = TileChunk::new(size);
+                chunk.fill(size.local_box(), Some(&tiles[usize::from(STONE) - 1]));
+                return chunk;
+            }
+            indices.clear();
+            for y in bottom..bottom + i64::from(size.y()) {
+                indices.extend(columns.iter().map(|column| match *column {
+                    Some((top, (surface, soil))) if y >= floor => match i64::from(top) - y {
+                        ..0 => 0,
+                        0 => surface,
+                        depth if depth < i64::from(SOIL) => soil,
+                        _ => STONE,
+                    },
+                    _ => 0,
+                }));
+            }
+            TileChunk::from_indices(size, tiles.to_vec(), &indices).expect("one known index for each cell")
+        };
+        (key_y(bounds.min().y)..=key_y(highest)).map(|y| (stack.at(y), chunk(stack.at(y)))).collect()
+    }
+}

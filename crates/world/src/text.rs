@@ -1,0 +1,42 @@
+//! Text that people write.
+
+/// The text of a file as an editor saved it: UTF-8, or UTF-16 with a byte-order mark.
+///
+/// # Errors
+/// With the line, counted from 1, of the first bytes that are not valid text.
+pub fn decode_text(bytes: &[u8]) -> Result<String, NotText> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
+        Some(at) => Err(NotText { line: line_of(&text, at) }),
+        None => Ok(text.into_owned()),
+    }
+}
+
+/// A file that is not in an encoding that can be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line} is not UTF-8 text; save the file as UTF-8")]
+#[non_exhaustive]
+pub struct NotText {
+    /// Counted from 1.
+    pub line: usize,
+}
+
+/// The line, counted from 1, that holds a byte.
+pub(crate) fn line_of(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+/// The one of `names` that `typed` is most likely a slip for.
+pub(crate) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let typed = typed.to_lowercase();
+    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
+    scored
+        .filter(|(score, _)| *score > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name.to_owned())
+}
+
+/// The end of an error message that offers a suggestion, if there is one.
+pub(crate) fn hint(suggestion: &Option<String>) -> String {
+    suggestion.as_ref().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+}

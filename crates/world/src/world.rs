@@ -1,0 +1,215 @@
+//! The world itself: what it is made of, and how one is put together.
+
+use crate::compose::Patches;
+use crate::layer::{AnyLayer, Layer, Ledger, MapId, TileChunk, WorldChunk};
+use crate::storage::{Storage, USER_MAP_PREFIX};
+use crate::{Model, Settings, Tileset, TilesetError, WorldError, starter, text};
+use std::any::Any;
+use std::fmt;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use tilecraft_brush::{Evaluator, Rules};
+use tilecraft_grid::{ChunkSize, KindTable, Look, Slot, Tile};
+use tilecraft_morsels::{IdSource, Object, ObjectId, ObjectType, SeededIds, Snapshot};
+
+type ModelLoader = dyn Fn(&str) -> Option<Model> + Send + Sync;
+
+/// Maps of cells with one chunk size, and objects. See the [crate's front page](crate).
+pub struct World {
+    settings: Settings,
+    tileset: Tileset,
+    /// The tileset's kinds, then the world's own and its placeholders.
+    pub(crate) kinds: Arc<KindTable>,
+    /// The slots, by their index, then the user's maps.
+    pub(crate) layers: Vec<Box<dyn AnyLayer>>,
+    pub(crate) objects: Snapshot,
+    pub(crate) brushes: Evaluator,
+    pub(crate) patches: Patches,
+    pub(crate) storage: Storage,
+    /// How many transactions have been applied.
+    pub(crate) edits: u64,
+    pub(crate) ids: Box<dyn IdSource + Send + Sync>,
+    model_loader: Option<Box<ModelLoader>>,
+}
+
+impl World {
+    /// An empty world with the default settings and the starter tileset.
+    pub fn new() -> Self {
+        Self::with_settings(Settings::default(), Tileset::starter()).expect("the defaults are valid")
+    }
+
+    /// An empty world. `tileset` should be the one that `settings` names, which is what the world will
+    /// look for when it is opened.
+    ///
+    /// # Errors
+    /// If the chunk size or cell size is out of range.
+    pub fn with_settings(settings: Settings, tileset: Tileset) -> Result<Self, WorldError> {
+        settings.check()?;
+        let kinds = tileset.kinds().clone();
+        Self::assemble(settings, tileset, kinds, Vec::new(), Storage::default())
+    }
+
+    pub(crate) fn assemble(
+        settings: Settings,
+        tileset: Tileset,
+        kinds: Arc<KindTable>,
+        objects: Vec<(ObjectId, Object)>,
+        storage: Storage,
+    ) -> Result<Self, WorldError> {
+        let objects = tilecraft_brush::object_types()
+            .fold(Snapshot::new(), Snapshot::with_type)
+            .with_objects(objects)?;
+        let mut world = Self {
+            brushes: Evaluator::new(rules(&tileset, &kinds)?, settings.chunk_size, &objects),
+            patches: Patches::new(settings.chunk_size),
+            layers: Vec::new(),
+            edits: 0,
+            // The standard library seeds its hashers from the system wherever there is one.
+            ids: Box::new(SeededIds::new(RandomState::new().hash_one(objects.len()))),
+            model_loader: None,
+            settings,
+            tileset,
+            kinds,
+            objects,
+            storage,
+        };
+        for slot in Slot::ALL {
+            world.add_layer::<TileChunk>(slot.name().to_owned())?;
+        }
+        Ok(world)
+    }
+
+    fn add_layer<C: WorldChunk>(&mut self, name: String) -> Result<MapId<C>, WorldError> {
+        let in_file = self.reader().map(|reader| reader.keys(&name)).transpose()?.unwrap_or_default();
+        self.layers.push(Box::new(Layer::<C>::new(self.chunk_size(), Ledger::new(name, in_file))));
+        Ok(MapId::new(self.layers.len() - 1))
+    }
+
+    /// Opens a map of your own, with chunks of any kind; it is new unless the file has one of this name.
+    /// This reads the map's index. A map that is never opened stays in the file as it is.
+    ///
+    /// # Errors
+    /// If the index cannot be read, or the map is already open with another chunk kind.
+    pub fn open_map<C: WorldChunk>(&mut self, name: &str) -> Result<MapId<C>, WorldError> {
+        let in_file = format!("{USER_MAP_PREFIX}{name}");
+        match self.layers.iter().position(|layer| layer.ledger().name == in_file).map(MapId::new) {
+            Some(id) => self.layer(id).map(|_| id).map_err(|_| WorldError::MapType(name.to_owned())),
+            None => self.add_layer(in_file),
+        }
+    }
+
+    pub(crate) fn layer<C: WorldChunk>(&self, map: MapId<C>) -> Result<&Layer<C>, WorldError> {
+        self.layers
+            .get(map.index)
+            .and_then(|layer| (&**layer as &dyn Any).downcast_ref())
+            .ok_or(WorldError::ForeignMap)
+    }
+
+    pub(crate) fn layer_mut<C: WorldChunk>(&mut self, map: MapId<C>) -> Result<&mut Layer<C>, WorldError> {
+        let layer = self.layers.get_mut(map.index);
+        layer.and_then(|layer| (&mut **layer as &mut dyn Any).downcast_mut()).ok_or(WorldError::ForeignMap)
+    }
+
+    pub(crate) fn slot(&self, slot: Slot) -> &Layer<TileChunk> {
+        self.layer(slot.into()).expect("every world has every slot")
+    }
+
+    /// What was fixed when it was made.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The chunk size of all its maps.
+    pub fn chunk_size(&self) -> ChunkSize {
+        self.settings.chunk_size
+    }
+
+    /// A cell's sides along x, y and z, in the game's units.
+    pub fn cell_size(&self) -> [f32; 3] {
+        self.settings.cell_size
+    }
+
+    /// Its tileset.
+    pub fn tileset(&self) -> &Tileset {
+        &self.tileset
+    }
+
+    /// The tileset's kinds, the world's own, and a placeholder for each name in the file that neither has.
+    pub fn kinds(&self) -> &KindTable {
+        &self.kinds
+    }
+
+    /// An unturned tile of the kind with this name.
+    ///
+    /// # Errors
+    /// If there is no such kind.
+    pub fn tile(&self, kind: &str) -> Result<Tile, WorldError> {
+        self.kinds.find(kind).map(Tile::new).ok_or_else(|| WorldError::UnknownKind {
+            name: kind.to_owned(),
+            suggestion: text::nearest(kind, self.kinds.iter().map(|(_, kind)| kind.name.as_str())),
+        })
+    }
+
+    /// The mesh of a tile that is not a cube in the body slot, unturned. It is built on each call, so
+    /// keep it. A placeholder, and a model that cannot be loaded, give a magenta box.
+    pub fn model(&self, tile: Tile) -> Model {
+        let model = self.kinds.get(tile.kind()).and_then(|kind| match &kind.look {
+            Look::Model(names) => {
+                let name = names.get(usize::from(tile.appearance())).or(names.first())?;
+                starter::model(name).or_else(|| self.model_loader.as_ref()?(name))
+            }
+            Look::Cube(cube) => {
+                Some(starter::slab(kind.slot, self.kinds.material(cube.materials[0])?.colour))
+            }
+            _ => None,
+        });
+        model.unwrap_or_else(starter::fallback_model)
+    }
+
+    /// Hands in the function that turns a model's name in the tileset into a mesh.
+    pub fn set_model_loader(&mut self, loader: impl Fn(&str) -> Option<Model> + Send + Sync + 'static) {
+        self.model_loader = Some(Box::new(loader));
+    }
+
+    /// Its objects, brushes included. A clone is a snapshot that later edits do not reach.
+    pub fn objects(&self) -> &Snapshot {
+        &self.objects
+    }
+
+    /// Makes an object type of your own known. Objects of unknown types are kept all the same.
+    pub fn register_type(&mut self, object_type: ObjectType) {
+        self.objects = self.objects.clone().with_type(object_type);
+        self.brushes.update(&self.objects, &[]);
+    }
+
+    /// Its brushes, for listing them and for hit tests.
+    pub fn brushes(&self) -> &Evaluator {
+        &self.brushes
+    }
+
+    /// Replaces the source of new objects' ids: with a seeded one to get the same file on every run, or
+    /// with a random one on `wasm32-unknown-unknown`, where the default has no system to draw on.
+    pub fn set_id_source(&mut self, ids: impl IdSource + Send + Sync + 'static) {
+        self.ids = Box::new(ids);
+    }
+}
+
+pub(crate) fn rules(tileset: &Tileset, kinds: &Arc<KindTable>) -> Result<Rules, TilesetError> {
+    Rules::new(kinds.clone(), tileset.styles()).map_err(TilesetError::new)
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World")
+            .field("settings", &self.settings)
+            .field("loaded_chunks", &self.loaded_chunks())
+            .field("objects", &self.objects.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,75 @@
+//! Imports each file that `DIR/manifest.tsv` lists, saves and reopens the world, and compares it with
+//! the figures there.
+
+mod heightmap;
+mod manifest;
+mod vox;
+
+use anyhow::{Context, Result, bail, ensure};
+use manifest::Row;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use tilecraft::codec::Bytes;
+use tilecraft::codec::file::{FileReader, MemoryStorage};
+use tilecraft::{Fragment, Tileset, Transaction, World};
+use tilecraft_formats::{ImportOptions, import};
+
+/// A world of these tiles, as it comes back from its file.
+fn saved_and_reopened(fragment: Fragment) -> Result<World> {
+    let (mut world, storage) = (World::new(), MemoryStorage::new());
+    world.apply(&Transaction::new().paste(fragment, [0; 3]))?;
+    world.save_to(storage.clone())?;
+    Ok(World::from_reader(FileReader::open(Bytes::from(storage.to_vec()))?, |_| Ok(Tileset::starter()))?)
+}
+
+type Check = fn(&Row<'_>, &[u8]) -> Result<()>;
+
+fn run(row: &Row<'_>, bytes: &[u8], check: Check) -> Result<()> {
+    let refused = || import(bytes, &ImportOptions::default(), |_, _| {}).is_err();
+    match row.field("expect") {
+        "error" if refused() => Ok(()),
+        "error" => bail!("it should have been refused"),
+        "ok-or-error" if refused() => Ok(()),
+        _ => check(row, bytes),
+    }
+}
+
+fn main() -> Result<()> {
+    let dir = PathBuf::from(std::env::args_os().nth(1).context("usage: cargo xtask corpus DIR")?);
+    let path = dir.join("manifest.tsv");
+    let text = std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let (mut results, mut skipped) = (Vec::new(), BTreeMap::<&str, usize>::new());
+    for row in manifest::rows(&text) {
+        let check: Check = match row.field("kind") {
+            "vox" => vox::check,
+            "heightmap" => heightmap::check,
+            "support" => continue,
+            kind => {
+                *skipped.entry(kind).or_default() += 1;
+                continue;
+            }
+        };
+        let bytes = std::fs::read(dir.join(row.field("path")));
+        results.push((
+            row.field("path").to_owned(),
+            bytes.map_err(Into::into).and_then(|bytes| run(&row, &bytes, check)),
+        ));
+    }
+    for (name, result) in &results {
+        match result {
+            Ok(()) => println!("ok      {name}"),
+            Err(error) => println!("FAILED  {name}: {error:#}"),
+        }
+    }
+    skipped
+        .iter()
+        .for_each(|(kind, count)| println!("skipped {count} files of kind `{kind}`, which has no importer"));
+    let failed = results.iter().filter(|(_, result)| result.is_err()).count();
+    println!(
+        "corpus: {} passed, {failed} failed, {} skipped",
+        results.len() - failed,
+        skipped.values().sum::<usize>()
+    );
+    ensure!(failed == 0 && !results.is_empty(), "the corpus check did not pass");
+    Ok(())
+}
