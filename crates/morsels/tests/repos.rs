@@ -89,6 +89,30 @@ fn an_entity_reads_its_own_identity() {
 }
 
 #[test]
+fn the_last_entity_takes_the_place_of_a_deleted_one() {
+    let mut repo = Repo::new();
+    repo.add_many([(id(8), 'a'), (id(0), 'b'), (id(16), 'c'), (id(24), 'd')]).unwrap();
+    repo.delete(id(8));
+    assert_eq!(contents(&repo), [(24, 'd'), (0, 'b'), (16, 'c')]);
+    assert_eq!([8, 24, 32].map(|number| repo.get(id(number))), [None, Some(&'d'), None]);
+}
+
+#[test]
+fn an_unbroken_run_of_ids_can_shrink_and_break() {
+    let mut repo = Repo::with_next_id(5);
+    let ids = ['a', 'b', 'c', 'd'].map(|value| repo.create(value).unwrap());
+    let found =
+        |repo: &Repo<char>| (3..11).map(|number| repo.get(id(number)).unwrap_or(&'.')).collect::<String>();
+    assert_eq!(found(&repo), "..abcd..");
+    repo.delete(ids[3]);
+    assert_eq!(found(&repo), "..abc...");
+    let mut other = repo.clone();
+    repo.create('e').unwrap();
+    other.delete(ids[0]);
+    assert_eq!([found(&repo), found(&other)], ["..abc.e.", "...bc..."]);
+}
+
+#[test]
 fn keyed_order_follows_the_calls_and_not_the_hashes() {
     let mut repo = KeyedRepo::new();
     repo.add_many("zebra".chars().zip(0..)).unwrap();
@@ -116,7 +140,8 @@ fn random_operations_match_a_plain_map() {
         repo.iter_mut().for_each(|(id, value)| *value ^= id.to_raw());
         model.iter_mut().for_each(|(id, value)| *value ^= id);
         assert_eq!(repo.len(), model.len());
-        assert!(repo.values().eq(model.values()));
-        assert_eq!(contents(&repo), model.into_iter().collect::<Vec<_>>());
+        assert!(repo.values().eq(repo.iter().map(|entity| entity.value())));
+        assert!(model.iter().all(|(key, value)| repo[id(*key)] == *value));
+        assert_eq!(BTreeMap::from_iter(contents(&repo)), model);
     }
 }

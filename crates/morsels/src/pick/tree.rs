@@ -4,8 +4,9 @@ use super::{PickError, checked, weigh};
 use rand_core::Rng;
 
 const FAN: usize = 16;
-/// The resolution of a node's bounds. 15 bits, since every CPU compares signed 16-bit lanes.
+/// The resolution of a node's bounds. 15 bits, which leaves one spare in a 16-bit lane.
 const STEPS: f64 = 32768.0;
+const LAST_STEP: u16 = 0x7FFF;
 
 /// Where each child's share of a node ends, rounded down to a step.
 ///
@@ -13,7 +14,22 @@ const STEPS: f64 = 32768.0;
 /// equal a bound, once in 2,000 times, is settled by the exact weights.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(32))]
-struct Bounds([i16; FAN]);
+struct Bounds([u16; FAN]);
+
+impl Bounds {
+    /// Four lanes to a word: a subtraction leaves a lane's top bit set if its bound is below.
+    #[inline]
+    fn count_below(&self, step: u16) -> usize {
+        const LANES: u64 = 0x0001_0001_0001_0001;
+        let steps = u64::from(step + LAST_STEP) * LANES;
+        let mut counts = 0;
+        for &[a, b, c, d] in self.0.as_chunks().0 {
+            let word = u64::from(a) | u64::from(b) << 16 | u64::from(c) << 32 | u64::from(d) << 48;
+            counts += (steps - word) >> 15 & LANES;
+        }
+        (counts.wrapping_mul(LANES) >> 48) as usize
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 struct Level {
@@ -29,7 +45,7 @@ impl Level {
             sum += weight;
             sum
         });
-        self.bounds[node] = Bounds(ends.map(|end| (end / sum * STEPS) as i16));
+        self.bounds[node] = Bounds(ends.map(|end| ((end / sum * STEPS) as u16).min(LAST_STEP)));
         sum
     }
 
@@ -40,7 +56,7 @@ impl Level {
 
     /// The child at `step` plus a fraction of a step that `bits` give.
     #[cold]
-    fn exact_child(&self, node: usize, step: i16, bits: u64) -> usize {
+    fn exact_child(&self, node: usize, step: u16, bits: u64) -> usize {
         let weights = &self.weights[node];
         let point = (f64::from(step) + (bits >> 11) as f64 / (1u64 << 53) as f64) / STEPS;
         let sum: f64 = weights.iter().sum();
@@ -162,10 +178,10 @@ impl<T> UpdatablePicker<T> {
         let (mut node, mut bits) = (0, 0);
         for (depth, level) in self.levels.iter().rev().enumerate() {
             bits = if depth % 4 == 0 { rng.next_u64() } else { bits >> 16 };
-            let step = (bits & 0x7FFF) as i16;
-            let bounds = &level.bounds[node].0;
-            let mut child = usize::from(bounds.iter().map(|bound| u16::from(*bound < step)).sum::<u16>());
-            if bounds[child % FAN] == step {
+            let step = bits as u16 & LAST_STEP;
+            let bounds = &level.bounds[node];
+            let mut child = bounds.count_below(step);
+            if bounds.0[child % FAN] == step {
                 child = level.exact_child(node, step, rng.next_u64());
             }
             node = node * FAN + child;

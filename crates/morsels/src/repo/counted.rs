@@ -1,6 +1,6 @@
 //! A repo that counts its ids up.
 
-use super::pages::Pages;
+use super::places::Places;
 use super::{Entity, Id};
 use std::fmt;
 use std::ops::{Index, IndexMut};
@@ -17,8 +17,11 @@ pub enum RepoError {
     OutOfIds,
 }
 
-/// Entities under ids that count up from 0 and are never handed out twice. Iteration is in order of
-/// id, and lookup is O(1) with no hashing.
+/// Entities under ids that count up from 0 and are never handed out twice. Lookup is O(1) with no
+/// hashing, and the values lie in one slice.
+///
+/// Iteration is in order of insertion, except that the last entity takes the place of a deleted
+/// one. Order does not count in comparisons.
 ///
 /// To save one, write [`next_id`](Self::next_id) with the entities. To load it, start from
 /// [`with_next_id`](Self::with_next_id) and [`add`](Self::add) them.
@@ -33,7 +36,9 @@ pub enum RepoError {
 /// ```
 #[derive(Clone)]
 pub struct Repo<T> {
-    pages: Pages<T>,
+    ids: Vec<u32>,
+    values: Vec<T>,
+    places: Places,
     next_id: u64,
 }
 
@@ -45,7 +50,7 @@ impl<T> Repo<T> {
 
     /// An empty repo that hands out no id below `next_id`.
     pub const fn with_next_id(next_id: u64) -> Self {
-        Self { pages: Pages::new(), next_id }
+        Self { ids: Vec::new(), values: Vec::new(), places: Places::new(), next_id }
     }
 
     /// The number that the next new entity gets; above `u32::MAX` once the ids have run out.
@@ -76,33 +81,42 @@ impl<T> Repo<T> {
 
     /// Adds all of `entities`, or none if an id is in use or comes twice.
     pub fn add_many(&mut self, entities: impl IntoIterator<Item = (Id<T>, T)>) -> Result<(), RepoError> {
-        let mut entities: Vec<_> = entities.into_iter().collect();
-        entities.sort_by_key(|(id, _)| *id);
-        let ids = || entities.iter().map(|(id, _)| *id);
-        let twice = ids().zip(ids().skip(1)).find(|(a, b)| a == b).map(|(id, _)| id);
-        if let Some(id) = twice.or_else(|| ids().find(|id| self.contains(*id))) {
-            return Err(RepoError::Duplicate(id.to_raw()));
-        }
-        entities.into_iter().for_each(|(id, value)| drop(self.set(id, value)));
-        Ok(())
+        let (len, next_id) = (self.len(), self.next_id);
+        entities.into_iter().try_for_each(|(id, value)| self.add(id, value)).inspect_err(|_| {
+            while let Some(&last) = self.ids[len..].last() {
+                self.delete(Id::from_raw(last));
+            }
+            self.next_id = next_id;
+        })
     }
 
     /// Inserts or replaces, and returns the value replaced.
     pub fn set(&mut self, id: Id<T>, value: T) -> Option<T> {
+        if let Some(old) = self.get_mut(id) {
+            return Some(std::mem::replace(old, value));
+        }
         self.next_id = self.next_id.max(u64::from(id.to_raw()) + 1);
-        self.pages.insert(id.to_raw(), value)
+        self.ids.push(id.to_raw());
+        self.values.push(value);
+        self.places.add_last(&self.ids);
+        None
     }
 
     /// The value under `id`.
     #[inline]
     pub fn get(&self, id: Id<T>) -> Option<&T> {
-        self.pages.get(id.to_raw())
+        self.place(id).map(|place| &self.values[place])
     }
 
     /// The value under `id`, to change.
     #[inline]
     pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut T> {
-        self.pages.get_mut(id.to_raw())
+        self.place(id).map(|place| &mut self.values[place])
+    }
+
+    #[inline]
+    fn place(&self, id: Id<T>) -> Option<usize> {
+        self.places.get(id.to_raw(), self.values.len())
     }
 
     /// The value under `id`, together with that id.
@@ -122,12 +136,14 @@ impl<T> Repo<T> {
 
     /// Removes the value under `id` and returns it.
     pub fn take(&mut self, id: Id<T>) -> Option<T> {
-        self.pages.remove(id.to_raw())
+        let place = self.place(id)?;
+        self.places.swap_remove(self.ids.swap_remove(place), place, &self.ids);
+        Some(self.values.swap_remove(place))
     }
 
     /// The number of entities.
     pub fn len(&self) -> usize {
-        self.pages.len()
+        self.values.len()
     }
 
     /// Whether there are no entities.
@@ -135,28 +151,30 @@ impl<T> Repo<T> {
         self.len() == 0
     }
 
-    /// The entities in order of id.
-    pub fn iter(&self) -> impl Iterator<Item = Entity<'_, Id<T>, T>> {
-        self.pages.iter().map(|(id, value)| Entity { id: Id::from_raw(id), value })
+    /// The entities.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Entity<'_, Id<T>, T>> {
+        self.ids.iter().zip(&self.values).map(|(id, value)| Entity { id: Id::from_raw(*id), value })
     }
 
-    /// The ids and their values, to change, in order of id.
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Id<T>, &mut T)> {
-        self.pages.iter_mut().map(|(id, value)| (Id::from_raw(id), value))
+    /// The ids and their values, to change.
+    pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (Id<T>, &mut T)> {
+        self.ids.iter().zip(&mut self.values).map(|(id, value)| (Id::from_raw(*id), value))
     }
 
-    /// The values in order of id.
-    pub fn values(&self) -> impl Iterator<Item = &T> {
-        self.pages.values()
+    /// The values.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = &T> {
+        self.values.iter()
     }
 
-    /// Gives the entities the ids from 0 up, in their present order, and counts on from there.
+    /// Gives the entities the ids from 0 up, in the order of their old ones, and counts on from there.
     /// Every id kept elsewhere, or inside a value, must be passed through the result.
     pub fn renumber(&mut self) -> Renumbering<T> {
-        let entries = std::mem::take(self).pages.into_entries();
-        let old = entries.enumerate().map(|(new, (old, value))| {
+        let Self { ids, values, .. } = std::mem::take(self);
+        let mut entities: Vec<_> = ids.into_iter().map(Id::from_raw).zip(values).collect();
+        entities.sort_unstable_by_key(|(id, _)| *id);
+        let old = entities.into_iter().enumerate().map(|(new, (old, value))| {
             self.set(Id::from_raw(new as u32), value);
-            Id::from_raw(old)
+            old
         });
         Renumbering { old: old.collect() }
     }
@@ -170,7 +188,9 @@ impl<T> Default for Repo<T> {
 
 impl<T: PartialEq> PartialEq for Repo<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.next_id == other.next_id && self.iter().eq(other.iter())
+        self.next_id == other.next_id
+            && self.len() == other.len()
+            && self.iter().all(|entity| other.get(entity.id()) == Some(entity.value()))
     }
 }
 
@@ -195,7 +215,7 @@ impl<T> IndexMut<Id<T>> for Repo<T> {
 
 impl<T: fmt::Debug> fmt::Debug for Repo<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(self.pages.iter()).finish()
+        f.debug_map().entries(self.ids.iter().zip(&self.values)).finish()
     }
 }
 

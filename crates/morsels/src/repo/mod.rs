@@ -3,7 +3,7 @@
 mod counted;
 mod entity;
 mod keyed;
-mod pages;
+mod places;
 
 pub use counted::{Renumbering, Repo, RepoError};
 pub use entity::{Entity, Id};

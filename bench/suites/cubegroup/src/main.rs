@@ -1,0 +1,20 @@
+//! The mesher beside other meshers, and rows beside sorting.
+
+mod mesh;
+mod rows;
+
+use tilecraft_bench::{Suite, data};
+
+fn main() -> std::io::Result<()> {
+    let mut suite = Suite::from_args();
+    if ["mesh.greedy", "mesh.culled", "mesh.simd"].iter().any(|id| suite.wants(id)) {
+        let mut volumes = vec![data::terrain(), data::caves()];
+        volumes.extend(suite.models_dir().map(data::models).unwrap_or_default());
+        mesh::run(&mut suite, &volumes);
+    }
+    if suite.wants("rows.encode") {
+        let measured = [data::terrain(), data::caves()].map(|volume| rows::encode(&mut suite, &volume));
+        suite.row("rows.encode", 3.0, "ms", &measured);
+    }
+    suite.finish()
+}
