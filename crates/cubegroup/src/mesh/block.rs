@@ -1,5 +1,6 @@
 //! The unit of meshing: up to 32³ cells and their border, at fixed strides.
 
+use super::Palette;
 use tilecraft_grid::{Face, LocalBox, LocalPos};
 
 /// Cells along a block's side, and bits in a row mask.
@@ -71,6 +72,12 @@ impl<'a> Block<'a> {
     #[inline(always)]
     pub(super) fn size(self) -> [usize; 3] {
         self.area.size().map(|cells| (cells as usize).min(SIDE))
+    }
+
+    /// Whether `palette` has every index.
+    #[inline(always)]
+    pub(super) fn fits(self, palette: &Palette) -> bool {
+        usize::from(self.cells.iter().fold(0, |highest, cell| highest.max(*cell))) < palette.entries.len()
     }
 
     /// The 32 cells from `index` on.

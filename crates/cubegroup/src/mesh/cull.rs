@@ -1,6 +1,6 @@
 //! Finds visible faces a row at a time.
 
-use super::block::{Block, Masks, PADDED, SIDE, STRIDES, padded_index};
+use super::block::{Block, Masks, PADDED, SIDE, STRIDES, index, ones};
 use super::simd::Simd;
 use tilecraft_grid::Face;
 
@@ -10,6 +10,8 @@ pub(super) type PaddedMasks = [[u32; PADDED]; PADDED];
 /// In [`Rows::ends`], the cells just before and after a row.
 pub(super) const BEFORE: u32 = 1;
 pub(super) const AFTER: u32 = 1 << 31;
+
+const STREAM_WORDS: usize = PADDED * PADDED * PADDED / SIDE + 2;
 
 /// A block as bits.
 #[repr(align(64))]
@@ -22,47 +24,74 @@ pub(super) struct Rows {
     pub(super) solid: PaddedMasks,
     /// The same for the border in x.
     pub(super) ends: PaddedMasks,
+    /// A bit for each cell in memory order, and room to read past the last.
+    stream: [[u8; 4]; STREAM_WORDS],
 }
 
 impl Rows {
     pub(super) fn new() -> Box<Self> {
         let (masks, padded) = ([[0; SIDE]; SIDE], [[0; PADDED]; PADDED]);
-        Box::new(Self { visible: [masks; 6], same: [masks; 3], solid: padded, ends: padded })
+        Box::new(Self {
+            visible: [masks; 6],
+            same: [masks; 3],
+            solid: padded,
+            ends: padded,
+            stream: [[0; 4]; STREAM_WORDS],
+        })
     }
 
-    /// Marks every cell that is not 0 as solid, fills [`same`](Self::same) if asked to, and returns
-    /// the highest index in the block. One pass, since the cells usually come from far in memory.
+    /// Marks every cell that is not 0 as solid, and says whether any index is above `limit`.
+    ///
+    /// Cells usually come from far in memory, so they are read as one stream, with no regard for
+    /// rows, and the rows are cut out of the resulting bits.
     #[inline(always)]
-    pub(super) fn scan<const SAME: bool>(&mut self, simd: impl Simd, block: Block<'_>) -> u16 {
-        let [_, size_y, size_z] = block.size();
-        let mut highest = [0; SIDE];
-        let mut highest_end = 0;
-        for y in 0..size_y + 2 {
-            for z in 0..size_z + 2 {
-                let at = padded_index([1, y, z]);
-                let (before, row, after) = (block.cells[at - 1], block.row(at), block.cells[at + SIDE]);
-                for x in 0..SIDE {
-                    highest[x] = highest[x].max(row[x]);
+    pub(super) fn scan(&mut self, simd: impl Simd, block: Block<'_>, limit: u16) -> bool {
+        const AHEAD: usize = 1024;
+        let layers = block.size()[1] + 2;
+        let (groups, rest) = block.cells[..layers * STRIDES[1]].as_chunks();
+        let mut last = [0; SIDE];
+        last[..rest.len()].copy_from_slice(rest);
+        let mut above = simd.above(&last, limit);
+        for (group, bits) in groups.iter().zip(&mut self.stream) {
+            simd.prefetch(group.as_ptr().wrapping_add(AHEAD));
+            *bits = simd.above(group, 0).to_le_bytes();
+            above |= simd.above(group, limit);
+        }
+        self.stream[groups.len()] = simd.above(&last, 0).to_le_bytes();
+
+        // Four rows are 17 bytes, so within such a group every shift is a constant.
+        let stream = self.stream.as_flattened();
+        let rows = self.solid.as_flattened_mut().as_chunks_mut::<4>().0;
+        let ends = self.ends.as_flattened_mut().as_chunks_mut::<4>().0;
+        for (group, (rows, ends)) in rows.iter_mut().zip(ends).enumerate().take((layers * PADDED).div_ceil(4))
+        {
+            let bytes = &stream[17 * group..][..20];
+            for i in 0..4 {
+                let bits = u64::from_le_bytes(*bytes[4 * i..].first_chunk().expect("eight bytes")) >> (2 * i);
+                rows[i] = (bits >> 1) as u32;
+                ends[i] = bits as u32 & BEFORE | (bits >> 2) as u32 & AFTER;
+            }
+        }
+        above != 0
+    }
+
+    /// Fills [`same`](Self::same) for the rows that have a visible face.
+    #[inline(always)]
+    pub(super) fn compare(&mut self, simd: impl Simd, block: Block<'_>) {
+        for y in 0..block.size()[1] {
+            let mut any = [0; SIDE];
+            for visible in &self.visible {
+                for z in 0..SIDE {
+                    any[z] |= visible[y][z];
                 }
-                highest_end = highest_end.max(before.max(after));
-                self.solid[y][z] = simd.above(row, 0);
-                self.ends[y][z] = u32::from(before != 0) * BEFORE + u32::from(after != 0) * AFTER;
-                if SAME && y > 0 && z > 0 {
-                    // Looking back keeps to cells that are in the cache already.
-                    let (y, z) = (y - 1, z - 1);
-                    if y < SIDE && z < SIDE {
-                        self.same[0][y][z] = simd.equal(row, block.row(at + 1));
-                    }
-                    if y > 0 && z < SIDE {
-                        self.same[1][y - 1][z] = simd.equal(row, block.row(at - STRIDES[1]));
-                    }
-                    if y < SIDE && z > 0 {
-                        self.same[2][y][z - 1] = simd.equal(row, block.row(at - STRIDES[2]));
-                    }
+            }
+            for z in ones(simd.nonzero(&any)) {
+                let at = index([0, y, z]);
+                for (same, stride) in self.same.iter_mut().zip(STRIDES) {
+                    same[y][z] = simd.equal(block.row(at), block.row(at + stride));
                 }
             }
         }
-        highest.into_iter().fold(highest_end, u16::max)
     }
 
     /// Shows the faces of the solid cubes, and of those in `also`, that no solid cube hides.

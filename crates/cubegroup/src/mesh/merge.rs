@@ -46,18 +46,6 @@ impl<S: Simd, const AXIS: usize> Faces<'_, S, AXIS> {
         }
     }
 
-    /// One quad for each face. These masks are never transposed.
-    #[inline(always)]
-    pub(super) fn emit_each(self, visible: &Masks, out: &mut Vec<PackedQuad>) {
-        for (y, layer) in visible.iter().enumerate() {
-            for z in ones(self.simd.nonzero(layer)) {
-                for x in ones(layer[z]) {
-                    out.push(PackedQuad::new([x, y, z], [1, 1], self.face(), self.look([x, y, z])));
-                }
-            }
-        }
-    }
-
     /// Marks the visible faces that look like the next along u, and like the next along v. Bits for
     /// other faces are arbitrary.
     #[inline(always)]

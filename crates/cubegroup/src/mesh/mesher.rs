@@ -1,19 +1,16 @@
-//! The entry points, and the order of the steps.
+//! The entry points.
 
-use super::block::{Block, Cells, Masks, SIDE, blocks, index, new_cells, padded_index};
+use super::block::{Block, Cells, SIDE, blocks, new_cells, padded_index};
 use super::coarsen::Coarsener;
-use super::cull::{Rows, transpose};
 use super::gather::{Neighbourhood, TilePalette};
-use super::merge::Faces;
-use super::occlusion::Occluders;
-use super::quads::{PackedQuad, Pass, Quad, Quads};
-use super::simd::{Instructions, Kernel, Simd};
-use super::special::Special;
+use super::kernel::{BlockJob, Scratch};
+use super::quads::Quads;
+use super::simd::Instructions;
 use super::{MeshError, MeshOptions, Palette};
 use std::fmt;
 use tilecraft_grid::{Chunk, ChunkSize, KindTable, LocalBox, Tile};
 
-/// Finds the visible faces of a chunk. It holds about 250 kB of working memory, so keep one for each
+/// Finds the visible faces of a chunk. It holds about 400 kB of working memory, so keep one for each
 /// thread; once that and the output have grown, meshing plain cubes allocates nothing.
 ///
 /// A face is hidden only if the cube across it really covers it, and that cube is opaque all round
@@ -32,7 +29,7 @@ impl Mesher {
 
     /// A mesher that uses the given instructions.
     pub fn with_instructions(instructions: Instructions) -> Self {
-        let scratch = Scratch { rows: Rows::new(), special: Special::new(), occluders: Occluders::new() };
+        let scratch = Scratch::new();
         let stages = Stages { instructions, coarsener: Coarsener::new(), scratch };
         Self { gathered: new_cells(), tiles: TilePalette::default(), stages }
     }
@@ -185,130 +182,14 @@ struct Stages {
     scratch: Scratch,
 }
 
-struct Scratch {
-    rows: Box<Rows>,
-    special: Box<Special>,
-    occluders: Box<Occluders>,
-}
-
 impl Stages {
     /// Adds a block's faces to `out`, unless it has an index that the palette lacks.
     fn mesh(&mut self, block: Block<'_>, palette: &Palette, options: MeshOptions, out: &mut Quads) -> bool {
         let (block, palette) = match options.level {
             0 => (block, palette),
-            _ if usize::from(block.cells.iter().fold(0, |a, b| a.max(*b))) >= palette.entries.len() => {
-                return false;
-            }
+            _ if !block.fits(palette) => return false,
             level => self.coarsener.coarsen(block, palette, level),
         };
         self.instructions.run(BlockJob { block, palette, options, scratch: &mut self.scratch, out })
-    }
-}
-
-struct BlockJob<'a> {
-    block: Block<'a>,
-    palette: &'a Palette,
-    options: MeshOptions,
-    scratch: &'a mut Scratch,
-    out: &'a mut Quads,
-}
-
-impl Kernel for BlockJob<'_> {
-    type Output = bool;
-
-    #[inline(always)]
-    fn run<S: Simd>(self, simd: S) -> bool {
-        let Self { block, palette, options, scratch: Scratch { rows, special, occluders }, out } = self;
-        let joining = match options.greedy {
-            false => Joining::None,
-            true if options.shades() || palette.shares_materials => Joining::ByLook,
-            true => Joining::ByIndex,
-        };
-        let highest = match joining {
-            Joining::ByIndex => rows.scan::<true>(simd, block),
-            _ => rows.scan::<false>(simd, block),
-        };
-        if highest == 0 || usize::from(highest) >= palette.entries.len() {
-            return highest == 0;
-        }
-        let all_solid = highest <= palette.last_solid;
-        if all_solid {
-            rows.cull(block, None);
-        } else {
-            special.classify(simd, block, palette, rows);
-            rows.cull(block, Some(&special.see_through));
-            special.hide(simd, block, palette, rows);
-        }
-        if options.shades() {
-            occluders.read(rows);
-        }
-        let shade = options.shades().then_some(&**occluders);
-
-        // Out of its struct, the vector's length can stay in a register.
-        let mut quads = std::mem::take(&mut out.passes[Pass::Opaque as usize].packed);
-        let Rows {
-            visible: [neg_x, pos_x, neg_y, pos_y, neg_z, pos_z], same: [same_x, same_y, same_z], ..
-        } = &mut **rows;
-        let mut across_x = [[[0; SIDE]; SIDE]; 2];
-        if joining != Joining::None {
-            transpose(neg_x);
-            transpose(pos_x);
-        }
-        if joining == Joining::ByIndex {
-            across_x = [*same_y, *same_z];
-            transpose(&mut across_x[0]);
-            transpose(&mut across_x[1]);
-        }
-        let x = Faces::<_, 0> { simd, block, palette, shade, positive: false };
-        let y = Faces::<_, 1> { simd, block, palette, shade, positive: false };
-        let z = Faces::<_, 2> { simd, block, palette, shade, positive: false };
-        joining.emit(x, [neg_x, pos_x], across_x.each_mut(), &mut quads);
-        joining.emit(y, [neg_y, pos_y], [same_x, same_z], &mut quads);
-        joining.emit(z, [neg_z, pos_z], [same_x, same_y], &mut quads);
-        out.passes[Pass::Opaque as usize].packed = quads;
-
-        let is_transparent = |quad: Quad| {
-            palette
-                .entry(block.cells[index(quad.cell.to_array().map(|v| v as usize))])
-                .is_transparent(quad.face)
-        };
-        out.end_block(block.area.min(), (!all_solid).then_some(is_transparent));
-        if !all_solid {
-            special.emit_shaped(block, palette, shade, out);
-        }
-        true
-    }
-}
-
-/// Which faces are joined.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Joining {
-    None,
-    /// Those of equal cells, which the scan has found already.
-    ByIndex,
-    /// Those of equal material and occlusion, which takes a look at each face.
-    ByLook,
-}
-
-impl Joining {
-    /// Emits the faces on both sides of an axis.
-    #[inline(always)]
-    fn emit<S: Simd, const AXIS: usize>(
-        self,
-        faces: Faces<'_, S, AXIS>,
-        sides: [&mut Masks; 2],
-        [same_u, same_v]: [&mut Masks; 2],
-        out: &mut Vec<PackedQuad>,
-    ) {
-        for (side, visible) in sides.into_iter().enumerate() {
-            let faces = Faces { positive: side == 1, ..faces };
-            if self == Self::ByLook {
-                faces.compare_looks(visible, same_u, same_v);
-            }
-            match self {
-                Self::None => faces.emit_each(visible, out),
-                _ => faces.merge(visible, same_u, same_v, out),
-            }
-        }
     }
 }

@@ -7,12 +7,14 @@
 //! 2. `coarsen` replaces it with a blockier one, for a lower level of detail.
 //! 3. `cull` finds the visible faces by shifting and masking rows, as if every cube were plain and
 //!    opaque; `special` corrects that for those that are not.
-//! 4. `merge` joins faces into quads.
+//! 4. `merge` joins faces into quads, or `each` makes a quad of every one.
 
 mod block;
 mod coarsen;
 mod cull;
+mod each;
 mod gather;
+mod kernel;
 mod merge;
 mod mesher;
 mod occlusion;

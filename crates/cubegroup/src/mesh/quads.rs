@@ -34,6 +34,18 @@ impl Pass {
 pub struct PackedQuad(u64);
 
 impl PackedQuad {
+    /// The lowest 15 bits.
+    #[inline(always)]
+    pub(super) fn position([x, y, z]: [usize; 3]) -> usize {
+        x | y << 5 | z << 10
+    }
+
+    /// One face, with no occlusion.
+    #[inline(always)]
+    pub(super) fn single(position: u16, face: Face, material: MaterialId) -> Self {
+        Self(u64::from(position) | Self::new([0; 3], [1; 2], face, Self::look(material, 0)).0)
+    }
+
     /// The upper half.
     #[inline(always)]
     pub(super) fn look(material: MaterialId, occlusion: u8) -> u32 {
@@ -41,9 +53,26 @@ impl PackedQuad {
     }
 
     #[inline(always)]
-    pub(super) fn new([x, y, z]: [usize; 3], [width, height]: [usize; 2], face: Face, look: u32) -> Self {
-        let place = x | y << 5 | z << 10 | (width - 1) << 15 | (height - 1) << 20 | face.index() << 25;
+    pub(super) fn new(cell: [usize; 3], [width, height]: [usize; 2], face: Face, look: u32) -> Self {
+        let place = Self::position(cell) | (width - 1) << 15 | (height - 1) << 20 | face.index() << 25;
         Self(place as u64 | u64::from(look) << 32)
+    }
+
+    /// Its lowest cell, within its block.
+    #[inline(always)]
+    pub(super) fn cell(self) -> [usize; 3] {
+        [self.0 as usize & 31, self.0 as usize >> 5 & 31, self.0 as usize >> 10 & 31]
+    }
+
+    #[inline(always)]
+    pub(super) fn face(self) -> Face {
+        Face::ALL[self.0 as usize >> 25 & 7]
+    }
+
+    /// For a quad that has none yet.
+    #[inline(always)]
+    pub(super) fn with_occlusion(self, occlusion: u8) -> Self {
+        Self(self.0 | u64::from(occlusion) << 32)
     }
 
     /// The bits.
@@ -56,7 +85,7 @@ impl PackedQuad {
     #[inline]
     pub fn unpack(self, origin: LocalPos) -> Quad {
         let field = |shift: u32, bits: u32| (self.0 >> shift) as u32 & ((1 << bits) - 1);
-        let face = Face::ALL[field(25, 3) as usize];
+        let face = self.face();
         Quad {
             cell: LocalPos::new(origin.x + field(0, 5), origin.y + field(5, 5), origin.z + field(10, 5)),
             face,
@@ -211,12 +240,15 @@ impl Quads {
     }
 
     /// Ends a block, all of whose quads were added as opaque.
-    pub(super) fn end_block(&mut self, origin: LocalPos, is_transparent: Option<impl Fn(Quad) -> bool>) {
+    pub(super) fn end_block(
+        &mut self,
+        origin: LocalPos,
+        is_transparent: Option<impl Fn(PackedQuad) -> bool>,
+    ) {
         let start = |pass: &PassQuads| pass.blocks.last().map_or(0, |(_, end)| *end);
         if let Some(is_transparent) = is_transparent {
             let [opaque, transparent] = &mut self.passes;
-            let moved =
-                opaque.packed.extract_if(start(opaque).., |quad| is_transparent(quad.unpack(LocalPos::ZERO)));
+            let moved = opaque.packed.extract_if(start(opaque).., |quad| is_transparent(*quad));
             transparent.packed.extend(moved);
         }
         for pass in &mut self.passes {

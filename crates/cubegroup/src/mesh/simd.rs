@@ -12,6 +12,17 @@ pub(super) trait Simd: Copy {
     fn above(self, values: &[u16; 32], limit: u16) -> u32;
     /// Bit i is `words[i] != 0`.
     fn nonzero(self, words: &[u32; 32]) -> u32;
+
+    /// Hints that `address` will be read soon. It need not be valid.
+    #[inline(always)]
+    fn prefetch(self, address: *const u16) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 has SSE, and a prefetch never faults or reads.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0)
+        };
+        let _ = address;
+    }
 }
 
 /// Work to be compiled once for each instruction set. Mark `run` and all that it calls
@@ -86,6 +97,9 @@ fn mask_of(test: impl Fn(usize) -> bool) -> u32 {
 }
 
 impl Simd for Portable {
+    #[inline(always)]
+    fn prefetch(self, _: *const u16) {}
+
     #[inline(always)]
     fn equal(self, a: &[u16; 32], b: &[u16; 32]) -> u32 {
         mask_of(|i| a[i] == b[i])
