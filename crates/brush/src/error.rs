@@ -73,6 +73,8 @@ pub enum BrushError {
     NoNodeAt { name: String, at: Point, nearest: Option<Point> },
     #[error("network `{name}` does not pass through {at}")]
     NoEdgeAt { name: String, at: Point },
+    #[error("brush `{name}` cannot be baked: {cause}")]
+    CannotBake { name: String, cause: &'static str },
     #[error("nothing is pinned at {0}")]
     NoPinAt(CellPos),
     #[error("object {id} is not {expected}")]

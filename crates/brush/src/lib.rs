@@ -64,7 +64,7 @@ mod style;
 pub use base::{Base, MemoryBase};
 pub use edit::BrushEdit;
 pub use error::{BrushError, ParseError, StyleError};
-pub use eval::{Evaluator, Overlay, Placement};
+pub use eval::{Evaluator, Overlay, Placement, Route};
 pub use hash::{Dice, Roll};
 pub use paint::{CustomBrush, Spot};
 pub use report::{Diagnostic, Effect, Explanation, Fault, Reason, Refusal};

@@ -61,6 +61,17 @@ pub struct Explanation {
     pub reasons: Vec<Reason>,
 }
 
+impl Explanation {
+    /// What the slot shows in the end.
+    pub fn tile(&self, slot: Slot) -> Option<Tile> {
+        let written = self.reasons.iter().rev().find_map(|reason| match reason.effect {
+            Effect::Wrote { slot: own, tile, .. } if own == slot => Some(tile),
+            _ => None,
+        });
+        written.unwrap_or_else(|| self.base.iter().find(|(own, _)| *own == slot).map(|(_, tile)| *tile))
+    }
+}
+
 /// One thing that a brush or a pin did to a cell.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -87,6 +98,8 @@ pub enum Effect {
         /// `cutting`, `tunnel`, `embankment`, `hollow`, `scatter`, `stroke`, `pin` and `fallback`.
         rule: &'static str,
     },
+    /// It could not build what belongs there, and shows the fallback tile.
+    Failed(Fault),
     /// A rule of a detail brush kept the cell free.
     KeptOut(Refusal),
     /// The cell belongs to the footprint of a tile that is anchored in another.

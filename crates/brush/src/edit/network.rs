@@ -45,7 +45,7 @@ impl BrushEdit<'_> {
         let network = self.brush_of_type(name, schema::NETWORK)?;
         let edges = self.edges_through(network.id(), at.column);
         let nodes = edges.iter().flat_map(|edge| edge.ends).filter(|node| node.at.column == at.column);
-        nodes.min_by_key(|node| mismatch(node.at.height, at.height)).map(|node| node.id).ok_or_else(|| {
+        nodes.min_by_key(|node| node.at.mismatch(at)).map(|node| node.id).ok_or_else(|| {
             let all = network.get(schema::NODES).iter().filter_map(|node| self.point(node).ok());
             let nearest = all.min_by_key(|point| (point.column.distance_squared(at.column), *point));
             BrushError::NoNodeAt { name: name.to_owned(), at, nearest }
@@ -56,9 +56,7 @@ impl BrushEdit<'_> {
     pub fn edge_at(&self, name: &str, at: Point) -> Result<Edge, BrushError> {
         let edges = self.edges_through(self.brush_of_type(name, schema::NETWORK)?.id(), at.column);
         let is_end = |edge: &Edge| edge.ends.iter().any(|end| end.at.column == at.column);
-        let best = edges
-            .into_iter()
-            .min_by_key(|edge| (mismatch(edge.height_at(at.column), at.height), is_end(edge)));
+        let best = edges.into_iter().min_by_key(|edge| (edge.mismatch(at), is_end(edge)));
         best.ok_or_else(|| BrushError::NoEdgeAt { name: name.to_owned(), at })
     }
 
@@ -303,9 +301,4 @@ fn moved(point: Point, [dx, dy, dz]: [i32; 3]) -> Point {
 /// end, so there the `height` that was asked for is taken on trust.
 fn point_on(edge: &Edge, column: Column, height: Option<i32>) -> Point {
     Point { column, height: edge.height_at(column).or(height.filter(|_| !edge.is_free())) }
-}
-
-/// How far apart two heights are, where `None` is the ground.
-fn mismatch(a: Option<i32>, b: Option<i32>) -> (bool, u32) {
-    a.zip(b).map_or((a != b, 0), |(a, b)| (a != b, 2 * a.abs_diff(b).min(1 << 30)))
 }

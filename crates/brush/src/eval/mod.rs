@@ -1,9 +1,12 @@
 //! The evaluator: what the brushes make of any columns, and which columns an edit affects.
 
+mod describe;
 mod overlay;
+mod route;
 mod schedule;
 
 pub use overlay::{Overlay, Placement};
+pub use route::Route;
 
 use crate::paint::{Canvas, Watch};
 use crate::scene::Scene;

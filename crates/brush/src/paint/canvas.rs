@@ -205,6 +205,7 @@ impl<'a> Canvas<'a> {
 
     /// Shows the fallback tile, and says why.
     pub(super) fn fail(&mut self, cell: CellPos, fault: Fault) {
+        self.record(cell, Effect::Failed(fault.clone()));
         self.set(Slot::Body, cell, self.rules.fallback(), "fallback");
         let brush = self.author.0.map_or(String::new(), |brush| brush.name.clone());
         self.diagnostics.push(Diagnostic { brush, at: Some(cell), fault });

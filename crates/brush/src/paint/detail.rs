@@ -10,7 +10,7 @@ use super::{Area, Canvas, Plan, Watch};
 use crate::rules::{DetailRules, Painting};
 use crate::space::Dir;
 use crate::{Column, Effect, Rect, Refusal};
-use tilecraft_grid::{KindTable, Tile};
+use tilecraft_grid::{CellPos, KindTable, Slot, Tile};
 
 /// The candidates of one brush.
 struct Field<'a> {
@@ -98,8 +98,7 @@ pub(super) fn plan(canvas: &mut Canvas<'_>, plan: &mut Plan<'_>) {
         );
         let mut judge = |item: &Item| {
             let (y, slot) = (survey.judge(field.rules, item.footprint)?, kinds[item.tile.kind()].slot);
-            let is_free =
-                slot == tilecraft_grid::Slot::Body || canvas.tile(slot, item.anchor.at(y)).is_none();
+            let is_free = slot == Slot::Body || canvas.tile(slot, item.anchor.at(y)).is_none();
             if is_free { Ok((y, slot)) } else { Err(Veto::Taken) }
         };
         let verdicts: Vec<_> = items.iter().map(&mut judge).collect();
@@ -114,7 +113,7 @@ pub(super) fn plan(canvas: &mut Canvas<'_>, plan: &mut Plan<'_>) {
             );
         }
         if let Watch::Cell(cell) = canvas.watch
-            && canvas.surface(cell.into()).top.is_none_or(|top| top.y <= cell.y)
+            && is_at_surface(canvas, cell)
         {
             let outcomes = items.iter().zip(verdicts.iter().map(|verdict| verdict.map(|(y, _)| y)));
             let note = explain(field, cell.into(), outcomes)
@@ -122,6 +121,12 @@ pub(super) fn plan(canvas: &mut Canvas<'_>, plan: &mut Plan<'_>) {
             note.into_iter().for_each(|note| plan.push_unmasked(field.area.order, None, cell.into(), note));
         }
     }
+}
+
+/// Whether anyone could expect detail in `cell`.
+fn is_at_surface(canvas: &mut Canvas<'_>, cell: CellPos) -> bool {
+    let surface = canvas.surface(cell.into());
+    surface.ground.is_none_or(|ground| ground.y < cell.y) && surface.top.is_none_or(|top| cell.y <= top.y + 1)
 }
 
 /// Why a field put nothing in `column`; `None` if it did, or has no say there.

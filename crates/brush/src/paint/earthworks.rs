@@ -31,7 +31,7 @@ pub(super) enum Op<'a> {
         y: i32,
         fault: Box<Fault>,
     },
-    /// Brings dry, unbuilt ground within `low..=high`, and tops it with `skin` if that is given.
+    /// Brings dry ground within `low..=high` unless a way lies on it, and tops it with `skin` if that is given.
     Bank {
         low: i32,
         high: i32,
@@ -128,6 +128,10 @@ impl Site<'_, '_> {
 
     /// Empties `low..=high`, but spares water, ways and whatever a way lies on.
     fn clear(&mut self, low: i32, high: i32, rule: &'static str) {
+        self.clear_sparing(low, high, false, rule);
+    }
+
+    fn clear_sparing(&mut self, low: i32, high: i32, spares_piers: bool, rule: &'static str) {
         let (rules, mut doomed, mut under_way) = (self.canvas.rules, SmallVec::<[i32; 8]>::new(), None);
         if low > high {
             return;
@@ -136,6 +140,7 @@ impl Site<'_, '_> {
             match rules.role(layer.tile) {
                 _ if layer.y < low => return ControlFlow::Break(()),
                 Role::Way | Role::Water => under_way = Some(layer.y - 1),
+                Role::Pier if spares_piers => {}
                 role if layer.y > high || role == Role::Ground && under_way == Some(layer.y) => {}
                 _ => doomed.push(layer.y),
             }
@@ -166,11 +171,11 @@ impl Site<'_, '_> {
     fn bank(&mut self, low: i32, high: i32, skin: Option<Tile>) {
         let surface = self.canvas.surface(self.column);
         let is_built = surface.top.is_some_and(|top| self.canvas.rules.role(top.tile) == Role::Way);
-        let Some(ground) = surface.ground.filter(|_| !is_built && surface.water.is_none()) else { return };
-        if low.saturating_sub(ground.y) > MAX_SUPPORT {
+        let Some(ground) = surface.ground.filter(|_| surface.water.is_none()) else { return };
+        let top = ground.y.clamp(low, high);
+        if top - ground.y > MAX_SUPPORT || is_built && top != ground.y {
             return;
         }
-        let top = ground.y.clamp(low, high);
         let ground = Layer { tile: skin.unwrap_or(ground.tile), ..ground };
         self.raise(ground, top, "bank");
         self.lower(ground, top, "bank");
@@ -258,7 +263,7 @@ impl Site<'_, '_> {
         };
         let crossing = path.crossings.iter().find(|(kinds, _)| kinds.has(other)).map(|(_, pieces)| pieces);
         let piece = match (way, crossing, lay.links.axis()) {
-            (Way::Open, ..) => return,
+            (Way::Open, ..) | (Way::Crossing, _, Some(_)) => return,
             (Way::Flat(links), Some(pieces), Some(axis))
                 if !lay.is_ramp && links.axis().is_some_and(|a| a != axis) =>
             {
@@ -285,7 +290,7 @@ impl Site<'_, '_> {
         if yields && surface.water.is_some_and(is_open) {
             return;
         }
-        self.clear(y + 1, surface.ground.map_or(y, |ground| ground.y.max(y)) + 1, "cutting");
+        self.clear_sparing(y + 1, surface.ground.map_or(y, |ground| ground.y.max(y)) + 1, true, "cutting");
         let bottom = y - depth;
         if let Some((ground, Role::Ground)) = self.support(bottom + 1)
             && bottom - ground.y <= MAX_SUPPORT

@@ -63,6 +63,9 @@ struct Stack<'a> {
     slabs: Vec<Slab<'a>>,
 }
 
+/// A key, and the chunk that the base has there.
+type Lookup<'a> = (ChunkKey, Option<&'a PackedChunk<Tile>>);
+
 /// The base, with the chunks of each stack looked up once.
 pub(super) struct Ground<'a> {
     base: &'a dyn Base,
@@ -70,7 +73,7 @@ pub(super) struct Ground<'a> {
     stacks: Vec<Stack<'a>>,
     by_key: FxHashMap<StackKey, usize>,
     last_stack: usize,
-    last_chunks: [Option<(ChunkKey, Option<&'a PackedChunk<Tile>>)>; Slot::COUNT],
+    last_chunks: [Option<Lookup<'a>>; Slot::COUNT],
 }
 
 impl<'a> Ground<'a> {

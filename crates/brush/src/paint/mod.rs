@@ -22,6 +22,7 @@ use crate::rules::Painting;
 use crate::scene::Mark;
 use crate::{Brush, Column, Edge, Rect};
 use earthworks::Op;
+use rustc_hash::FxHashMap;
 use tilecraft_morsels::ObjectId;
 
 /// The brushes of one rank that matter to some columns.
@@ -94,6 +95,35 @@ impl<'a> Plan<'a> {
             self.steps.push(Step { order, edge, column, op });
         }
     }
+}
+
+/// The heights of the cells that `network` and those graded with it have in each wanted column, and
+/// whether each follows the ground.
+pub(crate) fn heights(
+    canvas: &mut Canvas<'_>,
+    stage: &Stage<'_>,
+    network: &Brush,
+) -> FxHashMap<Column, Vec<(i32, bool)>> {
+    let is_own = |painting: &Painting| {
+        network.rules.as_ref().is_some_and(|rules| std::ptr::eq(painting, &rules.painting))
+    };
+    let cells = match stage.networks().into_iter().find(|(painting, _)| is_own(painting)) {
+        Some((Painting::Path(rules), edges)) => {
+            path::trace(canvas, stage, &edges, stage.output, &rules.grading, Some(rules), &|_, _| None)
+        }
+        Some((Painting::Room(rules), edges)) => {
+            let rooms = room::rooms(canvas, stage);
+            room::trace_corridors(canvas, stage, &rooms, &edges, stage.output, rules)
+        }
+        _ => Vec::new(),
+    };
+    let is_sunk = network.rules.as_ref().and_then(|rules| rules.grading()?.sink).is_some();
+    let mut heights: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for cell in cells {
+        let y = if is_sunk && cell.uphill.is_some() { cell.top } else { cell.y };
+        heights.entry(cell.column).or_default().push((y, cell.is_free));
+    }
+    heights
 }
 
 pub(crate) fn paint<'a>(canvas: &mut Canvas<'a>, stage: &Stage<'a>) {

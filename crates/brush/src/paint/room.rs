@@ -3,7 +3,7 @@
 use super::earthworks::Op;
 use super::fill::rim_heights;
 use super::path::{Traced, trace};
-use super::{Area, Canvas, Plan};
+use super::{Area, Canvas, Plan, Stage};
 use crate::rules::{Painting, RoomRules, Variants};
 use crate::space::{Dir, Links};
 use crate::{Column, Edge, Fault, Rect};
@@ -12,7 +12,7 @@ use std::ops::Range;
 use tilecraft_grid::Slot;
 use tilecraft_morsels::ObjectId;
 
-struct Room<'a> {
+pub(super) struct Room<'a> {
     area: Area<'a>,
     rules: &'a RoomRules,
     bounds: Rect,
@@ -63,19 +63,25 @@ struct Interior<'a> {
     passages: FxHashMap<Column, Vec<Passage<'a>>>,
 }
 
-pub(super) fn plan<'a>(
-    canvas: &mut Canvas<'_>,
-    plan: &mut Plan<'a>,
-    networks: &[(&'a Painting, Vec<(u32, &Edge)>)],
-) {
-    let mut rooms = Vec::new();
-    for area in plan.stage.areas() {
-        let Painting::Room(rules) = area.painting else { continue };
+pub(super) fn rooms<'a>(canvas: &mut Canvas<'_>, stage: &Stage<'a>) -> Vec<Room<'a>> {
+    let room = |area: Area<'a>| {
+        let Painting::Room(rules) = area.painting else { return None };
         let rim = rim_heights(canvas, area.brush);
         let y = area.brush.height.or(rim.get(rim.len() / 2).map(|ground| ground + 1)).unwrap_or(0);
-        rooms.push(Room { area, rules, bounds: area.shape.bounds(), heights: y..y + rules.height as i32 });
-    }
-    // A corridor on the ground meets a room on the room's floor.
+        Some(Room { area, rules, bounds: area.shape.bounds(), heights: y..y + rules.height as i32 })
+    };
+    stage.areas().filter_map(room).collect()
+}
+
+/// A corridor on the ground meets a room on the room's floor.
+pub(super) fn trace_corridors(
+    canvas: &mut Canvas<'_>,
+    stage: &Stage<'_>,
+    rooms: &[Room<'_>],
+    edges: &[(u32, &Edge)],
+    wanted: Rect,
+    rules: &RoomRules,
+) -> Vec<Traced> {
     let floor_at = |column: Column, links: Links| {
         let ahead = Some(links)
             .filter(|links| links.dirs().count() == 1)
@@ -84,12 +90,19 @@ pub(super) fn plan<'a>(
             |column| rooms.iter().rev().find(|room| room.covers(column)).map(|room| room.heights.start);
         floor(column).or_else(|| floor(ahead?))
     };
+    trace(canvas, stage, edges, wanted, &rules.grading, None, &floor_at)
+}
+
+pub(super) fn plan<'a>(
+    canvas: &mut Canvas<'_>,
+    plan: &mut Plan<'a>,
+    networks: &[(&'a Painting, Vec<(u32, &Edge)>)],
+) {
+    let rooms = rooms(canvas, plan.stage);
     let mut passages: FxHashMap<Column, Vec<Passage<'_>>> = FxHashMap::default();
     for (painting, edges) in networks {
         let Painting::Room(rules) = painting else { continue };
-        for cell in
-            trace(canvas, plan.stage, edges, plan.stage.output.grown(1), &rules.grading, None, &floor_at)
-        {
+        for cell in trace_corridors(canvas, plan.stage, &rooms, edges, plan.stage.output.grown(1), rules) {
             if !rooms.iter().any(|room| room.holds(cell.column, cell.y)) {
                 passages.entry(cell.column).or_default().push(Passage { cell, rules });
             }
@@ -97,6 +110,7 @@ pub(super) fn plan<'a>(
     }
     let interior = Interior { rooms, passages };
     interior.rooms.iter().for_each(|room| interior.plan_room(plan, room));
+    // Two corridors may both build the wall between them, so the order must not be the hash map's.
     let mut passages: Vec<_> = interior.passages.values().flatten().collect();
     passages.sort_by_key(|passage| passage.cell.column);
     passages.into_iter().for_each(|passage| interior.plan_passage(plan, passage));

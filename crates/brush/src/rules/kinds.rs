@@ -21,7 +21,9 @@ pub(crate) enum Way {
     Ramp(Links),
     /// Paving, which any path may run into.
     Open,
-    /// A crossing or a fallback, which nothing more can join.
+    /// Both paths of a crossing run through it already.
+    Crossing,
+    /// A fallback or a mirrored piece, which nothing more can join.
     Closed,
 }
 
@@ -31,7 +33,7 @@ impl Way {
         match (self, dir) {
             (Self::Flat(links), Some(dir)) => Self::Flat(links.turned(dir)),
             (Self::Ramp(links), Some(dir)) => Self::Ramp(links.turned(dir)),
-            (Self::Open, _) => Self::Open,
+            (Self::Open | Self::Crossing, _) => self,
             _ => Self::Closed,
         }
     }
@@ -89,7 +91,7 @@ pub(super) fn classify<'a>(
             Painting::Path(path) => {
                 let role = if path.depth > 0 { Role::Water } else { Role::Way };
                 // A kind may serve in several roles, and the later mark counts.
-                path.crossings.iter().for_each(|(_, pieces)| mark(pieces, role, Way::Closed));
+                path.crossings.iter().for_each(|(_, pieces)| mark(pieces, role, Way::Crossing));
                 mark(&path.pier, Role::Pier, Way::Closed);
                 mark(&path.ramp, role, Way::Ramp(straight));
                 mark(&path.bridge, role, Way::Flat(straight));

@@ -188,6 +188,18 @@ impl Edge {
         self.ends.iter().all(|end| end.at.height.is_none())
     }
 
+    /// Its point in one of its columns, unless that lies between a fixed end and one on the ground.
+    pub(crate) fn point_at(&self, column: Column) -> Option<Point> {
+        let inside = Point { column, height: self.height_at(column) };
+        let end = self.ends.iter().map(|end| end.at).find(|at| at.column == column);
+        end.or((self.is_free() || inside.height.is_some()).then_some(inside))
+    }
+
+    /// How far it passes above or below `point`, for choosing among the edges in a column.
+    pub(crate) fn mismatch(&self, point: Point) -> u64 {
+        self.point_at(point.column).map_or(1, |own| own.mismatch(point))
+    }
+
     /// The height at one of its columns, if both ends are fixed.
     pub(crate) fn height_at(&self, column: Column) -> Option<i32> {
         let (first, last) = (i128::from(self.ends[0].at.height?), i128::from(self.ends[1].at.height?));

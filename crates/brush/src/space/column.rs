@@ -85,6 +85,16 @@ pub struct Point {
 }
 
 impl Point {
+    /// How far apart two heights are. Ground against a fixed height counts as more than one cell
+    /// and less than two, since paths two cells apart may cross.
+    pub(crate) fn mismatch(self, other: Self) -> u64 {
+        match (self.height, other.height) {
+            (Some(a), Some(b)) => 2 * u64::from(a.abs_diff(b)),
+            (None, None) => 0,
+            _ => 3,
+        }
+    }
+
     pub(crate) fn is_in_range(self) -> bool {
         Rect::ALLOWED.contains(self.column)
             && self.height.is_none_or(|y| y.unsigned_abs() <= MAX_COORDINATE as u32)

@@ -1,4 +1,12 @@
 //! The brushes through their public API, with the starter styles on made-up kinds.
 
+mod areas;
+mod bad_input;
+mod detail;
+mod edits;
+mod heights;
+mod incremental;
 mod paths;
+mod rooms;
+mod routes;
 mod site;

@@ -74,7 +74,7 @@ pub(super) fn sound(
             _ if wish <= y - 3 || wish == y - 2 && is_raised => {
                 sounding.at_most = Some(y - 3 + i32::from(is_raised))
             }
-            Way::Flat(_) | Way::Open | Way::Closed if wish < y + 2 => sounding.fix_at(y),
+            Way::Flat(_) | Way::Open | Way::Crossing | Way::Closed if wish < y + 2 => sounding.fix_at(y),
             _ => {
                 (sounding.wish, sounding.at_least, sounding.is_flat) =
                     (Some(wish.max(y + 2)), Some(y + 2), true)

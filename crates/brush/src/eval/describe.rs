@@ -1,0 +1,73 @@
+//! An explanation in words.
+
+use crate::{Effect, Evaluator, Explanation, Point, Reason};
+use tilecraft_grid::{Slot, Tile};
+
+impl Evaluator {
+    /// An [explanation](Self::explain) as lines of text: what the cell shows, then each reason in
+    /// the order of applying, indented. Control characters in names are written as escapes.
+    ///
+    /// ```text
+    /// body: road.bridge (orientation 20, appearance 0)
+    ///   base: empty
+    ///   brush `main` (road), edge 0,4 to 20,4: rule `bridge` puts road.bridge in body
+    ///   brush `woods` (forest): keeps out, the place is taken
+    /// ```
+    pub fn describe(&self, explanation: &Explanation) -> String {
+        let shown = Slot::ALL.into_iter().filter_map(|slot| {
+            let tile = explanation.tile(slot)?;
+            let (turn, look) = (tile.orientation(), tile.appearance());
+            Some(format!("{slot}: {} (orientation {turn}, appearance {look})", self.kind_name(tile)))
+        });
+        let base = explanation
+            .base
+            .iter()
+            .map(|(slot, tile)| format!("  base: {} in {slot}", self.kind_name(*tile)));
+        let or_else =
+            |lines: Vec<String>, none: &str| if lines.is_empty() { vec![none.to_owned()] } else { lines };
+        let reasons = explanation
+            .reasons
+            .iter()
+            .map(|reason| format!("  {}: {}", self.author(reason), self.effect(reason)));
+        let mut text = String::new();
+        for line in or_else(shown.collect(), "empty")
+            .into_iter()
+            .chain(or_else(base.collect(), "  base: empty"))
+            .chain(reasons)
+        {
+            line.chars()
+                .for_each(|c| if c.is_control() { text.extend(c.escape_default()) } else { text.push(c) });
+            text.push('\n');
+        }
+        text
+    }
+
+    fn kind_name(&self, tile: Tile) -> &str {
+        self.rules().kinds().get(tile.kind()).map_or("an unknown kind", |kind| &kind.name)
+    }
+
+    fn author(&self, reason: &Reason) -> String {
+        let Some(name) = &reason.brush else { return "pin".to_owned() };
+        let style = self.brush(name).map(|brush| brush.style()).filter(|style| !style.is_empty());
+        let ends = reason.edge.and_then(|edge| self.edge(edge)).map(|edge| edge.ends().map(|end| end.at));
+        let edge = ends.map_or(String::new(), |[from, to]| format!(", edge {from} to {to}"));
+        format!("brush `{name}` ({}){edge}", style.unwrap_or("strokes"))
+    }
+
+    fn effect(&self, reason: &Reason) -> String {
+        match &reason.effect {
+            Effect::Wrote { slot, tile, rule } => {
+                let rule = if reason.brush.is_some() { format!("rule `{rule}` ") } else { String::new() };
+                match tile {
+                    Some(tile) => format!("{rule}puts {} in {slot}", self.kind_name(*tile)),
+                    None => format!("{rule}empties {slot}"),
+                }
+            }
+            Effect::Failed(fault) => format!("cannot build here, {fault}"),
+            Effect::KeptOut(refusal) => format!("keeps out, {refusal}"),
+            Effect::Reserved { anchor } => {
+                format!("reserved by the footprint of the tile at {}", Point::from(*anchor))
+            }
+        }
+    }
+}
