@@ -22,7 +22,10 @@ pub(crate) struct Args {
 
 fn verbs() -> String {
     let lines: String = script::usage().map(|verb| format!("  {verb}\n")).collect();
-    format!("Verbs (A and B are opposite corners, each X,Y,Z and both included):\n{lines}")
+    format!(
+        "Verbs (A and B are opposite corners, each X,Y,Z and both included;\n\
+         P is a column X,Z, set on the ground there, or X,Y,Z, fixed in height):\n{lines}"
+    )
 }
 
 /// A script's name in messages, and its text.

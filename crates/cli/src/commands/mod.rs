@@ -3,6 +3,7 @@
 mod demo;
 mod dump;
 mod edit;
+mod explain;
 mod import;
 mod info;
 mod new;
@@ -22,6 +23,8 @@ pub(crate) enum Command {
     Dump(dump::Args),
     /// Say what a world holds
     Info(info::Args),
+    /// Say why a cell holds what it does: base, brush, edge, rule or pin
+    Explain(explain::Args),
     /// Draw a world as a PNG, with no GPU
     Render(render::Args),
 }
@@ -35,6 +38,7 @@ impl Command {
             Self::Edit(args) => edit::run(&args),
             Self::Dump(args) => dump::run(&args),
             Self::Info(args) => info::run(&args),
+            Self::Explain(args) => explain::run(&args),
             Self::Render(args) => render::run(&args),
         }
     }

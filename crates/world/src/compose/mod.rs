@@ -1,5 +1,6 @@
 //! Base cells and brushes, put together a chunk at a time.
 
+mod brushes;
 mod patches;
 mod scan;
 mod streaming;

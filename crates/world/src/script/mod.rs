@@ -9,6 +9,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod brushes;
 mod cells;
 mod words;
 
@@ -21,7 +22,37 @@ use words::Words;
 type Describe = fn(&mut World, &mut Words<'_>) -> Result<Transaction, VerbError>;
 
 /// Each verb's name, what follows it, and what it does.
-const VERBS: &[(&str, &str, Describe)] = &[("fill", "A B KIND", cells::fill), ("erase", "A B", cells::erase)];
+const VERBS: &[(&str, &str, Describe)] = &[
+    ("fill", "A B KIND", cells::fill),
+    ("erase", "A B", cells::erase),
+    ("pin", "X,Y,Z KIND|empty", brushes::pin),
+    ("unpin", "X,Y,Z", brushes::unpin),
+    ("paint", "NAME X,Y,Z KIND|empty", brushes::paint),
+    ("path", "NAME STYLE P P...", brushes::path),
+    ("move-node", "NAME P P", brushes::move_node),
+    ("move-edge", "NAME P DX,DZ", brushes::move_edge),
+    ("branch", "NAME P P", brushes::branch),
+    ("split", "NAME P", brushes::split),
+    ("course", "NAME P stairs|bend-x|bend-z", brushes::course),
+    ("delete-node", "NAME P", brushes::delete_node),
+    ("delete-edge", "NAME P", brushes::delete_edge),
+    ("offset", "NAME DX,DY,DZ", brushes::offset),
+    ("turn", "NAME X,Z QUARTERS", brushes::turn),
+    (
+        "area",
+        "NAME STYLE (--rect X,Z X,Z | --circle X,Z R | --polygon X,Z X,Z X,Z...) [--seed N] [--height Y]",
+        brushes::area,
+    ),
+    ("style", "NAME STYLE", brushes::style),
+    ("mask", "NAME (inside AREA | outside AREA | off)", brushes::mask),
+    ("rank", "NAME N|default", brushes::rank),
+    ("rename", "NAME NEW", brushes::rename),
+    ("duplicate", "NAME NEW", brushes::duplicate),
+    ("enable", "NAME", brushes::enable),
+    ("disable", "NAME", brushes::disable),
+    ("remove", "NAME", brushes::remove),
+    ("bake", "NAME", brushes::bake),
+];
 
 /// Why one verb failed.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -41,6 +41,10 @@ impl<'a> Words<'a> {
             .ok_or_else(|| self.mistake(format_args!("{what} is missing")))
     }
 
+    pub(super) fn peek(&self) -> Option<&'a str> {
+        self.rest.first().map(String::as_str)
+    }
+
     pub(super) fn cell(&mut self, what: &str) -> Result<CellPos, VerbError> {
         parse_cell(self.word(what)?).map_err(|problem| self.mistake(problem))
     }

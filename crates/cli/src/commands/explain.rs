@@ -1,0 +1,21 @@
+//! `tilecraft explain`.
+
+use std::io::Write;
+use std::path::PathBuf;
+use tilecraft::script::parse_cell;
+use tilecraft::{CellPos, World};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The .tcw file to read
+    world: PathBuf,
+    /// The cell to explain
+    #[arg(value_name = "X,Y,Z", value_parser = parse_cell, allow_hyphen_values = true)]
+    cell: CellPos,
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
+    let mut world = World::open_read_only(&args.world)?;
+    let explanation = world.blocking(|world| world.explain(args.cell))?;
+    Ok(std::io::stdout().write_all(world.describe(&explanation).as_bytes())?)
+}

@@ -1,0 +1,91 @@
+//! Questions to the brushes that take base cells to answer.
+
+use super::{Loaded, MOST_PATCHES_SEARCHED, in_slots, sort_patches};
+use crate::{Transaction, World, WorldError, parallel};
+use rustc_hash::FxHashSet;
+use tilecraft_brush::{BrushError, Diagnostic, Explanation, Rect, Route};
+use tilecraft_grid::{CellBox, CellPos, Slot};
+
+impl World {
+    /// Why a cell holds what it does: the base, and each brush, edge, rule and pin that had a say.
+    /// [`describe`](Self::describe) puts it in words.
+    ///
+    /// # Errors
+    /// If a chunk within the reach of the brushes there is not loaded or is damaged.
+    pub fn explain(&self, cell: impl Into<CellPos>) -> Result<Explanation, WorldError> {
+        let cell = cell.into();
+        let own = in_slots(self.chunk_size().key_of(cell));
+        self.require(self.read_by_brushes(Rect::at(cell.into())).into_iter().chain(own))?;
+        Ok(self.brushes.explain(cell, &Loaded(self)))
+    }
+
+    /// An explanation as lines of text: what the cell shows, then each reason, indented.
+    pub fn describe(&self, explanation: &Explanation) -> String {
+        self.brushes.describe(explanation)
+    }
+
+    /// The cells that hold the pieces of a route, which [`brushes`](Self::brushes) finds.
+    ///
+    /// # Errors
+    /// If a chunk along it is not loaded or is damaged.
+    pub fn route_cells(&self, route: &Route) -> Result<Vec<CellPos>, WorldError> {
+        let stacks = self.brushes.route_needs(route);
+        let slots = Slot::ALL.into_iter().flat_map(|slot| stacks.iter().map(move |stack| (slot, *stack)));
+        self.require(slots.flat_map(|(slot, stack)| {
+            self.slot(slot).ledger.stack(stack).iter().map(move |&y| (slot.index(), stack.at(y)))
+        }))?;
+        Ok(self.brushes.route_cells(route, &Loaded(self)))
+    }
+
+    /// The transaction that bakes a brush: what it paints becomes base cells, and it is removed.
+    ///
+    /// Brushes of lower rank then see those cells as part of the ground, and may answer to them.
+    ///
+    /// # Errors
+    /// If there is no such brush, it is switched off, it covers more than some 8,000 by 8,000 columns,
+    /// or a chunk under it is not loaded or is damaged.
+    pub fn baking(&mut self, name: &str) -> Result<Transaction, WorldError> {
+        let brush = self.brushes.brush(name).ok_or_else(|| BrushError::NoSuchBrush(name.to_owned()))?;
+        let refuse = |cause| Err(BrushError::CannotBake { name: name.to_owned(), cause }.into());
+        if !brush.is_enabled() {
+            return refuse("it is switched off");
+        }
+        let (covered, size) = (self.brushes.covered_by(brush.id()), self.patches.size);
+        let mut patches: Vec<_> = covered.stacks(size).take(MOST_PATCHES_SEARCHED as usize + 1).collect();
+        if patches.len() as u128 > MOST_PATCHES_SEARCHED {
+            return refuse("it covers too many columns");
+        }
+        sort_patches(&mut patches);
+        self.require(parallel::map(&patches, |patch| self.read_by_brushes(patch.columns(size))).concat())?;
+        let output = parallel::map(&patches, |patch| {
+            self.brushes.output_of(brush.id(), patch.columns(size), &Loaded(self))
+        });
+        let cells = Slot::ALL.into_iter().fold(Transaction::new(), |transaction, slot| {
+            let placements = output.iter().flatten().filter(|placement| placement.slot == slot);
+            transaction.put(slot, placements.map(|placement| (placement.cell, placement.tile)))
+        });
+        let mut edit = self.brush_edit();
+        edit.remove(name)?;
+        Ok(cells.change_objects(edit.finish()))
+    }
+
+    /// Everything that is wrong with the brushes: malformed objects first, then by Z whatever cannot be
+    /// built. What this loads, it frees again.
+    ///
+    /// # Errors
+    /// If a chunk under a brush cannot be loaded.
+    pub fn brush_diagnostics_blocking(&mut self) -> Result<Vec<Diagnostic>, WorldError> {
+        let (mut diagnostics, size) = (self.brushes.diagnostics(), self.patches.size);
+        let were_loaded: FxHashSet<_> = self.layers.iter().flat_map(|layer| layer.loaded()).collect();
+        for row in self.painted_patches(CellBox::EVERYWHERE).chunk_by(|a, b| a.z == b.z) {
+            let columns: Vec<_> = row.iter().map(|patch| patch.columns(size)).collect();
+            let overlays = self.blocking(|world| world.evaluate(&columns))?;
+            diagnostics.extend(overlays.iter().flat_map(|overlay| overlay.diagnostics()).cloned());
+            // The next row's brushes will read this one, so it stays for one more round.
+            let (behind, chunk_size) = (i64::from(columns[0].min().z), self.chunk_size());
+            self.unload(|key| chunk_size.origin(key)[2] < behind && !were_loaded.contains(&key));
+        }
+        self.unload(|key| !were_loaded.contains(&key));
+        Ok(diagnostics)
+    }
+}

@@ -1,0 +1,223 @@
+//! The verbs that edit brushes and pins.
+
+use super::VerbError;
+use super::words::Words;
+use crate::{Transaction, World, WorldError};
+use std::str::FromStr;
+use tilecraft_brush::{BrushEdit, BrushError, Column, ParseError, Point, Shape};
+use tilecraft_grid::{CellPos, Slot, Tile};
+
+type Described = Result<Transaction, VerbError>;
+
+fn edit<T>(world: &mut World, steps: impl FnOnce(&mut BrushEdit<'_>) -> Result<T, BrushError>) -> Described {
+    let mut edit = world.brush_edit();
+    steps(&mut edit).map_err(WorldError::from)?;
+    Ok(edit.finish().into())
+}
+
+/// A point or a column.
+fn place<T: FromStr<Err = ParseError>>(words: &mut Words<'_>, what: &str) -> Result<T, VerbError> {
+    words.word(what)?.parse().map_err(|problem| words.mistake(problem))
+}
+
+fn number<T: FromStr>(words: &mut Words<'_>, what: &str, range: &str) -> Result<T, VerbError> {
+    let word = words.word(what)?;
+    word.parse()
+        .map_err(|_| words.mistake(format_args!("{what} must be a whole number{range}, not `{word}`")))
+}
+
+/// Places up to the end of the line or the next option.
+fn places<T: FromStr<Err = ParseError>>(
+    words: &mut Words<'_>,
+    what: &str,
+    least: usize,
+) -> Result<Vec<T>, VerbError> {
+    let mut places = Vec::new();
+    while places.len() < least || words.peek().is_some_and(|word| !word.starts_with("--")) {
+        places.push(place(words, what)?);
+    }
+    Ok(places)
+}
+
+/// The tile that `KIND|empty` stands for, and the slots that it is meant for. `empty` takes the
+/// body, and whatever else shows in the cell.
+fn tile(
+    world: &mut World,
+    words: &mut Words<'_>,
+    cell: CellPos,
+) -> Result<(Vec<Slot>, Option<Tile>), VerbError> {
+    let kind = words.word("KIND")?;
+    if kind != "empty" {
+        let tile = world.tile(kind)?;
+        return Ok((vec![world.kinds()[tile.kind()].slot], Some(tile)));
+    }
+    let shown = world.blocking(|world| world.explain(cell))?;
+    Ok((
+        Slot::ALL.into_iter().filter(|slot| *slot == Slot::Body || shown.tile(*slot).is_some()).collect(),
+        None,
+    ))
+}
+
+pub(super) fn pin(world: &mut World, words: &mut Words<'_>) -> Described {
+    let cell = words.cell("X,Y,Z")?;
+    let (slots, tile) = tile(world, words, cell)?;
+    edit(world, |edit| slots.into_iter().try_for_each(|slot| edit.pin(cell, slot, tile)))
+}
+
+pub(super) fn unpin(world: &mut World, words: &mut Words<'_>) -> Described {
+    let cell = words.cell("X,Y,Z")?;
+    edit(world, |edit| edit.unpin(cell))
+}
+
+pub(super) fn paint(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, cell) = (words.word("NAME")?, words.cell("X,Y,Z")?);
+    let (slots, tile) = tile(world, words, cell)?;
+    edit(world, |edit| slots.into_iter().try_for_each(|slot| edit.paint(name, cell, slot, tile)))
+}
+
+pub(super) fn path(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, style, points) = (words.word("NAME")?, words.word("STYLE")?, places(words, "P", 2)?);
+    edit(world, |edit| edit.add_path(name, style, &points))
+}
+
+/// A node that is dropped on another joins it.
+pub(super) fn move_node(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, from, to) = (words.word("NAME")?, place(words, "P")?, place::<Point>(words, "P")?);
+    edit(world, |edit| {
+        let node = edit.node_at(name, from)?;
+        match edit.edge_at(name, to).ok().and_then(|edge| edge.ends().into_iter().find(|end| end.at == to)) {
+            Some(other) => edit.join_nodes(other.id, node),
+            None => edit.move_node(node, to),
+        }
+    })
+}
+
+pub(super) fn move_edge(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, at, by) = (words.word("NAME")?, place(words, "P")?, place::<Column>(words, "DX,DZ")?);
+    edit(world, |edit| edit.move_edge(edit.edge_at(name, at)?.id(), [by.x, by.z]))
+}
+
+pub(super) fn branch(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, from, to) = (words.word("NAME")?, place(words, "P")?, place(words, "P")?);
+    edit(world, |edit| edit.branch(name, from, to))
+}
+
+pub(super) fn split(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, at) = (words.word("NAME")?, place::<Point>(words, "P")?);
+    edit(world, |edit| {
+        let edge = edit.edge_at(name, at)?;
+        if edge.ends().iter().any(|end| end.at.column == at.column) {
+            Ok(())
+        } else {
+            edit.split_edge(edge.id(), at).map(drop)
+        }
+    })
+}
+
+pub(super) fn course(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, at, course) = (words.word("NAME")?, place(words, "P")?, place(words, "COURSE")?);
+    edit(world, |edit| edit.set_course(edit.edge_at(name, at)?.id(), Some(course)))
+}
+
+pub(super) fn delete_node(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, at) = (words.word("NAME")?, place(words, "P")?);
+    edit(world, |edit| edit.delete_node(edit.node_at(name, at)?))
+}
+
+pub(super) fn delete_edge(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, at) = (words.word("NAME")?, place(words, "P")?);
+    edit(world, |edit| edit.delete_edge(edit.edge_at(name, at)?.id()))
+}
+
+pub(super) fn offset(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, by) = (words.word("NAME")?, words.cell("DX,DY,DZ")?);
+    edit(world, |edit| edit.offset(name, by.to_array()))
+}
+
+pub(super) fn turn(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, pivot, quarters) = (words.word("NAME")?, place(words, "X,Z")?, number(words, "QUARTERS", "")?);
+    edit(world, |edit| edit.turn(name, pivot, quarters))
+}
+
+/// The seed and the height stay as they are unless they are given. The style `none` makes a bare mask.
+pub(super) fn area(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, style) = (words.word("NAME")?, words.word("STYLE")?);
+    let (mut shapes, mut seed, mut height) = (Vec::new(), None, None);
+    while words.peek().is_some() {
+        match words.word("an option")? {
+            "--rect" => {
+                shapes.push(Shape::rect(place::<Column>(words, "X,Z")?, place::<Column>(words, "X,Z")?))
+            }
+            "--circle" => {
+                shapes.push(Shape::circle(place::<Column>(words, "X,Z")?, number(words, "R", " of cells")?))
+            }
+            "--polygon" => shapes.push(Shape::Polygon(places(words, "X,Z", 3)?)),
+            "--seed" => seed = Some(number(words, "N", " from 0 up")?),
+            "--height" => height = Some(number(words, "Y", "")?),
+            other => return Err(words.mistake(format_args!("there is no option `{other}`"))),
+        }
+    }
+    let [shape] = &shapes[..] else { return Err(words.mistake("an area needs exactly one shape")) };
+    edit(world, |edit| {
+        edit.set_area(name, if style == "none" { "" } else { style }, shape)?;
+        seed.map_or(Ok(()), |seed| edit.set_seed(name, seed))?;
+        height.map_or(Ok(()), |y| edit.set_height(name, Some(y)))
+    })
+}
+
+pub(super) fn style(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, style) = (words.word("NAME")?, words.word("STYLE")?);
+    edit(world, |edit| edit.set_style(name, style))
+}
+
+pub(super) fn mask(world: &mut World, words: &mut Words<'_>) -> Described {
+    let name = words.word("NAME")?;
+    let inverted = match words.word("inside|outside|off")? {
+        "inside" => false,
+        "outside" => true,
+        "off" => return edit(world, |edit| edit.clear_mask(name)),
+        other => return Err(words.mistake(format_args!("`{other}` is not `inside`, `outside` or `off`"))),
+    };
+    let area = words.word("AREA")?;
+    edit(world, |edit| edit.set_mask(name, area, inverted))
+}
+
+pub(super) fn rank(world: &mut World, words: &mut Words<'_>) -> Described {
+    let name = words.word("NAME")?;
+    let rank = if words.peek() == Some("default") {
+        words.word("N").map(|_| None)?
+    } else {
+        Some(number(words, "N", "")?)
+    };
+    edit(world, |edit| edit.set_rank(name, rank))
+}
+
+pub(super) fn rename(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, new_name) = (words.word("NAME")?, words.word("NEW")?);
+    edit(world, |edit| edit.rename(name, new_name))
+}
+
+pub(super) fn duplicate(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, new_name) = (words.word("NAME")?, words.word("NEW")?);
+    edit(world, |edit| edit.duplicate(name, new_name))
+}
+
+pub(super) fn enable(world: &mut World, words: &mut Words<'_>) -> Described {
+    let name = words.word("NAME")?;
+    edit(world, |edit| edit.set_enabled(name, true))
+}
+
+pub(super) fn disable(world: &mut World, words: &mut Words<'_>) -> Described {
+    let name = words.word("NAME")?;
+    edit(world, |edit| edit.set_enabled(name, false))
+}
+
+pub(super) fn remove(world: &mut World, words: &mut Words<'_>) -> Described {
+    let name = words.word("NAME")?;
+    edit(world, |edit| edit.remove(name))
+}
+
+pub(super) fn bake(world: &mut World, words: &mut Words<'_>) -> Described {
+    let name = words.word("NAME")?;
+    Ok(world.blocking(|world| world.baking(name))?)
+}
