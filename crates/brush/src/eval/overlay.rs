@@ -18,8 +18,14 @@ pub struct Placement {
 }
 
 impl Placement {
-    fn key(&self) -> (Slot, i32, i32, i32) {
-        (self.slot, self.cell.z, self.cell.x, self.cell.y)
+    /// Orders by slot, Z, X and Y, in one comparison.
+    #[inline]
+    fn key(&self) -> u128 {
+        let unsigned = |value: i32| u128::from(value.abs_diff(i32::MIN));
+        (self.slot.index() as u128) << 96
+            | unsigned(self.cell.z) << 64
+            | unsigned(self.cell.x) << 32
+            | unsigned(self.cell.y)
     }
 }
 
@@ -41,7 +47,9 @@ impl Overlay {
     pub(super) fn from_canvas(mut canvas: Canvas<'_>, columns: Rect, size: ChunkSize) -> Self {
         let mut overlay = Self::empty(columns, size);
         canvas.differences(columns, |slot, cell, tile| {
-            overlay.chunks.entry(size.key_of(cell)).or_default().push(Placement { cell, slot, tile });
+            let placements =
+                overlay.chunks.entry(size.key_of(cell)).or_insert_with(|| Vec::with_capacity(32));
+            placements.push(Placement { cell, slot, tile });
         });
         overlay.chunks.values_mut().for_each(|placements| placements.sort_unstable_by_key(Placement::key));
         overlay.diagnostics = std::mem::take(&mut canvas.diagnostics);

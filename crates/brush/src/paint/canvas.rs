@@ -1,6 +1,7 @@
 //! The base with what the brushes have written over it so far.
 
-use super::ground::{Ground, Layer, Surface};
+use super::ground::{BLOCK, BLOCK_COLUMNS, Ground, Layer, Surface};
+use crate::rules::Role;
 use crate::{Base, Brush, Column, Diagnostic, Effect, Fault, MAX_COORDINATE, Reason, Rect, Rules};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -8,8 +9,16 @@ use std::ops::ControlFlow;
 use tilecraft_grid::{CellPos, ChunkSize, Slot, Tile};
 use tilecraft_morsels::ObjectId;
 
-/// Columns are found through square blocks with this many to a side, made when first needed.
-const BLOCK: i32 = 16;
+/// Blocks are looked for in a table of this many to a side before the hash map is asked.
+const NEARBY: i32 = 32;
+
+struct Block {
+    key: Column,
+    /// The top of each column that is known to be bare ground, with nothing written in it.
+    bare: [Option<Layer>; BLOCK_COLUMNS],
+    /// For each column, 1 plus its place in `sheets`, or 0.
+    sheets: [u32; BLOCK_COLUMNS],
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Write {
@@ -18,6 +27,7 @@ struct Write {
     tile: Option<Tile>,
 }
 
+/// A column that has been written to, or that is more than bare ground.
 struct Sheet {
     column: Column,
     /// `None` until it is asked for, and again after a write.
@@ -37,10 +47,10 @@ pub(crate) enum Watch {
 pub(crate) struct Canvas<'a> {
     pub(crate) rules: &'a Rules,
     ground: Ground<'a>,
-    /// For each column, 1 plus its place in `sheets`, or 0.
-    blocks: Vec<[u32; (BLOCK * BLOCK) as usize]>,
-    by_block: FxHashMap<Column, usize>,
-    last_block: Option<(Column, usize)>,
+    blocks: Vec<Block>,
+    by_block: FxHashMap<Column, u32>,
+    /// By the low bits of its key, the block that was last used.
+    nearby: [u32; (NEARBY * NEARBY) as usize],
     sheets: Vec<Sheet>,
     author: (Option<&'a Brush>, Option<ObjectId>),
     pub(crate) watch: Watch,
@@ -55,7 +65,7 @@ impl<'a> Canvas<'a> {
             ground: Ground::new(base, size),
             blocks: Vec::new(),
             by_block: FxHashMap::default(),
-            last_block: None,
+            nearby: [0; _],
             sheets: Vec::new(),
             author: (None, None),
             watch,
@@ -64,37 +74,72 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    #[inline]
-    fn entry(&mut self, column: Column) -> &mut u32 {
-        let key = Column::new(column.x.div_euclid(BLOCK), column.z.div_euclid(BLOCK));
-        let block = match self.last_block {
-            Some((last, block)) if last == key => block,
-            _ => self.switch_to(key),
-        };
-        &mut self.blocks[block][(column.z.rem_euclid(BLOCK) * BLOCK + column.x.rem_euclid(BLOCK)) as usize]
+    /// The block of a column, and its place there.
+    #[inline(always)]
+    fn locate(&mut self, column: Column) -> (&mut Block, usize) {
+        let key = Column::new(column.x >> BLOCK.ilog2(), column.z >> BLOCK.ilog2());
+        let hint = ((key.z & (NEARBY - 1)) * NEARBY + (key.x & (NEARBY - 1))) as usize;
+        if self.blocks.get(self.nearby[hint] as usize).is_none_or(|block| block.key != key) {
+            self.nearby[hint] = self.find_block(key);
+        }
+        let place = (column.z & (BLOCK - 1)) * BLOCK + (column.x & (BLOCK - 1));
+        (&mut self.blocks[self.nearby[hint] as usize], place as usize)
     }
 
-    fn switch_to(&mut self, key: Column) -> usize {
-        let block = *self.by_block.entry(key).or_insert_with(|| {
-            self.blocks.push([0; _]);
-            self.blocks.len() - 1
-        });
-        self.last_block = Some((key, block));
-        block
+    #[inline(never)]
+    fn find_block(&mut self, key: Column) -> u32 {
+        *self.by_block.entry(key).or_insert_with(|| {
+            let index = self.blocks.len();
+            self.blocks.push(Block { key, bare: [None; _], sheets: [0; _] });
+            self.ground.scan(
+                self.rules,
+                Column::new(key.x * BLOCK, key.z * BLOCK),
+                &mut self.blocks[index].bare,
+            );
+            index as u32
+        })
     }
 
     #[inline]
     fn find_sheet(&mut self, column: Column) -> Option<usize> {
-        (*self.entry(column) as usize).checked_sub(1)
+        let (block, place) = self.locate(column);
+        (block.sheets[place] as usize).checked_sub(1)
     }
 
     #[inline]
     fn sheet(&mut self, column: Column) -> usize {
-        self.find_sheet(column).unwrap_or_else(|| {
-            self.sheets.push(Sheet { column, surface: None, writes: SmallVec::new() });
-            *self.entry(column) = self.sheets.len() as u32;
-            self.sheets.len() - 1
-        })
+        let count = self.sheets.len();
+        let (block, place) = self.locate(column);
+        if let Some(sheet) = (block.sheets[place] as usize).checked_sub(1) {
+            return sheet;
+        }
+        (block.sheets[place], block.bare[place]) = (count as u32 + 1, None);
+        self.sheets.push(Sheet { column, surface: None, writes: SmallVec::new() });
+        count
+    }
+
+    /// The top of a column, if that is known to be ground with nothing on it. `None` says nothing.
+    #[inline(always)]
+    pub(super) fn bare_ground(&mut self, column: Column) -> Option<Layer> {
+        let (block, place) = self.locate(column);
+        block.bare[place]
+    }
+
+    /// The columns of `rect` that may be more than bare ground, by Z and X within each block.
+    pub(super) fn unusual_columns(&mut self, rect: Rect) -> Vec<Column> {
+        let key = |column: Column| Column::new(column.x >> BLOCK.ilog2(), column.z >> BLOCK.ilog2());
+        let mut columns = Vec::new();
+        for key in if rect.is_empty() { rect } else { Rect::new(key(rect.min()), key(rect.max())) }.columns()
+        {
+            let corner = Column::new(key.x * BLOCK, key.z * BLOCK);
+            let unusual = (0..).zip(&self.locate(corner).0.bare).filter(|(_, bare)| bare.is_none());
+            columns.extend(
+                unusual
+                    .map(|(i, _)| corner.offset(i % BLOCK, i / BLOCK))
+                    .filter(|column| rect.contains(*column)),
+            );
+        }
+        columns
     }
 
     pub(crate) fn base_tile(&mut self, slot: Slot, cell: CellPos) -> Option<Tile> {
@@ -140,9 +185,17 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// What the column shows now. The answer is remembered.
-    #[inline]
+    /// What the column shows now.
+    #[inline(always)]
     pub(crate) fn surface(&mut self, column: Column) -> Surface {
+        match self.bare_ground(column) {
+            Some(ground) => Surface { top: Some(ground), water: None, ground: Some(ground), floor: None },
+            None => self.unusual_surface(column),
+        }
+    }
+
+    #[inline(never)]
+    fn unusual_surface(&mut self, column: Column) -> Surface {
         let sheet = self.sheet(column);
         if let Some(surface) = self.sheets[sheet].surface {
             return surface;
@@ -156,12 +209,6 @@ impl<'a> Canvas<'a> {
             surface
         };
         *self.sheets[sheet].surface.insert(surface)
-    }
-
-    /// The same as `surface`, for a caller that asks about each column once.
-    #[inline]
-    pub(super) fn surface_once(&mut self, column: Column) -> Surface {
-        if self.find_sheet(column).is_some() { self.surface(column) } else { self.base_surface(column) }
     }
 
     /// What the column shows without any brush.
@@ -188,6 +235,17 @@ impl<'a> Canvas<'a> {
             Err(i) => writes.insert(i, Write { slot, y: cell.y, tile }),
         }
         self.record(cell, Effect::Wrote { slot, tile, rule });
+    }
+
+    /// Puts a tile on top of a column that is bare ground, which saves looking at it again.
+    #[inline]
+    pub(super) fn set_on(&mut self, column: Column, ground: Layer, tile: Tile, rule: &'static str) {
+        self.set(Slot::Body, column.at(ground.y + 1), Some(tile), rule);
+        if matches!(self.rules.role(tile), Role::Way | Role::Loose) && ground.y < MAX_COORDINATE {
+            let (sheet, top) = (self.sheet(column), Some(Layer { y: ground.y + 1, tile }));
+            self.sheets[sheet].surface =
+                Some(Surface { top, water: None, ground: Some(ground), floor: None });
+        }
     }
 
     #[inline]

@@ -10,6 +10,7 @@ use super::{Area, Canvas, Plan, Watch};
 use crate::rules::{DetailRules, Painting};
 use crate::space::Dir;
 use crate::{Column, Effect, Rect, Refusal};
+use std::cmp::Ordering;
 use tilecraft_grid::{CellPos, KindTable, Slot, Tile};
 
 /// The candidates of one brush.
@@ -19,6 +20,7 @@ struct Field<'a> {
     rect: Rect,
     /// 0 where there is no candidate.
     priorities: Vec<u32>,
+    candidates: Vec<Column>,
 }
 
 /// What a candidate would place.
@@ -32,18 +34,27 @@ struct Item {
 impl<'a> Field<'a> {
     fn new(area: Area<'a>, rules: &'a DetailRules, within: Rect) -> Self {
         let rect = area.shape.bounds().intersection(within);
-        let mut priorities = Vec::with_capacity(rect.area() as usize);
-        rect.columns().for_each(|column| {
-            let bits = area.brush.dice.roll(column.x, column.z).bits();
-            let is_candidate = bits & 0xFFFF_FFFF < rules.threshold
-                && area.shape.contains(column)
-                && area.brush.allows(column);
-            priorities.push(if is_candidate { (bits >> 32) as u32 | 1 } else { 0 });
-        });
-        Self { area, rules, rect, priorities }
+        let (mut priorities, mut candidates) = (vec![0; rect.area() as usize], Vec::new());
+        let mut count = 0;
+        // Whether a roll is low cannot be predicted, so each column is written and only some are counted.
+        for z in rect.min().z..=rect.max().z {
+            candidates.resize(count + rect.size()[0] as usize, Column::default());
+            for x in rect.min().x..rect.max().x + 1 {
+                candidates[count] = Column::new(x, z);
+                count += usize::from(area.brush.dice.roll(x, z).bits() & 0xFFFF_FFFF < rules.threshold);
+            }
+        }
+        candidates.truncate(count);
+        candidates.retain(|column| area.shape.contains(*column) && area.brush.allows(*column));
+        for column in &candidates {
+            priorities[rect.index_of(*column)] =
+                (area.brush.dice.roll(column.x, column.z).bits() >> 32) as u32 | 1;
+        }
+        Self { area, rules, rect, priorities, candidates }
     }
 
-    /// The standing of the candidate in `column`. Large things go first, or flowers would crowd out every house.
+    /// The standing of the candidate in `column`. Large things go first, or flowers would crowd out
+    /// every house.
     #[inline]
     fn standing(&self, column: Column) -> Option<(u32, u32, Column, u32)> {
         let priority = self.priorities[self.rect.index_of(column)];
@@ -54,10 +65,24 @@ impl<'a> Field<'a> {
     fn yields_to(&self, column: Column, rival: &Self) -> bool {
         let (spacing, overlap) =
             (self.rules.spacing.min(rival.rules.spacing), self.rules.radius + rival.rules.radius);
-        let (own, touching) = (self.standing(column), Rect::at(column).grown(overlap));
-        Rect::at(column).grown(overlap.max(spacing - 1)).intersection(rival.rect).columns().any(|other| {
-            rival.standing(other) > own
-                && (touching.contains(other) || other.distance_squared(column) < u64::from(spacing).pow(2))
+        let least = match rival.rules.radius.cmp(&self.rules.radius) {
+            Ordering::Less => return false,
+            Ordering::Equal => self.priorities[self.rect.index_of(column)],
+            Ordering::Greater => 1,
+        };
+        let near = Rect::at(column).grown(overlap.max(spacing - 1)).intersection(rival.rect);
+        let is_close = |other: Column| {
+            Rect::at(column).grown(overlap).contains(other)
+                || other.distance_squared(column) < u64::from(spacing).pow(2)
+        };
+        (near.min().z..=near.max().z).any(|z| {
+            let row = &rival.priorities[rival.rect.index_of(Column::new(near.min().x, z))..]
+                [..near.size()[0] as usize];
+            let mut others = (near.min().x..)
+                .zip(row)
+                .filter(|(_, priority)| **priority >= least)
+                .map(|(x, _)| Column::new(x, z));
+            others.any(|other| rival.standing(other) > self.standing(column) && is_close(other))
         })
     }
 
@@ -85,19 +110,15 @@ pub(super) fn plan(canvas: &mut Canvas<'_>, plan: &mut Plan<'_>) {
     for field in &fields {
         let rivals: Vec<_> =
             fields.iter().filter(|rival| rival.rect.intersects(field.rect.grown(reach))).collect();
-        let wins = |column: &Column| {
-            field.standing(*column).is_some() && !rivals.iter().any(|rival| field.yields_to(*column, rival))
+        let wanted = output.grown(field.rules.radius);
+        let wins = |column: &&Column| {
+            wanted.contains(**column) && !rivals.iter().any(|rival| field.yields_to(**column, rival))
         };
-        let mut items = Vec::new();
-        let candidates = field.rect.intersection(output.grown(field.rules.radius)).columns();
-        candidates.filter(wins).for_each(|column| items.extend(field.item(kinds, column)));
-        items.retain(|item| item.footprint.intersects(output));
-        let survey = Survey::new(
-            canvas,
-            items.iter().map(|item| item.footprint).collect::<Rect>().grown(field.rules.sight),
-        );
+        let items = field.candidates.iter().filter(wins).filter_map(|column| field.item(kinds, *column));
+        let items: Vec<_> = items.filter(|item| item.footprint.intersects(output)).collect();
+        let mut survey = Survey::new(canvas, field.rules, items.iter().map(|item| item.footprint).collect());
         let mut judge = |item: &Item| {
-            let (y, slot) = (survey.judge(field.rules, item.footprint)?, kinds[item.tile.kind()].slot);
+            let (y, slot) = (survey.judge(canvas, item.footprint)?, kinds[item.tile.kind()].slot);
             let is_free = slot == Slot::Body || canvas.tile(slot, item.anchor.at(y)).is_none();
             if is_free { Ok((y, slot)) } else { Err(Veto::Taken) }
         };
@@ -145,19 +166,11 @@ fn explain<'a>(
             _ => {}
         }
     }
-    let (avoid, near) = (&field.rules.avoid, &field.rules.near);
     Some(Effect::KeptOut(match veto {
         _ if !field.area.shape.contains(column) => return None,
         _ if !field.area.brush.allows(column) => Refusal::Mask,
         None if field.standing(column).is_none() => Refusal::Density,
         None => Refusal::Spacing,
-        Some(Veto::NoGround) => Refusal::NoGround,
-        Some(Veto::Taken) => Refusal::Taken,
-        Some(Veto::On) => Refusal::On,
-        Some(Veto::NeverOn) => Refusal::NeverOn,
-        Some(Veto::Avoid(i)) => Refusal::Avoid { tag: avoid[i].tag.clone(), distance: avoid[i].cells },
-        Some(Veto::Near(i)) => Refusal::Near { tag: near[i].tag.clone(), distance: near[i].cells },
-        Some(Veto::Slope) => Refusal::Slope,
-        Some(Veto::Height) => Refusal::Height,
+        Some(veto) => veto.refusal(field.rules),
     }))
 }

@@ -37,7 +37,7 @@ pub(super) enum Op<'a> {
         high: i32,
         skin: Option<Tile>,
     },
-    Lay(Box<Lay<'a>>),
+    Lay(Lay<'a>),
     Sink(Sink),
     /// Empties the cells of a room, and if it is `founded` fills the ground up to them.
     Hollow {
@@ -128,10 +128,11 @@ impl Site<'_, '_> {
 
     /// Empties `low..=high`, but spares water, ways and whatever a way lies on.
     fn clear(&mut self, low: i32, high: i32, rule: &'static str) {
-        self.clear_sparing(low, high, false, rule);
+        self.excavate(low, high, false, rule);
     }
 
-    fn clear_sparing(&mut self, low: i32, high: i32, spares_piers: bool, rule: &'static str) {
+    /// Water `undercuts` a way in the base, such as a baked bridge, and flows round its piers.
+    fn excavate(&mut self, low: i32, high: i32, undercuts: bool, rule: &'static str) {
         let (rules, mut doomed, mut under_way) = (self.canvas.rules, SmallVec::<[i32; 8]>::new(), None);
         if low > high {
             return;
@@ -139,8 +140,8 @@ impl Site<'_, '_> {
         self.canvas.descend(self.column, high + 1, |layer| {
             match rules.role(layer.tile) {
                 _ if layer.y < low => return ControlFlow::Break(()),
+                Role::Pier | Role::Way if undercuts => {}
                 Role::Way | Role::Water => under_way = Some(layer.y - 1),
-                Role::Pier if spares_piers => {}
                 role if layer.y > high || role == Role::Ground && under_way == Some(layer.y) => {}
                 _ => doomed.push(layer.y),
             }
@@ -186,11 +187,13 @@ impl Site<'_, '_> {
 
     fn lay(&mut self, lay: &Lay<'_>) {
         let (y, mut piece) = (lay.y, lay.piece.clone());
-        let surface = self.canvas.surface(self.column);
         // Most pieces simply lie on bare ground.
-        if surface.top == surface.ground && surface.ground.is_some_and(|ground| ground.y == y - 1) {
-            return self.place(y, piece);
+        if let (Some(ground), Ok((tile, rule))) = (self.canvas.bare_ground(self.column), &piece)
+            && ground.y == y - 1
+        {
+            return self.canvas.set_on(self.column, ground, *tile, rule);
         }
+        let surface = self.canvas.surface(self.column);
         match self.get(y).map(|tile| (tile, self.canvas.rules.role(tile))) {
             Some((_, Role::Water)) if lay.path.is_none() => return,
             Some((_, Role::Water)) => return self.place(y, Err(Fault::Submerged)),
@@ -290,7 +293,7 @@ impl Site<'_, '_> {
         if yields && surface.water.is_some_and(is_open) {
             return;
         }
-        self.clear_sparing(y + 1, surface.ground.map_or(y, |ground| ground.y.max(y)) + 1, true, "cutting");
+        self.excavate(y + 1, surface.ground.map_or(y, |ground| ground.y.max(y)) + 1, true, "cutting");
         let bottom = y - depth;
         if let Some((ground, Role::Ground)) = self.support(bottom + 1)
             && bottom - ground.y <= MAX_SUPPORT

@@ -61,7 +61,7 @@ pub(super) fn plan<'a>(canvas: &mut Canvas<'_>, plan: &mut Plan<'a>, area: Area<
             let depth = outline.distance_across(column, rules.depth - 1).unwrap_or(rules.depth as i32);
             Op::Sink(Sink { y, depth, tile, rule, bed: rules.bed.pick(roll, Dir::POS_Z), yields: false })
         } else {
-            Op::Lay(Box::new(Lay {
+            Op::Lay(Lay {
                 y,
                 piece: Ok((tile, rule)),
                 links: Links::NONE,
@@ -71,7 +71,7 @@ pub(super) fn plan<'a>(canvas: &mut Canvas<'_>, plan: &mut Plan<'a>, area: Area<
                 has_pier: false,
                 roll,
                 path: None,
-            }))
+            })
         };
         plan.push(area.order, None, column, op);
     }

@@ -4,7 +4,13 @@ use crate::rules::Role;
 use crate::{Base, Column, MAX_COORDINATE, Rect, Rules, StackKey};
 use rustc_hash::FxHashMap;
 use std::ops::ControlFlow;
-use tilecraft_grid::{CellPos, Chunk, ChunkKey, ChunkSize, LocalPos, PackedChunk, Slot, Tile};
+use tilecraft_grid::{
+    BRICK_SIDE, Brick, CellPos, Chunk, ChunkKey, ChunkSize, LocalPos, PackedChunk, Slot, Tile,
+};
+
+/// Columns are scanned and kept in square blocks, which line up with the bricks of packed chunks.
+pub(super) const BLOCK: i32 = BRICK_SIDE as i32;
+pub(super) const BLOCK_COLUMNS: usize = (BLOCK * BLOCK) as usize;
 
 /// A tile and its height.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,12 +54,39 @@ impl Surface {
 }
 
 /// The part of a chunk that is worth scanning.
-#[derive(Clone, Copy)]
 struct Slab<'a> {
     chunk: &'a PackedChunk<Tile>,
     /// The Y of the chunk's lowest cell.
     origin: i64,
     top: u32,
+    /// Whether a floor may lie on one of its cells.
+    bears_floors: bool,
+}
+
+impl Slab<'_> {
+    /// For each column of the block at local `x` and `z`, the palette index of its highest tile or 0,
+    /// and how far that lies below `top | 7`. The inner loop compiles to a few vector instructions.
+    fn tops(&self, x: u32, z: u32) -> Option<([u8; BLOCK_COLUMNS], [u8; BLOCK_COLUMNS])> {
+        let bricks = self.chunk.bricks().filter(|_| self.top <= u8::MAX.into())?;
+        let ([across, _, deep], mut found, mut depths) =
+            (bricks.counts(), [0; BLOCK_COLUMNS], [0u8; BLOCK_COLUMNS]);
+        for y in (0..=self.top / BRICK_SIDE).rev() {
+            let mut take = |layer: &[u8; BLOCK_COLUMNS], thickness: u8| {
+                for i in 0..BLOCK_COLUMNS {
+                    found[i] = if found[i] == 0 { layer[i] } else { found[i] };
+                    depths[i] = depths[i].wrapping_add(if found[i] == 0 { thickness } else { 0 });
+                }
+            };
+            match bricks.get(((y * deep + z / BRICK_SIDE) * across + x / BRICK_SIDE) as usize) {
+                Brick::Uniform(index) => take(&[index; BLOCK_COLUMNS], BRICK_SIDE as u8),
+                Brick::Mixed(cells) => cells.as_chunks().0.iter().rev().for_each(|layer| take(layer, 1)),
+            }
+            if found.iter().fold(u8::MAX, |least, index| least.min(*index)) != 0 {
+                break;
+            }
+        }
+        Some((found, depths))
+    }
 }
 
 struct Stack<'a> {
@@ -61,6 +94,13 @@ struct Stack<'a> {
     origin: [i64; 2],
     /// From the top down.
     slabs: Vec<Slab<'a>>,
+}
+
+impl Stack<'_> {
+    #[inline]
+    fn local(&self, column: Column) -> [u32; 2] {
+        [(i64::from(column.x) - self.origin[0]) as u32, (i64::from(column.z) - self.origin[1]) as u32]
+    }
 }
 
 /// A key, and the chunk that the base has there.
@@ -98,6 +138,38 @@ impl<'a> Ground<'a> {
         chunk?.get(local).copied()
     }
 
+    /// Fills in the top of each column of the block at `corner` that is bare ground, as far as whole
+    /// bricks tell. It leaves the other columns alone.
+    pub(super) fn scan(&mut self, rules: &Rules, corner: Column, bare: &mut [Option<Layer>; BLOCK_COLUMNS]) {
+        if !(self.size.x().is_multiple_of(BRICK_SIDE) && self.size.z().is_multiple_of(BRICK_SIDE)) {
+            return;
+        }
+        let (stack, mut covered) = (self.stack(corner), [0; BLOCK_COLUMNS]);
+        let [x, z] = stack.local(corner);
+        for slab in &stack.slabs {
+            let top = slab.origin + i64::from(slab.top | (BRICK_SIDE - 1));
+            let is_usable = !slab.bears_floors && top.max(-slab.origin) <= MAX_COORDINATE.into();
+            let (true, Some((found, depths)), Some(bricks)) =
+                (is_usable, slab.tops(x, z), slab.chunk.bricks())
+            else {
+                return;
+            };
+            // Neighbouring columns mostly have one tile, so the last answer is kept.
+            let mut last = (0, None);
+            for i in (0..BLOCK_COLUMNS).filter(|&i| found[i] != 0 && covered[i] == 0) {
+                if last.0 != found[i] {
+                    let tile = bricks.palette()[usize::from(found[i])];
+                    last = (found[i], tile.filter(|tile| rules.role(*tile) == Role::Ground));
+                }
+                bare[i] = last.1.map(|tile| Layer { y: top as i32 - i32::from(depths[i]), tile });
+            }
+            covered = std::array::from_fn(|i| covered[i] | found[i]);
+            if !covered.contains(&0) {
+                return;
+            }
+        }
+    }
+
     /// Visits the body tiles of `column` from height `from` down, until told to stop.
     #[inline]
     pub(super) fn descend(
@@ -108,8 +180,7 @@ impl<'a> Ground<'a> {
     ) {
         let from = i64::from(from.min(MAX_COORDINATE));
         let stack = self.stack(column);
-        let (x, z) =
-            ((i64::from(column.x) - stack.origin[0]) as u32, (i64::from(column.z) - stack.origin[1]) as u32);
+        let [x, z] = stack.local(column);
         for slab in stack.slabs.iter().filter(|slab| slab.origin <= from) {
             for y in (0..(from - slab.origin).min(slab.top.into()) as u32 + 1).rev() {
                 if let Some(&tile) = slab.chunk.get(LocalPos::new(x, y, z)) {
@@ -139,7 +210,10 @@ impl<'a> Ground<'a> {
                 let chunk = self.base.chunk(Slot::Body, key.at(y))?;
                 // Finding the bounds costs more than it saves, unless the chunk is tall.
                 let top = if self.size.y() > 64 { chunk.bounds()?.max().y } else { self.size.y() - 1 };
-                Some(Slab { chunk, origin: self.size.origin(key.at(y))[1], top })
+                let bears_floors = [y, y.saturating_add(1)]
+                    .iter()
+                    .any(|y| self.base.chunk(Slot::Floor, key.at(*y)).is_some());
+                Some(Slab { chunk, origin: self.size.origin(key.at(y))[1], top, bears_floors })
             };
             let ([x, _, z], slabs) =
                 (self.size.origin(key.at(0)), heights.into_iter().filter_map(slab).collect());

@@ -1,9 +1,10 @@
-//! The surface of a rectangle, and the rules of a detail style held against it.
+//! The rules of a detail style, held against the ground.
 
 use super::Canvas;
 use super::ground::Surface;
-use crate::rules::{DetailRules, KindSet};
-use crate::{Column, Rect};
+use crate::rules::{DetailRules, Distance};
+use crate::{Column, Rect, Refusal};
+use rustc_hash::FxHashMap;
 use tilecraft_grid::Tile;
 
 /// The rule that refuses a place. It is turned into words only when someone asks.
@@ -19,41 +20,57 @@ pub(super) enum Veto {
     Height,
 }
 
-pub(super) struct Survey {
-    rect: Rect,
-    surfaces: Vec<Surface>,
-    /// The tile whose footprint takes each column, if any does.
-    reserved: Vec<Option<Tile>>,
+impl Veto {
+    pub(super) fn refusal(self, rules: &DetailRules) -> Refusal {
+        match self {
+            Self::NoGround => Refusal::NoGround,
+            Self::Taken => Refusal::Taken,
+            Self::On => Refusal::On,
+            Self::NeverOn => Refusal::NeverOn,
+            Self::Avoid(i) => {
+                Refusal::Avoid { tag: rules.avoid[i].tag.clone(), distance: rules.avoid[i].cells }
+            }
+            Self::Near(i) => Refusal::Near { tag: rules.near[i].tag.clone(), distance: rules.near[i].cells },
+            Self::Slope => Refusal::Slope,
+            Self::Height => Refusal::Height,
+        }
+    }
 }
 
-impl Survey {
-    pub(super) fn new(canvas: &mut Canvas<'_>, wanted: Rect) -> Self {
-        let rect = wanted.grown(canvas.rules.footprint_reach());
-        let mut surfaces = Vec::with_capacity(rect.area() as usize);
-        let mut reserved = vec![None; rect.area() as usize];
-        rect.columns().for_each(|column| {
-            let surface = canvas.surface_once(column);
-            if let Some(top) = surface.top.filter(|top| canvas.rules.has_footprint(top.tile)) {
+pub(super) struct Survey<'a> {
+    rules: &'a DetailRules,
+    /// The tile whose footprint takes a column.
+    reserved: FxHashMap<Column, Tile>,
+    /// The tiles around the place in hand, each with the square of its least distance.
+    seen: Vec<(Tile, u64)>,
+}
+
+impl<'a> Survey<'a> {
+    /// For footprints that lie within `columns`.
+    pub(super) fn new(canvas: &mut Canvas<'_>, rules: &'a DetailRules, columns: Rect) -> Self {
+        let (mut reserved, reach) = (FxHashMap::default(), canvas.rules.footprint_reach());
+        let anchors = if reach == 0 { Rect::EMPTY } else { columns.grown(rules.sight + reach) };
+        for column in canvas.unusual_columns(anchors) {
+            if let Some(top) = canvas.surface(column).top.filter(|top| canvas.rules.has_footprint(top.tile)) {
                 let cells =
                     canvas.rules.kinds()[top.tile.kind()].cells_at(column.at(top.y), top.tile.orientation());
-                for column in cells.map_or(Rect::EMPTY, Rect::from).intersection(rect).columns() {
-                    reserved[rect.index_of(column)] = Some(top.tile);
-                }
+                reserved
+                    .extend(cells.map_or(Rect::EMPTY, Rect::from).columns().map(|column| (column, top.tile)));
             }
-            surfaces.push(surface);
-        });
-        Self { rect, surfaces, reserved }
+        }
+        Self { rules, reserved, seen: Vec::new() }
     }
 
     /// The height at which something can stand on `footprint`.
-    pub(super) fn judge(&self, rules: &DetailRules, footprint: Rect) -> Result<i32, Veto> {
-        let mut height = None;
+    pub(super) fn judge(&mut self, canvas: &mut Canvas<'_>, footprint: Rect) -> Result<i32, Veto> {
+        let (rules, mut height) = (self.rules, None);
         for column in footprint.columns() {
-            let i = self.rect.index_of(column);
-            let Surface { top, ground, floor, .. } = self.surfaces[i];
+            let Surface { top, ground, floor, .. } = canvas.surface(column);
             let ground = ground.ok_or(Veto::NoGround)?;
             match ground.tile {
-                _ if top != Some(ground) || floor.or(self.reserved[i]).is_some() => return Err(Veto::Taken),
+                _ if top != Some(ground) || floor.is_some() || self.reserved.contains_key(&column) => {
+                    return Err(Veto::Taken);
+                }
                 tile if rules.on.as_ref().is_some_and(|on| !on.has(tile)) => return Err(Veto::On),
                 tile if rules.never_on.has(tile) => return Err(Veto::NeverOn),
                 _ if *height.get_or_insert(ground.y) != ground.y => return Err(Veto::Slope),
@@ -63,36 +80,50 @@ impl Survey {
         }
         let height = height.ok_or(Veto::NoGround)?;
         if let Some(limit) = rules.max_slope {
-            let is_steep =
-                |i: usize| self.surfaces[i].ground.is_some_and(|ground| ground.y.abs_diff(height) > limit);
-            if self.any_within(footprint, 1, is_steep) {
+            let is_steep = |(column, _)| {
+                canvas.surface(column).ground.is_some_and(|ground| ground.y.abs_diff(height) > limit)
+            };
+            if around(footprint, 1).any(is_steep) {
                 return Err(Veto::Slope);
             }
         }
-        let is_near = |kinds: &KindSet, cells| self.any_within(footprint, cells, |i| self.shows(i, kinds));
-        if let Some(i) = rules.avoid.iter().position(|rule| is_near(&rule.kinds, rule.cells)) {
+        if !(rules.avoid.is_empty() && rules.near.is_empty()) {
+            self.look_around(canvas, footprint);
+        }
+        let is_near = |rule: &Distance| {
+            self.seen
+                .iter()
+                .any(|&(tile, squared)| squared <= u64::from(rule.cells).pow(2) && rule.kinds.has(tile))
+        };
+        if let Some(i) = rules.avoid.iter().position(is_near) {
             return Err(Veto::Avoid(i));
         }
-        rules
-            .near
-            .iter()
-            .position(|rule| !is_near(&rule.kinds, rule.cells))
-            .map_or(Ok(height + 1), |i| Err(Veto::Near(i)))
+        rules.near.iter().position(|rule| !is_near(rule)).map_or(Ok(height + 1), |i| Err(Veto::Near(i)))
     }
 
-    #[inline]
-    fn shows(&self, i: usize, kinds: &KindSet) -> bool {
-        let Surface { top, water, ground, floor } = self.surfaces[i];
-        let tiles =
-            [top.map(|l| l.tile), water.map(|l| l.tile), ground.map(|l| l.tile), floor, self.reserved[i]];
-        tiles.into_iter().flatten().any(|tile| kinds.has(tile))
+    /// Most places see one tile all round, so the rules are matched once for each tile and not for each column.
+    fn look_around(&mut self, canvas: &mut Canvas<'_>, footprint: Rect) {
+        self.seen.clear();
+        for (column, squared) in around(footprint, self.rules.sight) {
+            let mut see = |tile: Tile| match self.seen.iter_mut().find(|seen| seen.0 == tile) {
+                Some(seen) => seen.1 = seen.1.min(squared),
+                None => self.seen.push((tile, squared)),
+            };
+            self.reserved.get(&column).copied().into_iter().for_each(&mut see);
+            if let Some(ground) = canvas.bare_ground(column) {
+                see(ground.tile);
+            } else {
+                let Surface { top, water, ground, floor } = canvas.surface(column);
+                [top, water, ground].into_iter().flatten().map(|layer| layer.tile).chain(floor).for_each(see);
+            }
+        }
     }
+}
 
-    #[inline]
-    fn any_within(&self, footprint: Rect, distance: u32, test: impl Fn(usize) -> bool) -> bool {
-        let is_within = |column: &Column| {
-            footprint.clamp(*column).distance_squared(*column) <= u64::from(distance).pow(2)
-        };
-        footprint.grown(distance).columns().filter(is_within).any(|column| test(self.rect.index_of(column)))
-    }
+/// The columns within `distance` of a footprint, each with the square of its own distance.
+#[inline]
+fn around(footprint: Rect, distance: u32) -> impl Iterator<Item = (Column, u64)> {
+    let columns = footprint.grown(distance).columns();
+    let measured = columns.map(move |column| (column, footprint.clamp(column).distance_squared(column)));
+    measured.filter(move |(_, squared)| *squared <= u64::from(distance).pow(2))
 }

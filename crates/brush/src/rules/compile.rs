@@ -48,6 +48,11 @@ impl StyleRules {
         !matches!(self.painting, Painting::Path(_))
     }
 
+    /// How far outside a brush's margin a change of its geometry alters others of its rank.
+    pub(crate) fn sway(&self) -> u32 {
+        if let Painting::Path(path) = &self.painting { path.grading.influence() } else { self.reach }
+    }
+
     /// Whether an area of this style has one height.
     pub(crate) fn is_level(&self) -> bool {
         matches!(self.painting, Painting::Room(_) | Painting::Fill(FillRules { level: true, .. }))

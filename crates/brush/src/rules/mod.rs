@@ -4,7 +4,9 @@ mod compile;
 mod kinds;
 mod variants;
 
-pub(crate) use compile::{DetailRules, FillRules, Grading, Painting, PathRules, RoomRules, StyleRules};
+pub(crate) use compile::{
+    DetailRules, Distance, FillRules, Grading, Painting, PathRules, RoomRules, StyleRules,
+};
 pub(crate) use kinds::{KindSet, Role, Way};
 pub(crate) use variants::Variants;
 

@@ -54,13 +54,16 @@ impl Scene {
     }
 
     /// The seed's own rank takes part, because brushes of one rank read each other's geometry.
-    fn spread_from(&self, mut rank: i64, mut dirty: Rect) -> Rect {
+    fn spread_from(&self, first: i64, mut dirty: Rect) -> Rect {
+        let mut rank = first;
         loop {
             // The lowest rank that reads the dirty columns, and where it writes in answer.
             let mut next: Option<(i32, Rect)> = None;
             for found in self.find(dirty.grown(self.range)) {
                 let Some(brush) = found.brush.filter(|brush| i64::from(brush.rank) >= rank) else { continue };
-                let affected = found.footprint().intersection(dirty.grown(brush.reach()));
+                let sway =
+                    brush.rules.as_ref().filter(|_| first == brush.rank.into()).map(|rules| rules.sway());
+                let affected = found.footprint().intersection(dirty.grown(sway.unwrap_or(brush.reach())));
                 next = match next {
                     _ if dirty.encloses(affected) => next,
                     Some((lowest, _)) if lowest < brush.rank => next,

@@ -103,8 +103,15 @@ impl Rect {
     }
 
     /// Every column; X runs fastest.
+    #[inline]
     pub fn columns(self) -> impl Iterator<Item = Column> + Clone {
-        (self.min.z..=self.max.z).flat_map(move |z| (self.min.x..=self.max.x).map(move |x| Column::new(x, z)))
+        std::iter::successors((!self.is_empty()).then_some(self.min), move |&Column { x, z }| {
+            if x < self.max.x {
+                Some(Column::new(x + 1, z))
+            } else {
+                (z < self.max.z).then(|| Column::new(self.min.x, z + 1))
+            }
+        })
     }
 
     /// The stacks of chunks that it touches; X runs fastest.

@@ -3,7 +3,7 @@
 use super::super::Stage;
 use crate::space::{Dir, Links};
 use crate::{Column, Edge, Rect};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Cells merge when they share a column and a tier, and so must come out at one height.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +35,10 @@ pub(super) struct Graph {
 impl Graph {
     /// The cells of `edges` in `rect`. Their links are right even where they lead out of it.
     pub(super) fn new(stage: &Stage<'_>, edges: &[(u32, &Edge)], rect: Rect) -> Self {
-        let mut builder = Builder::default();
+        let runs = edges.iter().flat_map(|(_, edge)| edge.line.runs_in(rect));
+        let mut builder = Builder::with_room(
+            runs.map(|(from, to)| rect.clamp(from).steps_to(rect.clamp(to)) as usize + 1).sum(),
+        );
         for (index, &(order, edge)) in (0..).zip(edges) {
             let brush = stage.brushes[order as usize];
             let tier = |column: Column| match edge.ends.iter().find(|end| end.at.column == column) {
@@ -62,7 +65,6 @@ impl Graph {
     }
 }
 
-#[derive(Default)]
 struct Builder {
     cells: Vec<Cell>,
     by_place: FxHashMap<(Column, Tier), u32>,
@@ -71,6 +73,11 @@ struct Builder {
 }
 
 impl Builder {
+    fn with_room(cells: usize) -> Self {
+        let by_place = FxHashMap::with_capacity_and_hasher(cells, FxBuildHasher);
+        Self { cells: Vec::with_capacity(cells), by_place, parents: Vec::with_capacity(4 * cells) }
+    }
+
     fn cell(&mut self, column: Column, tier: Tier, edge: u32) -> usize {
         let index = *self.by_place.entry((column, tier)).or_insert_with(|| {
             self.cells.push(Cell { column, tier, links: Links::NONE, edge });

@@ -72,7 +72,7 @@ fn plan_column<'a>(
         } else {
             (column.x | column.z) & 1 == 0
         };
-        return push(Op::Lay(Box::new(Lay {
+        return push(Op::Lay(Lay {
             y: cell.y,
             piece,
             links: cell.links,
@@ -82,7 +82,7 @@ fn plan_column<'a>(
             has_pier,
             roll,
             path: Some(rules),
-        })));
+        }));
     }
     let fall = cell.uphill.and_then(ramp);
     // Water needs no piece to fall, so a river without one just steps down.

@@ -87,23 +87,21 @@ pub(super) fn sound(
 /// A median of the heights along the path's axes. Steps and steady slopes come through unchanged,
 /// while roughness goes, and so do hills and dips of two cells or more that are no longer than `span`.
 fn smooth(canvas: &mut Canvas<'_>, column: Column, own: i32, axes: &[Dir], span: i32) -> i32 {
-    let mut heights: SmallVec<[i32; 32]> = smallvec::smallvec![own];
-    let mut near = 1;
-    for i in 1..=span {
-        for dir in axes {
-            // Only pairs count, or the rim of the world would tilt the median.
-            let (ahead, behind) =
-                (canvas.surface(dir.step(column, i)).level(), canvas.surface(dir.step(column, -i)).level());
-            if let (Some(ahead), Some(behind)) = (ahead, behind) {
-                heights.extend([ahead, behind]);
-            }
-        }
-        near = if i <= ROUGHNESS { heights.len() } else { near };
-    }
-    if heights.iter().all(|height| *height == own) {
+    // Only pairs count, or the rim of the world would tilt the median.
+    let mut pair = |dir: &Dir, i: i32| {
+        Some([canvas.surface(dir.step(column, i)).level()?, canvas.surface(dir.step(column, -i)).level()?])
+    };
+    // Nearly always the column lies between the two of every pair, and so is the median itself.
+    let is_between = |[ahead, behind]: [i32; 2]| (ahead.min(behind) <= own) & (own <= ahead.max(behind));
+    if axes.iter().all(|dir| (1..=span).all(|i| pair(dir, i).is_none_or(is_between))) {
         return own;
     }
-    let mut close: SmallVec<[i32; 16]> = heights[..near].into();
+    let (mut heights, mut near): (SmallVec<[i32; 32]>, _) = (smallvec::smallvec![own], 1);
+    for i in 1..=span {
+        axes.iter().filter_map(|dir| pair(dir, i)).flatten().for_each(|height| heights.push(height));
+        near = if i <= ROUGHNESS { heights.len() } else { near };
+    }
+    let mut close = SmallVec::<[i32; 16]>::from_slice(&heights[..near]);
     let wide = median(&mut heights);
     if close.iter().any(|height| height.abs_diff(wide) >= 2) { wide } else { median(&mut close) }
 }
