@@ -5,25 +5,24 @@
 use super::bits::{BitReader, BitWriter, PrefixCode};
 use super::plane::{Budget, Cells, Plane, PlaneView, brick_counts, brick_total};
 use std::hint::select_unpredictable;
-use tilecraft_grid::{BRICK_CELLS, Brick, ChunkSize};
+use tilecraft_grid::{Brick, ChunkSize};
 
 /// How a row that differs from the one behind it is made. A patch replaces the cells of a mask.
 mod op {
-    /// It is the row below.
-    pub(super) const BELOW: u8 = 0;
+    pub(super) const BITS: u32 = 3;
     /// It is one of the recent rows.
-    pub(super) const RECENT: u8 = 1;
-    /// The row behind, patched from the row below.
-    pub(super) const BLEND: u8 = 2;
+    pub(super) const RECENT: u8 = 0;
+    /// It is the row below.
+    pub(super) const BELOW: u8 = 1;
     /// The row behind, or with 1 added the row below, patched with the last index written.
-    pub(super) const LAST: u8 = 3;
+    pub(super) const LAST: u8 = 2;
     /// Likewise with one new index.
-    pub(super) const NEW: u8 = 5;
-    /// Likewise with an index for each cell.
+    pub(super) const NEW: u8 = 4;
+    /// The row behind, patched from the row below.
+    pub(super) const BLEND: u8 = 6;
+    /// Either row, patched with an index for each cell.
     pub(super) const EACH: u8 = 7;
 }
-
-static OPS: PrefixCode<9, 32> = PrefixCode::new([2, 3, 3, 3, 4, 3, 4, 4, 4]);
 
 /// Masks of cells in a row, and of rows in a layer. The fewer runs, the shorter the code.
 static MASKS: PrefixCode<256, 1024> = PrefixCode::new({
@@ -95,26 +94,28 @@ impl Surroundings {
         }
     }
 
-    /// What stands behind the first row of layer `y`.
+    /// What stands behind the first row of layer `y`, given the row `below` it.
     #[inline(always)]
-    fn behind(&self, y: usize, below: &Layer) -> u64 {
-        self.behind.map_or(below[0], |behind| behind[y])
+    fn behind(&self, y: usize, below: u64) -> u64 {
+        self.behind.as_ref().map_or(below, |behind| behind[y])
     }
 }
 
 /// What both ends remember.
-#[derive(Default)]
 struct History {
     last: u8,
-    recent: [u64; RECENT_ROWS],
+    /// The extra one takes the rows that are not to be remembered, which saves a branch.
+    recent: [u64; RECENT_ROWS + 1],
     next: usize,
 }
 
 impl History {
+    const NEW: Self = Self { last: 0, recent: [0; RECENT_ROWS + 1], next: 0 };
+
     #[inline(always)]
-    fn remember(&mut self, row: u64) {
-        self.recent[self.next % RECENT_ROWS] = row;
-        self.next += 1;
+    fn remember(&mut self, row: u64, wanted: bool) {
+        self.recent[select_unpredictable(wanted, self.next % RECENT_ROWS, RECENT_ROWS)] = row;
+        self.next += usize::from(wanted);
     }
 }
 
@@ -126,7 +127,7 @@ fn index_bits(max: u8) -> u32 {
 pub(super) fn encode(plane: &PlaneView<'_>, used: &mut [bool; 256], out: &mut Vec<u8>) -> usize {
     let (bits, index_bits) = (BitWriter::new(out), index_bits(plane.max));
     let mut encoder =
-        Encoder { bits, index_bits, renumber: plane.renumber, used, history: History::default() };
+        Encoder { bits, index_bits, renumber: plane.renumber, used, history: History::NEW };
     let (counts, mut uniform, mut run, mut mixed) = (brick_counts(plane.size), 0, 0, 0);
     for (number, brick) in plane.bricks.iter().enumerate() {
         if matches!(*brick, Brick::Uniform(index) if index == uniform) {
@@ -178,7 +179,7 @@ impl Encoder<'_> {
                 self.bits.put(0, 1);
                 continue;
             }
-            let first = around.behind(y, &below);
+            let first = around.behind(y, below[0]);
             let behind: Layer = std::array::from_fn(|z| if z == 0 { first } else { layer[z - 1] });
             let mut changed = (0..8).fold(0, |mask, z| mask | u8::from(layer[z] != behind[z]) << z);
             let (code, len) = MASKS.code(changed);
@@ -195,48 +196,43 @@ impl Encoder<'_> {
     #[inline(always)]
     fn row(&mut self, row: u64, behind: u64, below: u64) {
         if row == below {
-            let (code, len) = OPS.code(op::BELOW);
-            return self.bits.put(code, len);
+            return self.bits.put(op::BELOW.into(), op::BITS);
         }
         let (from_behind, from_below) = (differing(row, behind), differing(row, below));
         let not_last = differing(row, splat(self.history.last));
+        let first_cell = |mask: u8| (row >> (mask.trailing_zeros() % 8 * 8)) as u8;
         // Each choice is packed as cost, op and mask, so that the least is the cheapest.
-        let choice = |op: u8, mask: u8, extra: u32| {
-            (OPS.code(op).1 + MASKS.code(mask).1 + extra) << 16 | u32::from(op) << 8 | u32::from(mask)
-        };
+        let choice = |op: u8, mask: u8, extra: u32| (MASKS.code(mask).1 + extra) << 16 | u32::from(op) << 8 | u32::from(mask);
         let patch = |base: u8, mask: u8| {
-            let first = (row >> (mask.trailing_zeros() % 8 * 8)) as u8;
-            let one_index = mask & differing(row, splat(first)) == 0;
-            let each = choice(op::EACH + base, mask, 2 * self.index_bits + 4);
+            let one_index = mask & differing(row, splat(first_cell(mask))) == 0;
+            let each = choice(op::EACH, mask, 2 * self.index_bits + 5);
             let new = select_unpredictable(one_index, choice(op::NEW + base, mask, self.index_bits), each);
             select_unpredictable(mask & not_last == 0, choice(op::LAST + base, mask, 0), new)
         };
-        let blend =
-            select_unpredictable(from_behind & from_below == 0, choice(op::BLEND, from_behind, 0), u32::MAX);
+        let blend = select_unpredictable(from_behind & from_below == 0, choice(op::BLEND, from_behind, 0), u32::MAX);
         let best = patch(0, from_behind).min(patch(1, from_below)).min(blend);
         let (op, mut mask) = ((best >> 8) as u8, best as u8);
 
-        let (recent_code, recent_len) = OPS.code(op::RECENT);
-        if best >> 16 > recent_len + RECENT_BITS
-            && let Some(slot) = self.history.recent.iter().position(|recent| *recent == row)
+        if best >> 16 > RECENT_BITS
+            && let Some(slot) = self.history.recent[..RECENT_ROWS].iter().position(|recent| *recent == row)
         {
-            return self.bits.put(recent_code << RECENT_BITS | slot as u32, recent_len + RECENT_BITS);
+            return self.bits.put(u32::from(op::RECENT) << RECENT_BITS | slot as u32, op::BITS + RECENT_BITS);
         }
-        self.history.remember(row);
-        let ((op_code, op_len), (mask_code, mask_len)) = (OPS.code(op), MASKS.code(mask));
-        self.bits.put(op_code << mask_len | mask_code, op_len + mask_len);
-        let cell = |mask: u8| (row >> (mask.trailing_zeros() % 8 * 8)) as u8;
-        if op >= op::EACH {
+        self.history.remember(row, true);
+        let (code, len) = MASKS.code(mask);
+        self.bits.put(u32::from(op) << len | code, op::BITS + len);
+        if op == op::EACH {
+            self.bits.put((mask != from_behind).into(), 1);
             while mask != 0 {
-                let is_new = cell(mask) != self.history.last;
+                let is_new = first_cell(mask) != self.history.last;
                 self.bits.put(is_new.into(), 1);
                 if is_new {
-                    self.index(cell(mask));
+                    self.index(first_cell(mask));
                 }
                 mask &= mask - 1;
             }
-        } else if op >= op::NEW {
-            self.index(cell(mask));
+        } else if op & !1 == op::NEW {
+            self.index(first_cell(mask));
         }
     }
 }
@@ -249,9 +245,9 @@ pub(super) fn decode(
 ) -> Result<Plane, &'static str> {
     const CUT_SHORT: &str = "a chunk's cells are cut short";
     let mut decoder =
-        Decoder { bits: BitReader::new(bytes), index_bits: index_bits(max), history: History::default() };
+        Decoder { bits: BitReader::new(bytes), index_bits: index_bits(max), history: History::NEW };
     let (counts, total, mut plane) = (brick_counts(size), brick_total(size), Plane::new(size));
-    let (mut number, mut uniform, mut cells) = (0, 0, [0; BRICK_CELLS]);
+    let (mut number, mut uniform, mut rows) = (0, 0, [[0; 8]; SCRATCH_ROWS]);
     loop {
         let run = decoder.bits.gamma().ok_or(CUT_SHORT)? - 1;
         if run > (total - number) as u64 {
@@ -267,12 +263,15 @@ pub(super) fn decode(
             plane.set_uniform(number..number + 1, uniform);
         } else {
             budget.spend(1)?;
-            decoder.brick(&mut cells, &Surroundings::of(number, counts, |number| plane.get(number)));
-            plane.set_mixed(number, &cells);
+            decoder.brick(&mut rows, &Surroundings::of(number, counts, |number| plane.get(number)));
+            plane.set_mixed(number, rows[8..].as_flattened().first_chunk().expect("a brick's rows"));
         }
         number += 1;
     }
 }
+
+/// The layer below a brick, the brick, and room for writes that run past its end.
+const SCRATCH_ROWS: usize = 8 + 64 + 8;
 
 struct Decoder<'a> {
     bits: BitReader<'a>,
@@ -288,54 +287,67 @@ impl Decoder<'_> {
     }
 
     #[inline(always)]
-    fn brick(&mut self, cells: &mut Cells, around: &Surroundings) {
-        let mut layer = around.below;
-        for (y, out) in cells.as_chunks_mut::<64>().0.iter_mut().enumerate() {
+    fn brick(&mut self, rows: &mut [[u8; 8]; SCRATCH_ROWS], around: &Surroundings) {
+        rows[..8].copy_from_slice(&around.below.map(u64::to_le_bytes));
+        for y in 0..8 {
+            let (below, start) = (8 * y, 8 * y + 8);
             let bits = self.bits.peek();
             if bits >> 63 == 0 {
                 self.bits.skip(1);
-            } else {
-                let (changed, len) = MASKS.symbol(bits << 1);
-                self.bits.skip(1 + len);
-                let mut row = around.behind(y, &layer);
-                for (z, below) in layer.iter_mut().enumerate() {
-                    if changed >> z & 1 == 1 {
-                        row = self.row(row, *below);
-                    }
-                    *below = row;
-                }
+                rows.copy_within(below..start, start);
+                continue;
             }
-            out.copy_from_slice(layer.map(u64::to_le_bytes).as_flattened());
+            let (mut changed, len) = MASKS.symbol(bits << 1);
+            self.bits.skip(1 + len);
+            // Each row is written eight times over, so that the rows which repeat it cost nothing.
+            let mut row = around.behind(y, u64::from_le_bytes(rows[below]));
+            rows[start..start + 8].fill(row.to_le_bytes());
+            while changed != 0 {
+                let z = changed.trailing_zeros() as usize % 8;
+                row = self.row(row, u64::from_le_bytes(rows[below + z]));
+                rows[start + z..start + z + 8].fill(row.to_le_bytes());
+                changed &= changed - 1;
+            }
         }
     }
 
+    /// Which op comes next cannot be predicted, so all but the rarest share one path with no branch.
     #[inline(always)]
     fn row(&mut self, behind: u64, below: u64) -> u64 {
         let bits = self.bits.peek();
-        let (op, op_len) = OPS.symbol(bits);
-        if op == op::BELOW {
-            self.bits.skip(op_len);
-            return below;
+        let (op, bits) = ((bits >> (64 - op::BITS)) as u8, bits << op::BITS);
+        let (mask, mask_len) = MASKS.symbol(bits);
+        if op == op::EACH {
+            self.bits.skip(op::BITS + mask_len);
+            return self.each(mask, behind, below);
         }
-        if op == op::RECENT {
-            self.bits.skip(op_len + RECENT_BITS);
-            return self.history.recent[(bits << op_len >> (64 - RECENT_BITS)) as usize];
+        let (patches, is_new) = (op >= op::LAST, op & !1 == op::NEW);
+        let other_len = select_unpredictable(op == op::RECENT, RECENT_BITS, 0);
+        let patch_len = mask_len + select_unpredictable(is_new, self.index_bits, 0);
+        self.bits.skip(op::BITS + select_unpredictable(patches, patch_len, other_len));
+
+        let index = (bits << mask_len >> (64 - self.index_bits)) as u8;
+        self.history.last = select_unpredictable(is_new, index, self.history.last);
+        let recent = self.history.recent[(bits >> (64 - RECENT_BITS)) as usize];
+        let base = select_unpredictable(op & 1 == 1, below, select_unpredictable(op == op::RECENT, recent, behind));
+        let patch = select_unpredictable(op == op::BLEND, below, splat(self.history.last));
+        let row = base ^ ((base ^ patch) & SPREAD[usize::from(select_unpredictable(patches, mask, 0))]);
+        self.history.remember(row, patches);
+        row
+    }
+
+    #[inline(always)]
+    fn each(&mut self, mut mask: u8, behind: u64, below: u64) -> u64 {
+        let mut row = select_unpredictable(self.bits.take(1) == 1, below, behind);
+        while mask != 0 {
+            let bits = self.bits.peek();
+            let (is_new, index) = (bits >> 63 == 1, (bits << 1 >> (64 - self.index_bits)) as u8);
+            self.bits.skip(1 + select_unpredictable(is_new, self.index_bits, 0));
+            self.history.last = select_unpredictable(is_new, index, self.history.last);
+            row ^= (row ^ splat(self.history.last)) & SPREAD[usize::from(mask & mask.wrapping_neg())];
+            mask &= mask - 1;
         }
-        let (mask, mask_len) = MASKS.symbol(bits << op_len);
-        self.bits.skip(op_len + mask_len);
-        let patch = if op >= op::EACH {
-            (0..8).filter(|x| mask >> x & 1 == 1).fold(0, |patch, x| {
-                let index = if self.bits.take(1) == 1 { self.index() } else { self.history.last };
-                patch | u64::from(index) << (x * 8)
-            })
-        } else if op >= op::NEW {
-            splat(self.index())
-        } else {
-            select_unpredictable(op == op::BLEND, below, splat(self.history.last))
-        };
-        let base = select_unpredictable(op > op::BLEND && op.is_multiple_of(2), below, behind);
-        let row = base ^ ((base ^ patch) & SPREAD[usize::from(mask)]);
-        self.history.remember(row);
+        self.history.remember(row, true);
         row
     }
 }

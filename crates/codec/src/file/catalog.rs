@@ -163,10 +163,7 @@ impl Catalog {
 
     /// The verified and decompressed bytes of a blob.
     pub fn blob(&self, name: &str, fed: &Fed) -> Result<Fetch<Option<Bytes>>, FileError> {
-        let unpack = |(extent, packed): (Extent, Bytes)| {
-            compress::unpack(Reader::at(packed, extent.address))
-                .map_err(|error| FileError::damaged(Place::Blob(name.to_owned()), error).into())
-        };
+        let unpack = |(extent, packed)| unpack_blob(name, extent, packed).map_err(Stop::from);
         let found = self.lookup(BLOBS, self.root.trees.get(BLOBS), &Key::blob(name), fed);
         answer(found.and_then(|found| found.map(unpack).transpose()))
     }
@@ -290,4 +287,9 @@ impl Catalog {
         }
         if needs.is_empty() { Ok(()) } else { Err(Stop::Needs(needs)) }
     }
+}
+
+pub(super) fn unpack_blob(name: &str, extent: Extent, packed: Bytes) -> Result<Bytes, FileError> {
+    compress::unpack(Reader::at(packed, extent.address))
+        .map_err(|error| FileError::damaged(Place::Blob(name.to_owned()), error))
 }

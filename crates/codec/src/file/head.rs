@@ -84,6 +84,14 @@ impl Head {
         Ok(Self { header, checksum, marks_address, marks: [mark()?, mark()?] })
     }
 
+    /// Whether `bytes` start with a header that matches its checksum, of any format version.
+    pub(super) fn is_whole(bytes: Bytes) -> bool {
+        let mut reader = Reader::new(bytes.clone());
+        FileHeader::read(&mut reader, MAGIC, Version::new(u16::MAX, 0, 0)).is_ok()
+            && reader.u32().is_ok()
+            && record::unseal(bytes.slice(..reader.address() as usize), 0).is_ok()
+    }
+
     pub(super) fn mark_address(&self, slot: usize) -> u64 {
         self.marks_address + slot as u64 * MARK_LEN
     }

@@ -32,7 +32,7 @@ pub(super) struct DataSection {
 impl<'a> Log<'a> {
     /// A save that starts at address `start`, after a header or root with this `checksum`.
     pub(super) fn new(storage: &'a mut dyn Storage, start: u64, checksum: u32) -> Self {
-        Self { storage, out: Writer::at(start), start, checksum }
+        Self { storage, out: Writer::with_capacity(start, 1 << 16), start, checksum }
     }
 
     /// The address that the body of the next section will have.

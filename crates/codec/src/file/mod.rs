@@ -27,6 +27,7 @@ mod append;
 mod background;
 mod batch;
 mod catalog;
+mod check;
 mod error;
 mod fetch;
 #[cfg(feature = "fs")]
@@ -38,20 +39,25 @@ mod open;
 mod page;
 mod reader;
 mod record;
+mod replay;
 mod rewrite;
 mod root;
+mod salvage;
 mod storage;
+mod survey;
 mod writer;
 
 #[cfg(feature = "fs")]
 pub use background::BackgroundSave;
 pub use batch::{Batch, FIRST_EXTRA_SECTION};
 pub use catalog::Catalog;
+pub use check::{CheckReport, check};
 pub use error::{Damage, FileError, FileErrorKind, Place};
 pub use fetch::{Fed, Fetch, join_ranges};
 #[cfg(feature = "fs")]
 pub use fs::{FileSource, FileStorage, IfExists};
 pub use head::{FORMAT, MAGIC, new_header};
 pub use reader::FileReader;
+pub use salvage::{SalvageReport, salvage};
 pub use storage::{MemoryStorage, Source, Storage};
 pub use writer::{Committed, WorldFile};

@@ -117,7 +117,7 @@ fn palettes_at_the_edges_of_a_plane() {
         [(255, size(8, 8, 8)), (256, size(8, 8, 8)), (257, size(8, 8, 8)), (65_540, size(64, 17, 64))]
     {
         let mut chunk = PackedChunk::new(size);
-        (0..values).for_each(|i| drop(chunk.set(size.pos_of(i), Some(i as u32))));
+        (0..values).for_each(|i| _ = chunk.set(size.pos_of(i), Some(i as u32)));
         check(&mut Random(2), &chunk);
     }
 }
@@ -196,7 +196,7 @@ fn a_chunk_of_another_size_is_an_error() {
 #[test]
 fn nan_is_one_value_in_the_palette() {
     let mut chunk = PackedChunk::new(ChunkSize::DEFAULT);
-    (0..20).for_each(|x| drop(chunk.set(LocalPos::new(x, 0, 0), Some(f32::NAN))));
+    (0..20).for_each(|x| _ = chunk.set(LocalPos::new(x, 0, 0), Some(f32::NAN)));
     let raw = RawChunk::decode(chunk::encode(&chunk, Mode::Fast).unwrap(), ChunkSize::DEFAULT).unwrap();
     assert_eq!((raw.cells.len(), raw.cells.bricks().unwrap().palette().len()), (20, 2));
 }

@@ -2,4 +2,11 @@
 #![cfg(all(feature = "fs", feature = "morsels"))]
 
 mod chunks;
+mod crashes;
+mod damage;
+mod disk;
+mod files;
+mod fs;
+mod objects;
 mod support;
+mod toolkit;

@@ -1,0 +1,158 @@
+//! A flipped bit or a cut gives the right world or an error that names the place; `check` finds it,
+//! and `salvage` rescues the rest.
+
+use crate::support::{Random, World, in_memory, used_file};
+use tilecraft_codec::Bytes;
+use tilecraft_codec::file::{
+    Batch, FileErrorKind, FileReader, MemoryStorage, Place, SalvageReport, WorldFile, check, salvage,
+};
+use tilecraft_grid::ChunkKey;
+
+fn salvaged(file: &[u8]) -> (World, SalvageReport) {
+    let out = MemoryStorage::new();
+    let report = salvage(Bytes::copy_from_slice(file), out.clone()).unwrap();
+    assert_eq!(check(Bytes::from(out.to_vec())).unwrap().damage, []);
+    (World::from_bytes(out.to_vec()).unwrap(), report)
+}
+
+/// `world` without what the report names.
+fn without_losses(mut world: World, report: &SalvageReport) -> World {
+    for damage in &report.damage {
+        match &damage.place {
+            Place::Chunk { map, key } => world.chunks.remove(&(map.clone(), *key)),
+            Place::Blob(name) => world.blobs.remove(name),
+            Place::Section(kind) => world.sections.remove(kind),
+            _ => None,
+        };
+    }
+    world
+}
+
+fn find(file: &[u8], bytes: &[u8]) -> usize {
+    file.windows(bytes.len()).rposition(|window| window == bytes).unwrap()
+}
+
+#[test]
+fn a_flip_in_any_byte_is_found_and_costs_one_record_at_most() {
+    let ((sound, world), mut random) = (used_file(), Random(1));
+    let report = check(Bytes::from(sound.clone())).unwrap();
+    assert_eq!((report.damage.len(), report.chunks as usize), (0, world.chunks.len()));
+
+    for address in 0..sound.len() {
+        let mut file = sound.clone();
+        file[address] ^= 1 << random.below(8);
+        match World::from_bytes(file.clone()) {
+            Ok(read) => assert!(read == world, "a flip in byte {address} gave another world"),
+            Err(error) => assert!(address < 24 || error.to_string().contains(" is damaged: "), "{error}"),
+        }
+        let found = check(Bytes::from(file.clone())).map_or(address < 24, |report| !report.damage.is_empty());
+        assert!(found, "check missed a flip in byte {address}");
+
+        let (mut rescued, report) = salvaged(&file);
+        let mut expected = without_losses(world.clone(), &report);
+        assert!(expected.chunks.len() + expected.blobs.len() + 1 >= world.chunks.len() + world.blobs.len());
+        if !report.accounted_for {
+            // Only the last commit section knows the extra sections.
+            assert_eq!(report.damage[0].place, Place::LastSave);
+            (rescued.sections, expected.sections) = Default::default();
+        }
+        assert!(rescued == expected, "a flip in byte {address}: {report:?}");
+    }
+}
+
+#[test]
+fn a_cut_at_any_length_is_an_error_and_never_an_older_save() {
+    let (file, _) = used_file();
+    for len in 0..file.len() {
+        let error = FileReader::open(Bytes::copy_from_slice(&file[..len])).unwrap_err();
+        assert!(error.to_string().contains("is damaged: the data is cut short"), "{len}: {error}");
+        assert!(WorldFile::open(MemoryStorage::from(file[..len].to_vec())).is_err());
+    }
+}
+
+fn numbered(count: i32) -> Batch {
+    let mut batch = Batch::new();
+    (0..count).for_each(|i| batch.put_chunk("body", ChunkKey::new(i, 0, 0), format!("chunk {i:03}")));
+    batch
+}
+
+#[test]
+fn a_cut_file_gives_up_every_chunk_before_the_cut() {
+    let file = in_memory(&numbered(200)).0.to_vec();
+    let (world, report) = salvaged(&file[..find(&file, b"chunk 150") + 3]);
+    assert_eq!((report.chunks, report.accounted_for), (150, false));
+    assert!(world.chunks.iter().all(|((_, key), bytes)| *bytes == format!("chunk {:03}", key.x)));
+}
+
+#[test]
+fn a_wiped_start_loses_only_what_was_there() {
+    let mut file = in_memory(&numbered(200)).0.to_vec();
+    let end = find(&file, b"chunk 010");
+    file[..end].fill(0);
+    let (_, report) = salvaged(&file);
+    assert_eq!((report.chunks, report.accounted_for, report.damage.len()), (190, true, 11));
+}
+
+#[test]
+fn a_damaged_chunk_fails_alone_and_is_neither_dropped_nor_rolled_back() {
+    let (storage, mut file) = in_memory(&numbered(3));
+    let (key, mut batch) = (ChunkKey::new(1, 0, 0), Batch::new());
+    batch.put_chunk("body", key, "newer");
+    file.commit(&batch).unwrap();
+    let mut bytes = storage.to_vec();
+    let address = find(&bytes, b"newer");
+    bytes[address] ^= 1;
+
+    let storage = MemoryStorage::from(bytes.clone());
+    let mut file = WorldFile::open(storage.clone()).unwrap();
+    let message = format!(
+        "memory: chunk 1,0,0 of map `body` is damaged: the checksum does not match at byte {address}"
+    );
+    assert_eq!(file.reader().chunk("body", key).unwrap_err().to_string(), message);
+    let both = file.reader().chunks("body", &[key, ChunkKey::new(2, 0, 0)]).unwrap();
+    assert!(both[0].is_err() && both[1].as_ref().unwrap().is_some());
+    assert_eq!(file.compact().unwrap_err().to_string(), message);
+    assert_eq!(storage.to_vec(), bytes);
+    assert_eq!(salvaged(&bytes).0.chunks.len(), 2);
+
+    file.commit(&batch).unwrap();
+    file.compact().unwrap();
+    assert_eq!(file.reader().check().unwrap().damage, []);
+}
+
+#[test]
+fn damage_to_both_the_last_save_and_its_mark_is_not_taken_for_a_crash() {
+    let (storage, mut file) = in_memory(&numbered(3));
+    let before = storage.to_vec();
+    file.commit(&numbered(4)).unwrap();
+    let mut bytes = storage.to_vec();
+    let (mark, data) =
+        (before.iter().zip(&bytes).position(|(a, b)| a != b).unwrap(), find(&bytes, b"chunk 003"));
+    bytes[mark] ^= 0x40;
+    assert_eq!(World::from_bytes(bytes.clone()).unwrap().chunks.len(), 4);
+    bytes[data] ^= 1;
+    assert!(World::from_bytes(bytes).unwrap_err().to_string().contains("the last save is damaged"));
+}
+
+#[test]
+fn a_world_file_inside_a_chunk_does_not_fool_salvage() {
+    let mut batch = Batch::new();
+    batch.put_chunk("prefabs", ChunkKey::new(0, 0, 0), in_memory(&numbered(5)).0.to_vec());
+    let mut file = in_memory(&batch).0.to_vec();
+    let label = find(&file[..200], b"prefabs");
+    file[..label].fill(0);
+    let (world, _) = salvaged(&file);
+    assert_eq!(Vec::from_iter(world.chunks.keys().map(|(map, _)| map)), ["prefabs"]);
+}
+
+#[test]
+fn other_formats_and_later_versions_are_refused_by_name() {
+    let error = check(Bytes::from_static(b"VOX \x96\0\0\0MAIN")).unwrap_err();
+    assert!(matches!(error.kind(), FileErrorKind::NotAWorldFile));
+    assert!(salvage(Bytes::from(Random(1).bytes(5000)), MemoryStorage::new()).is_err());
+
+    let mut file = used_file().0;
+    file[17] = 2;
+    let error = FileReader::open(Bytes::from(file)).unwrap_err().to_string();
+    assert!(error.contains("2.0.0") && error.contains("1.0.0"), "{error}");
+}
