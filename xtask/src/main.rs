@@ -2,6 +2,7 @@
 
 mod bench;
 mod cargo;
+mod fuzz;
 mod test;
 
 use anyhow::{Result, bail};
@@ -9,6 +10,7 @@ use anyhow::{Result, bail};
 const USAGE: &str = "usage: cargo xtask CHORE
   test                            formatting, clippy, tests and doctests
   bench [FILTER] [--models DIR]   the benchmarks beside their peers
+  fuzz [TARGET] [--seconds N]     fuzz each decoder, for 60 seconds by default
   corpus DIR                      check the importers against DIR/manifest.tsv";
 
 fn main() -> Result<()> {
@@ -16,6 +18,7 @@ fn main() -> Result<()> {
     let Some((chore, args)) = args.split_first() else { bail!(USAGE) };
     match chore.as_str() {
         "test" => test::run(),
+        "fuzz" => fuzz::run(args),
         "bench" => bench::run(args),
         "corpus" => cargo::run(cargo::command(&["run", "--package", "corpus-check", "--"]).args(args)),
         _ => bail!(USAGE),

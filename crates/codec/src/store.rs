@@ -3,7 +3,7 @@
 //! An object is saved as what it holds, with no reference to its registered type. So types and
 //! properties that a program does not know are kept, and those it has added read as their defaults.
 //!
-//! [`Object`], [`Snapshot`] and their parts are [`Value`]s, with buffers inline.
+//! [`Object`], [`Snapshot`], [`Transaction`] and their parts are [`Value`]s, with buffers inline.
 //! [`encode_objects`] and [`decode_objects`] can instead keep large buffers elsewhere, to be loaded
 //! on demand.
 //!
@@ -19,7 +19,9 @@
 
 use crate::{FROZEN, ReadError, Reader, Value, WriteError, Writer};
 use bytes::Bytes;
-use tilecraft_morsels::{self as morsels, Buffer, IdSet, Name, Object, ObjectId, Snapshot};
+use tilecraft_morsels::{
+    self as morsels, Buffer, Change, IdSet, Name, Object, ObjectId, Snapshot, Transaction,
+};
 
 /// Decides where a buffer goes. It returns the name under which it has stored the bytes, or `None`
 /// to have them written inline.
@@ -222,5 +224,41 @@ impl Value for Snapshot {
     fn read(reader: &mut Reader, _: u16) -> Result<Self, ReadError> {
         let (address, objects) = (reader.address(), read_objects(reader, &mut |_, _| None)?);
         Self::new().with_objects(objects).map_err(|error| ReadError::invalid(address, error.to_string()))
+    }
+}
+
+impl Value for Change {
+    const VERSION: u16 = VERSION;
+
+    fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
+        match self.clone() {
+            Self::Create { object, data } => writer.value(&(0u8, object, data)),
+            Self::Delete { object, data } => writer.value(&(1u8, object, data)),
+            Self::Set { object, property, old, new } => writer.value(&(2u8, object, property, old, new)),
+        }
+    }
+
+    fn read(reader: &mut Reader, _: u16) -> Result<Self, ReadError> {
+        Ok(match reader.value::<(u8, ObjectId)>()? {
+            (0, object) => Self::Create { object, data: reader.value()? },
+            (1, object) => Self::Delete { object, data: reader.value()? },
+            (2, object) => {
+                Self::Set { object, property: reader.value()?, old: reader.value()?, new: reader.value()? }
+            }
+            (other, _) => return Err(reader.invalid(format!("{other} is not a kind of change"))),
+        })
+    }
+}
+
+impl Value for Transaction {
+    const VERSION: u16 = VERSION;
+
+    fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
+        writer.data_version::<Change>();
+        writer.array(self.changes(), |writer, change| change.write(writer))
+    }
+
+    fn read(reader: &mut Reader, _: u16) -> Result<Self, ReadError> {
+        reader.value::<Vec<Change>>().map(Self::from)
     }
 }

@@ -44,14 +44,17 @@ fn world_file(model: &Volume) -> Vec<u8> {
     let map: Map<Tile> = model.filled().map(|(pos, colour)| (centred(pos), tile(colour))).collect();
 
     let (mut batch, mut random) = (Batch::new(), Random(1));
-    for (key, bytes) in chunk::encode_map(&map, Mode::Small).expect("tiles encode") {
+    for (key, bytes) in chunk::encode_map(&map, Mode::Fast).expect("tiles encode") {
         batch.put_chunk("body", key, bytes);
     }
     for (name, len) in [("kinds", colours.len() * BYTES_PER_COLOUR), ("settings", SETTINGS_BYTES)] {
         batch.put_blob(name, Vec::from_iter((0..len).map(|_| random.bits() as u8)));
     }
     let storage = MemoryStorage::new();
-    WorldFile::create(storage.clone(), &new_header(), &batch).expect("memory takes the file");
+    let mut file = WorldFile::create(storage.clone(), &new_header(), &batch).expect("memory takes the file");
+    let small =
+        |bytes| chunk::recode(bytes, map.chunk_size(), Mode::Small).expect("what was encoded decodes");
+    file.compact_with(|_, _, bytes| Ok(small(bytes))).expect("memory takes the file");
     storage.to_vec()
 }
 

@@ -126,8 +126,7 @@ fn index_bits(max: u8) -> u32 {
 /// Appends the plane to `out`, and returns how many bricks of the [`Budget`] it takes.
 pub(super) fn encode(plane: &PlaneView<'_>, used: &mut [bool; 256], out: &mut Vec<u8>) -> usize {
     let (bits, index_bits) = (BitWriter::new(out), index_bits(plane.max));
-    let mut encoder =
-        Encoder { bits, index_bits, renumber: plane.renumber, used, history: History::NEW };
+    let mut encoder = Encoder { bits, index_bits, renumber: plane.renumber, used, history: History::NEW };
     let (counts, mut uniform, mut run, mut mixed) = (brick_counts(plane.size), 0, 0, 0);
     for (number, brick) in plane.bricks.iter().enumerate() {
         if matches!(*brick, Brick::Uniform(index) if index == uniform) {
@@ -202,14 +201,17 @@ impl Encoder<'_> {
         let not_last = differing(row, splat(self.history.last));
         let first_cell = |mask: u8| (row >> (mask.trailing_zeros() % 8 * 8)) as u8;
         // Each choice is packed as cost, op and mask, so that the least is the cheapest.
-        let choice = |op: u8, mask: u8, extra: u32| (MASKS.code(mask).1 + extra) << 16 | u32::from(op) << 8 | u32::from(mask);
+        let choice = |op: u8, mask: u8, extra: u32| {
+            (MASKS.code(mask).1 + extra) << 16 | u32::from(op) << 8 | u32::from(mask)
+        };
         let patch = |base: u8, mask: u8| {
             let one_index = mask & differing(row, splat(first_cell(mask))) == 0;
             let each = choice(op::EACH, mask, 2 * self.index_bits + 5);
             let new = select_unpredictable(one_index, choice(op::NEW + base, mask, self.index_bits), each);
             select_unpredictable(mask & not_last == 0, choice(op::LAST + base, mask, 0), new)
         };
-        let blend = select_unpredictable(from_behind & from_below == 0, choice(op::BLEND, from_behind, 0), u32::MAX);
+        let blend =
+            select_unpredictable(from_behind & from_below == 0, choice(op::BLEND, from_behind, 0), u32::MAX);
         let best = patch(0, from_behind).min(patch(1, from_below)).min(blend);
         let (op, mut mask) = ((best >> 8) as u8, best as u8);
 
@@ -329,7 +331,8 @@ impl Decoder<'_> {
         let index = (bits << mask_len >> (64 - self.index_bits)) as u8;
         self.history.last = select_unpredictable(is_new, index, self.history.last);
         let recent = self.history.recent[(bits >> (64 - RECENT_BITS)) as usize];
-        let base = select_unpredictable(op & 1 == 1, below, select_unpredictable(op == op::RECENT, recent, behind));
+        let base =
+            select_unpredictable(op & 1 == 1, below, select_unpredictable(op == op::RECENT, recent, behind));
         let patch = select_unpredictable(op == op::BLEND, below, splat(self.history.last));
         let row = base ^ ((base ^ patch) & SPREAD[usize::from(select_unpredictable(patches, mask, 0))]);
         self.history.remember(row, patches);

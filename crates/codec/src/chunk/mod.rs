@@ -22,14 +22,17 @@
 
 mod arithmetic;
 mod bits;
+mod cell_model;
 mod fast;
 mod gather;
+mod mixer;
 mod model;
 mod palette;
 mod plane;
 mod scatter;
 mod small;
 mod stored;
+mod twins;
 
 use crate::{ReadError, Reader, Value, WriteError, Writer, parallel};
 use bytes::Bytes;

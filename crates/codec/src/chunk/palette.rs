@@ -6,28 +6,52 @@ use crate::{ReadError, Reader, WriteError, Writer, compress};
 /// Values of one width up to this are stored as the steps between them, read as integers.
 const MAX_WIDTH: usize = 8;
 
+/// Unturned tiles in their first appearance, as all voxels are, differ only above these low bits.
+const TILE: Integers = Integers { width: 4, shift: 10, low: 1 };
+
+/// Values of `width` bytes, each `low` plus a multiple of 2 to the power of `shift`.
+#[derive(Clone, Copy)]
+struct Integers {
+    width: usize,
+    shift: u32,
+    low: u64,
+}
+
 pub(super) fn write(writer: &mut Writer, values: &[&[u8]]) -> Result<(), WriteError> {
-    writer.varint(values.len() as u64);
-    let Some(width) = values.first().map(|first| first.len()) else { return Ok(()) };
-    if !(1..=MAX_WIDTH).contains(&width) || values.iter().any(|value| value.len() != width) {
-        let mut list = Writer::new();
-        values.iter().for_each(|value| list.buffer(value));
-        writer.varint(0);
-        writer.buffer(&compress::pack(list.as_slice())?);
-        return Ok(());
-    }
-    let integer = |value: &[u8]| value.iter().fold(0, |integer, byte| integer << 8 | u64::from(*byte));
-    let steps = values.windows(2).map(|pair| integer(pair[1]) - integer(pair[0]));
-    // Tiles of one orientation differ only from bit 10 up.
-    let shift = steps.clone().map(u64::trailing_zeros).min().unwrap_or(0);
-    writer.varint(u64::from(shift) * 9 + width as u64);
-    writer.varint(integer(values[0]));
     let mut bytes = Vec::new();
     let mut bits = BitWriter::new(&mut bytes);
-    steps.for_each(|step| bits.gamma(step >> shift));
+    bits.gamma(values.len() as u64 + 1);
+    let width = values.first().map_or(0, |first| first.len());
+    let are_integers = (1..=MAX_WIDTH).contains(&width) && values.iter().all(|value| value.len() == width);
+    if are_integers {
+        write_integers(&mut bits, values, width);
+    } else if !values.is_empty() {
+        bits.put(0b00, 2);
+    }
     bits.finish();
     writer.bytes(&bytes);
+    if !are_integers && !values.is_empty() {
+        let mut list = Writer::new();
+        values.iter().for_each(|value| list.buffer(value));
+        writer.buffer(&compress::pack(list.as_slice())?);
+    }
     Ok(())
+}
+
+fn write_integers(bits: &mut BitWriter<'_>, values: &[&[u8]], width: usize) {
+    let integer = |value: &[u8]| value.iter().fold(0, |integer, byte| integer << 8 | u64::from(*byte));
+    let steps = values.windows(2).map(|pair| integer(pair[1]) - integer(pair[0]));
+    let mut shift = TILE.shift;
+    if width == TILE.width && values.iter().all(|value| integer(value) % (1 << shift) == TILE.low) {
+        bits.put(0b1, 1);
+        bits.gamma((integer(values[0]) >> shift) + 1);
+    } else {
+        shift = steps.clone().map(u64::trailing_zeros).min().unwrap_or(0);
+        bits.put(0b01 << 3 | (width as u32 - 1), 5);
+        bits.gamma(u64::from(shift) + 1);
+        values[0].iter().for_each(|byte| bits.put((*byte).into(), 8));
+    }
+    steps.for_each(|step| bits.gamma(step >> shift));
 }
 
 pub(super) struct Palette {
@@ -41,16 +65,17 @@ pub(super) struct Palette {
 impl Palette {
     /// Reads a palette of at most `limit` values.
     pub(super) fn read(reader: &mut Reader, limit: usize) -> Result<Self, ReadError> {
-        let (address, len) = (reader.address(), reader.varint_up_to(limit)?);
-        if len == 0 {
-            return Ok(Self { len, width: 0, values: reader.clone(), address });
-        }
-        let layout = reader.varint_up_to(63 * 9 + MAX_WIDTH)?;
-        let (shift, width) = (layout / 9, layout % 9);
+        let (address, mut bits) = (reader.address(), BitReader::new(reader.rest()));
+        let invalid = || ReadError::invalid(address, "a palette is cut short, or holds too much");
+        let len =
+            bits.gamma().map(|len| len - 1).filter(|len| *len <= limit as u64).ok_or_else(invalid)? as usize;
+        let integers = if len == 0 { Some((1, Vec::new())) } else { read_integers(&mut bits, len) };
+        let (width, integers) = integers.ok_or_else(invalid)?;
+        reader.slice(bits.bytes_read())?;
         let values = if width == 0 {
             compress::unpack(Reader::at(reader.buffer()?, address))?
         } else {
-            read_steps(reader, len, width, shift)?.into()
+            integers.into()
         };
         if values.len() < len {
             return Err(ReadError::invalid(address, "a palette is shorter than its count"));
@@ -79,20 +104,23 @@ impl Palette {
     }
 }
 
-fn read_steps(reader: &mut Reader, len: usize, width: usize, shift: usize) -> Result<Vec<u8>, ReadError> {
-    let mut integer = u128::from(reader.varint()?);
-    let mut bits = BitReader::new(reader.rest());
+/// The width and the bytes of `len` values, or a width of 0 if they are not stored as integers.
+fn read_integers(bits: &mut BitReader<'_>, len: usize) -> Option<(usize, Vec<u8>)> {
+    let (Integers { width, shift, low }, mut high) = if bits.take(1) == 1 {
+        (TILE, u128::from(bits.gamma()? - 1))
+    } else if bits.take(1) == 1 {
+        let (width, shift) =
+            (bits.take(3) as usize + 1, bits.gamma().filter(|shift| *shift <= 64)? as u32 - 1);
+        (Integers { width, shift, low: (0..width).fold(0, |low, _| low << 8 | u64::from(bits.take(8))) }, 0)
+    } else {
+        return Some((0, Vec::new()));
+    };
     let mut values = Vec::with_capacity(len.min(256) * width);
     for i in 0..len {
-        if i > 0 {
-            integer +=
-                u128::from(bits.gamma().ok_or_else(|| reader.invalid("a palette is cut short"))?) << shift;
-        }
-        if integer >> (8 * width) != 0 {
-            return Err(reader.invalid("a value is wider than its palette says"));
-        }
+        high += if i == 0 { 0 } else { u128::from(bits.gamma()?) };
+        let integer =
+            Some((high << shift) + u128::from(low)).filter(|integer| integer >> (8 * width) == 0)?;
         values.extend_from_slice(&integer.to_be_bytes()[16 - width..]);
     }
-    let len = bits.bytes_read();
-    reader.slice(len).map(|_| values)
+    Some((width, values))
 }

@@ -2,7 +2,9 @@
 
 use super::key::Key;
 use super::page::{self, Entry, Node, PAGE_CAPACITY, Page};
-use super::record::{self, CHECKSUM_LEN, DATA, Extent, INDEX, SECTION_HEADER_LEN, SECTION_VERSION};
+use super::record::{
+    self, CHECKSUM_LEN, DATA, Extent, INDEX, MAX_SHARED_LEN, SECTION_HEADER_LEN, SECTION_VERSION,
+};
 use super::root::{Kept, Root, write_section_header};
 use super::{FileError, Storage};
 use crate::{Version, Writer};
@@ -18,6 +20,8 @@ pub(super) struct Log<'a> {
     start: u64,
     /// Of everything flushed so far.
     checksum: u32,
+    /// Whether short chunks that are equal get one record.
+    pub(super) shares_records: bool,
 }
 
 /// A data section that has been written.
@@ -32,7 +36,7 @@ pub(super) struct DataSection {
 impl<'a> Log<'a> {
     /// A save that starts at address `start`, after a header or root with this `checksum`.
     pub(super) fn new(storage: &'a mut dyn Storage, start: u64, checksum: u32) -> Self {
-        Self { storage, out: Writer::with_capacity(start, 1 << 16), start, checksum }
+        Self { storage, out: Writer::with_capacity(start, 1 << 16), start, checksum, shares_records: false }
     }
 
     /// The address that the body of the next section will have.
@@ -62,14 +66,21 @@ impl<'a> Log<'a> {
         tree: &str,
         changes: &[(Key, Option<Bytes>)],
     ) -> Result<DataSection, FileError> {
-        let mut records_len = 0;
-        let mut place = |bytes: &Bytes| {
-            let extent = Extent { address: records_len, len: bytes.len() as u32 };
-            records_len = extent.end();
-            extent
-        };
-        let mut entries: Vec<Entry> =
-            changes.iter().map(|(key, bytes)| (key.clone(), bytes.as_ref().map(&mut place))).collect();
+        let (mut entries, mut records, mut records_len) = (Vec::<Entry>::new(), Vec::new(), 0);
+        for (key, bytes) in changes {
+            let extent = bytes.as_ref().map(|bytes| {
+                let may_share = self.shares_records && bytes.len() <= MAX_SHARED_LEN as usize;
+                let mut earlier =
+                    changes.iter().zip(&entries).filter(|(change, _)| change.1.as_ref() == Some(bytes));
+                may_share.then(|| earlier.next()?.1.1).flatten().unwrap_or_else(|| {
+                    let extent = Extent { address: records_len, len: bytes.len() as u32 };
+                    records.push(bytes);
+                    records_len = extent.end();
+                    extent
+                })
+            });
+            entries.push((key.clone(), extent));
+        }
         let mut directory = Writer::new();
         page::write_leaf(&mut directory, &entries, Some(0));
 
@@ -83,9 +94,11 @@ impl<'a> Log<'a> {
         record::seal(&mut self.out, start);
         let directory = self.record(directory.as_slice())?;
 
-        for (entry, (_, bytes)) in entries.iter_mut().zip(changes) {
-            entry.1 = bytes.as_ref().map(|bytes| self.record(bytes)).transpose()?;
-        }
+        records.into_iter().try_for_each(|bytes| self.record(bytes).map(drop))?;
+        entries
+            .iter_mut()
+            .flat_map(|entry| &mut entry.1)
+            .for_each(|extent| extent.address += directory.end());
         Ok(DataSection { directory, entries, framing: directory.end() - start })
     }
 

@@ -1,7 +1,7 @@
 //! The pages of the index: a B-tree for each map, which a save never changes in place.
 
 use super::key::{Key, KeyRun, Zxy, read_offset};
-use super::record::Extent;
+use super::record::{Extent, MAX_SHARED_LEN};
 use crate::{ReadError, Reader, Writer};
 use bytes::Bytes;
 
@@ -144,17 +144,29 @@ impl Page {
     }
 }
 
+/// What an entry can say in place of a length.
+const DELETED: u64 = 0;
+const SHARED: u64 = 1;
+
 /// Writes a leaf. An address is left out where its record follows the one before; `follows` is the
 /// address that the first may leave out, which stands for the end of this page.
 pub(super) fn write_leaf(writer: &mut Writer, entries: &[Entry], mut follows: Option<u64>) {
     writer.bytes(&[0, entries.len() as u8]);
     let mut keys = KeyRun::default();
-    for (key, extent) in entries {
+    for (i, (key, extent)) in entries.iter().enumerate() {
         let Some(extent) = extent else {
-            keys.write(writer, key, 0);
+            keys.write(writer, key, DELETED);
             continue;
         };
         let jumps = follows != Some(extent.address);
+        if jumps
+            && extent.len <= MAX_SHARED_LEN
+            && let Some(earlier) = entries[..i].iter().position(|entry| entry.1 == Some(*extent))
+        {
+            keys.write(writer, key, SHARED);
+            writer.u8(earlier as u8);
+            continue;
+        }
         keys.write(writer, key, (u64::from(extent.len) + 1) << 1 | u64::from(jumps));
         if jumps {
             writer.varint(extent.address);
@@ -170,11 +182,14 @@ fn read_entries(
     tree: &str,
 ) -> Result<Vec<Entry>, ReadError> {
     let mut keys = KeyRun::default();
-    let mut entries = Vec::with_capacity(count);
+    let mut entries: Vec<Entry> = Vec::with_capacity(count);
     for _ in 0..count {
         let (key, extra) = keys.read(reader, tree)?;
         let mut extent = None;
-        if let Some(len) = (extra >> 1).checked_sub(1) {
+        if extra == SHARED {
+            let earlier = entries.get(usize::from(reader.u8()?));
+            extent = earlier.ok_or_else(|| reader.invalid("an entry repeats one that is not before it"))?.1;
+        } else if let Some(len) = (extra >> 1).checked_sub(1) {
             let len = len.try_into().map_err(|_| reader.invalid("a record is too long"))?;
             let address = if extra & 1 == 1 { reader.varint()? } else { follows };
             follows = extent.insert(Extent { address, len }).end();

@@ -9,6 +9,10 @@ pub(super) const CHECKSUM_LEN: u64 = 4;
 /// The length of a section's header.
 pub(super) const SECTION_HEADER_LEN: u64 = 18;
 
+/// Equal chunks of up to this many bytes may share one record. The limit keeps a small file from
+/// standing for an endless one.
+pub(super) const MAX_SHARED_LEN: u32 = 128;
+
 /// The types of the format's own sections.
 pub(super) const DATA: u16 = 1;
 pub(super) const INDEX: u16 = 2;
@@ -21,6 +25,13 @@ pub(super) fn checksum(seed: u32, bytes: &[u8]) -> u32 {
     let mut hasher = crc32fast::Hasher::new_with_initial(seed);
     hasher.update(bytes);
     hasher.finalize()
+}
+
+/// A fuzzer cannot forge checksums, so in its builds most wrong ones pass, and it reaches the decoders
+/// behind them.
+#[allow(unexpected_cfgs, reason = "cargo-fuzz sets it")]
+fn matches(computed: u32, stored: u32) -> bool {
+    computed == stored || cfg!(fuzzing) && !stored.is_multiple_of(4)
 }
 
 /// Whole bytes in the wrong place must fail too, such as a world file stored inside a blob.
@@ -40,6 +51,11 @@ impl Extent {
     /// The bytes that the record takes, checksum included.
     pub(super) fn size(self) -> u64 {
         u64::from(self.len) + CHECKSUM_LEN
+    }
+
+    /// The bytes that are this record's alone, for certain.
+    pub(super) fn unshared_size(self) -> u64 {
+        if self.len > MAX_SHARED_LEN { self.size() } else { 0 }
     }
 
     pub(super) fn end(self) -> u64 {
@@ -72,7 +88,9 @@ pub(super) fn seal(writer: &mut Writer, address: u64) -> Extent {
 /// The contents of the record that was read from `address`.
 pub(super) fn unseal(mut record: Bytes, address: u64) -> Result<Bytes, ReadError> {
     match record.split_last_chunk() {
-        Some((contents, stored)) if checksum(seed(address), contents) == u32::from_be_bytes(*stored) => {
+        Some((contents, stored))
+            if matches(checksum(seed(address), contents), u32::from_be_bytes(*stored)) =>
+        {
             record.truncate(contents.len());
             Ok(record)
         }

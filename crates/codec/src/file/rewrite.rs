@@ -36,6 +36,7 @@ pub(super) struct Plan<'a> {
     pub(super) old: Option<&'a FileReader>,
     pub(super) trees: BTreeMap<String, BTreeMap<Key, Item>>,
     pub(super) sections: BTreeMap<u16, Extra>,
+    /// With this, the file is also laid out for size rather than for surviving damage.
     pub(super) recode: Option<&'a Recode<'a>>,
 }
 
@@ -46,7 +47,8 @@ impl<'a> Plan<'a> {
         let mut total = 0u64;
         for tree in old.catalog.root.trees.keys() {
             let entries = old.entries(tree)?;
-            total = entries.iter().fold(total, |total, (_, extent)| total.saturating_add(extent.size()));
+            total =
+                entries.iter().fold(total, |total, (_, extent)| total.saturating_add(extent.unshared_size()));
             plan.trees
                 .insert(tree.clone(), entries.into_iter().map(|(key, at)| (key, Item::Saved(at))).collect());
         }
@@ -86,6 +88,7 @@ impl<'a> Plan<'a> {
         let (mut head, bytes) = Head::new(header)?;
         draft.write(0, &bytes).map_err(FileError::io("write"))?;
         let mut log = Log::new(draft, head.end(), head.checksum);
+        log.shares_records = self.recode.is_some();
         let mut root = Root { generation: 1, ..Root::default() };
 
         for (kind, section) in &self.sections {
@@ -111,7 +114,7 @@ impl<'a> Plan<'a> {
 
         let mut index = log.index();
         for (tree, sections) in written {
-            let spare = spare_framing(&sections);
+            let spare = self.recode.is_none() && spare_framing(&sections);
             let leaves = sections.into_iter().map(|section| match Page::leaf(section.entries) {
                 page if spare => index.push(page),
                 page => Node { page: section.directory, summary: page.summary },

@@ -63,7 +63,7 @@ impl<'a> Survey<'a> {
         let mut whole = Vec::with_capacity(entries.len());
         for entries in entries.chunks(PAGE_CAPACITY) {
             for (_, extent) in entries.iter().filter(|entry| entry.1.end() <= self.reader.catalog.size()) {
-                self.take_room(extent.size())?;
+                self.take_room(extent.unshared_size())?;
             }
             let fed = self.reader.prefetch(entries.iter().map(|entry| entry.1))?;
             for (key, extent) in entries {

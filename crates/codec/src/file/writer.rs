@@ -192,8 +192,12 @@ impl WorldFile {
         self.named(|file| file.replace_with_copy(None))
     }
 
-    /// [`compact`](Self::compact), storing what `recode` makes of each chunk's map, key and bytes.
-    /// With the `rayon` feature it runs on many chunks at once.
+    /// [`compact`](Self::compact) for shipping. It stores what `recode` makes of each chunk's map, key
+    /// and bytes, which with the `rayon` feature runs on many chunks at once.
+    ///
+    /// It also gives up redundancy for size: each key is stored once rather than twice, and short
+    /// chunks that are equal share their bytes. Damage is found just the same, but one fault can
+    /// then cost a salvage up to 64 chunks rather than one.
     pub fn compact_with(
         &mut self,
         recode: impl Fn(&str, ChunkKey, Bytes) -> Result<Bytes, FileError> + Sync,

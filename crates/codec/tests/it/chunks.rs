@@ -36,6 +36,13 @@ pub(crate) fn random_chunk<T: tilecraft_grid::Value>(
     chunk
 }
 
+/// The first `values` cells, each holding its own number.
+pub(crate) fn numbered(values: usize, size: ChunkSize) -> PackedChunk<u32> {
+    let mut chunk = PackedChunk::new(size);
+    (0..values).for_each(|i| _ = chunk.set(size.pos_of(i), Some(i as u32)));
+    chunk
+}
+
 /// A chunk kind from outside, with only the required methods.
 #[derive(Clone)]
 struct Columns<T>(ChunkSize, Vec<Option<T>>);
@@ -116,9 +123,19 @@ fn palettes_at_the_edges_of_a_plane() {
     for (values, size) in
         [(255, size(8, 8, 8)), (256, size(8, 8, 8)), (257, size(8, 8, 8)), (65_540, size(64, 17, 64))]
     {
+        check(&mut Random(2), &numbered(values, size));
+    }
+}
+
+#[test]
+fn patterns_that_repeat_at_a_distance() {
+    for (period, size) in [(2, size(32, 32, 32)), (3, size(27, 40, 35)), (7, size(33, 20, 64))] {
         let mut chunk = PackedChunk::new(size);
-        (0..values).for_each(|i| _ = chunk.set(size.pos_of(i), Some(i as u32)));
-        check(&mut Random(2), &chunk);
+        for pos @ LocalPos { x, y, z } in size.local_box().iter() {
+            let value = (x % 5 * (y % period + 1) + x * (z % period) + z / 20) % 4;
+            chunk.set(pos, Some(value).filter(|value| *value > 0));
+        }
+        check(&mut Random(6), &chunk);
     }
 }
 

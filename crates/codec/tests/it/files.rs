@@ -216,6 +216,22 @@ fn copies_and_recoding_keep_everything_else() {
 }
 
 #[test]
+fn a_file_for_shipping_shares_short_chunks_and_can_still_be_edited() {
+    let (mut world, mut batch) = (World::default(), Batch::new());
+    for x in 0..200 {
+        let (key, bytes) = (ChunkKey::new(x, 0, 0), Bytes::from(vec![x as u8 % 2; 100]));
+        batch.put_chunk("body", key, bytes.clone());
+        world.chunks.insert(("body".into(), key), bytes);
+    }
+    let (storage, mut file) = in_memory(&batch);
+    file.compact_with(|_, _, bytes| Ok(bytes)).unwrap();
+    assert!(storage.to_vec().len() < 2000);
+    file.commit(&world.edit(&mut Random(5), 30, 3)).unwrap();
+    assert!(World::from_bytes(storage.to_vec()).unwrap() == world);
+    assert_eq!(file.reader().check().unwrap().damage, []);
+}
+
+#[test]
 fn extreme_keys_and_names() {
     let (mut batch, name) = (Batch::new(), "é".repeat(127));
     let ends = [i32::MIN, -1, i32::MAX];

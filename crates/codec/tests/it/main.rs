@@ -4,9 +4,12 @@
 mod chunks;
 mod crashes;
 mod damage;
+mod decoders;
 mod disk;
 mod files;
 mod fs;
+mod mutations;
 mod objects;
+mod samples;
 mod support;
 mod toolkit;

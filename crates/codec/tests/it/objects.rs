@@ -6,7 +6,7 @@ use tilecraft_codec::file::Batch;
 use tilecraft_codec::store::{decode_objects, encode_objects};
 use tilecraft_codec::{from_bytes, to_bytes};
 use tilecraft_morsels::{
-    Buffer, Id, KeyedRepo, Object, ObjectId, ObjectType, Property, Repo, Snapshot, Value,
+    Buffer, Change, Id, KeyedRepo, Object, ObjectId, ObjectType, Property, Repo, Snapshot, Transaction, Value,
 };
 
 #[test]
@@ -54,6 +54,22 @@ pub(crate) fn every_kind() -> Snapshot {
     Snapshot::new()
         .with_objects([(id(1), all), (id(2), Object::new("leaf")), (id(3), Object::new("leaf"))])
         .unwrap()
+}
+
+/// A change of each kind.
+pub(crate) fn every_change(snapshot: &Snapshot) -> Transaction {
+    let data = snapshot.object(id(1)).unwrap().data().clone();
+    Transaction::from(vec![
+        Change::Delete { object: id(1), data: data.clone() },
+        Change::Create { object: id(1), data },
+        Change::Set { object: id(2), property: "age".into(), old: None, new: Some(Value::Integer(3)) },
+    ])
+}
+
+#[test]
+fn transactions_are_values() {
+    let transaction = every_change(&every_kind());
+    assert_eq!(from_bytes::<Transaction>(to_bytes(&transaction).unwrap()).unwrap(), transaction);
 }
 
 #[test]
