@@ -7,6 +7,10 @@ use bytes::Bytes;
 /// Every frame starts with these bytes, so they are not stored.
 const FRAME_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
 
+/// In a frame's first byte: there is no window descriptor.
+const SINGLE_SEGMENT: u8 = 1 << 5;
+const WINDOW_OF_8_MIB: u8 = 13 << 3;
+
 /// The longest blob, before compression.
 pub(crate) const MAX_BLOB: usize = 1 << 30;
 
@@ -52,7 +56,10 @@ pub(crate) fn compress(raw: &[u8], level: i32) -> Vec<u8> {
 /// Replaces `raw` with the contents of a frame from [`compress`], which must be `len` bytes.
 pub(crate) fn decompress(frame: &[u8], len: usize, raw: &mut Vec<u8>) -> Result<(), Cause> {
     raw.clear();
-    let whole = backend::decompress(&[&FRAME_MAGIC, frame].concat(), len, raw) && raw.len() == len;
+    // A decoder sets aside as much memory as the frame's window asks for.
+    let modest =
+        matches!(frame, [flags, window, ..] if flags & SINGLE_SEGMENT == 0 && *window <= WINDOW_OF_8_MIB);
+    let whole = modest && backend::decompress(&[&FRAME_MAGIC, frame].concat(), len, raw) && raw.len() == len;
     if whole { Ok(()) } else { Err(Cause::Invalid("compressed data does not decode to its length".into())) }
 }
 

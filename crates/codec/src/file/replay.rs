@@ -70,7 +70,10 @@ impl Replay {
         };
         match page.and_then(|bytes| Page::decode(bytes, directory, &tree)).map(|page| page.contents) {
             Ok(Contents::Leaf(entries)) => self.uncommitted.push((tree, entries)),
-            Ok(Contents::Branch { .. }) => return Ok(false),
+            Ok(Contents::Branch { .. }) => {
+                let error = ReadError::invalid(directory.address, "a directory is not a leaf");
+                self.damage.push(Damage { place: Place::Log, error });
+            }
             Err(error) => self.damage.push(Damage { place: Place::Log, error }),
         }
         Ok(true)

@@ -10,6 +10,8 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 /// The keys under a page that could not be read.
 pub(super) type Gap = (std::ops::Bound<Key>, std::ops::Bound<Key>);
 
+pub(super) type Entries = Vec<(Key, Extent)>;
+
 pub(super) struct Survey<'a> {
     reader: &'a FileReader,
     pub(super) damage: Vec<Damage>,
@@ -31,11 +33,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The entries of `tree` in the pages that are whole, and the gaps that the others leave.
-    pub(super) fn index(
-        &mut self,
-        tree: &str,
-        root: &Node,
-    ) -> Result<(Vec<(Key, Extent)>, Vec<Gap>), FileError> {
+    pub(super) fn index(&mut self, tree: &str, root: &Node) -> Result<(Entries, Vec<Gap>), FileError> {
         let (mut entries, mut gaps) = (Vec::new(), Vec::new());
         let mut pending = vec![(root.clone(), Bound::default())];
         while let Some((node, bound)) = pending.pop() {
@@ -55,11 +53,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Those of `entries` whose records are whole.
-    pub(super) fn records(
-        &mut self,
-        tree: &str,
-        entries: &[(Key, Extent)],
-    ) -> Result<Vec<(Key, Extent)>, FileError> {
+    pub(super) fn records(&mut self, tree: &str, entries: &[(Key, Extent)]) -> Result<Entries, FileError> {
         let mut whole = Vec::with_capacity(entries.len());
         for entries in entries.chunks(PAGE_CAPACITY) {
             for (_, extent) in entries.iter().filter(|entry| entry.1.end() <= self.reader.catalog.size()) {

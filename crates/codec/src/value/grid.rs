@@ -2,7 +2,7 @@
 
 use super::frozen_as;
 use crate::chunk::{self, Mode};
-use crate::{FROZEN, ReadError, Reader, Value, WriteError, Writer, parallel};
+use crate::{Cause, FROZEN, ReadError, Reader, Value, WriteError, Writer, parallel};
 use tilecraft_grid::*;
 
 frozen_as!(Tile, u32, |tile| tile.to_bits(), Tile::from_bits);
@@ -16,12 +16,17 @@ frozen_as!(LocalPos, [u32; 3], |pos| pos.to_array(), |array| Some(array.into()))
 frozen_as!(ChunkSize, [u32; 3], |size| size.to_array(), |array| array.try_into().ok());
 frozen_as!(CellBox, [CellPos; 2], |area| [area.min(), area.max()], |[a, b]| Some(CellBox::new(a, b)));
 
-/// A whole map in one piece, in [`Mode::Fast`]: its chunk size, then an array of keys and chunks.
-/// To load a map a chunk at a time, keep it in a [`WorldFile`](crate::file::WorldFile) instead.
+/// A map's chunk size comes from the data here, and with it the memory that each chunk may take.
+const MAX_CHUNK_CELLS: u64 = 1 << 24;
+
+/// A whole map in one piece, in [`Mode::Fast`]: its chunk size, of up to 2²⁴ cells, then an array of
+/// keys and chunks. To load a map a chunk at a time, keep it in a
+/// [`WorldFile`](crate::file::WorldFile) instead.
 impl<T: Value + tilecraft_grid::Value, C: Chunk<Value = T>> Value for Map<T, C> {
     const VERSION: u16 = FROZEN;
 
     fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
+        WriteError::check_len("a chunk of a whole map", self.chunk_size().volume(), MAX_CHUNK_CELLS)?;
         writer.value(&self.chunk_size())?;
         writer.array(chunk::encode_map(self, Mode::Fast)?, |writer, (key, bytes)| {
             writer.value(&key).map(|()| writer.buffer(&bytes))
@@ -29,7 +34,10 @@ impl<T: Value + tilecraft_grid::Value, C: Chunk<Value = T>> Value for Map<T, C> 
     }
 
     fn read(reader: &mut Reader, _: u16) -> Result<Self, ReadError> {
-        let size = reader.value()?;
+        let size: ChunkSize = reader.value()?;
+        if size.volume() as u64 > MAX_CHUNK_CELLS {
+            return Err(reader.error(Cause::TooLarge { found: size.volume() as u64, limit: MAX_CHUNK_CELLS }));
+        }
         let stored: Vec<(ChunkKey, Reader)> = reader.array()?.collect(|reader| {
             let (key, bytes) = (reader.value()?, reader.buffer()?);
             Ok((key, Reader::at(bytes.clone(), reader.address() - bytes.len() as u64)))

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use tilecraft_codec::chunk::{self, Mode, RawChunk};
 use tilecraft_codec::file::{Batch, FileReader, MemoryStorage, WorldFile, check, salvage};
 use tilecraft_codec::{Bytes, FileHeader, Reader, Value, Version, from_bytes, impl_value, store, to_bytes};
-use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, PackedChunk, Tile};
+use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, Map, PackedChunk, Tile};
 use tilecraft_morsels::{Buffer, KeyedRepo, Repo, Snapshot, Transaction};
 
 /// A value that reaches every decoder in the toolkit.
@@ -38,6 +38,10 @@ pub(crate) fn values(bytes: &[u8]) -> bool {
     let magic = bytes.first_chunk().copied().unwrap_or_default();
     let _ = (FileHeader::read(&mut reader, magic, Version::new(9, 0, 0)), reader.fixed_string(4));
     walk(Reader::new(bytes.clone()));
+    // A map names its own chunk size; the small ones reach the same code in less time.
+    if Reader::new(bytes.clone()).value::<ChunkSize>().is_ok_and(|size| size.volume() <= 1 << 16) {
+        return round_trips::<Map<u8>>(&bytes);
+    }
     round_trips::<Save>(&bytes)
 }
 

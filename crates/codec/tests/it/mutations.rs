@@ -4,7 +4,7 @@ use crate::chunks::{MODES, random_chunk};
 use crate::decoders::{self, Save};
 use crate::support::{Random, used_file};
 use tilecraft_codec::{Bytes, chunk, to_bytes};
-use tilecraft_grid::{ChunkSize, KindId, Tile};
+use tilecraft_grid::{ChunkSize, KindId, Map, Tile};
 use tilecraft_morsels::Snapshot;
 
 fn mutate(random: &mut Random, seed: &[u8]) -> Vec<u8> {
@@ -51,7 +51,8 @@ fn values() {
     save.names.insert("oak".into(), [tile(1), tile(9)].into());
     save.repo.create(Some(4)).unwrap();
     save.keyed.add(-1, vec![(); 3]).unwrap();
-    check("values", decoders::values, &[to_bytes(&save).unwrap()], 20_000);
+    let map: Map<u8> = (0..20).map(|i| ([i * 3, i % 2, -i], i as u8 / 8)).collect();
+    check("values", decoders::values, &[to_bytes(&save).unwrap(), to_bytes(&map).unwrap()], 5000);
 }
 
 #[test]
