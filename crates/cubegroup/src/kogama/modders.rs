@@ -31,7 +31,8 @@ fn write_records<const N: usize>(
 pub struct Ktm;
 
 impl Ktm {
-    const MAGIC: [u8; 8] = *b"\x07KTMODEL";
+    /// How every such file begins.
+    pub const MAGIC: [u8; 8] = *b"\x07KTMODEL";
 }
 
 impl Serializer for Ktm {
@@ -67,7 +68,8 @@ impl Serializer for Ktm {
 pub struct KsCubes;
 
 impl KsCubes {
-    const MAGIC: [u8; 4] = *b"KSCB";
+    /// How every such file begins.
+    pub const MAGIC: [u8; 4] = *b"KSCB";
     const VERSION: u8 = 1;
 }
 

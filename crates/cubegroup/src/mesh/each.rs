@@ -10,42 +10,9 @@ use super::quads::PackedQuad;
 use super::simd::Simd;
 use tilecraft_grid::Face;
 
-/// One step along x in both halves of a listed face: its index in the block's cells above, and its
-/// position as a quad packs it below.
-const STEP: u32 = 1 << 16 | 1;
-
-/// For each byte, [`STEP`] times the positions of its set bits.
-static POSITIONS: [[u32; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
-    let mut i = 0;
-    while i < 256 * 8 {
-        let (byte, bit) = (i / 8, i % 8);
-        if byte >> bit & 1 == 1 {
-            table[byte][(byte & ((1_usize << bit) - 1)).count_ones() as usize] = bit as u32 * STEP;
-        }
-        i += 1;
-    }
-    table
-};
-
-/// Writes `first + i * STEP` for each set bit i, and rubbish after them. Returns how many.
-#[inline(always)]
-fn list_bits(mask: u32, first: u32, out: &mut [u32]) -> usize {
-    let out = &mut out[..2 * SIDE];
-    let mut count = 0;
-    for (part, byte) in mask.to_le_bytes().into_iter().enumerate() {
-        let mut items = POSITIONS[usize::from(byte)];
-        for item in &mut items {
-            *item += first + 8 * part as u32 * STEP;
-        }
-        out[count..count + 8].copy_from_slice(&items);
-        count += byte.count_ones() as usize;
-    }
-    count
-}
-
 pub(super) struct FaceList {
     rows: Vec<u32>,
+    /// A face's index in the block's cells in the upper half, and its packed position in the lower.
     faces: Vec<u32>,
 }
 
@@ -59,12 +26,12 @@ impl FaceList {
         let (rows, faces) = (&mut self.rows[..], &mut self.faces[..]);
         let (mut row_count, mut face_count) = (0, 0);
         for (y, layer) in visible.iter().enumerate() {
-            row_count += list_bits(simd.nonzero(layer), (y * SIDE) as u32, &mut rows[row_count..]);
+            row_count += simd.list_bits(simd.nonzero(layer), (y * SIDE) as u32, &mut rows[row_count..]);
         }
         for row in &rows[..row_count] {
             let (y, z) = (*row as usize / SIDE % SIDE, *row as usize % SIDE);
             let first = index([0, y, z]) << 16 | PackedQuad::position([0, y, z]);
-            face_count += list_bits(visible[y][z], first as u32, &mut faces[face_count..]);
+            face_count += simd.list_bits(visible[y][z], first as u32, &mut faces[face_count..]);
         }
         &faces[..face_count]
     }

@@ -1,9 +1,25 @@
-//! The three comparisons that turn 32 values into a mask, for each instruction set.
+//! From 32 values to a mask and back, for each instruction set.
 //!
 //! Compilers do not turn a loop that gathers bits into a vector compare and a move of its mask, so
 //! these use intrinsics. That is the crate's only `unsafe`. The row `mesh.simd` of the benchmarks
 //! measures what it gains, and the property tests hold every instruction set to the same quads.
 #![allow(unsafe_code)]
+
+const BOTH_HALVES: u32 = 1 << 16 | 1;
+
+/// For each byte, the positions of its set bits in both halves of a word.
+static POSITIONS: [[u32; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut i = 0;
+    while i < 256 * 8 {
+        let (byte, bit) = (i / 8, i % 8);
+        if byte >> bit & 1 == 1 {
+            table[byte][(byte & ((1_usize << bit) - 1)).count_ones() as usize] = bit as u32 * BOTH_HALVES;
+        }
+        i += 1;
+    }
+    table
+};
 
 pub(super) trait Simd: Copy {
     /// Bit i is `a[i] == b[i]`.
@@ -12,6 +28,22 @@ pub(super) trait Simd: Copy {
     fn above(self, values: &[u16; 32], limit: u16) -> u32;
     /// Bit i is `words[i] != 0`.
     fn nonzero(self, words: &[u32; 32]) -> u32;
+
+    /// For each set bit i, writes `first` with i added to both its halves, and returns how many.
+    /// `out` needs room for 64, and what follows those counted is arbitrary.
+    #[inline(always)]
+    fn list_bits(self, mask: u32, first: u32, out: &mut [u32]) -> usize {
+        let (out, mut count) = (&mut out[..64], 0);
+        for (part, byte) in mask.to_le_bytes().into_iter().enumerate() {
+            let mut items = POSITIONS[usize::from(byte)];
+            for item in &mut items {
+                *item += first + 8 * part as u32 * BOTH_HALVES;
+            }
+            out[count..count + 8].copy_from_slice(&items);
+            count += byte.count_ones() as usize;
+        }
+        count
+    }
 
     /// Hints that `address` will be read soon. It need not be valid.
     #[inline(always)]
@@ -121,7 +153,7 @@ mod x86 {
     //! An `Avx2` or `Avx512` exists only inside the function that enables its features, which is what
     //! makes their methods sound. Each transmute is between integer arrays and vectors of one size.
 
-    use super::{Kernel, Simd};
+    use super::{BOTH_HALVES, Kernel, Simd};
     use std::arch::x86_64::*;
     use std::mem::transmute;
 
@@ -210,6 +242,25 @@ mod x86 {
     }
 
     impl Simd for Avx512 {
+        #[inline(always)]
+        fn list_bits(self, mask: u32, first: u32, out: &mut [u32]) -> usize {
+            let (out, mut count) = (&mut out[..64], 0);
+            for (half, bits) in [mask as u16, (mask >> 16) as u16].into_iter().enumerate() {
+                let lanes: [u32; 16] = std::array::from_fn(|lane| (16 * half + lane) as u32 * BOTH_HALVES);
+                // SAFETY: see the module's comment.
+                let items = unsafe {
+                    let all = _mm512_add_epi32(
+                        transmute::<[u32; 16], __m512i>(lanes),
+                        _mm512_set1_epi32(first as i32),
+                    );
+                    transmute::<__m512i, [u32; 16]>(_mm512_maskz_compress_epi32(bits, all))
+                };
+                out[count..count + 16].copy_from_slice(&items);
+                count += bits.count_ones() as usize;
+            }
+            count
+        }
+
         #[inline(always)]
         fn equal(self, a: &[u16; 32], b: &[u16; 32]) -> u32 {
             // SAFETY: see the module's comment.
