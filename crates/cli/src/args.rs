@@ -111,6 +111,7 @@ impl Reading {
         };
         let mut options = ImportOptions::default();
         (options.chunk_size, options.heightmap) = (chunk_size, heightmap);
+        options.extension = file.extension().map(|extension| extension.to_string_lossy().into_owned());
         let imported =
             tilecraft_formats::import(&files::read(file)?, &options, crate::output::progress("importing"));
         let Imported { fragment, notes, .. } =

@@ -8,6 +8,8 @@ use tilecraft::{ChunkSize, Fragment, WorldError};
 pub struct ImportOptions {
     /// Make it the world's, so that pasting need not cut the chunks again.
     pub chunk_size: ChunkSize,
+    /// The file's extension, without the dot. It decides where the first bytes show no format.
+    pub extension: Option<String>,
     /// What a heightmap's pixels mean.
     #[cfg(feature = "heightmap")]
     pub heightmap: crate::heightmap::HeightmapOptions,
@@ -28,7 +30,7 @@ pub struct Imported {
 #[non_exhaustive]
 pub enum ImportError {
     /// It is in no format that was compiled in.
-    #[error("{} not a MagicaVoxel .vox file or a PNG heightmap", if *.empty { "it is empty, so it is" } else { "its first bytes show that it is" })]
+    #[error("{} not a MagicaVoxel .vox file, a PNG heightmap or a KoGaMa model (whose own format must be named .bin)", if *.empty { "it is empty, so it is" } else { "its first bytes show that it is" })]
     Unrecognised {
         /// Whether it has no bytes at all.
         empty: bool,
@@ -41,6 +43,10 @@ pub enum ImportError {
     #[cfg(feature = "heightmap")]
     #[error(transparent)]
     Heightmap(#[from] crate::heightmap::HeightmapError),
+    /// A bad KoGaMa model.
+    #[cfg(feature = "kogama")]
+    #[error(transparent)]
+    Kogama(#[from] tilecraft::cubegroup::kogama::ReadError),
     /// Its tiles are more than a world can take.
     #[error(transparent)]
     World(#[from] WorldError),
@@ -66,6 +72,10 @@ pub fn import(
         let (terrain, notes) = crate::heightmap::read(bytes, options.heightmap.encoding)?
             .to_terrain(options.heightmap.vertical_scale)?;
         return Ok(Imported { fragment: terrain.to_fragment(options.chunk_size, progress)?, notes });
+    }
+    #[cfg(feature = "kogama")]
+    if let Some(format) = crate::kogama::recognise(bytes, options.extension.as_deref()) {
+        return crate::kogama::read(format, bytes, options.chunk_size, progress);
     }
     let _ = (options, progress);
     Err(ImportError::Unrecognised { empty: bytes.is_empty() })

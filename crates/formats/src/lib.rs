@@ -17,6 +17,8 @@
 #[cfg(feature = "heightmap")]
 pub mod heightmap;
 mod import;
+#[cfg(feature = "kogama")]
+pub mod kogama;
 #[cfg(feature = "vox")]
 pub mod vox;
 

@@ -2,6 +2,7 @@
 //! the figures there.
 
 mod heightmap;
+mod kogama;
 mod manifest;
 mod vox;
 
@@ -55,6 +56,7 @@ fn main() -> Result<()> {
             bytes.map_err(Into::into).and_then(|bytes| run(&row, &bytes, check)),
         ));
     }
+    results.extend(kogama::check_all(&dir)?);
     for (name, result) in &results {
         match result {
             Ok(()) => println!("ok      {name}"),

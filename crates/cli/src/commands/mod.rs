@@ -4,6 +4,7 @@ mod demo;
 mod dump;
 mod edit;
 mod explain;
+mod export;
 mod import;
 mod info;
 mod new;
@@ -15,8 +16,10 @@ pub(crate) enum Command {
     Demo(demo::Args),
     /// Make an empty world
     New(new::Args),
-    /// Make a world from a MagicaVoxel .vox file or a PNG heightmap, or add one to a world
+    /// Make a world from a MagicaVoxel .vox file, a PNG heightmap or a KoGaMa model, or add one to a world
     Import(import::Args),
+    /// Write a world's cubes as a KoGaMa model
+    Export(export::Args),
     /// Change a world, by one verb or by a script of them
     Edit(edit::Args),
     /// List tiles, sorted by z, y, x: x y z slot kind orientation appearance, with tabs between
@@ -35,6 +38,7 @@ impl Command {
             Self::Demo(args) => demo::run(&args),
             Self::New(args) => new::run(&args),
             Self::Import(args) => import::run(&args),
+            Self::Export(args) => export::run(&args),
             Self::Edit(args) => edit::run(&args),
             Self::Dump(args) => dump::run(&args),
             Self::Info(args) => info::run(&args),

@@ -1,0 +1,44 @@
+//! `tilecraft export`.
+
+use crate::output::{message, progress};
+use crate::{WrongUsage, files};
+use anyhow::{Context, Result, anyhow};
+use std::path::PathBuf;
+use tilecraft::World;
+use tilecraft::cubegroup::kogama::{WriteError, mirror};
+use tilecraft_formats::kogama;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The .tcw file to read
+    world: PathBuf,
+    /// The file to write, or to replace: a KoGaMa model (.bin, .ktm or .kscubes)
+    file: PathBuf,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let extension = args.file.extension().map(|extension| extension.to_string_lossy());
+    let Some(format) = extension.as_deref().and_then(kogama::format_for) else {
+        let found = extension.map_or("a file with no extension".into(), |extension| format!(".{extension}"));
+        let known = kogama::FORMATS.map(|format| format!(".{}", format.extension())).join(", ");
+        return Err(WrongUsage(format!(
+            "{}: cannot export to {found}; the formats are {known}",
+            args.file.display()
+        ))
+        .into());
+    };
+    let mut world = World::open_read_only(&args.world)?;
+    let exported = kogama::from_world_blocking(&mut world, progress("exporting"))
+        .with_context(|| format!("cannot export {}", args.world.display()))?;
+    files::write_whole(&args.file, |file| {
+        format.write(&exported.model, file).map_err(|error| match error {
+            // The user knows the cell by the world's axes, not the game's.
+            WriteError::OutOfRange(pos) => anyhow!(WriteError::OutOfRange(mirror(pos))),
+            error => anyhow!(error),
+        })
+    })?;
+    exported.notes.iter().for_each(|note| message(format_args!("note: {note}")));
+    let cubes: u64 = exported.model.rows().iter().map(|row| u64::from(row.count())).sum();
+    message(format_args!("exported {cubes} cubes to {}", args.file.display()));
+    Ok(())
+}

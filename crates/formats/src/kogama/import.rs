@@ -1,0 +1,101 @@
+//! From a model to tiles.
+
+use super::{format_for, material_name};
+use crate::{ImportError, Imported};
+use std::collections::HashMap;
+use tilecraft::cubegroup::kogama::{Cube, KsCubes, Ktm, Loaded, Model, Serializer, mirror};
+use tilecraft::grid::{Kind, KindError, KindTable, Look, Material, MaterialId};
+use tilecraft::{CellBox, ChunkSize, Fragment, Tile, WorldError};
+
+/// The game's own format has no magic, so only its extension shows it.
+pub(crate) fn recognise(bytes: &[u8], extension: Option<&str>) -> Option<&'static dyn Serializer> {
+    if bytes.starts_with(&Ktm::MAGIC) {
+        Some(&Ktm)
+    } else if bytes.starts_with(&KsCubes::MAGIC) {
+        Some(&KsCubes)
+    } else {
+        format_for(extension?)
+    }
+}
+
+pub(crate) fn read(
+    format: &dyn Serializer,
+    mut bytes: &[u8],
+    chunk_size: ChunkSize,
+    progress: impl FnMut(u64, u64),
+) -> Result<Imported, ImportError> {
+    let _span = tracing::debug_span!("read_kogama").entered();
+    let Loaded { model, warnings, .. } = format.read(&mut bytes)?;
+    let mut notes: Vec<_> = warnings.iter().map(ToString::to_string).collect();
+    if model.scale() != 1.0 {
+        notes.push(format!("the model's scale of {} is left out: each cube is one cell", model.scale()));
+    }
+    if !model.rows().is_empty() {
+        notes.push(
+            "the file has only the numbers of the game's materials, so their colours are stand-ins".into(),
+        );
+    }
+    Ok(Imported { fragment: to_fragment(&model, chunk_size, progress)?, notes })
+}
+
+/// A model's cubes as tiles, with every material and corner. Where rows overlap, the later counts.
+/// `progress` hears how many rows are done, and of how many.
+///
+/// A kind is named for its cube, so equal cubes of two models share one: `kogama.7` is a plain cube
+/// of material 7, six materials are listed with dashes, and corners follow in hexadecimal.
+///
+/// # Errors
+/// If there are more different cubes than a table has room for.
+pub fn to_fragment(
+    model: &Model,
+    chunk_size: ChunkSize,
+    mut progress: impl FnMut(u64, u64),
+) -> Result<Fragment, WorldError> {
+    let (mut fragment, mut tiles) = (Fragment::new(chunk_size), HashMap::new());
+    let mut done = 0;
+    for rows in model.rows().chunks(1 << 14) {
+        for row in rows {
+            let tile = match tiles.get(row.value()) {
+                Some(tile) => *tile,
+                None => *tiles.entry(row.value()).or_insert(define(row.value(), &mut fragment.kinds)?),
+            };
+            fragment.cells.fill(CellBox::new(mirror(row.start()), mirror(row.end())), tile)?;
+        }
+        done += rows.len() as u64;
+        progress(done, model.rows().len() as u64);
+    }
+    Ok(fragment)
+}
+
+fn define(cube: &Cube, kinds: &mut KindTable) -> Result<Tile, KindError> {
+    let mut ids = [MaterialId(0); 256];
+    for number in cube.materials() {
+        ids[usize::from(number)] =
+            kinds.set_material(Material::new(material_name(number), stand_in_colour(number)))?;
+    }
+    let look = Look::Cube(cube.to_grid(|number| ids[usize::from(number)]));
+    kinds.add(Kind::new(kind_name(cube), look)).map(Tile::new)
+}
+
+fn kind_name(cube: &Cube) -> String {
+    let materials = cube.materials();
+    let mut name = material_name(materials[0]);
+    if materials != [materials[0]; 6] {
+        name.extend(materials[1..].iter().map(|number| format!("-{number}")));
+    }
+    if !cube.is_plain() {
+        name += &format!(".{:016x}", u64::from_be_bytes(cube.corners()));
+    }
+    name
+}
+
+/// Muted colours, far apart in hue for neighbouring numbers. Whole numbers only, because the result
+/// is saved and must be the same everywhere.
+fn stand_in_colour(number: u8) -> [u8; 4] {
+    let (hue, darkest) = (u32::from(number) * 137 % 360, 60 + u32::from(number) % 4 * 25);
+    let channel = |peak: u32| {
+        let distance = hue.abs_diff(peak).min(360 - hue.abs_diff(peak));
+        (darkest + (120 - distance.clamp(60, 120)) * 3 / 2) as u8
+    };
+    [channel(0), channel(120), channel(240), u8::MAX]
+}
