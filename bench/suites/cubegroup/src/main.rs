@@ -2,15 +2,20 @@
 
 mod mesh;
 mod rows;
+mod world;
 
 use tilecraft_bench::{Suite, data};
 
 fn main() -> std::io::Result<()> {
     let mut suite = Suite::from_args();
-    if ["mesh.greedy", "mesh.culled", "mesh.simd"].iter().any(|id| suite.wants(id)) {
+    if ["mesh.greedy", "mesh.culled", "mesh.simd", "mesh.world"].iter().any(|id| suite.wants(id)) {
         let mut volumes = vec![data::terrain(), data::caves()];
         volumes.extend(suite.models_dir().map(data::models).unwrap_or_default());
         mesh::run(&mut suite, &volumes);
+        if suite.wants("mesh.world") {
+            let measured = Vec::from_iter(volumes.iter().map(|volume| world::vertices(&mut suite, volume)));
+            suite.row("mesh.world", 1.0, "µs", &measured);
+        }
     }
     if suite.wants("rows.encode") {
         let measured = [data::terrain(), data::caves()].map(|volume| rows::encode(&mut suite, &volume));

@@ -8,10 +8,10 @@ use tilecraft_bench::{Contender, Measured, Suite, data::Volume};
 use tilecraft_cubegroup::{Instructions, MeshOptions, Mesher, Palette, Pass, Quads};
 use tilecraft_grid::{CellBox, ChunkSize, Cube, MaterialId};
 
-const SHAPE: ConstShape3u32<34, 34, 34> = ConstShape3u32;
+pub(crate) const SHAPE: ConstShape3u32<34, 34, 34> = ConstShape3u32;
 
 #[derive(Clone, Copy)]
-struct Cell(u16);
+pub(crate) struct Cell(pub(crate) u16);
 
 impl Voxel for Cell {
     fn get_visibility(&self) -> VoxelVisibility {
