@@ -8,7 +8,7 @@ impl Evaluator {
     /// the order of applying, indented. Control characters in names are written as escapes.
     ///
     /// ```text
-    /// body: road.bridge (orientation 20, appearance 0)
+    /// body: road.bridge (orientation 1, appearance 0)
     ///   base: empty
     ///   brush `main` (road), edge 0,4 to 20,4: rule `bridge` puts road.bridge in body
     ///   brush `woods` (forest): keeps out, the place is taken

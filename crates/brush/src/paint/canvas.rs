@@ -194,6 +194,12 @@ impl<'a> Canvas<'a> {
         }
     }
 
+    /// The height of the column's water, or else of its ground.
+    #[inline(always)]
+    pub(super) fn level(&mut self, column: Column) -> Option<i32> {
+        self.bare_ground(column).map(|ground| ground.y).or_else(|| self.unusual_surface(column).level())
+    }
+
     #[inline(never)]
     fn unusual_surface(&mut self, column: Column) -> Surface {
         let sheet = self.sheet(column);

@@ -200,52 +200,50 @@ impl Site<'_, '_> {
             Some((other, Role::Way)) => return self.meet(lay, other),
             _ => {}
         }
-        let (cut, headroom) = lay.path.map_or((i32::MAX, 2), |path| (path.cut as i32, path.headroom as i32));
-        match surface.ground {
-            Some(ground) if ground.y - y >= cut => {
-                self.clear(y + 1, y + headroom - i32::from(!lay.is_ramp), "tunnel")
-            }
-            ground => {
-                ground.into_iter().for_each(|ground| self.lower(ground, y - 1, "cutting"));
-                self.clear(y + 1, y + headroom - 1, "cutting");
-            }
-        }
-        let is_spanning = match self.support(y) {
-            Some((ground, Role::Ground)) if y - 1 - ground.y <= lay.fill => {
-                self.raise(ground, y - 1, "embankment");
-                false
-            }
-            Some((below, Role::Way)) => {
-                piece = if below.y == y - 1 { Err(Fault::NoHeadroom) } else { piece };
-                true
-            }
-            Some((below, role)) => {
-                let is_open = role == Role::Ground
-                    || self.canvas.rules.kinds().get(below.tile.kind()).is_some_and(|k| k.cube().is_some());
-                let pier = lay.path.filter(|_| lay.has_pier && is_open && y - below.y <= MAX_SUPPORT);
-                let pier =
-                    pier.and_then(|path| path.pier.pick(lay.roll, lay.links.axis().unwrap_or(Dir::POS_Z)));
-                pier.into_iter()
-                    .for_each(|pier| (below.y + 1..y).for_each(|y| self.set(y, Some(pier), "pier")));
-                true
-            }
-            None => lay.spans_void,
-        };
+        self.make_room(lay, surface.ground);
+        let spans = self.bear(lay);
         if let (true, Ok(_), Some(path), Some(axis)) =
-            (is_spanning && !lay.is_ramp, &piece, lay.path, lay.links.straight())
+            (spans && !lay.is_ramp, &piece, lay.path, lay.links.straight())
         {
             piece = path.bridge.pick(lay.roll, axis).map_or(piece, |bridge| Ok((bridge, "bridge")));
         }
-        if self.role(y + 1) == Some(Role::Way) {
+        if [y - 1, y + 1].into_iter().any(|y| self.role(y) == Some(Role::Way)) {
             piece = Err(Fault::NoHeadroom);
         }
+        self.place(y, piece);
+    }
+
+    /// Opens a cutting or a tunnel above a piece.
+    fn make_room(&mut self, lay: &Lay<'_>, ground: Option<Layer>) {
+        let (y, (cut, headroom)) =
+            (lay.y, lay.path.map_or((i32::MAX, 2), |path| (path.cut as i32, path.headroom as i32)));
+        if ground.is_some_and(|ground| ground.y - y >= cut) {
+            return self.clear(y + 1, y + headroom - i32::from(!lay.is_ramp), "tunnel");
+        }
+        ground.into_iter().for_each(|ground| self.lower(ground, y - 1, "cutting"));
+        self.clear(y + 1, y + headroom - 1, "cutting");
         // The pier of a bridge overhead has lost its foot.
         let mut above = y + headroom;
         while self.role(above) == Some(Role::Pier) {
             self.set(above, None, "cutting");
             above += 1;
         }
-        self.place(y, piece);
+    }
+
+    /// Builds an embankment or a pier under a piece, and says whether it still spans a gap.
+    fn bear(&mut self, lay: &Lay<'_>) -> bool {
+        let Some((below, role)) = self.support(lay.y) else { return lay.spans_void };
+        if role == Role::Ground && lay.y - 1 - below.y <= lay.fill {
+            self.raise(below, lay.y - 1, "embankment");
+            return false;
+        }
+        let has_footing = role == Role::Ground || self.canvas.rules.is_open_water(below.tile);
+        if let Some(path) = lay.path.filter(|_| lay.has_pier && has_footing && lay.y - below.y <= MAX_SUPPORT)
+            && let Some(pier) = path.pier.pick(lay.roll, lay.links.axis().unwrap_or(Dir::POS_Z))
+        {
+            (below.y + 1..lay.y).for_each(|y| self.set(y, Some(pier), "pier"));
+        }
+        true
     }
 
     fn place(&mut self, y: i32, piece: Choice) {
@@ -257,12 +255,14 @@ impl Site<'_, '_> {
 
     /// Lays a piece in a cell that another way has taken.
     fn meet(&mut self, lay: &Lay<'_>, other: Tile) {
-        let (way, Some(path)) = (self.canvas.rules.way(other), lay.path) else {
-            // A fill covers the roads that run into it, but leaves alone what it could not stand in for.
-            let is_level = matches!(self.canvas.rules.way(other), Way::Flat(_) | Way::Open);
-            return if is_level {
-                self.place(lay.y, lay.piece.clone())
-            };
+        let (rules, way) = (self.canvas.rules, self.canvas.rules.way(other));
+        let Some(path) = lay.path else {
+            // Paving covers the roads that run into it, but not a railway or a ramp.
+            let is_alike = lay.piece.as_ref().is_ok_and(|(tile, _)| rules.share_a_tag(*tile, other));
+            if way == Way::Open || matches!(way, Way::Flat(_)) && is_alike {
+                self.place(lay.y, lay.piece.clone());
+            }
+            return;
         };
         let crossing = path.crossings.iter().find(|(kinds, _)| kinds.has(other)).map(|(_, pieces)| pieces);
         let piece = match (way, crossing, lay.links.axis()) {
@@ -287,10 +287,7 @@ impl Site<'_, '_> {
 
     fn sink(&mut self, Sink { y, depth, tile, rule, bed, yields }: Sink) {
         let surface = self.canvas.surface(self.column);
-        let is_open = |water: Layer| {
-            self.canvas.rules.kinds().get(water.tile.kind()).is_some_and(|k| k.cube().is_some())
-        };
-        if yields && surface.water.is_some_and(is_open) {
+        if yields && surface.water.is_some_and(|water| self.canvas.rules.is_open_water(water.tile)) {
             return;
         }
         self.excavate(y + 1, surface.ground.map_or(y, |ground| ground.y.max(y)) + 1, true, "cutting");

@@ -65,27 +65,39 @@ struct Slab<'a> {
 
 impl Slab<'_> {
     /// For each column of the block at local `x` and `z`, the palette index of its highest tile or 0,
-    /// and how far that lies below `top | 7`. The inner loop compiles to a few vector instructions.
+    /// and how far that lies below `top | 7`.
     fn tops(&self, x: u32, z: u32) -> Option<([u8; BLOCK_COLUMNS], [u8; BLOCK_COLUMNS])> {
         let bricks = self.chunk.bricks().filter(|_| self.top <= u8::MAX.into())?;
         let ([across, _, deep], mut found, mut depths) =
             (bricks.counts(), [0; BLOCK_COLUMNS], [0u8; BLOCK_COLUMNS]);
         for y in (0..=self.top / BRICK_SIDE).rev() {
-            let mut take = |layer: &[u8; BLOCK_COLUMNS], thickness: u8| {
-                for i in 0..BLOCK_COLUMNS {
-                    found[i] = if found[i] == 0 { layer[i] } else { found[i] };
-                    depths[i] = depths[i].wrapping_add(if found[i] == 0 { thickness } else { 0 });
-                }
-            };
             match bricks.get(((y * deep + z / BRICK_SIDE) * across + x / BRICK_SIDE) as usize) {
-                Brick::Uniform(index) => take(&[index; BLOCK_COLUMNS], BRICK_SIDE as u8),
-                Brick::Mixed(cells) => cells.as_chunks().0.iter().rev().for_each(|layer| take(layer, 1)),
+                Brick::Uniform(index) => take(&mut found, &mut depths, &[[index; _]], BRICK_SIDE as u8),
+                Brick::Mixed(cells) => take(&mut found, &mut depths, cells.as_chunks().0, 1),
             }
             if found.iter().fold(u8::MAX, |least, index| least.min(*index)) != 0 {
                 break;
             }
         }
         Some((found, depths))
+    }
+}
+
+/// Goes down through `layers`, which are given from the bottom up. It has masks in place of branches,
+/// and is kept apart from its caller, so that it compiles to vector instructions.
+#[inline(never)]
+fn take(
+    found: &mut [u8; BLOCK_COLUMNS],
+    depths: &mut [u8; BLOCK_COLUMNS],
+    layers: &[[u8; BLOCK_COLUMNS]],
+    thickness: u8,
+) {
+    let if_empty = |index: u8| u8::from(index == 0).wrapping_neg();
+    for layer in layers.iter().rev() {
+        for ((found, depth), index) in found.iter_mut().zip(&mut *depths).zip(layer) {
+            *found |= index & if_empty(*found);
+            *depth = depth.wrapping_add(thickness & if_empty(*found));
+        }
     }
 }
 

@@ -43,6 +43,8 @@ pub(super) struct Survey<'a> {
     reserved: FxHashMap<Column, Tile>,
     /// The tiles around the place in hand, each with the square of its least distance.
     seen: Vec<(Tile, u64)>,
+    /// The size of the last footprint, and what lies in sight of it, relative to its low corner.
+    sight: ([u64; 2], Vec<(Column, u64)>),
 }
 
 impl<'a> Survey<'a> {
@@ -58,7 +60,7 @@ impl<'a> Survey<'a> {
                     .extend(cells.map_or(Rect::EMPTY, Rect::from).columns().map(|column| (column, top.tile)));
             }
         }
-        Self { rules, reserved, seen: Vec::new() }
+        Self { rules, reserved, seen: Vec::new(), sight: Default::default() }
     }
 
     /// The height at which something can stand on `footprint`.
@@ -104,7 +106,13 @@ impl<'a> Survey<'a> {
     /// Most places see one tile all round, so the rules are matched once for each tile and not for each column.
     fn look_around(&mut self, canvas: &mut Canvas<'_>, footprint: Rect) {
         self.seen.clear();
-        for (column, squared) in around(footprint, self.rules.sight) {
+        let Column { x, z } = footprint.min();
+        if self.sight.0 != footprint.size() {
+            let at_origin = Rect::new([0, 0], footprint.max().offset(-x, -z));
+            self.sight = (footprint.size(), around(at_origin, self.rules.sight).collect());
+        }
+        for &(offset, squared) in &self.sight.1 {
+            let column = Column::new(x + offset.x, z + offset.z);
             let mut see = |tile: Tile| match self.seen.iter_mut().find(|seen| seen.0 == tile) {
                 Some(seen) => seen.1 = seen.1.min(squared),
                 None => self.seen.push((tile, squared)),

@@ -2,12 +2,13 @@
 
 mod compile;
 mod kinds;
+mod styles;
 mod variants;
 
-pub(crate) use compile::{
+pub(crate) use kinds::{KindSet, Role, Way};
+pub(crate) use styles::{
     DetailRules, Distance, FillRules, Grading, Painting, PathRules, RoomRules, StyleRules,
 };
-pub(crate) use kinds::{KindSet, Role, Way};
 pub(crate) use variants::Variants;
 
 use crate::{Style, StyleError};
@@ -113,6 +114,15 @@ impl Rules {
     #[inline]
     pub(crate) fn has_footprint(&self, tile: Tile) -> bool {
         self.facts(tile).has_footprint
+    }
+
+    /// Whether water fills its cell, as a lake does, rather than running in a channel.
+    pub(crate) fn is_open_water(&self, tile: Tile) -> bool {
+        self.role(tile) == Role::Water && self.kinds[tile.kind()].cube().is_some()
+    }
+
+    pub(crate) fn share_a_tag(&self, a: Tile, b: Tile) -> bool {
+        self.kinds[a.kind()].tags.iter().any(|tag| self.kinds[b.kind()].has_tag(tag))
     }
 
     /// What a way tile joins, as it is turned.

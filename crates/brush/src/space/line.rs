@@ -80,11 +80,12 @@ impl Line {
         if k == 0 || k >= self.runs {
             return if k == 0 { self.start } else { self.end };
         }
-        let (steps, k) = (u128::from(self.runs / 2), u128::from(k));
+        let steps = self.runs / 2;
         let first = if self.runs == 2 { (1, 1) } else { ((k - 1) | 1, 2 * steps) };
         let second = (k / 2, steps);
-        let part = |from: i32, to: i32, (share, of): (u128, u128)| {
-            let distance = (u128::from(from.abs_diff(to)) * share / of) as i64;
+        // Nodes are less than 2^31 apart, so the product fits.
+        let part = |from: i32, to: i32, (share, of): (u64, u64)| {
+            let distance = (u64::from(from.abs_diff(to)) * share / of) as i64;
             (i64::from(from) + if to < from { -distance } else { distance }) as i32
         };
         let (x, z) = if self.x_first { (first, second) } else { (second, first) };

@@ -38,6 +38,13 @@ fn a_fill_has_edges_and_corners() {
 }
 
 #[test]
+fn a_plaza_covers_a_road_but_not_a_railway() {
+    let mut site = Site::flat("");
+    site.area("square", "plaza", "rect -3,-3 3,3").path("road", "-1,-9 -1,9").path("rail", "1,-9 1,9");
+    site.check_plan(1, [-3, 0], "▏ooo┃o▕");
+}
+
+#[test]
 fn a_lake_is_level_and_deepens_from_its_shore() {
     let mut site = Site::flat("");
     site.fill([2, 1, -20], [20, 3, 20], "grass");

@@ -88,17 +88,22 @@ pub(super) fn sound(
 /// while roughness goes, and so do hills and dips of two cells or more that are no longer than `span`.
 fn smooth(canvas: &mut Canvas<'_>, column: Column, own: i32, axes: &[Dir], span: i32) -> i32 {
     // Only pairs count, or the rim of the world would tilt the median.
-    let mut pair = |dir: &Dir, i: i32| {
-        Some([canvas.surface(dir.step(column, i)).level()?, canvas.surface(dir.step(column, -i)).level()?])
-    };
+    #[inline(always)]
+    fn pair(canvas: &mut Canvas<'_>, Column { x, z }: Column, dir: Dir, i: i32) -> Option<[i32; 2]> {
+        let (dx, dz) = if dir == Dir::POS_X { (i, 0) } else { (0, i) };
+        Some([canvas.level(Column::new(x + dx, z + dz))?, canvas.level(Column::new(x - dx, z - dz))?])
+    }
     // Nearly always the column lies between the two of every pair, and so is the median itself.
     let is_between = |[ahead, behind]: [i32; 2]| (ahead.min(behind) <= own) & (own <= ahead.max(behind));
-    if axes.iter().all(|dir| (1..=span).all(|i| pair(dir, i).is_none_or(is_between))) {
+    if axes.iter().all(|dir| (1..span + 1).all(|i| pair(canvas, column, *dir, i).is_none_or(is_between))) {
         return own;
     }
     let (mut heights, mut near): (SmallVec<[i32; 32]>, _) = (smallvec::smallvec![own], 1);
     for i in 1..=span {
-        axes.iter().filter_map(|dir| pair(dir, i)).flatten().for_each(|height| heights.push(height));
+        axes.iter()
+            .filter_map(|dir| pair(canvas, column, *dir, i))
+            .flatten()
+            .for_each(|height| heights.push(height));
         near = if i <= ROUGHNESS { heights.len() } else { near };
     }
     let mut close = SmallVec::<[i32; 16]>::from_slice(&heights[..near]);
