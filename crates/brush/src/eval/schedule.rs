@@ -57,6 +57,7 @@ impl<'a> Schedule<'a> {
             .filter(|found| found.brush.is_none() && found.rect.intersects(wanted)))
         .filter_map(|found| if let Item::Mark(id) = found.item { Some(scene.marks[&id]) } else { None })
         .collect();
+        pins.retain(|pin| columns.contains(pin.cell.into()) || reads.intersects(Rect::at(pin.cell.into())));
         pins.sort_by_key(|pin| mark_order(scene, pin));
         reads.add(pins.iter().map(|pin| Rect::at(pin.cell.into()).intersection(columns)).collect());
         Self { scene, stages, pins, columns, reads }

@@ -183,6 +183,14 @@ fn patching_after_random_edits_equals_rebuilding_from_nothing() {
 }
 
 #[test]
+fn a_pinned_house_that_no_brush_reads_needs_no_chunk() {
+    let mut site = Site::flat("");
+    let house = site.tile("house");
+    site.path("road", "0,0 1,0").edit(|edit| edit.pin([50, 1, -20].into(), Slot::Body, house));
+    assert_eq!(cells_of(&evaluate(&site, Rect::new([0, 0], [60, 0]))).len(), 2);
+}
+
+#[test]
 fn an_edit_dirties_what_it_touches_and_an_untouched_chunk_is_shared() {
     let mut site = Site::flat("");
     site.path("road", "-1000000,0 0,0 9,0 9,9 1000000,9").area(
