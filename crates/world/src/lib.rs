@@ -41,6 +41,7 @@ mod edit;
 mod error;
 mod layer;
 mod model;
+mod noise;
 mod parallel;
 mod residency;
 pub mod samples;

@@ -1,5 +1,6 @@
 //! Ground from a height for each column.
 
+use crate::noise::noise;
 use crate::storage::StoredKind;
 use crate::{Fragment, TileChunk, Tileset, WorldError, parallel};
 use tilecraft_brush::{Rect, StackKey};
@@ -60,11 +61,11 @@ impl Terrain {
         };
         let slope = step(1, 0).max(step(0, 1));
         // Level lines of snow and rock would look ruled, so they wander a few cells.
-        let wander = (x.wrapping_mul(5) + z.wrapping_mul(3)) / 16 % 3
-            + (x.wrapping_mul(2) - z.wrapping_mul(7)).rem_euclid(96) / 32;
-        let below_snow =
-            self.snow_line.map_or(i64::MAX, |line| i64::from(line) - i64::from(top) + i64::from(wander) - 2);
-        match below_snow {
+        let wander = || {
+            (9.0 * noise(1, x as f32, z as f32, 23.0) + 4.0 * noise(2, x as f32, z as f32, 6.0)) as i64 - 6
+        };
+        let below_snow = self.snow_line.map_or(i64::MAX, |line| i64::from(line) - i64::from(top));
+        match if below_snow < 20 { below_snow + wander() } else { below_snow } {
             ..=0 if slope < 5 => (SNOW, STONE),
             ..=10 => (STONE, STONE),
             _ if slope >= 4 => (STONE, STONE),

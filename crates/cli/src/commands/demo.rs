@@ -16,7 +16,7 @@ use tilecraft::{Transaction, World};
 use tilecraft_render::{Camera, Picture, Scene};
 
 /// How far around the middle of the picture the world is streamed, in cells.
-const VIEW_RADIUS: f64 = 200.0;
+const VIEW_RADIUS: f64 = 380.0;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -55,10 +55,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         format_args!("{} objects, {} chunks in memory", world.objects().len(), world.loaded_chunks()),
     );
 
-    let mut camera = Camera::default()
-        .looking_at(site.centre().offset([0, 1, 0]).unwrap_or(site.centre()), world.cell_size());
-    (camera.yaw, camera.pitch, camera.distance) = (site.yaw() + 18.0, 27.0, 60.0 * site.scale());
-    camera.field_of_view = 40.0;
+    let mut camera = Camera::default().looking_at(site.focus(), world.cell_size());
+    (camera.yaw, camera.pitch, camera.distance) = (site.yaw() + 10.0, 18.0, 56.0 * site.scale());
+    camera.field_of_view = 56.0;
     let picture = args.size.with_haze(VIEW_RADIUS);
     let viewers = [Viewer::cylinder(camera.target, VIEW_RADIUS)];
     let (mut streamer, mut scene) = (Streamer::new(world.chunk_size()), Scene::new(&world));

@@ -1,11 +1,9 @@
 //! Finds what a ray hits: a hierarchy of placed meshes, each a hierarchy of triangles.
 
+use super::hierarchy::{Hierarchy, Ray};
 use glam::{DVec3, IVec3, Mat3A, Vec3A};
-use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
-use obvhs::cwbvh::CwBvh;
-use obvhs::cwbvh::builder::build_cwbvh;
-use obvhs::ray::{Ray, RayHit};
+use std::ops::ControlFlow;
 use tilecraft::grid::Orientation;
 
 #[derive(Clone, Copy, Debug)]
@@ -43,8 +41,7 @@ impl Triangle {
         let (scale, up) = (1.0 / self.edges[0].dot(across), from.cross(self.edges[0]));
         let (u, v, t) =
             (from.dot(across) * scale, ray.direction.dot(up) * scale, self.edges[1].dot(up) * scale);
-        let inside =
-            (u >= -OVERLAP) & (v >= -OVERLAP) & (u + v <= 1.0 + OVERLAP) & (t > ray.tmin) & (t < ray.tmax);
+        let inside = (u >= -OVERLAP) & (v >= -OVERLAP) & (u + v <= 1.0 + OVERLAP) & (t > 0.0);
         if inside & (sees == Sees::Everything || self.surface.colour[3] == u8::MAX) {
             t
         } else {
@@ -53,33 +50,18 @@ impl Triangle {
     }
 }
 
-/// Things with boxes, stored in the order of the hierarchy's leaves.
-struct Hierarchy<T> {
-    bvh: CwBvh,
-    items: Vec<T>,
-}
-
-impl<T: Copy> Hierarchy<T> {
-    fn new(items: &[T], bounds: impl Fn(&T) -> Aabb) -> Option<Self> {
-        let boxes: Vec<_> = items.iter().map(bounds).collect();
-        let bvh = (!items.is_empty())
-            .then(|| build_cwbvh(&boxes, BvhBuildParams::fast_build(), &mut Default::default()))?;
-        Some(Self { items: bvh.primitive_indices.iter().map(|&i| items[i as usize]).collect(), bvh })
-    }
-}
-
 pub(crate) struct Mesh(Hierarchy<Triangle>);
 
 impl Mesh {
     /// `None` if there are no triangles.
     pub(crate) fn new(triangles: Vec<Triangle>) -> Option<Self> {
-        Hierarchy::new(&triangles, Triangle::bounds).map(Self)
+        Hierarchy::new(&triangles, 4, Triangle::bounds).map(Self)
     }
 }
 
 impl std::fmt::Debug for Mesh {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Mesh({} triangles)", self.0.items.len())
+        write!(f, "Mesh({} triangles)", self.0.len())
     }
 }
 
@@ -102,7 +84,7 @@ impl<'a> Placed<'a> {
     }
 
     fn bounds(&self) -> Aabb {
-        let own = self.mesh.0.bvh.total_aabb;
+        let own = self.mesh.0.bounds;
         let [a, b] = [own.min, own.max].map(|corner| self.unturn.transpose() * corner + self.position);
         Aabb::new(a.min(b), a.max(b))
     }
@@ -112,8 +94,7 @@ impl<'a> Placed<'a> {
         Ray {
             origin: self.unturn * (ray.origin - self.position),
             direction: self.unturn * ray.direction,
-            inv_direction: self.unturn * ray.inv_direction,
-            ..*ray
+            inverse: self.unturn * ray.inverse,
         }
     }
 }
@@ -142,7 +123,7 @@ impl<'a> Geometry<'a> {
     /// `origin` is the cell that the meshes were placed relative to.
     pub(crate) fn new(placed: Vec<Placed<'a>>, origin: DVec3, cell_size: DVec3) -> Self {
         Self {
-            placed: Hierarchy::new(&placed, Placed::bounds),
+            placed: Hierarchy::new(&placed, 1, Placed::bounds),
             origin: origin.as_ivec3(),
             cells_per_unit: cell_size.recip().as_vec3a(),
         }
@@ -160,36 +141,38 @@ impl<'a> Geometry<'a> {
 
     /// `None` if the ray is not finite, as when a camera is not.
     #[inline(always)]
-    fn ray(&self, origin: Vec3A, direction: Vec3A, reach: f32) -> Option<Ray> {
+    fn ray(&self, origin: Vec3A, direction: Vec3A) -> Option<Ray> {
         let (origin, direction) = (origin * self.cells_per_unit, direction * self.cells_per_unit);
-        // A zero of either sign would lose it in turning, and disagree with its inverse.
+        // A zero would lose its sign in turning, and its inverse would not be finite.
         let direction =
             Vec3A::select(direction.abs().cmplt(Vec3A::splat(1e-12)), Vec3A::splat(1e-12), direction);
-        (origin + direction).is_finite().then(|| Ray {
-            origin,
-            direction,
-            inv_direction: direction.recip(),
-            tmin: 0.0,
-            tmax: reach,
-        })
+        (origin + direction).is_finite().then(|| Ray { origin, direction, inverse: direction.recip() })
     }
 
-    pub(super) fn first_hit(&self, origin: Vec3A, direction: Vec3A, reach: f32, sees: Sees) -> Option<Hit> {
-        let (all, mut nearest) = (self.placed.as_ref()?, None);
-        all.bvh.ray_traverse(self.ray(origin, direction, reach)?, &mut RayHit::none(), |ray, i| {
-            let (placed, mut hit) = (&all.items[i], RayHit::none());
-            let Hierarchy { bvh, items } = &placed.mesh.0;
-            if bvh.ray_traverse(placed.local(ray), &mut hit, |ray, i| items[i].distance(ray, sees)) {
-                nearest = Some((placed, &items[hit.primitive_id as usize], hit.t));
-            }
-            hit.t
+    pub(super) fn first_hit(
+        &self,
+        origin: Vec3A,
+        direction: Vec3A,
+        mut reach: f32,
+        sees: Sees,
+    ) -> Option<Hit> {
+        let (ray, mut nearest) = (self.ray(origin, direction)?, None);
+        let _ = self.placed.as_ref()?.walk(&ray, &mut reach, |placed, reach| {
+            let ray = placed.local(&ray);
+            placed.mesh.0.walk(&ray, reach, |triangle, reach| {
+                let distance = triangle.distance(&ray, sees);
+                if distance < *reach {
+                    (*reach, nearest) = (distance, Some((placed, triangle)));
+                }
+                ControlFlow::Continue(())
+            })
         });
-        let (placed, triangle, distance) = nearest?;
+        let (placed, triangle) = nearest?;
         let normal =
             placed.unturn.transpose() * triangle.edges[0].cross(triangle.edges[1]) * self.cells_per_unit;
         let normal = normal.normalize_or(Vec3A::Y);
         Some(Hit {
-            distance,
+            distance: reach,
             normal: if normal.dot(direction) > 0.0 { -normal } else { normal },
             surface: triangle.surface,
         })
@@ -197,14 +180,17 @@ impl<'a> Geometry<'a> {
 
     /// Whether nothing opaque lies along the ray.
     pub(super) fn is_clear(&self, origin: Vec3A, direction: Vec3A) -> bool {
-        let (Some(all), Some(ray)) = (&self.placed, self.ray(origin, direction, f32::MAX)) else {
-            return true;
-        };
-        all.bvh.ray_traverse_miss(ray, |ray, i| {
-            let Hierarchy { bvh, items } = &all.items[i].mesh.0;
-            let clear =
-                bvh.ray_traverse_miss(all.items[i].local(ray), |ray, i| items[i].distance(ray, Sees::Opaque));
-            if clear { f32::INFINITY } else { 0.0 }
-        })
+        let (Some(all), Some(ray)) = (&self.placed, self.ray(origin, direction)) else { return true };
+        let walk = all.walk(&ray, &mut { f32::MAX }, |placed, reach| {
+            let ray = placed.local(&ray);
+            placed.mesh.0.walk(&ray, reach, |triangle, reach| {
+                if triangle.distance(&ray, Sees::Opaque) < *reach {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            })
+        });
+        walk.is_continue()
     }
 }

@@ -2,6 +2,7 @@
 
 mod colour;
 mod geometry;
+mod hierarchy;
 mod shade;
 
 pub(crate) use geometry::{Geometry, Mesh, Placed, Surface, Triangle};
@@ -26,7 +27,7 @@ pub(crate) fn draw(
     picture: &Picture,
     progress: impl Fn(u64, u64) + Sync,
 ) -> Image {
-    let [yaw, pitch] = picture.sun.unwrap_or([camera.yaw - 62.0, 42.0]);
+    let [yaw, pitch] = picture.sun.unwrap_or([camera.yaw - 72.0, 36.0]);
     let shader = Shader {
         geometry,
         eye: camera.eye().map(|v| v as f32).into(),

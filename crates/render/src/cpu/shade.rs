@@ -5,13 +5,13 @@ use super::geometry::{Geometry, Hit, Sees};
 use glam::Vec3A;
 use std::f32::consts::TAU;
 
-const SUN: Vec3A = Vec3A::new(1.22, 1.09, 0.88);
-const SKYLIGHT: Vec3A = Vec3A::new(0.36, 0.44, 0.6);
-const GROUNDLIGHT: Vec3A = Vec3A::new(0.3, 0.3, 0.24);
+const SUN: Vec3A = Vec3A::new(1.62, 1.38, 1.02);
+const SKYLIGHT: Vec3A = Vec3A::new(0.24, 0.32, 0.5);
+const GROUNDLIGHT: Vec3A = Vec3A::new(0.3, 0.28, 0.2);
 const HORIZON: Vec3A = Vec3A::new(0.72, 0.82, 0.95);
 const ZENITH: Vec3A = Vec3A::new(0.2, 0.42, 0.92);
-/// In radians. Wider than the real sun, for softer shadows.
-const SUN_RADIUS: f32 = 0.012;
+/// In radians.
+const SUN_RADIUS: f32 = 0.006;
 /// How far away something still blocks the sky, in cells.
 const OCCLUSION_REACH: f32 = 5.0;
 
@@ -44,7 +44,7 @@ pub(super) struct Shader<'a> {
 }
 
 fn sky(direction: Vec3A) -> Vec3A {
-    HORIZON.lerp(ZENITH, (direction.y * 2.0).clamp(0.0, 1.0))
+    HORIZON.lerp(ZENITH, (direction.y * 3.0).clamp(0.0, 1.0))
 }
 
 /// A point of the unit disc across `axis`, from two numbers in `0..1`.
@@ -67,7 +67,7 @@ impl Shader<'_> {
         };
         if let Some([near, far]) = self.haze {
             let depth = ((hit.distance - near) / (far - near)).clamp(0.0, 1.0);
-            sample.veil(backdrop.direct, depth * (0.35 + 0.65 * depth * depth));
+            sample.veil(backdrop.direct, depth * (0.3 + 0.7 * depth.powi(6)));
         }
         sample
     }
@@ -88,7 +88,7 @@ impl Shader<'_> {
 
     /// What a surface would give back if nothing stood near it, for where a guess will do.
     fn unshadowed(&self, hit: &Hit) -> Vec3A {
-        linear(hit.surface) * (SUN * hit.normal.dot(self.sun).max(0.0) * 0.6 + SKYLIGHT * 0.6)
+        linear(hit.surface) * (SUN * hit.normal.dot(self.sun).max(0.0) * 0.5 + SKYLIGHT * 0.6)
     }
 
     fn opaque(&self, origin: Vec3A, direction: Vec3A, hit: &Hit, random: [f32; 2]) -> Sample {
@@ -112,7 +112,7 @@ impl Shader<'_> {
             behind.as_ref().map_or(backdrop, |behind| self.opaque(point, direction, behind, random));
         let depth = behind.map_or(2.0, |behind| (behind.distance / cell).min(8.0));
         let clearness = (1.0 - f32::from(hit.surface.colour[3]) / 255.0).powf(0.7 + 0.45 * depth);
-        let glow = self.sunlight(point, hit.normal, random) * 0.6 + SKYLIGHT;
+        let glow = self.sunlight(point, hit.normal, random) * 0.65 + SKYLIGHT;
         sample.veil(linear(hit.surface) * glow, 1.0 - clearness);
 
         let at = point / cell;

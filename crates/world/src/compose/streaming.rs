@@ -1,9 +1,9 @@
 //! A world as the source of a streamer's chunks.
 
 use super::{ComposedChunk, in_slots, sort_patches};
-use crate::{World, WorldError, parallel};
+use crate::{MapId, World, WorldChunk, WorldError, parallel};
 use tilecraft_brush::StackKey;
-use tilecraft_grid::{CellBox, ChunkKey};
+use tilecraft_grid::{CellBox, ChunkKey, SharedChunk};
 use tilecraft_stream::{Budget, ChunkSource, Event, Streamer, Viewer};
 
 /// How far beyond the view chunks stay in memory, in cells, since brushes at its edge read them.
@@ -41,6 +41,16 @@ impl World {
             self.unload_outside(&kept);
         }
         events
+    }
+
+    /// The base chunks of one map, such as one of your own, as the source for a streamer of its own.
+    /// They load as they are asked for. Tell that streamer of edits yourself, and free what it leaves
+    /// behind with [`unload_outside`](Self::unload_outside).
+    pub fn blocking_source<C: WorldChunk>(
+        &mut self,
+        map: impl Into<MapId<C>>,
+    ) -> impl ChunkSource<Chunk = SharedChunk<C>, Error = WorldError> {
+        MapSource(self, map.into())
     }
 
     /// Brings as many patches up to date as can be, and returns the others.
@@ -86,10 +96,42 @@ impl ChunkSource for Source<'_> {
             if let Some((_, error)) = failed.iter().find(|(failed, _)| *failed == patch) {
                 return Err(error.clone());
             }
-            match (world.compose_with(key, world.patches.overlay(patch)), &loading) {
-                (Err(WorldError::NotLoaded(_)), Err(cause)) => Err(cause.clone()),
-                (chunk, _) => chunk.map(|chunk| Some(chunk).filter(|chunk| !chunk.is_empty())),
-            }
+            let chunk = world.compose_with(key, world.patches.overlay(patch));
+            chunk
+                .map(|chunk| Some(chunk).filter(|chunk| !chunk.is_empty()))
+                .map_err(|error| cause_of(error, &loading))
         })
+    }
+}
+
+/// A chunk that is still not loaded after `loading` failed is missing for that reason.
+fn cause_of(error: WorldError, loading: &Result<(), WorldError>) -> WorldError {
+    match (error, loading) {
+        (WorldError::NotLoaded(_), Err(cause)) => cause.clone(),
+        (error, _) => error,
+    }
+}
+
+struct MapSource<'a, C>(&'a mut World, MapId<C>);
+
+impl<C: WorldChunk> ChunkSource for MapSource<'_, C> {
+    type Chunk = SharedChunk<C>;
+    type Error = WorldError;
+
+    fn keys_in(&mut self, area: CellBox, keys: &mut Vec<ChunkKey>) {
+        keys.extend(
+            self.0.layer(self.1).iter().flat_map(|layer| layer.ledger.keys_in(self.0.chunk_size(), area)),
+        );
+    }
+
+    fn load(&mut self, keys: &[ChunkKey]) -> Vec<Result<Option<SharedChunk<C>>, WorldError>> {
+        let Self(world, map) = self;
+        let needs = world.layer(*map).map(|_| world.lacking(keys.iter().map(|&key| (map.index, key))));
+        let loading = needs.and_then(|needs| world.load_blocking(&needs));
+        let chunk = |key| {
+            let chunk = world.layer(*map)?.map.chunk(key).cloned();
+            world.require([(map.index, key)]).map(|()| chunk)
+        };
+        keys.iter().map(|&key| chunk(key).map_err(|error| cause_of(error, &loading))).collect()
     }
 }

@@ -5,7 +5,7 @@ use tilecraft_brush::{BrushEdit, BrushError, Column, Point, Shape};
 use tilecraft_grid::{CellPos, Orientation};
 
 /// The road corner that the demo drags, before and after.
-const CORNER: [[i32; 2]; 2] = [[27, 4], [11, -14]];
+const CORNER: [[i32; 2]; 2] = [[22, 4], [9, -11]];
 
 /// A river, a forked road that bridges it, a railway, woods, a lake, a meadow and a few houses, as
 /// brushes with the starter tileset's styles.
@@ -21,9 +21,9 @@ impl Countryside {
     pub const IN_VALLEY: Self =
         Self { centre: CellPos::new(MIDDLE[0], FLOOR, MIDDLE[1]), quarter_turns: 0, scale: 1.0 };
 
-    /// The ground cell in the middle of it.
-    pub fn centre(&self) -> CellPos {
-        self.centre
+    /// The cell to aim a camera at: a little upstream of the bridge, which then lies in the foreground.
+    pub fn focus(&self) -> CellPos {
+        self.column([-3, -24]).at(self.centre.y)
     }
 
     /// The side that it is meant to be seen from, in degrees: 0 is towards +Z and 90 towards +X.
@@ -69,33 +69,56 @@ impl Countryside {
     /// # Errors
     /// If the tileset lacks the starter styles, or a brush of another form has one of the names.
     pub fn lay(&self, edit: &mut BrushEdit<'_>) -> Result<(), BrushError> {
-        self.path(
-            edit,
-            "river",
-            "river.wide",
-            &[[-4, -75], [2, -48], [-5, -26], [-3, -8], [-3, 10], [1, 26], [-2, 60]],
-        )?;
-        self.path(
-            edit,
-            "main",
-            "road",
-            &[[-60, -4], [-22, -4], [-22, 4], [6, 4], [11, 4], CORNER[0], [27, -14], [27, -24], [60, -24]],
-        )?;
-        self.path(edit, "main", "road", &[[6, 4], [6, 13], [17, 13], [17, 60]])?;
-        self.path(edit, "railway", "rail", &[[-14, 60], [-14, -32], [12, -32], [12, -70]])?;
+        let river = [
+            [-40, -160],
+            [-22, -112],
+            [-18, -78],
+            [-2, -52],
+            [-6, -30],
+            [-3, -12],
+            [-3, 10],
+            [0, 28],
+            [-3, 70],
+        ];
+        let road =
+            [[-70, -3], [-20, -3], [-20, 4], [5, 4], [9, 4], CORNER[0], [22, -11], [22, -19], [70, -19]];
+        let east_woods = [
+            [4, 0],
+            [2, -30],
+            [7, -55],
+            [-8, -100],
+            [-40, -165],
+            [-60, -290],
+            [160, -290],
+            [90, 24],
+            [26, 16],
+            [19, 9],
+            [10, 7],
+        ];
+        let west_woods = [
+            [-34, -14],
+            [-18, -30],
+            [-14, -48],
+            [-28, -80],
+            [-41, -165],
+            [-61, -290],
+            [-240, -290],
+            [-130, 0],
+            [-44, 2],
+        ];
+        self.path(edit, "river", "river.wide", &river)?;
+        self.path(edit, "main", "road", &road)?;
+        self.path(edit, "main", "road", &[[5, 4], [5, 11], [12, 11], [12, 70]])?;
+        self.path(edit, "railway", "rail", &[[-11, 70], [-11, -24], [8, -24], [8, -40], [80, -40]])?;
+        edit.set_area("forest", "forest", &self.polygon(&east_woods))?;
+        edit.set_area("west woods", "forest", &self.polygon(&west_woods))?;
+        edit.set_area("lake", "lake", &self.circle([-21, -13], 6))?;
+        edit.set_area("meadow", "meadow", &self.circle([-10, 14], 19))?;
         edit.set_area(
-            "forest",
-            "forest",
-            &self.polygon(&[[5, -2], [4, -40], [20, -80], [75, -70], [75, 22], [34, 14], [20, 9], [10, 7]]),
+            "village",
+            "village",
+            &self.polygon(&[[-31, -7], [-13, -5], [-13, 2], [-22, 9], [-28, 2]]),
         )?;
-        edit.set_area(
-            "west woods",
-            "forest",
-            &self.polygon(&[[-18, -26], [-9, -40], [-12, -90], [-70, -80], [-80, 10], [-44, -12]]),
-        )?;
-        edit.set_area("lake", "lake", &self.circle([-25, -15], 6))?;
-        edit.set_area("meadow", "meadow", &self.circle([-22, 16], 15))?;
-        edit.set_area("village", "village", &self.circle([12, 19], 9))?;
         Ok(())
     }
 

@@ -11,13 +11,13 @@ use tilecraft_grid::{Collision, Cube, Face, Kind, KindError, KindTable, Look, Ma
 mod colours {
     use super::sculpt::{Colour, rgb};
 
-    pub(super) const GRASS: Colour = rgb(0x7FAE48);
-    pub(super) const GRASS_SIDE: Colour = rgb(0x6C9440);
+    pub(super) const GRASS: Colour = rgb(0x7CA648);
+    pub(super) const GRASS_SIDE: Colour = rgb(0x668A42);
     pub(super) const DIRT: Colour = rgb(0x8E6E4A);
     pub(super) const STONE: Colour = rgb(0x8F8E8C);
-    pub(super) const SAND: Colour = rgb(0xDCCA96);
+    pub(super) const SAND: Colour = rgb(0xD2BF8E);
     pub(super) const SNOW: Colour = rgb(0xF2F5F9);
-    pub(super) const WATER: Colour = [0x2A, 0x8C, 0xC4, 0xB4];
+    pub(super) const WATER: Colour = [0x24, 0x8E, 0xB8, 0xB4];
 }
 
 /// The starter styles, as TOML.

@@ -17,7 +17,7 @@ fn pine(look: usize) -> Sculpt {
 }
 
 fn oak(look: usize) -> Sculpt {
-    let leaves = [rgb(0x4C8C30), rgb(0x629C34), rgb(0xDD8A2A)][look];
+    let leaves = [rgb(0x4C8C30), rgb(0x3F7A32), rgb(0x8F9A30)][look];
     Sculpt::default()
         .cone([0.0; 3], 1.4, [0.19, 0.12], 5, BARK)
         .blob([0.0, 1.95, 0.0], [0.85, 0.78, 0.85], leaves)
@@ -27,7 +27,7 @@ fn oak(look: usize) -> Sculpt {
 }
 
 fn birch(look: usize) -> Sculpt {
-    let leaves = [rgb(0x9CC042), rgb(0x84B43E), rgb(0xE8C238)][look];
+    let leaves = [rgb(0x9CC042), rgb(0x84B43E), rgb(0xE3A92E)][look];
     Sculpt::default()
         .cone([0.0; 3], 1.5, [0.1, 0.07], 5, rgb(0xEEEADF))
         .blob([0.0, 2.05, 0.0], [0.6, 1.05, 0.6], leaves)

@@ -1,0 +1,158 @@
+use crate::{Saved, fill, small_world, tiles};
+use tilecraft::codec::chunk::Mode;
+use tilecraft::codec::file::{Batch, IfExists, WorldFile};
+use tilecraft::grid::LinearChunk;
+use tilecraft::morsels::{Buffer, ObjectId, ObjectType, Property};
+use tilecraft::*;
+
+#[test]
+fn a_save_writes_only_what_changed() {
+    let mut world = small_world();
+    fill(&mut world, [-40, 0, -40], [39, 0, 39], "stone");
+    let saved = Saved::new(world);
+    let mut world = saved.open();
+    assert_eq!((world.loaded_chunks(), world.save().unwrap().bytes), (0, 0));
+    fill(&mut world, [0, 0, 0], [8, 0, 0], "sand");
+    assert!(world.has_unsaved_edits());
+    assert_eq!((world.loaded_chunks(), world.save().unwrap().chunks), (2, 2));
+    assert!(!world.has_unsaved_edits());
+}
+
+#[test]
+fn equal_worlds_give_equal_files() {
+    let file = |order: [(i32, &str); 3]| {
+        let mut world = small_world();
+        order.into_iter().for_each(|(x, kind)| drop(fill(&mut world, [x, 0, 0], [x + 2, 9, 9], kind)));
+        std::fs::read(&Saved::new(world).path).unwrap()
+    };
+    assert_eq!(file([(0, "snow"), (0, "sand"), (3, "dirt")]), file([(3, "dirt"), (0, "water"), (0, "sand")]));
+}
+
+#[test]
+fn edits_made_during_a_background_save_stay_unsaved() {
+    let saved = Saved::new(small_world());
+    let mut world = saved.open();
+    fill(&mut world, [0, 0, 0], [1, 0, 0], "stone");
+    let job = world.begin_save().unwrap();
+    fill(&mut world, [1, 0, 0], [1, 0, 0], "sand");
+    assert!(matches!(world.save(), Err(WorldError::SaveUnderWay)));
+    world.finish_save(std::thread::spawn(|| job.run()).join().unwrap()).unwrap();
+    assert_eq!(saved.tiles(), ["0,0,0 body stone 0 0", "1,0,0 body stone 0 0"]);
+
+    world.unload(|_| true);
+    world.save().unwrap();
+    assert_eq!(saved.tiles(), ["0,0,0 body stone 0 0", "1,0,0 body sand 0 0"]);
+}
+
+#[test]
+fn a_save_whose_outcome_was_dropped_loses_nothing() {
+    let saved = Saved::new(small_world());
+    let mut world = saved.open();
+    fill(&mut world, [0, 0, 0], [0, 0, 0], "stone");
+    drop(world.begin_save().unwrap().run());
+    fill(&mut world, [9, 0, 0], [9, 0, 0], "dirt");
+    world.save().unwrap();
+    assert_eq!(saved.tiles(), ["0,0,0 body stone 0 0", "9,0,0 body dirt 0 0"]);
+}
+
+#[test]
+fn there_is_one_writer_and_no_silent_overwrite() {
+    let saved = Saved::new(small_world());
+    let _writer = saved.open();
+    assert!(World::open(&saved.path).unwrap_err().to_string().contains("another writer"));
+    assert!(matches!(World::open_read_only(&saved.path).unwrap().save(), Err(WorldError::NoFile)));
+    assert!(World::new().save_as(&saved.path, IfExists::Refuse).is_err());
+    assert!(World::new().save_as(&saved.path, IfExists::Replace).is_err());
+}
+
+#[test]
+fn a_damaged_chunk_is_an_error_and_is_never_written_over() {
+    let mut world = small_world();
+    fill(&mut world, [0, 0, 0], [3, 3, 3], "stone");
+    fill(&mut world, [8, 0, 0], [8, 0, 0], "sand");
+    let saved = Saved::new(world);
+    saved.damage([0, 0, 0]);
+    let mut world = saved.open();
+    let write = Transaction::new().set(Slot::Body, [7, 7, 7], world.tile("dirt").unwrap());
+    let error = world.apply_blocking(&write).unwrap_err().to_string();
+    assert!(error.contains("world.tcw") && error.contains("0,0,0"), "{error}");
+    assert!(matches!(world.get(Slot::Body, [7, 7, 7]), Err(WorldError::File(_))));
+    assert!(world.compose_blocking([1, 0, 0].into()).unwrap().slot(Slot::Body).is_some());
+}
+
+const TEXT: Property<String> = Property::new("text");
+const SOUND: Property<Buffer> = Property::new("sound");
+
+fn sign_type() -> ObjectType {
+    ObjectType::new("sign").with(TEXT, "").with(SOUND, Buffer::default())
+}
+
+fn add_signs(world: &mut World, count: usize, sound: &[u8]) -> Vec<ObjectId> {
+    world.register_type(sign_type());
+    let mut edit = world.object_edit();
+    let signs: Vec<_> = (0..count).map(|_| edit.create("sign").unwrap()).collect();
+    signs.iter().for_each(|&sign| edit.set(sign, TEXT, sign.to_string()).unwrap());
+    edit.set(signs[0], SOUND, Buffer::from(sound)).unwrap();
+    let changes = edit.finish();
+    world.apply(&changes.into()).unwrap();
+    signs
+}
+
+#[test]
+fn what_a_program_does_not_know_survives_it() {
+    let mut world = small_world();
+    let costs = world.open_map::<LinearChunk<f32>>("costs").unwrap();
+    world.apply(&Transaction::new().set(costs, [1, 2, 3], 0.5)).unwrap();
+    let sign = add_signs(&mut world, 1, b"ding")[0];
+    let saved = Saved::new(world);
+    let mut later = Batch::new();
+    later.put_blob("weather", "rain");
+    later.put_chunk("placed", ChunkKey::ZERO, "not cells");
+    WorldFile::open_path(&saved.path).unwrap().commit(&later).unwrap();
+
+    let (mut ignorant, copy) = (saved.open(), saved.folder.path().join("copy.tcw"));
+    script::run_blocking(&mut ignorant, "fill 0,0,0 9,0,9 grass").unwrap();
+    ignorant.edit_brushes(|edit| edit.pin([0, 0, 0].into(), Slot::Body, None)).unwrap();
+    ignorant.save().unwrap();
+    ignorant.compact(Some(Mode::Small)).unwrap();
+    ignorant.save_as(&copy, IfExists::Refuse).unwrap();
+
+    let mut world = World::open_read_only(&copy).unwrap();
+    let costs = world.open_map::<LinearChunk<f32>>("costs").unwrap();
+    assert_eq!(world.blocking(|world| Ok(world.get(costs, [1, 2, 3])?.copied())).unwrap(), Some(0.5));
+    assert_eq!(world.objects().object(sign).unwrap().get(TEXT), sign.to_string());
+    assert_eq!(world.reader().unwrap().blob("weather").unwrap().unwrap(), "rain");
+    assert_eq!(world.reader().unwrap().chunk("placed", ChunkKey::ZERO).unwrap().unwrap(), "not cells");
+    assert_eq!(tiles(&mut world, View::Composed).len(), 99);
+}
+
+#[test]
+fn objects_save_by_page_and_large_buffers_load_on_demand() {
+    let sound: Vec<u8> =
+        (0..200_000u32).map(|i| (i.wrapping_mul(i).wrapping_mul(2_654_435_761) >> 24) as u8).collect();
+    let mut world = small_world();
+    let signs = add_signs(&mut world, 4000, &sound);
+    let saved = Saved::new(world);
+
+    let mut world = saved.open();
+    world.register_type(sign_type());
+    assert!(world.objects().object(signs[0]).unwrap().get(SOUND).loaded().is_none());
+    let mut edit = world.object_edit();
+    edit.set(signs[0], TEXT, "changed").unwrap();
+    let changes = edit.finish();
+    world.apply(&changes.into()).unwrap();
+    let bytes = world.save().unwrap().bytes;
+    assert!(bytes < 10_000, "{bytes}");
+
+    // Deleting nearly all of them deals the rest out again, into fewer pages.
+    let mut edit = world.object_edit();
+    signs[2..].iter().for_each(|&sign| edit.delete(sign).unwrap());
+    let changes = edit.finish();
+    world.apply(&changes.into()).unwrap();
+    world.save().unwrap();
+    let reopened = World::open_read_only(&saved.path).unwrap();
+    let first = reopened.objects().object(signs[0]).unwrap();
+    assert_eq!((reopened.objects().len(), first.get(TEXT)), (2, "changed"));
+    assert_eq!(first.get(SOUND).load().unwrap(), &sound);
+    assert_eq!(reopened.reader().unwrap().blob_names().unwrap(), ["objects/0", "objects/0/0", "settings"]);
+}

@@ -1,0 +1,78 @@
+//! Worlds, through the public API.
+
+mod edits;
+mod files;
+mod scripts;
+mod streaming;
+mod tilesets;
+
+use std::path::PathBuf;
+use tilecraft::codec::file::IfExists;
+use tilecraft::{CellBox, ChunkSize, Settings, Slot, Tileset, Transaction, View, World, WorldError};
+
+/// A world with small chunks, so that a few cells cross their borders.
+fn small_world() -> World {
+    World::with_settings(
+        Settings::default().with_chunk_size(ChunkSize::new(8, 8, 8).unwrap()),
+        Tileset::starter(),
+    )
+    .unwrap()
+}
+
+fn fill(world: &mut World, a: [i32; 3], b: [i32; 3], kind: &str) -> Transaction {
+    let transaction = Transaction::new().fill(Slot::Body, CellBox::new(a, b), world.tile(kind).unwrap());
+    world.apply_blocking(&transaction).unwrap().undo
+}
+
+/// Every tile, by kind name, so that worlds with different tables can be compared.
+fn tiles(world: &mut World, view: View) -> Vec<String> {
+    let mut lines = Vec::new();
+    let scanned = world.scan_tiles_blocking(
+        CellBox::EVERYWHERE,
+        view,
+        |_, _| {},
+        |world, pos, slot, tile| {
+            lines.push(format!(
+                "{pos} {slot} {} {} {}",
+                world.kinds()[tile.kind()].name,
+                tile.orientation(),
+                tile.appearance()
+            ));
+            Ok::<_, WorldError>(())
+        },
+    );
+    scanned.map(|()| lines).unwrap()
+}
+
+/// A world's file, in a folder that goes when this does.
+struct Saved {
+    folder: tempfile::TempDir,
+    path: PathBuf,
+}
+
+impl Saved {
+    fn new(mut world: World) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("world.tcw");
+        world.save_as(&path, IfExists::Refuse).unwrap();
+        Self { folder, path }
+    }
+
+    fn open(&self) -> World {
+        World::open(&self.path).unwrap()
+    }
+
+    fn tiles(&self) -> Vec<String> {
+        tiles(&mut World::open_read_only(&self.path).unwrap(), View::Composed)
+    }
+
+    /// Flips a bit inside the stored bytes of a body chunk.
+    fn damage(&self, key: [i32; 3]) {
+        let world = World::open_read_only(&self.path).unwrap();
+        let chunk = world.reader().unwrap().chunk("body", key.into()).unwrap().unwrap();
+        let mut bytes = std::fs::read(&self.path).unwrap();
+        let at = bytes.windows(chunk.len()).position(|window| *window == chunk).unwrap();
+        bytes[at + chunk.len() / 2] ^= 4;
+        std::fs::write(&self.path, bytes).unwrap();
+    }
+}

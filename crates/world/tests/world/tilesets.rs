@@ -1,0 +1,92 @@
+use crate::{Saved, fill};
+use tilecraft::grid::{Face, Look};
+use tilecraft::*;
+
+fn cubes(names: &[&str]) -> String {
+    names.iter().map(|name| format!("[kinds.{name}]\ncolour = \"#102030\"\n")).collect()
+}
+
+#[test]
+fn a_kind_that_the_tileset_lacks_is_a_placeholder_and_comes_back() {
+    let tileset = Tileset::from_toml(&cubes(&["moss", "lava"])).unwrap();
+    let mut world = World::with_settings(Settings::default().with_tileset("set.toml"), tileset).unwrap();
+    fill(&mut world, [0, 0, 0], [0, 0, 0], "moss");
+    fill(&mut world, [1, 0, 0], [1, 0, 0], "lava");
+    let saved = Saved::new(world);
+    assert!(World::open(&saved.path).unwrap_err().to_string().contains("set.toml"));
+
+    std::fs::write(saved.folder.path().join("set.toml"), cubes(&["ash", "moss"])).unwrap();
+    let mut world = saved.open();
+    assert_eq!(world.kinds()[world.tile("lava").unwrap().kind()].look, Look::Placeholder);
+    fill(&mut world, [2, 0, 0], [2, 0, 0], "ash");
+    world.save().unwrap();
+    drop(world);
+
+    std::fs::write(saved.folder.path().join("set.toml"), cubes(&["lava", "zinc", "ash", "moss"])).unwrap();
+    assert_eq!(saved.tiles(), ["0,0,0 body moss 0 0", "1,0,0 body lava 0 0", "2,0,0 body ash 0 0"]);
+    let world = saved.open();
+    assert!(world.kinds()[world.tile("lava").unwrap().kind()].cube().is_some());
+}
+
+#[test]
+fn a_world_keeps_the_kinds_that_an_import_made() {
+    let mut world =
+        World::with_settings(Settings::default().with_tileset("set.toml"), Tileset::default()).unwrap();
+    let lawn = Terrain::from_fn(1, 1, |_, _| Some(0)).to_fragment(world.chunk_size(), |_, _| {}).unwrap();
+    world.apply(&Transaction::new().paste(lawn, [0; 3])).unwrap();
+    let saved = Saved::new(world);
+    std::fs::write(saved.folder.path().join("set.toml"), "").unwrap();
+    let look = |world: World| {
+        let grass = &world.kinds()[world.tile("grass").unwrap().kind()];
+        (
+            grass.tags.clone(),
+            Face::ALL.map(|face| world.kinds().material(grass.cube().unwrap().material(face)).cloned()),
+        )
+    };
+    assert_eq!(look(saved.open()), look(World::new()));
+}
+
+#[test]
+fn a_mistake_is_named_with_its_line() {
+    for (text, line, words) in [
+        ("\n[kinds.a]\ncolour = \"red\"", 3, "not a colour"),
+        ("[kinds.a]\ncolour = \"#000000\"\ntag = []", 3, "unknown field `tag`"),
+        ("\n\n[kinds.a]\ncolour = \"#000000\"\nslot = \"roof\"", 3, "no slot `roof`"),
+        ("[kinds.a]\ntags = []", 1, "either `colour`"),
+        (
+            "extends = \"starter\"\n[styles.lane]\ntype = \"path\"\nstraight = \"road.strait\"",
+            2,
+            "road.strait",
+        ),
+    ] {
+        let error = Tileset::from_toml(text).unwrap_err();
+        assert!(error.line == Some(line) && error.problem.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn text_reads_as_windows_saves_it() {
+    let utf16: Vec<u8> = "\u{FEFF}é\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(decode_text(&utf16).unwrap(), "é\r\n");
+    assert_eq!(decode_text("\u{FEFF}é".as_bytes()).unwrap(), "é");
+    assert_eq!(decode_text(b"a\n\xE9\n").unwrap_err().line, 2);
+}
+
+#[test]
+fn every_starter_model_exists_and_faces_outwards() {
+    let world = World::new();
+    let fallback = world.model(world.tile("fallback").unwrap());
+    for (id, kind) in world.kinds().iter().filter(|(_, kind)| kind.name != "fallback") {
+        let Look::Model(names) = &kind.look else { continue };
+        for model in (0..names.len() as u8).map(|look| world.model(Tile::new(id).with_appearance(look))) {
+            assert_ne!(model, fallback, "{}", kind.name);
+            // Summed like this, triangles that face outwards give the volume inside them.
+            let cone = |[a, b, c]: [[f32; 3]; 3]| {
+                (0..3)
+                    .map(|i| a[i] * (b[(i + 1) % 3] * c[(i + 2) % 3] - b[(i + 2) % 3] * c[(i + 1) % 3]))
+                    .sum::<f32>()
+            };
+            assert!(model.triangles().map(|(corners, _)| cone(corners)).sum::<f32>() > 0.0, "{}", kind.name);
+        }
+    }
+}
