@@ -33,6 +33,19 @@ pub(crate) fn direction(yaw: f64, pitch: f64) -> DVec3 {
 }
 
 impl Camera {
+    /// A camera at `eye` that looks at `target`.
+    pub fn between(eye: [f64; 3], target: [f64; 3], field_of_view: f64) -> Self {
+        let back = DVec3::from(eye) - DVec3::from(target);
+        let (yaw, pitch) = (back.x.atan2(back.z), back.y.atan2(back.x.hypot(back.z)));
+        Self {
+            target,
+            distance: back.length(),
+            yaw: yaw.to_degrees(),
+            pitch: pitch.to_degrees(),
+            field_of_view,
+        }
+    }
+
     /// Where it is.
     pub fn eye(&self) -> [f64; 3] {
         (DVec3::from(self.target) + direction(self.yaw, self.pitch) * self.distance).to_array()

@@ -69,7 +69,7 @@ pub use layer::{MapId, TileChunk, WorldChunk};
 pub use model::Model;
 pub use residency::Needs;
 pub use settings::Settings;
-pub use storage::{SaveJob, SaveOutcome, Saved};
+pub use storage::{Findings, Salvaged, SaveJob, SaveOutcome, Saved};
 pub use summary::Summary;
 pub use terrain::Terrain;
 pub use text::{NotText, decode_text};

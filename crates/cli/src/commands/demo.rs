@@ -15,9 +15,6 @@ use tilecraft::stream::{Budget, Streamer, Viewer};
 use tilecraft::{Transaction, World};
 use tilecraft_render::{Camera, Picture, Scene};
 
-/// How far around the middle of the picture the world is streamed, in cells.
-const VIEW_RADIUS: f64 = 380.0;
-
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// The folder for valley.tcw, before.png and after.png, which are replaced
@@ -55,11 +52,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         format_args!("{} objects, {} chunks in memory", world.objects().len(), world.loaded_chunks()),
     );
 
-    let mut camera = Camera::default().looking_at(site.focus(), world.cell_size());
-    (camera.yaw, camera.pitch, camera.distance) = (site.yaw() + 10.0, 18.0, 56.0 * site.scale());
-    camera.field_of_view = 56.0;
-    let picture = args.size.with_haze(VIEW_RADIUS);
-    let viewers = [Viewer::cylinder(camera.target, VIEW_RADIUS)];
+    let view = site.viewpoint();
+    let (camera, picture) =
+        (Camera::between(view.eye, view.target, view.field_of_view), args.size.with_haze(view.radius));
+    let viewers = [Viewer::cylinder(view.target, view.radius)];
     let (mut streamer, mut scene) = (Streamer::new(world.chunk_size()), Scene::new(&world));
     let mut stream = |world: &mut World, scene: &mut Scene| {
         let events = world.stream_blocking(&mut streamer, &viewers, Budget::UNLIMITED);
@@ -67,7 +63,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         events.into_iter().try_for_each(|event| scene.apply(event)).map(|()| count)
     };
     let in_view = stream(&mut world, &mut scene)?;
-    steps.done("stream", format_args!("{in_view} chunks loaded and composed within {VIEW_RADIUS} cells"));
+    steps
+        .done("stream", format_args!("{in_view} chunks loaded and composed within {:.0} cells", view.radius));
     let before = args.out.join("before.png");
     draw(&mut scene, &world, &camera, &picture, &before)?;
     steps.done("draw", format_args!("{}", before.display()));

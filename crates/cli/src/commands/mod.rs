@@ -1,5 +1,7 @@
 //! One module for each command.
 
+mod check;
+mod compact;
 mod demo;
 mod dump;
 mod edit;
@@ -30,6 +32,10 @@ pub(crate) enum Command {
     Explain(explain::Args),
     /// Draw a world as a PNG, with no GPU
     Render(render::Args),
+    /// Verify every checksum, reference and brush, and rescue what is whole
+    Check(check::Args),
+    /// Rewrite a world without dead space
+    Compact(compact::Args),
 }
 
 impl Command {
@@ -44,6 +50,8 @@ impl Command {
             Self::Info(args) => info::run(&args),
             Self::Explain(args) => explain::run(&args),
             Self::Render(args) => render::run(&args),
+            Self::Check(args) => check::run(&args),
+            Self::Compact(args) => compact::run(&args),
         }
     }
 }

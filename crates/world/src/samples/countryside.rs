@@ -7,6 +7,23 @@ use tilecraft_grid::{CellPos, Orientation};
 /// The road corner that the demo drags, before and after.
 const CORNER: [[i32; 2]; 2] = [[22, 4], [9, -11]];
 
+/// In degrees, from the bottom of the picture to its top.
+const FIELD_OF_VIEW: f64 = 56.0;
+
+/// How to look at the [`Countryside`]. Lengths are in cells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Viewpoint {
+    /// Where the camera is.
+    pub eye: [f64; 3],
+    /// What it aims at.
+    pub target: [f64; 3],
+    /// In degrees, from the bottom of the picture to its top.
+    pub field_of_view: f64,
+    /// How far around the target there is something to see.
+    pub radius: f64,
+}
+
 /// A river, a forked road that bridges it, a railway, woods, a lake, a meadow and a few houses, as
 /// brushes with the starter tileset's styles.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,26 +31,33 @@ pub struct Countryside {
     pub(super) centre: CellPos,
     pub(super) quarter_turns: i32,
     pub(super) scale: f64,
+    /// The highest ground in the picture.
+    pub(super) summit: CellPos,
 }
 
 impl Countryside {
     /// In its place in the [`valley`](super::valley()).
-    pub const IN_VALLEY: Self =
-        Self { centre: CellPos::new(MIDDLE[0], FLOOR, MIDDLE[1]), quarter_turns: 0, scale: 1.0 };
+    pub const IN_VALLEY: Self = Self {
+        centre: CellPos::new(MIDDLE[0], FLOOR, MIDDLE[1]),
+        quarter_turns: 0,
+        scale: 1.0,
+        summit: CellPos::new(MIDDLE[0] - 55, FLOOR + 62, MIDDLE[1] - 280),
+    };
 
-    /// The cell to aim a camera at: a little upstream of the bridge, which then lies in the foreground.
-    pub fn focus(&self) -> CellPos {
-        self.column([-3, -24]).at(self.centre.y)
+    /// Where to see it from, with the bridge in the foreground and the high ground behind.
+    pub fn viewpoint(&self) -> Viewpoint {
+        let eye = self.eye();
+        let [summit, middle] = [self.summit, self.column([-3, -24]).at(self.centre.y)].map(CellPos::centre);
+        let apart = |point: [f64; 3]| (point[0] - eye[0]).hypot(point[2] - eye[2]).max(1.0);
+        // The summit comes just under the top of the picture, unless that would lose the foreground.
+        let rise = (summit[1] - eye[1]).atan2(apart(summit)).to_degrees();
+        let pitch = (FIELD_OF_VIEW / 2.0 - 2.0 - rise).clamp(13.0, 24.0);
+        let target = [middle[0], eye[1] - apart(middle) * pitch.to_radians().tan(), middle[2]];
+        Viewpoint { eye, target, field_of_view: FIELD_OF_VIEW, radius: apart(summit).max(300.0) * 1.25 }
     }
 
-    /// The side that it is meant to be seen from, in degrees: 0 is towards +Z and 90 towards +X.
-    pub fn yaw(&self) -> f64 {
-        f64::from(self.quarter_turns) * 90.0
-    }
-
-    /// 1 at its full size, in which what there is to see spans some 80 columns; less on small ground.
-    pub fn scale(&self) -> f64 {
-        self.scale
+    pub(super) fn eye(&self) -> [f64; 3] {
+        self.column([6, 28]).at(self.centre.y.saturating_add(self.length(17))).centre()
     }
 
     fn column(&self, [u, v]: [i32; 2]) -> Column {

@@ -16,5 +16,5 @@ mod countryside;
 mod site;
 mod valley;
 
-pub use countryside::Countryside;
+pub use countryside::{Countryside, Viewpoint};
 pub use valley::valley;

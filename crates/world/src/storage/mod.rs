@@ -1,10 +1,12 @@
 //! A world in a file. `docs/worlds.md` specifies the maps and blobs.
 
+mod check;
 mod kinds;
 mod objects;
 mod open;
 mod save;
 
+pub use check::{Findings, Salvaged};
 pub use save::{SaveJob, SaveOutcome, Saved};
 
 pub(crate) use kinds::{Numbering, StoredKind};

@@ -13,19 +13,25 @@ const PREFIX: &str = "objects/";
 const OBJECTS_PER_PAGE: usize = 256;
 const LARGE_BUFFER: usize = 16 * 1024;
 
-/// The page that a blob is or belongs to, and whether it is the page itself.
-fn page_of_blob(name: &str) -> Option<(u64, bool)> {
-    let rest = name.strip_prefix(PREFIX)?;
-    Some((rest.split('/').next()?.parse().ok()?, !rest.contains('/')))
+/// What a blob's name says: `objects/COUNT/PAGE` is a page, and `objects/COUNT/PAGE/N` one of its buffers.
+struct BlobName {
+    count: u64,
+    page: u64,
+    is_page: bool,
 }
 
-fn is_page(name: &str) -> bool {
-    page_of_blob(name).is_some_and(|(_, is_page)| is_page)
+fn parse(name: &str) -> Option<BlobName> {
+    let mut parts = name.strip_prefix(PREFIX)?.split('/');
+    Some(BlobName {
+        count: parts.next()?.parse().ok()?,
+        page: parts.next()?.parse().ok()?,
+        is_page: parts.next().is_none(),
+    })
 }
 
 pub(super) fn read(reader: &FileReader) -> Result<Vec<(ObjectId, Object)>, FileError> {
     let mut objects = Vec::new();
-    for page in reader.blob_names()?.iter().filter(|name| is_page(name)) {
+    for page in reader.blob_names()?.iter().filter(|name| parse(name).is_some_and(|name| name.is_page)) {
         let mut defer = |name: &str, len| {
             let (reader, name) = (reader.clone(), name.to_owned());
             let missing = ReadError::invalid(0, "it is missing");
@@ -50,13 +56,16 @@ pub(super) fn write(
         return Ok(());
     }
     let old_blobs = file.map(FileReader::blob_names).transpose()?.unwrap_or_default();
-    let old_count = old_blobs.iter().filter(|name| is_page(name)).count();
+    let old_count = old_blobs.iter().find_map(|name| parse(name)).map_or(0, |name| name.count);
     // The count stays as it is until it is well off, so that a save seldom has to deal everything out again.
-    let fitting = objects.len().div_ceil(OBJECTS_PER_PAGE);
-    let count =
-        if (old_count.div_ceil(4)..=old_count * 2).contains(&fitting) { old_count } else { fitting } as u64;
+    let fitting = objects.len().div_ceil(OBJECTS_PER_PAGE) as u64;
+    let count = if (old_count.div_ceil(4)..=old_count.saturating_mul(2)).contains(&fitting) {
+        old_count
+    } else {
+        fitting
+    };
     let page_of = |id: ObjectId| id.to_bits().checked_rem(count);
-    let stale: BTreeSet<u64> = if count == old_count as u64 {
+    let stale: BTreeSet<u64> = if count == old_count {
         changed.iter().filter_map(|&id| page_of(id)).collect()
     } else {
         (0..count).collect()
@@ -73,11 +82,11 @@ pub(super) fn write(
         let mut large = Vec::new();
         let mut set_apart = |buffer: &Buffer| {
             Ok((buffer.len() >= LARGE_BUFFER).then(|| {
-                large.push_mut((format!("{PREFIX}{page}/{}", large.len()), buffer.clone())).0.clone()
+                large.push_mut((format!("{PREFIX}{count}/{page}/{}", large.len()), buffer.clone())).0.clone()
             }))
         };
         blobs.insert(
-            format!("{PREFIX}{page}"),
+            format!("{PREFIX}{count}/{page}"),
             encode_objects(members, &mut set_apart).map_err(FileError::from)?.into(),
         );
         for (name, buffer) in large {
@@ -85,7 +94,7 @@ pub(super) fn write(
         }
     }
     for name in &old_blobs {
-        let is_stale = page_of_blob(name).is_some_and(|(page, _)| page >= count || stale.contains(&page));
+        let is_stale = parse(name).is_some_and(|name| name.count != count || stale.contains(&name.page));
         match (blobs.get(name), file) {
             (Some(bytes), Some(file)) if file.blob(name).is_ok_and(|old| old.as_ref() == Some(bytes)) => {
                 drop(blobs.remove(name))

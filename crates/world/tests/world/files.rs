@@ -154,5 +154,8 @@ fn objects_save_by_page_and_large_buffers_load_on_demand() {
     let first = reopened.objects().object(signs[0]).unwrap();
     assert_eq!((reopened.objects().len(), first.get(TEXT)), (2, "changed"));
     assert_eq!(first.get(SOUND).load().unwrap(), &sound);
-    assert_eq!(reopened.reader().unwrap().blob_names().unwrap(), ["objects/0", "objects/0/0", "settings"]);
+    assert_eq!(
+        reopened.reader().unwrap().blob_names().unwrap(),
+        ["objects/1/0", "objects/1/0/0", "settings"]
+    );
 }

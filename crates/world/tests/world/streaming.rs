@@ -43,7 +43,7 @@ fn dragging_the_road_recomposes_exactly_what_differs_and_dragging_it_back_restor
         .unwrap();
     world.edit_brushes(|edit| Countryside::IN_VALLEY.lay(edit)).unwrap();
     let saved = Saved::new(world);
-    let viewer = Viewer::cylinder(Countryside::IN_VALLEY.focus().centre(), 70.0);
+    let viewer = Viewer::cylinder(Countryside::IN_VALLEY.viewpoint().target, 70.0);
     let mut world = saved.open();
     let mut host = Host::new(&world);
     host.look(&mut world, viewer);

@@ -1,0 +1,62 @@
+//! `tilecraft check`.
+
+use crate::files;
+use crate::output::{plain, spinner};
+use anyhow::{Result, bail};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use tilecraft::codec::file::{self, FileErrorKind, FileSource, FileStorage, IfExists, WorldFile};
+use tilecraft::{Findings, World, WorldError};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The .tcw file to check, which is never changed
+    world: PathBuf,
+    /// Also write all that is whole to this new .tcw file
+    #[arg(long, value_name = "OUT")]
+    salvage: Option<PathBuf>,
+    /// Replace OUT if it exists
+    #[arg(long, requires = "salvage")]
+    force: bool,
+}
+
+fn findings(path: &Path) -> Result<Findings> {
+    let _spinner = spinner("checking");
+    match World::open_read_only(path) {
+        Ok(mut world) => Ok(world.check_blocking()?),
+        // What keeps the world from opening need not be all that is wrong with it.
+        Err(WorldError::File(error)) if matches!(error.kind(), FileErrorKind::Damaged(_)) => {
+            let (report, mut findings) = (file::check(FileSource::open(path)?)?, Findings::default());
+            findings.errors.extend(report.damage.iter().map(ToString::to_string));
+            findings.errors.extend(report.damage.is_empty().then(|| error.to_string()));
+            findings.chunks = report.chunks;
+            Ok(findings)
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    // The exit status is the result, whether or not anyone reads the lines.
+    let say = |label: &str, text: &str| drop(writeln!(std::io::stdout(), "{label}: {}", plain(text)));
+    if let Some(out) = &args.salvage {
+        files::check_new_world(out, args.force)?;
+        if out.canonicalize().is_ok_and(|out| args.world.canonicalize().is_ok_and(|world| world == out)) {
+            bail!("salvage {} under another name, so that nothing more is lost", args.world.display());
+        }
+        let new = FileStorage::create(out, if args.force { IfExists::Replace } else { IfExists::Refuse })?;
+        let salvaged = World::salvage(FileSource::open(&args.world)?, new, || WorldFile::open_path(out))?;
+        salvaged.losses.iter().for_each(|loss| say("lost", loss));
+        say("salvaged", &format!("{} chunks, in {}", salvaged.chunks, out.display()));
+    }
+    let Findings { errors, warnings, chunks, .. } = findings(&args.world)?;
+    errors.iter().for_each(|error| say("error", error));
+    warnings.iter().for_each(|warning| say("warning", warning));
+    if !errors.is_empty() {
+        let advice =
+            if args.salvage.is_none() { "; `--salvage OUT.tcw` rescues all that is whole" } else { "" };
+        bail!("{} has {} error(s){advice}", args.world.display(), errors.len());
+    }
+    say("ok", &format!("{chunks} chunks, {} warning(s)", warnings.len()));
+    Ok(())
+}

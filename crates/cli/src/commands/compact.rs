@@ -1,0 +1,25 @@
+//! `tilecraft compact`.
+
+use crate::output::spinner;
+use std::io::Write;
+use std::path::PathBuf;
+use tilecraft::World;
+use tilecraft::codec::chunk::Mode;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The .tcw file to rewrite
+    world: PathBuf,
+    /// Also encode every chunk as small as it will go, which is slower to load
+    #[arg(long)]
+    small: bool,
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
+    let mut world = World::open(&args.world)?;
+    let size = |world: &World| world.reader().map_or(0, |reader| reader.catalog().size());
+    let (before, spinner) = (size(&world), spinner("compacting"));
+    world.compact(args.small.then_some(Mode::Small))?;
+    drop(spinner);
+    Ok(writeln!(std::io::stdout(), "{before} bytes before, {} after", size(&world))?)
+}

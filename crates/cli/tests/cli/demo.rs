@@ -1,0 +1,26 @@
+use crate::Folder;
+
+#[test]
+fn the_demo_moves_a_road_and_stores_none_of_its_tiles() {
+    let folder = Folder::new();
+    let out = folder.ok("demo --size 96x54");
+    let steps: Vec<_> = out.lines().filter_map(|line| line.split(' ').next()).collect();
+    assert_eq!(steps, ["ground", "brushes", "save", "reopen", "stream", "draw", "drag", "save", "draw"]);
+    assert_ne!(folder.read("demo/before.png"), folder.read("demo/after.png"));
+
+    let info = folder.info("demo/valley.tcw");
+    assert_eq!((&info["max"][0], &info["max"][2]), (&511.into(), &511.into()));
+    assert_eq!(info["kind_names"], serde_json::json!(["dirt", "grass", "snow", "stone"]));
+    let column = |x: i32, z: i32| folder.ok(&format!("dump demo/valley.tcw --region {x},0,{z} {x},99,{z}"));
+    assert!(column(279, 429).contains("road.corner") && !column(292, 444).contains("road"));
+}
+
+#[test]
+fn the_demo_runs_on_the_smallest_ground() {
+    let folder = Folder::new();
+    let mut bytes = Vec::new();
+    png::Encoder::new(&mut bytes, 1, 1).write_header().unwrap().write_image_data(&[9]).unwrap();
+    folder.write("dot.png", bytes);
+    folder.ok("demo --ground dot.png --out here --size 16x9");
+    assert_eq!(folder.info("here/valley.tcw")["cells"], 5);
+}

@@ -1,0 +1,161 @@
+//! MagicaVoxel scenes, built here section by section.
+#![cfg(feature = "vox")]
+
+use tilecraft::ChunkSize;
+use tilecraft_formats::vox::{self, Scene, VoxError};
+
+fn ints(values: &[i32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
+fn section(name: &str, parts: &[&[u8]]) -> Vec<u8> {
+    let content = parts.concat();
+    [name.as_bytes(), &ints(&[content.len() as i32, 0]), &content].concat()
+}
+
+fn dictionary(pairs: &[(&str, &str)]) -> Vec<u8> {
+    let text = |text: &str| [ints(&[text.len() as i32]), text.into()].concat();
+    [ints(&[pairs.len() as i32])]
+        .into_iter()
+        .chain(pairs.iter().flat_map(|(key, value)| [text(key), text(value)]))
+        .flatten()
+        .collect()
+}
+
+fn model(size: [i32; 3], voxels: &[[u8; 4]]) -> Vec<u8> {
+    [
+        section("SIZE", &[&ints(&size)]),
+        section("XYZI", &[&ints(&[voxels.len() as i32]), voxels.as_flattened()]),
+    ]
+    .concat()
+}
+
+fn transform(
+    id: i32,
+    child: i32,
+    layer: i32,
+    attributes: &[(&str, &str)],
+    frame: &[(&str, &str)],
+) -> Vec<u8> {
+    section(
+        "nTRN",
+        &[&ints(&[id]), &dictionary(attributes), &ints(&[child, -1, layer, 1]), &dictionary(frame)],
+    )
+}
+
+fn group(id: i32, children: &[i32]) -> Vec<u8> {
+    section("nGRP", &[&ints(&[id, 0, children.len() as i32]), &ints(children)])
+}
+
+fn shape(id: i32, model: i32) -> Vec<u8> {
+    section("nSHP", &[&ints(&[id, 0, 1, model, 0])])
+}
+
+fn file(version: i32, sections: &[Vec<u8>]) -> Vec<u8> {
+    let children = sections.concat();
+    [b"VOX ".as_slice(), &ints(&[version]), b"MAIN", &ints(&[0, children.len() as i32]), &children].concat()
+}
+
+fn read(bytes: &[u8]) -> Result<Scene, VoxError> {
+    vox::read(bytes, ChunkSize::DEFAULT, |_, _| {})
+}
+
+/// Each cell and its colour index, by colour.
+fn cells(version: i32, sections: &[Vec<u8>]) -> Vec<(u8, [i32; 3])> {
+    let mut cells: Vec<_> = read(&file(version, sections))
+        .unwrap()
+        .cells
+        .iter()
+        .map(|(pos, &colour)| (colour, pos.to_array()))
+        .collect();
+    cells.sort_unstable();
+    cells
+}
+
+fn dot(colour: u8) -> Vec<u8> {
+    model([1; 3], &[[0, 0, 0, colour]])
+}
+
+#[test]
+fn z_up_becomes_y_up_without_mirroring() {
+    let axes = model([2; 3], &[[1, 1, 1, 1], [0, 1, 1, 2], [1, 0, 1, 3], [1, 1, 0, 4]]);
+    assert_eq!(cells(150, &[axes]), [(1, [0, 0, -1]), (2, [-1, 0, -1]), (3, [0, 0, 0]), (4, [0, -1, -1])]);
+}
+
+#[test]
+fn a_mirror_turns_the_centre_of_a_voxel_and_transforms_nest() {
+    let bar = model([3, 1, 1], &[[0, 0, 0, 1], [2, 0, 0, 2]]);
+    let mirrored = transform(0, 1, -1, &[], &[("_r", "20"), ("_t", "10 0 0")]);
+    let inner = transform(1, 2, -1, &[], &[("_t", "100 0 5")]);
+    assert_eq!(cells(150, &[bar, shape(2, 0), inner, mirrored]), [(1, [-90, 5, -1]), (2, [-92, 5, -1])]);
+}
+
+#[test]
+fn hiding_is_inherited_and_overlaps_go_by_version() {
+    let scene = |hidden: &str, layer| {
+        let nodes = [
+            group(0, &[1, 2]),
+            transform(1, 3, layer, &[("_hidden", hidden)], &[]),
+            transform(2, 4, -1, &[], &[]),
+        ];
+        let hidden_layer = section("LAYR", &[&ints(&[7]), &dictionary(&[("_hidden", "1")]), &ints(&[-1])]);
+        [dot(1), dot(2), nodes.concat(), shape(3, 0), shape(4, 1), hidden_layer]
+    };
+    let colour = |version, hidden, layer| cells(version, &scene(hidden, layer))[0].0;
+    assert_eq!(
+        [colour(150, "0", 0), colour(200, "0", 0), colour(200, "1", 0), colour(200, "0", 7)],
+        [2, 1, 2, 2]
+    );
+}
+
+#[test]
+fn the_palette_is_off_by_one_and_has_a_default() {
+    let default = read(&file(150, &[dot(1)])).unwrap().palette;
+    assert_eq!(
+        [1, 2, 215, 216, 255].map(|i| default[i]),
+        [[255; 4], [255, 255, 204, 255], [0, 0, 51, 255], [238, 0, 0, 255], [17, 17, 17, 255]]
+    );
+    let colours: Vec<u8> = (0..=255).flat_map(|i| [i, 0, 0, 255]).collect();
+    let fragment = read(&file(150, &[dot(17), section("RGBA", &[&colours])])).unwrap().to_fragment().unwrap();
+    assert_eq!(fragment.kinds[fragment.cells.get([0, 0, -1]).unwrap().kind()].name, "rgb.100000");
+}
+
+#[test]
+fn a_bad_scene_is_refused_with_its_place() {
+    let doubling: Vec<_> = (0..60).map(|id| group(id, &[id + 1, id + 1])).chain([group(60, &[])]).collect();
+    let deep: Vec<_> = (0..9999).map(|id| group(id, &[id + 1])).collect();
+    for (sections, words) in [
+        (vec![group(0, &[1]), group(1, &[0])], "scene node 0: it contains itself"),
+        (vec![group(0, &[5])], "scene node 5: the file has no such node"),
+        (vec![shape(0, 3)], "it shows model 3"),
+        (vec![transform(0, 1, 0, &[], &[("_r", "0")])], "section `nTRN` at byte 20: `_r` is 0"),
+        (
+            vec![dot(1), transform(0, 1, 0, &[], &[("_t", "2147483647 0 0")]), shape(1, 0)],
+            "beyond the largest coordinate",
+        ),
+        (
+            vec![section("SIZE", &[&ints(&[1; 3])]), section("XYZI", &[&ints(&[i32::MAX])])],
+            "section `XYZI` at byte 44: cut short",
+        ),
+        (vec![section("TDCZ", &[])], "Teardown"),
+        (doubling, "more than 1000000 nodes"),
+        (deep, "256 nodes deep"),
+    ] {
+        let error = read(&file(150, &sections)).unwrap_err().to_string();
+        assert!(error.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn a_cut_file_is_refused_and_a_changed_one_never_panics() {
+    let whole = file(
+        200,
+        &[dot(1), transform(0, 1, 0, &[], &[("_r", "17"), ("_t", "1 2 3")]), group(1, &[2]), shape(2, 0)],
+    );
+    assert!((0..whole.len()).all(|length| read(&whole[..length]).is_err()));
+    for (at, byte) in (0..whole.len()).flat_map(|at| [0, 0x7F, 0x80, 0xFF].map(|byte| (at, byte))) {
+        let mut changed = whole.clone();
+        changed[at] = byte;
+        assert!(read(&changed).map_or(0, |scene| scene.cells.len()) <= 1);
+    }
+}

@@ -1,0 +1,88 @@
+//! Small pictures, read pixel by pixel.
+
+use tilecraft::stream::{Budget, Streamer, Viewer};
+use tilecraft::{CellBox, Settings, Tileset, World, script};
+use tilecraft_render::{Camera, Image, Picture, Scene};
+
+fn world(script: &str) -> World {
+    let mut world = World::new();
+    script::run_blocking(&mut world, script).unwrap();
+    world
+}
+
+/// From straight above a point, with +X to the right, +Z down and about four pixels a unit. The sun
+/// is halfway up the sky towards -X.
+fn draw(scene: &mut Scene, world: &World, [x, y, z]: [f64; 3]) -> Image {
+    let camera = Camera::between([x, y + 458.0, z], [x, y, z], 2.0);
+    scene.draw(world, &camera, &Picture::new(64, 64).unwrap().with_sun(-90.0, 45.0), |_, _| {})
+}
+
+fn plan(world: &mut World, target: [f64; 3]) -> Image {
+    draw(&mut Scene::of_area_blocking(world, CellBox::EVERYWHERE, |_, _| {}).unwrap(), world, target)
+}
+
+/// The brightness `[x, z]` units from the middle of the picture.
+fn light(image: &Image, [x, z]: [f64; 2]) -> u32 {
+    image.pixel((32.0 + 4.0 * x) as u32, (32.0 + 4.0 * z) as u32).into_iter().map(u32::from).sum()
+}
+
+const TOWER: &str = "fill -9,-1,-9 9,-1,9 stone\nfill -1,0,-1 0,3,0 stone";
+
+#[test]
+fn a_tower_casts_a_shadow_and_darkens_the_ground_at_its_foot() {
+    let image = plan(&mut world(TOWER), [0.0; 3]);
+    let (open, shadow, foot) =
+        (light(&image, [4.0, 6.0]), light(&image, [4.0, 0.0]), light(&image, [1.2, 0.0]));
+    assert!(shadow * 10 < open * 7 && foot * 10 < shadow * 9, "{open} {shadow} {foot}");
+    assert!(light(&image, [-4.0, 0.0]) * 10 > open * 9);
+}
+
+#[test]
+fn a_model_is_turned_as_its_tile_is() {
+    let mut world = world("fill -9,-1,-9 9,-1,9 snow\npath main road 0,0 0,7");
+    let image = plan(&mut world, [0.5, 0.0, 0.5]);
+    assert!(light(&image, [0.15, 4.5]) * 3 < light(&image, [4.5, 0.15]) * 2);
+}
+
+#[test]
+fn a_picture_is_the_same_far_from_the_origin() {
+    let cube = |x: i32| {
+        let mut world = world(&format!("fill {x},0,0 {x},0,0 water\nfill {},0,0 {},0,0 water", x + 2, x + 3));
+        let image = plan(&mut world, [f64::from(x), 0.0, 0.0]);
+        assert_ne!(light(&image, [0.5, 0.5]), light(&image, [1.5, 0.5]));
+        image
+    };
+    assert!(cube(0) == cube(2_000_000_000));
+}
+
+#[test]
+fn cells_need_not_be_cubes() {
+    let mut world =
+        World::with_settings(Settings::default().with_cell_size([5.0, 1.0, 1.0]), Tileset::starter())
+            .unwrap();
+    script::run_blocking(&mut world, "fill 0,0,0 0,0,0 dirt").unwrap();
+    let image = plan(&mut world, [0.0; 3]);
+    let sky = light(&image, [-4.0, -4.0]);
+    assert!(
+        light(&image, [4.5, 0.5]) < sky
+            && light(&image, [5.5, 0.5]) == sky
+            && light(&image, [0.5, 1.5]) == sky
+    );
+}
+
+#[test]
+fn a_scene_kept_up_by_events_draws_as_a_new_one_does() {
+    let mut world = world(TOWER);
+    let (mut scene, mut streamer) = (Scene::new(&world), Streamer::new(world.chunk_size()));
+    let mut look = |world: &mut World| {
+        let events =
+            world.stream_blocking(&mut streamer, &[Viewer::sphere([0.0; 3], 50.0)], Budget::UNLIMITED);
+        events.into_iter().try_for_each(|event| scene.apply(event)).unwrap();
+        draw(&mut scene, world, [0.0; 3])
+    };
+    let before = look(&mut world);
+    // This uncovers the top of a chunk that does not itself change.
+    script::run_blocking(&mut world, "erase 0,0,0 0,9,0").unwrap();
+    let after = look(&mut world);
+    assert!(after != before && after == plan(&mut world, [0.0; 3]));
+}
