@@ -2,7 +2,9 @@
 
 use super::Map;
 use crate::chunk::Window;
-use crate::{BRICK_SIDE, CellPos, Chunk, ChunkKey, Face, LocalPos, PackedChunk, Value};
+use crate::{
+    BRICK_SIDE, CellBox, CellPos, Chunk, ChunkSize, Face, LocalPos, PackedChunk, SharedChunk, Value,
+};
 
 /// Reads a map, remembering where it last was. It borrows the map, so it cannot go stale; give each
 /// thread its own.
@@ -22,14 +24,23 @@ pub struct Cursor<'a, T, C = PackedChunk<T>> {
     /// How far `window` reaches from its corner: a brick's side, or 0 when it shows nothing.
     reach: u32,
     window: Window<'a, T>,
-    last: Option<(ChunkKey, Option<&'a C>)>,
+    /// The last chunk that could not be read through a window.
+    plain: Option<Plain<'a, C>>,
+}
+
+#[derive(Debug)]
+struct Plain<'a, C> {
+    cells: CellBox,
+    /// Where its low corner would be if coordinates wrapped.
+    origin: CellPos,
+    chunk: Option<&'a C>,
 }
 
 impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
     /// A reader that is faster than [`get`](Self::get) when each cell is near the last.
     #[inline]
     pub fn cursor(&self) -> Cursor<'_, T, C> {
-        Cursor { map: self, corner: CellPos::ZERO, reach: 0, window: Window::empty(), last: None }
+        Cursor { map: self, corner: CellPos::ZERO, reach: 0, window: Window::empty(), plain: None }
     }
 }
 
@@ -52,37 +63,40 @@ impl<'a, T: Value, C: Chunk<Value = T>> Cursor<'a, T, C> {
 
     #[inline(always)]
     fn move_to(&mut self, pos: CellPos) -> Option<&'a T> {
-        let (key, local) = self.map.size.split(pos);
-        let chunk = match self.last {
-            Some((last, chunk)) if last == key => chunk,
-            _ => self.last.insert((key, self.map.chunk(key).map(|chunk| &**chunk))).1,
-        };
-        let window = match chunk {
-            Some(chunk) => chunk.as_packed().and_then(|packed| packed.window(local)),
-            None => Some(Window::empty()),
-        };
-        let within = local.to_array().map(|v| v % BRICK_SIDE);
-        match window {
-            Some(window) if self.map.size.is_default() || self.brick_is_whole(pos, local) => {
-                self.corner = CellPos::new(
-                    pos.x - within[0] as i32,
-                    pos.y - within[1] as i32,
-                    pos.z - within[2] as i32,
-                );
-                (self.reach, self.window) = (BRICK_SIDE, window);
-                self.window.get(within[0], within[1], within[2])
-            }
-            _ => chunk?.get(local),
+        if let Some(plain) = self.plain.as_ref().filter(|plain| plain.cells.contains(pos)) {
+            return plain.get(pos);
         }
+        if self.map.size.is_default() {
+            let (key, local) = ChunkSize::DEFAULT.split(pos);
+            let window = |chunk: &'a SharedChunk<C>| chunk.as_packed()?.window(local);
+            if let Some(window) = self.map.chunk(key).map_or(Some(Window::empty()), window) {
+                let [x, y, z] = local.to_array().map(|v| v % BRICK_SIDE);
+                self.corner = CellPos::new(pos.x - x as i32, pos.y - y as i32, pos.z - z as i32);
+                (self.reach, self.window) = (BRICK_SIDE, window);
+                return self.window.get(x, y, z);
+            }
+        }
+        self.plain = Plain::around(self.map, pos.x, pos.y, pos.z);
+        self.plain.as_ref()?.get(pos)
+    }
+}
+
+impl<'a, C: Chunk> Plain<'a, C> {
+    #[cold]
+    #[inline(never)]
+    fn around(map: &'a Map<C::Value, C>, x: i32, y: i32, z: i32) -> Option<Self> {
+        let key = map.size.key_of(CellPos::new(x, y, z));
+        let origin = map.size.join_stored(key, LocalPos::ZERO);
+        Some(Self { cells: map.size.chunk_box(key)?, origin, chunk: map.chunk(key).map(|chunk| &**chunk) })
     }
 
-    /// Whether the brick around a cell overhangs neither its chunk nor the ends of `i32`.
     #[inline(always)]
-    fn brick_is_whole(&self, pos: CellPos, local: LocalPos) -> bool {
-        let whole = |pos: i32, local: u32, size: u32| {
-            local | (BRICK_SIDE - 1) < size && pos.unsigned_abs() < i32::MAX as u32 - BRICK_SIDE
-        };
-        let size = self.map.size;
-        whole(pos.x, local.x, size.x()) && whole(pos.y, local.y, size.y()) && whole(pos.z, local.z, size.z())
+    fn get(&self, pos: CellPos) -> Option<&'a C::Value> {
+        let local = |pos: i32, origin: i32| pos.wrapping_sub(origin) as u32;
+        self.chunk?.get(LocalPos::new(
+            local(pos.x, self.origin.x),
+            local(pos.y, self.origin.y),
+            local(pos.z, self.origin.z),
+        ))
     }
 }

@@ -75,8 +75,25 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
     /// The value in a cell. For many reads close together, a [`cursor`](Self::cursor) is faster.
     #[inline(always)]
     pub fn get(&self, pos: impl Into<CellPos>) -> Option<&T> {
-        let (key, local) = self.size.split(pos.into());
+        let pos = pos.into();
+        if self.size.is_default() {
+            self.get_as(ChunkSize::DEFAULT, pos)
+        } else {
+            self.get_any_size(pos.x, pos.y, pos.z)
+        }
+    }
+
+    #[inline(always)]
+    fn get_as(&self, size: ChunkSize, pos: CellPos) -> Option<&T> {
+        let (key, local) = size.split(pos);
         self.directory.get(key)?.chunk.get(local)
+    }
+
+    /// Out of line, so that a caller's loop holds only the code and registers of the default size. It
+    /// takes the position apart for the same reason.
+    #[inline(never)]
+    fn get_any_size(&self, x: i32, y: i32, z: i32) -> Option<&T> {
+        self.get_as(self.size, CellPos::new(x, y, z))
     }
 
     /// A copy of the value in a cell. Unlike `get(pos).copied()` it need not branch on whether the cell
@@ -86,7 +103,11 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
     where
         T: Copy,
     {
-        let (key, local) = self.size.split(pos.into());
+        let pos = pos.into();
+        if !self.size.is_default() {
+            return self.get_any_size(pos.x, pos.y, pos.z).copied();
+        }
+        let (key, local) = ChunkSize::DEFAULT.split(pos);
         self.directory.get(key)?.chunk.get_copied(local)
     }
 
@@ -94,7 +115,21 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
     #[inline(always)]
     pub fn set(&mut self, pos: impl Into<CellPos>, value: T) -> Option<T> {
         let pos = pos.into();
-        let (key, local) = self.size.split(pos);
+        if self.size.is_default() {
+            self.set_as(ChunkSize::DEFAULT, pos, value)
+        } else {
+            self.set_any_size(pos.x, pos.y, pos.z, value)
+        }
+    }
+
+    #[inline(never)]
+    fn set_any_size(&mut self, x: i32, y: i32, z: i32, value: T) -> Option<T> {
+        self.set_as(self.size, CellPos::new(x, y, z), value)
+    }
+
+    #[inline(always)]
+    fn set_as(&mut self, size: ChunkSize, pos: CellPos, value: T) -> Option<T> {
+        let (key, local) = size.split(pos);
         if let Some(entry) = self.directory.get_mut_fast(key)
             && entry.revision == self.changes.next()
             && let Some(chunk) = entry.chunk.get_mut()
@@ -103,7 +138,14 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
             self.len += u64::from(old.is_none());
             return old;
         }
-        self.put(pos, Some(value))
+        self.set_slowly(pos.x, pos.y, pos.z, value)
+    }
+
+    /// For a chunk that is new, shared, or not yet noted as changed.
+    #[cold]
+    #[inline(never)]
+    fn set_slowly(&mut self, x: i32, y: i32, z: i32, value: T) -> Option<T> {
+        self.put(CellPos::new(x, y, z), Some(value))
     }
 
     /// Empties a cell and returns what it held.
@@ -112,7 +154,6 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
     }
 
     /// Fills or empties a cell, and returns what it held.
-    #[inline(never)]
     pub fn put(&mut self, pos: CellPos, value: Option<T>) -> Option<T> {
         let (key, local) = self.size.split(pos);
         let old = self.chunk(key).and_then(|chunk| chunk.get(local));

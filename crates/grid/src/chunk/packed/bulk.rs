@@ -64,7 +64,8 @@ impl<T: Value> PackedChunk<T> {
     pub fn map_values<U: Value>(self, mut replace: impl FnMut(&T) -> U) -> PackedChunk<U> {
         let palette: Vec<_> = self.palette.iter().map(|value| value.as_ref().map(&mut replace)).collect();
         if self.direct.is_none() && all_differ(&palette) {
-            return PackedChunk { palette, store: self.store, direct: None, size: self.size, len: self.len };
+            let Self { store, size, len, .. } = self;
+            return PackedChunk { palette, first_values: None, store, direct: None, size, len };
         }
         let mut mapped = PackedChunk::new(self.size);
         self.for_each_span(self.size.local_box(), |span, value| mapped.fill(span, Some(&replace(value))));

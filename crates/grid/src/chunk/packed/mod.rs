@@ -9,7 +9,6 @@ pub use bulk::{Brick, Bricks};
 
 use super::{Chunk, LinearChunk, Strides, Value, convert};
 use crate::{ChunkSize, LocalBox, LocalPos};
-use std::hint::select_unpredictable;
 use store::{BrickStore, brick_counts, for_each_part};
 
 /// A full palette is swept of unused values. If more than this are left, the next sweep would come
@@ -28,6 +27,9 @@ const CROWDED_PALETTE: usize = 240;
 pub struct PackedChunk<T> {
     /// Entry 0 is `None`, and no two are equal. Empty while `direct` is in use.
     palette: Vec<Option<T>>,
+    /// Palette entries 1 to 8 again, the last repeated if there are fewer, in a form that one vector
+    /// compare can search. It is made when cells are set one by one, and only for small plain values.
+    first_values: Option<Box<[T; 8]>>,
     /// Has no bricks while `direct` is in use, so that reads test for `direct` only on a miss.
     store: BrickStore,
     direct: Option<Box<LinearChunk<T>>>,
@@ -73,13 +75,14 @@ impl<T: Value> PackedChunk<T> {
     }
 
     fn with_bricks(size: ChunkSize, palette: Vec<Option<T>>) -> Self {
-        Self { palette, store: BrickStore::new(size), direct: None, size, len: 0 }
+        Self { palette, first_values: None, store: BrickStore::new(size), direct: None, size, len: 0 }
     }
 
     fn with_direct(direct: LinearChunk<T>) -> Self {
         let size = direct.size();
         Self {
             palette: Vec::new(),
+            first_values: None,
             store: BrickStore::default(),
             direct: Some(Box::new(direct)),
             size,
@@ -87,22 +90,21 @@ impl<T: Value> PackedChunk<T> {
         }
     }
 
+    /// The index of a value that is among the first of the palette. Searching them in turn would be a
+    /// mispredicted branch on most writes.
     #[inline(always)]
-    fn find(&self, value: Option<&T>) -> Option<u8> {
-        // Stopping at the match would be a mispredicted branch on most writes.
-        if !std::mem::needs_drop::<T>() && self.palette.len() <= 8 {
-            let mut found = usize::MAX;
-            for (i, entry) in self.palette.iter().enumerate() {
-                found = select_unpredictable(entry.as_ref() == value, i, found);
-            }
-            return u8::try_from(found).ok();
-        }
-        self.palette.iter().position(|entry| entry.as_ref() == value).map(|i| i as u8)
+    fn find_quickly(&self, value: &T) -> Option<u8> {
+        let values = self.first_values.as_deref()?;
+        let matches = (0..8).fold(0u8, |matches, i| matches | u8::from(values[i] == *value) << i);
+        (matches != 0).then(|| matches.trailing_zeros() as u8 + 1)
     }
 
-    /// Adds a value to the palette, or returns the cells to write it to if there is no palette.
-    #[inline(never)]
-    fn add(&mut self, value: Option<&T>) -> Result<u8, &mut LinearChunk<T>> {
+    /// The index of a value, which is added if need be; or the cells, if there is no palette.
+    fn index_of(&mut self, value: Option<&T>) -> Result<u8, &mut LinearChunk<T>> {
+        if let Some(index) = self.palette.iter().position(|entry| entry.as_ref() == value) {
+            return Ok(index as u8);
+        }
+        self.first_values = None;
         if self.palette.len() == 256 {
             self.sweep();
             if self.palette.len() > CROWDED_PALETTE + 1 {
@@ -114,6 +116,34 @@ impl<T: Value> PackedChunk<T> {
         }
         self.palette.push(value.cloned());
         Ok((self.palette.len() - 1) as u8)
+    }
+
+    #[inline(always)]
+    fn set_index(&mut self, pos: LocalPos, index: u8) -> Option<T> {
+        let old = self.store.set(pos, index);
+        self.len = self.len + u32::from(index != 0) - u32::from(old != 0);
+        self.palette[usize::from(old)].clone()
+    }
+
+    /// Takes the position apart so that the caller can keep it in registers.
+    #[inline(never)]
+    fn set_slowly(&mut self, x: u32, y: u32, z: u32, value: Option<T>) -> Option<T> {
+        let pos = LocalPos::new(x, y, z);
+        let index = match self.index_of(value.as_ref()) {
+            Ok(index) => index,
+            Err(direct) => return direct.set(pos, value),
+        };
+        if self.first_values.is_none() && !std::mem::needs_drop::<T>() && size_of::<T>() <= 8 {
+            let values: Vec<_> =
+                (1..=8).filter_map(|i| self.palette[i.min(self.palette.len() - 1)].clone()).collect();
+            self.first_values = values.try_into().ok();
+        }
+        self.set_index(pos, index)
+    }
+
+    #[inline(never)]
+    fn get_direct(&self, x: u32, y: u32, z: u32) -> Option<&T> {
+        self.direct.as_ref()?.get(LocalPos::new(x, y, z))
     }
 
     fn sweep(&mut self) {
@@ -157,7 +187,7 @@ impl<T: Value> Chunk for PackedChunk<T> {
     fn get(&self, pos: LocalPos) -> Option<&T> {
         match self.store.cells(self.store.number(pos)) {
             Some(cells) => self.palette[usize::from(cells[brick::offset(pos)])].as_ref(),
-            None => self.direct.as_ref()?.get(pos),
+            None => self.get_direct(pos.x, pos.y, pos.z),
         }
     }
 
@@ -168,26 +198,23 @@ impl<T: Value> Chunk for PackedChunk<T> {
     {
         match self.store.cells(self.store.number(pos)) {
             Some(cells) => self.palette[usize::from(cells[brick::offset(pos)])],
-            None => self.direct.as_ref()?.get(pos).copied(),
+            None => self.get_direct(pos.x, pos.y, pos.z).copied(),
         }
     }
 
     #[inline(always)]
     fn set(&mut self, pos: LocalPos, value: Option<T>) -> Option<T> {
-        let index = match self.find(value.as_ref()).map_or_else(|| self.add(value.as_ref()), Ok) {
-            Ok(index) => index,
-            Err(direct) => return direct.set(pos, value),
-        };
-        let old = self.store.set(pos, index);
-        self.len = self.len + u32::from(index != 0) - u32::from(old != 0);
-        self.palette[usize::from(old)].clone()
+        match value.as_ref().and_then(|value| self.find_quickly(value)) {
+            Some(index) => self.set_index(pos, index),
+            None => self.set_slowly(pos.x, pos.y, pos.z, value),
+        }
     }
 
     fn fill(&mut self, area: LocalBox, value: Option<&T>) {
         if area == self.size.local_box() {
             *self = Self::new(self.size);
         }
-        let index = match self.find(value).map_or_else(|| self.add(value), Ok) {
+        let index = match self.index_of(value) {
             Ok(index) => index,
             Err(direct) => return direct.fill(area, value),
         };

@@ -46,10 +46,8 @@ impl BrickStore {
     #[inline(always)]
     pub(super) fn cells(&self, number: usize) -> Option<&Cells> {
         let entry = *self.table.get(number)?;
-        let uniform = std::slice::from_ref(&UNIFORM[usize::from(entry as u8)]);
-        let is_mixed = (entry as usize) < self.mixed.len();
-        let (bricks, at) = select_unpredictable(is_mixed, (&self.mixed[..], entry as usize), (uniform, 0));
-        Some(&bricks[at])
+        let mixed = self.mixed.get(entry as usize);
+        select_unpredictable(mixed.is_some(), mixed, Some(&UNIFORM[usize::from(entry as u8)]))
     }
 
     /// The index in all of a brick's cells, or else the cells.
@@ -63,19 +61,31 @@ impl BrickStore {
     #[inline(always)]
     pub(super) fn set(&mut self, pos: LocalPos, index: u8) -> u8 {
         let (number, offset) = (self.number(pos), brick::offset(pos));
-        let entry = self.table.get(number).copied().unwrap_or(UNIFORM_TAG);
-        let Some(cells) = self.mixed.get_mut(entry as usize) else {
-            if entry as u8 != index {
-                self.split(number)[offset] = index;
-            }
-            return entry as u8;
+        let Some(cells) = self.table.get(number).and_then(|&entry| self.mixed.get_mut(entry as usize)) else {
+            return self.set_in_uniform(number, offset, index);
         };
         let old = std::mem::replace(&mut cells[offset], index);
-        // The far end of the row is already in cache and rules out most bricks.
-        if brick::row_is_all(cells, offset ^ 8, index) && brick::is_all(cells, index) {
-            self.set_uniform(number, index);
+        // The next row is in the same cache line, and rules out most bricks.
+        if brick::row_is_all(cells, offset ^ 8, index) {
+            self.join_if_uniform(number, index);
         }
         old
+    }
+
+    #[inline(never)]
+    fn set_in_uniform(&mut self, number: usize, offset: usize, index: u8) -> u8 {
+        let old = self.table.get(number).map_or(0, |&entry| entry as u8);
+        if old != index {
+            self.split(number)[offset] = index;
+        }
+        old
+    }
+
+    #[inline(never)]
+    fn join_if_uniform(&mut self, number: usize, index: u8) {
+        if self.uniform(number).is_err_and(|cells| brick::is_all(cells, index)) {
+            self.set_uniform(number, index);
+        }
     }
 
     /// Sets a box and returns how many of its cells were empty.
