@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use tilecraft_codec::chunk::{self, RawChunk};
 use tilecraft_codec::file::{self, Batch, Damage, FileError, FileReader, Place, Source, Storage, WorldFile};
 use tilecraft_codec::{Bytes, ReadError, to_bytes};
-use tilecraft_grid::{CellBox, Chunk, ChunkKey, Look, Slot};
+use tilecraft_grid::{Chunk, ChunkKey, Look, Slot};
 
 /// Chunks read at a time, which bounds the memory that a check takes.
 const BATCH: usize = 1024;
@@ -91,7 +91,7 @@ impl World {
         findings
             .warnings
             .extend(placeholders.map(|(_, kind)| format!("the tileset lacks the kind `{}`", kind.name)));
-        match self.diagnostics_blocking(CellBox::EVERYWHERE) {
+        match self.brush_diagnostics_blocking() {
             Ok(diagnostics) => findings.warnings.extend(diagnostics.iter().map(ToString::to_string)),
             Err(_) if !findings.errors.is_empty() => {
                 findings.warnings.push("the brushes lie on damaged ground, and were not checked".into())
