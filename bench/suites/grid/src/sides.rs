@@ -32,7 +32,7 @@ impl Side for Map<u16> {
 
     #[inline(always)]
     fn get(&self, pos: Pos) -> u16 {
-        self.get_copied(pos).unwrap_or(0)
+        self.get_or(pos, 0)
     }
 
     #[inline(always)]

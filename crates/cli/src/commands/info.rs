@@ -6,6 +6,9 @@ use std::io::Write;
 use std::path::PathBuf;
 use tilecraft::{View, World};
 
+/// How many names of a list are shown without `--json`.
+const MOST_NAMES: usize = 20;
+
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// The .tcw file to read
@@ -49,7 +52,9 @@ fn words(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Array(items) if !items.is_empty() => {
-            items.iter().map(words).collect::<Vec<_>>().join(if items[0].is_string() { ", " } else { "," })
+            let more = (items.len() > MOST_NAMES).then(|| format!("and {} more", items.len() - MOST_NAMES));
+            let shown: Vec<_> = items.iter().take(MOST_NAMES).map(words).chain(more).collect();
+            shown.join(if items[0].is_string() { ", " } else { "," })
         }
         Value::Array(_) | Value::Null => "none".to_owned(),
         other => other.to_string(),

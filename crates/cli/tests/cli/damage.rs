@@ -23,8 +23,8 @@ fn a_flipped_bit_is_found_and_the_rest_is_rescued() {
     let places =
         |dump: &str| Vec::from_iter(dump.lines().map(|line| line.split("\tbody").next().unwrap().to_owned()));
     let mut rescued = 0;
-    // The first bytes say that it is a world file at all.
-    for at in (16..whole.len()).step_by(11) {
+    // The first bytes say that it is a world file at all, and of which version.
+    for at in (24..whole.len()).step_by(11) {
         let mut bytes = whole.clone();
         bytes[at] ^= 0x10;
         folder.write("bad.tcw", &bytes);

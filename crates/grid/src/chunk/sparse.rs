@@ -82,21 +82,23 @@ impl<K: Key, T> Table<K, T> {
     #[inline]
     fn find(&self, key: K) -> Option<usize> {
         let home = self.home(key);
-        let window = self.slots.get(home..home + WINDOW)?;
-        let mut found = WINDOW;
-        for (i, slot) in window.iter().enumerate() {
-            found = select_unpredictable(slot.as_ref().map(|entry| entry.0) == Some(key), i, found);
-        }
-        if found < WINDOW {
-            return Some(home + found);
-        }
-        let mut rest = self.slots[home + WINDOW - 1..].iter().map_while(Option::as_ref);
-        rest.position(|entry| entry.0 == key).map(|i| home + WINDOW - 1 + i)
+        let mut run = self.slots.get(home..)?.iter().map_while(Option::as_ref);
+        run.position(|entry| entry.0 == key).map(|i| home + i)
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, index: usize) -> Option<&T> {
-        self.slots[self.find(K::from_index(index))?].as_ref().map(|entry| &entry.1)
+        let key = K::from_index(index);
+        let mut found = None;
+        for entry in self.slots.get(self.home(key)..)?.first_chunk::<WINDOW>()?.iter().map(Option::as_ref) {
+            found = select_unpredictable(entry.map(|entry| entry.0) == Some(key), entry, found);
+        }
+        found.map(|entry| &entry.1).or_else(|| self.get_beyond_window(key))
+    }
+
+    #[inline(never)]
+    fn get_beyond_window(&self, key: K) -> Option<&T> {
+        self.slots[self.find(key)?].as_ref().map(|entry| &entry.1)
     }
 
     fn set(&mut self, index: usize, value: Option<T>) -> Option<T> {
@@ -174,7 +176,7 @@ impl<T: Value> Chunk for SparseChunk<T> {
         with_table!(&self.table, table => table.len as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, pos: LocalPos) -> Option<&T> {
         let index = self.size.index_of(pos);
         with_table!(&self.table, table => table.get(index))

@@ -161,28 +161,27 @@ impl<'a, T: Value, C: Chunk<Value = T>> Iterator for Cells<'a, T, C> {
         {
             sum = add(sum, cell);
         }
-        let (size, mut sum) = (self.size, Some(sum));
+        let size = self.size;
         for (key, chunk, part) in self.parts {
-            chunk.for_each_span(part, |span, value| {
-                sum = sum.take().map(|mut sum| {
-                    let [xs, ys, zs] = span.ranges();
-                    for y in ys {
-                        for z in zs.clone() {
-                            let mut cell =
-                                |sum, x| add(sum, (size.join_stored(key, LocalPos::new(x, y, z)), value));
-                            // A whole row of a brick has a fixed length, so the compiler unrolls it.
-                            sum = if xs.len() == 8 {
-                                (0..8).fold(sum, |sum, x| cell(sum, xs.start + x))
-                            } else {
-                                xs.clone().fold(sum, cell)
-                            };
-                        }
-                    }
-                    sum
+            let corner = size.join_stored(key, LocalPos::ZERO);
+            let mut cell = |sum, pos: LocalPos, value| {
+                let [x, y, z] = [(corner.x, pos.x), (corner.y, pos.y), (corner.z, pos.z)]
+                    .map(|(a, b)| a.wrapping_add_unsigned(b));
+                add(sum, (CellPos::new(x, y, z), value))
+            };
+            let by_bricks = match chunk.as_packed() {
+                Some(packed) => packed.fold_cells(part, sum, &mut cell),
+                None => Err(sum),
+            };
+            sum = by_bricks.unwrap_or_else(|sum| {
+                let mut sum = Some(sum);
+                chunk.for_each_span(part, |span, value| {
+                    sum = sum.take().map(|sum| span.iter().fold(sum, |sum, pos| cell(sum, pos, value)))
                 });
+                sum.expect("put back after every span")
             });
         }
-        sum.expect("put back after every span")
+        sum
     }
 }
 

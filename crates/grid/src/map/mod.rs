@@ -96,19 +96,23 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
         self.get_as(self.size, CellPos::new(x, y, z))
     }
 
-    /// A copy of the value in a cell. Unlike `get(pos).copied()` it need not branch on whether the cell
-    /// is empty, which makes it faster when that is hard to predict.
+    /// The value in a cell, or `empty` if it has none. Unlike `get(pos).unwrap_or(..)` it does not branch
+    /// on which, so it is much faster when that is hard to predict.
     #[inline(always)]
-    pub fn get_copied(&self, pos: impl Into<CellPos>) -> Option<T>
+    pub fn get_or(&self, pos: impl Into<CellPos>, empty: T) -> T
     where
         T: Copy,
     {
         let pos = pos.into();
         if !self.size.is_default() {
-            return self.get_any_size(pos.x, pos.y, pos.z).copied();
+            return *self.get_any_size(pos.x, pos.y, pos.z).unwrap_or(&empty);
         }
         let (key, local) = ChunkSize::DEFAULT.split(pos);
-        self.directory.get(key)?.chunk.get_copied(local)
+        let Some(entry) = self.directory.get(key) else { return empty };
+        match entry.chunk.as_packed().and_then(|packed| packed.window(local)) {
+            Some(window) => window.get_or(local, empty),
+            None => *self.get_any_size(pos.x, pos.y, pos.z).unwrap_or(&empty),
+        }
     }
 
     /// Fills a cell and returns what it held.

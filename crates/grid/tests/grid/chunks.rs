@@ -139,3 +139,28 @@ fn values_are_those_in_cells_and_can_be_replaced() {
         assert_eq!(row(chunk.map_values(|v| v % 2)), [Some(1), Some(0), Some(1), None]);
     }
 }
+
+#[test]
+fn repeated_bricks_are_stored_once_and_part_again_when_written_to() {
+    let layer = |pos: LocalPos| 1 + u16::from(pos.y > 1);
+    let mut chunk = PackedChunk::new(ChunkSize::DEFAULT);
+    ChunkSize::DEFAULT.local_box().iter().for_each(|pos| _ = chunk.set(pos, Some(layer(pos))));
+    assert!(chunk.heap_bytes() < 2500, "{}", chunk.heap_bytes());
+
+    chunk.set([9, 1, 9].into(), None);
+    chunk.fill(LocalBox::new([16, 0, 0], [23, 7, 7]), Some(&3));
+    chunk.fill(LocalBox::new([24, 0, 0], [24, 0, 0]), Some(&3));
+    let expected = |pos: LocalPos| match pos.to_array() {
+        [9, 1, 9] => None,
+        [16..24, 0..8, 0..8] | [24, 0, 0] => Some(3),
+        _ => Some(layer(pos)),
+    };
+    assert!(ChunkSize::DEFAULT.local_box().iter().all(|pos| chunk.get(pos).copied() == expected(pos)));
+}
+
+#[test]
+fn a_brick_made_uniform_in_any_order_reads_as_uniform() {
+    let mut chunk = PackedChunk::new(size(8, 8, 8));
+    (0..512).for_each(|i| _ = chunk.set(size(8, 8, 8).pos_of((i + 100) % 512), Some(1u16)));
+    assert_eq!(chunk.bricks().unwrap().get(0), Brick::Uniform(1));
+}

@@ -92,6 +92,7 @@ fn compare<C: Chunk<Value = u16>>(map: &Map<u16, C>, model: &Model, area: CellBo
     let (mut dense, mut cursor) = (vec![Some(9); area.volume() as usize], map.cursor());
     map.read_box(area, &mut dense, None, |&value| Some(value));
     for (pos, read) in area.iter().zip(dense) {
+        assert_eq!(map.get_or(pos, 9), *model.get(&pos).unwrap_or(&9));
         assert_eq!([map.get(pos), cursor.get(pos), read.as_ref()], [model.get(&pos); 3], "at {pos}");
     }
 }

@@ -22,7 +22,7 @@ fn a_save_writes_only_what_changed() {
 fn equal_worlds_give_equal_files() {
     let file = |order: [(i32, &str); 3]| {
         let mut world = small_world();
-        order.into_iter().for_each(|(x, kind)| drop(fill(&mut world, [x, 0, 0], [x + 2, 9, 9], kind)));
+        order.into_iter().for_each(|(x, kind)| fill(&mut world, [x, 0, 0], [x + 2, 9, 9], kind));
         std::fs::read(&Saved::new(world).path).unwrap()
     };
     assert_eq!(file([(0, "snow"), (0, "sand"), (3, "dirt")]), file([(3, "dirt"), (0, "water"), (0, "sand")]));

@@ -19,9 +19,9 @@ fn small_world() -> World {
     .unwrap()
 }
 
-fn fill(world: &mut World, a: [i32; 3], b: [i32; 3], kind: &str) -> Transaction {
+fn fill(world: &mut World, a: [i32; 3], b: [i32; 3], kind: &str) {
     let transaction = Transaction::new().fill(Slot::Body, CellBox::new(a, b), world.tile(kind).unwrap());
-    world.apply_blocking(&transaction).unwrap().undo
+    world.apply_blocking(&transaction).unwrap();
 }
 
 /// Every tile, by kind name, so that worlds with different tables can be compared.

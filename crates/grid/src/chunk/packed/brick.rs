@@ -36,11 +36,6 @@ fn row(cells: &Cells, offset: usize) -> u64 {
 }
 
 #[inline]
-pub(super) fn row_is_all(cells: &Cells, offset: usize, index: u8) -> bool {
-    row(cells, offset) == EACH_BYTE * u64::from(index)
-}
-
-#[inline]
 pub(super) fn layer_is_all(layer: &[u8; 64], index: u8) -> bool {
     layer.iter().fold(0, |differs, cell| differs | (cell ^ index)) == 0
 }
@@ -110,4 +105,49 @@ pub(super) fn for_each_span(cells: &Cells, part: LocalBox, mut visit: impl FnMut
             }
         }
     }
+}
+
+/// A bit for each cell of a layer that is not empty.
+#[inline(always)]
+fn filled_bits(layer: &[u8; 64]) -> u64 {
+    const LOW_BITS: u64 = EACH_BYTE * 0x7F;
+    (0..).zip(layer.as_chunks().0).fold(0, |bits, (z, &row)| {
+        let row = u64::from_le_bytes(row);
+        let high_bits = (((row & LOW_BITS) + LOW_BITS) | row) & !LOW_BITS;
+        // The multiplication gathers the eight high bits in the top byte.
+        bits | ((high_bits >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * z)
+    })
+}
+
+/// Folds over the filled cells of `part`, a box within one brick. It branches once a layer, not once a run.
+#[inline(always)]
+pub(super) fn fold_cells<'a, T, B>(
+    cells: &Cells,
+    part: LocalBox,
+    palette: &'a [Option<T>],
+    mut sum: B,
+    add: &mut impl FnMut(B, LocalPos, &'a T) -> B,
+) -> B {
+    let (min, max) = (part.min(), part.max());
+    let along_x = (0xFF << (min.x % 8)) & (0xFF >> (7 - max.x % 8));
+    let wanted = (EACH_BYTE * along_x) & (u64::MAX << (min.z % 8 * 8)) & (u64::MAX >> (56 - max.z % 8 * 8));
+    let [x, z] = [min.x & !7, min.z & !7];
+    for y in min.y..max.y + 1 {
+        let layer = &cells.as_chunks().0[y as usize % 8];
+        if wanted == u64::MAX && layer_is_all(layer, layer[0]) {
+            if let Some(value) = &palette[usize::from(layer[0])] {
+                sum = (0..64).fold(sum, |sum, i| add(sum, LocalPos::new(x | i & 7, y, z | i >> 3), value));
+            }
+            continue;
+        }
+        let mut left = filled_bits(layer) & wanted;
+        while left != 0 {
+            let i = left.trailing_zeros();
+            left &= left - 1;
+            if let Some(value) = &palette[usize::from(layer[i as usize % 64])] {
+                sum = add(sum, LocalPos::new(x | i & 7, y, z | i >> 3), value);
+            }
+        }
+    }
+    sum
 }

@@ -36,7 +36,11 @@ impl<'a, T> Bricks<'a, T> {
     /// Brick `number`, counting x fastest, then z, then y. A mixed brick's cells are never all equal.
     #[inline]
     pub fn get(&self, number: usize) -> Brick<'a> {
-        self.chunk.store.uniform(number).map_or_else(Brick::Mixed, Brick::Uniform)
+        match self.chunk.store.uniform(number) {
+            Ok(index) => Brick::Uniform(index),
+            Err(cells) if brick::is_all(cells, cells[0]) => Brick::Uniform(cells[0]),
+            Err(cells) => Brick::Mixed(cells),
+        }
     }
 
     /// Every brick, by number.
@@ -98,6 +102,7 @@ impl<T: Value> PackedChunk<T> {
     /// not exactly one index a cell.
     pub fn from_indices(size: ChunkSize, values: Vec<T>, indices: &[u8]) -> Option<Self> {
         let mut builder = Builder::new(size, values).filter(|_| indices.len() == size.volume())?;
+        builder.store().reserve(brick_counts(size).into_iter().product::<u32>().min(64) as usize);
         let mut valid = true;
         for_each_part(size.local_box(), |part| {
             let (mut cells, width) = ([0; BRICK_CELLS], part.size()[0] as usize);
@@ -113,6 +118,7 @@ impl<T: Value> PackedChunk<T> {
             let number = builder.store().number(part.min());
             valid &= builder.put(number, Brick::Mixed(&cells)).is_some();
         });
+        builder.store().tidy();
         valid.then(|| builder.finish())
     }
 }
@@ -162,13 +168,14 @@ impl<T: Value> Builder<T> {
             }
         } else {
             self.0.palette.get(usize::from(cells.iter().fold(0, |max, &index| index.max(max))))?;
-            *self.store().split(number) = *cells;
+            *self.store().make_own(number) = *cells;
             self.0.len += brick::count_filled(cells) as u32;
         }
         Some(())
     }
 
-    fn finish(self) -> PackedChunk<T> {
+    fn finish(mut self) -> PackedChunk<T> {
+        self.store().shrink();
         if PackedChunk::<T>::suits_bricks(self.0.size) {
             self.0
         } else {

@@ -18,7 +18,8 @@ const CROWDED_PALETTE: usize = 240;
 /// The default chunk kind, small and fast for tiles and anything else with few distinct values.
 ///
 /// Cells are one-byte indices into a palette, in bricks of 8x8x8, and a brick whose cells are all
-/// equal is stored as one index. A chunk that comes to hold more than 255 distinct values (or close
+/// equal is stored as one index. Bricks that repeat, as flat layers of ground do, are stored once.
+/// A chunk that comes to hold more than 255 distinct values (or close
 /// to that many while they keep changing), or is so small or flat that bricks would waste room,
 /// stores a value for each cell instead.
 ///
@@ -49,6 +50,15 @@ impl<'a, T> Window<'a, T> {
         Self { cells: &brick::UNIFORM[0], palette: &[] }
     }
 
+    #[inline(always)]
+    pub(crate) fn get_or(&self, pos: LocalPos, empty: T) -> T
+    where
+        T: Copy,
+    {
+        let value = self.palette[usize::from(self.cells[brick::offset(pos)])].as_ref();
+        *std::hint::select_unpredictable(value.is_some(), value, Some(&empty)).unwrap_or(&empty)
+    }
+
     /// Each coordinate is below 8.
     #[inline(always)]
     pub(crate) fn get(&self, x: u32, y: u32, z: u32) -> Option<&'a T> {
@@ -63,10 +73,34 @@ impl<T: Value> PackedChunk<T> {
         self.palette.capacity() * size_of::<Option<T>>() + self.store.heap_bytes() + direct
     }
 
-    /// The brick that holds `pos`, unless there is none to show.
+    /// The brick that holds `pos` in a chunk of the default size, unless there is none to show.
     #[inline(always)]
     pub(crate) fn window(&self, pos: LocalPos) -> Option<Window<'_, T>> {
-        Some(Window { cells: self.store.cells(self.store.number(pos))?, palette: &self.palette })
+        debug_assert!(self.size.is_default());
+        let number = (pos.y & 24) << 1 | (pos.z & 24) >> 1 | pos.x >> 3;
+        Some(Window { cells: self.store.cells(number as usize)?, palette: &self.palette })
+    }
+
+    /// Folds over the filled cells of `area` one by one; `Err(sum)` if there are no bricks to go by.
+    #[inline]
+    pub(crate) fn fold_cells<'a, B>(
+        &'a self,
+        area: LocalBox,
+        sum: B,
+        mut add: impl FnMut(B, LocalPos, &'a T) -> B,
+    ) -> Result<B, B> {
+        if self.direct.is_some() {
+            return Err(sum);
+        }
+        let mut sum = Some(sum);
+        for_each_part(area, |part| {
+            let cells = self.store.cells(self.store.number(part.min()));
+            if let Some(cells) = cells.filter(|_| self.store.uniform(self.store.number(part.min())) != Ok(0))
+            {
+                sum = sum.take().map(|sum| brick::fold_cells(cells, part, &self.palette, sum, &mut add));
+            }
+        });
+        Ok(sum.expect("put back after every brick"))
     }
 
     fn suits_bricks(size: ChunkSize) -> bool {
@@ -188,17 +222,6 @@ impl<T: Value> Chunk for PackedChunk<T> {
         match self.store.cells(self.store.number(pos)) {
             Some(cells) => self.palette[usize::from(cells[brick::offset(pos)])].as_ref(),
             None => self.get_direct(pos.x, pos.y, pos.z),
-        }
-    }
-
-    #[inline(always)]
-    fn get_copied(&self, pos: LocalPos) -> Option<T>
-    where
-        T: Copy,
-    {
-        match self.store.cells(self.store.number(pos)) {
-            Some(cells) => self.palette[usize::from(cells[brick::offset(pos)])],
-            None => self.get_direct(pos.x, pos.y, pos.z).copied(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::brick::{self, BRICK_CELLS, BRICK_SIDE, Cells, UNIFORM};
 use crate::{ChunkSize, LocalBox, LocalPos};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hint::select_unpredictable;
 
 /// A table entry from here up is a uniform brick whose index is the low byte. Anything lower is a
@@ -11,13 +12,19 @@ const UNIFORM_TAG: u32 = 0xFFFF_FF00;
 /// A chunk with more bricks than this gets its table as it is built upwards, not all at once.
 const EAGER_BRICKS: usize = 512;
 
-/// A brick in `mixed` never has all its cells equal, and cells that overhang the chunk stay 0.
+/// Cells that overhang the chunk stay 0.
+///
+/// A write to one cell does not look at the rest of its brick, since that would make it wait for memory.
+/// So a brick in `mixed` may have become uniform, or equal to another, until the next [`tidy`](Self::tidy).
 #[derive(Clone, Debug, Default)]
 pub(super) struct BrickStore {
     /// An entry for each brick, x fastest, then z, then y. Bricks past its end are empty.
     table: Vec<u32>,
+    /// First the bricks that several entries may share, which are never written to, then the others.
     mixed: Vec<Cells>,
-    /// The table position of each brick in `mixed`.
+    /// How many of `mixed` are shared.
+    shared: u32,
+    /// The table position of each brick of `mixed` that is not shared.
     owners: Vec<u32>,
     per_row: u32,
     per_layer: u32,
@@ -57,35 +64,38 @@ impl BrickStore {
         self.mixed.get(entry as usize).map_or(Ok(entry as u8), Err)
     }
 
+    /// The cells of a brick that has its own.
+    #[inline(always)]
+    fn own_cells(&mut self, number: usize) -> Option<&mut Cells> {
+        let entry = *self.table.get(number)?;
+        self.mixed.get_mut(entry as usize).filter(|_| entry >= self.shared)
+    }
+
     /// Sets one cell and returns its old index.
     #[inline(always)]
     pub(super) fn set(&mut self, pos: LocalPos, index: u8) -> u8 {
         let (number, offset) = (self.number(pos), brick::offset(pos));
-        let Some(cells) = self.table.get(number).and_then(|&entry| self.mixed.get_mut(entry as usize)) else {
-            return self.set_in_uniform(number, offset, index);
-        };
-        let old = std::mem::replace(&mut cells[offset], index);
-        // The next row is in the same cache line, and rules out most bricks.
-        if brick::row_is_all(cells, offset ^ 8, index) {
-            self.join_if_uniform(number, index);
+        match self.own_cells(number) {
+            Some(cells) if (1..BRICK_CELLS - 1).contains(&offset) => {
+                std::mem::replace(&mut cells[offset], index)
+            }
+            _ => self.set_with_care(number, offset, index),
         }
-        old
     }
 
+    /// For a brick with no cells of its own, and for a brick's first and last cell, which is where
+    /// writing all of them in order ends.
     #[inline(never)]
-    fn set_in_uniform(&mut self, number: usize, offset: usize, index: u8) -> u8 {
-        let old = self.table.get(number).map_or(0, |&entry| entry as u8);
+    fn set_with_care(&mut self, number: usize, offset: usize, index: u8) -> u8 {
+        let old = self.cells(number).map_or(0, |cells| cells[offset]);
         if old != index {
-            self.split(number)[offset] = index;
+            let cells = self.make_own(number);
+            cells[offset] = index;
+            if brick::is_all(cells, index) {
+                self.set_uniform(number, index);
+            }
         }
         old
-    }
-
-    #[inline(never)]
-    fn join_if_uniform(&mut self, number: usize, index: u8) {
-        if self.uniform(number).is_err_and(|cells| brick::is_all(cells, index)) {
-            self.set_uniform(number, index);
-        }
     }
 
     /// Sets a box and returns how many of its cells were empty.
@@ -98,12 +108,12 @@ impl BrickStore {
                     if old != index && volume == BRICK_CELLS {
                         self.set_uniform(number, index);
                     } else if old != index {
-                        brick::fill(self.split(number), part, index);
+                        brick::fill(self.make_own(number), part, index);
                     }
                     if old == 0 { volume } else { 0 }
                 }
                 Err(_) => {
-                    let cells = &mut self.mixed[self.table[number] as usize];
+                    let cells = self.make_own(number);
                     let were_empty = brick::fill(cells, part, index);
                     if brick::is_all(cells, index) {
                         self.set_uniform(number, index);
@@ -115,17 +125,74 @@ impl BrickStore {
         were_empty
     }
 
-    /// Gives a uniform brick cells of its own, which the caller must then make unequal.
+    /// A brick's cells, for writing. One that has none of its own gets them.
+    #[inline]
+    pub(super) fn make_own(&mut self, number: usize) -> &mut Cells {
+        if self.own_cells(number).is_none() {
+            self.add_own(number);
+        }
+        &mut self.mixed[self.table[number] as usize]
+    }
+
     #[inline(never)]
-    pub(super) fn split(&mut self, number: usize) -> &mut Cells {
+    fn add_own(&mut self, number: usize) {
         self.reach(number);
         if self.mixed.len() == self.mixed.capacity() {
-            self.reserve(1 + self.mixed.len() / 8);
+            // Tidying when a shared brick is written to could share it again at once, over and over.
+            if self.table[number] >= UNIFORM_TAG {
+                self.tidy();
+            }
+            self.reserve(1 + self.mixed.len() / 16);
         }
-        let index = self.table[number] as u8;
+        let cells = *self.cells(number).expect("the table reaches it");
         self.table[number] = self.mixed.len() as u32;
         self.owners.push(number as u32);
-        self.mixed.push_mut([index; BRICK_CELLS])
+        self.mixed.push(cells);
+    }
+
+    /// Stores uniform bricks as one index, and equal bricks once.
+    pub(super) fn tidy(&mut self) {
+        // A tall chunk's table can be far longer than its bricks, and would make building it quadratic.
+        if self.mixed.len() < 2 || self.table.len() > EAGER_BRICKS.max(self.mixed.len() * 8) {
+            return;
+        }
+        let mut users = vec![0u32; self.mixed.len()];
+        let mut first = FxHashMap::with_capacity_and_hasher(self.mixed.len(), FxBuildHasher);
+        let same: Vec<u32> = ((0..).zip(&self.mixed))
+            .map(|(at, cells)| {
+                if brick::is_all(cells, cells[0]) {
+                    UNIFORM_TAG | u32::from(cells[0])
+                } else {
+                    *first.entry(cells).or_insert(at)
+                }
+            })
+            .collect();
+        let same_as = |entry: u32| same.get(entry as usize).copied().unwrap_or(entry);
+        self.table.iter().for_each(|&entry| {
+            users.get_mut(same_as(entry) as usize).into_iter().for_each(|users| *users += 1)
+        });
+        if !users.contains(&0) {
+            return;
+        }
+        let (mut mixed, mut places) =
+            (Vec::with_capacity(users.iter().filter(|&&users| users > 0).count()), vec![0; users.len()]);
+        for share in [true, false] {
+            for at in (0..users.len()).filter(|&at| users[at] > 0 && (users[at] > 1) == share) {
+                places[at] = mixed.len() as u32;
+                mixed.push(self.mixed[at]);
+            }
+        }
+        self.shared = users.iter().filter(|&&users| users > 1).count() as u32;
+        self.owners = vec![0; mixed.len() - self.shared as usize];
+        for (number, entry) in (0..).zip(&mut self.table) {
+            *entry = places.get(same_as(*entry) as usize).copied().unwrap_or(same_as(*entry));
+            if let Some(owner) =
+                entry.checked_sub(self.shared).and_then(|own| self.owners.get_mut(own as usize))
+            {
+                *owner = number;
+            }
+        }
+        self.mixed = mixed;
     }
 
     pub(super) fn reserve(&mut self, bricks: usize) {
@@ -137,7 +204,7 @@ impl BrickStore {
     pub(super) fn set_uniform(&mut self, number: usize, index: u8) {
         self.reach(number);
         let entry = std::mem::replace(&mut self.table[number], UNIFORM_TAG | u32::from(index));
-        if entry < UNIFORM_TAG {
+        if (self.shared..UNIFORM_TAG).contains(&entry) {
             self.release(entry);
         }
     }
@@ -145,15 +212,20 @@ impl BrickStore {
     #[inline(never)]
     fn release(&mut self, at: u32) {
         self.mixed.swap_remove(at as usize);
-        self.owners.swap_remove(at as usize);
-        if let Some(&moved) = self.owners.get(at as usize) {
+        let own = (at - self.shared) as usize;
+        self.owners.swap_remove(own);
+        if let Some(&moved) = self.owners.get(own) {
             self.table[moved as usize] = at;
         }
         let len = self.mixed.len();
-        if self.mixed.capacity() > len + len / 4 + 1 {
-            self.mixed.shrink_to_fit();
-            self.owners.shrink_to_fit();
+        if self.mixed.capacity() > len + len / 8 + 1 {
+            self.shrink();
         }
+    }
+
+    pub(super) fn shrink(&mut self) {
+        self.mixed.shrink_to_fit();
+        self.owners.shrink_to_fit();
     }
 
     #[inline]
@@ -172,13 +244,17 @@ impl BrickStore {
     /// Which indices occur.
     pub(super) fn used(&self) -> [bool; 256] {
         let mut used = [false; 256];
-        self.table
-            .iter()
-            .filter(|&&entry| entry >= UNIFORM_TAG)
-            .for_each(|&entry| used[usize::from(entry as u8)] = true);
-        for layer in self.mixed.as_flattened().as_chunks::<64>().0 {
-            let cells = if brick::layer_is_all(layer, layer[0]) { &layer[..1] } else { layer };
-            cells.iter().for_each(|&index| used[usize::from(index)] = true);
+        // A shared brick may have lost all its users, so this goes by the table.
+        for number in 0..self.table.len() {
+            match self.uniform(number) {
+                Ok(index) => used[usize::from(index)] = true,
+                Err(cells) => {
+                    for layer in cells.as_chunks::<64>().0 {
+                        let cells = if brick::layer_is_all(layer, layer[0]) { &layer[..1] } else { layer };
+                        cells.iter().for_each(|&index| used[usize::from(index)] = true);
+                    }
+                }
+            }
         }
         used
     }
