@@ -24,8 +24,8 @@
 //! some. It changes only through [`World::apply`]. What the brushes make of the base is worked out a
 //! chunk at a time, by [`World::compose`] or [`World::stream_blocking`], and never stored.
 //!
-//! A call does I/O only if its name says so: `open`, `save`, `compact` or `_blocking`. Any other call
-//! that lacks chunks fails with [`WorldError::NotLoaded`], which lists them. No thread starts unasked,
+//! A call does I/O only if its name says so: `open`, `save`, `compact`, `salvage` or `blocking`. Any
+//! other call that lacks chunks fails with [`WorldError::NotLoaded`], which lists them. No thread starts unasked,
 //! apart from rayon's pool.
 //!
 //! Other tools' files are left to `tilecraft-formats`, and drawing to `tilecraft-render` or your engine.

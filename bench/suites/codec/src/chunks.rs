@@ -41,7 +41,7 @@ impl Chunks {
 }
 
 fn raw(chunk: &PackedChunk<u16>) -> Vec<u8> {
-    SIZE.local_box().iter().flat_map(|pos| chunk.get_copied(pos).unwrap_or(0).to_le_bytes()).collect()
+    SIZE.local_box().iter().flat_map(|pos| chunk.get(pos).copied().unwrap_or(0).to_le_bytes()).collect()
 }
 
 fn checksum(raw: impl Iterator<Item = Vec<u8>>) -> u64 {

@@ -67,15 +67,6 @@ pub trait Chunk: Clone + Send + Sync + 'static {
     /// Fills or empties a cell, and returns what it held.
     fn set(&mut self, pos: LocalPos, value: Option<Self::Value>) -> Option<Self::Value>;
 
-    /// A copy of the value in a cell.
-    #[inline]
-    fn get_copied(&self, pos: LocalPos) -> Option<Self::Value>
-    where
-        Self::Value: Copy,
-    {
-        self.get(pos).copied()
-    }
-
     /// Whether every cell is empty.
     fn is_empty(&self) -> bool {
         self.len() == 0

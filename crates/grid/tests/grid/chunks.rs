@@ -134,7 +134,7 @@ fn values_are_those_in_cells_and_can_be_replaced() {
             chunk.set([x, 0, 0].into(), Some(value));
         }
         assert_eq!(chunk.values().sum::<u32>(), 6);
-        let row = |chunk: PackedChunk<u32>| [0, 1, 2, 3].map(|x| chunk.get_copied([x, 0, 0].into()));
+        let row = |chunk: PackedChunk<u32>| [0, 1, 2, 3].map(|x| chunk.get([x, 0, 0].into()).copied());
         assert_eq!(row(chunk.clone().map_values(|v| v + 1)), [Some(2), Some(3), Some(4), None]);
         assert_eq!(row(chunk.map_values(|v| v % 2)), [Some(1), Some(0), Some(1), None]);
     }
@@ -163,4 +163,31 @@ fn a_brick_made_uniform_in_any_order_reads_as_uniform() {
     let mut chunk = PackedChunk::new(size(8, 8, 8));
     (0..512).for_each(|i| _ = chunk.set(size(8, 8, 8).pos_of((i + 100) % 512), Some(1u16)));
     assert_eq!(chunk.bricks().unwrap().get(0), Brick::Uniform(1));
+}
+
+#[test]
+fn bricks_that_are_shared_and_parted_at_random_keep_their_cells() {
+    // Edits that repeat in every second brick make equal bricks all the time.
+    let size = size(32, 8, 16);
+    let (mut packed, mut plain) = (PackedChunk::new(size), LinearChunk::new(size));
+    let mut state = 1u32;
+    let mut below = |bound: u32| {
+        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        (state >> 16) % bound
+    };
+    for _ in 0..600 {
+        let (value, [x, y, z], whole) =
+            ([None, Some(1u16), Some(2)][below(3) as usize], [8; 3].map(&mut below), below(3) == 0);
+        for brick in (below(8)..8).step_by(1 + below(2) as usize) {
+            let at = |[x, y, z]: [u32; 3]| LocalPos::new(brick % 4 * 8 + x, y, brick / 4 * 8 + z);
+            if whole {
+                packed.fill(LocalBox::new(at([0; 3]), at([7; 3])), value.as_ref());
+                plain.fill(LocalBox::new(at([0; 3]), at([7; 3])), value.as_ref());
+            } else {
+                assert_eq!(packed.set(at([x, y, z]), value), plain.set(at([x, y, z]), value));
+            }
+        }
+        assert_eq!(packed.len(), plain.len());
+        assert!(size.local_box().iter().all(|pos| packed.get(pos) == plain.get(pos)));
+    }
 }

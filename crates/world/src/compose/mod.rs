@@ -96,7 +96,7 @@ impl World {
     /// As for [`compose`](Self::compose).
     pub fn composed(&mut self, slot: Slot, pos: impl Into<CellPos>) -> Result<Option<Tile>, WorldError> {
         let (key, local) = self.chunk_size().split(pos.into());
-        Ok(self.compose(key)?.slot(slot).and_then(|chunk| chunk.get_copied(local)))
+        Ok(self.compose(key)?.slot(slot).and_then(|chunk| chunk.get(local).copied()))
     }
 
     /// The chunks that need composing again since this was last asked, sorted: those whose base was

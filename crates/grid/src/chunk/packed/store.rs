@@ -22,8 +22,8 @@ pub(super) struct BrickStore {
     table: Vec<u32>,
     /// First the bricks that several entries may share, which are never written to, then the others.
     mixed: Vec<Cells>,
-    /// How many of `mixed` are shared.
-    shared: u32,
+    /// How many entries use each shared brick.
+    users: Vec<u32>,
     /// The table position of each brick of `mixed` that is not shared.
     owners: Vec<u32>,
     per_row: u32,
@@ -68,7 +68,7 @@ impl BrickStore {
     #[inline(always)]
     fn own_cells(&mut self, number: usize) -> Option<&mut Cells> {
         let entry = *self.table.get(number)?;
-        self.mixed.get_mut(entry as usize).filter(|_| entry >= self.shared)
+        self.mixed.get_mut(entry as usize).filter(|_| entry as usize >= self.users.len())
     }
 
     /// Sets one cell and returns its old index.
@@ -145,9 +145,12 @@ impl BrickStore {
             self.reserve(1 + self.mixed.len() / 16);
         }
         let cells = *self.cells(number).expect("the table reaches it");
-        self.table[number] = self.mixed.len() as u32;
+        let old = std::mem::replace(&mut self.table[number], self.mixed.len() as u32);
         self.owners.push(number as u32);
         self.mixed.push(cells);
+        if old < UNIFORM_TAG {
+            self.release(old);
+        }
     }
 
     /// Stores uniform bricks as one index, and equal bricks once.
@@ -182,13 +185,12 @@ impl BrickStore {
                 mixed.push(self.mixed[at]);
             }
         }
-        self.shared = users.iter().filter(|&&users| users > 1).count() as u32;
-        self.owners = vec![0; mixed.len() - self.shared as usize];
+        self.users = users.into_iter().filter(|&users| users > 1).collect();
+        self.owners = vec![0; mixed.len() - self.users.len()];
+        let shared = self.users.len() as u32;
         for (number, entry) in (0..).zip(&mut self.table) {
             *entry = places.get(same_as(*entry) as usize).copied().unwrap_or(same_as(*entry));
-            if let Some(owner) =
-                entry.checked_sub(self.shared).and_then(|own| self.owners.get_mut(own as usize))
-            {
+            if let Some(owner) = entry.checked_sub(shared).and_then(|own| self.owners.get_mut(own as usize)) {
                 *owner = number;
             }
         }
@@ -204,18 +206,29 @@ impl BrickStore {
     pub(super) fn set_uniform(&mut self, number: usize, index: u8) {
         self.reach(number);
         let entry = std::mem::replace(&mut self.table[number], UNIFORM_TAG | u32::from(index));
-        if (self.shared..UNIFORM_TAG).contains(&entry) {
+        if entry < UNIFORM_TAG {
             self.release(entry);
         }
     }
 
+    /// Notes that a table entry no longer uses the brick at this place in `mixed`.
     #[inline(never)]
     fn release(&mut self, at: u32) {
-        self.mixed.swap_remove(at as usize);
-        let own = (at - self.shared) as usize;
-        self.owners.swap_remove(own);
-        if let Some(&moved) = self.owners.get(own) {
-            self.table[moved as usize] = at;
+        if let Some(users) = self.users.get_mut(at as usize) {
+            *users -= 1;
+            if *users > 0 {
+                return;
+            }
+            self.users.remove(at as usize);
+            self.mixed.remove(at as usize);
+            self.table.iter_mut().for_each(|entry| *entry -= u32::from((at..UNIFORM_TAG).contains(entry)));
+        } else {
+            let own = at as usize - self.users.len();
+            self.mixed.swap_remove(at as usize);
+            self.owners.swap_remove(own);
+            if let Some(&moved) = self.owners.get(own) {
+                self.table[moved as usize] = at;
+            }
         }
         let len = self.mixed.len();
         if self.mixed.capacity() > len + len / 8 + 1 {
@@ -244,7 +257,6 @@ impl BrickStore {
     /// Which indices occur.
     pub(super) fn used(&self) -> [bool; 256] {
         let mut used = [false; 256];
-        // A shared brick may have lost all its users, so this goes by the table.
         for number in 0..self.table.len() {
             match self.uniform(number) {
                 Ok(index) => used[usize::from(index)] = true,
@@ -270,7 +282,7 @@ impl BrickStore {
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
-        (self.table.capacity() + self.owners.capacity()) * size_of::<u32>()
+        (self.table.capacity() + self.users.capacity() + self.owners.capacity()) * size_of::<u32>()
             + self.mixed.capacity() * BRICK_CELLS
     }
 }
