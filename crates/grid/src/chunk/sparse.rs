@@ -2,7 +2,6 @@
 
 use super::{Chunk, Value};
 use crate::{ChunkSize, LocalBox, LocalPos};
-use std::hint::select_unpredictable;
 use std::num::{NonZeroU16, NonZeroU32};
 
 /// Stores only the cells that were set, in a small hash table.
@@ -33,7 +32,11 @@ macro_rules! with_table {
 /// A cell's index plus one, which leaves zero to mark a vacant slot at no cost.
 trait Key: Copy + Eq {
     fn from_index(index: usize) -> Self;
-    fn index(self) -> usize;
+    fn number(self) -> u32;
+
+    fn index(self) -> usize {
+        self.number() as usize - 1
+    }
 }
 
 macro_rules! key {
@@ -45,8 +48,8 @@ macro_rules! key {
             }
 
             #[inline]
-            fn index(self) -> usize {
-                self.get() as usize - 1
+            fn number(self) -> u32 {
+                self.get().into()
             }
         }
     };
@@ -75,7 +78,7 @@ impl<K: Key, T> Table<K, T> {
 
     #[inline]
     fn home(&self, key: K) -> usize {
-        let hash = (key.index() as u32).wrapping_mul(0x9E37_79B1);
+        let hash = key.number().wrapping_mul(0x9E37_79B1);
         ((u64::from(hash) * u64::from(self.homes)) >> 32) as usize
     }
 
@@ -89,11 +92,13 @@ impl<K: Key, T> Table<K, T> {
     #[inline(always)]
     fn get(&self, index: usize) -> Option<&T> {
         let key = K::from_index(index);
-        let mut found = None;
-        for entry in self.slots.get(self.home(key)..)?.first_chunk::<WINDOW>()?.iter().map(Option::as_ref) {
-            found = select_unpredictable(entry.map(|entry| entry.0) == Some(key), entry, found);
+        let window = self.slots.get(self.home(key)..)?.first_chunk::<WINDOW>()?;
+        let is_at =
+            |i: usize| usize::from(window[i].as_ref().map_or(0, |entry| entry.0.number()) == key.number());
+        match &window[(1..WINDOW).map(|i| i * is_at(i)).sum::<usize>() % WINDOW] {
+            Some((found, value)) if *found == key => Some(value),
+            _ => self.get_beyond_window(key),
         }
-        found.map(|entry| &entry.1).or_else(|| self.get_beyond_window(key))
     }
 
     #[inline(never)]

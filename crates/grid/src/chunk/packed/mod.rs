@@ -9,6 +9,7 @@ pub use bulk::{Brick, Bricks};
 
 use super::{Chunk, LinearChunk, Strides, Value, convert};
 use crate::{ChunkSize, LocalBox, LocalPos};
+use std::hint::select_unpredictable;
 use store::{BrickStore, brick_counts, for_each_part};
 
 /// A full palette is swept of unused values. If more than this are left, the next sweep would come
@@ -55,8 +56,10 @@ impl<'a, T> Window<'a, T> {
     where
         T: Copy,
     {
-        let value = self.palette[usize::from(self.cells[brick::offset(pos)])].as_ref();
-        *std::hint::select_unpredictable(value.is_some(), value, Some(&empty)).unwrap_or(&empty)
+        let index = self.cells[brick::offset(pos)];
+        // Loading some value even for an empty cell leaves the compiler no load to put behind a branch.
+        let Some(&Some(value)) = self.palette.get(usize::from(index.max(1))) else { return empty };
+        select_unpredictable(index == 0, empty, value)
     }
 
     /// Each coordinate is below 8.
@@ -67,6 +70,9 @@ impl<'a, T> Window<'a, T> {
 }
 
 impl<T: Value> PackedChunk<T> {
+    /// Whether values are as cheap to compare and clone as numbers.
+    const IS_SMALL: bool = !std::mem::needs_drop::<T>() && size_of::<T>() <= 8;
+
     /// The bytes it has allocated, not counting what the values themselves own.
     pub fn heap_bytes(&self) -> usize {
         let direct = self.direct.as_ref().map_or(0, |direct| size_of_val(direct.as_slice()));
@@ -94,11 +100,22 @@ impl<T: Value> PackedChunk<T> {
         }
         let mut sum = Some(sum);
         for_each_part(area, |part| {
-            let cells = self.store.cells(self.store.number(part.min()));
-            if let Some(cells) = cells.filter(|_| self.store.uniform(self.store.number(part.min())) != Ok(0))
-            {
-                sum = sum.take().map(|sum| brick::fold_cells(cells, part, &self.palette, sum, &mut add));
-            }
+            sum = sum.take().map(|sum| match self.store.uniform(self.store.number(part.min())) {
+                Ok(index) => match &self.palette[usize::from(index)] {
+                    Some(value) if part.volume() == BRICK_CELLS => {
+                        brick::fold_layers(part.min(), 8, value, sum, &mut add)
+                    }
+                    Some(_) => brick::fold_cells(
+                        &brick::UNIFORM[usize::from(index)],
+                        part,
+                        &self.palette,
+                        sum,
+                        &mut add,
+                    ),
+                    None => sum,
+                },
+                Err(cells) => brick::fold_cells(cells, part, &self.palette, sum, &mut add),
+            });
         });
         Ok(sum.expect("put back after every brick"))
     }
@@ -129,8 +146,8 @@ impl<T: Value> PackedChunk<T> {
     #[inline(always)]
     fn find_quickly(&self, value: &T) -> Option<u8> {
         let values = self.first_values.as_deref()?;
-        let matches = (0..8).fold(0u8, |matches, i| matches | u8::from(values[i] == *value) << i);
-        (matches != 0).then(|| matches.trailing_zeros() as u8 + 1)
+        let matches = u64::from_le_bytes(values.each_ref().map(|own| u8::from(own == value).wrapping_neg()));
+        (matches != 0).then(|| (matches.trailing_zeros() / 8) as u8 + 1)
     }
 
     /// The index of a value, which is added if need be; or the cells, if there is no palette.
@@ -156,7 +173,11 @@ impl<T: Value> PackedChunk<T> {
     fn set_index(&mut self, pos: LocalPos, index: u8) -> Option<T> {
         let old = self.store.set(pos, index);
         self.len = self.len + u32::from(index != 0) - u32::from(old != 0);
-        self.palette[usize::from(old)].clone()
+        match self.palette.get(usize::from(old.max(1))) {
+            // As in `Window::get_or`: whether the cell was empty is not known until it arrives from memory.
+            Some(Some(value)) if Self::IS_SMALL => select_unpredictable(old == 0, None, Some(value.clone())),
+            _ => self.palette[usize::from(old)].clone(),
+        }
     }
 
     /// Takes the position apart so that the caller can keep it in registers.
@@ -167,7 +188,7 @@ impl<T: Value> PackedChunk<T> {
             Ok(index) => index,
             Err(direct) => return direct.set(pos, value),
         };
-        if self.first_values.is_none() && !std::mem::needs_drop::<T>() && size_of::<T>() <= 8 {
+        if self.first_values.is_none() && Self::IS_SMALL {
             let values: Vec<_> =
                 (1..=8).filter_map(|i| self.palette[i.min(self.palette.len() - 1)].clone()).collect();
             self.first_values = values.try_into().ok();
