@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-/// Contenders take turns this many times and each keeps its best median, so that a spell of noise
+/// Contenders take turns this many times and each keeps its fastest sample, so that a spell of noise
 /// does not land on one side only.
 const ROUNDS: usize = 3;
 
@@ -126,14 +126,14 @@ impl Suite {
         let mut best: Vec<_> = contenders.iter().map(|c| (c.name, f64::INFINITY)).collect();
         for round in 0..ROUNDS {
             for (contender, best) in contenders.iter_mut().zip(&mut best) {
-                best.1 = best.1.min(self.median(case, round, contender));
+                best.1 = best.1.min(self.fastest(case, round, contender));
             }
         }
         eprintln!("{case}: {best:.0?} ns");
         Measured::new(best[0].1, &best[1..])
     }
 
-    fn median(&mut self, case: &str, round: usize, contender: &mut Contender<'_>) -> f64 {
+    fn fastest(&mut self, case: &str, round: usize, contender: &mut Contender<'_>) -> f64 {
         let mut samples = Vec::new();
         let mut group = self.criterion.benchmark_group(case);
         group.sampling_mode(SamplingMode::Flat);
@@ -145,8 +145,7 @@ impl Suite {
             });
         });
         group.finish();
-        samples.sort_by(f64::total_cmp);
-        samples[samples.len() / 2]
+        samples.into_iter().fold(f64::INFINITY, f64::min)
     }
 
     /// Records row `id` as the geometric mean over its data sets.

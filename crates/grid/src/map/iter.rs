@@ -154,34 +154,42 @@ impl<'a, T: Value, C: Chunk<Value = T>> Iterator for Cells<'a, T, C> {
         Some((pos, value))
     }
 
-    #[inline]
+    /// All of it is inlined, and `add` is never handed to a call that is not. Otherwise what `add` writes
+    /// to would have to stay in memory, and no loop over it could be vectorised.
+    #[inline(always)]
     fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut sum: B, mut add: F) -> B {
-        while !self.spans.is_empty()
-            && let Some(cell) = self.next()
-        {
-            sum = add(sum, cell);
+        loop {
+            let next = self.parts.as_slice().first().filter(|_| self.spans.is_empty());
+            if let Some(&(key, chunk, part)) = next
+                && let Some(packed) = chunk.as_packed().filter(|packed| packed.bricks().is_some())
+            {
+                self.parts.next();
+                let corner = self.size.join_stored(key, LocalPos::ZERO);
+                sum = packed.fold_cells(
+                    part,
+                    sum,
+                    #[inline(always)]
+                    |sum, pos, value| {
+                        let join = i32::wrapping_add_unsigned;
+                        add(
+                            sum,
+                            (
+                                CellPos::new(
+                                    join(corner.x, pos.x),
+                                    join(corner.y, pos.y),
+                                    join(corner.z, pos.z),
+                                ),
+                                value,
+                            ),
+                        )
+                    },
+                );
+            } else if let Some(cell) = self.next() {
+                sum = add(sum, cell);
+            } else {
+                return sum;
+            }
         }
-        let size = self.size;
-        for (key, chunk, part) in self.parts {
-            let corner = size.join_stored(key, LocalPos::ZERO);
-            let mut cell = |sum, pos: LocalPos, value| {
-                let [x, y, z] = [(corner.x, pos.x), (corner.y, pos.y), (corner.z, pos.z)]
-                    .map(|(a, b)| a.wrapping_add_unsigned(b));
-                add(sum, (CellPos::new(x, y, z), value))
-            };
-            let by_bricks = match chunk.as_packed() {
-                Some(packed) => packed.fold_cells(part, sum, &mut cell),
-                None => Err(sum),
-            };
-            sum = by_bricks.unwrap_or_else(|sum| {
-                let mut sum = Some(sum);
-                chunk.for_each_span(part, |span, value| {
-                    sum = sum.take().map(|sum| span.iter().fold(sum, |sum, pos| cell(sum, pos, value)))
-                });
-                sum.expect("put back after every span")
-            });
-        }
-        sum
     }
 }
 

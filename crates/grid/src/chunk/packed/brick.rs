@@ -119,23 +119,6 @@ fn filled_bits(layer: &[u8; 64]) -> u64 {
     })
 }
 
-/// Folds over whole layers of one value, from `corner` up. A flat loop over a layer is what vectorises best.
-#[inline(always)]
-pub(super) fn fold_layers<'a, T, B>(
-    corner: LocalPos,
-    layers: u32,
-    value: &'a T,
-    mut sum: B,
-    add: &mut impl FnMut(B, LocalPos, &'a T) -> B,
-) -> B {
-    for y in corner.y..corner.y + layers {
-        for i in 0..64 {
-            sum = add(sum, LocalPos::new(corner.x | i & 7, y, corner.z | i >> 3), value);
-        }
-    }
-    sum
-}
-
 /// Folds over the filled cells of `part`, a box within one brick. It branches once a layer, not once a run.
 #[inline(always)]
 pub(super) fn fold_cells<'a, T, B>(
@@ -153,7 +136,9 @@ pub(super) fn fold_cells<'a, T, B>(
         let layer = &cells.as_chunks().0[y as usize % 8];
         if wanted == u64::MAX && layer_is_all(layer, layer[0]) {
             if let Some(value) = &palette[usize::from(layer[0])] {
-                sum = fold_layers(LocalPos::new(x, y, z), 1, value, sum, add);
+                for i in 0..64 {
+                    sum = add(sum, LocalPos::new(x | i & 7, y, z | i >> 3), value);
+                }
             }
             continue;
         }

@@ -2,9 +2,9 @@
 
 use super::PackedChunk;
 use super::brick::{self, BRICK_CELLS, Cells};
-use super::store::{BrickStore, brick_counts, for_each_part};
+use super::store::{BrickStore, brick_counts, cut, for_each_part};
 use crate::chunk::convert;
-use crate::{Chunk, ChunkSize, LocalPos, Value};
+use crate::{Chunk, ChunkSize, LocalBox, LocalPos, Value};
 
 /// 8x8x8 palette indices. Index 0 is empty, as are cells that overhang the chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,31 @@ impl<T: Value> PackedChunk<T> {
     /// Its palette and bricks, or `None` while it stores a value for each cell.
     pub fn bricks(&self) -> Option<Bricks<'_, T>> {
         self.direct.is_none().then_some(Bricks { chunk: self })
+    }
+
+    /// Folds over the filled cells of `area`, in a chunk that has [`bricks`](Self::bricks).
+    #[inline(always)]
+    pub(crate) fn fold_cells<'a, B>(
+        &'a self,
+        area: LocalBox,
+        mut sum: B,
+        mut add: impl FnMut(B, LocalPos, &'a T) -> B,
+    ) -> B {
+        let (min, max) = (area.min(), area.max());
+        for (y0, y1) in cut(min.y, max.y) {
+            for (z0, z1) in cut(min.z, max.z) {
+                for (x0, x1) in cut(min.x, max.x) {
+                    let part = LocalBox::ordered(LocalPos::new(x0, y0, z0), LocalPos::new(x1, y1, z1));
+                    let cells = match self.store.uniform(self.store.number(part.min())) {
+                        Ok(0) => continue,
+                        Ok(index) => &brick::UNIFORM[usize::from(index)],
+                        Err(cells) => cells,
+                    };
+                    sum = brick::fold_cells(cells, part, &self.palette, sum, &mut add);
+                }
+            }
+        }
+        sum
     }
 
     /// The values in its cells, in no particular order. One may come more than once.

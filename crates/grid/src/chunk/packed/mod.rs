@@ -87,39 +87,6 @@ impl<T: Value> PackedChunk<T> {
         Some(Window { cells: self.store.cells(number as usize)?, palette: &self.palette })
     }
 
-    /// Folds over the filled cells of `area` one by one; `Err(sum)` if there are no bricks to go by.
-    #[inline]
-    pub(crate) fn fold_cells<'a, B>(
-        &'a self,
-        area: LocalBox,
-        sum: B,
-        mut add: impl FnMut(B, LocalPos, &'a T) -> B,
-    ) -> Result<B, B> {
-        if self.direct.is_some() {
-            return Err(sum);
-        }
-        let mut sum = Some(sum);
-        for_each_part(area, |part| {
-            sum = sum.take().map(|sum| match self.store.uniform(self.store.number(part.min())) {
-                Ok(index) => match &self.palette[usize::from(index)] {
-                    Some(value) if part.volume() == BRICK_CELLS => {
-                        brick::fold_layers(part.min(), 8, value, sum, &mut add)
-                    }
-                    Some(_) => brick::fold_cells(
-                        &brick::UNIFORM[usize::from(index)],
-                        part,
-                        &self.palette,
-                        sum,
-                        &mut add,
-                    ),
-                    None => sum,
-                },
-                Err(cells) => brick::fold_cells(cells, part, &self.palette, sum, &mut add),
-            });
-        });
-        Ok(sum.expect("put back after every brick"))
-    }
-
     fn suits_bricks(size: ChunkSize) -> bool {
         let bricks: u64 = brick_counts(size).into_iter().map(u64::from).product();
         bricks * BRICK_CELLS as u64 <= size.volume() as u64 * size_of::<Option<T>>() as u64

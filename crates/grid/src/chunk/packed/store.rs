@@ -287,11 +287,16 @@ impl BrickStore {
     }
 }
 
+/// Cuts an inclusive range of coordinates at the borders between bricks.
+#[inline(always)]
+pub(super) fn cut(min: u32, max: u32) -> impl Iterator<Item = (u32, u32)> {
+    (min / 8..max / 8 + 1).map(move |brick| (min.max(brick * 8), max.min(brick * 8 + 7)))
+}
+
 /// Cuts a box at the borders between bricks.
 #[inline]
 pub(super) fn for_each_part(area: LocalBox, mut visit: impl FnMut(LocalBox)) {
     let (min, max) = (area.min(), area.max());
-    let cut = |min: u32, max: u32| (min / 8..max / 8 + 1).map(move |b| (min.max(b * 8), max.min(b * 8 + 7)));
     for (y0, y1) in cut(min.y, max.y) {
         for (z0, z1) in cut(min.z, max.z) {
             for (x0, x1) in cut(min.x, max.x) {
