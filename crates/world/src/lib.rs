@@ -36,6 +36,10 @@
 //! - `zstd` (default): compresses with the C library.
 //! - `glam032`: conversions to and from glam 0.32.
 
+#[cfg(all(doctest, feature = "fs"))]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
+
 mod compose;
 mod edit;
 mod error;

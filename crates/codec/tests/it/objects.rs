@@ -123,3 +123,20 @@ fn a_large_buffer_loads_only_when_it_is_asked_for() {
     assert_eq!(loaded, [(id(1), picture)]);
     assert_eq!(loads.load(Relaxed), 1);
 }
+
+#[test]
+fn the_objects_of_one_chunk_load_alone() {
+    let lamp = |x: i32| (id(x as u64), Object::new(format!("lamp {x}")));
+    let mut batch = Batch::new();
+    for x in 1..200 {
+        let (id, object) = lamp(x);
+        batch.put_chunk(
+            "placed",
+            [x, 0, 0].into(),
+            encode_objects([(id, &object)], &mut |_| Ok(None)).unwrap(),
+        );
+    }
+    let file = crate::support::in_memory(&batch).1;
+    let bytes = file.reader().chunk("placed", [77, 0, 0].into()).unwrap().unwrap();
+    assert_eq!(decode_objects(bytes, &mut |_, _| None).unwrap(), [lamp(77)]);
+}

@@ -49,11 +49,23 @@ impl Countryside {
         let eye = self.eye();
         let [summit, middle] = [self.summit, self.column([-3, -24]).at(self.centre.y)].map(CellPos::centre);
         let apart = |point: [f64; 3]| (point[0] - eye[0]).hypot(point[2] - eye[2]).max(1.0);
-        // The summit comes just under the top of the picture, unless that would lose the foreground.
         let rise = (summit[1] - eye[1]).atan2(apart(summit)).to_degrees();
+        if rise > 20.0 {
+            return self.overview();
+        }
+        // The summit comes just under the top of the picture, unless that would lose the foreground.
         let pitch = (FIELD_OF_VIEW / 2.0 - 2.0 - rise).clamp(13.0, 24.0);
         let target = [middle[0], eye[1] - apart(middle) * pitch.to_radians().tan(), middle[2]];
         Viewpoint { eye, target, field_of_view: FIELD_OF_VIEW, radius: apart(summit).max(300.0) * 1.25 }
+    }
+
+    /// From far enough above to clear whatever towers over it, such as a building.
+    fn overview(&self) -> Viewpoint {
+        let (target, height) = (self.centre.centre(), f64::from(self.summit.y) - f64::from(self.centre.y));
+        let distance = (120.0 * self.scale).max(2.0 * height);
+        let back = Orientation::turn_y(self.quarter_turns).apply([0.3, 0.8, 0.7]);
+        let eye = std::array::from_fn(|a| target[a] + back[a] * distance);
+        Viewpoint { eye, target, field_of_view: FIELD_OF_VIEW, radius: 400.0 }
     }
 
     pub(super) fn eye(&self) -> [f64; 3] {
