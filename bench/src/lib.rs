@@ -1,8 +1,7 @@
 //! What every benchmark shares: the data sets, and a [`Suite`] that measures Tilecraft beside its
 //! peers in one process and records the rows.
 //!
-//! The benchmarks are the packages in `suites/`, one for each crate, so that a run builds only the
-//! peers that it needs. `cargo xtask bench` runs them.
+//! The benchmarks are the packages in `suites/`, one for each crate. `cargo xtask bench` runs them.
 
 pub mod data;
 mod results;

@@ -2,7 +2,7 @@
 
 use crate::cargo;
 use anyhow::{Context, Result, bail};
-use std::process::Stdio;
+use std::process::Command;
 
 pub(crate) fn run(args: &[String]) -> Result<()> {
     let out = cargo::root().join("target/bench");
@@ -14,17 +14,22 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
         suites.push(format!("bench-{}", entry?.file_name().to_string_lossy()));
     }
     suites.sort();
+    // One build for all: suites built one by one would each compile the libraries with other features.
+    cargo::run(&mut cargo::command(&["build", "--release", "--workspace", "--bins"]))?;
     for suite in &suites {
-        let mut command =
-            cargo::command(&["run", "--quiet", "--release", "--package", suite, "--", "--rows"]);
         // Criterion's running commentary is progress; the table is the result.
-        cargo::run(command.arg(&rows).args(args).stdout(Stdio::from(std::io::stderr())))?;
+        cargo::run(built(suite)?.arg("--rows").arg(&rows).args(args).stdout(std::io::stderr()))?;
     }
     let results: serde_json::Value = serde_json::from_slice(&std::fs::read(&rows)?)?;
     if results["rows"].as_array().context("the results have no rows")?.is_empty() {
         bail!("no benchmark matches `{}`", args.join(" "));
     }
-    cargo::run(
-        cargo::command(&["run", "--quiet", "--release", "--package", "tilecraft-bench", "--"]).arg(&rows),
-    )
+    cargo::run(built("tilecraft-bench")?.arg(&rows))
+}
+
+/// A program of the release build, which lies beside the folder of this one.
+fn built(name: &str) -> Result<Command> {
+    let own = std::env::current_exe()?;
+    let target = own.ancestors().nth(2).context("xtask is not in a target folder")?;
+    Ok(Command::new(target.join("release").join(name)))
 }

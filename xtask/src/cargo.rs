@@ -19,8 +19,13 @@ pub(crate) fn command(args: &[&str]) -> Command {
 
 /// Runs a command to its end, and fails if it does.
 pub(crate) fn run(command: &mut Command) -> Result<()> {
-    let line = command.get_args().map(|arg| arg.to_string_lossy()).collect::<Vec<_>>().join(" ");
-    eprintln!("$ cargo {line}");
-    ensure!(command.status().context("could not start cargo")?.success(), "`cargo {line}` failed");
+    let program = Path::new(command.get_program()).file_name().unwrap_or_default();
+    let words = [program].into_iter().chain(command.get_args());
+    let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
+    eprintln!("$ {line}");
+    ensure!(
+        command.status().with_context(|| format!("could not start `{line}`"))?.success(),
+        "`{line}` failed"
+    );
     Ok(())
 }
