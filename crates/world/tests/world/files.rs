@@ -67,11 +67,7 @@ fn there_is_one_writer_and_no_silent_overwrite() {
 
 #[test]
 fn a_damaged_chunk_is_an_error_and_is_never_written_over() {
-    let mut world = small_world();
-    fill(&mut world, [0, 0, 0], [3, 3, 3], "stone");
-    fill(&mut world, [8, 0, 0], [8, 0, 0], "sand");
-    let saved = Saved::new(world);
-    saved.damage([0, 0, 0]);
+    let saved = Saved::half_damaged();
     let mut world = saved.open();
     let write = Transaction::new().set(Slot::Body, [7, 7, 7], world.tile("dirt").unwrap());
     let error = world.apply_blocking(&write).unwrap_err().to_string();

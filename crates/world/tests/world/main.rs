@@ -58,6 +58,16 @@ impl Saved {
         Self { folder, path }
     }
 
+    /// Chunk 0,0,0 is damaged, and chunk 1,0,0 is whole.
+    fn half_damaged() -> Self {
+        let mut world = small_world();
+        fill(&mut world, [0, 0, 0], [3, 3, 3], "stone");
+        fill(&mut world, [8, 0, 0], [8, 0, 0], "sand");
+        let saved = Self::new(world);
+        saved.damage([0, 0, 0]);
+        saved
+    }
+
     fn open(&self) -> World {
         World::open(&self.path).unwrap()
     }

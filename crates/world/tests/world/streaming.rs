@@ -114,11 +114,7 @@ fn tiles_that_appear_in_empty_space_enter_the_view() {
 
 #[test]
 fn a_damaged_chunk_is_an_event_and_the_rest_streams() {
-    let mut world = small_world();
-    fill(&mut world, [0, 0, 0], [3, 3, 3], "stone");
-    fill(&mut world, [8, 0, 0], [8, 0, 0], "sand");
-    let saved = Saved::new(world);
-    saved.damage([0, 0, 0]);
+    let saved = Saved::half_damaged();
     let mut world = saved.open();
     let mut host = Host::new(&world);
     host.look(&mut world, Viewer::region(CellBox::EVERYWHERE));
