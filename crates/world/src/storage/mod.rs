@@ -4,6 +4,8 @@ mod check;
 mod kinds;
 mod objects;
 mod open;
+#[cfg(feature = "fs")]
+mod path;
 mod save;
 
 pub use check::{Findings, Salvaged};

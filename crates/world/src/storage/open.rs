@@ -8,26 +8,6 @@ use tilecraft_codec::file::{FileReader, WorldFile};
 use tilecraft_grid::KindTable;
 
 impl World {
-    /// Opens a world to edit and save, and holds its one writer's lock until the world is dropped. It
-    /// reads the index, the kinds and the objects, and no chunk.
-    ///
-    /// # Errors
-    /// If the file or its tileset cannot be read, or another writer has it open.
-    #[cfg(feature = "fs")]
-    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self, WorldError> {
-        Self::from_file(WorldFile::open_path(&path)?, beside(path.as_ref()))
-    }
-
-    /// Like [`open`](Self::open), beside any writer. The world stays as it was last saved, whatever the
-    /// writer does later. It can be edited, and saved only under another name.
-    ///
-    /// # Errors
-    /// If the file or its tileset cannot be read.
-    #[cfg(feature = "fs")]
-    pub fn open_read_only(path: impl AsRef<std::path::Path>) -> Result<Self, WorldError> {
-        Self::from_reader(FileReader::open_path(&path)?, beside(path.as_ref()))
-    }
-
     /// [`from_reader`](Self::from_reader), for a world that saves back to `file`.
     ///
     /// # Errors
@@ -67,10 +47,4 @@ impl World {
     pub fn reader(&self) -> Option<&FileReader> {
         self.storage.reader.as_ref()
     }
-}
-
-/// Finds tilesets from the folder of the world file, or of what it links to.
-#[cfg(feature = "fs")]
-fn beside(world: &std::path::Path) -> impl FnOnce(&str) -> Result<Tileset, TilesetError> {
-    |tileset| Tileset::open(world.canonicalize().map_err(TilesetError::new)?.with_file_name("").join(tileset))
 }

@@ -166,20 +166,6 @@ impl World {
         Ok(saved)
     }
 
-    /// Writes the whole world to a new file in one step, and saves to that from now on. Whatever the old
-    /// file held that this version does not understand comes along. The tileset's path stays as it is.
-    ///
-    /// # Errors
-    /// If the file cannot be written, or exists and must not be replaced. Nothing is left behind.
-    #[cfg(feature = "fs")]
-    pub fn save_as(
-        &mut self,
-        path: impl AsRef<std::path::Path>,
-        if_exists: tilecraft_codec::file::IfExists,
-    ) -> Result<Saved, WorldError> {
-        self.save_to(tilecraft_codec::file::FileStorage::create(path, if_exists)?)
-    }
-
     /// Like `save_as`, to any empty storage.
     ///
     /// # Errors
