@@ -93,4 +93,15 @@ pub enum KindError {
     /// A cube names a material that the table lacks.
     #[error("kind `{0}` uses a material that is not in the table")]
     UnknownMaterial(String),
+    /// A block has too few or too many places.
+    #[error("a block has from 1 to 8 micro-tiles along each side, not {}, {} and {}", .0[0], .0[1], .0[2])]
+    BlockSize([u8; 3]),
+    /// A micro-tile has no place in its block.
+    #[error("a micro-tile at {at:?} lies outside a block of size {size:?}")]
+    OutsideBlock {
+        /// Where it was to go.
+        at: [u8; 3],
+        /// The block's places along each side.
+        size: [u8; 3],
+    },
 }

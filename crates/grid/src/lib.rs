@@ -50,5 +50,6 @@ pub use grid::{Grid, MapId};
 pub use map::{Cells, Cursor, Map, RayHit, RegionCopy, Revision};
 pub use space::{CellBox, CellPos, ChunkKey, ChunkSize, Face, LocalBox, LocalPos, Orientation};
 pub use tiles::{
-    Collision, Corners, Cube, Kind, KindId, KindTable, Look, Material, MaterialId, Property, Slot, Tile,
+    Block, Collision, Corners, Cube, Kind, KindId, KindTable, Look, Material, MaterialId, MicroPos, Property,
+    Slot, Tile,
 };

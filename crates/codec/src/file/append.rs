@@ -1,5 +1,7 @@
 //! Writes a batch after the last save: its data, the index pages it changes, and a new root.
 
+use super::batch::Content;
+use super::key::Key;
 use super::log::{Index, Log};
 use super::page::{Bound, Contents, Entry, Node, PAGE_CAPACITY, Page};
 use super::record::{Extent, SECTION_HEADER_LEN};
@@ -47,7 +49,11 @@ pub(super) fn append(
     for (tree, changes) in trees {
         let mut entries = Vec::with_capacity(changes.len());
         for changes in Vec::from_iter(changes).chunks(PAGE_CAPACITY) {
-            let section = log.data(&tree, changes)?;
+            let made = |(key, content): &(Key, Option<Content>)| {
+                Ok((key.clone(), content.as_ref().map(Content::bytes).transpose()?))
+            };
+            let section =
+                log.data(&tree, &changes.iter().map(made).collect::<Result<Vec<_>, FileError>>()?)?;
             root.dead += section.framing;
             entries.extend(section.entries);
         }

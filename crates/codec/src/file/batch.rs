@@ -1,5 +1,6 @@
 //! What one save changes.
 
+use super::FileError;
 use super::key::{BLOBS, Key, MAX_NAME};
 use crate::{Version, WriteError, Writer};
 use bytes::Bytes;
@@ -43,7 +44,37 @@ pub struct Batch {
 }
 
 /// `None` deletes.
-pub(super) type Changes = BTreeMap<Key, Option<Bytes>>;
+pub(super) type Changes = BTreeMap<Key, Option<Content>>;
+
+type MakeBytes = dyn Fn() -> Result<Bytes, FileError> + Send + Sync;
+
+/// The bytes of a chunk or blob, or the way to get them when they are written.
+#[derive(Clone)]
+pub(super) enum Content {
+    Ready(Bytes),
+    Deferred(Arc<MakeBytes>),
+}
+
+impl Content {
+    pub(super) fn bytes(&self) -> Result<Bytes, FileError> {
+        let bytes = match self {
+            Self::Ready(bytes) => bytes.clone(),
+            Self::Deferred(make) => make()?,
+        };
+        WriteError::check_len("a chunk", bytes.len(), MAX_CHUNK)?;
+        Ok(bytes)
+    }
+
+    pub(super) fn ready(&self) -> Option<&Bytes> {
+        if let Self::Ready(bytes) = self { Some(bytes) } else { None }
+    }
+}
+
+impl std::fmt::Debug for Content {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Content").field(&self.ready().map(Bytes::len)).finish()
+    }
+}
 
 impl Batch {
     /// Changes nothing.
@@ -58,7 +89,18 @@ impl Batch {
 
     /// Sets a chunk's bytes, which the file stores as they are.
     pub fn put_chunk(&mut self, map: &str, key: ChunkKey, bytes: impl Into<Bytes>) {
-        self.change_chunk(map, key, Some(bytes.into()));
+        self.change_chunk(map, key, Some(Content::Ready(bytes.into())));
+    }
+
+    /// Sets a chunk to what `make` gives when the commit comes to it, so that a save need not fit in
+    /// memory. If that fails, so does the commit.
+    pub fn put_chunk_with(
+        &mut self,
+        map: &str,
+        key: ChunkKey,
+        make: impl Fn() -> Result<Bytes, FileError> + Send + Sync + 'static,
+    ) {
+        self.change_chunk(map, key, Some(Content::Deferred(Arc::new(make))));
     }
 
     /// Removes a chunk, if it is there.
@@ -66,7 +108,7 @@ impl Batch {
         self.change_chunk(map, key, None);
     }
 
-    fn change_chunk(&mut self, map: &str, key: ChunkKey, bytes: Option<Bytes>) {
+    fn change_chunk(&mut self, map: &str, key: ChunkKey, bytes: Option<Content>) {
         match self.maps.get_mut(map) {
             Some(changes) => changes.insert(Key::chunk(key), bytes),
             None => self.maps.entry(map.to_owned()).or_default().insert(Key::chunk(key), bytes),
@@ -81,7 +123,7 @@ impl Batch {
 
     /// Sets a blob's bytes, which the commit compresses.
     pub fn put_blob(&mut self, name: &str, bytes: impl Into<Bytes>) {
-        self.blobs.insert(Key::blob(name), Some(bytes.into()));
+        self.blobs.insert(Key::blob(name), Some(Content::Ready(bytes.into())));
     }
 
     /// Removes a blob, if it is there.
@@ -123,7 +165,8 @@ impl Batch {
             }
         }
         for (key, bytes) in self.maps.values().flatten().chain(&self.blobs) {
-            WriteError::check_len("a chunk or blob", bytes.as_ref().map_or(0, Bytes::len), MAX_CHUNK)?;
+            let len = bytes.as_ref().and_then(Content::ready).map_or(0, Bytes::len);
+            WriteError::check_len("a chunk or blob", len, MAX_CHUNK)?;
             if let Key::Blob(name) = key {
                 WriteError::check_len("the name of a blob", name.len(), MAX_NAME as u64)?;
             }
@@ -140,8 +183,12 @@ impl Batch {
     pub(super) fn stored_changes(&self) -> Result<BTreeMap<String, Changes>, WriteError> {
         let mut trees = self.maps.clone();
         for (key, blob) in &self.blobs {
-            let packed = blob.as_deref().map(crate::compress::pack).transpose()?;
-            trees.entry(BLOBS.to_owned()).or_default().insert(key.clone(), packed.map(Bytes::from));
+            let packed =
+                blob.as_ref().and_then(Content::ready).map(|blob| crate::compress::pack(blob)).transpose()?;
+            trees
+                .entry(BLOBS.to_owned())
+                .or_default()
+                .insert(key.clone(), packed.map(|packed| Content::Ready(packed.into())));
         }
         Ok(trees)
     }

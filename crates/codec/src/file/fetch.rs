@@ -53,7 +53,7 @@ impl Fed {
 
     /// Reads `ranges` from `source`, near neighbours in one piece.
     pub(super) fn fill(&mut self, source: &dyn Source, mut ranges: Vec<Range<u64>>) -> Result<(), FileError> {
-        join_ranges(&mut ranges, 1024);
+        join_ranges(&mut ranges, source.join_gap());
         for range in ranges {
             self.insert(range.start, read(source, range)?);
         }

@@ -1,6 +1,6 @@
 //! Writes a whole file with no dead space. Creating, compacting and salvaging all end here.
 
-use super::batch::NewSection;
+use super::batch::{Content, NewSection};
 use super::head::{Head, Mark};
 use super::key::{Key, chunk_key};
 use super::log::{DataSection, Log};
@@ -22,7 +22,7 @@ const FRAMING_PER_CHUNK: u64 = 16;
 pub(super) enum Item {
     /// A record of the old file.
     Saved(Extent),
-    New(Bytes),
+    New(Content),
 }
 
 pub(super) enum Extra {
@@ -138,7 +138,7 @@ impl<'a> Plan<'a> {
         let old = self.old.map(|old| old.prefetch(saved).map(|fed| (old, fed))).transpose()?;
         let load = |&(key, item): &(&Key, &Item)| {
             let mut bytes = match item {
-                Item::New(bytes) => bytes.clone(),
+                Item::New(content) => content.bytes()?,
                 Item::Saved(extent) => {
                     let (old, fed) = old.as_ref().expect("saved items come with their file");
                     old.record(tree, key, *extent, fed)?
@@ -150,7 +150,9 @@ impl<'a> Plan<'a> {
             }
             Ok((key.clone(), Some(bytes)))
         };
-        if self.recode.is_some() {
+        if self.recode.is_some()
+            || items.iter().any(|(_, item)| matches!(item, Item::New(Content::Deferred(_))))
+        {
             parallel::map(items, load).into_iter().collect()
         } else {
             items.iter().map(load).collect()

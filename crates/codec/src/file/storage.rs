@@ -16,6 +16,11 @@ pub trait Source: Debug + Send + Sync {
 
     /// What error messages call this source, such as its path.
     fn name(&self) -> String;
+
+    /// Ranges at most this many bytes apart are read as one. Raise it where each read is slow to start.
+    fn join_gap(&self) -> u64 {
+        1024
+    }
 }
 
 /// A [`Source`] that one writer can change, and replace in one step.

@@ -1,6 +1,6 @@
 //! What a kind of tile is.
 
-use super::{Cube, Slot};
+use super::{Block, Cube, Slot};
 use crate::{CellBox, CellPos, Orientation};
 use std::collections::BTreeMap;
 
@@ -12,6 +12,8 @@ pub enum Look {
     Cube(Cube),
     /// A model for each appearance, by the name that the host's model loader knows it by.
     Model(Vec<String>),
+    /// Micro-tiles of other kinds.
+    Block(Block),
     /// Stands in for a kind that the tileset lacks.
     Placeholder,
 }
@@ -59,6 +61,9 @@ pub struct Kind {
     pub footprint: [u8; 3],
     /// What it blocks.
     pub collision: Collision,
+    /// Whether the game moves it, as it does a door or a lift. It is then drawn and collides apart from
+    /// the static tiles.
+    pub moves: bool,
     /// The game's own data.
     pub properties: BTreeMap<String, Property>,
     /// How it is drawn.
@@ -74,6 +79,7 @@ impl Kind {
             slot: Slot::Body,
             footprint: [1; 3],
             collision: Collision::Box,
+            moves: false,
             properties: BTreeMap::new(),
             look,
         }
@@ -104,6 +110,12 @@ impl Kind {
         Self { collision, ..self }
     }
 
+    /// As one that the game [moves](Self::moves).
+    #[must_use]
+    pub fn moving(self) -> Self {
+        Self { moves: true, ..self }
+    }
+
     /// Whether it has the tag.
     pub fn has_tag(&self, tag: &str) -> bool {
         self.tags.iter().any(|own| own == tag)
@@ -113,6 +125,14 @@ impl Kind {
     pub fn cube(&self) -> Option<&Cube> {
         match &self.look {
             Look::Cube(cube) => Some(cube),
+            _ => None,
+        }
+    }
+
+    /// Its micro-tiles, if it is made of any.
+    pub fn block(&self) -> Option<&Block> {
+        match &self.look {
+            Look::Block(block) => Some(block),
             _ => None,
         }
     }

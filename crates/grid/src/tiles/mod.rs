@@ -1,11 +1,13 @@
 //! Tiles, and the table that says what each kind of tile is.
 
+mod block;
 mod cube;
 mod kind;
 mod slot;
 mod table;
 mod tile;
 
+pub use block::{Block, MicroPos};
 pub use cube::{Corners, Cube, Material, MaterialId};
 pub use kind::{Collision, Kind, Look, Property};
 pub use slot::Slot;
