@@ -12,7 +12,7 @@
 //! let mut shown = 0;
 //! while !streamer.is_settled(&viewers) {
 //!     // Once a frame:
-//!     for event in streamer.update(&mut map, &viewers, Budget::chunks(4)) {
+//!     for event in streamer.update(&mut map, &viewers, Budget::count(4)) {
 //!         if let Event::Entered { .. } = event {
 //!             shown += 1;
 //!         }
@@ -25,10 +25,17 @@
 //! `stream` schedules keys and nothing else. A [`ChunkSource`] makes the chunks and owns their
 //! memory, and the host owns the loop.
 
+pub mod asset;
+mod budget;
+#[cfg(feature = "http")]
+pub mod http;
 mod source;
 mod streamer;
 mod viewer;
+mod workers;
 
+pub use budget::{Budget, Clock};
 pub use source::ChunkSource;
-pub use streamer::{Budget, Event, Streamer};
+pub use streamer::{Event, Streamer};
 pub use viewer::Viewer;
+pub use workers::{Job, Task, Workers};

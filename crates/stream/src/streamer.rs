@@ -1,24 +1,8 @@
 //! The schedule: which keys are in view, and which to load next.
 
-use crate::{ChunkSource, Viewer};
+use crate::{Budget, ChunkSource, Viewer};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tilecraft_grid::{CellBox, ChunkKey, ChunkSize};
-
-/// How much one update may do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Budget {
-    chunks: usize,
-}
-
-impl Budget {
-    /// Everything that is waiting.
-    pub const UNLIMITED: Self = Self::chunks(usize::MAX);
-
-    /// Loads this many chunks at most.
-    pub const fn chunks(chunks: usize) -> Self {
-        Self { chunks }
-    }
-}
 
 /// Something that the host should mirror.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -140,7 +124,7 @@ impl Streamer {
         if std::mem::take(&mut self.needs_plan) {
             self.plan(source);
         }
-        let mut keys = self.queue.split_off(self.queue.len().saturating_sub(budget.chunks));
+        let mut keys = self.queue.split_off(self.queue.len().saturating_sub(budget.count));
         keys.reverse();
         for (&key, result) in keys.iter().zip(source.load(&keys)) {
             self.stale.remove(&key);

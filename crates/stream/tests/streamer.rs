@@ -24,7 +24,7 @@ impl Host {
         self.streamer.invalidate(self.map.changed_since(self.seen));
         self.seen = self.map.revision();
         let viewers: Vec<_> = xs.iter().map(|&x| Viewer::cylinder([x, 500.0, 5.0], 12.0)).collect();
-        let events = self.streamer.update(&mut self.map, &viewers, Budget::chunks(budget));
+        let events = self.streamer.update(&mut self.map, &viewers, Budget::count(budget));
         let describe = |event| match event {
             Event::Entered { key, chunk }
                 if self.mirror.insert(key, SharedChunk::clone(&chunk)).is_none() =>

@@ -47,6 +47,7 @@ mod layer;
 mod model;
 mod noise;
 mod parallel;
+pub mod placed;
 mod residency;
 pub mod samples;
 pub mod script;

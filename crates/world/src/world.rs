@@ -23,6 +23,7 @@ pub struct World {
     /// The slots, by their index, then the user's maps.
     pub(crate) layers: Vec<Box<dyn AnyLayer>>,
     pub(crate) objects: Snapshot,
+    pub(crate) placed: std::sync::Mutex<crate::placed::PlacedIndex>,
     pub(crate) brushes: Evaluator,
     pub(crate) patches: Patches,
     pub(crate) storage: Storage,
@@ -62,6 +63,7 @@ impl World {
         let mut world = Self {
             brushes: Evaluator::new(rules(&tileset, &kinds)?, settings.chunk_size, &objects),
             patches: Patches::new(settings.chunk_size),
+            placed: Default::default(),
             layers: Vec::new(),
             edits: 0,
             // The standard library seeds its hashers from the system wherever there is one.

@@ -1,0 +1,17 @@
+//! Files on any static web host or object store: whole, as assets, or by byte range.
+//!
+//! Every call here blocks, so streaming makes them on its [`Workers`](crate::Workers).
+
+mod client;
+mod file;
+mod folder;
+
+pub use client::HttpOptions;
+pub use file::RemoteFile;
+pub use folder::RemoteFolder;
+
+/// Whether `text` begins with `http://` or `https://`.
+pub fn is_url(text: &str) -> bool {
+    let scheme = text.split_once("://").map_or("", |(scheme, _)| scheme);
+    scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https")
+}
