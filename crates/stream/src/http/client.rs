@@ -73,10 +73,8 @@ impl Client {
     /// A client for the host of `url`.
     pub(super) fn new(url: &str, options: HttpOptions, redirects: u32) -> Self {
         let timeout = Some(options.timeout);
-        let ring = std::sync::Arc::new(rustls::crypto::ring::default_provider());
         let mut config = (Agent::config_builder().http_status_as_error(false).max_redirects(redirects))
             .user_agent(concat!("tilecraft/", env!("CARGO_PKG_VERSION")))
-            .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
             .timeout_resolve(timeout)
             .timeout_connect(timeout)
             .timeout_send_request(timeout)
