@@ -51,6 +51,20 @@ pub enum WorldError {
     /// A map was already registered under this name with another type.
     #[error("map `{0}` is already registered with another type")]
     MapType(String),
+    /// The file has this map, and its index has not been read. Open it, or use the call's `_blocking` twin.
+    #[error("map `{0}` must be opened first")]
+    MapNotOpen(String),
+    /// The name is neither a slot's nor that of a user's map.
+    #[error("no map can be named `{0}`: a name is a slot's, or begins with `user/`")]
+    NoSuchMap(String),
+    /// A value does not suit the map that it is in, or is meant for.
+    #[error("a value does not suit map `{map}`: {cause}")]
+    MapValue {
+        /// The map's name in the file.
+        map: String,
+        /// What is wrong with the value.
+        cause: String,
+    },
     /// A map id comes from some other world.
     #[error("the map id belongs to another world")]
     ForeignMap,

@@ -8,7 +8,7 @@ use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 use tilecraft_brush::{Rect, StackKey};
-use tilecraft_codec::chunk::{self, Mode};
+use tilecraft_codec::chunk::Mode;
 use tilecraft_codec::file::{FileError, Place};
 use tilecraft_codec::{Bytes, WriteError};
 use tilecraft_grid::{
@@ -156,7 +156,7 @@ impl<C: WorldChunk> Layer<C> {
     }
 
     fn decode(&self, bytes: &Bytes, numbering: &Numbering) -> Result<C, tilecraft_codec::ReadError> {
-        let mut packed = chunk::decode::<PackedChunk<C::Value>>(bytes.clone(), self.map.chunk_size())?;
+        let mut packed = crate::edit::decode_chunk::<C::Value>(bytes.clone(), self.map.chunk_size())?;
         if let Some(tiles) = as_tiles(&mut packed) {
             numbering.to_memory(tiles)?;
         }
@@ -165,7 +165,7 @@ impl<C: WorldChunk> Layer<C> {
 }
 
 /// A [`Layer`] of any chunk kind.
-pub(crate) trait AnyLayer: Any + Send + Sync {
+pub(crate) trait AnyLayer: crate::edit::RawLayer + Any + Send + Sync {
     fn ledger(&self) -> &Ledger;
     fn ledger_mut(&mut self) -> &mut Ledger;
     fn loaded(&self) -> Vec<ChunkKey>;
@@ -246,6 +246,6 @@ impl<C: WorldChunk> Unsaved for SharedChunk<C> {
         if let Some(tiles) = as_tiles(&mut packed) {
             numbering.to_file(tiles);
         }
-        chunk::encode(&packed, mode)
+        crate::edit::encode_chunk(&packed, mode)
     }
 }

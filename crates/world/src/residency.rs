@@ -156,6 +156,7 @@ impl World {
         loop {
             match call(self) {
                 Err(WorldError::NotLoaded(needs)) => self.load_blocking(&needs)?,
+                Err(WorldError::MapNotOpen(map)) => self.open_raw_map(&map)?,
                 result => return result,
             }
         }

@@ -2,7 +2,7 @@
 
 use crate::compose::Patches;
 use crate::layer::{AnyLayer, Layer, Ledger, MapId, TileChunk, WorldChunk};
-use crate::storage::{Storage, USER_MAP_PREFIX};
+use crate::storage::Storage;
 use crate::{Model, Settings, Tileset, TilesetError, WorldError, starter, text};
 use std::any::Any;
 use std::fmt;
@@ -29,6 +29,7 @@ pub struct World {
     pub(crate) storage: Storage,
     /// How many transactions have been applied.
     pub(crate) edits: u64,
+    pub(crate) editing: crate::edit::Editing,
     pub(crate) ids: Box<dyn IdSource + Send + Sync>,
     model_loader: Option<Box<ModelLoader>>,
 }
@@ -66,6 +67,7 @@ impl World {
             placed: Default::default(),
             layers: Vec::new(),
             edits: 0,
+            editing: Default::default(),
             // The standard library seeds its hashers from the system wherever there is one.
             ids: Box::new(SeededIds::new(RandomState::new().hash_one(objects.len()))),
             model_loader: None,
@@ -81,7 +83,7 @@ impl World {
         Ok(world)
     }
 
-    fn add_layer<C: WorldChunk>(&mut self, name: String) -> Result<MapId<C>, WorldError> {
+    pub(crate) fn add_layer<C: WorldChunk>(&mut self, name: String) -> Result<MapId<C>, WorldError> {
         let in_file = self.reader().map(|reader| reader.keys(&name)).transpose()?.unwrap_or_default();
         self.layers.push(Box::new(Layer::<C>::new(self.chunk_size(), Ledger::new(name, in_file))));
         Ok(MapId::new(self.layers.len() - 1))
@@ -93,9 +95,12 @@ impl World {
     /// # Errors
     /// If the index cannot be read, or the map is already open with another chunk kind.
     pub fn open_map<C: WorldChunk>(&mut self, name: &str) -> Result<MapId<C>, WorldError> {
-        let in_file = format!("{USER_MAP_PREFIX}{name}");
+        let in_file = crate::edit::name_in_file::<C>(name)?;
         match self.layers.iter().position(|layer| layer.ledger().name == in_file).map(MapId::new) {
-            Some(id) => self.layer(id).map(|_| id).map_err(|_| WorldError::MapType(name.to_owned())),
+            Some(id) => {
+                self.give_type(id)?;
+                self.layer(id).map(|_| id).map_err(|_| WorldError::MapType(name.to_owned()))
+            }
             None => self.add_layer(in_file),
         }
     }

@@ -1,7 +1,8 @@
 //! The one way in which a world changes.
 
 use super::Transaction;
-use super::cells::{AnyEdit, CellEdit, Cells};
+use super::cells::AnyEdit;
+use super::raw::check_versions;
 use super::transaction::Step;
 use crate::world::rules;
 use crate::{World, WorldError};
@@ -26,20 +27,31 @@ impl World {
     /// a map is not this world's, or an object change does not fit the objects as they are.
     pub fn apply(&mut self, transaction: &Transaction) -> Result<Applied, WorldError> {
         let _span = tracing::debug_span!("apply").entered();
+        let layers = self.layers.len();
+        self.try_apply(transaction).inspect_err(|_| {
+            self.layers.truncate(layers);
+            self.editing.untyped.retain(|&layer| layer < layers);
+        })
+    }
+
+    /// If it fails it has changed nothing, but may have added empty layers.
+    fn try_apply(&mut self, transaction: &Transaction) -> Result<Applied, WorldError> {
         let mut kinds = self.kinds.clone();
         let (mut edits, mut touched) = (Vec::new(), Vec::new());
         for step in &transaction.steps {
             let edit: Arc<dyn AnyEdit> = match step {
                 Step::Cells(edit) => edit.clone(),
-                Step::Paste(fragment, offset) => {
-                    let cells = Cells::Overlay(fragment.place(&mut kinds, self.chunk_size(), *offset)?);
-                    Arc::new(CellEdit { map: Slot::Body.into(), cells })
+                Step::Paste(fragment, offset) => Step::pasted((fragment, *offset), self, &mut kinds)?,
+                Step::Raw(edit) => {
+                    let layer = self.find_or_add_layer(&edit.map)?;
+                    self.layers[layer].resolve(layer, &edit.change, &mut kinds)?
                 }
             };
             touched.extend(edit.check(self, &kinds)?.into_iter().map(|key| (edit.layer(), key)));
             edits.push(edit);
         }
-        self.require(touched)?;
+        self.require(touched.iter().copied())?;
+        check_versions(self, &edits, &touched)?;
         let objects = self.objects.applied(&transaction.objects)?;
         let new_rules =
             (kinds.len() > self.kinds.len()).then(|| rules(self.tileset(), &kinds)).transpose()?;
@@ -60,7 +72,10 @@ impl World {
         let mut undo = Transaction::from(transaction.objects.inverse());
         for edit in edits {
             let done = edit.apply(self);
-            undo.steps.push(Step::Cells(done.inverse));
+            // A map without a type may be given one before the inverse is applied.
+            let raw =
+                self.editing.untyped.contains(&edit.layer()).then(|| done.inverse.to_raw(self, &self.kinds));
+            undo.steps.push(raw.and_then(Result::ok).map_or(Step::Cells(done.inverse), Step::Raw));
             if edit.layer() < Slot::COUNT {
                 done.written.into_iter().for_each(|cells| self.patches.base_changed(cells, &self.brushes));
             }

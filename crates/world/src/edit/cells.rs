@@ -1,5 +1,6 @@
 //! Edits to the cells of one map, and their inverses.
 
+use super::raw::{EMPTY, Eraser, Indices, RawChange, RawEdit};
 use crate::layer::{MapId, WorldChunk, check_kind, kinds_in};
 use crate::{World, WorldError};
 use std::any::Any;
@@ -13,6 +14,8 @@ pub(super) enum Cells<C: Chunk> {
     Fill(CellBox, Option<C::Value>),
     /// The filled cells of a map with the world's chunk size.
     Overlay(Map<C::Value, C>),
+    /// Each cell that has an index becomes the value at that index.
+    Indexed(Indices, Vec<Option<C::Value>>),
     /// Parts of chunks become as they are in these chunks, which are shared rather than copied.
     Restore(Vec<(ChunkKey, LocalBox, Option<SharedChunk<C>>)>),
 }
@@ -23,7 +26,7 @@ pub(super) struct CellEdit<C: Chunk> {
 }
 
 /// What an edit did.
-pub(super) struct Done {
+pub(crate) struct Done {
     pub(super) inverse: Arc<dyn AnyEdit>,
     /// A box around the cells written in each chunk that changed.
     pub(super) written: Vec<CellBox>,
@@ -31,11 +34,13 @@ pub(super) struct Done {
 
 /// A [`CellEdit`] of any chunk kind. Checking is apart from applying so that a transaction fails
 /// before any of its edits has happened.
-pub(super) trait AnyEdit: Send + Sync {
+pub(crate) trait AnyEdit: Any + Send + Sync {
     fn layer(&self) -> usize;
     /// Finds whatever would make [`apply`](Self::apply) fail, and returns the chunks that it needs.
     fn check(&self, world: &World, kinds: &KindTable) -> Result<Vec<ChunkKey>, WorldError>;
     fn apply(&self, world: &mut World) -> Done;
+    /// The same edit by name. Its tiles have ids from `kinds`.
+    fn to_raw(&self, world: &World, kinds: &KindTable) -> Result<RawEdit, WorldError>;
 }
 
 const CHECKED: &str = "the edit was checked";
@@ -71,6 +76,16 @@ impl<C: WorldChunk> AnyEdit for CellEdit<C> {
             }
             Cells::Overlay(cells) => {
                 cells.chunks().map(|(key, chunk)| check_chunk(chunk).map(|()| key)).collect()
+            }
+            Cells::Indexed(indices, _) => {
+                let new = indices.chunks().filter(|(key, _)| layer.map.chunk(*key).is_none());
+                let bytes: u64 =
+                    new.filter_map(|(_, chunk)| Some(C::fill_bytes(size, chunk.bounds()?))).sum();
+                let limit = layer.map.edit_limit();
+                if let Some(area) = (bytes > limit).then(|| indices.bounds()).flatten() {
+                    return Err(EditError::TooLarge { area, bytes, limit }.into());
+                }
+                Ok(indices.chunks().map(|(key, _)| key).collect())
             }
             Cells::Restore(parts) => (parts.iter())
                 .map(|(key, part, chunk)| {
@@ -115,6 +130,9 @@ impl<C: WorldChunk> AnyEdit for CellEdit<C> {
             Cells::Overlay(cells) => {
                 cells.chunks().filter_map(|(key, chunk)| Some(before(key, chunk.bounds()?))).collect()
             }
+            Cells::Indexed(indices, _) => {
+                indices.chunks().filter_map(|(key, chunk)| Some(before(key, chunk.bounds()?))).collect()
+            }
             Cells::Restore(parts) => parts.iter().map(|(key, part, _)| before(*key, *part)).collect(),
         };
         let changed = layer.edit(number, |map| self.cells.write(map).expect(CHECKED));
@@ -125,10 +143,48 @@ impl<C: WorldChunk> AnyEdit for CellEdit<C> {
         let written = parts.iter().filter_map(cells).collect();
         Done { inverse: Arc::new(Self { map: self.map, cells: Cells::Restore(parts) }), written }
     }
+
+    fn to_raw(&self, world: &World, kinds: &KindTable) -> Result<RawEdit, WorldError> {
+        let map = world.layer(self.map)?.ledger.name.as_str();
+        let mut eraser = Eraser::new(world, kinds, map);
+        let mut index =
+            |value: &Option<C::Value>| value.as_ref().map_or(Ok(EMPTY), |value| eraser.index(value));
+        match &self.cells {
+            Cells::Fill(area, value) => {
+                let value = value.as_ref().map(|value| eraser.value(value)).transpose()?;
+                return Ok(RawEdit { map: map.into(), change: RawChange::Fill(*area, value) });
+            }
+            Cells::Set(cells) => {
+                let indices: Vec<_> =
+                    cells.iter().map(|(_, value)| index(value)).collect::<Result<_, _>>()?;
+                eraser.cells.indices.extend(cells.iter().map(|(pos, _)| *pos).zip(indices));
+            }
+            Cells::Indexed(indices, values) => {
+                let renumber: Vec<_> = values.iter().map(index).collect::<Result<_, _>>()?;
+                for (key, chunk) in indices.chunks() {
+                    let chunk = chunk.clone().into_owned().map_values(|&index| renumber[index as usize]);
+                    eraser.cells.put_chunk(key, chunk);
+                }
+            }
+            Cells::Overlay(cells) => {
+                self.check(world, kinds)?;
+                for (key, chunk) in cells.chunks() {
+                    eraser.add::<C>(key, Some(chunk), &[chunk.size().local_box()], false)?;
+                }
+            }
+            Cells::Restore(parts) => {
+                self.check(world, kinds)?;
+                for (key, part, chunk) in parts {
+                    eraser.add(*key, chunk.as_deref(), &[*part], true)?;
+                }
+            }
+        }
+        Ok(RawEdit { map: map.into(), change: RawChange::Cells(Arc::new(eraser.cells)) })
+    }
 }
 
 impl<C: Chunk> Cells<C> {
-    fn write(&self, map: &mut Map<C::Value, C>) -> Result<(), EditError> {
+    pub(super) fn write(&self, map: &mut Map<C::Value, C>) -> Result<(), EditError> {
         let whole = map.chunk_size().local_box();
         let copy =
             |to: &mut C, from: &C, part| from.for_each_span(part, |span, value| to.fill(span, Some(value)));
@@ -143,6 +199,15 @@ impl<C: Chunk> Cells<C> {
                     } else {
                         map.edit_chunk(key, |to| copy(to, from, whole))?;
                     }
+                }
+            }
+            Self::Indexed(indices, values) => {
+                for (key, from) in indices.chunks() {
+                    map.edit_chunk(key, |to| {
+                        from.for_each_span(whole, |span, &index| {
+                            to.fill(span, values[index as usize].as_ref())
+                        });
+                    })?;
                 }
             }
             Self::Restore(parts) => {

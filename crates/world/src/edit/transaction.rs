@@ -2,10 +2,12 @@
 
 use super::Fragment;
 use super::cells::{AnyEdit, CellEdit, Cells};
+use super::raw::{RawCells, RawChange, RawEdit, RawValue};
 use crate::layer::{MapId, WorldChunk};
+use crate::{World, WorldError};
 use std::fmt;
 use std::sync::Arc;
-use tilecraft_grid::{CellBox, CellPos, Map, Slot};
+use tilecraft_grid::{CellBox, CellPos, KindTable, Map, Slot};
 
 /// Changes to cells and objects that [`World::apply`](crate::World::apply) makes whole or not at all.
 /// Cell edits happen in the order they were added.
@@ -22,6 +24,19 @@ pub struct Transaction {
 pub(super) enum Step {
     Cells(Arc<dyn AnyEdit>),
     Paste(Arc<Fragment>, [i32; 3]),
+    Raw(RawEdit),
+}
+
+impl Step {
+    /// A fragment's tiles as an edit to `world`. `kinds` gains the kinds that it lacks.
+    pub(super) fn pasted(
+        (fragment, offset): (&Fragment, [i32; 3]),
+        world: &World,
+        kinds: &mut Arc<KindTable>,
+    ) -> Result<Arc<dyn AnyEdit>, WorldError> {
+        let cells = Cells::Overlay(fragment.place(kinds, world.chunk_size(), offset)?);
+        Ok(Arc::new(CellEdit { map: Slot::Body.into(), cells }))
+    }
 }
 
 impl Transaction {
@@ -83,6 +98,43 @@ impl Transaction {
     pub fn paste(mut self, fragment: impl Into<Arc<Fragment>>, offset: [i32; 3]) -> Self {
         self.steps.push(Step::Paste(fragment.into(), offset));
         self
+    }
+
+    /// Writes cells into the map with this [name](World::map_names), which is made if the world lacks it.
+    /// Tiles' kinds are matched by name.
+    pub fn write_raw(mut self, map: &str, cells: impl Into<Arc<RawCells>>) -> Self {
+        self.steps.push(Step::Raw(RawEdit { map: map.into(), change: RawChange::Cells(cells.into()) }));
+        self
+    }
+
+    /// Fills a box of the map with this [name](World::map_names), or with `None` empties it.
+    pub fn fill_raw(mut self, map: &str, area: CellBox, value: Option<RawValue>) -> Self {
+        self.steps.push(Step::Raw(RawEdit { map: map.into(), change: RawChange::Fill(area, value) }));
+        self
+    }
+
+    /// Adds all of another transaction, after what it has.
+    pub fn then(mut self, later: Self) -> Self {
+        self.steps.extend(later.steps);
+        self.change_objects(later.objects)
+    }
+
+    /// Its changes to objects.
+    pub fn object_changes(&self) -> &tilecraft_morsels::Transaction {
+        &self.objects
+    }
+
+    /// Its cell edits by name. `world` is the one whose map ids and tiles it was built with.
+    pub(crate) fn raw_edits(&self, world: &World) -> Result<Vec<RawEdit>, WorldError> {
+        let mut kinds = world.kinds.clone();
+        let raw = |step: &Step| match step {
+            Step::Cells(edit) => edit.to_raw(world, &kinds),
+            Step::Paste(fragment, by) => {
+                Step::pasted((fragment, *by), world, &mut kinds)?.to_raw(world, &kinds)
+            }
+            Step::Raw(edit) => Ok(edit.clone()),
+        };
+        self.steps.iter().map(raw).collect()
     }
 
     /// Adds changes to objects, such as brushes.

@@ -44,13 +44,17 @@ impl StoredKind {
         Self::Cube { name: name.clone(), tags: tags.clone(), materials, corners: *corners }
     }
 
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Named(name) | Self::Cube { name, .. } => name.clone(),
+            Self::Colour(colour) => colour_name(*colour),
+        }
+    }
+
     /// The id of the kind with this name, which is added if the table lacks it. So a tileset's own
     /// definition of a name always wins, for materials as for kinds.
     pub(crate) fn define(&self, table: &mut KindTable) -> Result<KindId, KindError> {
-        let name = match self {
-            Self::Named(name) | Self::Cube { name, .. } => name.clone(),
-            Self::Colour(colour) => colour_name(*colour),
-        };
+        let name = self.name();
         if let Some(id) = table.find(&name) {
             return Ok(id);
         }

@@ -47,6 +47,6 @@ fn damaged_blob(reader: &FileReader, name: &str, error: tilecraft_codec::ReadErr
 }
 
 /// Whether a map of the file is one whose chunks are cells. A later version may add other sorts.
-fn holds_cells(map: &str) -> bool {
+pub(crate) fn holds_cells(map: &str) -> bool {
     map.starts_with(USER_MAP_PREFIX) || tilecraft_grid::Slot::from_name(map).is_some()
 }

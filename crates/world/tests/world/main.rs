@@ -2,6 +2,7 @@
 
 mod edits;
 mod files;
+mod raw;
 mod scripts;
 mod streaming;
 mod tilesets;

@@ -1,0 +1,90 @@
+//! The values of a map whose Rust type this program lacks.
+
+use crate::edit::cells::{AnyEdit, CellEdit};
+use crate::layer::MapId;
+use crate::{World, WorldError};
+use std::any::{Any, TypeId};
+use std::sync::Arc;
+use tilecraft_codec::chunk::{self, Mode, RawChunk};
+use tilecraft_codec::{Bytes, ReadError, Reader, Value, WriteError, Writer};
+use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, Map, PackedChunk};
+
+/// A value that stays encoded. All those in one chunk have one version, since a file keeps one a chunk.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Opaque {
+    pub(super) version: u16,
+    pub(super) bytes: Bytes,
+}
+
+pub(super) type OpaqueChunk = PackedChunk<Opaque>;
+
+/// Lets a map hold them. Whole chunks go through [`encode_chunk`] and [`decode_chunk`].
+impl Value for Opaque {
+    fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
+        writer.bytes(&self.bytes);
+        Ok(())
+    }
+
+    fn read(reader: &mut Reader, version: u16) -> Result<Self, ReadError> {
+        Ok(Self { version, bytes: reader.bytes(reader.rest().len())? })
+    }
+}
+
+/// The lowest and the highest version among a chunk's cells.
+fn versions(chunk: &OpaqueChunk) -> (u16, u16) {
+    let (mut low, mut high) = (u16::MAX, 0);
+    chunk.for_each_span(chunk.size().local_box(), |_, value| {
+        (low, high) = (low.min(value.version), high.max(value.version));
+    });
+    (low, high)
+}
+
+/// [`chunk::encode`], for opaque values too.
+pub(crate) fn encode_chunk<T: Value + tilecraft_grid::Value>(
+    chunk: &PackedChunk<T>,
+    mode: Mode,
+) -> Result<Bytes, WriteError> {
+    let Some(opaque) = (chunk as &dyn Any).downcast_ref::<OpaqueChunk>() else {
+        return chunk::encode(chunk, mode);
+    };
+    let cells = opaque.clone().map_values(|value| value.bytes.clone());
+    RawChunk { version: versions(opaque).1, cells }.encode(mode)
+}
+
+/// [`chunk::decode`], for opaque values too.
+pub(crate) fn decode_chunk<T: Value + tilecraft_grid::Value>(
+    bytes: Bytes,
+    size: ChunkSize,
+) -> Result<PackedChunk<T>, ReadError> {
+    if TypeId::of::<T>() != TypeId::of::<Opaque>() {
+        return chunk::decode(bytes, size);
+    }
+    let RawChunk { version, cells } = RawChunk::decode(bytes, size)?;
+    let opaque: Box<dyn Any> = Box::new(cells.map_values(|bytes| Opaque { version, bytes: bytes.clone() }));
+    Ok(*opaque.downcast().expect("the types were compared"))
+}
+
+/// Refuses edits that would leave two versions in one opaque chunk, by trying them on a copy of the
+/// chunks that they touch.
+pub(in crate::edit) fn check_versions(
+    world: &World,
+    edits: &[Arc<dyn AnyEdit>],
+    touched: &[(usize, ChunkKey)],
+) -> Result<(), WorldError> {
+    for &index in &world.editing.untyped {
+        let Ok(layer) = world.layer(MapId::<OpaqueChunk>::new(index)) else { continue };
+        let own = edits.iter().filter(|edit| edit.layer() == index);
+        let mut own = own.filter_map(|edit| (&**edit as &dyn Any).downcast_ref::<CellEdit<OpaqueChunk>>());
+        let mut trial = Map::new(world.chunk_size());
+        for &(_, key) in touched.iter().filter(|(layer, _)| *layer == index) {
+            layer.map.chunk(key).map(|chunk| trial.insert_chunk(key, chunk.clone())).transpose()?;
+        }
+        own.try_for_each(|edit| edit.cells.write(&mut trial))?;
+        if let Some((low, high)) = trial.chunks().map(|(_, chunk)| versions(chunk)).find(|(a, b)| a != b) {
+            let cause =
+                format!("data versions {low} and {high} can share a chunk only where its type is open");
+            return Err(WorldError::MapValue { map: layer.ledger.name.clone(), cause });
+        }
+    }
+    Ok(())
+}
