@@ -16,6 +16,8 @@
 
 #[cfg(feature = "heightmap")]
 pub mod heightmap;
+#[cfg(feature = "image")]
+pub mod image;
 mod import;
 #[cfg(feature = "kogama")]
 pub mod kogama;

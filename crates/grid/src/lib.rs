@@ -53,3 +53,4 @@ pub use tiles::{
     Block, Collision, Corners, Cube, Kind, KindId, KindTable, Look, Material, MaterialId, MicroPos, Property,
     Slot, Tile,
 };
+pub use tiles::{Opacity, Texture, TextureTurn};

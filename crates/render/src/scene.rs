@@ -1,6 +1,6 @@
 //! The chunks in view, mirrored from a streamer's events, and their meshes.
 
-use crate::cpu::{self, Mesh, Placed, Surface, Triangle};
+use crate::cpu::{self, Mesh, MeshBuilder, Placed};
 use crate::{Camera, Image, Picture};
 use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use tilecraft::cubegroup::{MeshOptions, Mesher, Neighbourhood, Pass, Quads, Triangles, chunks_to_remesh};
 use tilecraft::grid::{Chunk, ChunkKey, ChunkSize, KindTable, Look, Orientation, Slot, Tile};
 use tilecraft::stream::Event;
-use tilecraft::{CellBox, CellPos, ComposedChunk, View, World, WorldError};
+use tilecraft::{CellBox, CellPos, ComposedChunk, ModelMaterial, View, World, WorldError};
 
 /// What there is to draw. Feed it a streamer's events; it meshes only the chunks that they touch.
 #[derive(Debug)]
@@ -160,26 +160,23 @@ impl Scene {
         {
             cube.materials.iter().for_each(|material| natural[material.index()] = true);
         }
+        let materials: Vec<_> = kinds.materials().iter().map(ModelMaterial::from).collect();
         let stale: Vec<_> =
             self.chunks.keys().copied().filter(|key| !self.meshes.contains_key(key)).collect();
         let body = |key: ChunkKey| Some(&**self.chunks.get(&key)?.slot(Slot::Body)?);
         let mesh = |(mesher, quads, triangles): &mut (Mesher, Quads, Triangles), key: ChunkKey| {
             let chunks = Neighbourhood::new(body(key)?, |offset| body(key.offset(offset)?)).ok()?;
             mesher.mesh_chunk(&chunks, kinds, MeshOptions::GREEDY, quads);
-            let mut all = Vec::new();
+            let mut all = MeshBuilder::default();
             for pass in [Pass::Opaque, Pass::Transparent] {
                 quads.triangulate(pass, kinds.materials(), triangles);
-                all.extend(triangles.indices.as_chunks::<3>().0.iter().zip(&triangles.materials).map(
-                    |(corners, material)| {
-                        let surface = Surface {
-                            colour: triangles.colours[corners[0] as usize],
-                            natural: natural[material.index()],
-                        };
-                        Triangle::new(corners.map(|i| triangles.positions[i as usize].into()), surface)
-                    },
-                ));
+                for (corners, id) in triangles.indices.as_chunks::<3>().0.iter().zip(&triangles.materials) {
+                    let points = corners.map(|i| triangles.positions[i as usize].into());
+                    let uvs = corners.map(|i| triangles.uvs[i as usize]);
+                    all.add(points, uvs, &materials[id.index()], [u8::MAX; 4], natural[id.index()]);
+                }
             }
-            Mesh::new(all)
+            all.finish()
         };
         let meshes: Vec<_> =
             stale.into_par_iter().map_init(Default::default, |tools, key| (key, mesh(tools, key))).collect();
@@ -189,14 +186,18 @@ impl Scene {
 
 /// A tile's model, around the centre of its cell, which is what it turns about.
 fn model_mesh(world: &World, tile: Tile) -> Option<Mesh> {
-    let model = world.model(tile);
-    let triangle = |(corners, colour): ([[f32; 3]; 3], _)| {
-        Triangle::new(
-            corners.map(|corner| Vec3A::from(corner) - Vec3A::Y / 2.0),
-            Surface { colour, natural: false },
-        )
-    };
-    Mesh::new(model.triangles().map(triangle).collect())
+    let mut mesh = MeshBuilder::default();
+    for part in &world.model(tile).parts {
+        for corners in part.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|i| i as usize)) {
+            let points = corners.map(|i| Vec3A::from(part.positions[i]) - Vec3A::Y / 2.0);
+            let uvs = corners.map(|i| part.uvs.get(i).copied().unwrap_or_default());
+            let colours = corners.map(|i| part.colours.get(i).copied().unwrap_or([u8::MAX; 4]));
+            let mean =
+                [0, 1, 2, 3].map(|i| (colours.iter().map(|own| u32::from(own[i])).sum::<u32>() / 3) as u8);
+            mesh.add(points, uvs, &part.material, mean, false);
+        }
+    }
+    mesh.finish()
 }
 
 /// The cells that a tile at the origin reaches well into.
@@ -206,8 +207,9 @@ fn model_cells(world: &World, tile: Tile) -> CellBox {
     };
     world
         .model(tile)
-        .positions
+        .bounds()
         .into_iter()
+        .flatten()
         .map(|point| CellBox::single(cell(point)))
         .fold(CellBox::single([0; 3]), CellBox::union)
 }

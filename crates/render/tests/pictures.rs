@@ -86,3 +86,36 @@ fn a_scene_kept_up_by_events_draws_as_a_new_one_does() {
     let after = look(&mut world);
     assert!(after != before && after == plan(&mut world, [0.0; 3]));
 }
+
+#[test]
+fn a_texture_turns_with_its_tile_and_its_holes_show_the_ground() {
+    use tilecraft::grid::{Cube, Kind, Look, Material, Texture};
+    use tilecraft::{Fragment, Orientation, Slot, Tile, Transaction};
+    let pixels = vec![[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0; 4]];
+    // The first two are meshed with the cubes, side by side. The third is drawn as a model.
+    let tiles = [(0, Orientation::IDENTITY), (1, Orientation::turn_y(1)), (2, Orientation::MIRROR_X)];
+    let settings = Settings::default().with_cell_size([4.0, 0.1, 4.0]);
+    let mut world = World::with_settings(settings, Tileset::starter()).unwrap();
+    script::run_blocking(&mut world, "fill -9,-1,-9 9,-1,9 snow").unwrap();
+    let mut fragment = Fragment::new(world.chunk_size());
+    let material = Material::textured("flag", Texture::new(2, 2, pixels).unwrap());
+    let mut cube = Cube::solid(fragment.kinds.set_material(Material::new("none", [0; 4])).unwrap());
+    cube.materials[3] = fragment.kinds.set_material(material).unwrap();
+    let kind = fragment.kinds.add(Kind::new("flag", Look::Cube(cube))).unwrap();
+    for (x, turn) in &tiles[..2] {
+        fragment.cells.set([*x, 0, 0], Tile::new(kind).with_orientation(*turn));
+    }
+    world.apply(&Transaction::new().paste(fragment, [0; 3])).unwrap();
+    let prop = world.tile("flag").unwrap().with_orientation(tiles[2].1);
+    world.apply(&Transaction::new().fill(Slot::Prop, CellBox::single([2, 0, 0]), prop)).unwrap();
+
+    let image = plan(&mut world, [6.0, 0.0, 2.0]);
+    let hue = |x: u32, y: u32| match image.pixel(12 + 8 * x, 28 + 8 * y).map(|v| v > 150) {
+        [true, false, false] => 'r',
+        [false, true, false] => 'g',
+        [false, false, true] => 'b',
+        _ => '.',
+    };
+    let row = |y| (0..6).map(|x| hue(x, y)).collect::<String>();
+    assert_eq!([row(0), row(1)], ["rgg.gr", "b.rb.b"]);
+}

@@ -71,7 +71,7 @@ pub use compose::{ComposedChunk, View};
 pub use edit::{Applied, Fragment, NamedTile, RawCells, RawValue, Transaction};
 pub use error::WorldError;
 pub use layer::{MapId, TileChunk, WorldChunk};
-pub use model::Model;
+pub use model::{Alpha, Model, ModelMaterial, Part, Wrap};
 pub use residency::Needs;
 pub use settings::Settings;
 pub use storage::{Findings, Salvaged, SaveJob, SaveOutcome, Saved};

@@ -165,9 +165,7 @@ impl World {
                 let name = names.get(usize::from(tile.appearance())).or(names.first())?;
                 starter::model(name).or_else(|| self.model_loader.as_ref()?(name))
             }
-            Look::Cube(cube) => {
-                Some(starter::slab(kind.slot, self.kinds.material(cube.materials[0])?.colour))
-            }
+            Look::Cube(cube) => Some(Model::of_cube(cube, kind.slot, &self.kinds)),
             _ => None,
         });
         model.unwrap_or_else(starter::fallback_model)

@@ -7,6 +7,8 @@ mod grid;
 #[cfg(feature = "morsels")]
 mod morsels;
 mod standard;
+#[cfg(feature = "grid")]
+mod texture;
 
 use crate::{ReadError, Reader, WriteError, Writer};
 use bytes::Bytes;

@@ -72,8 +72,10 @@ impl Coarsener {
                     cube.material(face) == material && palette.entry(original).is_transparent(face)
                 })
             };
-            *index =
-                self.palette.push(&cube, is_transparent).expect("the original palette held this and more");
+            *index = self
+                .palette
+                .push_turned(&cube, is_transparent)
+                .expect("the original palette held this and more");
         }
         rows(group).for_each(|row| self.cells[row].fill(*index));
     }

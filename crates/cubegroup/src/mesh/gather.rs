@@ -3,10 +3,12 @@
 use super::MeshError;
 use super::block::{Cells, STRIDES, padded_index};
 use super::palette::Palette;
+use super::quads::with_turn;
 use rustc_hash::FxHashMap;
 use std::fmt;
 use tilecraft_grid::{
-    CellBox, Chunk, ChunkKey, ChunkSize, Cube, KindTable, LocalBox, Map, PackedChunk, Strides, Tile,
+    CellBox, Chunk, ChunkKey, ChunkSize, Cube, Face, KindTable, LocalBox, Map, Orientation, PackedChunk,
+    Strides, TextureTurn, Tile,
 };
 
 /// The chunks whose meshes may change when cells in `edited` do: those that it touches, and those
@@ -134,7 +136,8 @@ impl TilePalette {
 
     fn add(&mut self, tile: Tile, kinds: &KindTable) -> u16 {
         let index = kinds.get(tile.kind()).and_then(|kind| kind.cube()).map_or(0, |cube| {
-            let cube = if tile.orientation().index() == 0 { *cube } else { cube.turned(tile.orientation()) };
+            let cube =
+                if tile.orientation().index() == 0 { *cube } else { turned(cube, tile.orientation(), kinds) };
             // A block has 34³ cells, and a table's materials fit in a quad.
             let push = || self.palette.push_from(&cube, kinds).expect("a block's cubes fit in a palette");
             *self.by_cube.entry(cube).or_insert_with(push)
@@ -142,4 +145,15 @@ impl TilePalette {
         self.by_tile.insert(tile, index);
         index
     }
+}
+
+/// Only textured faces carry their turn, so plain ones join however their tiles lie.
+fn turned(cube: &Cube, orientation: Orientation, kinds: &KindTable) -> Cube {
+    let mut cube = cube.turned(orientation);
+    for (material, face) in cube.materials.iter_mut().zip(Face::ALL) {
+        if kinds.material(*material).is_some_and(|material| material.texture.is_some()) {
+            *material = with_turn(*material, TextureTurn::of(orientation, face));
+        }
+    }
+    cube
 }

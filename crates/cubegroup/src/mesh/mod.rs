@@ -49,6 +49,6 @@ pub enum MeshError {
     WrongNeighbour { offset: [i32; 3], expected: ChunkSize, found: ChunkSize },
     #[error("a palette holds at most 65,535 cubes")]
     PaletteFull,
-    #[error("material {} does not fit in a quad's 24 bits", .0.0)]
+    #[error("material {} does not fit in a quad's 21 bits", .0.0)]
     MaterialTooLarge(MaterialId),
 }

@@ -1,6 +1,7 @@
 //! What each cell index looks like, prepared for the mesher.
 
 use super::MeshError;
+use super::quads::split_turn;
 use super::shape::FaceShape;
 use rustc_hash::FxHashMap;
 use tilecraft_grid::{Cube, Face, KindTable, Material, MaterialId};
@@ -90,10 +91,19 @@ impl Palette {
         cube: &Cube,
         is_transparent: impl Fn(MaterialId) -> bool,
     ) -> Result<u16, MeshError> {
-        let index = self.next_index()?;
-        if let Some(&material) = cube.materials.iter().find(|material| material.0 >> 24 != 0) {
-            return Err(MeshError::MaterialTooLarge(material));
+        match cube.materials.iter().find(|material| material.index() >= MaterialId::COUNT) {
+            Some(&material) => Err(MeshError::MaterialTooLarge(material)),
+            None => self.push_turned(cube, is_transparent),
         }
+    }
+
+    /// For a cube whose materials may carry turns.
+    pub(super) fn push_turned(
+        &mut self,
+        cube: &Cube,
+        is_transparent: impl Fn(MaterialId) -> bool,
+    ) -> Result<u16, MeshError> {
+        let index = self.next_index()?;
         let transparent =
             (0..6).fold(0, |bits, face| bits | u8::from(is_transparent(cube.materials[face])) << face);
         let one_material = cube.materials == [cube.materials[0]; 6];
@@ -136,7 +146,7 @@ impl Palette {
     }
 
     pub(super) fn push_from(&mut self, cube: &Cube, kinds: &KindTable) -> Result<u16, MeshError> {
-        self.push(cube, |id| kinds.material(id).is_some_and(Material::is_transparent))
+        self.push_turned(cube, |id| kinds.material(split_turn(id).0).is_some_and(Material::is_transparent))
     }
 
     fn next_index(&self) -> Result<u16, MeshError> {
@@ -162,8 +172,9 @@ impl Palette {
     /// Whether `face` of cube `own` is hidden by the cube `neighbour` across it.
     pub(super) fn hides(&self, own: u16, face: Face, neighbour: u16) -> bool {
         let (front, facing) = (self.entry(neighbour), face.opposite());
+        let material = |index, face| split_turn(self.material(index, face)).0;
         let blocks = front.is_opaque()
-            || front.is_transparent(facing) && self.material(neighbour, facing) == self.material(own, face);
+            || front.is_transparent(facing) && material(neighbour, facing) == material(own, face);
         blocks && FaceShape::covers(front.face(facing), self.entry(own).face(face))
     }
 }

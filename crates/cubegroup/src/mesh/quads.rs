@@ -1,7 +1,20 @@
 //! The mesher's output.
 
 use super::block::{plane_axes, winding};
-use tilecraft_grid::{Face, LocalBox, LocalPos, MaterialId};
+use tilecraft_grid::{Face, LocalBox, LocalPos, MaterialId, TextureTurn};
+
+const MATERIAL_BITS: u32 = MaterialId::COUNT.ilog2();
+
+/// Inside the mesher a material carries its texture's turn, so that faces join only if both agree.
+pub(super) fn with_turn(material: MaterialId, turn: TextureTurn) -> MaterialId {
+    MaterialId(material.0 | u32::from(turn.to_bits()) << MATERIAL_BITS)
+}
+
+/// Undoes [`with_turn`].
+#[inline]
+pub(super) fn split_turn(MaterialId(bits): MaterialId) -> (MaterialId, TextureTurn) {
+    (MaterialId(bits & ((1 << MATERIAL_BITS) - 1)), TextureTurn::from_bits((bits >> MATERIAL_BITS) as u8))
+}
 
 /// Opaque faces are drawn first, and transparent ones blended over them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,7 +41,8 @@ impl Pass {
 /// | 15–19, 20–24 | cells along u and along v, less one |
 /// | 25–27 | [`Face::index`] |
 /// | 32–39 | occlusion from 0 to 3, two bits for each corner `u + 2 * v` |
-/// | 40–63 | material |
+/// | 40–60 | material |
+/// | 61–63 | [`TextureTurn::to_bits`] |
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct PackedQuad(u64);
@@ -85,12 +99,13 @@ impl PackedQuad {
     #[inline]
     pub fn unpack(self, origin: LocalPos) -> Quad {
         let field = |shift: u32, bits: u32| (self.0 >> shift) as u32 & ((1 << bits) - 1);
-        let face = self.face();
+        let (face, (material, turn)) = (self.face(), split_turn(MaterialId(field(40, 24))));
         Quad {
             cell: LocalPos::new(origin.x + field(0, 5), origin.y + field(5, 5), origin.z + field(10, 5)),
             face,
             size: [field(15, 5) + 1, field(20, 5) + 1],
-            material: MaterialId(field(40, 24)),
+            material,
+            turn,
             occlusion: winding(face).map(|corner| field(32 + 2 * corner as u32, 2) as u8),
         }
     }
@@ -108,6 +123,8 @@ pub struct Quad {
     pub size: [u32; 2],
     /// What it is made of.
     pub material: MaterialId,
+    /// How its material's texture lies on it.
+    pub turn: TextureTurn,
     /// For each of [`corners`](Self::corners): from 0 in the open to 3 in an inside corner.
     pub occlusion: [u8; 4],
 }
@@ -168,6 +185,8 @@ pub struct ShapedFace {
     pub corners: [[u8; 3]; 4],
     /// What it is made of.
     pub material: MaterialId,
+    /// How its material's texture lies on it.
+    pub turn: TextureTurn,
     /// For each corner, as in [`Quad`]; 0 for one that has moved.
     pub occlusion: [u8; 4],
 }

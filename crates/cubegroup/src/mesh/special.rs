@@ -4,7 +4,7 @@ use super::block::{Block, Masks, PADDED, SIDE, across, index, ones, padded_index
 use super::cull::{AFTER, BEFORE, Rows};
 use super::occlusion::Occluders;
 use super::palette::{Class, Palette};
-use super::quads::{Pass, Quads, ShapedFace};
+use super::quads::{Pass, Quads, ShapedFace, split_turn};
 use super::simd::Simd;
 use tilecraft_grid::{Face, LocalPos};
 
@@ -102,13 +102,15 @@ impl Special {
                 }
                 let plain = shade.map_or(0, |occluders| occluders.at(face, pos));
                 let pass = if entry.is_transparent(face) { Pass::Transparent } else { Pass::Opaque };
+                let (material, turn) = split_turn(palette.material(own, face));
                 out.push_shaped(
                     pass,
                     ShapedFace {
                         cell: LocalPos::new(min.x + x as u32, min.y + y as u32, min.z + z as u32),
                         face,
                         corners: shape.points,
-                        material: palette.material(own, face),
+                        material,
+                        turn,
                         occlusion: shape.unmoved.map(|corner| corner.map_or(0, |uv| plain >> (2 * uv) & 3)),
                     },
                 );

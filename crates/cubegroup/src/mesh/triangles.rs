@@ -3,7 +3,7 @@
 use super::quads::{Pass, Quad, Quads, ShapedFace};
 use super::shape::{area_normal, between, dot};
 use std::ops::Range;
-use tilecraft_grid::{Face, Material, MaterialId};
+use tilecraft_grid::{Face, Material, MaterialId, TextureTurn};
 
 /// The colour of a material that is not in the table.
 const MISSING: [u8; 4] = [255, 0, 255, 255];
@@ -17,7 +17,7 @@ pub struct Triangles {
     /// For each vertex, of length 1.
     pub normals: Vec<[f32; 3]>,
     /// For each vertex, in cells, for a texture that repeats: right and down as seen from outside,
-    /// upright on the four sides.
+    /// upright on the four sides. A textured face's turn with its tile.
     pub uvs: Vec<[f32; 2]>,
     /// For each vertex: its material's sRGB colour and opacity, not darkened.
     pub colours: Vec<[u8; 4]>,
@@ -97,7 +97,7 @@ impl Triangles {
         let first = self.positions.len() as u32;
         self.positions.extend_from_slice(&corners);
         self.normals.extend_from_slice(&[normal; N]);
-        self.uvs.extend_from_slice(&corners.map(|corner| uv(paint.face, corner)));
+        self.uvs.extend_from_slice(&corners.map(|corner| paint.turn.uv(paint.face, corner)));
         self.colours.extend_from_slice(&[paint.colour; N]);
         self.occlusion.extend_from_slice(&occlusion);
         self.indices.extend_from_slice(&[0, 1, 2, 0, 2, 3].map(|corner| first + corner)[..3 * (N - 2)]);
@@ -134,20 +134,9 @@ impl Triangles {
 #[derive(Clone, Copy)]
 struct Paint {
     face: Face,
+    turn: TextureTurn,
     material: MaterialId,
     colour: [u8; 4],
-}
-
-#[inline]
-fn uv(face: Face, [x, y, z]: [f32; 3]) -> [f32; 2] {
-    match face {
-        Face::NegX => [z, -y],
-        Face::PosX => [-z, -y],
-        Face::NegY => [x, -z],
-        Face::PosY => [x, z],
-        Face::NegZ => [-x, -y],
-        Face::PosZ => [x, -y],
-    }
 }
 
 impl Quads {
@@ -155,13 +144,16 @@ impl Quads {
     ///
     /// Colours come from `materials`, by [`MaterialId::index`]; one that it lacks is magenta.
     pub fn triangulate(&self, pass: Pass, materials: &[Material], out: &mut Triangles) {
-        let paint = |face, material: MaterialId| Paint {
+        let paint = |face, material: MaterialId, turn| Paint {
+            turn,
             face,
             material,
             colour: materials.get(material.index()).map_or(MISSING, |m| m.colour),
         };
         out.clear();
-        self.iter(pass).for_each(|quad| out.push_quad(quad, paint(quad.face, quad.material)));
-        self.shaped(pass).iter().for_each(|face| out.push_shaped(face, paint(face.face, face.material)));
+        self.iter(pass).for_each(|quad| out.push_quad(quad, paint(quad.face, quad.material, quad.turn)));
+        self.shaped(pass)
+            .iter()
+            .for_each(|face| out.push_shaped(face, paint(face.face, face.material, face.turn)));
     }
 }

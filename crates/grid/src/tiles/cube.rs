@@ -1,12 +1,15 @@
 //! Cubes: six face materials and eight movable corners.
 
-use crate::{Face, Orientation};
+use crate::{Face, Opacity, Orientation, Texture};
 
 /// A material's number in a [`KindTable`](crate::KindTable).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MaterialId(pub u32);
 
 impl MaterialId {
+    /// How many materials a table can hold.
+    pub const COUNT: usize = 1 << 21;
+
     /// Counts up from 0, for use in arrays of your own.
     #[inline]
     pub const fn index(self) -> usize {
@@ -20,19 +23,28 @@ impl MaterialId {
 pub struct Material {
     /// Unique within a table.
     pub name: String,
-    /// Red, green and blue in sRGB, then opacity.
+    /// Red, green and blue in sRGB, then opacity. With a texture, the opacity still counts, and the
+    /// colour stands in wherever pictures cannot be shown.
     pub colour: [u8; 4],
+    /// A picture that covers each face once and turns with its tile. Its pixels show as squares.
+    pub texture: Option<Texture>,
 }
 
 impl Material {
     /// A material of one colour.
     pub fn new(name: impl Into<String>, colour: [u8; 4]) -> Self {
-        Self { name: name.into(), colour }
+        Self { name: name.into(), colour, texture: None }
+    }
+
+    /// A material that shows a picture. For a tile of a sheet, [crop](Texture::crop) the sheet.
+    pub fn textured(name: impl Into<String>, texture: Texture) -> Self {
+        let [r, g, b] = texture.mean_colour();
+        Self { name: name.into(), colour: [r, g, b, u8::MAX], texture: Some(texture) }
     }
 
     /// Whether what lies behind it shows through.
     pub fn is_transparent(&self) -> bool {
-        self.colour[3] < u8::MAX
+        self.colour[3] < u8::MAX || self.texture.as_ref().is_some_and(|own| own.opacity() != Opacity::Opaque)
     }
 }
 

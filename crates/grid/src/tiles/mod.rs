@@ -5,6 +5,7 @@ mod cube;
 mod kind;
 mod slot;
 mod table;
+mod texture;
 mod tile;
 
 pub use block::{Block, MicroPos};
@@ -12,4 +13,5 @@ pub use cube::{Corners, Cube, Material, MaterialId};
 pub use kind::{Collision, Kind, Look, Property};
 pub use slot::Slot;
 pub use table::KindTable;
+pub use texture::{Opacity, Texture, TextureTurn};
 pub use tile::{KindId, Tile};

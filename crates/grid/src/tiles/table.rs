@@ -97,7 +97,7 @@ impl KindTable {
             self.materials[id.index()] = material;
             return Ok(id);
         }
-        if self.materials.len() == KindId::COUNT {
+        if self.materials.len() == MaterialId::COUNT {
             return Err(KindError::Full(material.name));
         }
         let id = MaterialId(self.materials.len() as u32);

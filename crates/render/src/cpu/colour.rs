@@ -1,6 +1,6 @@
 //! Between stored colours and light.
 
-use super::Surface;
+use super::geometry::Surface;
 use glam::{IVec3, Vec3A};
 use std::sync::LazyLock;
 
@@ -30,6 +30,17 @@ fn patches(cell: IVec3) -> f32 {
 pub(super) fn linear(surface: Surface) -> Vec3A {
     let table = &*LINEAR;
     Vec3A::from([0, 1, 2].map(|i| table[usize::from(surface.colour[i])]))
+}
+
+/// The product of two colours, in linear light.
+pub(super) fn tinted(colour: [u8; 4], tint: [u8; 4]) -> [u8; 4] {
+    let [r, g, b] = match (colour, tint) {
+        ([r, g, b, _], [255, 255, 255, _]) | ([255, 255, 255, _], [r, g, b, _]) => [r, g, b],
+        _ => to_srgb(Vec3A::from(
+            [0, 1, 2].map(|i| LINEAR[usize::from(colour[i])] * LINEAR[usize::from(tint[i])]),
+        )),
+    };
+    [r, g, b, (u16::from(colour[3]) * u16::from(tint[3]) / 255) as u8]
 }
 
 /// The share of light that a surface in `cell` gives back.

@@ -1,67 +1,119 @@
 //! Finds what a ray hits: a hierarchy of placed meshes, each a hierarchy of triangles.
 
+use super::colour::tinted;
 use super::hierarchy::{Hierarchy, Ray};
+use super::paint::{Paint, opacity};
 use glam::{DVec3, IVec3, Mat3A, Vec3A};
 use obvhs::aabb::Aabb;
 use std::ops::ControlFlow;
+use tilecraft::ModelMaterial;
 use tilecraft::grid::Orientation;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Surface {
+pub(super) struct Surface {
     /// In sRGB, with opacity.
-    pub(crate) colour: [u8; 4],
+    pub(super) colour: [u8; 4],
     /// Ground, whose colour varies a little from cell to cell.
-    pub(crate) natural: bool,
+    pub(super) natural: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Triangle {
+struct Triangle {
     corner: Vec3A,
     edges: [Vec3A; 2],
     surface: Surface,
+    /// Its place among its mesh's paints, or past them if it has none.
+    paint: u32,
 }
 
 /// Triangles are this much wider than they are, so that no ray slips between two that share an edge.
 const OVERLAP: f32 = 2e-5;
 
 impl Triangle {
-    pub(crate) fn new([a, b, c]: [Vec3A; 3], surface: Surface) -> Self {
-        Self { corner: a, edges: [b - a, c - a], surface }
-    }
-
     fn bounds(&self) -> Aabb {
         let [b, c] = self.edges.map(|edge| self.corner + edge);
         Aabb::new(self.corner.min(b).min(c) - 1e-3, self.corner.max(b).max(c) + 1e-3)
     }
 
-    /// The distance to it, or infinity. This is Möller and Trumbore's test, from either side.
+    /// The distance to it, or infinity, and how far along each edge that is. This is
+    /// Möller and Trumbore's test, from either side.
     #[inline(always)]
-    fn distance(&self, ray: &Ray, sees: Sees) -> f32 {
+    fn distance(&self, ray: &Ray) -> (f32, [f32; 2]) {
         let (across, from) = (ray.direction.cross(self.edges[1]), ray.origin - self.corner);
         let (scale, up) = (1.0 / self.edges[0].dot(across), from.cross(self.edges[0]));
         let (u, v, t) =
             (from.dot(across) * scale, ray.direction.dot(up) * scale, self.edges[1].dot(up) * scale);
         let inside = (u >= -OVERLAP) & (v >= -OVERLAP) & (u + v <= 1.0 + OVERLAP) & (t > 0.0);
-        if inside & (sees == Sees::Everything || self.surface.colour[3] == u8::MAX) {
-            t
-        } else {
-            f32::INFINITY
-        }
+        (if inside { t } else { f32::INFINITY }, [u, v])
     }
 }
 
-pub(crate) struct Mesh(Hierarchy<Triangle>);
+#[derive(Default)]
+pub(crate) struct MeshBuilder {
+    triangles: Vec<Triangle>,
+    paints: Vec<Paint>,
+}
+
+impl MeshBuilder {
+    /// Adds a triangle whose vertices have the colour `tint`. `natural` is as for a [`Surface`].
+    pub(crate) fn add(
+        &mut self,
+        [a, b, c]: [Vec3A; 3],
+        uvs: [[f32; 2]; 3],
+        material: &ModelMaterial,
+        tint: [u8; 4],
+        natural: bool,
+    ) {
+        let (mut colour, mut paint) = (tinted(material.colour, tint), u32::MAX);
+        match Paint::new(material, uvs) {
+            Some(own) => {
+                paint = self.paints.len() as u32;
+                self.paints.push(own);
+            }
+            None => colour[3] = opacity(material.alpha, colour[3]),
+        }
+        self.triangles.push(Triangle {
+            corner: a,
+            edges: [b - a, c - a],
+            surface: Surface { colour, natural },
+            paint,
+        });
+    }
+
+    /// `None` if there are no triangles.
+    pub(crate) fn finish(self) -> Option<Mesh> {
+        Some(Mesh { triangles: Hierarchy::new(&self.triangles, 4, Triangle::bounds)?, paints: self.paints })
+    }
+}
+
+pub(crate) struct Mesh {
+    triangles: Hierarchy<Triangle>,
+    paints: Vec<Paint>,
+}
 
 impl Mesh {
-    /// `None` if there are no triangles.
-    pub(crate) fn new(triangles: Vec<Triangle>) -> Option<Self> {
-        Hierarchy::new(&triangles, 4, Triangle::bounds).map(Self)
+    fn surface(&self, triangle: &Triangle, at: [f32; 2]) -> Surface {
+        let Surface { colour, natural } = triangle.surface;
+        let paint = self.paints.get(triangle.paint as usize);
+        Surface { colour: paint.map_or(colour, |paint| paint.colour(at, colour)), natural }
+    }
+
+    /// Whether a ray ends at this point of a triangle.
+    #[inline(always)]
+    fn stops(&self, triangle: &Triangle, at: [f32; 2], sees: Sees) -> bool {
+        let colour = triangle.surface.colour;
+        let opacity = match self.paints.get(triangle.paint as usize) {
+            None => colour[3],
+            Some(paint) if paint.may_let_through(colour) => paint.colour(at, colour)[3],
+            Some(_) => u8::MAX,
+        };
+        opacity >= if sees == Sees::Opaque { u8::MAX } else { 1 }
     }
 }
 
 impl std::fmt::Debug for Mesh {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Mesh({} triangles)", self.0.len())
+        write!(f, "Mesh({} triangles)", self.triangles.len())
     }
 }
 
@@ -84,7 +136,7 @@ impl<'a> Placed<'a> {
     }
 
     fn bounds(&self) -> Aabb {
-        let own = self.mesh.0.bounds;
+        let own = self.mesh.triangles.bounds;
         let [a, b] = [own.min, own.max].map(|corner| self.unturn.transpose() * corner + self.position);
         Aabb::new(a.min(b), a.max(b))
     }
@@ -159,22 +211,22 @@ impl<'a> Geometry<'a> {
         let (ray, mut nearest) = (self.ray(origin, direction)?, None);
         let _ = self.placed.as_ref()?.walk(&ray, &mut reach, |placed, reach| {
             let ray = placed.local(&ray);
-            placed.mesh.0.walk(&ray, reach, |triangle, reach| {
-                let distance = triangle.distance(&ray, sees);
-                if distance < *reach {
-                    (*reach, nearest) = (distance, Some((placed, triangle)));
+            placed.mesh.triangles.walk(&ray, reach, |triangle, reach| {
+                let (distance, at) = triangle.distance(&ray);
+                if distance < *reach && placed.mesh.stops(triangle, at, sees) {
+                    (*reach, nearest) = (distance, Some((placed, triangle, at)));
                 }
                 ControlFlow::Continue(())
             })
         });
-        let (placed, triangle) = nearest?;
+        let (placed, triangle, at) = nearest?;
         let normal =
             placed.unturn.transpose() * triangle.edges[0].cross(triangle.edges[1]) * self.cells_per_unit;
         let normal = normal.normalize_or(Vec3A::Y);
         Some(Hit {
             distance: reach,
             normal: if normal.dot(direction) > 0.0 { -normal } else { normal },
-            surface: triangle.surface,
+            surface: placed.mesh.surface(triangle, at),
         })
     }
 
@@ -183,8 +235,9 @@ impl<'a> Geometry<'a> {
         let (Some(all), Some(ray)) = (&self.placed, self.ray(origin, direction)) else { return true };
         let walk = all.walk(&ray, &mut { f32::MAX }, |placed, reach| {
             let ray = placed.local(&ray);
-            placed.mesh.0.walk(&ray, reach, |triangle, reach| {
-                if triangle.distance(&ray, Sees::Opaque) < *reach {
+            placed.mesh.triangles.walk(&ray, reach, |triangle, reach| {
+                let (distance, at) = triangle.distance(&ray);
+                if distance < *reach && placed.mesh.stops(triangle, at, Sees::Opaque) {
                     ControlFlow::Break(())
                 } else {
                     ControlFlow::Continue(())

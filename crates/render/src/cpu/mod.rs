@@ -3,9 +3,10 @@
 mod colour;
 mod geometry;
 mod hierarchy;
+mod paint;
 mod shade;
 
-pub(crate) use geometry::{Geometry, Mesh, Placed, Surface, Triangle};
+pub(crate) use geometry::{Geometry, Mesh, MeshBuilder, Placed};
 
 use crate::camera::direction;
 use crate::{Camera, Image, Picture};

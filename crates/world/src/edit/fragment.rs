@@ -9,7 +9,7 @@ use tilecraft_grid::{CellBox, ChunkSize, EditError, KindError, KindTable, Map, R
 /// Body tiles with a table of their own, such as an importer makes.
 ///
 /// [Pasting](crate::Transaction::paste) matches kinds by name. A cube that the world lacks becomes one
-/// of the world's own kinds, with its name, tags and look, and is saved with it. Any other kind that
+/// of the world's own kinds, with its name, tags, look and textures, and is saved with it. Any other kind that
 /// it lacks becomes a placeholder.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

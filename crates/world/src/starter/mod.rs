@@ -119,15 +119,3 @@ pub(crate) fn model(name: &str) -> Option<Model> {
 pub(crate) fn fallback_model() -> Model {
     buildings::fallback().finish()
 }
-
-/// What is drawn for a cube in a slot that is not the body: a box that fits the slot.
-pub(crate) fn slab(slot: Slot, colour: [u8; 4]) -> Model {
-    let (min, max) = match slot {
-        Slot::Body => ([-0.5, 0.0, -0.5], [0.5, 1.0, 0.5]),
-        Slot::Floor => ([-0.5, 0.0, -0.5], [0.5, 0.05, 0.5]),
-        Slot::Ceiling => ([-0.5, 0.95, -0.5], [0.5, 1.0, 0.5]),
-        Slot::WallX | Slot::WallZ => ([-0.5, 0.0, -0.55], [0.5, 1.0, -0.45]),
-        Slot::Prop => ([-0.25, 0.0, -0.25], [0.25, 0.5, 0.25]),
-    };
-    sculpt::Sculpt::default().block(min, max, colour).finish()
-}

@@ -22,6 +22,10 @@ pub(crate) enum StoredKind {
     },
 }
 
+/// A face's material begins with one of these, or is the number of an earlier face that has the same.
+const PLAIN: u8 = 6;
+const TEXTURED: u8 = 7;
+
 fn colour_name([r, g, b]: [u8; 3]) -> String {
     format!("rgb.{r:02x}{g:02x}{b:02x}")
 }
@@ -95,9 +99,15 @@ impl Value for StoredKind {
                 writer.text(name);
                 writer.varint(tags.len() as u64);
                 tags.iter().for_each(|tag| writer.text(tag));
-                for material in materials.iter() {
+                for (face, material) in materials.iter().enumerate() {
+                    if let Some(earlier) = materials[..face].iter().position(|other| other == material) {
+                        writer.u8(earlier as u8);
+                        continue;
+                    }
+                    writer.u8(if material.texture.is_some() { TEXTURED } else { PLAIN });
                     writer.text(&material.name);
                     writer.bytes(&material.colour);
+                    material.texture.iter().try_for_each(|texture| writer.value(texture))?;
                 }
                 writer.bytes(corners.to_array().as_flattened());
             }
@@ -118,8 +128,16 @@ impl Value for StoredKind {
                     .map(|_| reader.text().map(str::to_owned))
                     .collect::<Result<_, _>>()?;
                 let mut materials = Box::new(std::array::from_fn(|_| Material::new("", [0; 4])));
-                for material in materials.iter_mut() {
-                    *material = Material::new(reader.text()?.to_owned(), bytes(reader)?);
+                for face in 0..materials.len() {
+                    materials[face] = match reader.u8()? {
+                        form @ (PLAIN | TEXTURED) => {
+                            let mut material = Material::new(reader.text()?.to_owned(), bytes(reader)?);
+                            material.texture = (form == TEXTURED).then(|| reader.value()).transpose()?;
+                            material
+                        }
+                        earlier if usize::from(earlier) < face => materials[usize::from(earlier)].clone(),
+                        form => return Err(reader.invalid(format!("a material has the unknown form {form}"))),
+                    };
                 }
                 let points = bytes::<24>(reader)?;
                 let corners = Corners::new(std::array::from_fn(|i| points.as_chunks().0[i]));

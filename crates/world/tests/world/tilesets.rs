@@ -86,7 +86,31 @@ fn every_starter_model_exists_and_faces_outwards() {
                     .map(|i| a[i] * (b[(i + 1) % 3] * c[(i + 2) % 3] - b[(i + 2) % 3] * c[(i + 1) % 3]))
                     .sum::<f32>()
             };
-            assert!(model.triangles().map(|(corners, _)| cone(corners)).sum::<f32>() > 0.0, "{}", kind.name);
+            assert!(model.triangles().map(cone).sum::<f32>() > 0.0, "{}", kind.name);
         }
     }
+}
+
+#[test]
+fn a_world_keeps_the_textures_that_a_fragment_brought() {
+    use tilecraft::grid::{Cube, Kind, Material, Texture};
+    let picture = |pixel: fn(u32) -> [u8; 4]| Texture::new(64, 32, (0..2048).map(pixel).collect()).unwrap();
+    let few = picture(|i| if i % 3 == 0 { [0; 4] } else { [200, 9, 9, 255] });
+    let many = picture(|i| [i as u8, (i / 8) as u8, 7, 200]);
+    let mut world = World::new();
+    let mut fragment = Fragment::new(world.chunk_size());
+    let mut material =
+        |name, texture| fragment.kinds.set_material(Material::textured(name, texture)).unwrap();
+    let mut cube = Cube::solid(material("few", few.clone()));
+    cube.materials[Face::PosY.index()] = material("many", many.clone());
+    let kind = fragment.kinds.add(Kind::new("crate", Look::Cube(cube))).unwrap();
+    fragment.cells.set([0, 0, 0], Tile::new(kind));
+    world.apply(&Transaction::new().paste(fragment, [0; 3])).unwrap();
+
+    let saved = Saved::new(world);
+    assert!(std::fs::metadata(&saved.path).unwrap().len() < 2048, "the pixels alone are 16 KiB");
+    let world = saved.open();
+    let cube = world.kinds()[world.tile("crate").unwrap().kind()].cube().unwrap();
+    let texture = |face| world.kinds().material(cube.material(face)).unwrap().texture.clone();
+    assert_eq!([Face::NegX, Face::PosY, Face::PosZ].map(texture), [few.clone(), many, few].map(Some));
 }

@@ -1,0 +1,105 @@
+//! PNG and JPEG files as textures.
+
+use std::io::Cursor;
+use tilecraft::grid::Texture;
+use zune_jpeg::zune_core::{colorspace::ColorSpace, options::DecoderOptions};
+
+/// The most pixels in one image: 8192 by 8192.
+pub const MAX_PIXELS: u64 = 1 << 26;
+
+/// An image that cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ImageError {
+    /// It is of some other format.
+    #[error("it is neither a PNG nor a JPEG image")]
+    Format,
+    /// It is cut short or damaged.
+    #[error("the image is damaged: {0}")]
+    Damaged(String),
+    /// It has too many pixels.
+    #[error(
+        "the image is {0} by {1} pixels; the limits are {side} a side and {MAX_PIXELS} in all",
+        side = Texture::MAX_SIDE
+    )]
+    TooLarge(u32, u32),
+}
+
+fn damaged(error: impl ToString) -> ImageError {
+    ImageError::Damaged(error.to_string().trim().to_owned())
+}
+
+/// Reads a PNG or a JPEG, known by its first bytes.
+///
+/// # Errors
+/// If it is neither, is damaged or is too large.
+pub fn decode(bytes: &[u8]) -> Result<Texture, ImageError> {
+    let ([width, height], pixels) = match bytes {
+        [0x89, b'P', b'N', b'G', ..] => decode_png(bytes)?,
+        [0xFF, 0xD8, ..] => decode_jpeg(bytes)?,
+        _ => return Err(ImageError::Format),
+    };
+    Texture::new(width, height, pixels).ok_or_else(|| damaged("it has no pixels"))
+}
+
+/// Refuses, before any memory is set aside, a size that is too large or that `bytes` could not hold.
+fn check_size([width, height]: [u32; 2], bytes: &[u8]) -> Result<(), ImageError> {
+    let pixels = u64::from(width) * u64::from(height);
+    if width.max(height) > Texture::MAX_SIDE || pixels > MAX_PIXELS {
+        return Err(ImageError::TooLarge(width, height));
+    }
+    // Deflate expands 1032 times at most, and a byte holds eight pixels at most.
+    if pixels > bytes.len() as u64 * 1032 * 8 {
+        return Err(damaged(format!("it is too short for {width} by {height} pixels")));
+    }
+    Ok(())
+}
+
+type Pixels = ([u32; 2], Vec<[u8; 4]>);
+
+fn decode_png(bytes: &[u8]) -> Result<Pixels, ImageError> {
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(png::Transformations::normalize_to_color8());
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
+    let size = decoder.read_header_info().map_err(damaged)?.size().into();
+    check_size(size, bytes)?;
+    let mut reader = decoder.read_info().map_err(damaged)?;
+    let mut samples = vec![0; reader.output_buffer_size().ok_or(ImageError::TooLarge(size[0], size[1]))?];
+    let frame = reader.next_frame(&mut samples).map_err(damaged)?;
+    let pixel = |samples: &[u8]| match *samples {
+        [r, g, b, a] => [r, g, b, a],
+        [r, g, b] => [r, g, b, u8::MAX],
+        [grey, a] => [grey, grey, grey, a],
+        _ => [samples[0], samples[0], samples[0], u8::MAX],
+    };
+    let pixels = samples[..frame.buffer_size()].chunks_exact(frame.color_type.samples()).map(pixel);
+    Ok(([frame.width, frame.height], pixels.collect()))
+}
+
+fn decode_jpeg(bytes: &[u8]) -> Result<Pixels, ImageError> {
+    // A strict decoder reports a file that is cut short, where a lenient one fills it with grey.
+    let options = (DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGB))
+        .set_strict_mode(true)
+        .set_max_width(usize::MAX)
+        .set_max_height(usize::MAX);
+    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(Cursor::new(bytes), options);
+    decoder.decode_headers().map_err(damaged)?;
+    let size = decoder.info().map_or([0; 2], |info| [info.width, info.height].map(u32::from));
+    check_size(size, bytes)?;
+    let samples = decoder.decode().map_err(damaged)?;
+    Ok((size, samples.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, u8::MAX]).collect()))
+}
+
+/// Writes a PNG.
+pub fn encode_png(texture: &Texture) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, texture.width(), texture.height());
+    encoder.set_color(png::ColorType::Rgba);
+    let written = encoder.write_header().and_then(|mut writer| {
+        writer.write_image_data(texture.pixels().as_flattened())?;
+        writer.finish()
+    });
+    written.expect("a texture is a valid image, and memory does not fail");
+    bytes
+}
