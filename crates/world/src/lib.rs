@@ -68,7 +68,7 @@ pub use tilecraft_morsels as morsels;
 pub use tilecraft_stream as stream;
 
 pub use compose::{ComposedChunk, View};
-pub use edit::{Applied, Fragment, NamedTile, RawCells, RawValue, Transaction};
+pub use edit::{Applied, Fragment, History, NamedTile, RawCells, RawValue, Transaction};
 pub use error::WorldError;
 pub use layer::{MapId, TileChunk, WorldChunk};
 pub use model::{Alpha, Model, ModelMaterial, Part, Wrap};

@@ -70,8 +70,10 @@ impl World {
         self.objects = objects;
 
         let mut undo = Transaction::from(transaction.objects.inverse());
+        let mut changed = !changes.is_empty();
         for edit in edits {
             let done = edit.apply(self);
+            changed |= !done.written.is_empty();
             // A map without a type may be given one before the inverse is applied.
             let raw =
                 self.editing.untyped.contains(&edit.layer()).then(|| done.inverse.to_raw(self, &self.kinds));
@@ -81,7 +83,8 @@ impl World {
             }
         }
         undo.steps.reverse();
-        Ok(Applied { undo })
+        let back = self.editing.states.pass(transaction.passage(), changed);
+        Ok(Applied { undo: undo.leading(Some(back)) })
     }
 
     /// [`apply`](Self::apply), after loading whatever it lacks.

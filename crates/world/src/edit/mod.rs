@@ -2,20 +2,27 @@
 
 mod apply;
 mod cells;
+mod delta;
 mod fragment;
+mod history;
 mod raw;
+mod rebase;
+mod state;
 mod transaction;
 
 pub use apply::Applied;
 pub use fragment::Fragment;
+pub use history::History;
 pub use raw::{NamedTile, RawCells, RawValue};
 pub use transaction::Transaction;
 
 pub(crate) use raw::{RawLayer, decode_chunk, encode_chunk, name_in_file};
+pub(crate) use state::State;
 
 /// What a world keeps for the sake of its edits.
 #[derive(Debug, Default)]
 pub(crate) struct Editing {
     /// The layers that were opened without their types.
     untyped: Vec<usize>,
+    pub(crate) states: state::States,
 }

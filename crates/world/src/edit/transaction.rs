@@ -3,6 +3,7 @@
 use super::Fragment;
 use super::cells::{AnyEdit, CellEdit, Cells};
 use super::raw::{RawCells, RawChange, RawEdit, RawValue};
+use super::state::Passage;
 use crate::layer::{MapId, WorldChunk};
 use crate::{World, WorldError};
 use std::fmt;
@@ -18,6 +19,8 @@ use tilecraft_grid::{CellBox, CellPos, KindTable, Map, Slot};
 pub struct Transaction {
     pub(super) steps: Vec<Step>,
     pub(super) objects: tilecraft_morsels::Transaction,
+    /// Where it leads, for as long as it has this many edits.
+    pub(super) passage: Option<(Passage, usize)>,
 }
 
 #[derive(Clone)]
@@ -124,6 +127,15 @@ impl Transaction {
         &self.objects
     }
 
+    /// With a promise of the state that it leads to, which adding any edit voids.
+    pub(super) fn leading(self, passage: Option<Passage>) -> Self {
+        Self { passage: passage.map(|passage| (passage, self.steps.len() + self.objects.len())), ..self }
+    }
+
+    pub(super) fn passage(&self) -> Option<Passage> {
+        self.passage.filter(|(_, edits)| *edits == self.steps.len() + self.objects.len()).map(|known| known.0)
+    }
+
     /// Its cell edits by name. `world` is the one whose map ids and tiles it was built with.
     pub(crate) fn raw_edits(&self, world: &World) -> Result<Vec<RawEdit>, WorldError> {
         let mut kinds = world.kinds.clone();
@@ -146,7 +158,7 @@ impl Transaction {
 
 impl From<tilecraft_morsels::Transaction> for Transaction {
     fn from(objects: tilecraft_morsels::Transaction) -> Self {
-        Self { steps: Vec::new(), objects }
+        Self { steps: Vec::new(), objects, passage: None }
     }
 }
 

@@ -15,7 +15,7 @@ mod words;
 
 pub use words::parse_cell;
 
-use crate::{Transaction, World, WorldError, text};
+use crate::{History, Transaction, World, WorldError, text};
 use words::Words;
 
 /// Reads a verb's words and describes its change. It may load chunks, and changes nothing.
@@ -93,6 +93,12 @@ pub fn usage() -> impl Iterator<Item = String> {
 /// # Errors
 /// If the words are not a verb, or the world refuses the change.
 pub fn run_verb_blocking(world: &mut World, words: &[String]) -> Result<Transaction, VerbError> {
+    let transaction = describe_verb(world, words)?;
+    Ok(world.apply_blocking(&transaction)?.undo)
+}
+
+/// The change that a verb stands for. It may load chunks, and changes nothing.
+pub(crate) fn describe_verb(world: &mut World, words: &[String]) -> Result<Transaction, VerbError> {
     let (name, rest) = words.split_first().ok_or_else(|| VerbError::Usage("a verb is missing".into()))?;
     let Some((_, arguments, describe)) = VERBS.iter().find(|verb| verb.0 == name) else {
         return Err(VerbError::Usage(if name == "undo" || name == "redo" {
@@ -107,7 +113,7 @@ pub fn run_verb_blocking(world: &mut World, words: &[String]) -> Result<Transact
     let mut words = Words::new(name, arguments, rest);
     let transaction = describe(world, &mut words)?;
     words.finish()?;
-    Ok(world.apply_blocking(&transaction)?.undo)
+    Ok(transaction)
 }
 
 /// Runs a script with one verb a line, each of them one step for `undo` and `redo`. Words may be
@@ -116,15 +122,17 @@ pub fn run_verb_blocking(world: &mut World, words: &[String]) -> Result<Transact
 /// # Errors
 /// For the first line that fails, after taking back those before it.
 pub fn run_blocking(world: &mut World, script: &str) -> Result<usize, ScriptError> {
-    let (mut steps, mut count) = (Steps::default(), 0);
+    let (mut history, mut count) = (History::for_script(), 0);
     let script =
         script.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace(['\u{A0}', '\u{202F}'], " ");
     for (line, text) in (1..).zip(script.split(['\n', '\r'])) {
-        match steps.run(world, text) {
+        match run_line(world, &mut history, text) {
             Ok(ran) => count += usize::from(ran),
             Err(cause) => {
-                let undone =
-                    steps.undo.iter().rev().try_for_each(|undo| world.apply_blocking(undo).map(drop));
+                let undone = world.blocking(|world| {
+                    while history.undo(world)?.is_some() {}
+                    Ok(())
+                });
                 return Err(ScriptError { line, cause: undone.err().map_or(cause, Into::into) });
             }
         }
@@ -132,28 +140,21 @@ pub fn run_blocking(world: &mut World, script: &str) -> Result<usize, ScriptErro
     Ok(count)
 }
 
-#[derive(Default)]
-struct Steps {
-    undo: Vec<Transaction>,
-    redo: Vec<Transaction>,
-}
-
-impl Steps {
-    /// Returns whether the line had a verb.
-    fn run(&mut self, world: &mut World, line: &str) -> Result<bool, VerbError> {
-        let words = shlex::split(line).ok_or_else(|| VerbError::Usage("a quotation is not closed".into()))?;
-        let (from, to, name) = match words.as_slice() {
-            [] => return Ok(false),
-            [word] if word == "undo" => (&mut self.undo, &mut self.redo, "undo"),
-            [word] if word == "redo" => (&mut self.redo, &mut self.undo, "redo"),
-            _ => {
-                self.undo.push(run_verb_blocking(world, &words)?);
-                self.redo.clear();
-                return Ok(true);
-            }
-        };
-        to.push(world.apply_blocking(from.last().ok_or(VerbError::NothingTo(name))?)?.undo);
-        from.pop();
-        Ok(true)
+/// Runs one line, and returns whether it had a verb.
+fn run_line(world: &mut World, history: &mut History, line: &str) -> Result<bool, VerbError> {
+    let words = shlex::split(line).ok_or_else(|| VerbError::Usage("a quotation is not closed".into()))?;
+    match words.as_slice() {
+        [] => return Ok(false),
+        [word] if word == "undo" => {
+            world.blocking(|world| history.undo(world))?.ok_or(VerbError::NothingTo("undo"))?;
+        }
+        [word] if word == "redo" => {
+            world.blocking(|world| history.redo(world))?.ok_or(VerbError::NothingTo("redo"))?;
+        }
+        _ => {
+            let transaction = describe_verb(world, &words)?;
+            world.blocking(|world| history.apply(world, &words[0], &transaction))?;
+        }
     }
+    Ok(true)
 }

@@ -30,6 +30,7 @@ type ChangedChunk = (ChunkKey, Option<Box<dyn Unsaved>>);
 struct Changes {
     /// The number of the last edit that they include.
     edit: u64,
+    state: crate::edit::State,
     /// For each map, its name and its chunks.
     maps: Vec<(String, Vec<ChangedChunk>)>,
     objects: Snapshot,
@@ -111,8 +112,11 @@ impl SaveJob {
 }
 
 impl World {
-    /// Whether anything was edited since the last save.
+    /// Whether it differs from its last save: whether anything was edited since, and not undone.
     pub fn has_unsaved_edits(&self) -> bool {
+        if self.editing.states.is_back_at_save() {
+            return false;
+        }
         !self.storage.unsaved_objects.is_empty()
             || self.layers.iter().any(|layer| !layer.ledger().unsaved.is_empty())
     }
@@ -229,6 +233,7 @@ impl World {
         };
         Changes {
             edit: self.edits,
+            state: self.editing.states.now,
             maps: self.layers.iter().map(|layer| (layer.ledger().name.clone(), unsaved(&**layer))).collect(),
             objects: self.objects().clone(),
             changed_objects: self.storage.unsaved_objects.keys().copied().collect(),
@@ -241,6 +246,7 @@ impl World {
 
     fn note_saved(&mut self, changes: Changes, reader: &FileReader) {
         self.storage.reader = Some(reader.clone());
+        self.editing.states.note_saved(changes.state, self.edits > changes.edit);
         self.storage.numbering = changes.numbering;
         self.storage.unsaved_objects.retain(|_, edit| *edit > changes.edit);
         for layer in &mut self.layers {

@@ -2,6 +2,8 @@
 
 mod edits;
 mod files;
+mod history;
+mod random;
 mod raw;
 mod scripts;
 mod streaming;

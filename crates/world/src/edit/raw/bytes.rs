@@ -83,9 +83,8 @@ pub(crate) fn read_key(reader: &mut Reader) -> Result<ChunkKey, ReadError> {
 /// The box that a chunk's cells make, if they are all alike and leave no gap in it.
 fn as_box(chunk: &PackedChunk<u32>) -> Option<(LocalBox, u32)> {
     let area = chunk.bounds().filter(|area| area.volume() == chunk.len())?;
-    let (first, mut alike) = (*chunk.get(area.min())?, true);
-    chunk.for_each_span(area, |_, &index| alike &= index == first);
-    alike.then_some((area, first))
+    let first = *chunk.get(area.min())?;
+    chunk.values().all(|&index| index == first).then_some((area, first))
 }
 
 fn write_chunk(writer: &mut Writer, chunk: &PackedChunk<u32>, renumber: &[u32]) -> Result<(), WriteError> {
@@ -142,6 +141,11 @@ fn read_chunk(reader: &mut Reader, size: ChunkSize, renumber: &[u32]) -> Result<
 }
 
 impl RawCells {
+    /// For bytes that this process wrote, whatever memory they take.
+    pub(crate) fn read_trusted(reader: &mut Reader) -> Result<Self, ReadError> {
+        Self::read_within(reader, &mut Budget(usize::MAX))
+    }
+
     pub(crate) fn read_within(reader: &mut Reader, budget: &mut Budget) -> Result<Self, ReadError> {
         let mut side = || reader.varint_up_to(Settings::MAX_CHUNK_CELLS).map(|cells| cells as u32);
         let size = ChunkSize::new(side()?, side()?, side()?).ok();

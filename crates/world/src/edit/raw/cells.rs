@@ -163,6 +163,23 @@ impl RawCells {
         Ok(())
     }
 
+    /// Takes the cells of `below`, which has this chunk size, where these are absent.
+    pub(crate) fn underlay(&mut self, mut below: Self) {
+        for equal in [true, false] {
+            below.remove_places(&below.compare(self, equal));
+        }
+        self.overlay(&below).expect("the chunk sizes are equal");
+    }
+
+    /// The same cells, all marked as empty.
+    pub(super) fn emptied(&self) -> Self {
+        let mut emptied = Self::new(self.chunk_size());
+        for (key, chunk) in self.indices.chunks() {
+            emptied.put_chunk(key, PackedChunk::clone(chunk).map_values(|_| EMPTY));
+        }
+        emptied
+    }
+
     /// Takes a chunk whose cells came from a map with this chunk size.
     pub(in crate::edit) fn put_chunk(&mut self, key: ChunkKey, chunk: PackedChunk<u32>) {
         self.indices.insert_chunk(key, chunk).expect("its cells have positions");
@@ -182,10 +199,8 @@ impl RawCells {
     /// For each index, whether a cell has it.
     pub(super) fn used(&self) -> Vec<bool> {
         let mut used = vec![false; self.palette.values.len() + 1];
-        for (_, chunk) in self.indices.chunks() {
-            if chunk.values().any(|&index| !used[index as usize]) {
-                chunk.for_each_span(chunk.size().local_box(), |_, &index| used[index as usize] = true);
-            }
+        for &index in self.indices.chunks().flat_map(|(_, chunk)| chunk.values()) {
+            used[index as usize] = true;
         }
         used
     }

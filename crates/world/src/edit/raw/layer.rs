@@ -101,6 +101,8 @@ fn typed<T: Value + 'static>(map: &str, raw: &RawValue, kinds: &mut Arc<KindTabl
 pub(crate) trait RawLayer {
     /// The filled cells of a box.
     fn read_raw(&self, world: &World, area: CellBox) -> Result<RawCells, WorldError>;
+    /// What is in each cell that `mask` has.
+    fn read_under(&self, world: &World, mask: &RawCells) -> Result<RawCells, WorldError>;
     /// The typed edit that makes `change` in this layer, which has the number `index`.
     fn resolve(
         &self,
@@ -115,6 +117,18 @@ impl<C: WorldChunk> RawLayer for Layer<C> {
         let mut eraser = Eraser::new(world, &world.kinds, &self.ledger.name);
         for (key, chunk, part) in self.map.chunks_in(area) {
             eraser.add::<C>(key, Some(chunk), &[part], false)?;
+        }
+        Ok(eraser.cells)
+    }
+
+    fn read_under(&self, world: &World, mask: &RawCells) -> Result<RawCells, WorldError> {
+        let mut eraser = Eraser::new(world, &world.kinds, &self.ledger.name);
+        for (key, cells) in mask.indices.chunks() {
+            let mut parts = Vec::from_iter(cells.bounds().filter(|bounds| bounds.volume() == cells.len()));
+            if parts.is_empty() {
+                cells.for_each_span(cells.size().local_box(), |span, _| parts.push(span));
+            }
+            eraser.add(key, self.map.chunk(key).map(|chunk| &**chunk), &parts, true)?;
         }
         Ok(eraser.cells)
     }

@@ -3,6 +3,7 @@
 
 mod bytes;
 mod cells;
+mod compare;
 mod layer;
 mod maps;
 mod opaque;

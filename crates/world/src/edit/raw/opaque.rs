@@ -7,7 +7,7 @@ use std::any::{Any, TypeId};
 use std::sync::Arc;
 use tilecraft_codec::chunk::{self, Mode, RawChunk};
 use tilecraft_codec::{Bytes, ReadError, Reader, Value, WriteError, Writer};
-use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, Map, PackedChunk};
+use tilecraft_grid::{ChunkKey, ChunkSize, Map, PackedChunk};
 
 /// A value that stays encoded. All those in one chunk have one version, since a file keeps one a chunk.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,11 +32,7 @@ impl Value for Opaque {
 
 /// The lowest and the highest version among a chunk's cells.
 fn versions(chunk: &OpaqueChunk) -> (u16, u16) {
-    let (mut low, mut high) = (u16::MAX, 0);
-    chunk.for_each_span(chunk.size().local_box(), |_, value| {
-        (low, high) = (low.min(value.version), high.max(value.version));
-    });
-    (low, high)
+    chunk.values().fold((u16::MAX, 0), |(low, high), value| (low.min(value.version), high.max(value.version)))
 }
 
 /// [`chunk::encode`], for opaque values too.

@@ -1,0 +1,93 @@
+//! The steps that can be undone and redone, under a cap on their bytes.
+
+use super::Record;
+use crate::edit::state::Passage;
+use std::collections::VecDeque;
+
+/// Which of the two stacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Way {
+    Undo,
+    Redo,
+}
+
+impl Way {
+    pub(crate) fn opposite(self) -> Self {
+        if self == Self::Undo { Self::Redo } else { Self::Undo }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Entry {
+    pub(crate) label: Box<str>,
+    pub(crate) record: Record,
+    /// Where taking it back leads.
+    pub(crate) back: Option<Passage>,
+}
+
+impl Entry {
+    fn bytes(&self) -> usize {
+        // Twice, since a stack may have room for as many again.
+        2 * size_of::<Self>() + self.label.len() + self.record.bytes()
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Stacks {
+    /// By [`Way`], with the next step last.
+    stacks: [VecDeque<Entry>; 2],
+    bytes: usize,
+    cap: usize,
+}
+
+impl Stacks {
+    pub(crate) fn new(cap: usize) -> Self {
+        Self { stacks: Default::default(), bytes: 0, cap }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub(crate) fn labels(&self, way: Way) -> impl Iterator<Item = &str> {
+        self.stacks[way as usize].iter().rev().map(|entry| &*entry.label)
+    }
+
+    pub(crate) fn top(&self, way: Way) -> Option<&Entry> {
+        self.stacks[way as usize].back()
+    }
+
+    pub(crate) fn push(&mut self, way: Way, label: Box<str>, record: Record, back: Option<Passage>) {
+        let entry = Entry { label, record, back };
+        self.bytes += entry.bytes();
+        self.stacks[way as usize].push_back(entry);
+        self.trim(way);
+    }
+
+    pub(crate) fn pop(&mut self, way: Way) -> Option<Entry> {
+        self.stacks[way as usize].pop_back().inspect(|entry| self.bytes -= entry.bytes())
+    }
+
+    pub(crate) fn clear(&mut self, way: Way) {
+        self.bytes -= std::mem::take(&mut self.stacks[way as usize]).iter().map(Entry::bytes).sum::<usize>();
+    }
+
+    pub(crate) fn set_cap(&mut self, cap: usize) {
+        self.cap = cap;
+        self.trim(Way::Redo);
+    }
+
+    /// Forgets the steps furthest from the present. The newest on the `grown` stack goes only if it
+    /// cannot fit even alone, and then takes only that stack with it.
+    fn trim(&mut self, grown: Way) {
+        if self.top(grown).is_some_and(|entry| entry.bytes() > self.cap) {
+            self.clear(grown);
+        }
+        for (way, spared) in [(Way::Undo, 1), (Way::Redo, 1), (grown.opposite(), 0)] {
+            let stack = &mut self.stacks[way as usize];
+            while self.bytes > self.cap && stack.len() > spared {
+                self.bytes -= stack.pop_front().map_or(0, |entry| entry.bytes());
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Raw cells beside what a world holds in the same places.
+
+use super::RawCells;
+use crate::{World, WorldError};
+use tilecraft_grid::{Chunk, ChunkKey, LocalBox};
+
+/// Some cells of a map, as boxes inside each chunk.
+pub(crate) struct Places(Vec<(ChunkKey, Vec<LocalBox>)>);
+
+impl RawCells {
+    /// The chunks that it has cells in.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = ChunkKey> {
+        self.indices.chunks().map(|(key, _)| key)
+    }
+
+    /// Where both have a cell and the two are equal, or with `equal` off, differ. They must have one
+    /// chunk size. It is fastest if `self` has the larger spans.
+    pub(crate) fn compare(&self, other: &Self, equal: bool) -> Places {
+        let mut palette = other.palette.clone();
+        let theirs: Vec<_> = self.palette.entries().map(|value| palette.index(value)).collect();
+        let places = self.indices.chunks().filter_map(|(key, chunk)| {
+            let (other, mut boxes) = (other.indices.chunk(key)?, Vec::new());
+            chunk.for_each_span(chunk.size().local_box(), |span, &index| {
+                other.for_each_span(span, |part, &other| {
+                    if (theirs[index as usize] == other) == equal {
+                        boxes.push(part);
+                    }
+                });
+            });
+            (!boxes.is_empty()).then_some((key, boxes))
+        });
+        Places(places.collect())
+    }
+
+    /// Makes some cells absent.
+    pub(crate) fn remove_places(&mut self, places: &Places) {
+        for (key, boxes) in &places.0 {
+            let emptied =
+                self.indices.edit_chunk(*key, |chunk| boxes.iter().for_each(|&part| chunk.fill(part, None)));
+            emptied.expect("emptying adds no cell");
+        }
+    }
+}
+
+impl World {
+    /// What a map holds in each cell that `mask` has, which must have the world's chunk size.
+    pub(crate) fn read_under(&self, map: &str, mask: &RawCells) -> Result<RawCells, WorldError> {
+        let Some(index) = self.find_layer(map)? else { return Ok(mask.emptied()) };
+        self.require(mask.keys().map(|key| (index, key)))?;
+        self.layers[index].read_under(self, mask)
+    }
+}
