@@ -74,6 +74,18 @@ pub enum WorldError {
     /// A cell size is not positive and finite.
     #[error("a cell's sides must be from 0.000001 to 1000000, not {}, {} and {}", .0[0], .0[1], .0[2])]
     CellSize([f32; 3]),
+    /// A savegame cannot be begun or laid over a level.
+    #[error("{0}")]
+    Savegame(String),
+    /// More of a generated world was asked for than can be gone through.
+    #[error("that is over a million chunks of a generated world; keep to a smaller box")]
+    Boundless,
+    /// The tile in a cell is no block, or has no micro-tile in that place.
+    #[error("there is no micro-tile at {:?} in the {} of cell {}", .0.pos.to_array(), .0.slot, .0.cell)]
+    NoMicroTile(crate::MicroTile),
+    /// An appearance is too high.
+    #[error("an appearance is from 0 to 15, not {0}")]
+    Appearance(u8),
     /// There is nowhere to save to.
     #[error("the world is new or was opened read-only, so it must be saved under a name")]
     NoFile,

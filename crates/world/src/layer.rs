@@ -1,18 +1,21 @@
-//! One map of a world, and which of its chunks are in memory, in the file, or both.
+//! One map of a world: its chunks in memory, and the ledger of the others.
 
-use crate::storage::Numbering;
-use crate::{WorldError, parallel};
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+pub(crate) use crate::residency::Ledger;
+
+use crate::WorldError;
+use crate::edit::encode_chunk;
+use crate::residency::{Origins, Scratch, Spilled, Wanted, damaged};
+use crate::storage::{Level, Numbering, savegame};
 use std::any::Any;
+use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
-use tilecraft_brush::{Rect, StackKey};
+use std::sync::Arc;
 use tilecraft_codec::chunk::Mode;
-use tilecraft_codec::file::{FileError, Place};
-use tilecraft_codec::{Bytes, WriteError};
+use tilecraft_codec::file::FileError;
+use tilecraft_codec::{Bytes, ReadError};
 use tilecraft_grid::{
-    CellBox, Chunk, ChunkKey, ChunkSize, KindId, KindTable, Map, PackedChunk, SharedChunk, Slot, Tile,
+    Chunk, ChunkKey, ChunkSize, KindId, KindTable, Map, PackedChunk, SharedChunk, Slot, Tile,
 };
 
 /// A chunk kind that a world can hold: any whose values can be saved.
@@ -55,57 +58,6 @@ impl<C> fmt::Debug for MapId<C> {
     }
 }
 
-/// What is known of a map's chunks without their cells.
-#[derive(Debug, Default)]
-pub(crate) struct Ledger {
-    /// The map's name in the file.
-    pub(crate) name: String,
-    /// The key y of every chunk that holds something, in memory or not.
-    stacks: FxHashMap<StackKey, SmallVec<[i32; 4]>>,
-    /// Those that are only in the file.
-    pub(crate) unloaded: FxHashSet<ChunkKey>,
-    /// Those of `unloaded` that failed to load when last tried.
-    pub(crate) damaged: FxHashMap<ChunkKey, WorldError>,
-    /// Those that differ from the file, emptied ones too, each with the number of its last edit.
-    pub(crate) unsaved: FxHashMap<ChunkKey, u64>,
-}
-
-impl Ledger {
-    pub(crate) fn new(name: String, in_file: Vec<ChunkKey>) -> Self {
-        let mut ledger = Self { name, ..Self::default() };
-        in_file.iter().for_each(|&key| ledger.note(key, true));
-        Self { unloaded: in_file.into_iter().collect(), ..ledger }
-    }
-
-    fn note(&mut self, key: ChunkKey, exists: bool) {
-        let stack = self.stacks.entry(key.into()).or_default();
-        match stack.binary_search(&key.y) {
-            Err(at) if exists => stack.insert(at, key.y),
-            Ok(at) if !exists => drop(stack.remove(at)),
-            _ => {}
-        }
-        if stack.is_empty() {
-            self.stacks.remove(&key.into());
-        }
-    }
-
-    pub(crate) fn stack(&self, stack: StackKey) -> &[i32] {
-        self.stacks.get(&stack).map_or(&[], |ys| ys)
-    }
-
-    /// The chunks that touch `area` and hold something. However large the box, it costs no more than
-    /// the map.
-    pub(crate) fn keys_in(&self, size: ChunkSize, area: CellBox) -> impl Iterator<Item = ChunkKey> {
-        let (min, max) = (size.key_of(area.min()), size.key_of(area.max()));
-        let count = (u128::from(max.x.abs_diff(min.x)) + 1) * (u128::from(max.z.abs_diff(min.z)) + 1);
-        let small = count <= self.stacks.len() as u128;
-        let stacks = (small.then(|| Rect::from(area).stacks(size)).into_iter().flatten())
-            .chain((!small).then(|| self.stacks.keys().copied()).into_iter().flatten());
-        let keys = stacks.flat_map(|stack| self.stack(stack).iter().map(move |&y| stack.at(y)));
-        keys.filter(move |key| key.max_each(min).min_each(max) == *key)
-    }
-}
-
 pub(crate) struct Layer<C: Chunk> {
     /// The chunks in memory.
     pub(crate) map: Map<C::Value, C>,
@@ -113,7 +65,7 @@ pub(crate) struct Layer<C: Chunk> {
 }
 
 /// The tiles of a chunk, if that is what it holds. Their kind ids must be translated in the file.
-fn as_tiles<T: 'static>(chunk: &mut PackedChunk<T>) -> Option<&mut TileChunk> {
+pub(crate) fn as_tiles<T: 'static>(chunk: &mut PackedChunk<T>) -> Option<&mut TileChunk> {
     (chunk as &mut dyn Any).downcast_mut()
 }
 
@@ -149,32 +101,60 @@ impl<C: WorldChunk> Layer<C> {
         let changed = self.map.changed_since(before);
         self.map.forget_changes(self.map.revision());
         for &key in &changed {
-            self.ledger.note(key, self.map.chunk(key).is_some());
-            self.ledger.unsaved.insert(key, number);
+            self.ledger.edited(key, self.bytes_of(key), number);
         }
         changed
     }
 
-    fn decode(&self, bytes: &Bytes, numbering: &Numbering) -> Result<C, tilecraft_codec::ReadError> {
-        let mut packed = crate::edit::decode_chunk::<C::Value>(bytes.clone(), self.map.chunk_size())?;
-        if let Some(tiles) = as_tiles(&mut packed) {
-            numbering.to_memory(tiles)?;
-        }
-        Ok(C::from_packed(packed))
+    fn bytes_of(&self, key: ChunkKey) -> Option<usize> {
+        self.map.chunk(key).map(|chunk| size_of::<C>() + chunk.heap_bytes())
+    }
+
+    fn read(
+        origins: &Origins,
+        wanted: Wanted<'_>,
+        spilled: &[(ChunkKey, Spilled)],
+    ) -> Vec<(ChunkKey, Arrival)> {
+        let stored = wanted.keys.iter().copied().zip(origins.read::<C::Value>(wanted));
+        let spilled = spilled.iter().map(|(key, spilled)| {
+            (*key, spilled.decode(wanted.map, wanted.size, *key).map(Some).map_err(WorldError::from))
+        });
+        let arrival = |packed: Option<PackedChunk<C::Value>>| -> Box<dyn Any + Send> {
+            Box::new(
+                packed
+                    .filter(|packed| !packed.is_empty())
+                    .map(|packed| SharedChunk::new(C::from_packed(packed))),
+            )
+        };
+        stored.chain(spilled).map(|(key, found)| (key, found.map(arrival))).collect()
     }
 }
+
+/// A loaded `Option<SharedChunk<C>>`.
+pub(crate) type Arrival = Result<Box<dyn Any + Send>, WorldError>;
+
+/// Reads stored chunks, and then spilled ones, as one chunk kind.
+pub(crate) type ReadChunks = fn(&Origins, Wanted<'_>, &[(ChunkKey, Spilled)]) -> Vec<(ChunkKey, Arrival)>;
 
 /// A [`Layer`] of any chunk kind.
 pub(crate) trait AnyLayer: crate::edit::RawLayer + Any + Send + Sync {
     fn ledger(&self) -> &Ledger;
     fn ledger_mut(&mut self) -> &mut Ledger;
-    fn loaded(&self) -> Vec<ChunkKey>;
-    /// Decodes chunks read from `file` and takes them in. One that fails is noted as damaged.
-    fn load(&mut self, chunks: Vec<(ChunkKey, Result<Bytes, WorldError>)>, numbering: &Numbering, file: &str);
-    /// Frees a chunk, unless it has unsaved edits.
+    /// The chunks in memory, with the generated ones that proved empty.
+    fn loaded(&self) -> Vec<ChunkKey> {
+        self.ledger().resident().keys().copied().collect()
+    }
+    fn reader(&self) -> ReadChunks;
+    /// Takes in what [`reader`](Self::reader) gave, or notes the failure.
+    fn take_in(&mut self, key: ChunkKey, chunk: Arrival, round: u64);
+    /// Decodes a chunk of the world's own file.
+    fn decode(&self, file: &crate::residency::Stored, key: ChunkKey, bytes: Bytes) -> Arrival;
+    /// Frees a chunk, unless memory is the only place that has it.
     fn unload(&mut self, key: ChunkKey);
-    /// A chunk as it is now, for saving; `None` if it is empty.
-    fn snapshot(&self, key: ChunkKey) -> Option<Box<dyn Unsaved>>;
+    /// Forgets every chunk, for a new ledger.
+    fn reset(&mut self, ledger: Ledger);
+    /// A chunk that is not lacking, or is spilled, as it is now.
+    fn snapshot(&self, key: ChunkKey) -> Arc<dyn Unsaved>;
 }
 
 impl<C: WorldChunk> AnyLayer for Layer<C> {
@@ -186,66 +166,128 @@ impl<C: WorldChunk> AnyLayer for Layer<C> {
         &mut self.ledger
     }
 
-    fn loaded(&self) -> Vec<ChunkKey> {
-        self.map.chunks().map(|(key, _)| key).collect()
+    fn reader(&self) -> ReadChunks {
+        Self::read
     }
 
-    fn load(
-        &mut self,
-        chunks: Vec<(ChunkKey, Result<Bytes, WorldError>)>,
-        numbering: &Numbering,
-        file: &str,
-    ) {
-        let name = self.ledger.name.clone();
-        let damaged = |key, error| {
-            WorldError::from(FileError::damaged(Place::Chunk { map: name.clone(), key }, error).in_file(file))
-        };
-        let decoded = parallel::map(&chunks, |(key, bytes)| {
-            self.decode(bytes.as_ref().map_err(Clone::clone)?, numbering)
-                .map_err(|error| damaged(*key, error))
-        });
-        for ((key, _), chunk) in chunks.into_iter().zip(decoded) {
-            let misplaced = |error: tilecraft_grid::EditError| {
-                damaged(key, tilecraft_codec::ReadError::invalid(0, error.to_string()))
-            };
-            match chunk.and_then(|chunk| self.map.insert_chunk(key, chunk).map_err(misplaced)) {
-                Ok(_) => {
-                    self.ledger.unloaded.remove(&key);
-                    self.ledger.damaged.remove(&key);
-                }
-                Err(error) => drop(self.ledger.damaged.insert(key, error)),
+    fn take_in(&mut self, key: ChunkKey, chunk: Arrival, round: u64) {
+        self.ledger.stop_loading(key);
+        let inserted = match chunk.map(|chunk| chunk.downcast::<Option<SharedChunk<C>>>()) {
+            // The map has been given its type since, and the chunk must be loaded as that.
+            Ok(Err(_)) => return,
+            Ok(Ok(chunk)) => {
+                chunk.map(|chunk| self.map.insert_chunk(key, chunk)).transpose().map_err(|error| {
+                    damaged(&self.ledger.name, key, ReadError::invalid(0, error.to_string())).into()
+                })
             }
-        }
+            Err(error) => Err(error),
+        };
         self.map.forget_changes(self.map.revision());
+        match inserted {
+            Ok(_) => self.ledger.arrived(key, self.bytes_of(key), round),
+            Err(error) => drop(self.ledger.failed.insert(key, error)),
+        }
+    }
+
+    fn decode(&self, file: &crate::residency::Stored, key: ChunkKey, bytes: Bytes) -> Arrival {
+        let packed = file.decode::<C::Value>(&self.ledger.name, self.map.chunk_size(), key, bytes)?;
+        Ok(Box::new(packed.map(|packed| SharedChunk::new(C::from_packed(packed)))))
     }
 
     fn unload(&mut self, key: ChunkKey) {
-        if !self.ledger.unsaved.contains_key(&key) && self.map.remove_chunk(key).is_some() {
-            self.ledger.unloaded.insert(key);
+        if self.ledger.release(key) {
+            self.map.remove_chunk(key);
+            self.map.forget_changes(self.map.revision());
         }
     }
 
-    fn snapshot(&self, key: ChunkKey) -> Option<Box<dyn Unsaved>> {
-        Some(Box::new(self.map.chunk(key)?.clone()))
+    fn reset(&mut self, ledger: Ledger) {
+        *self = Self::new(self.map.chunk_size(), ledger);
+    }
+
+    fn snapshot(&self, key: ChunkKey) -> Arc<dyn Unsaved> {
+        let cells = match (self.map.chunk(key), self.ledger.spilled.get(&key)) {
+            (Some(chunk), _) => Cells::InMemory(chunk.clone()),
+            (None, Some(spilled)) if !spilled.is_empty() => Cells::Spilled(spilled.clone()),
+            (None, _) => Cells::Empty,
+        };
+        Arc::new(Snapshot { map: self.ledger.name.as_str().into(), size: self.map.chunk_size(), key, cells })
     }
 }
 
-/// A chunk of any kind on its way to the file.
+/// A chunk of any kind on its way out of the world.
 pub(crate) trait Unsaved: Send + Sync {
+    fn is_empty(&self) -> bool;
+    fn is_spilled(&self) -> bool;
     fn kinds(&self) -> Vec<KindId>;
-    fn encode(&self, numbering: &Numbering, mode: Mode) -> Result<Bytes, WriteError>;
+    fn encode(&self, numbering: &Numbering, mode: Mode) -> Result<Bytes, FileError>;
+    fn spill(&self, scratch: &Scratch) -> Result<Spilled, FileError>;
+    /// The cells that were filled, and those that were emptied, to get here from the level.
+    fn difference(&self, level: &Level) -> Result<[Arc<dyn Unsaved>; 2], WorldError>;
 }
 
-impl<C: WorldChunk> Unsaved for SharedChunk<C> {
-    fn kinds(&self) -> Vec<KindId> {
-        kinds_in::<C>(self)
+struct Snapshot<C> {
+    map: Arc<str>,
+    size: ChunkSize,
+    key: ChunkKey,
+    cells: Cells<C>,
+}
+
+enum Cells<C> {
+    Empty,
+    InMemory(SharedChunk<C>),
+    Spilled(Spilled),
+}
+
+impl<C: WorldChunk> Snapshot<C> {
+    fn packed(&self) -> Result<Cow<'_, PackedChunk<C::Value>>, FileError> {
+        Ok(match &self.cells {
+            Cells::Empty => Cow::Owned(PackedChunk::new(self.size)),
+            Cells::InMemory(chunk) => chunk.to_packed(),
+            Cells::Spilled(spilled) => Cow::Owned(spilled.decode(&self.map, self.size, self.key)?),
+        })
     }
 
-    fn encode(&self, numbering: &Numbering, mode: Mode) -> Result<Bytes, WriteError> {
-        let mut packed = self.to_packed().into_owned();
+    fn with<D: WorldChunk>(&self, chunk: D) -> Arc<dyn Unsaved> {
+        let cells = if chunk.is_empty() { Cells::Empty } else { Cells::InMemory(chunk.into()) };
+        Arc::new(Snapshot { map: self.map.clone(), size: self.size, key: self.key, cells })
+    }
+}
+
+impl<C: WorldChunk> Unsaved for Snapshot<C> {
+    fn is_empty(&self) -> bool {
+        matches!(self.cells, Cells::Empty)
+    }
+
+    fn is_spilled(&self) -> bool {
+        matches!(self.cells, Cells::Spilled(_))
+    }
+
+    fn kinds(&self) -> Vec<KindId> {
+        match &self.cells {
+            Cells::Empty => Vec::new(),
+            Cells::InMemory(chunk) => kinds_in::<C>(chunk),
+            Cells::Spilled(spilled) => spilled.kinds().to_vec(),
+        }
+    }
+
+    fn encode(&self, numbering: &Numbering, mode: Mode) -> Result<Bytes, FileError> {
+        let mut packed = self.packed()?.into_owned();
         if let Some(tiles) = as_tiles(&mut packed) {
             numbering.to_file(tiles);
         }
-        crate::edit::encode_chunk(&packed, mode)
+        Ok(encode_chunk(&packed, mode)?)
+    }
+
+    fn spill(&self, scratch: &Scratch) -> Result<Spilled, FileError> {
+        let bytes = if self.is_empty() { Bytes::new() } else { encode_chunk(&*self.packed()?, Mode::Fast)? };
+        scratch.put(&bytes, self.kinds())
+    }
+
+    fn difference(&self, level: &Level) -> Result<[Arc<dyn Unsaved>; 2], WorldError> {
+        let wanted = Wanted { map: &self.map, size: self.size, keys: &[self.key], in_parallel: false };
+        let before = level.read(wanted).pop().transpose()?.flatten();
+        let (filled, emptied) = savegame::difference(before.as_ref(), &*self.packed()?);
+        Ok([self.with(filled), self.with(emptied)])
     }
 }

@@ -1,7 +1,9 @@
 //! The world itself: what it is made of, and how one is put together.
 
 use crate::compose::Patches;
-use crate::layer::{AnyLayer, Layer, Ledger, MapId, TileChunk, WorldChunk};
+use crate::layer::{AnyLayer, Layer, MapId, TileChunk, WorldChunk};
+use crate::micro::{MICRO_PREFIX, MicroChunk};
+use crate::residency::Memory;
 use crate::storage::Storage;
 use crate::{Model, Settings, Tileset, TilesetError, WorldError, starter, text};
 use std::any::Any;
@@ -20,13 +22,14 @@ pub struct World {
     tileset: Tileset,
     /// The tileset's kinds, then the world's own and its placeholders.
     pub(crate) kinds: Arc<KindTable>,
-    /// The slots, by their index, then the user's maps.
+    /// The slots by their index, then their micro-tiles' state in the same order, then the user's maps.
     pub(crate) layers: Vec<Box<dyn AnyLayer>>,
     pub(crate) objects: Snapshot,
     pub(crate) placed: std::sync::Mutex<crate::placed::PlacedIndex>,
     pub(crate) brushes: Evaluator,
     pub(crate) patches: Patches,
     pub(crate) storage: Storage,
+    pub(crate) memory: Memory,
     /// How many transactions have been applied.
     pub(crate) edits: u64,
     pub(crate) editing: crate::edit::Editing,
@@ -66,6 +69,7 @@ impl World {
             patches: Patches::new(settings.chunk_size),
             placed: Default::default(),
             layers: Vec::new(),
+            memory: Memory::default(),
             edits: 0,
             editing: Default::default(),
             // The standard library seeds its hashers from the system wherever there is one.
@@ -80,12 +84,35 @@ impl World {
         for slot in Slot::ALL {
             world.add_layer::<TileChunk>(slot.name().to_owned())?;
         }
+        for slot in Slot::ALL {
+            world.add_layer::<MicroChunk>(format!("{MICRO_PREFIX}{slot}"))?;
+        }
         Ok(world)
     }
 
+    /// Takes other kinds and objects, and reads every open map's index again, after the storage has changed.
+    pub(crate) fn replace_contents(
+        &mut self,
+        kinds: Arc<KindTable>,
+        objects: Vec<(ObjectId, Object)>,
+    ) -> Result<(), WorldError> {
+        self.objects =
+            self.objects.types().cloned().fold(Snapshot::new(), Snapshot::with_type).with_objects(objects)?;
+        self.brushes = Evaluator::new(rules(&self.tileset, &kinds)?, self.chunk_size(), &self.objects);
+        (self.kinds, self.patches) = (kinds, Patches::new(self.chunk_size()));
+        self.reopen_maps()
+    }
+
+    pub(crate) fn reopen_maps(&mut self) -> Result<(), WorldError> {
+        for layer in &mut self.layers {
+            layer.reset(self.storage.ledger(layer.ledger().name.clone(), self.settings.chunk_size)?);
+        }
+        Ok(())
+    }
+
     pub(crate) fn add_layer<C: WorldChunk>(&mut self, name: String) -> Result<MapId<C>, WorldError> {
-        let in_file = self.reader().map(|reader| reader.keys(&name)).transpose()?.unwrap_or_default();
-        self.layers.push(Box::new(Layer::<C>::new(self.chunk_size(), Ledger::new(name, in_file))));
+        let ledger = self.storage.ledger(name, self.chunk_size())?;
+        self.layers.push(Box::new(Layer::<C>::new(self.chunk_size(), ledger)));
         Ok(MapId::new(self.layers.len() - 1))
     }
 

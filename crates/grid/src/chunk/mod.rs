@@ -123,6 +123,12 @@ pub trait Chunk: Clone + Send + Sync + 'static {
         size.volume() as u64 * size_of::<Option<Self::Value>>() as u64
     }
 
+    /// Roughly how many bytes it holds beyond its own size. A memory cap goes by this.
+    fn heap_bytes(&self) -> usize {
+        let whole = || Self::fill_bytes(self.size(), self.size().local_box()) as usize;
+        self.as_packed().map_or_else(whole, PackedChunk::heap_bytes)
+    }
+
     /// Itself, if it is a [`PackedChunk`] or wraps one, so that readers can go by bricks.
     fn as_packed(&self) -> Option<&PackedChunk<Self::Value>> {
         None

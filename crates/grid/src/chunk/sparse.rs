@@ -217,6 +217,10 @@ impl<T: Value> Chunk for SparseChunk<T> {
         }
     }
 
+    fn heap_bytes(&self) -> usize {
+        self.len() * size_of::<(u32, T)>() * 8 / 5
+    }
+
     fn fill_bytes(_: ChunkSize, area: LocalBox) -> u64 {
         area.volume() as u64 * size_of::<(u32, T)>() as u64 * 8 / 5
     }

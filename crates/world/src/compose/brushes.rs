@@ -32,7 +32,7 @@ impl World {
         let stacks = self.brushes.route_needs(route);
         let slots = Slot::ALL.into_iter().flat_map(|slot| stacks.iter().map(move |stack| (slot, *stack)));
         self.require(slots.flat_map(|(slot, stack)| {
-            self.slot(slot).ledger.stack(stack).iter().map(move |&y| (slot.index(), stack.at(y)))
+            self.slot(slot).ledger.stack(stack).map(move |y| (slot.index(), stack.at(y)))
         }))?;
         Ok(self.brushes.route_cells(route, &Loaded(self)))
     }

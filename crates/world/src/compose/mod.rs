@@ -30,6 +30,11 @@ impl ComposedChunk {
         self.slots[slot.index()].as_ref()
     }
 
+    /// The tile in one slot of one cell.
+    pub fn tile(&self, slot: Slot, pos: tilecraft_grid::LocalPos) -> Option<Tile> {
+        self.slot(slot)?.get(pos).copied()
+    }
+
     /// Only its tiles in `area`.
     #[must_use]
     pub fn cut_to(&self, area: LocalBox) -> Self {
@@ -57,7 +62,7 @@ pub(crate) struct Loaded<'a>(pub(crate) &'a World);
 
 impl Base for Loaded<'_> {
     fn stack(&self, stack: StackKey) -> Vec<i32> {
-        self.0.slot(Slot::Body).ledger.stack(stack).to_vec()
+        self.0.slot(Slot::Body).ledger.stack(stack).collect()
     }
 
     fn chunk(&self, slot: Slot, key: ChunkKey) -> Option<&TileChunk> {
@@ -96,7 +101,7 @@ impl World {
     /// As for [`compose`](Self::compose).
     pub fn composed(&mut self, slot: Slot, pos: impl Into<CellPos>) -> Result<Option<Tile>, WorldError> {
         let (key, local) = self.chunk_size().split(pos.into());
-        Ok(self.compose(key)?.slot(slot).and_then(|chunk| chunk.get(local).copied()))
+        Ok(self.compose(key)?.tile(slot, local))
     }
 
     /// The chunks that need composing again since this was last asked, sorted: those whose base was
@@ -129,12 +134,11 @@ impl World {
     /// The base chunks that brushes read to paint `columns`.
     pub(crate) fn read_by_brushes(&self, columns: Rect) -> Vec<(usize, ChunkKey)> {
         let slots = || self.layers[..Slot::COUNT].iter().map(|layer| layer.ledger()).enumerate();
-        if slots().all(|(_, ledger)| ledger.unloaded.is_empty()) {
+        if slots().all(|(_, ledger)| ledger.lacks_nothing()) {
             return Vec::new();
         }
         let in_stack = |stack| {
-            slots()
-                .flat_map(move |(slot, ledger)| ledger.stack(stack).iter().map(move |&y| (slot, stack.at(y))))
+            slots().flat_map(move |(slot, ledger)| ledger.stack(stack).map(move |y| (slot, stack.at(y))))
         };
         self.brushes.needs(columns).into_iter().flat_map(in_stack).collect()
     }

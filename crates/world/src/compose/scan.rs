@@ -29,6 +29,7 @@ impl World {
         view: View,
         mut visit: impl FnMut(&Self, &[(ChunkKey, ComposedChunk)], (u64, u64)) -> Result<(), E>,
     ) -> Result<(), E> {
+        self.check_bounded(area)?;
         let size = self.chunk_size();
         let mut slabs: BTreeMap<i32, (Vec<ChunkKey>, Vec<StackKey>)> = BTreeMap::new();
         for key in self.base_keys_in(area) {

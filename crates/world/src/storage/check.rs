@@ -103,7 +103,7 @@ impl World {
 
     fn verify(&self, map: &str, key: ChunkKey, bytes: Bytes) -> Result<(), ReadError> {
         let size = self.chunk_size();
-        let bounds = if map.starts_with(USER_MAP_PREFIX) {
+        let bounds = if map.starts_with(USER_MAP_PREFIX) || map.starts_with(crate::micro::MICRO_PREFIX) {
             RawChunk::decode(bytes, size)?.cells.bounds()
         } else {
             let mut tiles: TileChunk = chunk::decode(bytes, size)?;

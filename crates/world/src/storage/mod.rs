@@ -7,12 +7,16 @@ mod open;
 #[cfg(feature = "fs")]
 mod path;
 mod save;
+pub(crate) mod savegame;
 
 pub use check::{Findings, Salvaged};
 pub use save::{SaveJob, SaveOutcome, Saved};
 
 pub(crate) use kinds::{Numbering, StoredKind};
 
+pub(crate) use savegame::Level;
+
+use crate::residency::{Ledger, Origins, Stored};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex};
 use tilecraft_codec::chunk::Mode;
@@ -36,6 +40,41 @@ pub(crate) struct Storage {
     /// The objects that differ from the file, deleted ones too, each with the number of its last edit.
     pub(crate) unsaved_objects: FxHashMap<ObjectId, u64>,
     mode: Mode,
+    /// With this, the world's own file is a savegame.
+    pub(crate) level: Option<Arc<Level>>,
+}
+
+impl Storage {
+    pub(crate) fn origins(&self) -> Origins {
+        let file = self.reader.clone().map(|reader| Stored { reader, numbering: self.numbering.clone() });
+        Origins { file, level: self.level.clone() }
+    }
+
+    fn level_file(&self) -> Option<&FileReader> {
+        Some(&self.level.as_ref()?.file.as_ref()?.reader)
+    }
+
+    /// The names of the maps that are stored. One may come more than once.
+    pub(crate) fn maps(&self) -> impl Iterator<Item = &str> {
+        let files = self.reader.iter().chain(self.level_file());
+        files.flat_map(|file| file.catalog().maps()).map(|map| match self.level {
+            Some(_) => savegame::changed_map(map).unwrap_or(map),
+            None => map,
+        })
+    }
+
+    /// Reads a map's index.
+    pub(crate) fn ledger(&self, map: String, size: tilecraft_grid::ChunkSize) -> Result<Ledger, FileError> {
+        let mut keys = match (&self.reader, &self.level) {
+            (Some(file), None) => file.keys(&map)?,
+            (Some(file), Some(_)) => savegame::keys(file, &map)?,
+            (None, _) => Vec::new(),
+        };
+        keys.extend(self.level_file().map(|file| file.keys(&map)).transpose()?.into_iter().flatten());
+        let slot = tilecraft_grid::Slot::from_name(&map);
+        let generator = self.level.as_ref().and_then(|level| level.generator_of(slot?).cloned());
+        Ok(Ledger::new(map, size, keys, generator))
+    }
 }
 
 fn read_blob<T: Value>(reader: &FileReader, name: &str) -> Result<Option<T>, FileError> {
@@ -48,5 +87,6 @@ fn damaged_blob(reader: &FileReader, name: &str, error: tilecraft_codec::ReadErr
 
 /// Whether a map of the file is one whose chunks are cells. A later version may add other sorts.
 pub(crate) fn holds_cells(map: &str) -> bool {
-    map.starts_with(USER_MAP_PREFIX) || tilecraft_grid::Slot::from_name(map).is_some()
+    let slot = map.strip_prefix(crate::micro::MICRO_PREFIX).unwrap_or(map);
+    map.starts_with(USER_MAP_PREFIX) || tilecraft_grid::Slot::from_name(slot).is_some()
 }

@@ -1,5 +1,6 @@
 //! Opening a world.
 
+use super::savegame::SAVEGAME_BLOB;
 use super::{KINDS_BLOB, Numbering, SETTINGS_BLOB, Storage, damaged_blob, objects, read_blob};
 use crate::{Settings, Tileset, TilesetError, World, WorldError};
 use std::sync::{Arc, Mutex};
@@ -31,6 +32,12 @@ impl World {
     ) -> Result<Self, WorldError> {
         let _span = tracing::debug_span!("open").entered();
         let invalid = |blob, what: String| damaged_blob(&reader, blob, ReadError::invalid(0, what));
+        if reader.blob(SAVEGAME_BLOB)?.is_some() {
+            let name = reader.source().name();
+            return Err(WorldError::Savegame(format!(
+                "{name} is a savegame, which opens only over its level"
+            )));
+        }
         let settings: Settings = read_blob(&reader, SETTINGS_BLOB)?
             .ok_or_else(|| invalid(SETTINGS_BLOB, "it is missing".into()))?;
         settings.check().map_err(|error| invalid(SETTINGS_BLOB, error.to_string()))?;

@@ -1,5 +1,6 @@
 //! Saving: a snapshot of what changed is taken at once, and encoded and written on any thread.
 
+use super::savegame::{self, EMPTIED, FILLED, Level, SAVEGAME_BLOB};
 use super::{KINDS_BLOB, Numbering, SETTINGS_BLOB, objects};
 use crate::layer::Unsaved;
 use crate::{World, WorldError, parallel};
@@ -23,8 +24,7 @@ pub struct Saved {
     pub compaction_error: Option<WorldError>,
 }
 
-/// `None` for a chunk that became empty.
-type ChangedChunk = (ChunkKey, Option<Box<dyn Unsaved>>);
+type ChangedChunk = (ChunkKey, Arc<dyn Unsaved>);
 
 /// Everything that differs from the file, as it was at one moment.
 struct Changes {
@@ -39,6 +39,7 @@ struct Changes {
     tileset_kinds: usize,
     numbering: Arc<Numbering>,
     mode: Mode,
+    level: Option<Arc<Level>>,
 }
 
 impl Changes {
@@ -49,30 +50,50 @@ impl Changes {
     /// Encodes them, and gives numbers to the kinds that are new to the file.
     fn encode(&mut self, file: Option<&FileReader>) -> Result<Batch, WorldError> {
         let mut batch = Batch::new();
-        let all: Vec<_> = self
-            .maps
-            .iter()
-            .flat_map(|(_, chunks)| chunks)
-            .filter_map(|(_, chunk)| chunk.as_deref())
-            .collect();
-        let used = parallel::map(&all, |chunk| chunk.kinds()).concat();
+        let differences = self.level.as_deref().map(|level| self.differences(level)).transpose()?;
+        let maps = differences.as_ref().unwrap_or(&self.maps);
+        let all: Vec<_> = maps.iter().flat_map(|(_, chunks)| chunks).collect();
+        let used = parallel::map(&all, |(_, chunk)| chunk.kinds()).concat();
         if let Some(numbering) = self.numbering.extended(used, &self.kinds, self.tileset_kinds)? {
             batch.put_blob(KINDS_BLOB, to_bytes(&numbering.stored).map_err(FileError::from)?);
             self.numbering = Arc::new(numbering);
         }
-        for (map, chunks) in &self.maps {
+        for (map, chunks) in maps {
             let encoded = parallel::map(chunks, |(_, chunk)| {
-                chunk.as_ref().map(|chunk| chunk.encode(&self.numbering, self.mode))
+                (!chunk.is_empty() && !chunk.is_spilled()).then(|| chunk.encode(&self.numbering, self.mode))
             });
-            for ((key, _), bytes) in chunks.iter().zip(encoded) {
+            for ((key, chunk), bytes) in chunks.iter().zip(encoded) {
                 match bytes {
-                    Some(bytes) => batch.put_chunk(map, *key, bytes.map_err(FileError::from)?),
-                    None => batch.delete_chunk(map, *key),
+                    Some(bytes) => batch.put_chunk(map, *key, bytes?),
+                    None if chunk.is_empty() => batch.delete_chunk(map, *key),
+                    // What did not fit in memory is fetched as the file comes to it.
+                    None => {
+                        let (chunk, numbering, mode) = (chunk.clone(), self.numbering.clone(), self.mode);
+                        batch.put_chunk_with(map, *key, move || chunk.encode(&numbering, mode));
+                    }
                 }
             }
         }
-        objects::write(&self.objects, &self.changed_objects, file, &mut batch)?;
+        match &self.level {
+            Some(_) if self.changed_objects.is_empty() => {}
+            Some(level) => savegame::write_objects(level, &self.objects, &mut batch)?,
+            None => objects::write(&self.objects, &self.changed_objects, file, &mut batch)?,
+        }
         Ok(batch)
+    }
+
+    /// A savegame's two maps for each of the world's.
+    fn differences(&self, level: &Level) -> Result<Vec<(String, Vec<ChangedChunk>)>, WorldError> {
+        let mut maps = Vec::new();
+        for (map, chunks) in &self.maps {
+            let difference = |(key, chunk): &ChangedChunk| {
+                chunk.difference(level).map(|[filled, emptied]| ((*key, filled), (*key, emptied)))
+            };
+            let (filled, emptied) =
+                parallel::map(chunks, difference).into_iter().collect::<Result<_, _>>()?;
+            maps.extend([(format!("{FILLED}{map}"), filled), (format!("{EMPTIED}{map}"), emptied)]);
+        }
+        Ok(maps)
     }
 }
 
@@ -182,7 +203,11 @@ impl World {
         let file = match self.reader() {
             Some(original) => WorldFile::create_copy(storage, original, &batch)?,
             None => {
-                batch.put_blob(SETTINGS_BLOB, to_bytes(self.settings()).map_err(FileError::from)?);
+                let (name, bytes) = match self.storage.level {
+                    Some(_) => (SAVEGAME_BLOB, to_bytes(&self.chunk_size())),
+                    None => (SETTINGS_BLOB, to_bytes(self.settings())),
+                };
+                batch.put_blob(name, bytes.map_err(FileError::from)?);
                 WorldFile::create(storage, &new_header(), &batch)?
             }
         };
@@ -208,7 +233,7 @@ impl World {
         match mode {
             None => file.compact()?,
             Some(mode) => file.compact_with(|map, key, bytes| {
-                if !super::holds_cells(map) {
+                if !super::holds_cells(savegame::changed_map(map).unwrap_or(map)) {
                     return Ok(bytes);
                 }
                 let place = || tilecraft_codec::file::Place::Chunk { map: map.to_owned(), key };
@@ -241,6 +266,7 @@ impl World {
             tileset_kinds: self.tileset().kinds().len(),
             numbering: self.storage.numbering.clone(),
             mode: self.storage.mode,
+            level: self.storage.level.clone(),
         }
     }
 
@@ -250,7 +276,7 @@ impl World {
         self.storage.numbering = changes.numbering;
         self.storage.unsaved_objects.retain(|_, edit| *edit > changes.edit);
         for layer in &mut self.layers {
-            layer.ledger_mut().unsaved.retain(|_, edit| *edit > changes.edit);
+            layer.ledger_mut().saved(changes.edit);
         }
     }
 }

@@ -27,7 +27,10 @@ impl World {
     /// The names of the maps that hold any cell or are open, in order: slots such as `body`, and
     /// `user/NAME` for your own, or `user/tiles/NAME` for your own of tiles.
     pub fn map_names(&self) -> Vec<String> {
-        let open = self.layers.iter().map(|layer| layer.ledger().name.as_str());
+        let ledgers = self.layers.iter().map(|layer| layer.ledger());
+        let open = ledgers
+            .filter(|ledger| !(ledger.name.starts_with(crate::micro::MICRO_PREFIX) && ledger.is_unused()))
+            .map(|ledger| ledger.name.as_str());
         let mut names: Vec<_> = open.chain(self.maps_in_file()).map(str::to_owned).collect();
         names.sort_unstable();
         names.dedup();
@@ -35,7 +38,7 @@ impl World {
     }
 
     fn maps_in_file(&self) -> impl Iterator<Item = &str> {
-        self.reader().into_iter().flat_map(|reader| reader.catalog().maps()).filter(|map| holds_cells(map))
+        self.storage.maps().filter(|map| holds_cells(map))
     }
 
     /// The filled base cells in a box of the map with this [name](Self::map_names). A map that the
@@ -91,8 +94,10 @@ impl World {
         }
         let old = &self.layers[map.index];
         let cells = RawChange::Cells(Arc::new(old.read_raw(self, CellBox::EVERYWHERE)?));
-        let mut typed =
-            Layer::<C>::new(self.chunk_size(), Ledger::new(old.ledger().name.clone(), Vec::new()));
+        let mut typed = Layer::<C>::new(
+            self.chunk_size(),
+            Ledger::new(old.ledger().name.clone(), self.chunk_size(), Vec::new(), None),
+        );
         typed.typed_cells(&cells, &mut self.kinds)?.write(&mut typed.map)?;
         typed.map.forget_changes(typed.map.revision());
         std::mem::swap(&mut typed.ledger, self.layers[map.index].ledger_mut());

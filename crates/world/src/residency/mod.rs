@@ -1,10 +1,23 @@
-//! Loading chunks from the file, and freeing them again.
+//! Which chunks are in memory: loading them, and freeing them again.
+
+mod jobs;
+mod ledger;
+mod memory;
+mod origins;
+mod scratch;
+
+pub use memory::MemoryUse;
+pub use scratch::Scratch;
+
+pub(crate) use ledger::Ledger;
+pub(crate) use memory::Memory;
+pub(crate) use origins::{CellValue, Found, Origins, Stored, Wanted, damaged};
+pub(crate) use scratch::Spilled;
 
 use crate::layer::{MapId, WorldChunk};
 use crate::{World, WorldError};
 use tilecraft_codec::Bytes;
-use tilecraft_codec::ReadError;
-use tilecraft_codec::file::{FileError, Place};
+use tilecraft_codec::file::FileErrorKind;
 use tilecraft_grid::{CellBox, CellPos, ChunkKey, Map};
 
 /// The chunks that a call lacked.
@@ -60,7 +73,7 @@ impl World {
 
     /// How many chunks are in memory, over all maps.
     pub fn loaded_chunks(&self) -> usize {
-        self.layers.iter().map(|layer| layer.loaded().len()).sum()
+        self.layers.iter().map(|layer| layer.ledger().resident().len()).sum()
     }
 
     /// Reads and decodes the chunks that a call said it lacked, in parallel.
@@ -68,25 +81,13 @@ impl World {
     /// # Errors
     /// For the first that cannot be read. The others are loaded all the same.
     pub fn load_blocking(&mut self, needs: &Needs) -> Result<(), WorldError> {
-        let _span = tracing::debug_span!("load", chunks = needs.len()).entered();
-        let Some(reader) = self.storage.reader.clone() else { return Ok(()) };
         for group in needs.0.chunk_by(|a, b| a.0 == b.0) {
-            let layer = self.layers.get_mut(group[0].0).ok_or(WorldError::ForeignMap)?;
-            let ledger = layer.ledger();
-            let keys: Vec<_> =
-                group.iter().map(|need| need.1).filter(|key| ledger.unloaded.contains(key)).collect();
-            let unlisted = |key| {
-                let place = Place::Chunk { map: ledger.name.clone(), key };
-                FileError::damaged(place, ReadError::invalid(0, "the index lists it and does not lead to it"))
-            };
-            let read = keys.iter().zip(reader.chunks(&ledger.name, &keys)?);
-            let chunks = read.map(|(&key, bytes)| {
-                (key, bytes.and_then(|bytes| bytes.ok_or_else(|| unlisted(key))).map_err(Into::into))
-            });
-            let chunks = chunks.collect();
-            layer.load(chunks, &self.storage.numbering, &reader.source().name());
+            self.layers.get(group[0].0).ok_or(WorldError::ForeignMap)?;
+            let loaded = self.begin_load(group[0].0, group.iter().map(|need| need.1)).run(true);
+            self.finish_load(loaded);
         }
-        self.require(needs.0.iter().copied())
+        let failure = needs.0.iter().find_map(|(layer, key)| self.layers[*layer].ledger().failed.get(key));
+        failure.cloned().map_or(Ok(()), Err)
     }
 
     /// Loads the chunks of every map that touch a box, and tries damaged ones again.
@@ -94,6 +95,8 @@ impl World {
     /// # Errors
     /// As for [`load_blocking`](Self::load_blocking).
     pub fn load_area_blocking(&mut self, area: CellBox) -> Result<(), WorldError> {
+        self.check_bounded(area)?;
+        self.trim_blocking()?;
         let size = self.chunk_size();
         let layers = self.layers.iter().enumerate();
         let keys =
@@ -102,30 +105,35 @@ impl World {
     }
 
     /// Takes in a chunk that the host fetched itself, through the [`Catalog`] of
-    /// [`reader`](Self::reader). One that is already in memory, or is not in the file, is ignored.
+    /// [`reader`](Self::reader). One that is already in memory or is not in the file is ignored, and so is
+    /// any under a savegame.
     ///
     /// [`Catalog`]: tilecraft_codec::file::Catalog
     ///
     /// # Errors
     /// If the bytes are not such a chunk.
     pub fn supply(&mut self, map: &str, key: ChunkKey, bytes: Bytes) -> Result<(), WorldError> {
-        let waits = |ledger: &crate::layer::Ledger| ledger.name == map && ledger.unloaded.contains(&key);
-        let Some(index) = self.layers.iter().position(|layer| waits(layer.ledger())) else { return Ok(()) };
-        let file = self.reader().map(|reader| reader.source().name()).unwrap_or_default();
-        self.layers[index].load(vec![(key, Ok(bytes))], &self.storage.numbering, &file);
+        let waits =
+            |ledger: &Ledger| ledger.name == map && ledger.lacks(key) && !ledger.spilled.contains_key(&key);
+        let index = self.layers.iter().position(|layer| waits(layer.ledger()));
+        let (Some(index), Origins { file: Some(file), level: None }) = (index, self.storage.origins()) else {
+            return Ok(());
+        };
+        let chunk = self.layers[index].decode(&file, key, bytes);
+        self.layers[index].take_in(key, chunk, self.memory.round);
         self.require([(index, key)])
     }
 
-    /// Frees the chunks that `free` says yes to. Those with unsaved edits always stay.
+    /// Frees the chunks that `free` says yes to. Those with unsaved edits stay, unless they are spilled.
     pub fn unload(&mut self, mut free: impl FnMut(ChunkKey) -> bool) {
         for layer in &mut self.layers {
             layer.loaded().into_iter().filter(|&key| free(key)).for_each(|key| layer.unload(key));
         }
     }
 
-    /// Those of `chunks`, each a layer and a key, that are only in the file.
+    /// Those of `chunks`, each a layer and a key, that may hold something and are not in memory.
     pub(crate) fn lacking(&self, chunks: impl IntoIterator<Item = (usize, ChunkKey)>) -> Needs {
-        let unloaded = |(layer, key): &(usize, ChunkKey)| self.layers[*layer].ledger().unloaded.contains(key);
+        let unloaded = |(layer, key): &(usize, ChunkKey)| self.layers[*layer].ledger().lacks(*key);
         let mut needs: Vec<_> = chunks.into_iter().filter(unloaded).collect();
         needs.sort_unstable();
         needs.dedup();
@@ -138,27 +146,64 @@ impl World {
         chunks: impl IntoIterator<Item = (usize, ChunkKey)>,
     ) -> Result<(), WorldError> {
         let needs = self.lacking(chunks);
-        match needs.0.iter().find_map(|(layer, key)| self.layers[*layer].ledger().damaged.get(key)) {
+        let mut failures =
+            needs.0.iter().filter_map(|(layer, key)| self.layers[*layer].ledger().failed.get(key));
+        // A read that failed may well succeed next time, so such a chunk is merely not loaded.
+        match failures.find(|error| error.io_kind().is_none()) {
             Some(error) => Err(error.clone()),
+            None if needs.len() >= ledger::MOST_GENERATED / 2 && self.is_generated() => {
+                Err(WorldError::Boundless)
+            }
             None if needs.is_empty() => Ok(()),
             None => Err(WorldError::NotLoaded(needs)),
         }
     }
 
+    fn is_generated(&self) -> bool {
+        self.storage.level.as_ref().is_some_and(|level| level.is_generated())
+    }
+
+    /// Fails if a generator would fill more of `area` than can be gone through.
+    pub(crate) fn check_bounded(&self, area: CellBox) -> Result<(), WorldError> {
+        let most = ledger::MOST_GENERATED - 1;
+        let is_endless = |layer: &dyn crate::layer::AnyLayer| {
+            layer.ledger().stacks_in(area.into()).nth(most).is_some()
+                || layer.ledger().keys_in(self.chunk_size(), area).nth(most).is_some()
+        };
+        let endless = self.is_generated() && self.layers.iter().any(|layer| is_endless(&**layer));
+        if endless { Err(WorldError::Boundless) } else { Ok(()) }
+    }
+
     /// Makes a blocking twin of any call: runs it, loading what it says it lacks, until it lacks nothing.
     ///
     /// # Errors
-    /// The call's own, and those of [`load_blocking`](Self::load_blocking).
+    /// The call's own, and those of [`load_blocking`](Self::load_blocking) and
+    /// [`trim_blocking`](Self::trim_blocking).
     pub fn blocking<T>(
         &mut self,
         mut call: impl FnMut(&mut Self) -> Result<T, WorldError>,
     ) -> Result<T, WorldError> {
-        loop {
-            match call(self) {
-                Err(WorldError::NotLoaded(needs)) => self.load_blocking(&needs)?,
-                Err(WorldError::MapNotOpen(map)) => self.open_raw_map(&map)?,
-                result => return result,
+        self.trim_blocking()?;
+        self.memory.depth += 1;
+        let result = loop {
+            let loaded = match call(self) {
+                Err(WorldError::NotLoaded(needs)) => self.load_blocking(&needs),
+                Err(WorldError::MapNotOpen(map)) => self.open_raw_map(&map),
+                result => break result,
+            };
+            if let Err(error) = loaded {
+                break Err(error);
             }
-        }
+        };
+        self.memory.depth -= 1;
+        result
+    }
+}
+
+impl WorldError {
+    /// The kind of the I/O error, if that is what this is.
+    pub(crate) fn io_kind(&self) -> Option<std::io::ErrorKind> {
+        let Self::File(error) = self else { return None };
+        if let FileErrorKind::Io { error, .. } = error.kind() { Some(error.kind()) } else { None }
     }
 }

@@ -1,0 +1,234 @@
+//! A player's changes, kept apart from the level that they were made to. `docs/streaming.md` has the format.
+
+use super::{KINDS_BLOB, Numbering, Storage, damaged_blob, read_blob};
+use crate::residency::{CellValue, Found, Stored, Wanted};
+use crate::{Generator, Settings, Tileset, World, WorldError};
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, Mutex};
+use tilecraft_codec::file::{Batch, FileError, FileReader, WorldFile};
+use tilecraft_codec::store::{decode_objects, encode_objects};
+use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, KindTable, PackedChunk, Slot};
+use tilecraft_morsels::{Change, Name, Object, ObjectId, Snapshot, Value};
+
+/// Marks a savegame, and holds its chunk size.
+pub(super) const SAVEGAME_BLOB: &str = "savegame";
+/// Before a map's name: the cells that the player filled, and those that the player emptied.
+pub(super) const FILLED: &str = "filled/";
+pub(super) const EMPTIED: &str = "emptied/";
+/// The changed objects with just their changed properties, as the level had them and as they are now.
+const BEFORE_BLOB: &str = "changes/before";
+const AFTER_BLOB: &str = "changes/after";
+
+/// What lies under a player's changes: a file or a generator.
+pub(crate) struct Level {
+    pub(crate) file: Option<Stored>,
+    generator: Option<Arc<dyn Generator>>,
+    pub(crate) kinds: Arc<KindTable>,
+    objects: Snapshot,
+}
+
+impl Level {
+    pub(crate) fn generator_of(&self, slot: Slot) -> Option<&Arc<dyn Generator>> {
+        self.generator.as_ref().filter(|generator| generator.slots().contains(&slot))
+    }
+
+    pub(crate) fn is_generated(&self) -> bool {
+        self.generator.is_some()
+    }
+}
+
+impl fmt::Debug for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Level").field("file", &self.file).finish_non_exhaustive()
+    }
+}
+
+impl World {
+    /// A world whose base tiles come from a generator as they are needed. Saving it writes a savegame, as
+    /// after [`new_game`](Self::new_game).
+    ///
+    /// # Errors
+    /// If the chunk size or cell size is out of range.
+    pub fn generated(
+        settings: Settings,
+        tileset: Tileset,
+        generator: impl Generator,
+    ) -> Result<Self, WorldError> {
+        let mut world = Self::with_settings(settings, tileset)?;
+        let (kinds, objects) = (world.kinds.clone(), world.objects.clone());
+        let level = Level { file: None, generator: Some(Arc::new(generator)), kinds, objects };
+        world.storage.level = Some(Arc::new(level));
+        world.reopen_maps().map(|()| world)
+    }
+
+    /// Makes this world a level that is never written to. Saving from now on needs a new name, and writes
+    /// a *savegame*: only the cells and properties that differ from the level.
+    ///
+    /// # Errors
+    /// If it has unsaved edits, or already has a savegame.
+    pub fn new_game(mut self) -> Result<Self, WorldError> {
+        if self.has_unsaved_edits() {
+            return Err(WorldError::Savegame("a level must be saved before it is played".into()));
+        }
+        match &self.storage.level {
+            Some(_) if self.reader().is_some() => {
+                return Err(WorldError::Savegame("a game is under way; open its level again".into()));
+            }
+            Some(_) => {}
+            None => {
+                let (kinds, objects) = (self.kinds.clone(), self.objects.clone());
+                let level = Level { file: self.storage.origins().file, generator: None, kinds, objects };
+                self.storage =
+                    Storage { level: Some(Arc::new(level)), mode: self.storage.mode, ..Storage::default() };
+            }
+        }
+        Ok(self)
+    }
+
+    /// Lays a savegame over this level, and saves to it from now on.
+    ///
+    /// The level may have been patched since. The player's cells and properties win, and everything else
+    /// is as the level now has it. Changes to an object that the level no longer has are dropped.
+    ///
+    /// # Errors
+    /// As for [`new_game`](Self::new_game), or if the file is not a savegame, is damaged, or is for another
+    /// chunk size.
+    pub fn resume(self, savegame: WorldFile) -> Result<Self, WorldError> {
+        let mut world = self.resume_read_only(savegame.reader().clone())?;
+        world.storage.writer = Some(Arc::new(Mutex::new(savegame)));
+        Ok(world)
+    }
+
+    /// Like [`resume`](Self::resume), from any source of bytes. Saving needs a new name.
+    ///
+    /// # Errors
+    /// As for [`resume`](Self::resume).
+    pub fn resume_read_only(self, savegame: FileReader) -> Result<Self, WorldError> {
+        let mut world = self.new_game()?;
+        let refuse =
+            |problem: String| WorldError::Savegame(format!("{} {problem}", savegame.source().name()));
+        let size: ChunkSize =
+            read_blob(&savegame, SAVEGAME_BLOB)?.ok_or_else(|| refuse("is not a savegame".into()))?;
+        if size != world.chunk_size() {
+            return Err(refuse(format!("has chunks of {size}, and the level has {}", world.chunk_size())));
+        }
+        let mut kinds = KindTable::clone(&world.kinds);
+        let numbering = Numbering::read(read_blob(&savegame, KINDS_BLOB)?.unwrap_or_default(), &mut kinds)?;
+        let objects = changed_objects(&world.objects, &savegame)?;
+        (world.storage.reader, world.storage.numbering) = (Some(savegame), Arc::new(numbering));
+        world.replace_contents(Arc::new(kinds), objects).map(|()| world)
+    }
+}
+
+/// The map that a savegame's map holds changes to.
+pub(super) fn changed_map(map: &str) -> Option<&str> {
+    map.strip_prefix(FILLED).or(map.strip_prefix(EMPTIED))
+}
+
+/// The chunks of a map that a savegame changes.
+pub(crate) fn keys(savegame: &FileReader, map: &str) -> Result<Vec<ChunkKey>, FileError> {
+    Ok([savegame.keys(&format!("{FILLED}{map}"))?, savegame.keys(&format!("{EMPTIED}{map}"))?].concat())
+}
+
+/// A level's chunks with a savegame's changes made.
+pub(crate) fn apply<V: CellValue>(
+    level: Vec<Found<V>>,
+    savegame: &Stored,
+    wanted: Wanted<'_>,
+) -> Vec<Found<V>> {
+    let filled = savegame.read::<V>(Wanted { map: &format!("{FILLED}{}", wanted.map), ..wanted });
+    let emptied = savegame.read::<bool>(Wanted { map: &format!("{EMPTIED}{}", wanted.map), ..wanted });
+    let change = |((level, filled), emptied): ((Found<V>, Found<V>), Found<bool>)| {
+        let (mut chunk, whole) =
+            (level?.unwrap_or_else(|| PackedChunk::new(wanted.size)), wanted.size.local_box());
+        filled?.inspect(|cells| cells.for_each_span(whole, |span, value| chunk.fill(span, Some(value))));
+        emptied?.inspect(|cells| cells.for_each_span(whole, |span, _| chunk.fill(span, None)));
+        Ok(Some(chunk))
+    };
+    level.into_iter().zip(filled).zip(emptied).map(change).collect()
+}
+
+/// The cells that were filled, and those that were emptied, to get from `level` to `now`.
+pub(crate) fn difference<V: CellValue>(
+    level: Option<&PackedChunk<V>>,
+    now: &PackedChunk<V>,
+) -> (PackedChunk<V>, PackedChunk<bool>) {
+    let Some(level) = level else { return (now.clone(), PackedChunk::new(now.size())) };
+    let (mut filled, mut emptied) = (PackedChunk::new(now.size()), PackedChunk::new(now.size()));
+    for pos in now.size().local_box().iter() {
+        match now.get(pos) {
+            value if value == level.get(pos) => {}
+            Some(value) => drop(filled.set(pos, Some(value.clone()))),
+            None => drop(emptied.set(pos, Some(true))),
+        }
+    }
+    (filled, emptied)
+}
+
+/// Adds to `batch` how `objects` differ from the level's.
+pub(super) fn write_objects(level: &Level, objects: &Snapshot, batch: &mut Batch) -> Result<(), FileError> {
+    let (mut before, mut after) = (BTreeMap::new(), BTreeMap::new());
+    for change in objects.changes_since(&level.objects) {
+        match change {
+            Change::Create { object, data } => drop(after.insert(object, data)),
+            Change::Delete { object, data } => {
+                drop(before.insert(object, Object::new(data.type_name().clone())))
+            }
+            Change::Set { object, property, old, new } => {
+                let Some(type_name) = objects.object(object).map(|object| object.type_name()) else {
+                    continue;
+                };
+                for (side, value) in [(&mut before, old), (&mut after, new)] {
+                    side.entry(object)
+                        .or_insert_with(|| Object::new(type_name.clone()))
+                        .set_value(property.clone(), value);
+                }
+            }
+        }
+    }
+    for (name, side) in [(BEFORE_BLOB, before), (AFTER_BLOB, after)] {
+        batch.put_blob(
+            name,
+            encode_objects(side.iter().map(|(id, object)| (*id, object)), &mut |_| Ok(None))?,
+        );
+    }
+    Ok(())
+}
+
+/// The level's objects with a savegame's changes made.
+fn changed_objects(level: &Snapshot, savegame: &FileReader) -> Result<Vec<(ObjectId, Object)>, FileError> {
+    let read = |name| -> Result<BTreeMap<_, _>, FileError> {
+        let objects = savegame.blob(name)?.map(|bytes| decode_objects(bytes, &mut |_, _| None)).transpose();
+        Ok(objects.map_err(|error| damaged_blob(savegame, name, error))?.into_iter().flatten().collect())
+    };
+    let (before, mut after) = (read(BEFORE_BLOB)?, read(AFTER_BLOB)?);
+    let mut objects: BTreeMap<_, _> =
+        level.objects().map(|object| (object.id(), object.data().clone())).collect();
+    for (id, old) in before {
+        let same_type = |new: &Object| new.type_name() == old.type_name();
+        if !after.get(&id).is_some_and(same_type) {
+            objects.remove(&id);
+        } else if let (Some(new), Some(object)) = (after.remove(&id), objects.get_mut(&id)) {
+            for (name, _) in old.properties().chain(new.properties()) {
+                change_property(object, name, old.value(name), new.value(name));
+            }
+        }
+    }
+    objects.extend(after);
+    Ok(objects.into_iter().collect())
+}
+
+/// For a set, `old` holds the members that left and `new` those that joined.
+fn change_property(object: &mut Object, name: &Name, old: Option<&Value>, new: Option<&Value>) {
+    let mut value = new.cloned();
+    if let Some(mut own) =
+        object.value(name).filter(|own| new.or(old).is_some_and(|v| v.kind() == own.kind())).cloned()
+        && let Value::ReferenceSet(members) | Value::SubObjectSet(members) = &mut own
+    {
+        old.into_iter().flat_map(Value::targets).for_each(|id| _ = members.remove(id));
+        new.into_iter().flat_map(Value::targets).for_each(|id| _ = members.insert(id));
+        value = (!members.is_empty()).then_some(own);
+    }
+    object.set_value(name.clone(), value);
+}
