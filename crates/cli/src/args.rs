@@ -67,7 +67,7 @@ impl NewWorld {
         let tileset = self.tileset.as_ref().map_or_else(|| Ok(Tileset::starter()), Tileset::open)?;
         settings.tileset =
             self.tileset.as_ref().map(|tileset| files::path_from_world(path, tileset)).transpose()?;
-        Ok(World::with_settings(settings, tileset)?)
+        Ok(crate::open::spilling(World::with_settings(settings, tileset)?, path))
     }
 
     pub(crate) fn save(&self, world: &mut World, path: &Path) -> Result<()> {

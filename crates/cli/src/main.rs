@@ -4,6 +4,7 @@
 mod args;
 mod commands;
 mod files;
+mod open;
 mod output;
 
 use clap::Parser;
@@ -15,6 +16,9 @@ use std::process::ExitCode;
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,
+    /// About the most memory to use, such as 256MB. Larger worlds go through the disk [default: 2GB]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = open::size, display_order = 900)]
+    memory: Option<usize>,
 }
 
 /// A mistake in the arguments that shows only once a command looks at them.
@@ -30,7 +34,9 @@ impl std::fmt::Display for WrongUsage {
 impl std::error::Error for WrongUsage {}
 
 fn main() -> ExitCode {
-    let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };
+    let cli = Cli::parse();
+    cli.memory.into_iter().for_each(open::set_memory);
+    let Err(error) = cli.command.run() else { return ExitCode::SUCCESS };
     // Whoever was reading, such as `head`, has all that it wanted.
     if error
         .downcast_ref::<std::io::Error>()

@@ -22,7 +22,7 @@ pub(crate) struct Args {
 
 fn findings(path: &Path) -> Result<Findings> {
     let _spinner = spinner("checking");
-    match World::open_read_only(path) {
+    match crate::open::to_read(path) {
         Ok(mut world) => Ok(world.check_blocking()?),
         // What keeps the world from opening need not be all that is wrong with it.
         Err(WorldError::File(error)) if matches!(error.kind(), FileErrorKind::Damaged(_)) => {

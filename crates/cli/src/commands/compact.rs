@@ -16,7 +16,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    let mut world = World::open(&args.world)?;
+    let mut world = crate::open::to_edit(&args.world)?;
     let size = |world: &World| world.reader().map_or(0, |reader| reader.catalog().size());
     let (before, spinner) = (size(&world), spinner("compacting"));
     world.compact(args.small.then_some(Mode::Small))?;

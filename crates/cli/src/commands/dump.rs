@@ -4,7 +4,7 @@ use crate::args::Region;
 use crate::output::{plain, progress};
 use std::io::{BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
-use tilecraft::{View, World};
+use tilecraft::View;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -18,7 +18,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    let mut world = World::open_read_only(&args.world)?;
+    let mut world = crate::open::to_read(&args.world)?;
     let names: Vec<_> = world.kinds().iter().map(|(_, kind)| plain(&kind.name).into_owned()).collect();
     // A bar would get in among the lines.
     let bar = (!std::io::stdout().is_terminal()).then(|| progress("listing"));

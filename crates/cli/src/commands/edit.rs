@@ -4,8 +4,8 @@ use crate::{WrongUsage, files};
 use anyhow::{Context, Result};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use tilecraft::decode_text;
 use tilecraft::script::{self, VerbError};
-use tilecraft::{World, decode_text};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = verbs())]
@@ -44,7 +44,7 @@ fn read_script(path: &Path) -> Result<(String, String)> {
 pub(crate) fn run(args: &Args) -> Result<()> {
     // Whoever writes to standard input may take a while, and need not keep the world locked meanwhile.
     let script = args.script.as_deref().map(read_script).transpose()?;
-    let mut world = World::open(&args.world)?;
+    let mut world = crate::open::to_edit(&args.world)?;
     match script {
         Some((name, text)) => drop(
             script::run_blocking(&mut world, &text).with_context(|| format!("nothing was saved: {name}"))?,

@@ -2,8 +2,8 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use tilecraft::CellPos;
 use tilecraft::script::parse_cell;
-use tilecraft::{CellPos, World};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -15,7 +15,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    let mut world = World::open_read_only(&args.world)?;
+    let mut world = crate::open::to_read(&args.world)?;
     let explanation = world.blocking(|world| world.explain(args.cell))?;
     Ok(std::io::stdout().write_all(world.describe(&explanation).as_bytes())?)
 }

@@ -4,7 +4,6 @@ use crate::output::{message, progress};
 use crate::{WrongUsage, files};
 use anyhow::{Context, Result, anyhow};
 use std::path::PathBuf;
-use tilecraft::World;
 use tilecraft::cubegroup::kogama::{WriteError, mirror};
 use tilecraft_formats::kogama;
 
@@ -27,7 +26,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         ))
         .into());
     };
-    let mut world = World::open_read_only(&args.world)?;
+    let mut world = crate::open::to_read(&args.world)?;
     let exported = kogama::from_world_blocking(&mut world, progress("exporting"))
         .with_context(|| format!("cannot export {}", args.world.display()))?;
     files::write_whole(&args.file, |file| {

@@ -4,7 +4,7 @@ use crate::args::{NewWorld, Reading};
 use crate::{files, output};
 use std::path::PathBuf;
 use tilecraft::script::parse_cell;
-use tilecraft::{CellPos, Transaction, World};
+use tilecraft::{CellPos, Transaction};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -25,7 +25,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    let mut world = if args.into { World::open(&args.world)? } else { args.new.make(&args.world)? };
+    let mut world =
+        if args.into { crate::open::to_edit(&args.world)? } else { args.new.make(&args.world)? };
     let fragment = args.reading.import(&args.file, world.chunk_size())?;
     let cells = fragment.cells.len();
     world.apply_blocking(&Transaction::new().paste(fragment, args.at.to_array()))?;

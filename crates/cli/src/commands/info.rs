@@ -4,7 +4,7 @@ use crate::output::{plain, progress};
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::PathBuf;
-use tilecraft::{View, World};
+use tilecraft::View;
 
 /// How many names of a list are shown without `--json`.
 const MOST_NAMES: usize = 20;
@@ -19,7 +19,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    let mut world = World::open_read_only(&args.world)?;
+    let mut world = crate::open::to_read(&args.world)?;
     let base = world.summary_blocking(View::Base, progress("counting"))?;
     let brushes = world.brushes().brushes();
     let info = json!({

@@ -119,6 +119,10 @@ impl<T: Value> Chunk for LinearChunk<T> {
         });
     }
 
+    fn heap_bytes(&self) -> usize {
+        self.cells.capacity() * size_of::<Option<T>>()
+    }
+
     fn fill_bytes(size: ChunkSize, area: LocalBox) -> u64 {
         (u64::from(area.max().y) + 1) * layer_cells(size) as u64 * size_of::<Option<T>>() as u64
     }

@@ -6,6 +6,8 @@ mod objects;
 mod open;
 #[cfg(feature = "fs")]
 mod path;
+#[cfg(feature = "http")]
+mod remote;
 mod save;
 pub(crate) mod savegame;
 

@@ -1,0 +1,73 @@
+//! Opening the worlds that commands name, under the memory cap.
+
+use anyhow::{Result, bail};
+use std::path::Path;
+use std::sync::OnceLock;
+use tilecraft::stream::http::{HttpOptions, is_url};
+use tilecraft::{Scratch, World};
+
+const DEFAULT_MEMORY: usize = 2_000_000_000;
+const LEAST_MEMORY: usize = 16_000_000;
+
+static MEMORY: OnceLock<usize> = OnceLock::new();
+
+/// Reads a size such as `256MB`, `1.5G` or `512MiB`. A bare number is in megabytes.
+pub(crate) fn size(text: &str) -> Result<usize, String> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = match unit.to_ascii_lowercase().as_str() {
+        "" | "m" | "mb" => Some(1e6),
+        "g" | "gb" => Some(1e9),
+        "mib" => Some(f64::from(1 << 20)),
+        "gib" => Some(f64::from(1 << 30)),
+        _ => None,
+    };
+    match unit.zip(number.trim().parse::<f64>().ok()).map(|(unit, number)| (unit * number) as usize) {
+        Some(bytes @ LEAST_MEMORY..) => Ok(bytes),
+        Some(_) => Err("it must be at least 16MB".into()),
+        None => Err("write a size, such as 256MB or 2GB".into()),
+    }
+}
+
+pub(crate) fn set_memory(bytes: usize) {
+    MEMORY.get_or_init(|| bytes);
+}
+
+/// About the most that the whole command should take.
+pub(crate) fn memory() -> usize {
+    MEMORY.get().copied().unwrap_or(DEFAULT_MEMORY)
+}
+
+pub(crate) fn url(path: &Path) -> Option<&str> {
+    path.to_str().filter(|text| is_url(text))
+}
+
+/// Gives a world's chunks half of the memory, which leaves the rest for what is made from them.
+pub(crate) fn capped(mut world: World) -> World {
+    world.set_memory_cap(Some(memory() / 2));
+    world
+}
+
+/// [`capped`], with unsaved chunks spilling to the disk that will hold the world at `path`.
+pub(crate) fn spilling(world: World, path: &Path) -> World {
+    let mut world = capped(world);
+    let beside = Scratch::in_folder(path.with_file_name("").join("."));
+    // With no scratch store, unsaved chunks stay in memory, and a folder that is wrong fails the save.
+    if let Ok(scratch) = beside.or_else(|_| Scratch::in_folder(std::env::temp_dir())) {
+        world.set_scratch(scratch);
+    }
+    world
+}
+
+/// A file or a URL, beside any writer.
+pub(crate) fn to_read(path: &Path) -> Result<World, tilecraft::WorldError> {
+    url(path)
+        .map_or_else(|| World::open_read_only(path), |url| World::open_url(url, HttpOptions::default()))
+        .map(capped)
+}
+
+pub(crate) fn to_edit(path: &Path) -> Result<World> {
+    if url(path).is_some() {
+        bail!("a world on a web server can only be read; download it, or export it to a .tcw, to change it");
+    }
+    Ok(spilling(World::open(path)?, path))
+}
