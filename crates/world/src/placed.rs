@@ -10,6 +10,7 @@
 //! use tilecraft::{CellBox, World};
 //!
 //! let mut world = World::new();
+//! world.register_type(tilecraft::placed::object_type("lamp"));
 //! let mut edit = world.object_edit();
 //! let lamp = edit.create_with(Transform::at([2.5, 1.0, -7.25]).on(Object::new("lamp")))?;
 //! let changes = edit.finish();
