@@ -1,13 +1,14 @@
 //! Arguments that several commands share.
 
 use crate::files;
+use crate::output::{message, progress};
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use tilecraft::script::parse_cell;
 use tilecraft::{CellBox, CellPos, ChunkSize, Settings, Tileset, World};
-use tilecraft_formats::heightmap::{Encoding, HeightmapOptions};
-use tilecraft_formats::{ImportOptions, Imported};
+use tilecraft_formats::heightmap::Encoding;
+use tilecraft_formats::{ImportOptions, Linked, Report, import_into_blocking};
 
 /// Exactly `N` numbers with one of `separators` between them.
 pub(crate) fn numbers<T: FromStr, const N: usize>(
@@ -100,24 +101,38 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    /// Reads a file, and tells the user what was left out or assumed.
-    pub(crate) fn import(&self, file: &Path, chunk_size: ChunkSize) -> Result<tilecraft::Fragment> {
-        let mut heightmap = HeightmapOptions::default();
-        heightmap.vertical_scale = self.vertical_scale;
-        heightmap.encoding = match self.encoding {
+    fn options(&self, file: &Path) -> ImportOptions {
+        let mut options = ImportOptions::default();
+        options.heightmap.vertical_scale = self.vertical_scale;
+        options.heightmap.encoding = match self.encoding {
             EncodingName::Grey => Encoding::Grey,
             EncodingName::TerrainRgb => Encoding::TerrainRgb,
             EncodingName::Terrarium => Encoding::Terrarium,
         };
-        let mut options = ImportOptions::default();
-        (options.chunk_size, options.heightmap) = (chunk_size, heightmap);
         options.extension = file.extension().map(|extension| extension.to_string_lossy().into_owned());
-        let imported =
-            tilecraft_formats::import(&files::read(file)?, &options, crate::output::progress("importing"));
-        let Imported { fragment, notes, .. } =
-            imported.with_context(|| format!("cannot import {}", file.display()))?;
-        notes.iter().for_each(|note| crate::output::message(format_args!("note: {note}")));
-        Ok(fragment)
+        options.linked = Linked::beside(file);
+        options
+    }
+
+    /// Reads a file's cells whole, and tells the user what was left out or assumed.
+    pub(crate) fn import(&self, file: &Path, chunk_size: ChunkSize) -> Result<tilecraft::Fragment> {
+        let mut options = self.options(file);
+        options.chunk_size = chunk_size;
+        let imported = tilecraft_formats::import(&files::read(file)?, &options, progress("importing"));
+        let imported = imported.with_context(|| format!("cannot import {}", file.display()))?;
+        imported.notes.iter().for_each(|note| message(format_args!("note: {note}")));
+        Ok(imported.fragment)
+    }
+
+    /// Adds a file to a world piece by piece, and tells the user what was left out or assumed.
+    pub(crate) fn import_into(&self, world: &mut World, file: &Path, at: CellPos) -> Result<Report> {
+        let input =
+            files::open_rewindable(file).with_context(|| format!("cannot read {}", file.display()))?;
+        let report =
+            import_into_blocking(world, input, at.to_array(), &self.options(file), progress("importing"));
+        let report = report.with_context(|| format!("cannot import {}", file.display()))?;
+        report.notes.iter().for_each(|note| message(format_args!("note: {note}")));
+        Ok(report)
     }
 }
 

@@ -11,6 +11,20 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
+/// Opens a file to read more than once. What comes from a pipe is kept in a temporary file.
+pub(crate) fn open_rewindable(path: &Path) -> Result<std::io::BufReader<std::fs::File>> {
+    const MOST_PIPED: u64 = 2 << 30;
+    let mut file = std::fs::File::open(path)?;
+    if std::io::Seek::rewind(&mut file).is_err() {
+        let mut copy = tempfile::tempfile()?;
+        if std::io::copy(&mut std::io::Read::take(file, MOST_PIPED + 1), &mut copy)? > MOST_PIPED {
+            bail!("more than {} GiB came through the pipe", MOST_PIPED >> 30);
+        }
+        file = copy;
+    }
+    Ok(std::io::BufReader::with_capacity(1 << 16, file))
+}
+
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

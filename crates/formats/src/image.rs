@@ -65,16 +65,23 @@ fn decode_png(bytes: &[u8]) -> Result<Pixels, ImageError> {
     let size = decoder.read_header_info().map_err(damaged)?.size().into();
     check_size(size, bytes)?;
     let mut reader = decoder.read_info().map_err(damaged)?;
-    let mut samples = vec![0; reader.output_buffer_size().ok_or(ImageError::TooLarge(size[0], size[1]))?];
-    let frame = reader.next_frame(&mut samples).map_err(damaged)?;
+    let (count, mut pixels) = (size[0] as usize * size[1] as usize, Vec::new());
+    pixels.try_reserve_exact(count).map_err(|_| ImageError::TooLarge(size[0], size[1]))?;
+    pixels.resize(count, [0; 4]);
+    let frame = reader.next_frame(pixels.as_flattened_mut()).map_err(damaged)?;
     let pixel = |samples: &[u8]| match *samples {
         [r, g, b, a] => [r, g, b, a],
         [r, g, b] => [r, g, b, u8::MAX],
         [grey, a] => [grey, grey, grey, a],
         _ => [samples[0], samples[0], samples[0], u8::MAX],
     };
-    let pixels = samples[..frame.buffer_size()].chunks_exact(frame.color_type.samples()).map(pixel);
-    Ok(([frame.width, frame.height], pixels.collect()))
+    let (count, channels) = (frame.width as usize * frame.height as usize, frame.color_type.samples());
+    // In place, and from the end so that no sample is overwritten before it is read.
+    for index in (0..count).rev() {
+        pixels[index] = pixel(&pixels.as_flattened()[index * channels..][..channels]);
+    }
+    pixels.truncate(count);
+    Ok(([frame.width, frame.height], pixels))
 }
 
 fn decode_jpeg(bytes: &[u8]) -> Result<Pixels, ImageError> {

@@ -1,18 +1,22 @@
-//! Other tools' files, as tiles for a Tilecraft world.
+//! Other tools' files, into and out of a Tilecraft world.
 //!
 //! ```no_run
-//! use tilecraft::{Transaction, World};
-//! use tilecraft_formats::{ImportOptions, import};
+//! use std::{fs::File, io::BufReader};
+//! use tilecraft_formats::{ImportOptions, import_into_blocking};
 //!
-//! let mut world = World::new();
-//! let imported = import(&std::fs::read("castle.vox")?, &ImportOptions::default(), |_, _| {})?;
-//! imported.notes.iter().for_each(|note| eprintln!("{note}"));
-//! world.apply(&Transaction::new().paste(imported.fragment, [0, 0, 0]))?;
+//! let mut world = tilecraft::World::new();
+//! let file = BufReader::new(File::open("castle.vox")?);
+//! let report = import_into_blocking(&mut world, file, [0, 0, 0], &ImportOptions::default(), |_, _| {})?;
+//! report.notes.iter().for_each(|note| eprintln!("{note}"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! [`import_into_blocking`] works piece by piece, so the result may be larger than memory. [`import`]
+//! gives the whole file as a value, which makes one transaction that can be undone.
+//!
 //! Each format is a feature and a module. Imports fill the body slot, and turn but never mirror.
-//! `formats` works on bytes and never opens a file.
+//! `formats` works on readers and writers. It opens only the files that a [`Linked`] lets it.
+//! `docs/formats.md` says what each format keeps and loses.
 
 #[cfg(feature = "heightmap")]
 pub mod heightmap;
@@ -21,7 +25,11 @@ pub mod image;
 mod import;
 #[cfg(feature = "kogama")]
 pub mod kogama;
+#[cfg(feature = "schem")]
+pub mod schem;
+#[cfg(feature = "tiled")]
+pub mod tiled;
 #[cfg(feature = "vox")]
 pub mod vox;
 
-pub use import::{ImportError, ImportOptions, Imported, import};
+pub use import::{ImportError, ImportOptions, Imported, Linked, Report, import, import_into_blocking};

@@ -23,6 +23,11 @@ pub struct Terrain {
     /// The y of each column's top cell, row by row; `None` for a hole.
     tops: Vec<Option<i32>>,
     snow_line: Option<i32>,
+    /// The z of the first row.
+    first_row: i32,
+    /// The y of the lowest cells.
+    floor: i32,
+    highest: Option<i32>,
 }
 
 impl Terrain {
@@ -30,7 +35,17 @@ impl Terrain {
     pub fn from_fn(width: u32, depth: u32, top: impl Fn(u32, u32) -> Option<i32> + Sync + Send) -> Self {
         let rows =
             parallel::map(&Vec::from_iter(0..depth), |&z| Vec::from_iter((0..width).map(|x| top(x, z))));
-        Self { width: width as usize, tops: rows.concat(), snow_line: None }
+        let tops = rows.concat();
+        let known = || tops.iter().flatten().copied();
+        let (floor, highest) = (known().fold(0, i32::min), known().max());
+        Self { width: width as usize, tops, snow_line: None, first_row: 0, floor, highest }
+    }
+
+    /// As some rows of larger ground: the first is at z = `first_row`, and columns reach down to
+    /// `floor`. A band gives the same cells as the whole if it has a spare row on each side.
+    #[must_use]
+    pub fn as_band(self, first_row: i32, floor: i32) -> Self {
+        Self { first_row, floor: floor.min(self.floor), ..self }
     }
 
     /// With snow from about this height up.
@@ -41,17 +56,16 @@ impl Terrain {
 
     /// The y of a column's top cell.
     pub fn top(&self, x: i32, z: i32) -> Option<i32> {
-        let (x, z) = (usize::try_from(x).ok().filter(|&x| x < self.width)?, usize::try_from(z).ok()?);
+        let x = usize::try_from(x).ok().filter(|&x| x < self.width)?;
+        let z = usize::try_from(z.checked_sub(self.first_row)?).ok()?;
         *self.tops.get(z * self.width + x)?
     }
 
     /// The box that its cells take. Columns stand on y = 0, or on the lowest top if that is lower.
     pub fn bounds(&self) -> Option<CellBox> {
-        let (low, high) = (self.tops.iter().flatten().min()?, self.tops.iter().flatten().max()?);
-        Some(CellBox::new(
-            [0, 0.min(*low), 0],
-            [self.width as i32 - 1, *high, (self.tops.len() / self.width) as i32 - 1],
-        ))
+        let highest = self.highest?;
+        let last_row = self.first_row.saturating_add((self.tops.len() / self.width) as i32 - 1);
+        Some(CellBox::new([0, self.floor, self.first_row], [self.width as i32 - 1, highest, last_row]))
     }
 
     /// The kind of a column's top cell, and of the cells just under it.
@@ -82,24 +96,45 @@ impl Terrain {
         size: ChunkSize,
         mut progress: impl FnMut(u64, u64),
     ) -> Result<Fragment, WorldError> {
-        let (mut fragment, starter) = (Fragment::new(size), Tileset::starter());
-        let mut tiles = Vec::new();
-        for kind in KINDS.into_iter().filter_map(|name| starter.kinds().find(name)) {
-            tiles.push(Tile::new(StoredKind::with_look(starter.kinds(), kind).define(&mut fragment.kinds)?));
-        }
+        let mut fragment = Fragment::new(size);
         let Some(bounds) = self.bounds() else { return Ok(fragment) };
         fragment.cells.check_fill(bounds)?;
         let stacks: Vec<_> = Rect::from(bounds).stacks(size).collect();
         let rows: Vec<_> = stacks.chunk_by(|a, b| a.z == b.z).collect();
         for (done, row) in (1..).zip(&rows) {
-            for (key, chunk) in
-                parallel::map(row, |&stack| self.stack(stack, size, bounds, &tiles)).into_iter().flatten()
-            {
-                fragment.cells.insert_chunk(key, chunk)?;
-            }
+            self.build_stacks(row, bounds, &mut fragment)?;
             progress(done, rows.len() as u64);
         }
         Ok(fragment)
+    }
+
+    /// Adds to `fragment` the whole stacks of chunks that touch `columns`, built in parallel.
+    ///
+    /// # Errors
+    /// If the fragment's table of kinds is full.
+    pub fn build(&self, columns: Rect, fragment: &mut Fragment) -> Result<(), WorldError> {
+        let Some(bounds) = self.bounds() else { return Ok(()) };
+        let stacks: Vec<_> =
+            columns.intersection(bounds.into()).stacks(fragment.cells.chunk_size()).collect();
+        self.build_stacks(&stacks, bounds, fragment)
+    }
+
+    fn build_stacks(
+        &self,
+        stacks: &[StackKey],
+        bounds: CellBox,
+        fragment: &mut Fragment,
+    ) -> Result<(), WorldError> {
+        let (size, starter, mut tiles) = (fragment.cells.chunk_size(), Tileset::starter(), Vec::new());
+        for kind in KINDS.into_iter().filter_map(|name| starter.kinds().find(name)) {
+            tiles.push(Tile::new(StoredKind::with_look(starter.kinds(), kind).define(&mut fragment.kinds)?));
+        }
+        for (key, chunk) in
+            parallel::map(stacks, |&stack| self.stack(stack, size, bounds, &tiles)).into_iter().flatten()
+        {
+            fragment.cells.insert_chunk(key, chunk)?;
+        }
+        Ok(())
     }
 
     fn stack(

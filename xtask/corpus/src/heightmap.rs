@@ -4,8 +4,8 @@ use crate::manifest::Row;
 use anyhow::{Context, Result, ensure};
 use std::collections::HashSet;
 use tilecraft::{CellBox, Slot};
+use tilecraft_formats::ImportOptions;
 use tilecraft_formats::heightmap::{self, Encoding};
-use tilecraft_formats::{ImportOptions, import};
 
 pub(crate) fn check(row: &Row<'_>, bytes: &[u8]) -> Result<()> {
     // With each encoding, the scale to import at and the y that a stored value should then have.
@@ -29,7 +29,7 @@ pub(crate) fn check(row: &Row<'_>, bytes: &[u8]) -> Result<()> {
 
     let mut options = ImportOptions::default();
     (options.heightmap.encoding, options.heightmap.vertical_scale) = (encoding, Some(scale));
-    let mut world = crate::saved_and_reopened(import(bytes, &options, |_, _| {})?.fragment)?;
+    let mut world = crate::imported(bytes, &options)?.0;
     world.load_area_blocking(CellBox::EVERYWHERE)?;
     let (cells, width) = (world.loaded_map(Slot::Body)?, image.size()[0] as i32);
     let mut expected = 0;

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 use tilecraft::CellPos;
 use tilecraft::cubegroup::kogama::{Cube, Model, Official, Serializer};
-use tilecraft_formats::{ImportOptions, import, kogama};
+use tilecraft_formats::{ImportOptions, kogama};
 
 /// Rows, cubes and shaped cubes of `real/mech_grande.bin`, and the SHA-256 of what the reference
 /// writes for them.
@@ -45,7 +45,7 @@ fn round_trips(format: &dyn Serializer, bytes: &[u8]) -> Result<(Model, Model)> 
     ensure!(written(format, &loaded.model)? == bytes, "its rows write back to other bytes");
     let mut options = ImportOptions::default();
     options.extension = Some(format.extension().to_owned());
-    let mut world = crate::saved_and_reopened(import(bytes, &options, |_, _| {})?.fragment)?;
+    let mut world = crate::imported(bytes, &options)?.0;
     let exported = kogama::from_world_blocking(&mut world, |_, _| {})?.model;
     ensure!(exported == loaded.model.regrouped(), "other cubes come out of a world than went in");
     Ok((loaded.model, exported))

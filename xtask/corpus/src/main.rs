@@ -4,6 +4,10 @@
 mod heightmap;
 mod kogama;
 mod manifest;
+mod schem;
+mod support;
+mod tally;
+mod tiled;
 mod vox;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -12,20 +16,27 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use tilecraft::codec::Bytes;
 use tilecraft::codec::file::{FileReader, MemoryStorage};
-use tilecraft::{Fragment, Tileset, Transaction, World};
-use tilecraft_formats::{ImportOptions, import};
+use tilecraft::{Tileset, World};
+use tilecraft_formats::{ImportOptions, import, import_into_blocking};
 
-/// A world of these tiles, as it comes back from its file.
-fn saved_and_reopened(fragment: Fragment) -> Result<World> {
-    let (mut world, storage) = (World::new(), MemoryStorage::new());
-    world.apply(&Transaction::new().paste(fragment, [0; 3]))?;
+/// A world as it comes back from its file.
+fn saved_and_reopened(mut world: World) -> Result<World> {
+    let storage = MemoryStorage::new();
     world.save_to(storage.clone())?;
     Ok(World::from_reader(FileReader::open(Bytes::from(storage.to_vec()))?, |_| Ok(Tileset::starter()))?)
+}
+
+/// The world that `tilecraft import` would make, as it comes back from its file, and the notes.
+fn imported(bytes: &[u8], options: &ImportOptions) -> Result<(World, Vec<String>)> {
+    let mut world = World::new();
+    let report = import_into_blocking(&mut world, std::io::Cursor::new(bytes), [0; 3], options, |_, _| {})?;
+    Ok((saved_and_reopened(world)?, report.notes))
 }
 
 type Check = fn(&Row<'_>, &[u8]) -> Result<()>;
 
 fn run(row: &Row<'_>, bytes: &[u8], check: Check) -> Result<()> {
+    support::check_identity(row, bytes)?;
     let refused = || import(bytes, &ImportOptions::default(), |_, _| {}).is_err();
     match row.field("expect") {
         "error" if refused() => Ok(()),
@@ -40,17 +51,19 @@ fn main() -> Result<()> {
     let path = dir.join("manifest.tsv");
     let text = std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let (mut results, mut skipped) = (Vec::new(), BTreeMap::<&str, usize>::new());
-    for row in manifest::rows(&text) {
+    for row in manifest::rows(&dir, &text) {
         let check: Check = match row.field("kind") {
             "vox" => vox::check,
             "heightmap" => heightmap::check,
-            "support" => continue,
+            "tiled" => tiled::check,
+            "schem" => schem::check,
+            "support" => support::check,
             kind => {
                 *skipped.entry(kind).or_default() += 1;
                 continue;
             }
         };
-        let bytes = std::fs::read(dir.join(row.field("path")));
+        let bytes = std::fs::read(row.file());
         results.push((
             row.field("path").to_owned(),
             bytes.map_err(Into::into).and_then(|bytes| run(&row, &bytes, check)),

@@ -1,32 +1,34 @@
 //! The rows of kind `vox`. The manifest counts in the file's own axes, with z up.
 
 use crate::manifest::Row;
-use anyhow::{Context, Result};
-use tilecraft::{CellBox, View};
-use tilecraft_formats::{ImportOptions, import};
+use crate::tally;
+use anyhow::{Context, Result, ensure};
+use tilecraft::{CellBox, CellPos, Tile, World};
+use tilecraft_formats::{ImportOptions, vox};
+
+fn coloured(world: &World, tiles: &[(CellPos, Tile)]) -> Result<Vec<(CellPos, [u8; 4])>> {
+    let colour = |&(pos, tile): &(CellPos, Tile)| {
+        let cube = world.kinds()[tile.kind()].cube().context("a voxel is not a cube")?;
+        Ok((pos, world.kinds().materials()[cube.materials[0].index()].colour))
+    };
+    tiles.iter().map(colour).collect()
+}
 
 pub(crate) fn check(row: &Row<'_>, bytes: &[u8]) -> Result<()> {
-    let mut world = crate::saved_and_reopened(import(bytes, &ImportOptions::default(), |_, _| {})?.fragment)?;
-    let (mut cells, mut bounds, mut pos_sum, mut rgb_sum) = (0, None::<CellBox>, [0i64; 3], [0u64; 3]);
-    world.scan_tiles_blocking(
-        CellBox::EVERYWHERE,
-        View::Base,
-        |_, _| {},
-        |world, pos, _, tile| {
-            let pos = [pos.x, -1 - pos.z, pos.y];
-            let cube = world.kinds()[tile.kind()].cube().context("a voxel is not a cube")?;
-            let colour = world.kinds().materials()[cube.materials[0].index()].colour;
-            cells += 1;
-            bounds = Some(bounds.map_or(CellBox::single(pos), |bounds| bounds.union(CellBox::single(pos))));
-            pos_sum = std::array::from_fn(|a| pos_sum[a] + i64::from(pos[a]));
-            rgb_sum = std::array::from_fn(|a| rgb_sum[a] + u64::from(colour[a]));
-            anyhow::Ok(())
-        },
+    let (mut world, _) = crate::imported(bytes, &ImportOptions::default())?;
+    let tiles = tally::tiles(&mut world)?;
+    tally::check(row, &tiles, |pos| [pos.x, -1 - pos.z, pos.y])?;
+    let cells = coloured(&world, &tiles)?;
+    row.expect(
+        "rgb_sum",
+        &[0, 1, 2].map(|i| cells.iter().map(|cell| u64::from(cell.1[i])).sum::<u64>()),
+        ",",
     )?;
-    let min = bounds.map_or([0; 3], |bounds| bounds.min().to_array());
-    row.expect("cells", &[cells], "")?;
-    row.expect("size", &bounds.map_or([0; 3], CellBox::size), "x")?;
-    row.expect("min", &min, ",")?;
-    row.expect("pos_sum", &[0, 1, 2].map(|a| pos_sum[a] - cells * i64::from(min[a])), ",")?;
-    row.expect("rgb_sum", &rgb_sum, ",")
+
+    let mut exported = Vec::new();
+    vox::write_blocking(&mut world, CellBox::EVERYWHERE, &mut exported, |_, _| {})?;
+    let (mut again, _) = crate::imported(&exported, &ImportOptions::default())?;
+    let tiles = tally::tiles(&mut again)?;
+    ensure!(coloured(&again, &tiles)? == cells, "it does not come back the same from an export");
+    Ok(())
 }

@@ -11,17 +11,21 @@ use tilecraft_formats::kogama;
 pub(crate) struct Args {
     /// The .tcw file to read
     world: PathBuf,
-    /// The file to write, or to replace: a KoGaMa model (.bin, .ktm or .kscubes)
+    /// The file to write, or to replace: a MagicaVoxel scene (.vox) or a KoGaMa model (.bin, .ktm or .kscubes)
     file: PathBuf,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
+    if files::has_extension(&args.file, "vox") {
+        let mut world = crate::open::to_read(&args.world)?;
+        return super::export_vox::write(&mut world, tilecraft::CellBox::EVERYWHERE, &args.file);
+    }
     let extension = args.file.extension().map(|extension| extension.to_string_lossy());
     let Some(format) = extension.as_deref().and_then(kogama::format_for) else {
         let found = extension.map_or("a file with no extension".into(), |extension| format!(".{extension}"));
         let known = kogama::FORMATS.map(|format| format!(".{}", format.extension())).join(", ");
         return Err(WrongUsage(format!(
-            "{}: cannot export to {found}; the formats are {known}",
+            "{}: cannot export to {found}; the formats are {known}, .vox",
             args.file.display()
         ))
         .into());

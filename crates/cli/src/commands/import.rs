@@ -4,11 +4,12 @@ use crate::args::{NewWorld, Reading};
 use crate::{files, output};
 use std::path::PathBuf;
 use tilecraft::script::parse_cell;
-use tilecraft::{CellPos, Transaction};
+use tilecraft::CellPos;
+use tilecraft_formats::Report;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The other tool's file
+    /// A MagicaVoxel .vox, a Tiled .tmx, .tmj or .json, a Sponge .schem, a PNG heightmap or a KoGaMa model
     file: PathBuf,
     /// The .tcw file to make, or to add to
     world: PathBuf,
@@ -27,14 +28,13 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let mut world =
         if args.into { crate::open::to_edit(&args.world)? } else { args.new.make(&args.world)? };
-    let fragment = args.reading.import(&args.file, world.chunk_size())?;
-    let cells = fragment.cells.len();
-    world.apply_blocking(&Transaction::new().paste(fragment, args.at.to_array()))?;
+    let Report { cells, objects, .. } = args.reading.import_into(&mut world, &args.file, args.at)?;
     if args.into {
         files::save_world(&mut world)?;
     } else {
         args.new.save(&mut world, &args.world)?;
     }
-    output::message(format_args!("imported {cells} cells into {}", args.world.display()));
+    let objects = if objects > 0 { format!(" and {objects} objects") } else { String::new() };
+    output::message(format_args!("imported {cells} cells{objects} into {}", args.world.display()));
     Ok(())
 }

@@ -7,6 +7,7 @@ mod dump;
 mod edit;
 mod explain;
 mod export;
+mod export_vox;
 mod import;
 mod info;
 mod new;

@@ -1,32 +1,33 @@
 //! From a model to tiles.
 
-use super::{format_for, material_name};
-use crate::{ImportError, Imported};
+use super::material_name;
+use crate::ImportError;
+use crate::import::{Input, Output};
 use std::collections::HashMap;
 use tilecraft::cubegroup::kogama::{Cube, KsCubes, Ktm, Loaded, Model, Serializer, mirror};
 use tilecraft::grid::{Kind, KindError, KindTable, Look, Material, MaterialId};
 use tilecraft::{CellBox, ChunkSize, Fragment, Tile, WorldError};
 
 /// The game's own format has no magic, so only its extension shows it.
-pub(crate) fn recognise(bytes: &[u8], extension: Option<&str>) -> Option<&'static dyn Serializer> {
-    if bytes.starts_with(&Ktm::MAGIC) {
+pub(crate) fn recognise(head: &[u8]) -> Option<&'static dyn Serializer> {
+    if head.starts_with(&Ktm::MAGIC) {
         Some(&Ktm)
-    } else if bytes.starts_with(&KsCubes::MAGIC) {
+    } else if head.starts_with(&KsCubes::MAGIC) {
         Some(&KsCubes)
     } else {
-        format_for(extension?)
+        None
     }
 }
 
-pub(crate) fn read(
+pub(crate) fn import(
     format: &dyn Serializer,
-    mut bytes: &[u8],
-    chunk_size: ChunkSize,
-    progress: impl FnMut(u64, u64),
-) -> Result<Imported, ImportError> {
+    mut input: &mut dyn Input,
+    out: &mut Output<'_>,
+) -> Result<(), ImportError> {
     let _span = tracing::debug_span!("read_kogama").entered();
-    let Loaded { model, warnings, .. } = format.read(&mut bytes)?;
-    let mut notes: Vec<_> = warnings.iter().map(ToString::to_string).collect();
+    let Loaded { model, warnings, .. } = format.read(&mut input)?;
+    let notes = &mut out.notes;
+    notes.extend(warnings.iter().map(ToString::to_string));
     if model.scale() != 1.0 {
         notes.push(format!("the model's scale of {} is left out: each cube is one cell", model.scale()));
     }
@@ -35,7 +36,8 @@ pub(crate) fn read(
             "the file has only the numbers of the game's materials, so their colours are stand-ins".into(),
         );
     }
-    Ok(Imported { fragment: to_fragment(&model, chunk_size, progress)?, notes })
+    out.piece = to_fragment(&model, out.chunk_size(), |done, total| out.progress(done, total))?;
+    Ok(())
 }
 
 /// A model's cubes as tiles, with every material and corner. Where rows overlap, the later counts.

@@ -1,22 +1,28 @@
 //! Follows the scene graph to the place of each visible model.
 
 use super::VoxError;
-use super::parse::{File, Model, Role};
-use tilecraft::grid::{CellPos, Orientation};
+use super::model::Model;
+use super::parse::{File, Role};
+use tilecraft::grid::{CellBox, CellPos, Orientation};
 
 const MAX_DEPTH: usize = 256;
 /// Groups may share children, so a small file can describe an astronomical scene.
-const MAX_VISITS: u64 = 1_000_000;
-const MAX_VOXELS: u64 = 2_000_000_000;
+pub(super) const MAX_VISITS: u64 = 1_000_000;
+/// A scene may place this many voxels, and [`MAX_REPEATS`] more for each that it stores.
+const FREE_VOXELS: u64 = 1 << 28;
+const MAX_REPEATS: u64 = 16;
+/// A model's corner lies nearer to the origin than this, which keeps its voxels within `i32`.
+pub(super) const MAX_REACH: u32 = (1 << 31) - 257;
 
 pub(super) struct Instance<'a> {
-    pub(super) model: &'a Model<'a>,
+    pub(super) model: &'a Model,
     turn: Orientation,
     /// Where the model's voxel (0, 0, 0) lands, in the file's axes.
     corner: [i32; 3],
 }
 
 pub(super) struct Placed<'a> {
+    /// Each goes over those before it.
     pub(super) instances: Vec<Instance<'a>>,
     pub(super) notes: Vec<String>,
 }
@@ -29,16 +35,19 @@ struct Transform {
 
 impl<'a> Instance<'a> {
     /// `None` if a voxel could land past the ends of `i32`.
-    fn new(model: &'a Model<'a>, Transform { turn, shift }: Transform) -> Option<Self> {
+    fn new(model: &'a Model, Transform { turn, shift }: Transform) -> Option<Self> {
         // It is the centre of a voxel that turns about the pivot, so count in half cells. Turning
         // its corner would be one cell out on every negated axis.
         let centre = turn.apply(model.size.map(|side| 1 - 2 * i64::from(side / 2)));
         let axis = |a: usize| {
-            i32::try_from(centre[a].div_euclid(2) + shift[a])
-                .ok()
-                .filter(|v| v.unsigned_abs() < (1 << 31) - 257)
+            i32::try_from(centre[a].div_euclid(2) + shift[a]).ok().filter(|v| v.unsigned_abs() < MAX_REACH)
         };
         Some(Self { model, turn, corner: [axis(0)?, axis(1)?, axis(2)?] })
+    }
+
+    /// The box that its voxels take, if it has any.
+    pub(super) fn bounds(&self) -> Option<CellBox> {
+        self.model.bounds.map(|[low, high]| CellBox::new(self.cell(low), self.cell(high)))
     }
 
     #[inline]
@@ -48,7 +57,7 @@ impl<'a> Instance<'a> {
     }
 }
 
-pub(super) fn place<'a>(file: &'a File<'a>) -> Result<Placed<'a>, VoxError> {
+pub(super) fn place(file: &File) -> Result<Placed<'_>, VoxError> {
     let mut walk = Walk {
         file,
         instances: Vec::new(),
@@ -67,11 +76,15 @@ pub(super) fn place<'a>(file: &'a File<'a>) -> Result<Placed<'a>, VoxError> {
     }
     let hidden = (walk.hidden > 0).then(|| format!("left out {} hidden object(s)", walk.hidden));
     let animated = walk.animated.then(|| "took the first frame of an animation".to_owned());
+    // Where models overlap, version 150 shows the later one and version 200 the earlier.
+    if file.version >= 200 {
+        walk.instances.reverse();
+    }
     Ok(Placed { instances: walk.instances, notes: hidden.into_iter().chain(animated).collect() })
 }
 
 struct Walk<'a> {
-    file: &'a File<'a>,
+    file: &'a File,
     instances: Vec<Instance<'a>>,
     path: Vec<i32>,
     visits: u64,
@@ -118,9 +131,10 @@ impl Walk<'_> {
         let model = usize::try_from(id).ok().and_then(|id| self.file.models.get(id));
         let model = model
             .ok_or_else(|| format!("it shows model {id}, and the file has {}", self.file.models.len()))?;
-        self.voxels += model.voxels.len() as u64;
-        if self.voxels > MAX_VOXELS {
-            return Err(format!("the scene places more than {MAX_VOXELS} voxels"));
+        self.voxels += model.count;
+        let limit = FREE_VOXELS + MAX_REPEATS * self.file.voxels;
+        if self.voxels > limit {
+            return Err(format!("the scene repeats its models to more than {limit} voxels"));
         }
         self.instances.push(Instance::new(model, transform).ok_or("it lies beyond the largest coordinate")?);
         Ok(())

@@ -2,15 +2,27 @@
 //!
 //! A scene is read as MagicaVoxel shows its first frame: nested transforms and mirrors are applied,
 //! and hidden nodes and layers are left out. Its `(x, y, z)`, with z up, becomes `(x, z, -1 - y)`,
-//! which turns it without mirroring.
+//! which turns it without mirroring. [`write_blocking`] does the reverse.
 
+mod export;
 mod graph;
+mod model;
 mod palette;
 mod parse;
+mod reduce;
 
+pub use export::{ExportError, Exported, write_blocking};
+
+use crate::ImportError;
+use crate::import::{Input, MAX_CHUNKS, Output};
+use graph::{Instance, Placed};
+use std::collections::BTreeMap;
+use std::io::Cursor;
 use thiserror::Error;
-use tilecraft::grid::{ChunkSize, Map, PackedChunk};
-use tilecraft::{Fragment, WorldError};
+use tilecraft::grid::{ChunkSize, Map};
+
+/// The most voxels along a side of a model.
+const MODEL_SIDE: u32 = 256;
 
 /// Why a `.vox` file was refused.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
@@ -25,7 +37,7 @@ pub enum VoxError {
         /// Its four-letter name.
         section: String,
         /// Where it begins.
-        offset: usize,
+        offset: u64,
         /// What is wrong with it.
         problem: String,
     },
@@ -51,57 +63,100 @@ pub struct Scene {
     pub notes: Vec<String>,
 }
 
-impl Scene {
-    /// Its cells as cubes, with a kind for each colour.
-    ///
-    /// # Errors
-    /// Never, for a scene as [`read`] made it.
-    pub fn to_fragment(&self) -> Result<Fragment, WorldError> {
-        let mut fragment = Fragment::new(self.cells.chunk_size());
-        let mut tiles = Vec::new();
-        for [red, green, blue, _] in self.palette {
-            tiles.push(fragment.colour_tile([red, green, blue])?);
-        }
-        for (key, chunk) in self.cells.chunks() {
-            fragment.cells.insert_chunk(
-                key,
-                PackedChunk::clone(chunk).map_values(|&colour| tiles[usize::from(colour)]),
-            )?;
-        }
-        Ok(fragment)
-    }
+pub(crate) fn recognises(head: &[u8]) -> bool {
+    head.starts_with(b"VOX ")
 }
 
-/// Whether `bytes` begin as a MagicaVoxel file does.
-pub fn recognises(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"VOX ")
-}
-
-/// Reads a scene. `progress` hears how many voxels have been placed, and of how many.
+/// Reads a whole scene as colour indices. `progress` hears how many voxels have been placed, and of
+/// how many.
 ///
 /// # Errors
-/// If the file is cut short or malformed, or its scene graph has a cycle, is more than 256 nodes deep,
-/// or places more than a million nodes or two billion voxels.
+/// If the file is cut short or malformed, its scene graph has a cycle, or it is over one of the limits
+/// in `docs/formats.md`.
 pub fn read(
     bytes: &[u8],
     chunk_size: ChunkSize,
     mut progress: impl FnMut(u64, u64),
-) -> Result<Scene, VoxError> {
-    let _span = tracing::debug_span!("read_vox").entered();
-    let file = parse::parse(bytes)?;
-    let graph::Placed { mut instances, notes } = graph::place(&file)?;
-    // Where models overlap, version 150 shows the later one and version 200 the earlier.
-    if file.version >= 200 {
-        instances.reverse();
-    }
-    let total = instances.iter().map(|instance| instance.model.voxels.len() as u64).sum();
+) -> Result<Scene, ImportError> {
+    let mut input = Cursor::new(bytes);
+    let file = parse::parse(&mut input)?;
+    let Placed { instances, notes } = place(&file, chunk_size)?;
+    let total = instances.iter().map(|instance| instance.model.count).sum();
     let (mut cells, mut done) = (Map::new(chunk_size), 0);
     for instance in instances {
-        for voxels in instance.model.voxels.chunks(1 << 16) {
+        instance.model.voxels(&mut input, |voxels| {
             cells.extend(voxels.iter().map(|&[x, y, z, colour]| (instance.cell([x, y, z]), colour)));
             done += voxels.len() as u64;
             progress(done, total);
-        }
+        })?;
     }
     Ok(Scene { cells, palette: file.palette, notes })
+}
+
+/// The visible models, if they are not scattered over too many chunks, and all that is left out.
+fn place(file: &parse::File, size: ChunkSize) -> Result<Placed<'_>, ImportError> {
+    let mut placed = graph::place(file)?;
+    let chunks = |instance: &Instance<'_>| {
+        Some(size.count_keys_in(instance.bounds()?).min(instance.model.count.into()))
+    };
+    if placed.instances.iter().filter_map(chunks).sum::<u128>() > MAX_CHUNKS.into() {
+        return Err(ImportError::TooManyChunks);
+    }
+    let used = placed.instances.iter().fold([0; 4], |used: [u64; 4], instance| {
+        std::array::from_fn(|word| used[word] | instance.model.colours[word])
+    });
+    let used = || (0..256).filter(|colour| used[colour / 64] >> (colour % 64) & 1 == 1);
+    let special = used().filter(|&colour| file.materials.contains(&(colour as i32))).count();
+    let clear = used().filter(|&colour| file.palette[colour][3] < u8::MAX).count();
+    for (count, what) in [
+        (special as u64, "colour(s) lost their material settings, such as metal, glass or glow"),
+        (clear as u64, "see-through colour(s) became opaque"),
+        (file.named_nodes, "object name(s) are left out"),
+    ] {
+        placed.notes.extend((count > 0).then(|| format!("{count} {what}")));
+    }
+    Ok(placed)
+}
+
+/// Places the scene a block of space at a time, so that every chunk is finished when it is handed over,
+/// however the models overlap.
+pub(crate) fn import(input: &mut dyn Input, out: &mut Output<'_>) -> Result<(), ImportError> {
+    let _span = tracing::debug_span!("read_vox").entered();
+    let (file, size) = (parse::parse(input)?, out.chunk_size());
+    let Placed { instances, notes } = place(&file, size)?;
+    out.notes.extend(notes);
+    let mut tiles = Vec::new();
+    for [red, green, blue, _] in file.palette {
+        tiles.push(out.piece.colour_tile([red, green, blue])?);
+    }
+    let sides = size.to_array().map(|side| MODEL_SIDE.next_multiple_of(side) as i32);
+    let block_of = |cell: tilecraft::CellPos| [2, 1, 0].map(|a| cell.to_array()[a].div_euclid(sides[a]));
+    let mut blocks = BTreeMap::<_, Vec<_>>::new();
+    for instance in &instances {
+        let Some(bounds) = instance.bounds() else { continue };
+        for block in tilecraft::CellBox::new(block_of(bounds.min()), block_of(bounds.max())).iter() {
+            blocks.entry(block.to_array()).or_default().push(instance);
+        }
+    }
+    let total = blocks.len() as u64;
+    for (done, (block, instances)) in (1..).zip(blocks) {
+        let low = [0, 1, 2].map(|a| i64::from(block[2 - a]) * i64::from(sides[a]));
+        let mut writes = 0;
+        for instance in instances {
+            instance.model.voxels(input, |voxels| {
+                for &[x, y, z, colour] in voxels {
+                    let cell = instance.cell([x, y, z]);
+                    let inside =
+                        |a: usize| (i64::from(cell.to_array()[a]) - low[a]).cast_unsigned() < sides[a] as u64;
+                    if inside(0) && inside(1) && inside(2) {
+                        out.piece.cells.set(cell, tiles[usize::from(colour)]);
+                        writes += 1;
+                    }
+                }
+            })?;
+        }
+        out.wrote(writes)?;
+        out.progress(done, total);
+    }
+    Ok(())
 }

@@ -4,22 +4,35 @@
 //! it cannot read, which turns a damaged file into a smaller scene with no error.
 
 use super::VoxError;
+use super::model::Model;
 use super::palette::default_palette;
+use crate::import::{Input, quoted};
 use std::collections::{HashMap, HashSet};
+use std::io::{Read, SeekFrom};
 use tilecraft::grid::Orientation;
 
-pub(super) struct File<'a> {
+/// Of all that is kept of a file besides its voxels. A section counts as its bytes and a little more.
+const MAX_KEPT: u64 = 96 << 20;
+const SECTION_OVERHEAD: u64 = 32;
+/// Of one section that is not voxels, which takes up to four times as much once read.
+const MAX_SECTION: u64 = 8 << 20;
+/// Models are held in memory until they come to this many voxels. The rest are read again when placed.
+const MOST_HELD: u64 = 1 << 21;
+
+pub(super) struct File {
     pub(super) version: i32,
-    pub(super) models: Vec<Model<'a>>,
+    pub(super) models: Vec<Model>,
     pub(super) nodes: HashMap<i32, Node>,
     pub(super) hidden_layers: HashSet<i32>,
     pub(super) palette: [[u8; 4]; 256],
-}
-
-pub(super) struct Model<'a> {
-    pub(super) size: [i32; 3],
-    /// x, y, z and colour index.
-    pub(super) voxels: &'a [[u8; 4]],
+    /// The colour indices that are metal, glass, glowing and so on.
+    pub(super) materials: HashSet<i32>,
+    pub(super) named_nodes: u64,
+    /// In all its models.
+    pub(super) voxels: u64,
+    /// From the `SIZE` section that awaits its voxels.
+    size: Option<[i32; 3]>,
+    kept: u64,
 }
 
 pub(super) struct Node {
@@ -42,12 +55,14 @@ struct Dictionary<'a>(Vec<(&'a [u8], &'a [u8])>);
 
 type Parsed<T> = Result<T, String>;
 
+fn cut_short(needed: u64, left: u64) -> String {
+    format!("cut short: {needed} bytes are needed and {left} are left")
+}
+
 impl<'a> Reader<'a> {
     fn take(&mut self, count: usize) -> Parsed<&'a [u8]> {
         let left = self.0.len();
-        self.0
-            .split_off(..count)
-            .ok_or_else(|| format!("cut short: {count} bytes are needed and {left} are left"))
+        self.0.split_off(..count).ok_or_else(|| cut_short(count as u64, left as u64))
     }
 
     fn int(&mut self) -> Parsed<i32> {
@@ -75,12 +90,16 @@ impl<'a> Reader<'a> {
 }
 
 impl Dictionary<'_> {
+    fn get(&self, key: &str) -> Option<&[u8]> {
+        self.0.iter().find(|entry| entry.0 == key.as_bytes()).map(|entry| entry.1)
+    }
+
     fn numbers<const N: usize>(&self, key: &str) -> Parsed<Option<[i32; N]>> {
-        let Some((_, value)) = self.0.iter().find(|entry| entry.0 == key.as_bytes()) else { return Ok(None) };
+        let Some(value) = self.get(key) else { return Ok(None) };
         let text = String::from_utf8_lossy(value);
         let numbers: Option<Vec<i32>> = text.split_whitespace().map(|word| word.parse().ok()).collect();
         let numbers = numbers.and_then(|numbers| numbers.try_into().ok());
-        numbers.map(Some).ok_or_else(|| format!("`{key}` is {text:?}, not {N} whole number(s)"))
+        numbers.map(Some).ok_or_else(|| format!("`{key}` is {}, not {N} whole number(s)", quoted(&text)))
     }
 
     fn hidden(&self) -> Parsed<bool> {
@@ -106,47 +125,104 @@ fn first_frame<'a, T>(frames: Vec<(T, Dictionary<'a>)>) -> Parsed<(Option<(T, Di
     Ok((numbered?.into_iter().min_by_key(|(number, _)| *number).map(|(_, frame)| frame), animated))
 }
 
-pub(super) fn parse(bytes: &[u8]) -> Result<File<'_>, VoxError> {
-    let mut reader = Reader(bytes.strip_prefix(b"VOX ").ok_or(VoxError::NotVox)?);
-    let at = |name: &[u8], offset| {
-        let section = name.escape_ascii().to_string();
-        move |problem| VoxError::Section { section, offset, problem }
-    };
-    let version = reader.int().map_err(at(b"VOX ", 0))?;
-    let (name, main, children) = section(&mut reader).map_err(at(b"MAIN", 8))?;
-    if name != b"MAIN" {
-        return Err(at(name, 8)("the first section must be `MAIN`".into()));
+fn read_up_to(input: &mut dyn Input, bytes: u64) -> Parsed<Vec<u8>> {
+    let mut read = Vec::new();
+    input.take(bytes).read_to_end(&mut read).map_err(|error| error.to_string())?;
+    Ok(read)
+}
+
+/// Where a section's parts lie in the file.
+struct Section {
+    name: [u8; 4],
+    offset: u64,
+    content: u64,
+    children: u64,
+}
+
+impl Section {
+    const HEADER: u64 = 12;
+
+    /// Reads the header at `offset`, where `input` stands, of a section that must lie before `end`.
+    fn read(input: &mut dyn Input, offset: u64, end: u64) -> Result<Self, VoxError> {
+        let mut section = Self { name: *b"MAIN", offset, content: 0, children: 0 };
+        let mut read = || {
+            let header = read_up_to(input, Self::HEADER.min(end - offset))?;
+            let mut reader = Reader(&header);
+            section.name = reader.take(4)?.as_chunks().0[0];
+            (section.content, section.children) = (reader.count()? as u64, reader.count()? as u64);
+            let (needed, left) = (section.content + section.children, end - offset - Self::HEADER);
+            if needed > left { Err(cut_short(needed, left)) } else { Ok(()) }
+        };
+        read().map_err(|problem| section.error(problem)).map(|()| section)
     }
-    let (nodes, hidden_layers) = Default::default();
-    let mut file = File { version, models: Vec::new(), nodes, hidden_layers, palette: default_palette() };
-    let (mut reader, end) = (Reader(children), 20 + main.len() + children.len());
-    let mut size = None;
-    while !reader.0.is_empty() {
-        let error = at(&reader.0[..reader.0.len().min(4)], end - reader.0.len());
-        section(&mut reader)
-            .and_then(|(name, content, _)| file.add(name, Reader(content), &mut size))
-            .map_err(error)?;
+
+    fn end(&self) -> u64 {
+        self.offset + Self::HEADER + self.content + self.children
+    }
+
+    fn error(&self, problem: impl ToString) -> VoxError {
+        let section = self.name.escape_ascii().to_string();
+        VoxError::Section { section, offset: self.offset, problem: problem.to_string() }
+    }
+}
+
+pub(super) fn parse(input: &mut dyn Input) -> Result<File, VoxError> {
+    let start = Section { name: *b"VOX ", offset: 0, content: 0, children: 0 };
+    let length = input.seek(SeekFrom::End(0)).and_then(|length| input.rewind().map(|()| length));
+    let length = length.map_err(|error| start.error(error))?;
+    let head = read_up_to(input, length.min(8)).map_err(|problem| start.error(problem))?;
+    let version = Reader(head.strip_prefix(b"VOX ").ok_or(VoxError::NotVox)?).int();
+    let version = version.map_err(|problem| start.error(problem))?;
+    let main = Section::read(input, 8, length)?;
+    if main.name != *b"MAIN" {
+        return Err(main.error("the first section must be `MAIN`"));
+    }
+    let (models, nodes, hidden_layers, materials, named_nodes, voxels, size, kept) = Default::default();
+    let palette = default_palette();
+    let mut file =
+        File { version, models, nodes, hidden_layers, palette, materials, named_nodes, voxels, size, kept };
+    let mut offset = main.end() - main.children;
+    input.seek(SeekFrom::Start(offset)).map_err(|error| main.error(error))?;
+    while offset < main.end() {
+        let section = Section::read(input, offset, main.end())?;
+        let unread = section.content - file.add(&section, input).map_err(|problem| section.error(problem))?;
+        input.seek_relative((unread + section.children) as i64).map_err(|error| section.error(error))?;
+        offset = section.end();
     }
     Ok(file)
 }
 
-/// A section's name, content and children.
-fn section<'a>(reader: &mut Reader<'a>) -> Parsed<(&'a [u8], &'a [u8], &'a [u8])> {
-    let (name, content, children) = (reader.take(4)?, reader.count()?, reader.count()?);
-    Ok((name, reader.take(content)?, reader.take(children)?))
-}
-
-impl<'a> File<'a> {
-    fn add(&mut self, name: &[u8], mut reader: Reader<'a>, size: &mut Option<[i32; 3]>) -> Parsed<()> {
-        match name {
-            b"SIZE" => *size = Some([reader.int()?, reader.int()?, reader.int()?]),
-            b"XYZI" => {
-                let size = size.take().ok_or("no `SIZE` section comes before it")?;
-                let count = reader.count()?;
-                self.models.push(Model { size, voxels: reader.take(count.saturating_mul(4))?.as_chunks().0 });
-            }
+impl File {
+    /// Returns how many bytes of the section's content it read.
+    fn add(&mut self, section: &Section, input: &mut dyn Input) -> Parsed<u64> {
+        let wanted = match &section.name {
+            b"XYZI" => section.content.min(4),
+            b"SIZE" | b"RGBA" | b"LAYR" | b"MATL" | b"MATT" | b"nTRN" | b"nGRP" | b"nSHP" => section.content,
             b"TDCZ" => {
                 return Err("these are Teardown's compressed voxels, which only that game reads".into());
+            }
+            _ => 0,
+        };
+        self.kept += wanted + SECTION_OVERHEAD;
+        if wanted > MAX_SECTION || self.kept > MAX_KEPT {
+            let (one, all) = (MAX_SECTION >> 20, MAX_KEPT >> 20);
+            return Err(format!("besides voxels, a section may have {one} MiB and all of them {all} MiB"));
+        }
+        let content = read_up_to(input, wanted)?;
+        let mut reader = Reader(&content);
+        match &section.name {
+            b"SIZE" => self.size = Some([reader.int()?, reader.int()?, reader.int()?]),
+            b"XYZI" => {
+                let size = self.size.take().ok_or("no `SIZE` section comes before it")?;
+                let count = reader.count()? as u64;
+                if 4 * count > section.content - wanted {
+                    return Err(cut_short(4 * count, section.content - wanted));
+                }
+                self.voxels += count;
+                let start = section.offset + Section::HEADER + wanted;
+                let model = Model::read(input, size, start, count, self.voxels <= MOST_HELD);
+                self.models.push(model.map_err(|error| error.to_string())?);
+                return Ok(wanted + 4 * count);
             }
             // Entry i is colour index i + 1. `IMAP` orders the editor's display only, so it is skipped.
             b"RGBA" => self.palette[1..].copy_from_slice(reader.take(255 * 4)?.as_chunks().0),
@@ -154,16 +230,25 @@ impl<'a> File<'a> {
                 let id = reader.int()?;
                 self.hidden_layers.extend(reader.dictionary()?.hidden()?.then_some(id));
             }
-            b"nTRN" | b"nGRP" | b"nSHP" => {
-                let (id, hidden) = (reader.int()?, reader.dictionary()?.hidden()?);
+            // Materials are only mentioned in a note, so a bad one is no reason to stop.
+            b"MATL" => {
+                let (id, settings) = (reader.int(), reader.dictionary());
+                let special = settings
+                    .is_ok_and(|settings| settings.get("_type").is_some_and(|own| own != b"_diffuse"));
+                self.materials.extend(id.ok().filter(|_| special));
+            }
+            b"MATT" => self.materials.extend(reader.int().ok().filter(|_| reader.int() != Ok(0))),
+            name @ (b"nTRN" | b"nGRP" | b"nSHP") => {
+                let (id, attributes) = (reader.int()?, reader.dictionary()?);
                 let (role, animated) = role(name, &mut reader)?;
-                if self.nodes.insert(id, Node { hidden, animated, role }).is_some() {
+                self.named_nodes += u64::from(attributes.get("_name").is_some_and(|name| !name.is_empty()));
+                if self.nodes.insert(id, Node { hidden: attributes.hidden()?, animated, role }).is_some() {
                     return Err(format!("there is already a node with id {id}"));
                 }
             }
             _ => {}
         }
-        Ok(())
+        Ok(wanted)
     }
 }
 

@@ -2,7 +2,9 @@
 #![cfg(feature = "heightmap")]
 
 use png::{BitDepth, ColorType};
+use tilecraft::{ChunkSize, Terrain};
 use tilecraft_formats::heightmap::{self, Encoding, HeightmapError};
+use tilecraft_formats::{ImportError, ImportOptions, import};
 
 /// An image two pixels wide and one tall.
 fn png(colour: ColorType, depth: BitDepth, data: &[u8]) -> Vec<u8> {
@@ -18,8 +20,16 @@ fn png(colour: ColorType, depth: BitDepth, data: &[u8]) -> Vec<u8> {
 }
 
 fn tops(bytes: &[u8], encoding: Encoding, scale: f64) -> Result<[Option<i32>; 2], HeightmapError> {
-    let (terrain, _) = heightmap::read(bytes, encoding)?.to_terrain(Some(scale))?;
-    Ok([terrain.top(0, 0), terrain.top(1, 0)])
+    let mut options = ImportOptions::default();
+    (options.heightmap.encoding, options.heightmap.vertical_scale) = (encoding, Some(scale));
+    match import(bytes, &options, |_, _| {}) {
+        Ok(imported) => {
+            let cells = || imported.fragment.cells.iter().map(|(pos, _)| pos);
+            Ok([0, 1].map(|x| cells().filter(|pos| pos.x == x).map(|pos| pos.y).max()))
+        }
+        Err(ImportError::Heightmap(error)) => Err(error),
+        Err(other) => panic!("{other}"),
+    }
 }
 
 #[test]
@@ -70,4 +80,40 @@ fn a_bad_image_or_scale_is_refused() {
         .write_chunk(png::chunk::IDAT, &[0x78, 1])
         .unwrap();
     assert_eq!(tops(&hollow, Encoding::Grey, 1.0), Err(HeightmapError::TooLarge(16_000, 16_000)));
+}
+
+fn grey(width: u32, height: u32, level: impl Fn(u32, u32) -> u8) -> Vec<u8> {
+    let (data, mut bytes): (Vec<_>, _) =
+        ((0..width * height).map(|i| level(i % width, i / width)).collect(), Vec::new());
+    png::Encoder::new(&mut bytes, width, height).write_header().unwrap().write_image_data(&data).unwrap();
+    bytes
+}
+
+#[test]
+fn bands_join_into_the_ground_that_the_whole_makes() {
+    let level = |x: u32, z: u32| (4 + x * x / 3 + z * z / 4 + (x + z) % 3) as u8;
+    let tops = |x, z| Some(i32::from(level(x, z)) / 2);
+    let (low, high) = (tops(0, 0).unwrap(), tops(11, 20).unwrap());
+    let whole = Terrain::from_fn(12, 21, tops).with_snow_line(low + (high - low) * 3 / 5);
+    for size in [[4, 4, 4], [8, 16, 2], [32, 32, 32]] {
+        let mut options = ImportOptions::default();
+        options.chunk_size = ChunkSize::try_from(size).unwrap();
+        let banded = import(&grey(12, 21, level), &options, |_, _| {}).unwrap().fragment.cells;
+        let whole = whole.to_fragment(options.chunk_size, |_, _| {}).unwrap().cells;
+        assert!(banded.len() == whole.len() && whole.iter().all(|(pos, tile)| banded.get(pos) == Some(tile)));
+    }
+}
+
+#[test]
+fn ground_too_tall_to_index_is_refused_before_it_is_built() {
+    let mut options = ImportOptions::default();
+    options.heightmap.vertical_scale = Some(3900.0);
+    crate::assert_refused(grey(400, 400, |_, _| 255), &options, "more than 4194304 chunks");
+}
+
+#[test]
+fn a_changed_image_never_panics() {
+    let mut options = ImportOptions::default();
+    options.chunk_size = ChunkSize::try_from([4, 4, 4]).unwrap();
+    crate::assert_survives_mutation(&grey(5, 6, |x, z| (x + z) as u8), &options);
 }

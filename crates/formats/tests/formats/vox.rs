@@ -2,7 +2,8 @@
 #![cfg(feature = "vox")]
 
 use tilecraft::ChunkSize;
-use tilecraft_formats::vox::{self, Scene, VoxError};
+use tilecraft_formats::vox::{self, Scene};
+use tilecraft_formats::{ImportError, ImportOptions};
 
 fn ints(values: &[i32]) -> Vec<u8> {
     values.iter().flat_map(|value| value.to_le_bytes()).collect()
@@ -56,7 +57,7 @@ fn file(version: i32, sections: &[Vec<u8>]) -> Vec<u8> {
     [b"VOX ".as_slice(), &ints(&[version]), b"MAIN", &ints(&[0, children.len() as i32]), &children].concat()
 }
 
-fn read(bytes: &[u8]) -> Result<Scene, VoxError> {
+fn read(bytes: &[u8]) -> Result<Scene, ImportError> {
     vox::read(bytes, ChunkSize::DEFAULT, |_, _| {})
 }
 
@@ -116,8 +117,9 @@ fn the_palette_is_off_by_one_and_has_a_default() {
         [[255; 4], [255, 255, 204, 255], [0, 0, 51, 255], [238, 0, 0, 255], [17, 17, 17, 255]]
     );
     let colours: Vec<u8> = (0..=255).flat_map(|i| [i, 0, 0, 255]).collect();
-    let fragment = read(&file(150, &[dot(17), section("RGBA", &[&colours])])).unwrap().to_fragment().unwrap();
-    assert_eq!(fragment.kinds[fragment.cells.get([0, 0, -1]).unwrap().kind()].name, "rgb.100000");
+    let (mut world, _) =
+        crate::world_of(file(150, &[dot(17), section("RGBA", &[&colours])]), &ImportOptions::default());
+    assert_eq!(crate::listing(&mut world), ["0,0,-1 rgb.100000"]);
 }
 
 #[test]
@@ -158,4 +160,54 @@ fn a_cut_file_is_refused_and_a_changed_one_never_panics() {
         changed[at] = byte;
         assert!(read(&changed).map_or(0, |scene| scene.cells.len()) <= 1);
     }
+}
+
+/// A chain of groups that shows the node after it 2^`levels` times, each `step` further along x.
+fn repeats(levels: i32, step: i32) -> Vec<Vec<u8>> {
+    let level = |i: i32| {
+        let shift = format!("{} 0 0", step << i);
+        [group(2 * i, &[2 * i + 1, 2 * i + 2]), transform(2 * i + 1, 2 * i + 2, -1, &[], &[("_t", &shift)])]
+    };
+    (0..levels).flat_map(level).chain([shape(2 * levels, 0)]).collect()
+}
+
+#[test]
+fn a_small_file_cannot_ask_for_endless_work_or_memory() {
+    let corners: Vec<_> =
+        (0..512).map(|i: i32| [i % 8 * 32, i / 8 % 8 * 32, i / 64 * 32, 1].map(|v| v as u8)).collect();
+    let scattered = [repeats(14, 256), vec![model([256; 3], &corners)]].concat();
+    crate::assert_refused(file(150, &scattered), &ImportOptions::default(), "more than 4194304 chunks");
+    let piled = [repeats(16, 0), vec![model([1; 3], &[[0, 0, 0, 1]; 5000])]].concat();
+    crate::assert_refused(file(150, &piled), &ImportOptions::default(), "repeats its models");
+    let wide = section("nGRP", &[&vec![0; 9 << 20]]);
+    crate::assert_refused(file(150, &[wide]), &ImportOptions::default(), "a section may have 8 MiB");
+}
+
+#[test]
+fn models_that_overlap_across_blocks_are_counted_once() {
+    let bar: Vec<_> = (0..200).map(|x| [x, 0, 0, 1]).collect();
+    let bytes = file(150, &[repeats(2, 100), vec![model([200, 1, 1], &bar)]].concat());
+    let (mut world, file) = (tilecraft::World::new(), std::io::Cursor::new(bytes));
+    let report = tilecraft_formats::import_into_blocking(
+        &mut world,
+        file,
+        [0; 3],
+        &ImportOptions::default(),
+        |_, _| {},
+    );
+    assert_eq!(report.unwrap().cells, 500);
+    assert!(crate::tiles(&mut world).iter().map(|tile| tile.0).eq((-100..400).map(|x| [x, 0, -1])));
+}
+
+#[test]
+fn materials_and_names_are_reported_as_lost() {
+    let material = |id, own| section("MATL", &[&ints(&[id]), &dictionary(&[("_type", own)])]);
+    let named = transform(0, 1, -1, &[("_name", "tower")], &[]);
+    let bytes = file(200, &[dot(1), named, shape(1, 0), material(1, "_glass"), material(2, "_metal")]);
+    let (_, notes) = crate::world_of(&bytes, &ImportOptions::default());
+    assert!(
+        notes.contains("1 colour(s) lost their material") && notes.contains("1 object name(s)"),
+        "{notes}"
+    );
+    crate::assert_survives_mutation(&bytes, &ImportOptions::default());
 }

@@ -69,7 +69,7 @@ fn only_the_official_format_needs_its_extension() {
     assert!(matches!(import_as(None, &bytes(&Official, &model)), Err(ImportError::Unrecognised { .. })));
     assert!(import_as(Some("BIN"), &bytes(&Official, &model)).is_ok());
     assert!(import_as(Some("bin"), &bytes(&Ktm, &model)).unwrap().notes[0].contains("scale of 0.25"));
-    assert!(import_as(Some("bin"), &[]).unwrap_err().to_string().contains("the file ends"));
+    assert!(import_as(Some("bin"), &[0]).unwrap_err().to_string().contains("the file ends"));
 }
 
 #[test]

@@ -1,0 +1,20 @@
+//! `tilecraft export`, to a MagicaVoxel scene.
+
+use crate::files;
+use crate::output::{message, progress};
+use std::path::Path;
+use tilecraft::{CellBox, World};
+use tilecraft_formats::vox::{self, Exported};
+
+pub(super) fn write(world: &mut World, area: CellBox, path: &Path) -> anyhow::Result<()> {
+    let mut exported = None;
+    files::write_whole(path, |file| {
+        exported = Some(vox::write_blocking(world, area, file, progress("exporting"))?);
+        Ok(())
+    })?;
+    if let Some(Exported { voxels, models, notes, .. }) = exported {
+        notes.iter().for_each(|note| message(format_args!("note: {note}")));
+        message(format_args!("exported {voxels} voxels in {models} model(s) to {}", path.display()));
+    }
+    Ok(())
+}

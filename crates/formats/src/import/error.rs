@@ -1,0 +1,64 @@
+//! Why an import fails.
+
+use super::output::{MAX_CHUNKS, MAX_WHOLE};
+use tilecraft::WorldError;
+use tilecraft::grid::{EditError, KindError};
+
+/// Why a file could not be imported.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ImportError {
+    /// It is in no format that was compiled in.
+    #[error(
+        "{} not a MagicaVoxel .vox file, a Tiled map, a Sponge .schem, a PNG heightmap or a KoGaMa model (whose own format must be named .bin)",
+        if *.empty { "it is empty, so it is" } else { "its first bytes show that it is" }
+    )]
+    Unrecognised {
+        /// Whether it has no bytes at all.
+        empty: bool,
+    },
+    /// It could not be read.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// Its cells are spread over too many chunks.
+    #[error("its cells would take more than {MAX_CHUNKS} chunks; a larger chunk size needs fewer")]
+    TooManyChunks,
+    /// It is too large for [`import`](crate::import), which holds all of it at once.
+    #[error("its cells would take more than {} MiB at once; import it into a world instead", MAX_WHOLE >> 20)]
+    TooLargeToHold,
+    /// A bad `.vox` file.
+    #[cfg(feature = "vox")]
+    #[error(transparent)]
+    Vox(#[from] crate::vox::VoxError),
+    /// A bad heightmap.
+    #[cfg(feature = "heightmap")]
+    #[error(transparent)]
+    Heightmap(#[from] crate::heightmap::HeightmapError),
+    /// A bad Tiled map, tileset or template.
+    #[cfg(feature = "tiled")]
+    #[error(transparent)]
+    Tiled(#[from] crate::tiled::TiledError),
+    /// A bad schematic.
+    #[cfg(feature = "schem")]
+    #[error(transparent)]
+    Schem(#[from] crate::schem::SchemError),
+    /// A bad KoGaMa model.
+    #[cfg(feature = "kogama")]
+    #[error(transparent)]
+    Kogama(#[from] tilecraft::cubegroup::kogama::ReadError),
+    /// The world refused its tiles or objects.
+    #[error(transparent)]
+    World(#[from] WorldError),
+}
+
+impl From<KindError> for ImportError {
+    fn from(error: KindError) -> Self {
+        Self::World(error.into())
+    }
+}
+
+impl From<EditError> for ImportError {
+    fn from(error: EditError) -> Self {
+        Self::World(error.into())
+    }
+}

@@ -1,0 +1,57 @@
+//! The other files that a file names.
+
+use std::fmt;
+use std::io::{self, ErrorKind};
+use std::sync::Arc;
+
+type Read = dyn Fn(&str, u64) -> io::Result<Vec<u8>> + Send + Sync;
+
+/// Reads the files that an imported file names, such as a Tiled map's tilesets, templates and images.
+/// The default finds none.
+#[derive(Clone, Default)]
+pub struct Linked(Option<Arc<Read>>);
+
+impl Linked {
+    /// `read(path, limit)` gives a file's bytes, and should fail rather than read more than `limit`.
+    ///
+    /// The path leads from the imported file's folder, with `/` between its parts. It is the file's
+    /// author who chose it: it may begin with `..`, or be absolute.
+    pub fn new(read: impl Fn(&str, u64) -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(read)))
+    }
+
+    /// Reads ordinary files of this computer, starting from the folder of `file`. Devices, pipes and
+    /// network shares are refused.
+    #[cfg(feature = "fs")]
+    pub fn beside(file: impl AsRef<std::path::Path>) -> Self {
+        let folder = file.as_ref().parent().map(ToOwned::to_owned).unwrap_or_default();
+        Self::new(move |path, limit| {
+            if path.starts_with("//") {
+                return Err(io::Error::other("it is on another computer"));
+            }
+            let path = folder.join(path);
+            // Opening a pipe would wait for ever, so look first.
+            let metadata = std::fs::metadata(&path)?;
+            if !metadata.is_file() {
+                return Err(io::Error::other("it is not an ordinary file"));
+            } else if metadata.len() > limit {
+                return Err(ErrorKind::FileTooLarge.into());
+            }
+            let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+            bytes.try_reserve_exact(metadata.len() as usize)?;
+            io::Read::read_to_end(&mut io::Read::take(file, metadata.len()), &mut bytes)?;
+            Ok(bytes)
+        })
+    }
+
+    pub(crate) fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
+        let bytes = self.0.as_ref().ok_or(ErrorKind::NotFound)?(path, limit)?;
+        if bytes.len() as u64 > limit { Err(ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
+    }
+}
+
+impl fmt::Debug for Linked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Linked").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,94 @@
+//! Tilesets' images. One that cannot be had is never an error.
+
+use super::data::decode_base64;
+use super::element::Element;
+use super::files::{Files, resolve};
+use crate::image::{self, ImageError, MAX_PIXELS};
+use std::collections::HashMap;
+use tilecraft::grid::Texture;
+
+/// Where a tile lies in its image, in pixels.
+#[derive(Clone, Copy)]
+pub(super) enum Region {
+    /// By default the whole image.
+    Part { corner: [u32; 2], size: [Option<u32>; 2] },
+    /// Tiles are numbered along the rows.
+    Sheet { id: u32, size: [u32; 2], margin: u32, spacing: u32 },
+}
+
+impl Region {
+    /// `None` if it does not lie within the image.
+    pub(super) fn cut(self, image: &Texture) -> Option<Texture> {
+        match self {
+            Self::Part { corner, size: [width, height] } => {
+                image.crop(corner, [width.unwrap_or(image.width()), height.unwrap_or(image.height())])
+            }
+            Self::Sheet { id, size, margin, spacing } => {
+                let [across, down] = [size[0].checked_add(spacing)?, size[1].checked_add(spacing)?];
+                let columns = image.width().checked_sub(margin)?.checked_add(spacing)?.checked_div(across)?;
+                let start = |index: u32, step: u32| index.checked_mul(step)?.checked_add(margin);
+                image.crop([start(id.checked_rem(columns)?, across)?, start(id / columns, down)?], size)
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Images {
+    /// By path and transparent colour.
+    decoded: HashMap<(String, Option<u32>), Option<Texture>>,
+    /// Of all so far, which together may have as many as one image.
+    pixels: u64,
+}
+
+impl Images {
+    /// The picture of an `<image>` in the file at `from`.
+    pub(super) fn load(&mut self, image: &Element, from: &str, files: &mut Files<'_>) -> Option<Texture> {
+        let clear =
+            image.get("trans").and_then(|text| u32::from_str_radix(text.trim_start_matches('#'), 16).ok());
+        let embedded = image.child("data").filter(|_| image.get("source").is_none());
+        let path = match embedded {
+            Some(data) => format!("{from} at line {}, {} bytes", data.line, data.text.len()),
+            None => resolve(from, image.get("source")?),
+        };
+        let key = (path, clear);
+        if let Some(known) = self.decoded.get(&key) {
+            return known.clone();
+        }
+        let bytes = match embedded {
+            Some(data) => Some(decode_base64(&data.text)),
+            None => files.read(&key.0, "image").map(Ok),
+        };
+        let texture = bytes.and_then(|bytes| {
+            bytes
+                .and_then(|bytes| self.decode(&bytes, clear))
+                .map_or_else(|why| files.miss(&key.0, "image", why), Some)
+        });
+        self.decoded.insert(key, texture.clone());
+        texture
+    }
+
+    fn decode(&mut self, bytes: &[u8], clear: Option<u32>) -> Result<Texture, String> {
+        let too_many = || format!("the map's images have more than {MAX_PIXELS} pixels");
+        if self.pixels >= MAX_PIXELS {
+            return Err(too_many());
+        }
+        let decoded = image::decode(bytes);
+        self.pixels += match &decoded {
+            Ok(texture) => texture.pixels().len() as u64,
+            // It may have been large, and there may be many.
+            Err(ImageError::Damaged(_)) => MAX_PIXELS / 64,
+            Err(_) => 0,
+        };
+        let texture = decoded.map_err(|error| error.to_string())?;
+        if self.pixels > MAX_PIXELS {
+            return Err(too_many());
+        }
+        let Some(clear) = clear else { return Ok(texture) };
+        let keyed = |&pixel: &[u8; 4]| {
+            if u32::from_be_bytes(pixel) >> 8 == clear & 0xFF_FFFF { [0; 4] } else { pixel }
+        };
+        Texture::new(texture.width(), texture.height(), texture.pixels().iter().map(keyed).collect())
+            .ok_or_else(too_many)
+    }
+}

@@ -1,0 +1,82 @@
+//! Tiled maps, as XML (`.tmx`) or JSON (`.tmj`, `.json`).
+//!
+//! A tile becomes cell `(column, tile layer from 0, row)`, of a kind named `TILESET.ID`, and its flips
+//! become its orientation. Objects become placed objects. The map, its layers and its tilesets become
+//! objects that hold their settings and properties. `docs/formats.md` lists them all.
+//!
+//! The `tiled` crate is not used because it reads no JSON, and allocates by the sizes in the file.
+
+mod data;
+mod element;
+mod files;
+mod images;
+mod json;
+mod layers;
+mod losses;
+mod objects;
+mod properties;
+mod tilesets;
+mod xml;
+
+use crate::import::{Input, Output};
+use crate::{ImportError, Linked};
+use files::Files;
+
+/// The type of the object that stands for the map.
+pub const MAP: &str = "tiled.map";
+/// The type of the objects that stand for layers and groups.
+pub const LAYER: &str = "tiled.layer";
+/// The type of the objects that stand for tilesets.
+pub const TILESET: &str = "tiled.tileset";
+/// The type of the objects that hold the class and properties of a kind of tile.
+pub const TILE: &str = "tiled.tile";
+/// The type of a placed object that has no class.
+pub const OBJECT: &str = "tiled.object";
+
+/// Why a map was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}{}{problem}", .file.as_ref().map(|file| format!("in {}: ", crate::import::quoted(file))).unwrap_or_default(), .line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+#[non_exhaustive]
+pub struct TiledError {
+    /// The tileset or template that is at fault, as a path from the map's folder; `None` for the map.
+    pub file: Option<String>,
+    /// Counted from 1, where it is known.
+    pub line: Option<usize>,
+    /// What is wrong.
+    pub problem: String,
+}
+
+impl TiledError {
+    fn new(problem: impl ToString) -> Self {
+        Self { file: None, line: None, problem: crate::import::plain_name(&problem.to_string()) }
+    }
+
+    /// Names the file, unless one is named already. The map's own path is empty.
+    fn in_file(mut self, path: &str) -> Self {
+        self.file = self.file.or_else(|| (!path.is_empty()).then(|| path.to_owned()));
+        self
+    }
+}
+
+/// Text, in UTF-8 or UTF-16, that begins as XML or a JSON object does.
+pub(crate) fn recognises(head: &[u8]) -> bool {
+    let marks = [b"\xEF\xBB\xBF".as_slice(), b"\xFF\xFE", b"\xFE\xFF"];
+    let after_mark = marks.iter().find_map(|mark| head.strip_prefix(*mark));
+    let blank = |byte: &u8| byte.is_ascii_whitespace() || (*byte == 0 && after_mark.is_some());
+    let mut text = after_mark.unwrap_or(head).iter().filter(|byte| !blank(byte));
+    matches!(
+        (text.next(), text.next()),
+        (Some(b'<'), Some(b'?' | b'!' | b'a'..=b'z')) | (Some(b'{'), Some(b'"'))
+    )
+}
+
+pub(crate) fn import(
+    input: &mut dyn Input,
+    linked: &Linked,
+    out: &mut Output<'_>,
+) -> Result<(), ImportError> {
+    let _span = tracing::debug_span!("read_tiled").entered();
+    let mut files = Files::new(linked);
+    let map = files.map(input)?;
+    layers::import(&map, files, out)
+}

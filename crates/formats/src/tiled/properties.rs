@@ -1,0 +1,165 @@
+//! Objects in the making, and the user's own properties on them.
+
+use super::element::{Budget, Element, Parsed, finite, flag};
+use super::files::resolve;
+use super::losses::{Loss, Losses};
+use crate::import::plain_name;
+use std::collections::{BTreeMap, HashMap};
+use tilecraft::WorldError;
+use tilecraft::morsels::{Name, Object, ObjectId, Snapshot, Value};
+
+/// Names that mean something on any object, whether or not this one has them.
+const RESERVED: [&str; 12] = [
+    "x",
+    "y",
+    "z",
+    "name",
+    "kind",
+    "rotation.x",
+    "rotation.y",
+    "rotation.z",
+    "rotation.w",
+    "scale.x",
+    "scale.y",
+    "scale.z",
+];
+/// Roughly what an object and each of its properties cost, by the time they are in a world.
+const OBJECT_BYTES: usize = 512;
+const PROPERTY_BYTES: usize = 160;
+
+enum Pending {
+    Value(Value),
+    /// To the object with this id in the map, which may come later.
+    Reference(u32),
+}
+
+pub(super) struct Draft {
+    type_name: Name,
+    values: BTreeMap<Name, Value>,
+    custom: BTreeMap<String, Pending>,
+}
+
+impl Draft {
+    pub(super) fn new(type_name: &str) -> Self {
+        Self { type_name: type_name.into(), values: BTreeMap::new(), custom: BTreeMap::new() }
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: impl Into<Value>) {
+        self.values.insert(name.into(), value.into());
+    }
+
+    pub(super) fn link(&mut self, name: &str, to: Option<ObjectId>) {
+        to.into_iter().for_each(|to| self.set(name, Value::Reference(to)));
+    }
+
+    /// Copies those of `attributes` that `element` has, as text.
+    pub(super) fn copy(&mut self, element: &Element, attributes: &[&str]) {
+        for (name, text) in attributes.iter().filter_map(|name| Some((name, element.get(name)?))) {
+            self.set(name, plain_name(text));
+        }
+    }
+
+    /// Copies those of `attributes` that `element` has, as whole numbers.
+    pub(super) fn copy_whole(&mut self, element: &Element, attributes: &[&str]) -> Parsed<()> {
+        for name in attributes {
+            element.whole::<i64>(name)?.into_iter().for_each(|number| self.set(name, number));
+        }
+        Ok(())
+    }
+}
+
+/// All the objects of an import.
+#[derive(Default)]
+pub(super) struct Drafts {
+    drafts: Vec<Draft>,
+    by_map_id: HashMap<u32, ObjectId>,
+    pub(super) losses: Losses,
+}
+
+fn id_of(index: usize) -> ObjectId {
+    ObjectId::from_bits(index as u64 + 1)
+}
+
+impl Drafts {
+    /// Adds a draft with the properties of each of `owners`, the later over the earlier. Each comes with
+    /// the path of the file that it is in.
+    pub(super) fn add(
+        &mut self,
+        mut draft: Draft,
+        owners: &[(&Element, &str)],
+        budget: &mut Budget,
+    ) -> Parsed<ObjectId> {
+        let text =
+            draft.values.values().map(|value| if let Value::String(text) = value { text.len() } else { 0 });
+        budget.spend(
+            OBJECT_BYTES + draft.type_name.len() + PROPERTY_BYTES * draft.values.len() + text.sum::<usize>(),
+        )?;
+        for (owner, file) in owners {
+            self.read(owner, "", file, &mut draft, budget)?;
+        }
+        self.drafts.push(draft);
+        Ok(id_of(self.drafts.len() - 1))
+    }
+
+    /// Lets references find an object. Of two with one id the first counts.
+    pub(super) fn identify(&mut self, map_id: u32, id: ObjectId) {
+        self.by_map_id.entry(map_id).or_insert(id);
+    }
+
+    /// The members of a class or a list are named `outer.inner`.
+    fn read(
+        &mut self,
+        owner: &Element,
+        prefix: &str,
+        file: &str,
+        draft: &mut Draft,
+        budget: &mut Budget,
+    ) -> Parsed<()> {
+        let members = owner.all("properties").flat_map(|list| list.all("property"));
+        for (index, property) in members.chain(owner.all("item")).enumerate() {
+            let text = property.get_or_empty("value").unwrap_or(&property.text);
+            let name =
+                prefix.to_owned() + &property.get("name").map_or_else(|| index.to_string(), plain_name);
+            budget.spend(PROPERTY_BYTES + name.len() + text.len())?;
+            let value = match property.get("type") {
+                Some("class" | "list") => {
+                    self.read(property, &(name + "."), file, draft, budget)?;
+                    continue;
+                }
+                Some("bool") => flag(text.trim()).map(|on| Pending::Value(on.into())),
+                Some("int") => text.trim().parse::<i64>().ok().map(|number| Pending::Value(number.into())),
+                Some("float") => finite(text.trim()).map(|number| Pending::Value(number.into())),
+                Some("object") => text.trim().parse().ok().map(Pending::Reference),
+                Some("file") if !text.is_empty() => Some(Pending::Value(resolve(file, text).into())),
+                _ => Some(Pending::Value(text.into())),
+            };
+            self.losses.count(Loss::BadProperty, value.is_none());
+            draft.custom.insert(name, value.unwrap_or_else(|| Pending::Value(text.into())));
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(mut self) -> Result<(Snapshot, Losses), WorldError> {
+        let mut objects = Vec::new();
+        for Draft { type_name, mut values, custom } in self.drafts {
+            for (mut name, pending) in custom {
+                let value = match pending {
+                    Pending::Value(value) => value,
+                    Pending::Reference(to) if let Some(id) = self.by_map_id.get(&to) => Value::Reference(*id),
+                    Pending::Reference(to) => {
+                        self.losses.count(Loss::BrokenReference, to != 0);
+                        continue;
+                    }
+                };
+                let taken = |name: &str| RESERVED.contains(&name) || values.contains_key(name);
+                self.losses.count(Loss::RenamedProperty, taken(&name));
+                while taken(&name) {
+                    name.insert_str(0, "property.");
+                }
+                values.insert(name.into(), value);
+            }
+            objects.push((id_of(objects.len()), Object::from_properties(type_name, values)));
+        }
+        Ok((Snapshot::new().with_objects(objects)?, self.losses))
+    }
+}

@@ -1,0 +1,301 @@
+//! From a world to a scene.
+
+use super::MODEL_SIDE;
+use super::graph::{MAX_REACH, MAX_VISITS};
+use super::reduce::reduce;
+use std::collections::{BTreeMap, HashMap};
+use std::io::{self, Write};
+use tilecraft::grid::{Chunk, Face, MaterialId};
+use tilecraft::{CellBox, CellPos, ChunkKey, ComposedChunk, Slot, Tile, View, World, WorldError};
+
+/// Index 0 is empty space.
+const COLOURS: usize = 255;
+/// Each takes two of the nodes that a scene may have.
+const MAX_MODELS: usize = MAX_VISITS as usize / 2 - 1;
+/// How far from the origin MagicaVoxel's own editor reaches.
+const EDITOR_REACH: u32 = 1000;
+
+/// What was written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Exported {
+    /// How many voxels.
+    pub voxels: u64,
+    /// In how many models.
+    pub models: usize,
+    /// What was approximated or left out, in words for the user.
+    pub notes: Vec<String>,
+}
+
+/// Why a world could not be written as a scene.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ExportError {
+    /// It has more cells, or more scattered ones, than a file can hold.
+    #[error(
+        "{voxels} voxels in {models} models are more than a .vox file can hold (2 GiB, {MAX_MODELS} models); export a region"
+    )]
+    TooLarge {
+        /// How many it would take.
+        voxels: u64,
+        /// How many it would take.
+        models: usize,
+    },
+    /// A cell lies too near the ends of `i32`.
+    #[error("cell {},{},{} is too far from the origin for a .vox file", .0.x, .0.y, .0.z)]
+    OutOfRange(CellPos),
+    /// The world could not be read.
+    #[error(transparent)]
+    World(#[from] WorldError),
+    /// The file could not be written.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// The cells that become one model.
+#[derive(Clone, Copy)]
+struct Part {
+    bounds: CellBox,
+    voxels: u64,
+}
+
+impl Part {
+    fn add_to(self, parts: &mut BTreeMap<[i32; 3], Self>, block: [i32; 3]) {
+        let join = |part: &mut Self| {
+            *part = Self { bounds: part.bounds.union(self.bounds), voxels: part.voxels + self.voxels }
+        };
+        parts.entry(block).and_modify(join).or_insert(self);
+    }
+
+    /// Its low corner and its size, in the file's axes.
+    fn in_file(self) -> ([i32; 3], [i32; 3]) {
+        let (low, high, [x, y, z]) =
+            (self.bounds.min(), self.bounds.max(), self.bounds.size().map(|side| side as i32));
+        ([low.x, -1 - high.z, low.y], [x, z, y])
+    }
+}
+
+/// What the file's header needs to know of the whole.
+#[derive(Default)]
+struct Survey {
+    /// By their block of space, as z, y, x.
+    parts: BTreeMap<[i32; 3], Part>,
+    tiles: HashMap<Tile, u64>,
+    in_other_slots: u64,
+}
+
+/// Hands `visit` each box of equal tiles in one slot of some chunks, as far as they lie in `area`.
+fn spans(
+    world: &World,
+    chunks: &[(ChunkKey, ComposedChunk)],
+    slot: Slot,
+    area: CellBox,
+    mut visit: impl FnMut(CellBox, Tile),
+) {
+    let size = world.chunk_size();
+    for (key, chunk) in chunks {
+        let (Some(tiles), Some(part)) = (chunk.slot(slot), size.clip(*key, area)) else { continue };
+        tiles.for_each_span(part, |span, &tile| {
+            if let (Some(low), Some(high)) = (size.join(*key, span.min()), size.join(*key, span.max())) {
+                visit(CellBox::new(low, high), tile);
+            }
+        });
+    }
+}
+
+impl Survey {
+    fn add(&mut self, span: CellBox, tile: Tile) {
+        const SIDE: i32 = MODEL_SIDE as i32;
+        *self.tiles.entry(tile).or_default() += span.volume() as u64;
+        let block_of = |cell: CellPos| cell.to_array().map(|v| v.div_euclid(SIDE));
+        for block in CellBox::new(block_of(span.min()), block_of(span.max())).iter() {
+            let low = block.to_array().map(|v| v * SIDE);
+            if let Some(bounds) = CellBox::new(low, low.map(|v| v + (SIDE - 1))).intersection(span) {
+                Part { bounds, voxels: bounds.volume() as u64 }
+                    .add_to(&mut self.parts, [block.z, block.y, block.x]);
+            }
+        }
+    }
+
+    /// Along an axis on which the whole fits one model, it is not cut.
+    fn joined_parts(&self) -> Vec<Part> {
+        let whole = self.parts.values().map(|part| part.bounds).reduce(CellBox::union);
+        let (size, mut joined) = (whole.map_or([0; 3], CellBox::size), BTreeMap::new());
+        for (block, part) in &self.parts {
+            part.add_to(
+                &mut joined,
+                [0, 1, 2].map(|i| if size[2 - i] > MODEL_SIDE.into() { block[i] } else { 0 }),
+            );
+        }
+        joined.into_values().collect()
+    }
+}
+
+/// The colour of a cube's top, or the mean colour of a model's surface.
+fn colour_of(world: &World, tile: Tile) -> [u8; 4] {
+    if let Some(cube) = world.kinds()[tile.kind()].cube() {
+        return world.kinds().materials()[cube.turned(tile.orientation()).material(Face::PosY).index()]
+            .colour;
+    }
+    let (mut sum, mut total) = ([0.0; 3], f64::MIN_POSITIVE);
+    for part in &world.model(tile).parts {
+        let texture = part.material.texture.as_ref();
+        for corners in
+            part.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| index as usize))
+        {
+            let [a, b, c] = corners.map(|index| part.positions[index]);
+            let [u, v] = [b, c].map(|corner| [0, 1, 2].map(|i| f64::from(corner[i] - a[i])));
+            let cross = |i: usize| u[(i + 1) % 3] * v[(i + 2) % 3] - u[(i + 2) % 3] * v[(i + 1) % 3];
+            let area = (0..3).map(|i| cross(i) * cross(i)).sum::<f64>().sqrt();
+            // A kit's texture is often a chart of colours, so look where the triangle lies on it.
+            let pixel = texture.zip(part.uvs.get(corners[0])).map(|(texture, uv)| {
+                let at =
+                    |axis: usize, side: u32| ((uv[axis].rem_euclid(1.0) * side as f32) as u32).min(side - 1);
+                texture.pixels()
+                    [(at(1, texture.height()) * texture.width() + at(0, texture.width())) as usize]
+            });
+            let factors = [Some(part.material.colour), pixel, part.colours.get(corners[0]).copied()];
+            let channel = |i: usize| {
+                factors.iter().flatten().fold(255.0, |value, own| value * f64::from(own[i]) / 255.0)
+            };
+            sum = std::array::from_fn(|i| sum[i] + area * channel(i));
+            total += area;
+        }
+    }
+    let [red, green, blue] = sum.map(|part| (part / total).round() as u8);
+    [red, green, blue, u8::MAX]
+}
+
+/// The palette, and each tile's index in it.
+fn palette(world: &World, survey: &Survey, notes: &mut Vec<String>) -> (Vec<[u8; 4]>, HashMap<Tile, u8>) {
+    let (mut uses, mut colours) = (BTreeMap::new(), Vec::new());
+    let (mut shaped, mut patterned, mut clear) = (0, 0, 0);
+    for (&tile, &count) in &survey.tiles {
+        let (colour, cube) = (colour_of(world, tile), world.kinds()[tile.kind()].cube());
+        *uses.entry(colour).or_default() += count;
+        colours.push((tile, colour));
+        let plain = |id: MaterialId| {
+            world.kinds().material(id).is_some_and(|own| own.colour == colour && own.texture.is_none())
+        };
+        match cube {
+            Some(cube) if cube.corners.is_plain() => {
+                patterned += count * u64::from(!cube.materials.into_iter().all(plain))
+            }
+            _ => shaped += count,
+        }
+        clear += count * u64::from(colour[3] < u8::MAX);
+    }
+    let too_many = if uses.len() > COLOURS { uses.len() as u64 } else { 0 };
+    let objects = world.objects().len() as u64;
+    for (count, what) in [
+        (shaped, "model(s) and cube(s) with moved corners became plain voxels"),
+        (patterned, "cube(s) with textures or several colours took the colour of their top"),
+        (clear, "see-through cube(s) keep their opacity only in the palette, which most readers ignore"),
+        (too_many, "colours were merged into the 255 that a .vox file can have"),
+        (survey.in_other_slots, "floor(s), ceiling(s), wall(s) and prop(s) are left out"),
+        (objects, "object(s) are left out; what brushes make is written as voxels"),
+    ] {
+        notes.extend((count > 0).then(|| format!("{count} {what}")));
+    }
+    let (palette, places) = reduce(uses.into_iter().collect(), COLOURS);
+    (palette, colours.into_iter().map(|(tile, colour)| (tile, places[&colour] as u8 + 1)).collect())
+}
+
+fn ints(values: &[i32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
+fn section(name: &[u8; 4], content: &[u8]) -> Vec<u8> {
+    [name, &ints(&[content.len() as i32, 0])[..], content].concat()
+}
+
+/// The sections that follow the models: a group of them all, each in its place, and the palette.
+fn scene(parts: &[Part], palette: &[[u8; 4]]) -> Vec<u8> {
+    let count = parts.len() as i32;
+    let group = [vec![1, 0, count], (0..count).map(|model| 2 + 2 * model).collect()].concat();
+    let mut bytes =
+        [section(b"nTRN", &ints(&[0, 0, 1, -1, -1, 1, 0])), section(b"nGRP", &ints(&group))].concat();
+    for (model, part) in (0..).zip(parts) {
+        let ((low, size), node) = (part.in_file(), 2 + 2 * model);
+        let [x, y, z] = [0, 1, 2].map(|a| low[a] + size[a] / 2);
+        let pivot = format!("{x} {y} {z}");
+        let frame = [&ints(&[1, 2])[..], b"_t", &ints(&[pivot.len() as i32]), pivot.as_bytes()].concat();
+        bytes.extend(section(b"nTRN", &[ints(&[node, 0, node + 1, -1, 0, 1]), frame].concat()));
+        bytes.extend(section(b"nSHP", &ints(&[node + 1, 0, 1, model, 0])));
+    }
+    bytes.extend(section(b"LAYR", &ints(&[0, 0, -1])));
+    let mut palette = palette.to_vec();
+    palette.resize(COLOURS + 1, [0, 0, 0, u8::MAX]);
+    bytes.extend(section(b"RGBA", palette.as_flattened()));
+    bytes
+}
+
+/// Writes the body slot within `area`, as brushes and pins leave it, in models of at most 256 voxels
+/// each way. Importing the file gives the same cells at the same places, and the same colours if there
+/// are no more than 255. `progress` hears how much is done, and of how much.
+///
+/// It goes through the world twice, with a slab of it in memory at a time.
+///
+/// # Errors
+/// If the cells do not fit the format, which is found before anything is written, or if reading or
+/// writing fails.
+pub fn write_blocking(
+    world: &mut World,
+    area: CellBox,
+    mut file: impl Write,
+    mut progress: impl FnMut(u64, u64),
+) -> Result<Exported, ExportError> {
+    let _span = tracing::debug_span!("export_vox").entered();
+    let mut survey = Survey::default();
+    world.scan_chunks_blocking(area, View::Composed, |world, chunks, (done, total)| {
+        for slot in Slot::ALL {
+            spans(world, chunks, slot, area, |span, tile| match slot {
+                Slot::Body => survey.add(span, tile),
+                _ => survey.in_other_slots += span.volume() as u64,
+            });
+        }
+        progress(done, 2 * total);
+        Ok::<_, WorldError>(())
+    })?;
+    let (parts, mut notes) = (survey.joined_parts(), Vec::new());
+    let (voxels, models) = (parts.iter().map(|part| part.voxels).sum(), parts.len());
+    let beyond = |reach: u32| {
+        let mut corners = parts.iter().flat_map(|part| [part.bounds.min(), part.bounds.max()]);
+        corners.find(|corner| corner.to_array().iter().any(|v| v.unsigned_abs() > reach))
+    };
+    if let Some(cell) = beyond(MAX_REACH - 2) {
+        return Err(ExportError::OutOfRange(cell));
+    }
+    let (palette, indices) = palette(world, &survey, &mut notes);
+    notes.extend(beyond(EDITOR_REACH).map(|_| {
+        format!(
+            "some cells lie more than {EDITOR_REACH} from the origin, which MagicaVoxel's editor may not show"
+        )
+    }));
+    let scene = scene(&parts, &palette);
+    let length = i32::try_from(40 * models as u64 + 4 * voxels + scene.len() as u64);
+    let length =
+        length.ok().filter(|_| models <= MAX_MODELS).ok_or(ExportError::TooLarge { voxels, models })?;
+
+    file.write_all(&[b"VOX ", &ints(&[150])[..], b"MAIN", &ints(&[0, length])].concat())?;
+    let mut slab = Vec::new();
+    for (done, part) in (1..).zip(&parts) {
+        let ((low, size), count) = (part.in_file(), part.voxels as i32);
+        file.write_all(
+            &[&section(b"SIZE", &ints(&size))[..], b"XYZI", &ints(&[4 + 4 * count, 0, count])].concat(),
+        )?;
+        world.scan_chunks_blocking(part.bounds, View::Composed, |world, chunks, _| {
+            slab.clear();
+            spans(world, chunks, Slot::Body, part.bounds, |span, tile| {
+                let colour = indices[&tile];
+                slab.extend(span.iter().map(|CellPos { x, y, z }| {
+                    [(x - low[0]) as u8, (-1 - z - low[1]) as u8, (y - low[2]) as u8, colour]
+                }));
+            });
+            file.write_all(slab.as_flattened()).map_err(ExportError::Io)
+        })?;
+        progress(models as u64 + done, 2 * models as u64);
+    }
+    file.write_all(&scene)?;
+    Ok(Exported { voxels, models, notes })
+}
