@@ -47,7 +47,7 @@ pub(crate) struct NewWorld {
     /// Cells in a chunk [default: 32,32,32]
     #[arg(long, value_name = "X,Y,Z", value_parser = chunk_size, allow_hyphen_values = true)]
     chunk: Option<ChunkSize>,
-    /// A cell's sides, in the game's units [default: 1,1,1]
+    /// A cell's sides, in the game's units [default: the tileset's, or 1,1,1]
     #[arg(long, value_name = "X,Y,Z", value_parser = cell_size, allow_hyphen_values = true)]
     cell_size: Option<[f32; 3]>,
     /// A TOML tileset, in place of the starter tileset
@@ -64,8 +64,8 @@ impl NewWorld {
         files::check_new_world(path, self.force)?;
         let mut settings = Settings::default();
         settings.chunk_size = self.chunk.unwrap_or(settings.chunk_size);
-        settings.cell_size = self.cell_size.unwrap_or(settings.cell_size);
         let tileset = self.tileset.as_ref().map_or_else(|| Ok(Tileset::starter()), Tileset::open)?;
+        settings.cell_size = self.cell_size.unwrap_or(tileset.cell_size());
         settings.tileset =
             self.tileset.as_ref().map(|tileset| files::path_from_world(path, tileset)).transpose()?;
         Ok(crate::open::spilling(World::with_settings(settings, tileset)?, path))

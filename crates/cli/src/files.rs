@@ -58,7 +58,7 @@ pub(crate) fn save_world(world: &mut World) -> Result<Saved> {
     Ok(saved)
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

@@ -2,6 +2,7 @@
 //! error. It exits with 0 on success, 1 on an error and 2 on wrong usage.
 
 mod args;
+mod art;
 mod commands;
 mod files;
 mod open;

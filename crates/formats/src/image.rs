@@ -29,6 +29,11 @@ fn damaged(error: impl ToString) -> ImageError {
     ImageError::Damaged(error.to_string().trim().to_owned())
 }
 
+/// Whether a file begins as a PNG or a JPEG does.
+pub fn is_image(bytes: &[u8]) -> bool {
+    matches!(bytes, [0x89, b'P', b'N', b'G', ..] | [0xFF, 0xD8, ..])
+}
+
 /// Reads a PNG or a JPEG, known by its first bytes.
 ///
 /// # Errors

@@ -18,11 +18,15 @@
 //! `formats` works on readers and writers. It opens only the files that a [`Linked`] lets it.
 //! `docs/formats.md` says what each format keeps and loses.
 
+#[cfg(feature = "gltf")]
+pub mod gltf;
 #[cfg(feature = "heightmap")]
 pub mod heightmap;
 #[cfg(feature = "image")]
 pub mod image;
 mod import;
+#[cfg(feature = "gltf")]
+pub mod kit;
 #[cfg(feature = "kogama")]
 pub mod kogama;
 #[cfg(feature = "schem")]
@@ -32,4 +36,6 @@ pub mod tiled;
 #[cfg(feature = "vox")]
 pub mod vox;
 
+#[cfg(feature = "gltf")]
+pub use gltf::asset_decoder;
 pub use import::{ImportError, ImportOptions, Imported, Linked, Report, import, import_into_blocking};

@@ -1,7 +1,7 @@
 //! Where a picture is seen from.
 
 use crate::Picture;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use tilecraft::{CellBox, CellPos};
 
 /// A perspective camera that orbits a target. Lengths are in world units: cells times the cell size.
@@ -75,6 +75,13 @@ impl Camera {
             corner.dot(back) + (corner.dot(right).abs() / across).max(corner.dot(up).abs() / tall)
         };
         Self { target: (min + half).to_array(), distance: (0..8).map(needed).fold(0.0, f64::max), ..self }
+    }
+
+    /// The pixel at which a point in front of it shows.
+    pub(crate) fn project(&self, point: DVec3, picture: &Picture) -> DVec2 {
+        let [x, y, back] = self.axes().map(|axis| axis.dot(point - DVec3::from(self.eye())));
+        let from_middle = DVec2::new(x, -y) / -back / DVec2::from(self.half_view(picture));
+        (from_middle + 1.0) / 2.0 * DVec2::new(picture.width.into(), picture.height.into())
     }
 
     /// Right, up and back.

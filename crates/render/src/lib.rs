@@ -28,7 +28,9 @@ mod camera;
 mod cpu;
 mod image;
 mod scene;
+mod sheet;
 
 pub use camera::Camera;
 pub use image::{Image, Picture, PictureSizeError};
 pub use scene::Scene;
+pub use sheet::draw_sheet;

@@ -17,12 +17,24 @@ pub struct Scene {
     chunks: FxHashMap<ChunkKey, ComposedChunk>,
     /// The cubes of each chunk that has not changed since it was meshed; `None` if none show.
     meshes: FxHashMap<ChunkKey, Option<Mesh>>,
+    has_ceilings: bool,
 }
 
 impl Scene {
     /// An empty scene for chunks of `world`.
     pub fn new(world: &World) -> Self {
-        Self { size: world.chunk_size(), chunks: FxHashMap::default(), meshes: FxHashMap::default() }
+        Self {
+            size: world.chunk_size(),
+            chunks: FxHashMap::default(),
+            meshes: FxHashMap::default(),
+            has_ceilings: true,
+        }
+    }
+
+    /// Leaves out the ceiling slot, so that rooms can be seen into.
+    #[must_use]
+    pub fn without_ceilings(self) -> Self {
+        Self { has_ceilings: false, ..self }
     }
 
     /// A scene of just the tiles in `area`, cut off at its sides. `progress` hears how many parts are
@@ -131,7 +143,7 @@ impl Scene {
                 chunk.for_each_span(self.size.local_box(), |span, &tile| {
                     let is_cube =
                         world.kinds().get(tile.kind()).is_some_and(|kind| matches!(kind.look, Look::Cube(_)));
-                    if !is_cube || slot != Slot::Body {
+                    if (!is_cube || slot != Slot::Body) && (self.has_ceilings || slot != Slot::Ceiling) {
                         let look = tile.with_orientation(Orientation::IDENTITY);
                         models.entry(look).or_insert_with(|| model_mesh(world, look));
                         let centre = |pos: [u32; 3]| corner + Vec3A::from(pos.map(|v| v as f32 + 0.5));

@@ -22,6 +22,9 @@ pub enum WorldError {
     /// The tileset could not be read.
     #[error(transparent)]
     Tileset(#[from] TilesetError),
+    /// Models or textures that a tileset names could not be loaded.
+    #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))]
+    Assets(Vec<tilecraft_stream::asset::AssetError>),
     /// No kind has this name.
     #[error("there is no kind named `{name}`{}", crate::text::hint(.suggestion))]
     UnknownKind {

@@ -1,13 +1,33 @@
 //! Triangle meshes for the kinds that are not cubes.
 
-use tilecraft_grid::{Cube, Face, KindTable, Material, Opacity, Slot, Texture, TextureTurn};
+use tilecraft_grid::{Cube, Face, KindTable, Material, Opacity, Orientation, Slot, Texture, TextureTurn};
 
 /// A mesh in cell units, with its origin at the middle of its cell's bottom face.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Model {
-    /// One for each material.
+    /// A tile's model has one for each material.
     pub parts: Vec<Part>,
+    /// The nodes of the file that it was read from, so that a tileset can hide some. Their transforms
+    /// have been applied. A tile's model has none.
+    pub nodes: Vec<ModelNode>,
+}
+
+/// A named piece of a model's file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModelNode {
+    /// It need not be unique.
+    pub name: String,
+    /// What it hangs from, by its place among the [`nodes`](Model::nodes).
+    pub parent: Option<usize>,
+}
+
+impl ModelNode {
+    /// One with this name and parent.
+    pub fn new(name: impl Into<String>, parent: Option<usize>) -> Self {
+        Self { name: name.into(), parent }
+    }
 }
 
 /// Indexed triangles of one material, which wind anticlockwise seen from outside.
@@ -29,6 +49,8 @@ pub struct Part {
     pub colours: Vec<[u8; 4]>,
     /// Three for each triangle.
     pub indices: Vec<u32>,
+    /// Which of its model's [`nodes`](Model::nodes) it came from.
+    pub node: Option<usize>,
 }
 
 /// What a [`Part`] is made of, in glTF's terms.
@@ -182,6 +204,34 @@ impl Model {
 }
 
 impl Part {
+    /// Adds the triangles of `other`, stretched along its own axes, then turned about its origin, then
+    /// moved. They face outwards even if that mirrors them. Vertices that no triangle uses are left out.
+    pub fn append(&mut self, other: &Self, stretch: [f32; 3], turn: Orientation, offset: [f32; 3]) {
+        let is_mirrored = stretch.iter().fold(turn.is_mirrored(), |so_far, factor| so_far != (*factor < 0.0));
+        let has_colours = !self.colours.is_empty() || !other.colours.is_empty();
+        self.colours.resize(if has_colours { self.positions.len() } else { 0 }, [u8::MAX; 4]);
+        let mut places = vec![None; other.positions.len()];
+        for &[a, b, c] in other.indices.as_chunks().0 {
+            for old in if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|i| i as usize) {
+                let new = *places[old].get_or_insert_with(|| {
+                    let point = turn.apply([0, 1, 2].map(|i| other.positions[old][i] * stretch[i]));
+                    let normal = turn.apply([0, 1, 2].map(|i| other.normals[old][i] / stretch[i]));
+                    let length = normal.iter().map(|v| v * v).sum::<f32>().sqrt();
+                    self.positions.push([0, 1, 2].map(|i| point[i] + offset[i]));
+                    self.normals.push(if length.is_normal() {
+                        normal.map(|v| v / length)
+                    } else {
+                        [0.0, 1.0, 0.0]
+                    });
+                    self.uvs.extend(other.uvs.get(old));
+                    self.colours.extend(has_colours.then(|| other.colours.get(old).unwrap_or(&[u8::MAX; 4])));
+                    self.positions.len() as u32 - 1
+                });
+                self.indices.push(new);
+            }
+        }
+    }
+
     fn add_fan(&mut self, corners: &[[f32; 3]], normal: [f32; 3]) {
         let first = self.positions.len() as u32;
         self.positions.extend(corners);

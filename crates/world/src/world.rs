@@ -5,16 +5,14 @@ use crate::layer::{AnyLayer, Layer, MapId, TileChunk, WorldChunk};
 use crate::micro::{MICRO_PREFIX, MicroChunk};
 use crate::residency::Memory;
 use crate::storage::Storage;
-use crate::{Model, Settings, Tileset, TilesetError, WorldError, starter, text};
+use crate::{Settings, Tileset, TilesetError, WorldError, text};
 use std::any::Any;
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use tilecraft_brush::{Evaluator, Rules};
-use tilecraft_grid::{ChunkSize, KindTable, Look, Slot, Tile};
+use tilecraft_grid::{ChunkSize, KindTable, Slot, Tile};
 use tilecraft_morsels::{IdSource, Object, ObjectId, ObjectType, SeededIds, Snapshot};
-
-type ModelLoader = dyn Fn(&str) -> Option<Model> + Send + Sync;
 
 /// Maps of cells with one chunk size, and objects. See the [crate's front page](crate).
 pub struct World {
@@ -34,7 +32,7 @@ pub struct World {
     pub(crate) edits: u64,
     pub(crate) editing: crate::edit::Editing,
     pub(crate) ids: Box<dyn IdSource + Send + Sync>,
-    model_loader: Option<Box<ModelLoader>>,
+    pub(crate) assets: Option<crate::tileset::Assets>,
 }
 
 impl World {
@@ -62,6 +60,7 @@ impl World {
         storage: Storage,
     ) -> Result<Self, WorldError> {
         let objects = tilecraft_brush::object_types()
+            .chain(tileset.object_types().iter().cloned())
             .fold(Snapshot::new(), Snapshot::with_type)
             .with_objects(objects)?;
         let mut world = Self {
@@ -74,7 +73,7 @@ impl World {
             editing: Default::default(),
             // The standard library seeds its hashers from the system wherever there is one.
             ids: Box::new(SeededIds::new(RandomState::new().hash_one(objects.len()))),
-            model_loader: None,
+            assets: None,
             settings,
             tileset,
             kinds,
@@ -182,25 +181,6 @@ impl World {
             name: kind.to_owned(),
             suggestion: text::nearest(kind, self.kinds.iter().map(|(_, kind)| kind.name.as_str())),
         })
-    }
-
-    /// The mesh of a tile that is not a cube in the body slot, unturned. It is built on each call, so
-    /// keep it. A placeholder, and a model that cannot be loaded, give a magenta box.
-    pub fn model(&self, tile: Tile) -> Model {
-        let model = self.kinds.get(tile.kind()).and_then(|kind| match &kind.look {
-            Look::Model(names) => {
-                let name = names.get(usize::from(tile.appearance())).or(names.first())?;
-                starter::model(name).or_else(|| self.model_loader.as_ref()?(name))
-            }
-            Look::Cube(cube) => Some(Model::of_cube(cube, kind.slot, &self.kinds)),
-            _ => None,
-        });
-        model.unwrap_or_else(starter::fallback_model)
-    }
-
-    /// Hands in the function that turns a model's name in the tileset into a mesh.
-    pub fn set_model_loader(&mut self, loader: impl Fn(&str) -> Option<Model> + Send + Sync + 'static) {
-        self.model_loader = Some(Box::new(loader));
     }
 
     /// Its objects, brushes included. A clone is a snapshot that later edits do not reach.

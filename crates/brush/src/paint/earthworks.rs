@@ -190,6 +190,7 @@ impl Site<'_, '_> {
         // Most pieces simply lie on bare ground.
         if let (Some(ground), Ok((tile, rule))) = (self.canvas.bare_ground(self.column), &piece)
             && ground.y == y - 1
+            && lay.path.is_none_or(|path| path.bed.is_empty())
         {
             return self.canvas.set_on(self.column, ground, *tile, rule);
         }
@@ -210,7 +211,24 @@ impl Site<'_, '_> {
         if [y - 1, y + 1].into_iter().any(|y| self.role(y) == Some(Role::Way)) {
             piece = Err(Fault::NoHeadroom);
         }
+        if let (Some(path), Ok((_, rule))) = (lay.path, &piece) {
+            self.lay_bed(lay, path, *rule == "bridge");
+        }
         self.place(y, piece);
+    }
+
+    /// Replaces the ground under a piece, or the water under a bridge, if the style has a bed for it.
+    fn lay_bed(&mut self, lay: &Lay<'_>, path: &PathRules, is_bridge: bool) {
+        let (beds, replaced, rule) = if is_bridge {
+            (&path.bridge_bed, Role::Water, "bridge_bed")
+        } else {
+            (&path.bed, Role::Ground, "bed")
+        };
+        if let Some(bed) = beds.pick(lay.roll, Dir::POS_Z)
+            && self.role(lay.y - 1) == Some(replaced)
+        {
+            self.set(lay.y - 1, Some(bed), rule);
+        }
     }
 
     /// Opens a cutting or a tunnel above a piece.

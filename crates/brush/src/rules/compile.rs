@@ -64,6 +64,7 @@ impl Compiler<'_> {
             crossings: style.crossings.iter().map(crossing).collect::<Result<_, _>>()?,
             cover: self.cover([&style.surface, &style.edge, &style.outer, &style.inner])?,
             bed: self.variants("bed", &style.bed)?,
+            bridge_bed: self.variants("bridge_bed", &style.bridge_bed)?,
             bank: self.variants("bank", &style.bank)?,
             depth: self.number("depth", style.depth, 0..=FAR)?,
             fill: self.number("fill", style.fill, 0..=FAR)?,

@@ -125,6 +125,7 @@ pub(crate) struct PathRules {
     pub(crate) crossings: Vec<(KindSet, Variants)>,
     pub(crate) cover: Cover,
     pub(crate) bed: Variants,
+    pub(crate) bridge_bed: Variants,
     pub(crate) bank: Variants,
     pub(crate) depth: u32,
     pub(crate) fill: u32,

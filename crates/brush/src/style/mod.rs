@@ -70,8 +70,10 @@ pub struct PathStyle {
     pub depth: u32,
     /// How far the top of a sunk path lies below its banks. Default 0.
     pub sink: u32,
-    /// The ground under a sunk path.
+    /// The ground under the path. An invisible one makes room for pieces that bring their own ground.
     pub bed: Pieces,
+    /// Replaces the water right under a bridge, for a piece that brings its own river.
+    pub bridge_bed: Pieces,
     /// The ground beside a sunk path.
     pub bank: Pieces,
     /// The course of edges that choose none.
@@ -113,6 +115,7 @@ impl Default for PathStyle {
             depth: 0,
             sink: 0,
             bed: Pieces::NONE,
+            bridge_bed: Pieces::NONE,
             bank: Pieces::NONE,
             course: Course::Stairs,
             step: 6,

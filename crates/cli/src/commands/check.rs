@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use tilecraft::codec::file::{self, FileErrorKind, FileSource, FileStorage, IfExists, WorldFile};
+use tilecraft::stream::asset::AssetError;
 use tilecraft::{Findings, World, WorldError};
 
 #[derive(Debug, clap::Args)]
@@ -20,17 +21,18 @@ pub(crate) struct Args {
     force: bool,
 }
 
-fn findings(path: &Path) -> Result<Findings> {
+/// What is wrong with the file, and the models and textures that failed.
+fn findings(path: &Path) -> Result<(Findings, Vec<AssetError>)> {
     let _spinner = spinner("checking");
     match crate::open::to_read(path) {
-        Ok(mut world) => Ok(world.check_blocking()?),
+        Ok(mut world) => Ok((world.check_blocking()?, crate::art::failures(&mut world))),
         // What keeps the world from opening need not be all that is wrong with it.
         Err(WorldError::File(error)) if matches!(error.kind(), FileErrorKind::Damaged(_)) => {
             let (report, mut findings) = (file::check(FileSource::open(path)?)?, Findings::default());
             findings.errors.extend(report.damage.iter().map(ToString::to_string));
             findings.errors.extend(report.damage.is_empty().then(|| error.to_string()));
             findings.chunks = report.chunks;
-            Ok(findings)
+            Ok((findings, Vec::new()))
         }
         Err(error) => Err(error.into()),
     }
@@ -49,13 +51,17 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         salvaged.losses.iter().for_each(|loss| say("lost", loss));
         say("salvaged", &format!("{} chunks, in {}", salvaged.chunks, out.display()));
     }
-    let Findings { errors, warnings, chunks, .. } = findings(&args.world)?;
+    let (Findings { errors, warnings, chunks, .. }, assets) = findings(&args.world)?;
     errors.iter().for_each(|error| say("error", error));
+    assets.iter().for_each(|error| say("error", &error.to_string()));
     warnings.iter().for_each(|warning| say("warning", warning));
-    if !errors.is_empty() {
-        let advice =
-            if args.salvage.is_none() { "; `--salvage OUT.tcw` rescues all that is whole" } else { "" };
-        bail!("{} has {} error(s){advice}", args.world.display(), errors.len());
+    if !errors.is_empty() || !assets.is_empty() {
+        let advice = if args.salvage.is_none() && !errors.is_empty() {
+            "; `--salvage OUT.tcw` rescues all that is whole"
+        } else {
+            ""
+        };
+        bail!("{} has {} error(s){advice}", args.world.display(), errors.len() + assets.len());
     }
     say("ok", &format!("{chunks} chunks, {} warning(s)", warnings.len()));
     Ok(())

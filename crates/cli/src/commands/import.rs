@@ -3,8 +3,8 @@
 use crate::args::{NewWorld, Reading};
 use crate::{files, output};
 use std::path::PathBuf;
-use tilecraft::script::parse_cell;
 use tilecraft::CellPos;
+use tilecraft::script::parse_cell;
 use tilecraft_formats::Report;
 
 #[derive(Debug, clap::Args)]

@@ -11,7 +11,9 @@ mod export_vox;
 mod import;
 mod info;
 mod new;
+mod pack;
 mod render;
+mod tileset;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -37,6 +39,10 @@ pub(crate) enum Command {
     Check(check::Args),
     /// Rewrite a world without dead space
     Compact(compact::Args),
+    /// Make one file to ship: the world, its tileset and every model and texture
+    Pack(pack::Args),
+    /// Write a tileset for a folder of models, or draw one
+    Tileset(tileset::Args),
 }
 
 impl Command {
@@ -53,6 +59,8 @@ impl Command {
             Self::Render(args) => render::run(&args),
             Self::Check(args) => check::run(&args),
             Self::Compact(args) => compact::run(&args),
+            Self::Pack(args) => pack::run(&args),
+            Self::Tileset(args) => tileset::run(&args),
         }
     }
 }

@@ -61,6 +61,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         .into());
     }
     let mut world = crate::open::to_read(&args.world)?;
+    crate::art::load(&mut world);
     let mut scene = Scene::of_area_blocking(&mut world, args.region.area(), progress("loading"))?;
     let mut camera = Camera::default();
     (camera.yaw, camera.pitch) = (args.yaw, args.pitch);

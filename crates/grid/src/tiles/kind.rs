@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 pub enum Look {
     /// A voxel, meshed with its neighbours.
     Cube(Cube),
-    /// A model for each appearance, by the name that the host's model loader knows it by.
+    /// A model for each appearance, by a name that whoever filled the table knows it by.
     Model(Vec<String>),
     /// Micro-tiles of other kinds.
     Block(Block),

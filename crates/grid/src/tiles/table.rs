@@ -47,12 +47,15 @@ impl KindTable {
     /// Adds a kind, or replaces the one with its name and keeps that id.
     ///
     /// # Errors
-    /// If the table is full, or lacks one of the kind's materials.
+    /// If the table is full, lacks one of the kind's materials, or has its name as an alias.
     pub fn set(&mut self, kind: Kind) -> Result<KindId, KindError> {
         if kind.cube().is_some_and(|cube| cube.materials.iter().any(|&id| self.material(id).is_none())) {
             return Err(KindError::UnknownMaterial(kind.name));
         }
         if let Some(id) = self.find(&kind.name) {
+            if self.kinds[id.index()].name != kind.name {
+                return Err(KindError::Duplicate(kind.name));
+            }
             self.kinds[id.index()] = kind;
             return Ok(id);
         }
@@ -62,13 +65,21 @@ impl KindTable {
         Ok(id)
     }
 
+    /// Lets [`find`](Self::find) know a kind by another name too, such as one that it used to have. It
+    /// does nothing, and returns false, if the name is taken or there is no such kind.
+    pub fn add_alias(&mut self, alias: &str, id: KindId) -> bool {
+        let is_free = self.find(alias).is_none() && self.get(id).is_some();
+        self.kind_ids.extend(is_free.then(|| (alias.to_owned(), id)));
+        is_free
+    }
+
     /// The kind with this id.
     #[inline]
     pub fn get(&self, id: KindId) -> Option<&Kind> {
         self.kinds.get(id.index())
     }
 
-    /// The id of the kind with this name.
+    /// The id of the kind with this name or alias.
     pub fn find(&self, name: &str) -> Option<KindId> {
         self.kind_ids.get(name).copied()
     }

@@ -26,6 +26,9 @@ pub(crate) const STYLES: &str = include_str!("styles.toml");
 /// Names a starter model as `starter:KIND/APPEARANCE`.
 const PREFIX: &str = "starter:";
 
+/// The name of the magenta box.
+pub(crate) const FALLBACK: &str = "starter:fallback/0";
+
 pub(crate) fn kinds() -> Result<KindTable, KindError> {
     let mut table = KindTable::new();
     let soil = ["ground", "soil"].as_slice();

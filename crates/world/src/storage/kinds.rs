@@ -163,7 +163,16 @@ impl Numbering {
     pub(super) fn read(stored: Vec<StoredKind>, table: &mut KindTable) -> Result<Self, KindError> {
         let mut numbering = Self::default();
         for kind in stored {
-            numbering.push(kind.define(table)?, kind)?;
+            let id = kind.define(table)?;
+            let is_alias = table[id].name != kind.name();
+            let earlier = numbering.numbers.get(&id).copied();
+            numbering.push(id, kind)?;
+            // What is saved from now on goes under the kind's present name.
+            match earlier {
+                Some(number) if is_alias => drop(numbering.numbers.insert(id, number)),
+                None if is_alias => drop(numbering.numbers.remove(&id)),
+                _ => {}
+            }
         }
         Ok(numbering)
     }

@@ -22,7 +22,8 @@ impl World {
         Ok(world)
     }
 
-    /// Opens a world from any source of bytes. If it names a tileset, `tileset` is asked for it.
+    /// Opens a world from any source of bytes. If it names a tileset and is not a
+    /// [pack](Self::save_pack_to), `tileset` is asked for it.
     ///
     /// # Errors
     /// If the index, the kinds, the objects or the tileset cannot be read.
@@ -41,7 +42,10 @@ impl World {
         let settings: Settings = read_blob(&reader, SETTINGS_BLOB)?
             .ok_or_else(|| invalid(SETTINGS_BLOB, "it is missing".into()))?;
         settings.check().map_err(|error| invalid(SETTINGS_BLOB, error.to_string()))?;
-        let tileset = settings.tileset.as_deref().map_or_else(|| Ok(Tileset::starter()), tileset)?;
+        let tileset = match &settings.tileset {
+            Some(path) => crate::tileset::packed(&reader)?.map_or_else(|| tileset(path), Ok)?,
+            None => Tileset::starter(),
+        };
         let mut kinds = KindTable::clone(tileset.kinds());
         let numbering =
             Arc::new(Numbering::read(read_blob(&reader, KINDS_BLOB)?.unwrap_or_default(), &mut kinds)?);

@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 use tilecraft_codec::Bytes;
 use tilecraft_codec::file::{FileError, FileErrorKind, FileReader, Source};
-use tilecraft_stream::asset::{AssetPath, AssetSource};
+use tilecraft_stream::asset::AssetPath;
 use tilecraft_stream::http::{HttpOptions, RemoteFile, RemoteFolder};
 
 /// Fetching this many bytes too many takes less time than another request.
@@ -56,9 +56,5 @@ fn tileset(world_folder: &RemoteFolder, path: &str) -> Result<Tileset, TilesetEr
     let folder =
         folder.ok_or_else(|| TilesetError::new(format!("the path {path:?} leaves the world's host")))?;
     let name = AssetPath::new(name).map_err(TilesetError::new)?;
-    let read = || {
-        let bytes = folder.read(&name).map_err(TilesetError::new)?;
-        Tileset::from_toml(&crate::decode_text(&bytes).map_err(TilesetError::new)?)
-    };
-    read().map_err(|error| TilesetError { file: Some(folder.locate(&name)), ..error })
+    Tileset::open_in(folder, &name)
 }

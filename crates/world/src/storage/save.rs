@@ -196,10 +196,20 @@ impl World {
     /// # Errors
     /// If the storage fails, or a background save is under way.
     pub fn save_to(&mut self, storage: impl Storage + 'static) -> Result<Saved, WorldError> {
+        self.save_with(storage, Batch::new())
+    }
+
+    /// [`save_to`](Self::save_to), with `extra` in the file too.
+    pub(crate) fn save_with(
+        &mut self,
+        storage: impl Storage + 'static,
+        extra: Batch,
+    ) -> Result<Saved, WorldError> {
         let _span = tracing::debug_span!("save").entered();
         self.idle_writer()?;
         let mut changes = self.changes();
         let mut batch = changes.encode(self.reader())?;
+        batch.append(extra);
         let file = match self.reader() {
             Some(original) => WorldFile::create_copy(storage, original, &batch)?,
             None => {

@@ -1,14 +1,33 @@
-//! The kinds and brush styles that a world is built from.
+//! The kinds, brush styles and object types that a world is built from, and the files that they name.
 
+mod assets;
+mod block;
+mod document;
+mod kind;
+mod pack;
+mod placement;
 mod source;
+mod values;
+
+pub use assets::{Asset, DecodeAsset};
+pub use placement::Placement;
+
+pub(crate) use assets::Assets;
+pub(crate) use pack::packed;
 
 use crate::starter;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::sync::{Arc, LazyLock};
 use tilecraft_brush::Style;
-use tilecraft_grid::KindTable;
+use tilecraft_codec::Bytes;
+use tilecraft_grid::{KindTable, MaterialId};
+use tilecraft_morsels::ObjectType;
+use tilecraft_stream::asset::{AssetPath, AssetSource, Embedded};
 
-/// Kinds, materials and brush styles. `docs/tilesets.md` describes the file. Cloning is cheap.
+/// Kinds, materials, brush styles and object types. `docs/tilesets.md` describes the file. Cloning is
+/// cheap. Reading one reads none of its models and textures: see
+/// [`World::preload_assets`](crate::World::preload_assets).
 ///
 /// ```
 /// let tileset = tilecraft::Tileset::from_toml(r##"
@@ -21,10 +40,24 @@ use tilecraft_grid::KindTable;
 /// assert!(tileset.kinds().find("lava").is_some() && tileset.kinds().find("grass").is_some());
 /// # Ok::<(), tilecraft::TilesetError>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Tileset {
     kinds: Arc<KindTable>,
     styles: Arc<BTreeMap<String, Style>>,
+    object_types: Arc<Vec<ObjectType>>,
+    art: Arc<Art>,
+    cell_size: [f32; 3],
+    /// What it was read from, for a pack.
+    text: Arc<str>,
+    source: Arc<dyn AssetSource>,
+}
+
+/// Which files make which looks.
+#[derive(Clone, Debug, Default)]
+struct Art {
+    /// By the name in a kind's look. An invisible kind has `None`.
+    models: BTreeMap<String, Option<Placement>>,
+    textures: BTreeMap<MaterialId, values::TextureSource>,
 }
 
 /// A tileset that cannot be used, and where the mistake is.
@@ -44,20 +77,39 @@ impl TilesetError {
     pub(crate) fn new(problem: impl ToString) -> Self {
         Self { file: None, line: None, problem: problem.to_string() }
     }
+
+    fn in_file(self, file: impl ToString) -> Self {
+        Self { file: Some(file.to_string()), ..self }
+    }
+}
+
+impl Default for Tileset {
+    /// With nothing in it.
+    fn default() -> Self {
+        Self {
+            kinds: Arc::default(),
+            styles: Arc::default(),
+            object_types: Arc::default(),
+            art: Arc::default(),
+            cell_size: [1.0; 3],
+            text: "".into(),
+            source: Arc::new(Embedded::new()),
+        }
+    }
 }
 
 impl Tileset {
     /// The tileset that comes with Tilecraft: ground, roads, rails, rivers, trees and rooms.
     pub fn starter() -> Self {
         static STARTER: LazyLock<Tileset> = LazyLock::new(|| {
-            let kinds = starter::kinds().expect("the starter kinds are valid");
-            source::extend(Tileset { kinds: Arc::new(kinds), ..Tileset::default() }, starter::STYLES)
-                .expect("the starter styles are valid")
+            let kinds = Arc::new(starter::kinds().expect("the starter kinds are valid"));
+            let tileset = source::extend(Tileset { kinds, ..Tileset::default() }, starter::STYLES);
+            Tileset { text: "extends = \"starter\"".into(), ..tileset.expect("the starter styles are valid") }
         });
         STARTER.clone()
     }
 
-    /// Reads a tileset from TOML.
+    /// Reads a tileset from TOML. If it names files, say where they are [`with_assets`](Self::with_assets).
     ///
     /// # Errors
     /// For the first mistake.
@@ -65,7 +117,23 @@ impl Tileset {
         source::extend(Self::default(), text)
     }
 
-    /// Reads a tileset file.
+    /// With the files that it names under the root of `source`.
+    #[must_use]
+    pub fn with_assets(self, source: impl AssetSource + 'static) -> Self {
+        Self { source: Arc::new(source), ..self }
+    }
+
+    /// Reads the tileset at `path` in any source. Its files lie in or under its own folder there.
+    ///
+    /// # Errors
+    /// If it cannot be read, or has a mistake.
+    pub fn open_in(source: impl AssetSource + 'static, path: &AssetPath) -> Result<Self, TilesetError> {
+        let tileset =
+            Self::from_bytes(source.read(path)).map_err(|error| error.in_file(source.locate(path)))?;
+        Ok(tileset.with_assets(Beside { source, file: path.clone() }))
+    }
+
+    /// Reads a tileset file. Its files lie in or under its folder.
     ///
     /// # Errors
     /// If it cannot be read, or has a mistake.
@@ -73,10 +141,20 @@ impl Tileset {
     pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self, TilesetError> {
         let path = path.as_ref();
         let read = || {
-            let bytes = std::fs::read(path).map_err(TilesetError::new)?;
-            Self::from_toml(&crate::decode_text(&bytes).map_err(TilesetError::new)?)
+            let real = path.canonicalize()?;
+            if !real.is_file() {
+                return Err(io::Error::other("it is not an ordinary file"));
+            }
+            Ok((std::fs::read(&real)?, real.with_file_name("")))
         };
-        read().map_err(|error| TilesetError { file: Some(path.display().to_string()), ..error })
+        let named = |error: TilesetError| error.in_file(path.display());
+        let (bytes, folder) = read().map_err(TilesetError::new).map_err(named)?;
+        let tileset = Self::from_bytes(Ok(bytes.into())).map_err(named)?;
+        Ok(tileset.with_assets(tilecraft_stream::asset::Folder::new(folder)))
+    }
+
+    fn from_bytes(bytes: io::Result<Bytes>) -> Result<Self, TilesetError> {
+        Self::from_toml(&crate::decode_text(&bytes.map_err(TilesetError::new)?).map_err(TilesetError::new)?)
     }
 
     /// Its kinds and materials. A world's own table begins with the same ones, under the same ids.
@@ -87,5 +165,50 @@ impl Tileset {
     /// Its brush styles, by name.
     pub fn styles(&self) -> &BTreeMap<String, Style> {
         &self.styles
+    }
+
+    /// The game's own object types, which every world with this tileset knows.
+    pub fn object_types(&self) -> &[ObjectType] {
+        &self.object_types
+    }
+
+    /// A cell's sides in the units of its models. A world with this cell size draws them undistorted.
+    pub fn cell_size(&self) -> [f32; 3] {
+        self.cell_size
+    }
+
+    /// The file behind a name in a [`Look::Model`](tilecraft_grid::Look::Model), and how it lies in its
+    /// cell, for an engine that loads models itself. Starter models and invisible kinds have none.
+    pub fn placement(&self, model: &str) -> Option<&Placement> {
+        self.art.models.get(model)?.as_ref()
+    }
+
+    /// Every model and image that it names, sorted. A model may name further files.
+    pub fn asset_paths(&self) -> Vec<AssetPath> {
+        let models = self.art.models.values().flatten().map(Placement::file);
+        let textures = self.art.textures.values().map(|texture| &texture.file.0);
+        models.chain(textures).cloned().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Where those files are.
+    pub fn asset_source(&self) -> &Arc<dyn AssetSource> {
+        &self.source
+    }
+}
+
+/// The part of a source that lies in or under the folder of one file.
+#[derive(Debug)]
+struct Beside<S> {
+    source: S,
+    file: AssetPath,
+}
+
+impl<S: AssetSource> AssetSource for Beside<S> {
+    fn read(&self, path: &AssetPath) -> io::Result<Bytes> {
+        self.source.read(&self.file.sibling(path.as_str()).map_err(io::Error::other)?)
+    }
+
+    fn locate(&self, path: &AssetPath) -> String {
+        self.file.sibling(path.as_str()).map_or_else(|_| path.to_string(), |path| self.source.locate(&path))
     }
 }

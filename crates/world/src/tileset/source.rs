@@ -1,23 +1,29 @@
 //! A tileset as it is written in TOML.
 
+use super::document::{Mistake, explain, offer, parse_error};
+use super::kind::KindSource;
+use super::values::{Factors, Plain};
 use super::{Tileset, TilesetError};
-use crate::text::line_of;
+use crate::{placed, starter};
 use serde::Deserialize;
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::Arc;
-use tilecraft_brush::{Rules, Style};
-use tilecraft_grid::{Collision, Cube, Face, Kind, KindTable, Look, Material, Property, Slot, Tile};
-use toml::Spanned;
+use tilecraft_brush::{Rules, Style, StyleError};
+use tilecraft_grid::{Kind, KindTable, Look, Property};
+use tilecraft_morsels::{ObjectType, PropertyDef, PropertyKind, Value};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Source {
     extends: Option<Parent>,
+    cell_size: Option<Factors>,
     #[serde(default)]
-    kinds: BTreeMap<String, Spanned<KindSource>>,
+    kinds: BTreeMap<String, KindSource>,
+    /// Read in a second step, because serde loses the lines inside a tagged enum.
     #[serde(default)]
-    styles: BTreeMap<String, Spanned<Style>>,
+    styles: BTreeMap<String, toml::Table>,
+    #[serde(default)]
+    objects: BTreeMap<String, ObjectSource>,
 }
 
 #[derive(Deserialize)]
@@ -28,133 +34,155 @@ enum Parent {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct KindSource {
-    #[serde(alias = "color")]
-    colour: Option<Colour>,
-    top: Option<Colour>,
-    bottom: Option<Colour>,
-    models: Option<Vec<String>>,
+struct ObjectSource {
+    placed: Option<bool>,
     #[serde(default)]
-    tags: Vec<String>,
-    slot: Option<String>,
-    footprint: Option<[u8; 3]>,
-    collision: Option<CollisionSource>,
+    properties: BTreeMap<String, Plain>,
     #[serde(default)]
-    properties: BTreeMap<String, toml::Value>,
+    links: BTreeMap<String, Link>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum CollisionSource {
-    None,
-    Box,
-    Ramp,
-    Mesh,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "String")]
-struct Colour([u8; 4]);
-
-impl TryFrom<String> for Colour {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let digits =
-            text.strip_prefix('#').filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
-        match digits.map(|digits| (digits.len(), u32::from_str_radix(digits, 16))) {
-            Some((6, Ok(rgb))) => Ok(Self((rgb << 8 | 0xFF).to_be_bytes())),
-            Some((8, Ok(rgba))) => Ok(Self(rgba.to_be_bytes())),
-            _ => Err(format!("{text:?} is not a colour; write \"#rrggbb\" or \"#rrggbbaa\"")),
-        }
-    }
+#[serde(rename_all = "snake_case")]
+enum Link {
+    Reference,
+    References,
+    Child,
+    Children,
 }
 
 /// Adds what `text` describes to `tileset`, or to the tileset that it says it extends.
-pub(super) fn extend(mut tileset: Tileset, text: &str) -> Result<Tileset, TilesetError> {
-    let at = |span: Option<Range<usize>>, problem: String| TilesetError {
-        line: span.map(|span| line_of(text, span.start)),
-        ..TilesetError::new(problem)
-    };
-    let source: Source =
-        toml::from_str(text).map_err(|error| at(error.span(), error.message().to_owned()))?;
-    if let Some(Parent::Starter) = source.extends {
-        tileset = Tileset::starter();
-    }
-    for (name, kind) in source.kinds {
-        let span = kind.span();
-        let added = kind.into_inner().add_to(Arc::make_mut(&mut tileset.kinds), &name);
-        added.map_err(|problem| at(Some(span), format!("kind `{name}`: {problem}")))?;
-    }
-    for (name, style) in source.styles {
-        Rules::new(tileset.kinds.clone(), [(&name, style.get_ref())])
-            .map_err(|error| at(Some(style.span()), error.to_string()))?;
-        Arc::make_mut(&mut tileset.styles).insert(name, style.into_inner());
-    }
-    Ok(tileset)
+pub(super) fn extend(tileset: Tileset, text: &str) -> Result<Tileset, TilesetError> {
+    let source: Source = toml::from_str(text).map_err(|error| parse_error(text, &error))?;
+    let parent = source.extends.as_ref().map_or(tileset, |Parent::Starter| Tileset::starter());
+    source.add_to(Tileset { text: text.into(), ..parent }).map_err(|mistake| mistake.locate(text))
 }
 
-impl KindSource {
-    fn add_to(self, table: &mut KindTable, name: &str) -> Result<(), String> {
-        if name.is_empty() || name.contains(char::is_control) {
-            return Err("a name cannot be empty or hold tabs or line breaks".into());
-        }
-        let mut kind = Kind::new(name, self.look(table, name)?).with_tags(self.tags);
-        if let Some(slot) = self.slot {
-            let names = Slot::ALL.map(Slot::name).join(", ");
-            kind.slot = Slot::from_name(&slot)
-                .ok_or_else(|| format!("there is no slot `{slot}`; there are {names}"))?;
-        }
-        kind.footprint = self.footprint.unwrap_or(kind.footprint);
-        if kind.footprint.contains(&0) {
-            return Err("a footprint is at least 1 cell each way".into());
-        }
-        kind.collision = match self.collision {
-            Some(CollisionSource::None) => Collision::None,
-            Some(CollisionSource::Box) | None => Collision::Box,
-            Some(CollisionSource::Ramp) => Collision::Ramp,
-            Some(CollisionSource::Mesh) => Collision::Mesh,
-        };
-        for (key, value) in self.properties {
-            let property = match value {
-                toml::Value::Boolean(value) => Property::Bool(value),
-                toml::Value::Integer(value) => Property::Integer(value),
-                toml::Value::Float(value) => Property::Float(value),
-                toml::Value::String(value) => Property::String(value),
-                other => {
-                    return Err(format!(
-                        "property `{key}` is of type {}, not a boolean, number or string",
-                        other.type_str()
-                    ));
-                }
-            };
-            kind.properties.insert(key, property);
-        }
-        table.set(kind).map(drop).map_err(|error| error.to_string())
-    }
+pub(super) fn check_name(name: &str) -> Result<(), Mistake> {
+    let usable = !name.is_empty() && !name.contains(char::is_control);
+    usable.then_some(()).ok_or_else(|| Mistake::whole("a name cannot be empty or hold tabs or line breaks"))
+}
 
-    fn look(&self, table: &mut KindTable, name: &str) -> Result<Look, String> {
-        let mut material = |name: String, Colour(colour)| {
-            table.set_material(Material::new(name, colour)).map_err(|e| e.to_string())
-        };
-        match (self.colour, &self.models) {
-            (Some(colour), None) => {
-                let mut cube = Cube::solid(material(name.to_owned(), colour)?);
-                for (face, part, colour) in
-                    [(Face::PosY, "top", self.top), (Face::NegY, "bottom", self.bottom)]
-                {
-                    if let Some(colour) = colour {
-                        cube.materials[face.index()] = material(format!("{name}.{part}"), colour)?;
-                    }
-                }
-                Ok(Look::Cube(cube))
+impl Source {
+    fn add_to(self, mut tileset: Tileset) -> Result<Tileset, Mistake> {
+        if let Some(Factors(size)) = self.cell_size {
+            if size.iter().any(|side| *side < 0.0) {
+                return Err(Mistake::at("cell_size", "a cell's sides must be above 0"));
             }
-            (None, Some(models)) if self.top.is_none() && self.bottom.is_none() => {
-                let fits = (1..=usize::from(Tile::APPEARANCES)).contains(&models.len());
-                fits.then(|| Look::Model(models.clone()))
-                    .ok_or_else(|| format!("give from 1 to {} models", Tile::APPEARANCES))
-            }
-            _ => Err("give either `colour`, for a cube, or `models`".into()),
+            tileset.cell_size = size;
         }
+        let in_kind = |name: &str, Mistake { keys, problem }| {
+            Mistake { keys, problem: format!("kind `{name}`: {problem}") }.under(name).under("kinds")
+        };
+        // Each step may refer to any kind of the step before.
+        let steps = [KindSource::define, KindSource::add_aliases, KindSource::add_block];
+        for (step, (name, kind)) in
+            steps.iter().flat_map(|step| self.kinds.iter().map(move |kind| (step, kind)))
+        {
+            step(kind, name, &mut tileset, &self.kinds).map_err(|mistake| in_kind(name, mistake))?;
+        }
+        if !self.styles.is_empty() && tileset.kinds.find("fallback").is_none() {
+            let fallback = Kind::new("fallback", Look::Model(vec![starter::FALLBACK.to_owned()]));
+            Arc::make_mut(&mut tileset.kinds).add(fallback).map_err(Mistake::whole)?;
+        }
+        for (name, table) in self.styles {
+            let style = style(&name, table, &tileset.kinds)
+                .map_err(|mistake| mistake.under(&name).under("styles"))?;
+            Arc::make_mut(&mut tileset.styles).insert(name, style);
+        }
+        // A kind that replaces one of the starter's may not suit a starter style.
+        Rules::new(tileset.kinds.clone(), &*tileset.styles).map_err(|error| Mistake::at("extends", error))?;
+        for (name, object) in self.objects {
+            let object_type = object.build(&name).map_err(|mistake| mistake.under(&name).under("objects"))?;
+            Arc::make_mut(&mut tileset.object_types).push(object_type);
+        }
+        Ok(tileset)
+    }
+}
+
+pub(super) fn offer_kind(typed: &str, kinds: &KindTable) -> String {
+    offer(typed, kinds.iter().map(|(_, kind)| kind.name.as_str()))
+}
+
+fn style(name: &str, table: toml::Table, kinds: &Arc<KindTable>) -> Result<Style, Mistake> {
+    check_name(name)?;
+    let Some(sort) = table.get("type") else {
+        return Err(Mistake::whole(format!("style `{name}` needs a `type`: path, fill, room or detail")));
+    };
+    let read = |key: &str, table: toml::Table| {
+        let mistake = |error: toml::de::Error| {
+            Mistake::at(key, format!("style `{name}`: {}", explain(error.message())))
+        };
+        table.try_into::<Style>().map_err(mistake)
+    };
+    // Every other key has a default, so reading each alone finds the one at fault.
+    for (key, value) in
+        [("type", sort)].into_iter().chain(table.iter().map(|(key, value)| (key.as_str(), value)))
+    {
+        read(
+            key,
+            [("type", sort), (key, value)]
+                .into_iter()
+                .map(|(key, value)| (key.to_owned(), value.clone()))
+                .collect(),
+        )?;
+    }
+    let style = read("type", table)?;
+    match Rules::new(kinds.clone(), [(name, &style)]) {
+        Ok(_) => Ok(style),
+        Err(error) => Err(match &error {
+            StyleError::UnknownKind { key, kind, .. } => {
+                Mistake::at(key, format!("{error}{}", offer_kind(kind, kinds)))
+            }
+            StyleError::OutOfRange { key, .. } => Mistake::at(key, &error),
+            _ => Mistake::whole(error),
+        }),
+    }
+}
+
+impl ObjectSource {
+    fn build(self, name: &str) -> Result<ObjectType, Mistake> {
+        check_name(name)?;
+        if name.starts_with("brush.") {
+            return Err(Mistake::whole(format!(
+                "the object type `{name}` is Tilecraft's own; choose another name"
+            )));
+        }
+        let mut object_type = if self.placed.unwrap_or(true) {
+            placed::object_type(name)
+        } else {
+            ObjectType::new(name.to_owned())
+        };
+        let values = self.properties.into_iter().map(|(key, Plain(default))| {
+            let default = match default {
+                Property::Bool(value) => Value::Bool(value),
+                Property::Integer(value) => Value::Integer(value),
+                Property::Float(value) => Value::Float(value),
+                Property::String(value) => Value::String(value.into()),
+                _ => unreachable!("a tileset's properties are of these four types"),
+            };
+            ("properties", PropertyDef::with_default(key, default))
+        });
+        let links = self.links.into_iter().map(|(key, link)| {
+            let kind = match link {
+                Link::Reference => PropertyKind::Reference,
+                Link::References => PropertyKind::ReferenceSet,
+                Link::Child => PropertyKind::SubObject,
+                Link::Children => PropertyKind::SubObjectSet,
+            };
+            ("links", PropertyDef::new(key, kind))
+        });
+        for (table, property) in values.chain(links) {
+            let key = property.name().to_string();
+            if object_type.property(&key).is_some() {
+                return Err(Mistake::at(
+                    &key,
+                    format!("object type `{name}` has a property `{key}` already"),
+                )
+                .under(table));
+            }
+            object_type = object_type.with_property(property);
+        }
+        Ok(object_type)
     }
 }

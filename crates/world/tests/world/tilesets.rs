@@ -50,13 +50,13 @@ fn a_world_keeps_the_kinds_that_an_import_made() {
 fn a_mistake_is_named_with_its_line() {
     for (text, line, words) in [
         ("\n[kinds.a]\ncolour = \"red\"", 3, "not a colour"),
-        ("[kinds.a]\ncolour = \"#000000\"\ntag = []", 3, "unknown field `tag`"),
-        ("\n\n[kinds.a]\ncolour = \"#000000\"\nslot = \"roof\"", 3, "no slot `roof`"),
-        ("[kinds.a]\ntags = []", 1, "either `colour`"),
+        ("[kinds.a]\ncolour = \"#000000\"\ntag = []", 3, "did you mean `tags`?"),
+        ("\n\n[kinds.a]\ncolour = \"#000000\"\nslot = \"roof\"", 5, "no slot `roof`"),
+        ("[kinds.a]\ntags = []", 1, "give it a look"),
         (
             "extends = \"starter\"\n[styles.lane]\ntype = \"path\"\nstraight = \"road.strait\"",
-            2,
-            "road.strait",
+            4,
+            "did you mean `road.straight`?",
         ),
     ] {
         let error = Tileset::from_toml(text).unwrap_err();

@@ -1,0 +1,137 @@
+//! `tilecraft tileset`.
+
+use crate::output::{message, plain, progress};
+use crate::{WrongUsage, art, files};
+use anyhow::{Context, Result, bail};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use tilecraft::stream::asset::{AssetPath, AssetSource, Cached, Folder};
+use tilecraft::{Asset, Settings, Tileset, World};
+
+const USUAL_NAME: &str = "tileset.toml";
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Write a tileset for a folder of glTF models, and say what was guessed
+    Init {
+        /// The folder of .glb and .gltf files. Those in folders under it count too
+        folder: PathBuf,
+        /// The file to write, in FOLDER or a folder above it [default: FOLDER/tileset.toml]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+        /// Replace the file if it exists
+        #[arg(long)]
+        force: bool,
+    },
+    /// Draw every junction of every style, and every piece, on one labelled picture
+    Sheet {
+        /// A tileset file, a folder that holds a tileset.toml, or the word `starter`
+        #[arg(default_value = USUAL_NAME)]
+        tileset: PathBuf,
+        /// The .png file to write
+        #[arg(default_value = "sheet.png")]
+        out: PathBuf,
+    },
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    match &args.command {
+        Command::Init { folder, out, force } => {
+            init(folder, &out.clone().unwrap_or_else(|| folder.join(USUAL_NAME)), *force)
+        }
+        Command::Sheet { tileset, out } => sheet(tileset, out),
+    }
+}
+
+/// The models in and under a folder. Hidden files are passed over, and so are links to folders.
+fn find_models(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
+    let unreadable = || format!("cannot read the folder {}", folder.display());
+    for entry in std::fs::read_dir(folder).with_context(unreadable)? {
+        let entry = entry.with_context(unreadable)?;
+        match entry.path() {
+            _ if entry.file_name().as_encoded_bytes().starts_with(b".") => {}
+            path if entry.file_type()?.is_dir() => find_models(&path, found)?,
+            path => found
+                .extend(["glb", "gltf"].iter().any(|own| files::has_extension(&path, own)).then_some(path)),
+        }
+    }
+    Ok(())
+}
+
+fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
+    let real = |path: &Path| path.canonicalize().with_context(|| format!("cannot find {}", path.display()));
+    let (inside, root) = (real(folder)?, real(files::folder_of(out))?);
+    if !inside.starts_with(&root) {
+        bail!(
+            "a tileset's models must lie in or under its own folder, and {} is not under {}",
+            folder.display(),
+            root.display()
+        );
+    }
+    if !force && out.symlink_metadata().is_ok() {
+        bail!("{} already exists; add --force to replace it", out.display());
+    }
+    let mut found = Vec::new();
+    find_models(&inside, &mut found)?;
+    found.sort();
+    let (source, decode, report) =
+        (Cached::new(Folder::new(&root)), tilecraft_formats::asset_decoder(), progress("reading"));
+    let mut models = Vec::new();
+    for (done, file) in (1..).zip(&found) {
+        let name = file.strip_prefix(&root)?;
+        let read = || -> Result<_, tilecraft::stream::asset::Cause> {
+            let path = AssetPath::new(name.to_str().ok_or("its name is not valid Unicode")?)?;
+            match decode(&path, source.read(&path)?, &source)? {
+                Asset::Model(model) => Ok((path, model)),
+                _ => Err("it is not a model".into()),
+            }
+        };
+        match read() {
+            Ok(model) => models.push(model),
+            Err(error) => message(plain(&format!("warning: left out {}: {error}", name.display()))),
+        }
+        report(done, found.len() as u64);
+    }
+    drop(report);
+    if models.is_empty() {
+        bail!("{} holds no .glb or .gltf model that can be read", folder.display());
+    }
+    let guess = tilecraft_formats::kit::guess(&models);
+    files::write_whole(out, |file| Ok(file.write_all(guess.toml.as_bytes())?))?;
+    let mut stdout = std::io::stdout();
+    guess.notes.iter().try_for_each(|note| writeln!(stdout, "{}", plain(note)))?;
+    Ok(writeln!(
+        stdout,
+        "wrote {} with {} models; see it with `tilecraft tileset sheet`",
+        out.display(),
+        models.len()
+    )?)
+}
+
+fn sheet(tileset: &Path, out: &Path) -> Result<()> {
+    if !files::has_extension(out, "png") {
+        return Err(WrongUsage(format!(
+            "the picture's name must end in .png, and {} does not",
+            out.display()
+        ))
+        .into());
+    }
+    let tileset = match tileset {
+        _ if tileset.is_dir() => Tileset::open(tileset.join(USUAL_NAME))?,
+        _ if tileset == Path::new("starter") && !tileset.exists() => Tileset::starter(),
+        _ => Tileset::open(tileset)?,
+    };
+    let mut world = World::with_settings(Settings::default().with_cell_size(tileset.cell_size()), tileset)?;
+    art::load(&mut world);
+    files::write_whole(out, |file| {
+        Ok(tilecraft_render::draw_sheet(world, progress("drawing"))?.write_png(file)?)
+    })?;
+    message(format_args!("drew {}", out.display()));
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! glTF 2.0: models in, for a tileset, and worlds out.
+//!
+//! The reader is this crate's own, because the `gltf` crate panics on ranges that a file gets wrong, and
+//! checks no count before it allocates.
+
+mod accessor;
+mod container;
+mod material;
+mod primitive;
+mod scene;
+mod schema;
+
+use crate::image::{self, ImageError};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use tilecraft::codec::Bytes;
+use tilecraft::grid::Texture;
+use tilecraft::stream::asset::{AssetPath, AssetSource};
+use tilecraft::{Asset, DecodeAsset, Model};
+
+/// The most vertices, and the most triangles, in one model. A mesh counts each time a node uses it.
+pub const MAX_ELEMENTS: usize = 1 << 22;
+/// The deepest that nodes may nest.
+pub const MAX_DEPTH: usize = 256;
+
+/// A model that cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum GltfError {
+    /// It is of some other format, or of glTF 1.
+    #[error("it is not a glTF 2.0 or GLB file")]
+    Format,
+    /// It is cut short, or breaks the specification.
+    #[error("{place} {problem}")]
+    Invalid {
+        /// Such as `accessor 3`.
+        place: String,
+        /// What is wrong there.
+        problem: String,
+    },
+    /// It cannot be read without an extension, such as Draco compression.
+    #[error("it needs the extension {0}, which is not supported; export it again without")]
+    Extension(String),
+    /// It is beyond a limit.
+    #[error("it has more than {limit} {what}")]
+    TooLarge {
+        /// What there are too many of.
+        what: &'static str,
+        /// How many there may be.
+        limit: usize,
+    },
+}
+
+fn invalid(place: impl ToString, problem: impl ToString) -> GltfError {
+    GltfError::Invalid { place: place.to_string(), problem: problem.to_string() }
+}
+
+/// The item that an index in the file refers to.
+fn item<'a, T>(list: &'a [T], what: &str, index: usize) -> Result<&'a T, GltfError> {
+    list.get(index)
+        .ok_or_else(|| invalid(format_args!("{what} {index}"), "is referred to, and does not exist"))
+}
+
+/// Decoded images by their bytes. A kit's models mostly share one, whether they name it or embed it.
+#[derive(Default)]
+struct Images(Mutex<HashMap<Bytes, Decoded>>);
+
+type Decoded = Arc<OnceLock<Result<Texture, ImageError>>>;
+
+impl Images {
+    fn decode(&self, bytes: &Bytes) -> Result<Texture, ImageError> {
+        let slot =
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(bytes.clone()).or_default().clone();
+        slot.get_or_init(|| image::decode(bytes)).clone()
+    }
+}
+
+/// Reads the default scene of a `.glb` or `.gltf` as one model, in the file's units and with its nodes'
+/// transforms applied. The files that it names are read from `source`, beside `path`.
+///
+/// # Errors
+/// If it or a file that it names is damaged, missing or too large, or it has no triangles.
+pub fn read(path: &AssetPath, bytes: Bytes, source: &dyn AssetSource) -> Result<Model, GltfError> {
+    scene::flatten(&container::Document::open(path, bytes, source)?, &Images::default())
+}
+
+/// Decodes a tileset's files, known by their content: glTF and GLB as models, PNG and JPEG as textures.
+/// Equal images are decoded once, and share their memory.
+///
+/// ```no_run
+/// let mut world = tilecraft::World::open_read_only("level.tcw")?;
+/// for error in world.load_assets_blocking(tilecraft_formats::asset_decoder()) {
+///     eprintln!("{error}");
+/// }
+/// # Ok::<(), tilecraft::WorldError>(())
+/// ```
+pub fn asset_decoder() -> impl DecodeAsset {
+    let images = Images::default();
+    move |path: &AssetPath, bytes: Bytes, source: &dyn AssetSource| {
+        if image::is_image(&bytes) {
+            return Ok(Asset::Texture(images.decode(&bytes)?));
+        }
+        match container::Document::open(path, bytes, source) {
+            Err(GltfError::Format) => Err("it is not a glTF 2.0, GLB, PNG or JPEG file".into()),
+            document => Ok(Asset::Model(scene::flatten(&document?, &images)?)),
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! One `[kinds.NAME]` table.
+
+use super::Tileset;
+use super::block::BlockSource;
+use super::document::{Mistake, offer};
+use super::placement::Placement;
+use super::source::check_name;
+use super::values::{
+    Coat, Colour, CornersSource, Factors, File, FromText, Plain, Short, Sides, TextureSource, Turn, Vector,
+};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use tilecraft_grid::{Collision, Cube, Face, Kind, Look, Material, MaterialId, Slot, Tile};
+
+/// Of a textured face, until its texture has loaded.
+const UNLOADED: [u8; 4] = [160, 160, 160, 255];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct KindSource {
+    #[serde(alias = "color")]
+    colour: Option<Colour>,
+    texture: Option<Short<TextureSource>>,
+    top: Option<Short<Coat>>,
+    bottom: Option<Short<Coat>>,
+    left: Option<Short<Coat>>,
+    right: Option<Short<Coat>>,
+    back: Option<Short<Coat>>,
+    front: Option<Short<Coat>>,
+    corners: Option<CornersSource>,
+    model: Option<Short<ModelSource>>,
+    models: Option<Vec<Short<ModelSource>>>,
+    turn: Option<Turn>,
+    scale: Option<Factors>,
+    offset: Option<Vector>,
+    hide: Option<Vec<String>>,
+    pub(super) block: Option<BlockSource>,
+    #[serde(default)]
+    invisible: bool,
+    #[serde(default)]
+    tags: Vec<String>,
+    #[serde(default)]
+    aliases: Vec<String>,
+    slot: Option<String>,
+    footprint: Option<Sides>,
+    collision: Option<CollisionSource>,
+    #[serde(default)]
+    properties: BTreeMap<String, Plain>,
+}
+
+/// One appearance. What it does not say, its kind does.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ModelSource {
+    file: File,
+    turn: Option<Turn>,
+    scale: Option<Factors>,
+    offset: Option<Vector>,
+    hide: Option<Vec<String>>,
+}
+
+impl FromText for ModelSource {
+    fn from_text(text: &str) -> Result<Self, String> {
+        Ok(Self {
+            file: TextureSource::from_text(text)?.file,
+            turn: None,
+            scale: None,
+            offset: None,
+            hide: None,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum CollisionSource {
+    None,
+    Box,
+    Ramp,
+    Mesh,
+}
+
+pub(super) type Kinds = BTreeMap<String, KindSource>;
+
+impl KindSource {
+    pub(super) fn define(&self, name: &str, tileset: &mut Tileset, _: &Kinds) -> Result<(), Mistake> {
+        check_name(name)?;
+        let mut kind = Kind::new(name, self.look(name, tileset)?).with_tags(&self.tags);
+        if let Some(slot) = &self.slot {
+            kind.slot =
+                Slot::from_name(slot).or((slot == "wall").then_some(Slot::WallZ)).ok_or_else(|| {
+                    Mistake::at(
+                        "slot",
+                        format!("there is no slot `{slot}`{}", offer(slot, Slot::ALL.map(Slot::name))),
+                    )
+                })?;
+        }
+        kind.footprint = self.footprint.map_or(kind.footprint, |sides| sides.0);
+        kind.collision = match self.collision {
+            Some(CollisionSource::None) => Collision::None,
+            Some(CollisionSource::Box) | None => Collision::Box,
+            Some(CollisionSource::Ramp) => Collision::Ramp,
+            Some(CollisionSource::Mesh) => Collision::Mesh,
+        };
+        kind.properties = self.properties.iter().map(|(key, value)| (key.clone(), value.0.clone())).collect();
+        Arc::make_mut(&mut tileset.kinds).set(kind).map(drop).map_err(Mistake::whole)
+    }
+
+    pub(super) fn add_aliases(&self, name: &str, tileset: &mut Tileset, _: &Kinds) -> Result<(), Mistake> {
+        let kinds = Arc::make_mut(&mut tileset.kinds);
+        let id = kinds.find(name).expect("every kind has been defined");
+        for alias in &self.aliases {
+            check_name(alias).map_err(|mistake| mistake.under("aliases"))?;
+            if let Some(other) = kinds.find(alias).filter(|other| *other != id) {
+                let problem = format!("the alias `{alias}` already means the kind `{}`", kinds[other].name);
+                return Err(Mistake::at("aliases", problem));
+            }
+            kinds.add_alias(alias, id);
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_block(&self, name: &str, tileset: &mut Tileset, all: &Kinds) -> Result<(), Mistake> {
+        let Some(block) = &self.block else { return Ok(()) };
+        let block = block.build(&tileset.kinds, all).map_err(|mistake| mistake.under("block"))?;
+        let kinds = Arc::make_mut(&mut tileset.kinds);
+        let mut kind = kinds[kinds.find(name).expect("every kind has been defined")].clone();
+        kind.look = Look::Block(block.with_offset(self.offset.map_or([0.0; 3], |offset| offset.0)));
+        kinds.set(kind).map(drop).map_err(Mistake::whole)
+    }
+
+    /// A block is a placeholder until the kinds of its micro-tiles are known.
+    fn look(&self, name: &str, tileset: &mut Tileset) -> Result<Look, Mistake> {
+        let given =
+            |keys: &[(&'static str, bool)]| Vec::from_iter(keys.iter().filter(|key| key.1).map(|key| key.0));
+        let looks = given(&[
+            ("colour", self.colour.is_some()),
+            ("texture", self.texture.is_some()),
+            ("model", self.model.is_some()),
+            ("models", self.models.is_some()),
+            ("block", self.block.is_some()),
+            ("invisible", self.invisible),
+        ]);
+        let look = match looks[..] {
+            [look] => look,
+            [] => {
+                return Err(Mistake::whole(
+                    "give it a look: `colour`, `texture`, `model`, `models`, `block` or `invisible`",
+                ));
+            }
+            [first, second, ..] => {
+                return Err(Mistake::at(second, format!("give either `{first}` or `{second}`, not both")));
+            }
+        };
+        let (is_cube, is_model) = (matches!(look, "colour" | "texture"), look.starts_with("model"));
+        let misplaced = given(&[
+            ("corners", self.corners.is_some() && !is_cube),
+            ("turn", self.turn.is_some() && !is_model),
+            ("scale", self.scale.is_some() && !is_model),
+            ("hide", self.hide.is_some() && !is_model),
+            ("offset", self.offset.is_some() && !is_model && look != "block"),
+        ]);
+        let faces = given(&self.faces().map(|(_, key, coat)| (key, coat.is_some() && !is_cube)));
+        if let Some(key) = faces.first().or(misplaced.first()) {
+            return Err(Mistake::at(key, format!("`{key}` does nothing beside `{look}`; remove it")));
+        }
+        let texture = self.texture.clone().map(|texture| Coat::Texture(texture.0));
+        match self.colour.map(Coat::Colour).or(texture) {
+            Some(sides) => self.cube(name, &sides, tileset),
+            None if look == "block" => Ok(Look::Placeholder),
+            None => self.models(name, tileset),
+        }
+    }
+
+    fn faces(&self) -> [(Face, &'static str, &Option<Short<Coat>>); 6] {
+        [
+            (Face::NegX, "left", &self.left),
+            (Face::PosX, "right", &self.right),
+            (Face::NegY, "bottom", &self.bottom),
+            (Face::PosY, "top", &self.top),
+            (Face::NegZ, "back", &self.back),
+            (Face::PosZ, "front", &self.front),
+        ]
+    }
+
+    fn cube(&self, name: &str, sides: &Coat, tileset: &mut Tileset) -> Result<Look, Mistake> {
+        let mut material = |name: String, coat: &Coat| -> Result<MaterialId, Mistake> {
+            let colour = if let Coat::Colour(Colour(colour)) = coat { *colour } else { UNLOADED };
+            let id = Arc::make_mut(&mut tileset.kinds)
+                .set_material(Material::new(name, colour))
+                .map_err(Mistake::whole)?;
+            if let Coat::Texture(texture) = coat {
+                Arc::make_mut(&mut tileset.art).textures.insert(id, texture.clone());
+            }
+            Ok(id)
+        };
+        let mut cube = Cube::solid(material(name.to_owned(), sides)?);
+        for (face, part, coat) in self.faces() {
+            if let Some(Short(coat)) = coat {
+                // A kind may well be called `grass.top`, and must keep a material of its own.
+                cube.materials[face.index()] = material(format!("{name}/{part}"), coat)?;
+            }
+        }
+        cube.corners = self.corners.map_or(cube.corners, |corners| corners.0);
+        Ok(Look::Cube(cube))
+    }
+
+    fn models(&self, name: &str, tileset: &mut Tileset) -> Result<Look, Mistake> {
+        let place = |Short(model): &Short<ModelSource>| {
+            Some(Placement {
+                file: model.file.0.clone(),
+                hide: model.hide.clone().or_else(|| self.hide.clone()).unwrap_or_default(),
+                turn: model.turn.or(self.turn).map_or(0, |turn| turn.0),
+                scale: model.scale.or(self.scale).map_or([1.0; 3], |scale| scale.0),
+                offset: model.offset.or(self.offset).map_or([0.0; 3], |offset| offset.0),
+                cell_size: tileset.cell_size,
+            })
+        };
+        let mut placements: Vec<_> =
+            self.model.iter().chain(self.models.iter().flatten()).map(place).collect();
+        placements.extend(self.invisible.then_some(None));
+        if !(1..=usize::from(Tile::APPEARANCES)).contains(&placements.len()) {
+            return Err(Mistake::at("models", format!("give from 1 to {} models", Tile::APPEARANCES)));
+        }
+        let names: Vec<_> = (0..placements.len()).map(|appearance| format!("{name}/{appearance}")).collect();
+        Arc::make_mut(&mut tileset.art).models.extend(names.iter().cloned().zip(placements));
+        Ok(Look::Model(names))
+    }
+}

@@ -1,0 +1,84 @@
+//! A tileset and its files inside a world's own file.
+
+use super::assets::{wait, workers_to_wait_for};
+use super::{DecodeAsset, Tileset, TilesetError};
+use crate::{Saved, World, WorldError};
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::{Arc, Mutex, PoisonError};
+use tilecraft_codec::Bytes;
+use tilecraft_codec::file::{Batch, FileReader, Storage};
+use tilecraft_stream::Budget;
+use tilecraft_stream::asset::{AssetPath, AssetSource};
+
+const TILESET_BLOB: &str = "tileset";
+const ASSET_PREFIX: &str = "assets/";
+
+#[derive(Debug)]
+struct Packed(FileReader);
+
+impl AssetSource for Packed {
+    fn read(&self, path: &AssetPath) -> io::Result<Bytes> {
+        let blob = self.0.blob(&format!("{ASSET_PREFIX}{path}")).map_err(io::Error::other)?;
+        blob.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "the pack has no such file"))
+    }
+
+    fn locate(&self, path: &AssetPath) -> String {
+        format!("{path} in {}", self.0.source().name())
+    }
+}
+
+/// The tileset that a file holds, if it is a pack. Its assets are read when they are wanted.
+pub(crate) fn packed(reader: &FileReader) -> Result<Option<Tileset>, WorldError> {
+    let Some(text) = reader.blob(TILESET_BLOB)? else { return Ok(None) };
+    let named = |error: TilesetError| error.in_file(format_args!("in {}", reader.source().name()));
+    Ok(Some(Tileset::from_bytes(Ok(text)).map_err(named)?.with_assets(Packed(reader.clone()))))
+}
+
+/// Keeps what passes through it. Only a decoder knows which further files a model names.
+#[derive(Debug)]
+struct Recorded {
+    source: Arc<dyn AssetSource>,
+    files: Mutex<BTreeMap<AssetPath, Bytes>>,
+}
+
+impl AssetSource for Recorded {
+    fn read(&self, path: &AssetPath) -> io::Result<Bytes> {
+        let bytes = self.source.read(path)?;
+        self.files.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone(), bytes.clone());
+        Ok(bytes)
+    }
+
+    fn locate(&self, path: &AssetPath) -> String {
+        self.source.locate(path)
+    }
+}
+
+impl World {
+    /// Like [`save_to`](Self::save_to), and the file also holds the tileset and every file that this
+    /// names, so that it opens with no other. Each is a blob of its own, and is read only when wanted.
+    ///
+    /// # Errors
+    /// If a model or a texture cannot be read or decoded, and as for `save_to`. Nothing is written then.
+    pub fn save_pack_to(
+        &mut self,
+        storage: impl Storage + 'static,
+        decode: impl DecodeAsset,
+    ) -> Result<Saved, WorldError> {
+        let mut extra = Batch::new();
+        if self.settings().tileset.is_some() {
+            let tileset = self.tileset();
+            let recorded = Arc::new(Recorded { source: tileset.source.clone(), files: Mutex::default() });
+            let mut loader = tileset.loader(recorded.clone(), workers_to_wait_for(), decode);
+            let errors = wait(|| (loader.update(Budget::UNLIMITED), loader.progress()));
+            if !errors.is_empty() {
+                return Err(WorldError::Assets(errors));
+            }
+            extra.put_blob(TILESET_BLOB, tileset.text.as_bytes().to_vec());
+            for (path, bytes) in recorded.files.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+                extra.put_blob(&format!("{ASSET_PREFIX}{path}"), bytes.clone());
+            }
+        }
+        self.save_with(storage, extra)
+    }
+}
