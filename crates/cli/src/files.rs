@@ -4,8 +4,9 @@ use crate::output::spinner;
 use anyhow::{Context, Result, bail};
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use tilecraft::codec::file::IfExists;
-use tilecraft::{Saved, World};
+use tilecraft::codec::file::{FileErrorKind, IfExists};
+use tilecraft::document::Document;
+use tilecraft::{Saved, World, WorldError};
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
@@ -31,9 +32,6 @@ pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
 
 /// Fails early, before any long work, if a world could not be made at `path`.
 pub(crate) fn check_new_world(path: &Path, force: bool) -> Result<()> {
-    if has_extension(path, "tct") {
-        bail!("{}: this version writes only binary worlds; name it .tcw", path.display());
-    }
     if !force && path.symlink_metadata().is_ok() {
         bail!("{} already exists; add --force to replace it", path.display());
     }
@@ -45,17 +43,55 @@ pub(crate) fn save_new_world(world: &mut World, path: &Path, force: bool) -> Res
     Ok(world.save_as(path, if force { IfExists::Replace } else { IfExists::Refuse })?)
 }
 
-pub(crate) fn save_world(world: &mut World) -> Result<Saved> {
-    let saved = {
-        let _spinner = spinner("saving");
-        world.save()?
+pub(crate) fn open_document(path: &Path) -> Result<Document> {
+    if crate::open::url(path).is_none() {
+        return Ok(Document::open(path)?);
+    }
+    let remote = crate::open::to_read(path)?;
+    Ok(Document::from_reader(remote.reader().context("the world has no save")?.clone())?)
+}
+
+/// Writes a world to another file, in the form that its name asks for, and with the way to its tileset
+/// from there.
+pub(crate) fn convert_world(from: &Path, to: &Path) -> Result<()> {
+    let _spinner = spinner("exporting");
+    let world = open_document(from)?;
+    let folder = from.canonicalize().ok().map(|file| file.with_file_name(""));
+    let left = folder.filter(|old| folder_of(to).canonicalize().is_ok_and(|new| new != *old));
+    let tileset = left.zip(world.settings().tileset.as_ref()).map(|(folder, tileset)| folder.join(tileset));
+    // A tileset that is not there, as in a pack or beside a temporary copy, keeps the path that it has.
+    let tileset = tileset.filter(|file| file.exists()).map(|file| path_from_world(to, &file)).transpose()?;
+    Ok(world.save_as(to, IfExists::Replace, tileset.as_deref())?)
+}
+
+/// The size of a world's file, which for the text form is not that of the save in memory.
+pub(crate) fn size_of_world(path: &Path, world: &World) -> Option<u64> {
+    path.metadata().map(|file| file.len()).ok().or(world.reader().map(|reader| reader.catalog().size()))
+}
+
+/// Saves a world, and merges if its file has changed meanwhile.
+pub(crate) fn save_world(world: &mut World) -> Result<()> {
+    let _spinner = spinner("saving");
+    let saved = match world.save() {
+        Err(WorldError::File(error)) if matches!(error.kind(), FileErrorKind::Changed) => {
+            world
+                .save_merging(None)
+                .context("nothing was saved")?
+                .into_iter()
+                .for_each(|merged| *world = merged);
+            crate::output::message(
+                "note: the file changed on disk meanwhile, and the edits were merged into it",
+            );
+            return Ok(());
+        }
+        result => result?,
     };
     if let Some(error) = &saved.compaction_error {
         crate::output::message(format_args!(
             "warning: the world is saved, but could not be compacted: {error}"
         ));
     }
-    Ok(saved)
+    Ok(())
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {

@@ -19,6 +19,17 @@ pub enum WorldError {
     /// The file could not be read or written, or is damaged where it was needed.
     #[error(transparent)]
     File(Arc<FileError>),
+    /// A world's text form could not be read.
+    #[error(transparent)]
+    Text(#[from] crate::document::TextError),
+    /// The file changed on disk, in ways that conflict with the unsaved edits.
+    #[error("{file} changed on disk, and conflicts with the edits:{}", .conflicts.iter().map(|conflict| format!("\n{conflict}")).collect::<String>())]
+    Conflicts {
+        /// The file's name.
+        file: String,
+        /// The edits are ours, and what is on disk is theirs.
+        conflicts: Vec<crate::document::Conflict>,
+    },
     /// The tileset could not be read.
     #[error(transparent)]
     Tileset(#[from] TilesetError),

@@ -41,6 +41,7 @@
 struct Readme;
 
 mod compose;
+pub mod document;
 mod edit;
 mod error;
 mod generator;

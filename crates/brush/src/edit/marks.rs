@@ -74,7 +74,14 @@ impl BrushEdit<'_> {
                 mark = if value == 0 { mark } else { mark.with(property, value) };
             }
         }
-        self.delete_marks(layer, cell, Some(slot))?;
+        // A mark that is there keeps its id, so that a merge sees one mark changed and not two.
+        if let [kept, twins @ ..] = &self.marks_at(layer, cell, Some(slot))[..] {
+            twins.iter().try_for_each(|twin| self.edit.delete_and_unlink(*twin))?;
+            for name in [schema::KIND.name(), schema::ORIENTATION.name(), schema::APPEARANCE.name()] {
+                self.edit.set_value(*kept, name, mark.value(name).cloned())?;
+            }
+            return Ok(());
+        }
         match layer {
             Some(layer) => self.edit.create_in(layer, schema::STROKES, mark)?,
             None => self.edit.create_with(mark)?,
@@ -89,15 +96,18 @@ impl BrushEdit<'_> {
         cell: CellPos,
         slot: Option<Slot>,
     ) -> Result<usize, BrushError> {
+        let marks = self.marks_at(layer, cell, slot);
+        marks.iter().try_for_each(|mark| self.edit.delete_and_unlink(*mark))?;
+        Ok(marks.len())
+    }
+
+    fn marks_at(&self, layer: Option<ObjectId>, cell: CellPos, slot: Option<Slot>) -> Vec<ObjectId> {
         let is_meant = |mark: &ObjectRef<'_>| {
             *mark.type_name() == mark_type(layer)
                 && self.edit.owner(mark.id()).map(|link| link.from) == layer
                 && slot.is_none_or(|slot| mark.get(schema::SLOT) == slot.name())
         };
-        let marks: Vec<_> =
-            self.edit.named(&schema::cell_name(cell)).filter(is_meant).map(ObjectRef::id).collect();
-        marks.iter().try_for_each(|mark| self.edit.delete_and_unlink(*mark))?;
-        Ok(marks.len())
+        self.edit.named(&schema::cell_name(cell)).filter(is_meant).map(ObjectRef::id).collect()
     }
 }
 

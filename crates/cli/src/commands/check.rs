@@ -6,12 +6,13 @@ use anyhow::{Result, bail};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use tilecraft::codec::file::{self, FileErrorKind, FileSource, FileStorage, IfExists, WorldFile};
+use tilecraft::document::Form;
 use tilecraft::stream::asset::AssetError;
 use tilecraft::{Findings, World, WorldError};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The .tcw file to check, which is never changed
+    /// The .tcw or .tct file to check, which is never changed
     world: PathBuf,
     /// Also write all that is whole to this new .tcw file
     #[arg(long, value_name = "OUT")]
@@ -43,6 +44,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let say = |label: &str, text: &str| drop(writeln!(std::io::stdout(), "{label}: {}", plain(text)));
     if let Some(out) = &args.salvage {
         files::check_new_world(out, args.force)?;
+        if [&args.world, out].into_iter().any(|path| Form::for_path(path) == Some(Form::Text)) {
+            bail!(
+                "salvage reads and writes .tcw files; mend a .tct in a text editor, at the line that `check` names"
+            );
+        }
         if out.canonicalize().is_ok_and(|out| args.world.canonicalize().is_ok_and(|world| world == out)) {
             bail!("salvage {} under another name, so that nothing more is lost", args.world.display());
         }

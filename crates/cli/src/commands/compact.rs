@@ -8,7 +8,7 @@ use tilecraft::codec::chunk::Mode;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The .tcw file to rewrite
+    /// The .tcw or .tct file to rewrite
     world: PathBuf,
     /// Also encode every chunk as small as it will go, which is slower to load
     #[arg(long)]
@@ -17,7 +17,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let mut world = crate::open::to_edit(&args.world)?;
-    let size = |world: &World| world.reader().map_or(0, |reader| reader.catalog().size());
+    let size = |world: &World| crate::files::size_of_world(&args.world, world).unwrap_or(0);
     let (before, spinner) = (size(&world), spinner("compacting"));
     world.compact(args.small.then_some(Mode::Small))?;
     drop(spinner);

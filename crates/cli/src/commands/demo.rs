@@ -72,7 +72,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     world.edit_brushes(|edit| site.drag_corner(edit))?;
     let recomposed = stream(&mut world, &mut scene)?;
     steps.done("drag", format_args!("one road corner moved; {recomposed} of {in_view} chunks recomposed"));
-    let saved = files::save_world(&mut world)?;
+    let saved = world.save()?;
     steps.done("save", format_args!("{} chunks, {} appended", saved.chunks, HumanBytes(saved.bytes)));
     let after = args.out.join("after.png");
     draw(&mut scene, &world, &camera, &picture, &after)?;

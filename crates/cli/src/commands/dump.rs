@@ -8,7 +8,7 @@ use tilecraft::View;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The .tcw file to read
+    /// The .tcw or .tct file to read
     world: PathBuf,
     /// The stored cells, without what brushes and pins make of them
     #[arg(long)]

@@ -10,7 +10,7 @@ use tilecraft::script::{self, VerbError};
 #[derive(Debug, clap::Args)]
 #[command(after_help = verbs())]
 pub(crate) struct Args {
-    /// The .tcw file to change
+    /// The .tcw or .tct file to change
     world: PathBuf,
     /// A file with one verb a line, or - for standard input. On any error nothing is saved
     #[arg(long, value_name = "FILE", conflicts_with = "verb")]
@@ -54,5 +54,5 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             result => drop(result?),
         },
     }
-    files::save_world(&mut world).map(drop)
+    files::save_world(&mut world)
 }

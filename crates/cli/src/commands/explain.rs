@@ -7,7 +7,7 @@ use tilecraft::script::parse_cell;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The .tcw file to read
+    /// The .tcw or .tct file to read
     world: PathBuf,
     /// The cell to explain
     #[arg(value_name = "X,Y,Z", value_parser = parse_cell, allow_hyphen_values = true)]

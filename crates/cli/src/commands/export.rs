@@ -9,13 +9,16 @@ use tilecraft_formats::kogama;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The .tcw file to read
+    /// The .tcw or .tct file to read
     world: PathBuf,
-    /// The file to write, or to replace: a MagicaVoxel scene (.vox) or a KoGaMa model (.bin, .ktm or .kscubes)
+    /// The file to write, or to replace: a world (.tcw, or .tct for text), a MagicaVoxel scene (.vox) or a KoGaMa model (.bin, .ktm or .kscubes)
     file: PathBuf,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
+    if tilecraft::document::Form::for_path(&args.file).is_some() {
+        return files::convert_world(&args.world, &args.file);
+    }
     if files::has_extension(&args.file, "vox") {
         let mut world = crate::open::to_read(&args.world)?;
         return super::export_vox::write(&mut world, tilecraft::CellBox::EVERYWHERE, &args.file);
@@ -25,7 +28,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         let found = extension.map_or("a file with no extension".into(), |extension| format!(".{extension}"));
         let known = kogama::FORMATS.map(|format| format!(".{}", format.extension())).join(", ");
         return Err(WrongUsage(format!(
-            "{}: cannot export to {found}; the formats are {known}, .vox",
+            "{}: cannot export to {found}; the formats are {known}, .vox, .tct, .tcw",
             args.file.display()
         ))
         .into());

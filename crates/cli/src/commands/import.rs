@@ -11,7 +11,7 @@ use tilecraft_formats::Report;
 pub(crate) struct Args {
     /// A MagicaVoxel .vox, a Tiled .tmx, .tmj or .json, a Sponge .schem, a PNG heightmap or a KoGaMa model
     file: PathBuf,
-    /// The .tcw file to make, or to add to
+    /// The .tcw or .tct file to make, or to add to
     world: PathBuf,
     /// Add to an existing world
     #[arg(long, conflicts_with = "NewWorld")]

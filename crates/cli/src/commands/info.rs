@@ -11,7 +11,7 @@ const MOST_NAMES: usize = 20;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The .tcw file to read
+    /// The .tcw or .tct file to read
     world: PathBuf,
     /// As one JSON object
     #[arg(long)]
@@ -28,7 +28,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         "max": base.bounds.map(|bounds| bounds.max().to_array()),
         "kinds": base.kinds.len(),
         "chunks": base.chunks,
-        "bytes": world.reader().map(|reader| reader.catalog().size()),
+        "bytes": crate::files::size_of_world(&args.world, &world),
         "brushes": brushes.len(),
         "chunk_size": world.chunk_size().to_array(),
         // Widening an f32 would show 0.1 as 0.10000000149011612.

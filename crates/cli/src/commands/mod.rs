@@ -3,13 +3,16 @@
 mod check;
 mod compact;
 mod demo;
+mod diff;
 mod dump;
 mod edit;
 mod explain;
 mod export;
 mod export_vox;
+mod git;
 mod import;
 mod info;
+mod merge;
 mod new;
 mod pack;
 mod render;
@@ -43,6 +46,12 @@ pub(crate) enum Command {
     Pack(pack::Args),
     /// Write a tileset for a folder of models, or draw one
     Tileset(tileset::Args),
+    /// Say what changed between two worlds, by cell and by property
+    Diff(diff::Args),
+    /// Bring into OURS what THEIRS changed since BASE
+    Merge(merge::Args),
+    /// Set up git's merge and diff drivers, or settle a conflict that git left
+    Git(git::Args),
 }
 
 impl Command {
@@ -61,6 +70,9 @@ impl Command {
             Self::Compact(args) => compact::run(&args),
             Self::Pack(args) => pack::run(&args),
             Self::Tileset(args) => tileset::run(&args),
+            Self::Diff(args) => diff::run(&args),
+            Self::Merge(args) => merge::run(&args),
+            Self::Git(args) => git::run(&args),
         }
     }
 }

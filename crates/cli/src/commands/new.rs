@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The .tcw file to make
+    /// The .tcw or .tct file to make
     world: PathBuf,
     #[command(flatten)]
     new: NewWorld,

@@ -11,7 +11,7 @@ use tilecraft_render::{Camera, Picture, Scene};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The .tcw file to read
+    /// The .tcw or .tct file to read
     world: PathBuf,
     /// The .png file to write
     out: PathBuf,

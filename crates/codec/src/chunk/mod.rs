@@ -104,6 +104,34 @@ pub fn size_of(bytes: impl Into<Bytes>) -> Result<ChunkSize, ReadError> {
     stored::Prefix::read(&mut Reader::new(bytes)).map(|prefix| prefix.size)
 }
 
+/// An encoded chunk taken apart without decoding its cells. Two chunks with equal outlines have equal
+/// cells, so a tool can compare files that number their values differently by translating `values`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outline {
+    /// How the planes are encoded.
+    pub mode: Mode,
+    /// The size that it claims to have.
+    pub size: ChunkSize,
+    /// The data version of the values.
+    pub version: u16,
+    /// The palette: each value as [`Value::write`] wrote it.
+    pub values: Vec<Bytes>,
+    /// Which of them is in each cell, still encoded and unchecked.
+    pub planes: Bytes,
+}
+
+impl Outline {
+    /// Reads the prefix and the palette.
+    pub fn read(bytes: impl Into<Bytes>) -> Result<Self, ReadError> {
+        let mut reader = Reader::new(bytes);
+        let stored::Prefix { mode, size, version } = stored::Prefix::read(&mut reader)?;
+        let values = palette::Palette::read(&mut reader, size.volume())?
+            .decode(|value| value.bytes(value.rest().len()))?;
+        Ok(Self { mode, size, version, values, planes: reader.bytes(reader.rest().len())? })
+    }
+}
+
 /// A chunk whose values stay encoded, for tools that diff, merge or check a map of a type they lack.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RawChunk {

@@ -7,7 +7,6 @@ use super::page::{Bound, Contents, Entry, Node, PAGE_CAPACITY, Page};
 use super::record::{Extent, SECTION_HEADER_LEN};
 use super::root::Root;
 use super::{Batch, FileError, FileReader, Storage};
-use crate::Writer;
 use std::sync::Arc;
 
 /// A save that has been written but not synced.
@@ -39,9 +38,8 @@ pub(super) fn append(
             root.dead += SECTION_HEADER_LEN + (old.body.end - old.body.start);
         }
         if let Some(section) = section {
-            let mut body = Writer::at(log.next_body());
-            (section.body)(&mut body)?;
-            root.sections.insert(*kind, log.extra(*kind, section.version, log.next_body(), body.as_slice())?);
+            let (origin, body) = section.at(log.next_body())?;
+            root.sections.insert(*kind, log.extra(*kind, section.version, origin, &body)?);
         }
     }
 

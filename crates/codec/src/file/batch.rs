@@ -20,7 +20,18 @@ type WriteBody = dyn Fn(&mut Writer) -> Result<(), WriteError> + Send + Sync;
 #[derive(Clone)]
 pub(super) struct NewSection {
     pub(super) version: Version,
-    pub(super) body: Arc<WriteBody>,
+    /// Where its addresses count from, if not from where it is written.
+    origin: Option<u64>,
+    body: Arc<WriteBody>,
+}
+
+impl NewSection {
+    /// Its origin and its body, if that is to be written at `address`.
+    pub(super) fn at(&self, address: u64) -> Result<(u64, Vec<u8>), WriteError> {
+        let mut body = Writer::at(address);
+        (self.body)(&mut body)?;
+        Ok((self.origin.unwrap_or(address), body.into_vec()))
+    }
 }
 
 impl std::fmt::Debug for NewSection {
@@ -139,7 +150,18 @@ impl Batch {
         version: Version,
         body: impl Fn(&mut Writer) -> Result<(), WriteError> + Send + Sync + 'static,
     ) {
-        self.sections.insert(kind, Some(NewSection { version, body: Arc::new(body) }));
+        self.sections.insert(kind, Some(NewSection { version, origin: None, body: Arc::new(body) }));
+    }
+
+    /// Sets an extra section to one from another file, whose addresses stay as they are: they count
+    /// as if `body` began at `origin`.
+    pub fn copy_section(&mut self, kind: u16, version: Version, origin: u64, body: impl Into<Bytes>) {
+        let body = body.into();
+        let write = move |writer: &mut Writer| {
+            writer.bytes(&body);
+            Ok(())
+        };
+        self.sections.insert(kind, Some(NewSection { version, origin: Some(origin), body: Arc::new(write) }));
     }
 
     /// Removes an extra section, if it is there.

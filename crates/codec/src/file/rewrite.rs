@@ -8,7 +8,7 @@ use super::page::{Node, PAGE_CAPACITY, Page};
 use super::record::{CHECKSUM_LEN, Extent};
 use super::root::Root;
 use super::{Batch, Catalog, FileError, FileReader, Place, Storage};
-use crate::{FileHeader, ReadError, Section, WriteError, Writer, parallel};
+use crate::{FileHeader, ReadError, Section, WriteError, parallel};
 use bytes::Bytes;
 use std::collections::BTreeMap;
 use tilecraft_grid::ChunkKey;
@@ -95,9 +95,8 @@ impl<'a> Plan<'a> {
             let kept = match section {
                 Extra::Saved(old) => log.extra(*kind, old.version, old.body.address(), old.body.rest())?,
                 Extra::New(new) => {
-                    let mut body = Writer::at(log.next_body());
-                    (new.body)(&mut body)?;
-                    log.extra(*kind, new.version, log.next_body(), body.as_slice())?
+                    let (origin, body) = new.at(log.next_body())?;
+                    log.extra(*kind, new.version, origin, &body)?
                 }
             };
             root.sections.insert(*kind, kept);

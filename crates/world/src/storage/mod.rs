@@ -2,7 +2,7 @@
 
 mod check;
 mod kinds;
-mod objects;
+pub(crate) mod objects;
 mod open;
 #[cfg(feature = "fs")]
 mod path;
@@ -26,8 +26,8 @@ use tilecraft_codec::file::{FileError, FileReader, Place, WorldFile};
 use tilecraft_codec::{Value, from_bytes};
 use tilecraft_morsels::ObjectId;
 
-const SETTINGS_BLOB: &str = "settings";
-const KINDS_BLOB: &str = "kinds";
+pub(crate) const SETTINGS_BLOB: &str = "settings";
+pub(crate) const KINDS_BLOB: &str = "kinds";
 /// Keeps the names of a user's maps apart from those of present and future slots.
 pub(crate) const USER_MAP_PREFIX: &str = "user/";
 
@@ -38,6 +38,8 @@ pub(crate) struct Storage {
     pub(crate) reader: Option<FileReader>,
     /// A save that is under way holds a second reference.
     writer: Option<Arc<Mutex<WorldFile>>>,
+    #[cfg(feature = "fs")]
+    home: Option<path::Home>,
     pub(crate) numbering: Arc<Numbering>,
     /// The objects that differ from the file, deleted ones too, each with the number of its last edit.
     pub(crate) unsaved_objects: FxHashMap<ObjectId, u64>,
@@ -79,11 +81,11 @@ impl Storage {
     }
 }
 
-fn read_blob<T: Value>(reader: &FileReader, name: &str) -> Result<Option<T>, FileError> {
+pub(crate) fn read_blob<T: Value>(reader: &FileReader, name: &str) -> Result<Option<T>, FileError> {
     reader.blob(name)?.map(from_bytes).transpose().map_err(|error| damaged_blob(reader, name, error))
 }
 
-fn damaged_blob(reader: &FileReader, name: &str, error: tilecraft_codec::ReadError) -> FileError {
+pub(crate) fn damaged_blob(reader: &FileReader, name: &str, error: tilecraft_codec::ReadError) -> FileError {
     FileError::damaged(Place::Blob(name.to_owned()), error).in_file(reader.source().name())
 }
 

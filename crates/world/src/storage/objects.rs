@@ -29,7 +29,12 @@ fn parse(name: &str) -> Option<BlobName> {
     })
 }
 
-pub(super) fn read(reader: &FileReader) -> Result<Vec<(ObjectId, Object)>, FileError> {
+/// Whether a blob is one of those that hold the objects.
+pub(crate) fn is_theirs(blob: &str) -> bool {
+    parse(blob).is_some()
+}
+
+pub(crate) fn read(reader: &FileReader) -> Result<Vec<(ObjectId, Object)>, FileError> {
     let mut objects = Vec::new();
     for page in reader.blob_names()?.iter().filter(|name| parse(name).is_some_and(|name| name.is_page)) {
         let mut defer = |name: &str, len| {
@@ -46,7 +51,7 @@ pub(super) fn read(reader: &FileReader) -> Result<Vec<(ObjectId, Object)>, FileE
 }
 
 /// Adds to `batch` what turns the objects in `file` into `objects`, which differ only in `changed`.
-pub(super) fn write(
+pub(crate) fn write(
     objects: &Snapshot,
     changed: &[ObjectId],
     file: Option<&FileReader>,

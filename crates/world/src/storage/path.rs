@@ -1,17 +1,39 @@
-//! Opening and saving a world by its path.
+//! Opening and saving a world by its path, in either form.
 
+use crate::document::{self, Document, Form, Side, fs};
 use crate::{Saved, Tileset, TilesetError, World, WorldError};
-use std::path::Path;
-use tilecraft_codec::file::{FileReader, FileStorage, IfExists, WorldFile};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, Weak};
+use tilecraft_codec::file::{FileError, FileErrorKind, FileStorage, IfExists, MemoryStorage, WorldFile};
+
+/// Where a writer's file is.
+#[derive(Clone, Debug)]
+pub(super) struct Home {
+    path: PathBuf,
+    form: Form,
+    /// The world may since have been saved elsewhere.
+    writer: Weak<Mutex<WorldFile>>,
+}
 
 impl World {
-    /// Opens a world to edit and save, and holds its one writer's lock until the world is dropped. It
-    /// reads the index, the kinds and the objects, and no chunk.
+    /// Opens a world of either [form](Form) to edit and save, and holds its one writer's lock until the
+    /// world is dropped. Of the binary form it reads the index, the kinds and the objects, and no chunk.
     ///
     /// # Errors
     /// If the file or its tileset cannot be read, or another writer has it open.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, WorldError> {
-        Self::from_file(WorldFile::open_path(&path)?, beside(path.as_ref()))
+        Self::at_home(fs::open_writer(path.as_ref())?, path.as_ref())
+    }
+
+    fn at_home((file, form): (WorldFile, Form), path: &Path) -> Result<Self, WorldError> {
+        let mut world = Self::from_file(file, beside(path))?;
+        world.note_home(path, form);
+        Ok(world)
+    }
+
+    fn note_home(&mut self, path: &Path, form: Form) {
+        let (path, writer) = (std::path::absolute(path).unwrap_or(path.into()), self.storage.writer.as_ref());
+        self.storage.home = writer.map(|writer| Home { path, form, writer: Arc::downgrade(writer) });
     }
 
     /// Like [`open`](Self::open), beside any writer. The world stays as it was last saved, whatever the
@@ -20,16 +42,66 @@ impl World {
     /// # Errors
     /// If the file or its tileset cannot be read.
     pub fn open_read_only(path: impl AsRef<Path>) -> Result<Self, WorldError> {
-        Self::from_reader(FileReader::open_path(&path)?, beside(path.as_ref()))
+        Self::from_reader(fs::open_reader(path.as_ref())?, beside(path.as_ref()))
     }
 
-    /// Writes the whole world to a new file in one step, and saves to that from now on. Whatever the old
-    /// file held that this version does not understand comes along. The tileset's path stays as it is.
+    /// Writes the whole world to a new file in one step, and saves to that from now on: as text if its name
+    /// ends in `.tct`, and else as binary. Whatever the old file held that this version does not understand
+    /// comes along. The tileset's path stays as it is.
     ///
     /// # Errors
     /// If the file cannot be written, or exists and must not be replaced. Nothing is left behind.
     pub fn save_as(&mut self, path: impl AsRef<Path>, if_exists: IfExists) -> Result<Saved, WorldError> {
-        self.save_to(FileStorage::create(path, if_exists)?)
+        let (path, form) = (path.as_ref(), Form::for_path(&path).unwrap_or(Form::Binary));
+        let saved = match form {
+            Form::Text => self.save_to(fs::create_text(path, if_exists)?)?,
+            Form::Binary => self.save_to(FileStorage::create(path, if_exists)?)?,
+        };
+        self.note_home(path, form);
+        Ok(saved)
+    }
+
+    /// [`save`](Self::save), unless that refuses because the file changed on disk, as after `git pull`.
+    /// The unsaved edits, which are *ours*, are then [merged](document::merge) into the file as it is now,
+    /// and the result is opened and returned: carry on with that world, since this one has no file any more.
+    ///
+    /// # Errors
+    /// [`WorldError::Conflicts`], unless a side is preferred. A binary file that was overwritten in place
+    /// cannot be merged, because the save that the edits were made to is gone. After any error the file is
+    /// as it was and the edits are still here, for [`save_as`](Self::save_as).
+    pub fn save_merging(&mut self, prefer: Option<Side>) -> Result<Option<Self>, WorldError> {
+        let has_writer = self.storage.writer.is_some();
+        let home = self.storage.home.clone().filter(|home| !has_writer || home.writer.strong_count() > 0);
+        let refusal = match self.save() {
+            Err(WorldError::File(error)) if matches!(error.kind(), FileErrorKind::Changed) => error,
+            // An earlier try gave up its lock.
+            Err(WorldError::NoFile) if home.is_some() => Arc::new(FileErrorKind::Changed.into()),
+            result => return result.map(|_| None),
+        };
+        let Some((home, last_save)) = home.zip(self.reader().cloned()) else {
+            return Err(WorldError::File(refusal));
+        };
+        if home.form == Form::Text {
+            self.storage.writer = None;
+        }
+        let is_locked = |error: &FileError| matches!(error.kind(), FileErrorKind::Locked);
+        let (mut file, form) = match fs::open_writer(&home.path) {
+            Err(WorldError::File(error)) if is_locked(&error) => return Err(WorldError::File(refusal)),
+            opened => opened?,
+        };
+        let edited = WorldFile::create_copy(MemoryStorage::new(), &last_save, &self.unsaved()?)?;
+        let [base, ours, theirs] =
+            [&last_save, edited.reader(), file.reader()].map(|save| Document::from_reader(save.clone()));
+        // The file is what gets merged into, so for the merge the sides change places.
+        let winner = if prefer == Some(Side::Theirs) { Side::Ours } else { Side::Theirs };
+        let merged = document::merge(&base?, &theirs?, &ours?, winner)?;
+        if prefer.is_none() && !merged.conflicts().is_empty() {
+            let conflicts = merged.conflicts().iter().cloned().map(document::Conflict::swapped).collect();
+            return Err(WorldError::Conflicts { file: last_save.source().name(), conflicts });
+        }
+        file.commit(&merged.changes)?;
+        (self.storage.writer, self.storage.home) = (None, None);
+        Self::at_home((file, form), &home.path).map(Some)
     }
 }
 

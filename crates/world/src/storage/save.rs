@@ -255,6 +255,12 @@ impl World {
         Ok(())
     }
 
+    /// What a save would write.
+    #[cfg(feature = "fs")]
+    pub(super) fn unsaved(&self) -> Result<Batch, WorldError> {
+        self.changes().encode(self.reader())
+    }
+
     fn idle_writer(&self) -> Result<Option<&Arc<Mutex<WorldFile>>>, WorldError> {
         match &self.storage.writer {
             Some(writer) if Arc::strong_count(writer) > 1 => Err(WorldError::SaveUnderWay),

@@ -2,11 +2,14 @@
 
 mod edits;
 mod files;
+mod game;
 mod history;
+mod merging;
 mod random;
 mod raw;
 mod scripts;
 mod streaming;
+mod text_form;
 mod tilesets;
 
 use std::path::PathBuf;

@@ -1,0 +1,78 @@
+//! What a file holds beside cells, kinds and objects: blobs and sections that are carried as they are.
+
+use super::Document;
+use crate::storage::{KINDS_BLOB, SETTINGS_BLOB, objects};
+use std::collections::BTreeSet;
+use std::fmt;
+use tilecraft_codec::file::{Batch, FileError};
+use tilecraft_codec::{Bytes, Version};
+
+/// Whether the text form writes what is in a blob rather than its bytes.
+pub(super) fn is_interpreted(blob: &str) -> bool {
+    [SETTINGS_BLOB, KINDS_BLOB].contains(&blob) || objects::is_theirs(blob)
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Extra {
+    Blob(String),
+    Section(u16),
+}
+
+#[derive(Clone, Debug, Default, Eq)]
+pub(super) struct Data {
+    pub(super) bytes: Bytes,
+    /// A section's version.
+    pub(super) version: Version,
+    /// The address that those in a section count from.
+    pub(super) origin: u64,
+}
+
+/// A section that was written again elsewhere with the same bytes has not changed.
+impl PartialEq for Data {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes && self.version == other.version
+    }
+}
+
+impl Extra {
+    /// Those that any of `documents` has.
+    pub(super) fn all(documents: &[&Document]) -> Result<BTreeSet<Self>, FileError> {
+        let mut all = BTreeSet::new();
+        for Document { reader, .. } in documents {
+            all.extend(reader.blob_names()?.into_iter().filter(|name| !is_interpreted(name)).map(Self::Blob));
+            all.extend(reader.catalog().section_kinds().map(Self::Section));
+        }
+        Ok(all)
+    }
+
+    pub(super) fn read(&self, document: &Document) -> Result<Option<Data>, FileError> {
+        Ok(match self {
+            Self::Blob(name) => document.reader.blob(name)?.map(|bytes| Data { bytes, ..Data::default() }),
+            Self::Section(kind) => document.reader.section(*kind)?.map(|section| Data {
+                bytes: Bytes::copy_from_slice(section.body.rest()),
+                version: section.version,
+                origin: section.body.address(),
+            }),
+        })
+    }
+
+    pub(super) fn write(&self, data: Option<Data>, batch: &mut Batch) {
+        match (self, data) {
+            (Self::Blob(name), Some(data)) => batch.put_blob(name, data.bytes),
+            (Self::Blob(name), None) => batch.delete_blob(name),
+            (Self::Section(kind), Some(data)) => {
+                batch.copy_section(*kind, data.version, data.origin, data.bytes)
+            }
+            (Self::Section(kind), None) => batch.delete_section(*kind),
+        }
+    }
+}
+
+impl fmt::Display for Extra {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Blob(name) => write!(f, "data `{name}`"),
+            Self::Section(kind) => write!(f, "section {kind}"),
+        }
+    }
+}

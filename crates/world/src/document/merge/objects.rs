@@ -1,0 +1,112 @@
+//! Merging objects, property by property.
+
+use super::{BASE, Conflict, OURS, Referee, THEIRS, pick};
+use crate::WorldError;
+use crate::document::labels::{self, is_mark};
+use crate::document::records::{self, Record, Records};
+use std::collections::BTreeSet;
+use tilecraft_morsels::{IdSet, Object, ObjectId, Snapshot, Value};
+
+/// A merge of objects under way.
+pub(super) struct Merging<'a> {
+    pub(super) all: &'a [Records; 3],
+    pub(super) merged: Records,
+    pub(super) referee: &'a mut Referee,
+}
+
+pub(super) fn merge(snapshots: [&Snapshot; 3], referee: &mut Referee) -> Result<Snapshot, WorldError> {
+    if let Some(side) = pick(&snapshots) {
+        return Ok(snapshots[side].clone());
+    }
+    let (all, first) = (snapshots.map(records::from_objects), referee.conflicts.len());
+    let mut merging = Merging { all: &all, merged: Records::new(), referee };
+    for &id in all[OURS].keys().chain(all[THEIRS].keys()).collect::<BTreeSet<_>>() {
+        let record = match all.each_ref().map(|records| records.get(&id)) {
+            [Some(ours), Some(theirs), base] => Some(merging.record(id, [ours, theirs], base)),
+            [ours, theirs, None] => ours.or(theirs).cloned(),
+            _ => None,
+        };
+        merging.merged.extend(record.map(|record| (id, record)));
+    }
+    merging.settle_deletions();
+    let objects = merging.repair();
+    referee.conflicts[first..].sort_by(|a, b| a.place.cmp(&b.place));
+    Ok(Snapshot::new().with_objects(objects)?)
+}
+
+impl Merging<'_> {
+    /// A conflict about an object, which is called as the base knew it.
+    pub(super) fn conflict(&self, id: ObjectId, property: Option<&str>, deeds: [String; 2]) -> Conflict {
+        let known = [BASE, OURS].into_iter().find(|&side| self.all[side].contains_key(&id)).unwrap_or(THEIRS);
+        let object = labels::object(&self.all[known], id);
+        let place = property.map_or(object.clone(), |property| format!("{object}, property `{property}`"));
+        Conflict { object: Some(id), ..Conflict::new(place, deeds) }
+    }
+
+    /// Which side's value to take. `deed` says what a side did, in case they disagree.
+    fn choose<T: PartialEq>(
+        &mut self,
+        (id, property): (ObjectId, Option<&str>),
+        values: &[T; 3],
+        deed: impl Fn(usize) -> String,
+    ) -> usize {
+        pick(values).unwrap_or_else(|| {
+            let conflict = self.conflict(id, property, [OURS, THEIRS].map(deed));
+            self.referee.conflicts.push(conflict);
+            self.referee.winner
+        })
+    }
+
+    fn record(&mut self, id: ObjectId, [ours, theirs]: [&Record; 2], base: Option<&Record>) -> Record {
+        let blank = Record { object: Object::new(ours.object.type_name()), owner: None };
+        let (all, records) = (self.all, [ours, theirs, base.unwrap_or(&blank)]);
+        if let Some(side) = pick(&[Some(ours), Some(theirs), base]) {
+            return records[side].clone();
+        }
+        if ours.type_name() != theirs.type_name() {
+            let deed = |side: usize| format!("has an object of type `{}`", records[side].type_name());
+            return records[self.choose((id, None), &[Some(ours), Some(theirs), base], deed)].clone();
+        }
+        let owners = records.map(|record| &record.owner);
+        let new_owner = |side: usize| {
+            let owner =
+                records[side].owner_id().map_or("nothing".into(), |id| labels::object(&all[side], id));
+            format!("gave it to {owner}")
+        };
+        let owner = owners[self.choose((id, None), &owners, new_owner)].clone();
+
+        // A kind from one side in the orientation from the other is a tile that neither chose.
+        let tiles = records.map(labels::mark);
+        let tile =
+            is_mark(ours).then(|| self.choose((id, None), &tiles, |side| format!("put {}", tiles[side])));
+        let mut properties = Vec::new();
+        for name in labels::properties(records) {
+            let values = records.map(|record| record.object.value(name));
+            let is_node = ours.type_name() == "brush.node" && *name == "at";
+            let deed = |side: usize| match values[side] {
+                None => "unset it".to_owned(),
+                Some(Value::String(to)) if is_node => format!("moved it to {to}"),
+                value => format!("set it to {}", labels::value(&all[side], value)),
+            };
+            let value = match (tile, name.as_str(), members(values)) {
+                (Some(side), "kind" | "orientation" | "appearance", _) => values[side].cloned(),
+                (_, _, Some(set)) => Some(set),
+                _ => values[self.choose((id, (!is_node).then_some(name)), &values, deed)].cloned(),
+            };
+            properties.extend(value.map(|value| (name.clone(), value)));
+        }
+        Record { object: Object::from_properties(ours.object.type_name(), properties), owner }
+    }
+}
+
+/// Merges a set member by member; `None` unless that is what the property is.
+fn members(values: [Option<&Value>; 3]) -> Option<Value> {
+    let some = values.into_iter().flatten().next().filter(|value| value.as_set().is_some())?;
+    if values.iter().flatten().any(|value| value.kind() != some.kind()) {
+        return None;
+    }
+    let has = |id| values.map(|value| value.and_then(Value::as_set).is_some_and(|set| set.contains(id)));
+    let stays = |id: &ObjectId| pick(&has(*id)).is_some_and(|side| has(*id)[side]);
+    let set: IdSet = values.into_iter().flatten().flat_map(Value::targets).filter(stays).collect();
+    Some(if some.kind().owns() { Value::SubObjectSet(set) } else { Value::ReferenceSet(set) })
+}

@@ -1,0 +1,177 @@
+//! Saved worlds as documents: the text form, what differs between two, and three-way merges.
+//!
+//! A [`Document`] needs no tileset and none of a game's types. It goes by the names of kinds, and takes
+//! the cells of any map and the properties of any object as they are stored.
+//!
+//! ```
+//! use tilecraft::document::{self, Document};
+//!
+//! let world = |cells: &str| Document::from_bytes("example", format!("tilecraft 1\n[map body]\n{cells}\n[end]"));
+//! let base = world("0,0,0 4*grass")?;
+//! let (ours, theirs) = (world("0,0,0 stone 3*grass")?, world("0,0,0 3*grass sand")?);
+//! assert_eq!(document::diff(&base, &ours)?[0].to_string(), "body 0,0,0: grass became stone");
+//!
+//! let merged = document::merge(&base, &ours, &theirs, document::Side::Ours)?;
+//! assert!(merged.conflicts().is_empty());
+//! assert!(merged.document()?.to_text()?.contains("0,0,0 stone 2*grass sand"));
+//! # Ok::<(), tilecraft::WorldError>(())
+//! ```
+
+mod boxes;
+mod chunks;
+mod diff;
+mod extras;
+#[cfg(feature = "fs")]
+pub(crate) mod fs;
+mod kinds;
+mod labels;
+mod merge;
+mod records;
+mod text;
+
+pub use diff::{Difference, diff};
+#[cfg(feature = "fs")]
+pub use fs::merge_into_file;
+pub use merge::{Conflict, Merged, Side, merge};
+pub use text::TextError;
+
+use crate::storage::{self, KINDS_BLOB, SETTINGS_BLOB, damaged_blob, read_blob};
+use crate::{Settings, WorldError};
+use kinds::Kinds;
+use std::borrow::Cow;
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+use tilecraft_codec::file::{
+    Batch, FileError, FileReader, MAGIC, MemoryStorage, Source, WorldFile, new_header,
+};
+use tilecraft_codec::{Bytes, ReadError, to_bytes};
+use tilecraft_grid::ChunkSize;
+use tilecraft_morsels::Snapshot;
+
+/// The two ways to write a world down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Form {
+    /// `.tcw`: small, and read and saved a chunk at a time.
+    Binary,
+    /// `.tct`: readable and canonical, and read and saved whole.
+    Text,
+}
+
+impl Form {
+    /// How many of a file's first bytes [`of`](Self::of) looks at.
+    pub const HEAD: usize = 256;
+
+    /// The form that a path's extension stands for, if any.
+    pub fn for_path(path: impl AsRef<Path>) -> Option<Self> {
+        let extension = path.as_ref().extension()?;
+        let known = [("tcw", Self::Binary), ("tct", Self::Text)];
+        known.into_iter().find(|(own, _)| extension.eq_ignore_ascii_case(own)).map(|(_, form)| form)
+    }
+
+    /// The form of a file that begins with `head`. Its name counts only if that is like neither.
+    pub fn of(name: impl AsRef<Path>, head: &[u8]) -> Self {
+        match &head[..head.len().min(Self::HEAD)] {
+            head if head.starts_with(&MAGIC[..4]) => Self::Binary,
+            head if text::begins(head) => Self::Text,
+            _ => Self::for_path(name).unwrap_or(Self::Binary),
+        }
+    }
+}
+
+/// One save of a world, in either form.
+#[derive(Clone, Debug)]
+pub struct Document {
+    reader: FileReader,
+    settings: Settings,
+    kinds: Kinds,
+    objects: Snapshot,
+}
+
+impl Document {
+    /// A world with nothing in it, such as two worlds with no common ancestor are merged from.
+    ///
+    /// # Errors
+    /// If the settings are out of range.
+    pub fn empty(settings: &Settings) -> Result<Self, WorldError> {
+        let mut batch = Batch::new();
+        batch.put_blob(SETTINGS_BLOB, to_bytes(settings).map_err(FileError::from)?);
+        Self::from_reader(WorldFile::create(MemoryStorage::new(), &new_header(), &batch)?.reader().clone())
+    }
+
+    /// Reads a whole file of either form. `name` is for error messages.
+    ///
+    /// # Errors
+    /// If it is no world, or is damaged in what [`from_reader`](Self::from_reader) reads.
+    pub fn from_bytes(name: &str, bytes: impl Into<Bytes>) -> Result<Self, WorldError> {
+        let bytes = bytes.into();
+        Self::from_reader(match Form::of(name, &bytes) {
+            Form::Binary => FileReader::open_shared(named(name, Arc::new(bytes)))?,
+            Form::Text => text::to_reader(name, &bytes, None)?,
+        })
+    }
+
+    /// Reads the settings, the kinds and the objects of a save, and no chunk.
+    ///
+    /// # Errors
+    /// If one of those is damaged.
+    pub fn from_reader(reader: FileReader) -> Result<Self, WorldError> {
+        let invalid = |blob, what: String| damaged_blob(&reader, blob, ReadError::invalid(0, what));
+        let settings: Settings = read_blob(&reader, SETTINGS_BLOB)?
+            .ok_or_else(|| invalid(SETTINGS_BLOB, "it is missing".into()))?;
+        settings.check().map_err(|error| invalid(SETTINGS_BLOB, error.to_string()))?;
+        let kinds = Kinds::new(read_blob(&reader, KINDS_BLOB)?.unwrap_or_default());
+        let objects = Snapshot::new().with_objects(storage::objects::read(&reader)?)?;
+        Ok(Self { reader, settings, kinds, objects })
+    }
+
+    /// Its binary form, for [`World::from_reader`](crate::World::from_reader).
+    pub fn reader(&self) -> &FileReader {
+        &self.reader
+    }
+
+    /// Its chunk size, cell size and tileset.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Its text form. Equal worlds give equal text, whatever their history.
+    ///
+    /// # Errors
+    /// If any part of it is damaged.
+    pub fn to_text(&self) -> Result<String, WorldError> {
+        text::write(self)
+    }
+
+    /// The same world in chunks of `size`, so that it can be compared with one that has those.
+    fn in_chunks_of(&self, size: ChunkSize) -> Result<Cow<'_, Self>, WorldError> {
+        if size == self.settings.chunk_size {
+            return Ok(Cow::Borrowed(self));
+        }
+        let reader = text::to_reader(&self.reader.source().name(), self.to_text()?.as_bytes(), Some(size))?;
+        Self::from_reader(reader).map(Cow::Owned)
+    }
+}
+
+/// Bytes in memory that error messages call by the name of the file they came from.
+fn named(name: &str, source: Arc<dyn Source>) -> Arc<dyn Source> {
+    #[derive(Debug)]
+    struct Named(String, Arc<dyn Source>);
+
+    impl Source for Named {
+        fn size(&self) -> io::Result<u64> {
+            self.1.size()
+        }
+
+        fn read(&self, range: Range<u64>) -> io::Result<Bytes> {
+            self.1.read(range)
+        }
+
+        fn name(&self) -> String {
+            self.0.clone()
+        }
+    }
+    Arc::new(Named(name.to_owned(), source))
+}
