@@ -1,6 +1,7 @@
 //! Imports each file that `DIR/manifest.tsv` lists, saves and reopens the world, and compares it with
 //! the figures there.
 
+mod glb;
 mod heightmap;
 mod kogama;
 mod manifest;
@@ -57,6 +58,7 @@ fn main() -> Result<()> {
             "heightmap" => heightmap::check,
             "tiled" => tiled::check,
             "schem" => schem::check,
+            "glb" => glb::check,
             "support" => support::check,
             kind => {
                 *skipped.entry(kind).or_default() += 1;
@@ -69,6 +71,7 @@ fn main() -> Result<()> {
             bytes.map_err(Into::into).and_then(|bytes| run(&row, &bytes, check)),
         ));
     }
+    results.extend(glb::check_kits(manifest::rows(&dir, &text)));
     results.extend(kogama::check_all(&dir)?);
     for (name, result) in &results {
         match result {

@@ -1,8 +1,11 @@
 //! Each format, on files that are built here.
 #![allow(dead_code, reason = "each format's tests use some of the helpers")]
 
+mod gltf;
 mod heightmap;
+mod kit;
 mod kogama;
+mod models;
 mod schem;
 mod tiled;
 mod tiled_objects;

@@ -52,6 +52,28 @@ fn a_mistake_is_named_with_its_line() {
         ("\n[kinds.a]\ncolour = \"red\"", 3, "not a colour"),
         ("[kinds.a]\ncolour = \"#000000\"\ntag = []", 3, "did you mean `tags`?"),
         ("\n\n[kinds.a]\ncolour = \"#000000\"\nslot = \"roof\"", 5, "no slot `roof`"),
+        ("[kinds.a]\nmodel = 'a.glb'\n\nturn = 90", 4, "for 90 degrees write 1"),
+        (
+            "[kinds.a]\nmodels = [\n'a.glb',\n{ file = 'b.glb', ofset = [0, 0, 0] },\n]",
+            4,
+            "did you mean `offset`?",
+        ),
+        ("[kinds.a]\nmodel = '../a.glb'", 2, "leaves the folder"),
+        ("[kinds.a]\nmodel = \"art\\wall.glb\"", 2, "write / between"),
+        ("[kinds.a]\nmodel = 'a.glb'\nscale = 0", 3, "cannot be 0"),
+        ("[kinds.a]\nmodel = 'a.glb'\noffset = [0, nan, 0]", 3, "three numbers"),
+        ("[kinds.a]\nmodel = 'a.glb'\ncollision = 'rmap'", 3, "did you mean `ramp`?"),
+        ("[kinds.a]\ncolour = '#000000'\nturn = 1", 3, "does nothing beside `colour`"),
+        (
+            "kinds.a.invisible = true\n[kinds.b]\ninvisible = true\naliases = ['a']",
+            4,
+            "already means the kind `a`",
+        ),
+        ("[kinds.a.block]\nsize = [2, 2, 2]\nfill = 'a'", 3, "do not nest"),
+        ("[kinds.a.block]\nlayers = [['x']]", 2, "`key` lacks `x`"),
+        ("[styles.a]\ntype = 'path'\nrun = 2\nstaight = 'a'", 4, "did you mean `straight`?"),
+        ("[styles.a]\n\ntype = 'paths'", 3, "did you mean `path`?"),
+        ("[objects.a]\n\nproperties.x = 1", 3, "has a property `x` already"),
         ("[kinds.a]\ntags = []", 1, "give it a look"),
         (
             "extends = \"starter\"\n[styles.lane]\ntype = \"path\"\nstraight = \"road.strait\"",
@@ -113,4 +135,39 @@ fn a_world_keeps_the_textures_that_a_fragment_brought() {
     let cube = world.kinds()[world.tile("crate").unwrap().kind()].cube().unwrap();
     let texture = |face| world.kinds().material(cube.material(face)).unwrap().texture.clone();
     assert_eq!([Face::NegX, Face::PosY, Face::PosZ].map(texture), [few.clone(), many, few].map(Some));
+}
+
+#[test]
+fn a_renamed_kind_keeps_its_tiles_and_is_saved_under_its_new_name() {
+    let tileset = Tileset::from_toml(&cubes(&["moss", "lichen"])).unwrap();
+    let mut world = World::with_settings(Settings::default().with_tileset("set.toml"), tileset).unwrap();
+    fill(&mut world, [0, 0, 0], [0, 0, 0], "moss");
+    fill(&mut world, [1, 0, 0], [1, 0, 0], "lichen");
+    let saved = Saved::new(world);
+    let set = saved.folder.path().join("set.toml");
+    std::fs::write(&set, cubes(&["green"]) + "aliases = ['moss', 'lichen']").unwrap();
+    let mut world = saved.open();
+    fill(&mut world, [2, 0, 0], [2, 0, 0], "moss");
+    world.save().unwrap();
+    std::fs::write(&set, cubes(&["green"])).unwrap();
+    assert_eq!(saved.tiles(), [0, 1, 2].map(|x| format!("{x},0,0 body green 0 0")));
+}
+
+#[test]
+fn a_tileset_defines_blocks_and_object_types() {
+    let text = r#"
+        extends = "starter"
+        objects.spawn = { properties = { team = 2 }, links = { target = "reference" } }
+        [kinds.arch]
+        offset = [0, 0, -0.5]
+        block = { layers = [["s.s"], ["sts"]], key = { s = "stone", t = { kind = "tree.oak", turn = 1, appearance = 2 } } }
+    "#;
+    let world = World::with_settings(Settings::default(), Tileset::from_toml(text).unwrap()).unwrap();
+    let Look::Block(block) = &world.kinds()[world.tile("arch").unwrap().kind()].look else { panic!() };
+    assert_eq!((block.size(), block.offset(), block.tiles().len()), ([3, 2, 1], [0.0, 0.0, -0.5], 5));
+    let tree = world.tile("tree.oak").unwrap().with_appearance(2).with_orientation(Orientation::turn_y(1));
+    assert_eq!((block.tiles()[3].0.to_array(), block.tiles()[3].1), ([1, 1, 0], tree));
+    let spawn = world.objects().object_type("spawn").unwrap();
+    assert_eq!(spawn.property("team").unwrap().default(), Some(&morsels::Value::Integer(2)));
+    assert!(spawn.property("x").is_some() && spawn.property("target").is_some());
 }
