@@ -2,7 +2,8 @@
 //! with no GPU or window.
 //!
 //! ```
-//! use tilecraft::stream::{Budget, Streamer, Viewer};
+//! use tilecraft::stream::{Viewer, Workers};
+//! use tilecraft::{Stream, StreamOptions};
 //! use tilecraft::{CellBox, Slot, Transaction, World};
 //! use tilecraft_render::{Camera, Picture, Scene};
 //!
@@ -11,8 +12,8 @@
 //! world.apply(&Transaction::new().fill(Slot::Body, island, world.tile("grass")?))?;
 //!
 //! let mut scene = Scene::new(&world);
-//! let mut streamer = Streamer::new(world.chunk_size());
-//! for event in world.stream_blocking(&mut streamer, &[Viewer::region(island)], Budget::UNLIMITED) {
+//! let mut tiles = Stream::with_finish(&mut world, Workers::blocking(), StreamOptions::TILES, |chunk| chunk.tiles);
+//! for event in tiles.settle_blocking(&mut world, &[Viewer::region(island)]) {
 //!     scene.apply(event)?;
 //! }
 //! let picture = Picture::new(96, 64)?;

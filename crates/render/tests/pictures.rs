@@ -1,7 +1,8 @@
 //! Small pictures, read pixel by pixel.
 
-use tilecraft::stream::{Budget, Streamer, Viewer};
+use tilecraft::stream::{Viewer, Workers};
 use tilecraft::{CellBox, Settings, Tileset, World, script};
+use tilecraft::{Stream, StreamOptions};
 use tilecraft_render::{Camera, Image, Picture, Scene};
 
 fn world(script: &str) -> World {
@@ -73,10 +74,11 @@ fn cells_need_not_be_cubes() {
 #[test]
 fn a_scene_kept_up_by_events_draws_as_a_new_one_does() {
     let mut world = world(TOWER);
-    let (mut scene, mut streamer) = (Scene::new(&world), Streamer::new(world.chunk_size()));
+    let mut scene = Scene::new(&world);
+    let mut tiles =
+        Stream::with_finish(&mut world, Workers::blocking(), StreamOptions::TILES, |chunk| chunk.tiles);
     let mut look = |world: &mut World| {
-        let events =
-            world.stream_blocking(&mut streamer, &[Viewer::sphere([0.0; 3], 50.0)], Budget::UNLIMITED);
+        let events = tiles.settle_blocking(world, &[Viewer::sphere([0.0; 3], 50.0)]);
         events.into_iter().try_for_each(|event| scene.apply(event)).unwrap();
         draw(&mut scene, world, [0.0; 3])
     };

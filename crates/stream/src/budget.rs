@@ -8,7 +8,7 @@ pub type Clock = fn() -> Duration;
 /// How much one update may do. Whatever the budget, an update that has work makes some progress.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
-    pub(crate) count: usize,
+    count: usize,
     deadline: Option<(Duration, Clock)>,
 }
 
@@ -38,6 +38,11 @@ impl Budget {
     #[must_use]
     pub const fn and_count(self, count: usize) -> Self {
         Self { count, ..self }
+    }
+
+    /// Whether it limits time.
+    pub fn has_deadline(&self) -> bool {
+        self.deadline.is_some()
     }
 
     /// Whether its time has passed.

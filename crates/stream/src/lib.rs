@@ -22,20 +22,38 @@
 //! # Ok::<(), tilecraft_grid::EditError>(())
 //! ```
 //!
-//! `stream` schedules keys and nothing else. A [`ChunkSource`] makes the chunks and owns their
-//! memory, and the host owns the loop.
+//! - A [`Streamer`] schedules keys for [`Viewer`]s within a [`Budget`]. A [`ChunkSource`] makes the chunks,
+//!   perhaps on [`Workers`], and owns their memory.
+//! - [`Batches`] turns a chunk's model tiles and blocks into instances, and [`Pools`] into an engine's own
+//!   objects.
+//! - [`Origin`] keeps single-precision positions exact, and [`asset`] loads models and textures.
+//!
+//! The host owns the loop: nothing here starts a thread or draws.
+//!
+//! # Features
+//! - `rayon`: workers on rayon's pool.
+//! - `fs`: assets from a folder.
+//! - `http`, `https`: assets and byte ranges from the web.
 
 pub mod asset;
+mod batch;
 mod budget;
+mod event;
 #[cfg(feature = "http")]
 pub mod http;
+mod origin;
+mod pool;
 mod source;
 mod streamer;
 mod viewer;
 mod workers;
 
+pub use batch::{Batch, BatchKey, Batches, Instance, Matrix, Mover, Place};
 pub use budget::{Budget, Clock};
-pub use source::ChunkSource;
-pub use streamer::{Event, Streamer};
-pub use viewer::Viewer;
+pub use event::Event;
+pub use origin::Origin;
+pub use pool::{Handle, Hooks, PlacedTile, Pools};
+pub use source::{ChunkSource, Generated, Listing, Stack};
+pub use streamer::{Hold, Readiness, Streamer};
+pub use viewer::{Area, Viewer};
 pub use workers::{Job, Task, Workers};

@@ -1,73 +1,142 @@
-//! Who is looking, and how far.
+//! Who is looking, and at what.
 
-use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize};
+use std::fmt;
+use std::sync::Arc;
+use tilecraft_grid::CellBox;
 
-/// A place, and the area around it that should be in view. Everything is in cell units.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Viewer {
-    position: [f64; 3],
-    area: Area,
+/// A game's own idea of what can be seen, such as the rooms that doors lead to. A closure is one.
+///
+/// It is asked again when its viewer moves, when the viewer is given another `Arc`, and after
+/// [`Streamer::replan`](crate::Streamer::replan).
+pub trait Area: Send + Sync {
+    /// Whether any of these cells can be seen. If it says so of a box, it must of any box around that.
+    fn sees(&self, cells: CellBox) -> bool;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Area {
-    Sphere(f64),
-    Cylinder(f64),
-    Box(CellBox),
+impl<F: Fn(CellBox) -> bool + Send + Sync> Area for F {
+    fn sees(&self, cells: CellBox) -> bool {
+        self(cells)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) enum Shape {
+    Sphere,
+    Cylinder,
+    Cells(CellBox),
+    /// Inward normals of planes through the position.
+    Frustum([[f64; 3]; 5]),
+    Custom(Arc<dyn Area>),
+}
+
+/// A place, and the area around it that should be in view.
+///
+/// Positions and distances are in the world's units: cells times the cell size.
+#[derive(Clone)]
+pub struct Viewer {
+    pub(crate) position: [f64; 3],
+    pub(crate) radius: f64,
+    pub(crate) shape: Shape,
+    /// Rising, and filled up with infinities.
+    pub(crate) bands: [f64; Self::MOST_BANDS],
 }
 
 impl Viewer {
+    /// How many distances [`with_levels`](Self::with_levels) takes.
+    pub const MOST_BANDS: usize = 7;
+
+    fn new(position: [f64; 3], radius: f64, shape: Shape) -> Self {
+        Self { position, radius: radius.max(0.0), shape, bands: [f64::INFINITY; Self::MOST_BANDS] }
+    }
+
     /// Sees everything within `radius`.
     pub fn sphere(position: [f64; 3], radius: f64) -> Self {
-        Self { position, area: Area::Sphere(radius) }
+        Self::new(position, radius, Shape::Sphere)
     }
 
     /// Sees everything within `radius` horizontally, at any height.
     pub fn cylinder(position: [f64; 3], radius: f64) -> Self {
-        Self { position, area: Area::Cylinder(radius) }
+        Self::new(position, radius, Shape::Cylinder)
     }
 
-    /// Sees a box, beginning with the chunks nearest its centre.
+    /// Sees a box of cells, beginning with the chunks nearest its centre.
     pub fn region(area: CellBox) -> Self {
-        let (min, max) = (area.min().centre(), area.max().centre());
-        Self { position: std::array::from_fn(|a| min[a].midpoint(max[a])), area: Area::Box(area) }
+        Self::new([0.0; 3], 0.0, Shape::Cells(area))
     }
 
-    /// A box around everything it sees.
-    pub(crate) fn bounds(&self) -> CellBox {
-        let reach = match self.area {
-            Area::Sphere(radius) => [radius; 3],
-            Area::Cylinder(radius) => [radius, f64::INFINITY, radius],
-            Area::Box(area) => return area,
+    /// A camera: sees what is within `radius` and in its field of view. `field_of_view` is the vertical
+    /// angle in radians, and `aspect` is width over height.
+    ///
+    /// What it has seen stays while it is within `radius`, so turning round unloads nothing.
+    pub fn frustum(
+        position: [f64; 3],
+        forward: [f64; 3],
+        up: [f64; 3],
+        field_of_view: f64,
+        aspect: f64,
+        radius: f64,
+    ) -> Self {
+        let cross =
+            |a: [f64; 3], b: [f64; 3]| [1, 2, 0].map(|i| a[i] * b[(i + 1) % 3] - a[(i + 1) % 3] * b[i]);
+        let unit = |v: [f64; 3]| v.map(|part| part / v[0].hypot(v[1]).hypot(v[2]));
+        let (forward, right) = (unit(forward), unit(cross(forward, up)));
+        let (up, tall) = (cross(right, forward), (field_of_view / 2.0).tan());
+        let side = |axis: [f64; 3], sign: f64, spread: f64| {
+            unit(std::array::from_fn(|a| forward[a] * spread + axis[a] * sign))
         };
-        let corner = |sign: f64| {
-            CellPos::from(std::array::from_fn(|a| (self.position[a] + sign * (reach[a] + 1.0)) as i32))
+        let wide = tall * aspect;
+        let planes = [
+            forward,
+            side(right, 1.0, wide),
+            side(right, -1.0, wide),
+            side(up, 1.0, tall),
+            side(up, -1.0, tall),
+        ];
+        // A camera with no direction, or one that sees behind itself, is safest taken to see all round.
+        let is_sound = planes.as_flattened().iter().all(|v| v.is_finite()) && tall > 0.0 && wide > 0.0;
+        Self::new(position, radius, if is_sound { Shape::Frustum(planes) } else { Shape::Sphere })
+    }
+
+    /// Sees what is within `radius` and in `area`.
+    pub fn custom(position: [f64; 3], radius: f64, area: Arc<dyn Area>) -> Self {
+        Self::new(position, radius, Shape::Custom(area))
+    }
+
+    /// With levels of detail: a chunk's level is the number of these distances that it lies beyond. With
+    /// none, every chunk is at level 0. The viewer that wants a chunk finest decides.
+    #[must_use]
+    pub fn with_levels(mut self, distances: impl IntoIterator<Item = f64>) -> Self {
+        let mut distances = distances.into_iter().filter(|distance| !distance.is_nan());
+        self.bands = std::array::from_fn(|_| distances.next().unwrap_or(f64::INFINITY));
+        self.bands.sort_unstable_by(f64::total_cmp);
+        self
+    }
+
+    /// Whether it differs from `other` by no more than a move of `slack`.
+    pub(crate) fn is_like(&self, other: &Self, slack: f64) -> bool {
+        let same_shape = match (&self.shape, &other.shape) {
+            (Shape::Sphere, Shape::Sphere) | (Shape::Cylinder, Shape::Cylinder) => true,
+            (Shape::Cells(a), Shape::Cells(b)) => a == b,
+            (Shape::Frustum(a), Shape::Frustum(b)) => a == b,
+            (Shape::Custom(a), Shape::Custom(b)) => Arc::ptr_eq(a, b) && self.position == other.position,
+            _ => false,
         };
-        CellBox::new(corner(-1.0), corner(1.0))
+        let moved: f64 = (0..3).map(|a| (self.position[a] - other.position[a]).powi(2)).sum();
+        let is_near =
+            moved <= slack * slack || self.position.map(f64::to_bits) == other.position.map(f64::to_bits);
+        same_shape && is_near && self.radius == other.radius && self.bands == other.bands
     }
+}
 
-    /// How far the nearest point of a chunk is along each axis.
-    fn gaps(&self, size: ChunkSize, key: ChunkKey) -> [f64; 3] {
-        let (low, size) = (size.origin(key), size.to_array());
-        std::array::from_fn(|a| {
-            let below = low[a] as f64 - self.position[a];
-            below.max(-below - f64::from(size[a])).max(0.0)
-        })
-    }
-
-    pub(crate) fn distance(&self, size: ChunkSize, key: ChunkKey) -> f64 {
-        self.gaps(size, key).iter().map(|gap| gap * gap).sum::<f64>().sqrt()
-    }
-
-    /// Whether any of a chunk is in its area, widened by `margin`.
-    pub(crate) fn sees(&self, size: ChunkSize, key: ChunkKey, margin: u32) -> bool {
-        match self.area {
-            Area::Sphere(radius) => self.distance(size, key) <= radius + f64::from(margin),
-            Area::Cylinder(radius) => {
-                let [x, _, z] = self.gaps(size, key);
-                x.hypot(z) <= radius + f64::from(margin)
-            }
-            Area::Box(area) => size.clip(key, area.grown([margin; 3])).is_some(),
+impl fmt::Debug for Viewer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.shape {
+            Shape::Cells(area) => f.debug_tuple("Viewer").field(&area).finish(),
+            _ => f
+                .debug_struct("Viewer")
+                .field("position", &self.position)
+                .field("radius", &self.radius)
+                .finish_non_exhaustive(),
         }
     }
 }

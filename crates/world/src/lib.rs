@@ -22,7 +22,7 @@
 //!
 //! A [`World`] is base cells, in [`Slot`]s and maps of your own, and objects, of which brushes are
 //! some. It changes only through [`World::apply`]. What the brushes make of the base is worked out a
-//! chunk at a time, by [`World::compose`] or [`World::stream_blocking`], and never stored.
+//! chunk at a time, by [`World::compose`] or a [`Stream`], and never stored.
 //!
 //! A call does I/O only if its name says so: `open`, `save`, `compact`, `salvage` or `blocking`. Any
 //! other call that lacks chunks fails with [`WorldError::NotLoaded`], which lists them. No thread starts unasked,
@@ -34,12 +34,14 @@
 //! - `fs` (default): worlds and tilesets on the file system.
 //! - `rayon` (default): loads, composes and saves in parallel, with the same results.
 //! - `zstd` (default): compresses with the C library.
+//! - `http`, `https`: worlds on a web server, by range requests.
 //! - `glam032`: conversions to and from glam 0.32.
 
 #[cfg(all(doctest, feature = "fs"))]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
 
+mod collide;
 mod compose;
 pub mod document;
 mod edit;
@@ -57,6 +59,7 @@ pub mod script;
 mod settings;
 mod starter;
 mod storage;
+mod streaming;
 mod summary;
 mod terrain;
 mod text;
@@ -70,6 +73,7 @@ pub use tilecraft_grid as grid;
 pub use tilecraft_morsels as morsels;
 pub use tilecraft_stream as stream;
 
+pub use collide::{Collider, Hit, Solid};
 pub use compose::{ComposedChunk, View};
 pub use edit::{Applied, Fragment, History, NamedTile, RawCells, RawValue, Transaction};
 pub use error::WorldError;
@@ -80,6 +84,7 @@ pub use model::{Alpha, Model, ModelMaterial, ModelNode, Part, Wrap};
 pub use residency::{MemoryUse, Needs, Scratch};
 pub use settings::Settings;
 pub use storage::{Findings, Salvaged, SaveJob, SaveOutcome, Saved};
+pub use streaming::{ChunkContent, Stream, StreamOptions};
 pub use summary::Summary;
 pub use terrain::Terrain;
 pub use text::{NotText, decode_text};

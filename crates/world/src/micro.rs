@@ -1,6 +1,6 @@
 //! The appearances that a game has given the micro-tiles of blocks.
 
-use crate::layer::MapId;
+use crate::layer::{Layer, MapId};
 use crate::{Transaction, World, WorldError};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -68,6 +68,10 @@ pub struct MicroTile {
 }
 
 impl World {
+    pub(crate) fn micro(&self, slot: Slot) -> &Layer<MicroChunk> {
+        self.layer(micro_map(slot)).expect("every world has the state of every slot")
+    }
+
     /// The block in a cell as it is seen, and how its micro-tiles have changed.
     fn block_at(
         &mut self,

@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 use tilecraft::morsels::SeededIds;
 use tilecraft::samples::{Countryside, valley};
-use tilecraft::stream::{Budget, Streamer, Viewer};
-use tilecraft::{Transaction, World};
+use tilecraft::stream::{Viewer, Workers};
+use tilecraft::{Stream, StreamOptions, Transaction, World};
 use tilecraft_render::{Camera, Picture, Scene};
 
 #[derive(Debug, clap::Args)]
@@ -56,9 +56,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let (camera, picture) =
         (Camera::between(view.eye, view.target, view.field_of_view), args.size.with_haze(view.radius));
     let viewers = [Viewer::cylinder(view.target, view.radius)];
-    let (mut streamer, mut scene) = (Streamer::new(world.chunk_size()), Scene::new(&world));
+    let mut tiles =
+        Stream::with_finish(&mut world, Workers::rayon(), StreamOptions::TILES, |chunk| chunk.tiles);
+    let mut scene = Scene::new(&world);
     let mut stream = |world: &mut World, scene: &mut Scene| {
-        let events = world.stream_blocking(&mut streamer, &viewers, Budget::UNLIMITED);
+        let events = tiles.settle_blocking(world, &viewers);
         let count = events.len();
         events.into_iter().try_for_each(|event| scene.apply(event)).map(|()| count)
     };

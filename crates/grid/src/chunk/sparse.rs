@@ -225,3 +225,16 @@ impl<T: Value> Chunk for SparseChunk<T> {
         area.volume() as u64 * size_of::<(u32, T)>() as u64 * 8 / 5
     }
 }
+
+/// Equal cells, however they came to be.
+impl<T: Value> PartialEq for SparseChunk<T> {
+    fn eq(&self, other: &Self) -> bool {
+        let mut equal = self.size == other.size && self.len() == other.len();
+        if equal {
+            self.for_each_span(self.size.local_box(), |span, value| {
+                equal &= span.iter().all(|pos| other.get(pos) == Some(value))
+            });
+        }
+        equal
+    }
+}

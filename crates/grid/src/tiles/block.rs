@@ -46,6 +46,8 @@ pub struct Block {
     offset: [f32; 3],
     /// Sorted by place, each once.
     tiles: Vec<(MicroPos, Tile)>,
+    /// For each place, one more than its index in `tiles`, or 0.
+    numbers: Box<[u16; MicroPos::COUNT]>,
 }
 
 impl Block {
@@ -68,7 +70,9 @@ impl Block {
             let pos = MicroPos::new(at).filter(|_| (0..3).all(|axis| at[axis] < size[axis]));
             places.insert(pos.ok_or(KindError::OutsideBlock { at, size })?, tile);
         }
-        Ok(Self { size, offset: [0.0; 3], tiles: places.into_iter().collect() })
+        let mut numbers = Box::new([0; MicroPos::COUNT]);
+        places.keys().zip(1..).for_each(|(pos, number)| numbers[pos.index()] = number);
+        Ok(Self { size, offset: [0.0; 3], tiles: places.into_iter().collect(), numbers })
     }
 
     /// With the whole lattice moved, in cells, as a wall is to straddle its cell's border.
@@ -93,8 +97,9 @@ impl Block {
     }
 
     /// Where in [`tiles`](Self::tiles) the micro-tile at `pos` is, if there is one.
+    #[inline]
     pub fn index_of(&self, pos: MicroPos) -> Option<usize> {
-        self.tiles.binary_search_by_key(&pos, |(pos, _)| *pos).ok()
+        usize::from(self.numbers[pos.index() % MicroPos::COUNT]).checked_sub(1)
     }
 
     /// A place's sides, in cells, in a kind with this footprint.

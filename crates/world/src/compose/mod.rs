@@ -1,61 +1,22 @@
 //! Base cells and brushes, put together a chunk at a time.
 
 mod brushes;
+mod chunk;
 mod patches;
 mod scan;
-mod streaming;
 
+pub use chunk::ComposedChunk;
 pub use scan::View;
 
 pub(crate) use patches::Patches;
 
 use crate::{TileChunk, World, WorldError, parallel};
 use tilecraft_brush::{Base, Overlay, Rect, StackKey};
-use tilecraft_grid::{CellBox, CellPos, Chunk, ChunkKey, LocalBox, SharedChunk, Slot, Tile};
+use tilecraft_grid::{CellBox, CellPos, ChunkKey, Slot, Tile};
 
 /// In a part of a brush that covers more patches than this, such as a forest over the whole world,
 /// only the places that have base cells are searched for its tiles.
 const MOST_PATCHES_SEARCHED: u128 = 1 << 16;
-
-/// The tiles of one chunk as they are seen: the base, with what brushes and pins make of it. Cloning
-/// is cheap, and a slot that no brush touches shares the base's memory.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ComposedChunk {
-    slots: [Option<SharedChunk<TileChunk>>; Slot::COUNT],
-}
-
-impl ComposedChunk {
-    /// The tiles of one slot, unless it has none.
-    pub fn slot(&self, slot: Slot) -> Option<&SharedChunk<TileChunk>> {
-        self.slots[slot.index()].as_ref()
-    }
-
-    /// The tile in one slot of one cell.
-    pub fn tile(&self, slot: Slot, pos: tilecraft_grid::LocalPos) -> Option<Tile> {
-        self.slot(slot)?.get(pos).copied()
-    }
-
-    /// Only its tiles in `area`.
-    #[must_use]
-    pub fn cut_to(&self, area: LocalBox) -> Self {
-        let cut = |tiles: &SharedChunk<TileChunk>| {
-            if area.encloses(tiles.size().local_box()) {
-                return Some(tiles.clone());
-            }
-            let mut part = TileChunk::new(tiles.size());
-            tiles.for_each_span(area.intersection(tiles.size().local_box())?, |span, tile| {
-                part.fill(span, Some(tile))
-            });
-            (!part.is_empty()).then(|| part.into())
-        };
-        Self { slots: self.slots.each_ref().map(|tiles| tiles.as_ref().and_then(cut)) }
-    }
-
-    /// Whether no slot has a tile.
-    pub fn is_empty(&self) -> bool {
-        self.slots.iter().all(Option::is_none)
-    }
-}
 
 /// The base cells that are in memory, as brushes read them.
 pub(crate) struct Loaded<'a>(pub(crate) &'a World);
@@ -70,9 +31,9 @@ impl Base for Loaded<'_> {
     }
 }
 
-/// A chunk in every slot, as layers and keys.
+/// A chunk in every slot, and the state of its blocks, as layers and keys.
 fn in_slots(key: ChunkKey) -> impl Iterator<Item = (usize, ChunkKey)> {
-    (0..Slot::COUNT).map(move |slot| (slot, key))
+    (0..2 * Slot::COUNT).map(move |layer| (layer, key))
 }
 
 impl World {
@@ -111,7 +72,7 @@ impl World {
     /// # Errors
     /// If a chunk that the brushes must read is not loaded or is damaged. Nothing is forgotten then.
     pub fn changed_chunks(&mut self) -> Result<Vec<ChunkKey>, WorldError> {
-        self.refresh(&self.patches.stale())?;
+        self.refresh(&Vec::from_iter(self.patches.stale().iter().copied()))?;
         Ok(self.patches.take_changed())
     }
 
@@ -119,16 +80,24 @@ impl World {
     pub fn unload_outside(&mut self, areas: &[CellBox]) {
         let size = self.chunk_size();
         self.unload(|key| areas.iter().all(|&area| size.clip(key, area).is_none()));
-        self.patches.retain(|columns| areas.iter().any(|&area| columns.intersects(area.into())));
+        // A stream needs them to learn of changes, and frees them itself.
+        if !self.patches.is_watched() {
+            self.patches.retain(|columns| areas.iter().any(|&area| columns.intersects(area.into())));
+        }
     }
 
     fn compose_with(&self, key: ChunkKey, overlay: Option<&Overlay>) -> Result<ComposedChunk, WorldError> {
         self.require(in_slots(key))?;
-        let slot = |slot| {
-            let base = self.slot(slot).map.chunk(key);
-            overlay.map_or_else(|| base.cloned(), |overlay| overlay.compose(key, slot, base))
-        };
-        Ok(ComposedChunk { slots: Slot::ALL.map(slot) })
+        let base = self.base_chunk(key);
+        Ok(overlay.map_or_else(|| base.clone(), |overlay| base.painted(key, overlay)))
+    }
+
+    /// What is in memory of one chunk's base tiles.
+    pub(crate) fn base_chunk(&self, key: ChunkKey) -> ComposedChunk {
+        ComposedChunk {
+            slots: Slot::ALL.map(|slot| self.slot(slot).map.chunk(key).cloned()),
+            micro: Slot::ALL.map(|slot| self.micro(slot).map.chunk(key).cloned()),
+        }
     }
 
     /// The base chunks that brushes read to paint `columns`.
@@ -155,7 +124,8 @@ impl World {
         let (keys, areas): (Vec<_>, Vec<_>) =
             patches.iter().filter_map(|&key| Some((key, self.patches.work_for(key)?))).unzip();
         for (key, overlay) in keys.into_iter().zip(self.evaluate(&areas)?) {
-            self.patches.update(key, overlay);
+            let ticket = self.patches.begin(key);
+            self.patches.finish(key, ticket, self.edits, overlay);
         }
         Ok(())
     }

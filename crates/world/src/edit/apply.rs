@@ -1,6 +1,7 @@
 //! The one way in which a world changes.
 
 use super::Transaction;
+use super::blocks::Blocks;
 use super::cells::AnyEdit;
 use super::raw::check_versions;
 use super::transaction::Step;
@@ -50,7 +51,8 @@ impl World {
             touched.extend(edit.check(self, &kinds)?.into_iter().map(|key| (edit.layer(), key)));
             edits.push(edit);
         }
-        self.require(touched.iter().copied())?;
+        let states = Blocks::needs(self, &touched);
+        self.require(touched.iter().chain(&states).copied())?;
         check_versions(self, &edits, &touched)?;
         let objects = self.objects.applied(&transaction.objects)?;
         let new_rules =
@@ -71,20 +73,35 @@ impl World {
 
         let mut undo = Transaction::from(transaction.objects.inverse());
         let mut changed = !changes.is_empty();
+        let blocks = Blocks::before(self, &states);
         for edit in edits {
-            let done = edit.apply(self);
-            changed |= !done.written.is_empty();
-            // A map without a type may be given one before the inverse is applied.
-            let raw =
-                self.editing.untyped.contains(&edit.layer()).then(|| done.inverse.to_raw(self, &self.kinds));
-            undo.steps.push(raw.and_then(Result::ok).map_or(Step::Cells(done.inverse), Step::Raw));
-            if edit.layer() < Slot::COUNT {
-                done.written.into_iter().for_each(|cells| self.patches.base_changed(cells, &self.brushes));
+            changed |= self.make(&*edit, &mut undo);
+        }
+        for step in blocks.clearing(self).steps {
+            if let Step::Cells(edit) = step {
+                self.make(&*edit, &mut undo);
             }
         }
         undo.steps.reverse();
         let back = self.editing.states.pass(transaction.passage(), changed);
         Ok(Applied { undo: undo.leading(Some(back)) })
+    }
+
+    /// Makes an edit that has been checked, adds its inverse to `undo`, and says whether any cell changed.
+    fn make(&mut self, edit: &dyn AnyEdit, undo: &mut Transaction) -> bool {
+        let done = edit.apply(self);
+        // A map without a type may be given one before the inverse is applied.
+        let raw =
+            self.editing.untyped.contains(&edit.layer()).then(|| done.inverse.to_raw(self, &self.kinds));
+        undo.steps.push(raw.and_then(Result::ok).map_or(Step::Cells(done.inverse), Step::Raw));
+        for &cells in &done.written {
+            if edit.layer() < Slot::COUNT {
+                self.patches.base_changed(cells, &self.brushes);
+            } else if edit.layer() < 2 * Slot::COUNT {
+                self.patches.note(self.chunk_size().key_of(cells.min()), None);
+            }
+        }
+        !done.written.is_empty()
     }
 
     /// [`apply`](Self::apply), after loading whatever it lacks.

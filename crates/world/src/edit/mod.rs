@@ -1,6 +1,7 @@
 //! Transactions, and the one way in which a world changes.
 
 mod apply;
+mod blocks;
 mod cells;
 mod delta;
 mod fragment;

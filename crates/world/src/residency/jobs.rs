@@ -91,8 +91,12 @@ impl World {
     }
 
     /// Forgets a load whose result will never come.
-    pub(crate) fn abandon_load(&mut self, ticket: u64) {
-        self.layers.iter_mut().for_each(|layer| layer.ledger_mut().loading.retain(|_, own| *own != ticket));
+    pub(crate) fn abandon_load(&mut self, ticket: u64, chunks: &[(usize, ChunkKey)]) {
+        for &(layer, key) in chunks {
+            if self.load_ticket(layer, key) == Some(ticket) {
+                self.layers[layer].ledger_mut().stop_loading(key);
+            }
+        }
     }
 
     /// Takes in what was loaded. A chunk that failed is noted with its error.

@@ -10,7 +10,7 @@ const SPILL_GROUP: usize = 256;
 #[derive(Debug, Default)]
 pub(crate) struct Memory {
     cap: Option<usize>,
-    pub(super) scratch: Option<Scratch>,
+    pub(crate) scratch: Option<Scratch>,
     /// Counts blocking calls and streaming updates. What was used in the current one stays in memory.
     pub(crate) round: u64,
     /// The areas that a stream holds, which are never freed.

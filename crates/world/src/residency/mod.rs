@@ -9,6 +9,7 @@ mod scratch;
 pub use memory::MemoryUse;
 pub use scratch::Scratch;
 
+pub(crate) use jobs::{Loaded, Spilt};
 pub(crate) use ledger::Ledger;
 pub(crate) use memory::Memory;
 pub(crate) use origins::{CellValue, Found, Origins, Stored, Wanted, damaged};
@@ -159,7 +160,7 @@ impl World {
         }
     }
 
-    fn is_generated(&self) -> bool {
+    pub(crate) fn is_generated(&self) -> bool {
         self.storage.level.as_ref().is_some_and(|level| level.is_generated())
     }
 

@@ -1,5 +1,6 @@
 //! The starter tileset, built by code so that it is always at hand.
 
+mod bricks;
 mod buildings;
 mod nature;
 mod paths;
@@ -54,6 +55,7 @@ pub(crate) fn kinds() -> Result<KindTable, KindError> {
     for kind in model_kinds() {
         table.add(kind)?;
     }
+    bricks::add_kinds(&mut table)?;
     Ok(table)
 }
 
@@ -100,13 +102,14 @@ fn model_kinds() -> Vec<Kind> {
 /// Builds the starter model with this name, if there is one.
 pub(crate) fn model(name: &str) -> Option<Model> {
     let (kind, look) = name.strip_prefix(PREFIX)?.split_once('/')?;
-    let look = look.parse().ok().filter(|&look| look < 3)?;
+    let look = look.parse().ok().filter(|&look| look < 3 || kind == "brick")?;
     let sculpt = match kind.split_once('.').unwrap_or((kind, "")) {
         ("road", piece) => paths::road_piece(piece),
         ("rail", piece) => paths::rail_piece(piece),
         ("river", piece) => paths::river_piece(piece),
         ("paving", piece) => paths::paving(piece),
         ("crossing", "") => Some(paths::crossing()),
+        ("brick", "") => bricks::brick(look),
         ("pier", "") => Some(paths::pier()),
         ("tree", species) => nature::tree(species, look),
         ("rock", size) => nature::rock(size, look),

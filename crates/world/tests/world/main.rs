@@ -1,12 +1,18 @@
 //! Worlds, through the public API.
 
+mod blocks;
+mod colliders;
 mod edits;
 mod files;
 mod game;
 mod history;
+mod host;
+mod memory;
 mod merging;
+mod mirror;
 mod random;
 mod raw;
+mod savegames;
 mod scripts;
 mod streaming;
 mod text_form;

@@ -1,0 +1,113 @@
+//! One batch, and one instance in it.
+
+use tilecraft_grid::{Block, KindId, Orientation, Tile};
+
+/// An affine transform as three rows: a point `p` goes to `m · (p, 1)`.
+pub type Matrix = [[f32; 4]; 3];
+
+/// The transform that does `inner` and then `outer`.
+pub(super) fn multiply(outer: Matrix, inner: Matrix) -> Matrix {
+    outer.map(|row| {
+        std::array::from_fn(|column| {
+            (0..3).map(|k| row[k] * inner[k][column]).sum::<f32>() + if column == 3 { row[3] } else { 0.0 }
+        })
+    })
+}
+
+/// What the instances of a batch have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BatchKey {
+    pub(super) kind: KindId,
+    pub(super) appearance: u8,
+    pub(super) mirrored: bool,
+    pub(super) micro: bool,
+    /// The bits of three floats.
+    pub(super) scale: [u32; 3],
+}
+
+impl BatchKey {
+    /// The unturned tile whose model they show.
+    pub fn tile(self) -> Tile {
+        Tile::new(self.kind).with_appearance(self.appearance)
+    }
+
+    /// Whether they are mirror images, whose triangles wind the other way.
+    pub fn is_mirrored(self) -> bool {
+        self.mirrored
+    }
+
+    /// How the model is scaled along its own axes: by 1, except for micro-tiles.
+    pub fn scale(self) -> [f32; 3] {
+        self.scale.map(f32::from_bits)
+    }
+
+    pub(super) fn is_gone(self) -> bool {
+        self.micro && self.appearance == Block::GONE
+    }
+}
+
+/// One model in its place: three floats and a `u32`, laid out as a vertex buffer can take them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Instance {
+    pub(super) centre: [f32; 3],
+    pub(super) orientation: u32,
+}
+
+impl Instance {
+    /// The point that it turns about, in cells from its chunk's low corner.
+    pub fn centre(self) -> [f32; 3] {
+        self.centre
+    }
+
+    /// How it is turned.
+    pub fn orientation(self) -> Orientation {
+        Orientation::from_index(self.orientation as u8).unwrap_or(Orientation::IDENTITY)
+    }
+
+    /// Its centre and its orientation's index, as the words of a vertex buffer.
+    pub fn to_words(self) -> [u32; 4] {
+        let [x, y, z] = self.centre.map(f32::to_bits);
+        [x, y, z, self.orientation]
+    }
+}
+
+/// The instances of one mesh.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    pub(super) key: BatchKey,
+    pub(super) instances: Vec<Instance>,
+    /// The spot of each instance.
+    pub(super) owners: Vec<u32>,
+    pub(super) revision: u64,
+}
+
+impl Batch {
+    /// Which mesh.
+    pub fn key(&self) -> BatchKey {
+        self.key
+    }
+
+    /// In no particular order.
+    pub fn instances(&self) -> &[Instance] {
+        &self.instances
+    }
+
+    /// Rises whenever its instances change. Upload it again only then.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// For each instance, the transform from its model's space to cells from the chunk's low corner. A
+    /// model's origin is the middle of its cell's bottom face.
+    pub fn matrices(&self) -> impl ExactSizeIterator<Item = Matrix> {
+        let scale = self.key.scale();
+        self.instances.iter().map(move |instance| {
+            let turn = instance.orientation().matrix();
+            std::array::from_fn(|row| {
+                let [x, y, z] = std::array::from_fn(|column| turn[row][column] as f32 * scale[column]);
+                [x, y, z, instance.centre[row] - y / 2.0]
+            })
+        })
+    }
+}

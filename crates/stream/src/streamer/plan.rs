@@ -1,0 +1,83 @@
+//! Working out what is in view after the viewers have moved. It costs the stacks, not the chunks.
+
+use super::Streamer;
+use super::column::Column;
+use super::sight::{Patch, Sight, Slices, Span, keys_of};
+use crate::{ChunkSource, Stack, Viewer};
+
+impl Streamer {
+    pub(super) fn plan(&mut self, source: &mut impl ChunkSource, viewers: &[Viewer]) {
+        let had_levels = self.sights.iter().any(Sight::has_levels);
+        let mut listed: smallvec::SmallVec<[Patch; 8]> =
+            self.sights.drain(..).map(|sight| sight.wanted()).collect();
+        let holds = self.holds.iter().map(|(_, area)| Viewer::region(*area));
+        self.sights
+            .extend(viewers.iter().cloned().chain(holds).map(|viewer| Sight::new(&viewer, &self.lattice)));
+        (self.viewer_count, self.needs_plan) = (viewers.len(), false);
+
+        for index in 0..self.sights.len() {
+            let wanted = self.sights[index].wanted();
+            wanted.without(listed.iter().copied()).into_iter().for_each(|part| self.list(source, part));
+            listed.push(wanted);
+        }
+        self.take_listing(|_, _| {});
+
+        let levels = had_levels || self.sights.iter().any(Sight::has_levels);
+        let Self { queue, columns, sights, lattice, leavers, pending, .. } = self;
+        queue.plan(|queue| {
+            columns.retain(|&stack, column| {
+                let slices = Slices::new(sights, lattice, stack);
+                column.review(&slices, queue, leavers);
+                if levels {
+                    column.relevel(&slices, queue);
+                }
+                column.fill(&slices, queue);
+                !slices.each.is_empty() || sights.iter().any(|sight| sight.kept().contains(stack))
+            });
+        });
+        pending.retain(|(key, level)| {
+            let column = columns.get_mut(&[key.x, key.z]);
+            column.is_some_and(|column| level.is_none() || column.entry(key.y).is_some())
+        });
+    }
+
+    fn list(&mut self, source: &mut impl ChunkSource, stacks: Patch) {
+        let Some(cells) = self.lattice.cells(stacks) else { return };
+        let before = self.listing.0.len();
+        source.list(cells, &mut self.listing);
+        // A stack that is only partly named would be taken for one that is listed.
+        self.listing.0.extract_if(before.., |(stack, _)| !stacks.contains(*stack)).for_each(drop);
+    }
+
+    pub(super) fn list_again(&mut self, source: &mut impl ChunkSource) {
+        while let Some(area) = self.rescans.pop() {
+            let [x, _, z] = keys_of(self.lattice.size, area);
+            for index in 0..self.sights.len() {
+                self.list(source, Patch([x, z]).within(self.sights[index].wanted()));
+            }
+        }
+        self.take_listing(Self::fill);
+    }
+
+    pub(super) fn fill(&mut self, stack: Stack) {
+        if let Some(column) = self.columns.get_mut(&stack) {
+            column.fill(&Slices::new(&self.sights, &self.lattice, stack), &mut self.queue);
+        }
+    }
+
+    /// Notes what the source has named, and calls `then` for each stack.
+    pub(super) fn take_listing(&mut self, then: impl Fn(&mut Self, Stack)) {
+        let mut listing = std::mem::take(&mut self.listing);
+        // A deferral goes first, since it decides how a new stack begins.
+        listing.0.sort_unstable_by_key(|(stack, heights)| (*stack, heights.is_some()));
+        for named in listing.0.chunk_by(|a, b| a.0 == b.0) {
+            let column = self.columns.entry(named[0].0).or_insert_with(|| Column::new(named[0].1.is_none()));
+            for heights in named.iter().filter_map(|(_, heights)| heights.as_ref()) {
+                column.add_heights(Span { low: *heights.start(), high: *heights.end() });
+            }
+            then(self, named[0].0);
+        }
+        listing.0.clear();
+        self.listing = listing;
+    }
+}

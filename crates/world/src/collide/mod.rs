@@ -1,0 +1,203 @@
+//! What is solid: colliders for a physics engine, and rays against the same shapes.
+
+mod ray;
+
+pub use ray::Hit;
+
+use crate::{ComposedChunk, World};
+use tilecraft_cubegroup::BoxMerger;
+use tilecraft_grid::{Block, ChunkSize, Collision, Kind, KindTable, LocalBox, MicroPos, Slot, Tile};
+use tilecraft_stream::{Matrix, Place};
+
+/// Half the thickness of a wall's box, and the thickness of a floor's or a ceiling's.
+const THIN: f32 = 0.05;
+
+/// A solid, in cells from the low corner of its chunk.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Solid {
+    /// A box along the axes.
+    Box {
+        /// Its low corner.
+        min: [f32; 3],
+        /// Its high corner.
+        max: [f32; 3],
+    },
+    /// The convex hull of a ramp's six corners: one triangular side, and then the other in the same order.
+    Wedge([[f32; 3]; 6]),
+    /// The triangles of [`World::model`] for `tile`, which is unturned, so one shape serves all its uses.
+    Mesh {
+        /// Whose model.
+        tile: Tile,
+        /// From the model's space. It turns, and may mirror, but never scales.
+        transform: Matrix,
+    },
+}
+
+/// One solid of a chunk.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Collider {
+    /// Its shape and place.
+    pub solid: Solid,
+    /// The tile that it is of; `None` for plain cells, which are merged.
+    pub tile: Option<(Place, Tile)>,
+    /// Whether that tile [moves](Kind::moves), so that this belongs on a body of its own.
+    pub moves: bool,
+}
+
+/// Whether a tile fills just its cell, and so merges with its neighbours.
+fn is_plain(kinds: &KindTable, slot: Slot, tile: Tile) -> bool {
+    let is_plain = |kind: &Kind| kind.collision == Collision::Box && kind.footprint == [1; 3] && !kind.moves;
+    slot == Slot::Body && kinds.get(tile.kind()).is_some_and(is_plain)
+}
+
+/// One tile in its place.
+struct Standing<'a> {
+    kinds: &'a KindTable,
+    kind: &'a Kind,
+    place: Place,
+    tile: Tile,
+}
+
+impl<'a> Standing<'a> {
+    /// `None` if nothing collides with it.
+    fn new(kinds: &'a KindTable, place: Place, tile: Tile) -> Option<Self> {
+        let kind = kinds.get(tile.kind()).filter(|kind| kind.collision != Collision::None)?;
+        Some(Self { kinds, kind, place, tile })
+    }
+
+    /// A point that is given unturned and from the centre of the tile's cell.
+    fn point(&self, point: [f32; 3]) -> [f32; 3] {
+        let (turned, cell) = (self.tile.orientation().apply(point), self.place.0.to_array());
+        std::array::from_fn(|axis| cell[axis] as f32 + 0.5 + turned[axis])
+    }
+
+    fn span(&self, a: [f32; 3], b: [f32; 3]) -> [[f32; 3]; 2] {
+        let (a, b) = (self.point(a), self.point(b));
+        [f32::min, f32::max].map(|pick| std::array::from_fn(|axis| pick(a[axis], b[axis])))
+    }
+
+    /// Its block, if it collides by its micro-tiles.
+    fn block(&self) -> Option<&'a Block> {
+        self.kind.block().filter(|_| self.kind.collision == Collision::Mesh)
+    }
+
+    fn solid_micro_tiles(
+        &self,
+        block: &'a Block,
+        changed: &'a [(MicroPos, u8)],
+    ) -> impl Iterator<Item = MicroPos> {
+        let is_solid = move |(pos, micro): &&(MicroPos, Tile)| {
+            let now = changed
+                .binary_search_by_key(pos, |(own, _)| *own)
+                .map_or(micro.appearance(), |at| changed[at].1);
+            now != Block::GONE
+                && self.kinds.get(micro.kind()).is_some_and(|kind| kind.collision != Collision::None)
+        };
+        block.tiles().iter().filter(is_solid).map(|(pos, _)| *pos)
+    }
+
+    /// The box around the micro-tiles from `min` to `max`.
+    fn micro_box(&self, block: &Block, min: MicroPos, max: MicroPos) -> Solid {
+        let step = block.step(self.kind.footprint);
+        let corner = |pos, sign: f32| {
+            let centre = block.centre(pos, self.kind.footprint);
+            std::array::from_fn(|axis| centre[axis] + sign * step[axis] / 2.0)
+        };
+        let [min, max] = self.span(corner(min, -1.0), corner(max, 1.0));
+        Solid::Box { min, max }
+    }
+
+    /// Its shape, unless it collides by its micro-tiles.
+    fn solid(&self) -> Solid {
+        let [x, y, z] = self.kind.footprint.map(|cells| f32::from(cells) - 0.5);
+        match self.kind.collision {
+            Collision::Ramp => Solid::Wedge(std::array::from_fn(|corner| {
+                let [y, z] = [[-0.5, -0.5], [-0.5, z], [y, z]][corner % 3];
+                self.point([if corner < 3 { -0.5 } else { x }, y, z])
+            })),
+            Collision::Mesh => {
+                let (turn, foot) = (self.tile.orientation().matrix(), self.point([0.0, -0.5, 0.0]));
+                let row =
+                    |row: usize| [turn[row][0] as f32, turn[row][1] as f32, turn[row][2] as f32, foot[row]];
+                let tile = self.tile.with_orientation(tilecraft_grid::Orientation::IDENTITY);
+                Solid::Mesh { tile, transform: std::array::from_fn(row) }
+            }
+            _ => {
+                let [mut min, mut max] = self.span([-0.5; 3], [x, y, z]);
+                let cell = self.place.0.to_array().map(|v| v as f32);
+                let thin = match self.place.1 {
+                    Slot::Floor => Some((1, 0.0, THIN)),
+                    Slot::Ceiling => Some((1, 1.0 - THIN, 1.0)),
+                    Slot::WallX => Some((0, -THIN, THIN)),
+                    Slot::WallZ => Some((2, -THIN, THIN)),
+                    Slot::Body | Slot::Prop => None,
+                };
+                if let Some((axis, low, high)) = thin {
+                    (min[axis], max[axis]) = (cell[axis] + low, cell[axis] + high);
+                }
+                Solid::Box { min, max }
+            }
+        }
+    }
+}
+
+fn cells_box(cells: LocalBox) -> Solid {
+    Solid::Box {
+        min: cells.min().to_array().map(|v| v as f32),
+        max: cells.max().to_array().map(|v| v as f32 + 1.0),
+    }
+}
+
+impl ComposedChunk {
+    /// Its solids: few boxes for all the plain cells, and each other tile by its kind's [`Collision`].
+    ///
+    /// A box in a wall, floor or ceiling slot is thin. A block whose collision is `Mesh` gives boxes around
+    /// the micro-tiles that are not [gone](Block::GONE).
+    pub fn colliders(&self, kinds: &KindTable) -> Vec<Collider> {
+        let (mut merger, mut boxes) = (BoxMerger::new(), Vec::new());
+        if let Some(body) = self.slot(Slot::Body) {
+            merger.merge_chunk(&**body, |&tile| is_plain(kinds, Slot::Body, tile), &mut boxes);
+        }
+        let merged =
+            boxes.iter().map(|&cells| Collider { solid: cells_box(cells), tile: None, moves: false });
+        let mut colliders: Vec<_> = merged.collect();
+        let collides = |slot, tile: Tile| {
+            !is_plain(kinds, slot, tile)
+                && kinds.get(tile.kind()).is_some_and(|kind| kind.collision != Collision::None)
+        };
+        for standing in self
+            .tiles_where(collides)
+            .into_iter()
+            .filter_map(|(place, tile)| Standing::new(kinds, place, tile))
+        {
+            let collider = |solid| Collider {
+                solid,
+                tile: Some((standing.place, standing.tile)),
+                moves: standing.kind.moves,
+            };
+            let Some(block) = standing.block() else {
+                colliders.push(collider(standing.solid()));
+                continue;
+            };
+            let mut solid = [false; MicroPos::COUNT];
+            standing
+                .solid_micro_tiles(block, self.micro_changes(kinds, standing.place))
+                .for_each(|pos| solid[pos.index()] = true);
+            merger.merge(&solid, ChunkSize::new(8, 8, 8).expect("a small size"), |solid| *solid, &mut boxes);
+            let micro = |pos: tilecraft_grid::LocalPos| MicroPos::new(pos.to_array().map(|v| v as u8));
+            let corners = boxes.iter().filter_map(|cells| micro(cells.min()).zip(micro(cells.max())));
+            colliders.extend(corners.map(|(min, max)| collider(standing.micro_box(block, min, max))));
+        }
+        colliders
+    }
+}
+
+impl World {
+    /// How many cells a tile's footprint may reach beyond its own. Only a tileset's kinds have footprints.
+    pub(crate) fn reach(&self) -> u32 {
+        let sides = self.tileset().kinds().iter().flat_map(|(_, kind)| kind.footprint);
+        sides.max().map_or(0, |cells| cells.saturating_sub(1).into())
+    }
+}

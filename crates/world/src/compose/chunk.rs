@@ -1,0 +1,80 @@
+//! One chunk as it is seen.
+
+use crate::TileChunk;
+use crate::micro::{MicroChunk, MicroState};
+use tilecraft_brush::Overlay;
+use tilecraft_grid::{Chunk, ChunkKey, KindTable, LocalBox, MicroPos, SharedChunk, Slot, Tile};
+use tilecraft_stream::Place;
+
+/// The tiles of one chunk as they are seen: the base, with what brushes and pins make of it. Cloning
+/// is cheap, and a slot that no brush touches shares the base's memory.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ComposedChunk {
+    pub(super) slots: [Option<SharedChunk<TileChunk>>; Slot::COUNT],
+    pub(crate) micro: [Option<SharedChunk<MicroChunk>>; Slot::COUNT],
+}
+
+impl ComposedChunk {
+    /// The tiles of one slot, unless it has none.
+    pub fn slot(&self, slot: Slot) -> Option<&SharedChunk<TileChunk>> {
+        self.slots[slot.index()].as_ref()
+    }
+
+    /// The tile in one slot of one cell.
+    pub fn tile(&self, slot: Slot, pos: tilecraft_grid::LocalPos) -> Option<Tile> {
+        self.slot(slot)?.get(pos).copied()
+    }
+
+    /// The micro-tiles of the block in a place that no longer look as they began, by place.
+    pub fn micro_changes(&self, kinds: &KindTable, (pos, slot): Place) -> &[(MicroPos, u8)] {
+        let state = self.micro[slot.index()].as_ref().and_then(|states| states.get(pos));
+        state.and_then(|_| self.tile(slot, pos)).map_or(&[], |tile| MicroState::of(state, kinds, tile))
+    }
+
+    /// Its tiles that pass a test. A slot that has none of them costs only its palette.
+    pub(crate) fn tiles_where(&self, test: impl Fn(Slot, Tile) -> bool) -> Vec<(Place, Tile)> {
+        let mut found = Vec::new();
+        for (slot, tiles) in Slot::ALL.into_iter().filter_map(|slot| Some((slot, self.slot(slot)?))) {
+            if tiles.values().any(|&tile| test(slot, tile)) {
+                tiles.for_each_span(tiles.size().local_box(), |span, &tile| {
+                    if test(slot, tile) {
+                        found.extend(span.iter().map(|pos| ((pos, slot), tile)));
+                    }
+                });
+            }
+        }
+        found
+    }
+
+    /// These base tiles of chunk `key`, with what brushes make of them.
+    pub(crate) fn painted(&self, key: ChunkKey, overlay: &Overlay) -> Self {
+        Self {
+            slots: Slot::ALL.map(|slot| overlay.compose(key, slot, self.slot(slot))),
+            micro: self.micro.clone(),
+        }
+    }
+
+    /// Only its tiles in `area`.
+    #[must_use]
+    pub fn cut_to(&self, area: LocalBox) -> Self {
+        let cut = |tiles: &SharedChunk<TileChunk>| {
+            if area.encloses(tiles.size().local_box()) {
+                return Some(tiles.clone());
+            }
+            let mut part = TileChunk::new(tiles.size());
+            tiles.for_each_span(area.intersection(tiles.size().local_box())?, |span, tile| {
+                part.fill(span, Some(tile))
+            });
+            (!part.is_empty()).then(|| part.into())
+        };
+        Self {
+            slots: self.slots.each_ref().map(|tiles| tiles.as_ref().and_then(cut)),
+            micro: self.micro.clone(),
+        }
+    }
+
+    /// Whether no slot has a tile.
+    pub fn is_empty(&self) -> bool {
+        self.slots.iter().all(Option::is_none)
+    }
+}

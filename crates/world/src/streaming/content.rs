@@ -1,0 +1,215 @@
+//! What a stream makes of one chunk, and the making of it, which runs on a worker.
+
+use crate::collide::Collider;
+use crate::micro::{MicroChunk, MicroState};
+use crate::placed::Placed;
+use crate::{ComposedChunk, TileChunk};
+use std::cell::RefCell;
+use std::sync::Arc;
+use tilecraft_brush::Overlay;
+use tilecraft_cubegroup::{MeshOptions, Mesher, Neighbourhood, Quads};
+use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, KindId, KindTable, SharedChunk, Slot, Tile};
+use tilecraft_stream::{Batches, Place, PlacedTile};
+
+/// What a [`Stream`](super::Stream) makes of each chunk. By default: greedy meshes, batches, and colliders
+/// at level 0.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StreamOptions {
+    pub(super) mesh: Option<MeshOptions>,
+    pub(super) occlusion: bool,
+    batches: bool,
+    colliders_to: Option<u8>,
+    pooled: Vec<KindId>,
+}
+
+impl StreamOptions {
+    /// Only tiles and placed objects.
+    pub const TILES: Self =
+        Self { mesh: None, occlusion: false, batches: false, colliders_to: None, pooled: Vec::new() };
+
+    /// How to mesh cubes, if at all. Each chunk's level of detail takes the place of the options' own.
+    #[must_use]
+    pub fn with_meshes(self, mesh: Option<MeshOptions>) -> Self {
+        let occlusion = mesh.is_some_and(|mesh| mesh != mesh.with_ambient_occlusion(false));
+        Self { mesh, occlusion, ..self }
+    }
+
+    /// Whether to make instance batches.
+    #[must_use]
+    pub fn with_batches(self, batches: bool) -> Self {
+        Self { batches, ..self }
+    }
+
+    /// The coarsest level of detail that has colliders, if any does.
+    #[must_use]
+    pub fn with_colliders(self, up_to_level: Option<u8>) -> Self {
+        Self { colliders_to: up_to_level, ..self }
+    }
+
+    /// The kinds that get an object for each tile. They come as [`ChunkContent::pooled`], and in no batch.
+    #[must_use]
+    pub fn with_pooled(self, kinds: impl IntoIterator<Item = KindId>) -> Self {
+        let mut pooled = Vec::from_iter(kinds);
+        pooled.sort_unstable();
+        Self { pooled, ..self }
+    }
+
+    fn is_pooled(&self, tile: Tile) -> bool {
+        self.pooled.binary_search(&tile.kind()).is_ok()
+    }
+}
+
+impl Default for StreamOptions {
+    fn default() -> Self {
+        Self::TILES.with_meshes(Some(MeshOptions::GREEDY)).with_batches(true).with_colliders(Some(0))
+    }
+}
+
+/// All that an engine needs of one chunk. Meshes, instances and colliders are in cells from its low corner.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ChunkContent {
+    /// Which chunk.
+    pub key: ChunkKey,
+    /// Its level of detail; 0 is the finest.
+    pub level: u8,
+    /// What the kind and material ids here refer to.
+    pub kinds: Arc<KindTable>,
+    /// Its tiles as they are seen.
+    pub tiles: ComposedChunk,
+    /// The faces of its cubes that its neighbours do not hide.
+    pub quads: Quads,
+    /// Its other tiles. From one event for this chunk to the next, a batch keeps its revision unless its
+    /// instances changed.
+    pub batches: Arc<Batches>,
+    /// Its tiles of [pooled](StreamOptions::with_pooled) kinds, for [`Pools`](tilecraft_stream::Pools).
+    pub pooled: Vec<PlacedTile>,
+    /// What is solid in it.
+    pub colliders: Vec<Collider>,
+    /// The placed objects that lie in it, in order of id.
+    pub objects: Vec<Placed>,
+}
+
+/// The batches that the host has of a chunk, and the state of the micro-tiles that they show.
+#[derive(Clone, Default)]
+pub(super) struct Drawn {
+    batches: Arc<Batches>,
+    micro: [Option<SharedChunk<MicroChunk>>; Slot::COUNT],
+}
+
+/// The body slot of a neighbour, before it is composed.
+pub(super) struct Neighbour {
+    pub(super) offset: [i32; 3],
+    pub(super) base: Option<SharedChunk<TileChunk>>,
+    pub(super) overlay: Arc<Overlay>,
+}
+
+/// Everything that a chunk's content is made from, apart from the world.
+pub(super) struct Recipe {
+    pub(super) key: ChunkKey,
+    pub(super) level: u8,
+    pub(super) size: ChunkSize,
+    pub(super) kinds: Arc<KindTable>,
+    pub(super) options: Arc<StreamOptions>,
+    pub(super) base: ComposedChunk,
+    pub(super) overlay: Arc<Overlay>,
+    pub(super) neighbours: Vec<Neighbour>,
+    pub(super) objects: Vec<Placed>,
+    pub(super) drawn: Option<Drawn>,
+}
+
+thread_local! {
+    static MESHER: RefCell<Mesher> = RefCell::new(Mesher::new());
+}
+
+impl Recipe {
+    /// The content unless the chunk is empty, and what to patch next time.
+    pub(super) fn make(self) -> Option<(ChunkContent, Option<Drawn>)> {
+        let Self { key, level, size, kinds, options, .. } = &self;
+        let tiles = self.base.painted(*key, &self.overlay);
+        if tiles.is_empty() && self.objects.is_empty() {
+            return None;
+        }
+        let mut quads = Quads::new();
+        if let (Some(mesh), Some(body)) = (options.mesh, tiles.slot(Slot::Body)) {
+            let compose = |near: &Neighbour| {
+                Some((
+                    near.offset,
+                    near.overlay.compose(key.offset(near.offset)?, Slot::Body, near.base.as_ref())?,
+                ))
+            };
+            let around: Vec<_> = self.neighbours.iter().filter_map(compose).collect();
+            let find = |offset| around.iter().find(|(own, _)| *own == offset).map(|(_, chunk)| &**chunk);
+            let chunks = Neighbourhood::new(&**body, find).expect("a world's chunks have one size");
+            MESHER.with_borrow_mut(|mesher| {
+                mesher.mesh_chunk(&chunks, kinds, mesh.with_level(*level), &mut quads)
+            });
+        }
+        let pooled = tiles.tiles_where(|_, tile| options.is_pooled(tile)).into_iter();
+        let pooled = pooled
+            .filter_map(|((pos, slot), tile)| Some(PlacedTile { cell: size.join(*key, pos)?, slot, tile }));
+        let drawn = options.batches.then(|| {
+            self.drawn.clone().unwrap_or_default().patched(&tiles, kinds, |tile| !options.is_pooled(tile))
+        });
+        let has_colliders = options.colliders_to.is_some_and(|coarsest| *level <= coarsest);
+        let content = ChunkContent {
+            key: *key,
+            level: *level,
+            kinds: kinds.clone(),
+            quads,
+            batches: drawn.as_ref().map(|drawn| drawn.batches.clone()).unwrap_or_default(),
+            pooled: pooled.collect(),
+            colliders: if has_colliders { tiles.colliders(kinds) } else { Vec::new() },
+            objects: self.objects,
+            tiles,
+        };
+        // Even batches that have lost every instance are kept, so that their revisions go on rising.
+        Some((
+            content,
+            drawn.filter(|drawn| {
+                drawn.batches.iter().next().is_some() || drawn.batches.tiles().next().is_some()
+            }),
+        ))
+    }
+}
+
+impl Drawn {
+    /// Brought in step with `chunk`, by changing only the instances that differ.
+    fn patched(mut self, chunk: &ComposedChunk, kinds: &KindTable, wanted: impl Fn(Tile) -> bool) -> Self {
+        let takes = |slot, tile| Batches::takes(kinds, slot, tile) && wanted(tile);
+        let mut new = chunk.tiles_where(takes);
+        let gone =
+            |&((pos, slot), _): &(Place, Tile)| chunk.tile(slot, pos).is_none_or(|tile| !takes(slot, tile));
+        let gone: Vec<_> = self.batches.tiles().filter(gone).collect();
+        let mut restyled = Vec::new();
+        new.retain(|&(place @ (pos, slot), tile)| {
+            let is_new = self.batches.tile(place) != Some(tile);
+            let old =
+                self.micro[slot.index()].as_ref().filter(|_| !is_new).and_then(|states| states.get(pos));
+            let (old, now) = (MicroState::of(old, kinds, tile), chunk.micro_changes(kinds, place));
+            if let Some(block) = kinds.get(tile.kind()).and_then(|kind| kind.block()).filter(|_| old != now) {
+                let mended =
+                    old.iter().filter(|(pos, _)| now.binary_search_by_key(pos, |(own, _)| *own).is_err());
+                let mended = mended
+                    .filter_map(|&(pos, _)| Some((pos, block.tiles()[block.index_of(pos)?].1.appearance())));
+                restyled.push((place, Vec::from_iter(mended.chain(now.iter().copied()))));
+            }
+            is_new
+        });
+        if !(gone.is_empty() && new.is_empty() && restyled.is_empty()) {
+            let batches = Arc::make_mut(&mut self.batches);
+            gone.into_iter().for_each(|(place, _)| _ = batches.remove(place));
+            batches.spawn(kinds, new);
+            restyled.into_iter().for_each(|(place, changes)| _ = batches.restyle(kinds, place, changes));
+        }
+        Self { micro: chunk.micro.clone(), ..self }
+    }
+}
+
+impl ComposedChunk {
+    /// Its tiles that are not cubes in the body slot, as instances. Blocks come as their micro-tiles, with
+    /// the appearances that those have now.
+    pub fn batches(&self, kinds: &KindTable) -> Batches {
+        Arc::unwrap_or_clone(Drawn::default().patched(self, kinds, |_| true).batches)
+    }
+}

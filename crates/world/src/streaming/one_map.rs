@@ -1,0 +1,41 @@
+//! One map of a world as the source of a streamer of its own.
+
+use crate::{MapId, World, WorldChunk, WorldError};
+use std::task::Poll;
+use tilecraft_grid::{CellBox, ChunkKey, SharedChunk};
+use tilecraft_stream::{ChunkSource, Listing};
+
+impl World {
+    /// The base chunks of one map, such as one of your own, as the source for a streamer of its own.
+    /// They load as they are asked for. Tell that streamer of edits yourself, and free what it leaves
+    /// behind with a [memory cap](Self::set_memory_cap) or [`unload_outside`](Self::unload_outside).
+    pub fn blocking_source<C: WorldChunk>(
+        &mut self,
+        map: impl Into<MapId<C>>,
+    ) -> impl ChunkSource<Chunk = SharedChunk<C>, Error = WorldError> {
+        MapSource(self, map.into())
+    }
+}
+
+struct MapSource<'a, C>(&'a mut World, MapId<C>);
+
+impl<C: WorldChunk> ChunkSource for MapSource<'_, C> {
+    type Chunk = SharedChunk<C>;
+    type Error = WorldError;
+
+    fn list(&mut self, area: CellBox, listing: &mut Listing) {
+        let layer = self.0.layer(self.1);
+        layer
+            .iter()
+            .flat_map(|layer| layer.ledger.keys_in(self.0.chunk_size(), area))
+            .for_each(|key| listing.add(key));
+    }
+
+    fn load(&mut self, key: ChunkKey, _: u8) -> Poll<Result<Option<SharedChunk<C>>, WorldError>> {
+        let Self(world, map) = self;
+        Poll::Ready(world.blocking(|world| {
+            let chunk = world.layer(*map)?.map.chunk(key).cloned();
+            world.require([(map.index, key)]).map(|()| chunk)
+        }))
+    }
+}

@@ -1,0 +1,247 @@
+//! A world as the source of a streamer's chunks. Each goes through up to three kinds of job: loading base
+//! chunks, evaluating brushes, and making the content.
+
+use super::content::{ChunkContent, Drawn, Neighbour, Recipe, StreamOptions};
+use super::loads::{Loads, Need, failure};
+use super::painting::Painting;
+use crate::placed::Placed;
+use crate::{World, WorldError};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+use std::task::{Poll, ready};
+use tilecraft_brush::StackKey;
+use tilecraft_grid::{CellBox, ChunkKey, Face, Slot};
+use tilecraft_stream::{Budget, ChunkSource, Listing, Stack, Task, Workers};
+
+/// How many chunks may be on their way at once. More would only make a teleport waste more.
+const MOST_PENDING: usize = 192;
+
+type Made<T> = Option<(T, Option<Drawn>)>;
+
+enum Stage<T> {
+    Asked,
+    Loading(Need),
+    Painting(StackKey),
+    Making(Task<Made<T>>),
+}
+
+struct Request<T> {
+    /// The number of the last edit when it was first asked for.
+    since: u64,
+    needs: Vec<Need>,
+    stage: Stage<T>,
+}
+
+/// The work that a stream has under way.
+pub(super) struct Pipeline<T> {
+    pub(super) workers: Workers,
+    pub(super) options: Arc<StreamOptions>,
+    finish: Arc<dyn Fn(ChunkContent) -> T + Send + Sync>,
+    pub(super) loads: Loads,
+    pub(super) painting: Painting,
+    requests: FxHashMap<ChunkKey, Request<T>>,
+    drawn: FxHashMap<ChunkKey, Drawn>,
+}
+
+impl<T> Pipeline<T> {
+    pub(super) fn new(
+        workers: Workers,
+        options: StreamOptions,
+        finish: Arc<dyn Fn(ChunkContent) -> T + Send + Sync>,
+    ) -> Self {
+        let (loads, painting, requests, drawn) = Default::default();
+        Self { workers, options: Arc::new(options), finish, loads, painting, requests, drawn }
+    }
+
+    /// Drops all work.
+    pub(super) fn reset(&mut self) {
+        (self.loads, self.painting, self.requests, self.drawn) = Default::default();
+    }
+
+    /// The base chunks that work is waiting to read.
+    pub(super) fn needs(&self) -> impl Iterator<Item = Need> {
+        self.requests.values().flat_map(|request| &request.needs).copied().chain(self.painting.needs())
+    }
+
+    pub(super) fn poll_patch(
+        &mut self,
+        world: &mut World,
+        patch: StackKey,
+        since: u64,
+    ) -> Poll<Result<Arc<tilecraft_brush::Overlay>, WorldError>> {
+        self.painting.poll(world, (&mut self.loads, &self.workers), patch, since)
+    }
+}
+
+pub(super) struct Source<'a, T> {
+    pub(super) world: &'a mut World,
+    pub(super) pipeline: &'a mut Pipeline<T>,
+    pub(super) budget: Budget,
+}
+
+impl<T: Send + 'static> Source<'_, T> {
+    /// Where the neighbours are that a mesh at this level depends on.
+    fn neighbours(&self, level: u8) -> Vec<[i32; 3]> {
+        let options = &self.pipeline.options;
+        match options.mesh {
+            None => Vec::new(),
+            Some(_) if options.occlusion && level == 0 => CellBox::new([-1; 3], [1; 3])
+                .iter()
+                .map(|pos| pos.to_array())
+                .filter(|offset| *offset != [0; 3])
+                .collect(),
+            Some(_) => Face::ALL.map(Face::normal).into(),
+        }
+    }
+
+    /// Moves a request on as far as it goes without waiting.
+    fn advance(
+        &mut self,
+        key: ChunkKey,
+        level: u8,
+        request: &mut Request<T>,
+    ) -> Poll<Result<Made<T>, WorldError>> {
+        match &mut request.stage {
+            Stage::Making(task) => return task.take().map_or(Poll::Pending, |made| Poll::Ready(Ok(made))),
+            Stage::Loading(need) if self.pipeline.loads.is_coming(self.world, *need) => return Poll::Pending,
+            Stage::Painting(patch) => {
+                drop(ready!(self.pipeline.poll_patch(self.world, *patch, request.since)))
+            }
+            Stage::Asked | Stage::Loading(_) => {}
+        }
+        let around: Vec<_> =
+            self.neighbours(level).into_iter().filter_map(|by| Some((by, key.offset(by)?))).collect();
+        let Self { world, pipeline, budget } = self;
+        let in_use = (0..world.layers.len()).filter(|&layer| !world.layers[layer].ledger().is_unused());
+        request.needs = in_use.map(|layer| (layer, key)).collect();
+        let own = request.needs.len();
+        request.needs.extend(around.iter().map(|(_, near)| (Slot::Body.index(), *near)));
+        let mut stage = pipeline.loads.request(world, &request.needs).map(Stage::Loading);
+
+        let mut overlays = Vec::new();
+        for near in [key].into_iter().chain(around.iter().map(|(_, near)| *near)) {
+            let patch = world.patches.key_of(near);
+            let is_work =
+                pipeline.workers.is_blocking() && world.patches.overlay_as_of(patch, request.since).is_none();
+            match pipeline.poll_patch(world, patch, request.since) {
+                Poll::Ready(overlay) => overlays.push(overlay),
+                Poll::Pending => stage = stage.or(Some(Stage::Painting(patch))),
+            }
+            if is_work && budget.is_late() {
+                stage = stage.or(Some(Stage::Asked));
+                break;
+            }
+        }
+        if let Some(stage) = stage {
+            request.stage = stage;
+            return Poll::Pending;
+        }
+        if let Some(error) = request.needs[..own].iter().find_map(|&need| failure(world, need)) {
+            return Poll::Ready(Err(error.clone()));
+        }
+        let mut overlays = overlays.into_iter();
+        let overlay = overlays.next().expect("its own patch comes first")?;
+        // A neighbour that failed hides nothing.
+        let neighbours = around.into_iter().zip(overlays).filter_map(|((offset, near), overlay)| {
+            Some(Neighbour {
+                offset,
+                base: world.slot(Slot::Body).map.chunk(near).cloned(),
+                overlay: overlay.ok()?,
+            })
+        });
+        let objects: Vec<Placed> =
+            world.chunk_size().chunk_box(key).map_or(Vec::new(), |cells| world.placed_in(cells));
+        let recipe = Recipe {
+            key,
+            level,
+            size: world.chunk_size(),
+            kinds: world.kinds.clone(),
+            options: pipeline.options.clone(),
+            base: world.base_chunk(key),
+            neighbours: neighbours.collect(),
+            drawn: pipeline.drawn.get(&key).cloned(),
+            overlay,
+            objects,
+        };
+        if recipe.base.is_empty() && recipe.overlay.placements(key).is_empty() && recipe.objects.is_empty() {
+            return Poll::Ready(Ok(None));
+        }
+        let finish = pipeline.finish.clone();
+        let task =
+            pipeline.workers.spawn(move || recipe.make().map(|(content, drawn)| (finish(content), drawn)));
+        (request.needs, request.stage) = (Vec::new(), Stage::Making(task));
+        self.advance(key, level, request)
+    }
+}
+
+impl<T: Send + 'static> ChunkSource for Source<'_, T> {
+    type Chunk = T;
+    type Error = WorldError;
+
+    fn list(&mut self, area: CellBox, listing: &mut Listing) {
+        let (world, size) = (&*self.world, self.world.chunk_size());
+        let ledgers = world.layers.iter().map(|layer| layer.ledger()).filter(|ledger| !ledger.is_unused());
+        let painted = world.painted_patches(area).into_iter();
+        let painted = painted.flat_map(|patch| patch.columns(world.patches.size).stacks(size));
+        let placed = world.placed_index().near(size, area).into_iter().map(|(key, _)| key.into());
+        let stacks = ledgers.flat_map(|ledger| ledger.stacks_in(area.into())).chain(painted).chain(placed);
+        stacks.for_each(|stack| listing.defer([stack.x, stack.z]));
+    }
+
+    fn list_stack(&mut self, [x, z]: Stack, listing: &mut Listing) -> Poll<()> {
+        let (key, size) = (ChunkKey::new(x, 0, z), self.world.chunk_size());
+        // Once there is a patch, whatever it comes to paint is news.
+        let overlay = ready!(self.pipeline.poll_patch(self.world, self.world.patches.key_of(key), 0));
+        let (world, stack) = (&*self.world, StackKey::from(key));
+        let mut keys: Vec<_> = overlay.iter().flat_map(|overlay| overlay.chunks()).collect();
+        for ledger in world.layers.iter().map(|layer| layer.ledger()).filter(|ledger| !ledger.is_unused()) {
+            keys.extend(ledger.stack(stack).map(|y| stack.at(y)));
+        }
+        keys.extend(
+            stack
+                .columns(size)
+                .cells()
+                .into_iter()
+                .flat_map(|cells| world.placed_index().near(size, cells))
+                .map(|(key, _)| key),
+        );
+        // Where brushes could not be evaluated, there must be some chunk to say so of.
+        if overlay.is_err() && keys.is_empty() {
+            keys.push(key);
+        }
+        keys.into_iter().for_each(|key| listing.add(key));
+        Poll::Ready(())
+    }
+
+    fn load(&mut self, key: ChunkKey, level: u8) -> Poll<Result<Option<T>, WorldError>> {
+        let new = Request { since: self.world.edits, needs: Vec::new(), stage: Stage::Asked };
+        let mut request = self.pipeline.requests.remove(&key).unwrap_or(new);
+        let Poll::Ready(made) = self.advance(key, level, &mut request) else {
+            self.pipeline.requests.insert(key, request);
+            return Poll::Pending;
+        };
+        Poll::Ready(made.map(|made| {
+            let (content, drawn) = made.unzip();
+            match drawn.flatten() {
+                Some(drawn) => self.pipeline.drawn.insert(key, drawn),
+                None => self.pipeline.drawn.remove(&key),
+            };
+            content
+        }))
+    }
+
+    fn forget(&mut self, key: ChunkKey) {
+        self.pipeline.requests.remove(&key);
+        self.pipeline.drawn.remove(&key);
+    }
+
+    fn has_room(&self, pending: usize) -> bool {
+        // Over the cap, each request in flight holds chunks in memory that could otherwise go.
+        pending < MOST_PENDING
+            && (pending < 8 || self.world.memory_cap().is_none() || self.world.memory_use().overrun == 0)
+    }
+
+    fn flush(&mut self) -> bool {
+        self.pipeline.loads.start(self.world, &self.pipeline.workers, self.budget)
+    }
+}
