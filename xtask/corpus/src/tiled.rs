@@ -4,6 +4,7 @@ use crate::manifest::Row;
 use crate::tally;
 use anyhow::{Context, Result, ensure};
 use std::collections::HashSet;
+use tilecraft::grid::Face;
 use tilecraft::morsels::{ObjectRef, Value};
 use tilecraft::{CellBox, Tile};
 use tilecraft_formats::{ImportOptions, Linked, tiled};
@@ -58,7 +59,9 @@ pub(crate) fn check(row: &Row<'_>, bytes: &[u8]) -> Result<()> {
     let explained = notes.iter().any(|note| note.contains("stand-in"));
     let pictured = |tile: Tile| {
         let cube = world.kinds()[tile.kind()].cube();
-        cube.is_some_and(|cube| world.kinds().materials()[cube.materials[0].index()].texture.is_some())
+        cube.is_some_and(|cube| {
+            world.kinds().materials()[cube.material(Face::PosY).index()].texture.is_some()
+        })
     };
     ensure!(
         explained || tiles.iter().all(|(_, tile)| pictured(*tile)),

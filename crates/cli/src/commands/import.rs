@@ -7,6 +7,9 @@ use tilecraft::CellPos;
 use tilecraft::script::parse_cell;
 use tilecraft_formats::Report;
 
+/// In bytes of chunks.
+const MOST_KEPT: usize = 256_000_000;
+
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// A MagicaVoxel .vox, a Tiled .tmx, .tmj or .json, a Sponge .schem, a PNG heightmap or a KoGaMa model
@@ -28,6 +31,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let mut world =
         if args.into { crate::open::to_edit(&args.world)? } else { args.new.make(&args.world)? };
+    // An import seldom comes back to a chunk, so there is nothing to gain from keeping more.
+    world.set_memory_cap(world.memory_cap().map(|cap| cap.min(MOST_KEPT)));
     let Report { cells, objects, .. } = args.reading.import_into(&mut world, &args.file, args.at)?;
     if args.into {
         files::save_world(&mut world)?;

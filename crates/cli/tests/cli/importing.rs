@@ -30,3 +30,61 @@ fn a_failed_import_leaves_nothing_behind_and_replaces_nothing() {
     assert_eq!(folder.files(), ["cut.vox", "w.tcw"]);
     assert_eq!(folder.info("w.tcw")["cells"], 1);
 }
+
+const MAP: &str = r#"<map width="2" height="1" tilewidth="8" tileheight="8">
+<tileset firstgid="1" source="../sets/t.tsx"/>
+<layer><data encoding="csv">2684354561,2</data></layer><objectgroup><object x="4" y="4"/></objectgroup></map>"#;
+
+/// With `maps/a.DAT`, whose tileset has a name that could do harm.
+fn with_tiled_map() -> Folder {
+    let folder = Folder::new();
+    ["maps", "sets"].iter().for_each(|name| std::fs::create_dir(folder.path(name)).unwrap());
+    folder.write("maps/a.DAT", MAP);
+    folder.write(
+        "sets/t.tsx",
+        r#"<tileset name="../x&#9;&#27;[2J&#10;" tilewidth="1" tileheight="1"><image source="/"/></tileset>"#,
+    );
+    folder
+}
+
+#[test]
+fn a_tiled_map_is_known_by_its_content_and_its_names_stay_text() {
+    let folder = with_tiled_map();
+    let run = folder.run("import maps/a.DAT w.tcw", "");
+    assert!(
+        run.err.contains("image `/` (it is not an ordinary file)")
+            && run.err.contains("2 cells and 5 objects"),
+        "{}",
+        run.err
+    );
+    let name = r"../x\t\u{1b}[2J\n";
+    assert_eq!(
+        folder.ok("dump w.tcw"),
+        format!("0\t0\t0\tbody\t{name}.0\t3\t0\n1\t0\t0\tbody\t{name}.1\t0\t0\n")
+    );
+    assert_eq!(folder.info("w.tcw")["kind_names"][0], format!("{name}.0"));
+    assert_eq!(folder.files(), ["maps", "sets", "w.tcw"]);
+}
+
+#[test]
+fn an_import_that_fails_part_way_leaves_the_world_as_it_was() {
+    let folder = Folder::with_world("fill 0,0,0 0,0,0 sand");
+    // Each chunk of the map lands in a chunk of its own, so several pieces are applied before the bad one.
+    let chunks: String =
+        (0..40_000).map(|i| format!(r#"<chunk x="{}" width="1" height="1">1</chunk>"#, 32 * i)).collect();
+    let layers = format!(
+        r#"<layer><data encoding="csv">{chunks}<chunk x="-1" width="1" height="1">x</chunk></data></layer>"#
+    );
+    folder.write("late.tmx", format!(r#"<map><tileset name="t"/>{layers}</map>"#));
+    let before = folder.read("w.tcw");
+    folder.fails("import late.tmx w.tcw --into --memory 16MB", 1, "`x` is not a tile's number");
+    assert!(folder.files() == ["late.tmx", "w.tcw"] && folder.read("w.tcw") == before);
+}
+
+#[test]
+fn a_vox_export_imports_as_the_same_cells() {
+    let folder = Folder::with_world("fill -2,5,-300 -1,5,0 sand");
+    folder.ok("export w.tcw out.VOX");
+    folder.ok("import out.VOX again.tcw");
+    assert_eq!(folder.ok("dump again.tcw"), folder.ok("dump w.tcw").replace("sand", "rgb.d2bf8e"));
+}

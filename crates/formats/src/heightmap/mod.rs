@@ -52,7 +52,8 @@ pub enum HeightmapError {
     Png(String),
     /// It claims more pixels than the limit, or than the file could hold.
     #[error(
-        "the image claims {0}x{1} pixels, more than the file can hold or than the limit of {MAX_PIXELS} ({MAX_SIDE} a side, and a quarter as many if interlaced)"
+        "the image claims {0}x{1} pixels, more than the file can hold or than the limit of {MAX_PIXELS} ({MAX_SIDE} a side, and {interlaced} MiB if interlaced)",
+        interlaced = rows::MAX_INTERLACED >> 20
     )]
     TooLarge(u32, u32),
     /// It was read as grey and has colour.

@@ -7,6 +7,8 @@ use std::io::SeekFrom;
 /// 16,384 pixels each way.
 pub(super) const MAX_PIXELS: u64 = 1 << 28;
 pub(super) const MAX_SIDE: u32 = 1 << 16;
+/// In bytes of samples.
+pub(super) const MAX_INTERLACED: usize = 128 << 20;
 /// Deflate cannot make more bytes than this out of one.
 const MAX_INFLATION: u64 = 1100;
 
@@ -38,7 +40,7 @@ impl<'a> Rows<'a> {
         let (pixels, too_large) =
             (u64::from(width) * u64::from(height), HeightmapError::TooLarge(width, height));
         if width.max(height) > MAX_SIDE
-            || pixels > if interlaced { MAX_PIXELS / 4 } else { MAX_PIXELS }
+            || pixels > MAX_PIXELS
             || pixels * info.bits_per_pixel() as u64 / 8 / MAX_INFLATION > length
         {
             return Err(too_large);
@@ -56,7 +58,9 @@ impl<'a> Rows<'a> {
         let mut whole = None;
         if interlaced {
             let data = whole.insert(Vec::new());
-            let bytes = reader.output_buffer_size().filter(|&bytes| data.try_reserve_exact(bytes).is_ok());
+            let bytes = reader
+                .output_buffer_size()
+                .filter(|&bytes| bytes <= MAX_INTERLACED && data.try_reserve_exact(bytes).is_ok());
             data.resize(bytes.ok_or(too_large)?, 0);
             reader.next_frame(data).map_err(failed)?;
         }

@@ -20,6 +20,12 @@ pub enum ImportError {
     /// It could not be read.
     #[error(transparent)]
     Io(#[from] std::io::Error),
+    /// It is longer than any file of its format that is read.
+    #[error("a file of its format may have {} MiB at most", .limit >> 20)]
+    FileTooLarge {
+        /// In bytes.
+        limit: u64,
+    },
     /// Its cells are spread over too many chunks.
     #[error("its cells would take more than {MAX_CHUNKS} chunks; a larger chunk size needs fewer")]
     TooManyChunks,

@@ -19,7 +19,7 @@ const WRITES_BETWEEN_LOOKS: usize = 1 << 14;
 
 type Take<'a> = &'a mut dyn FnMut(&Arc<Fragment>) -> Result<(), WorldError>;
 
-/// An importer writes each cell once, so pieces never overlap.
+/// Later pieces go over earlier ones.
 pub(crate) struct Output<'a> {
     /// The cells since the last piece was handed over, and every kind so far.
     pub(crate) piece: Fragment,

@@ -4,9 +4,13 @@ use super::material_name;
 use crate::ImportError;
 use crate::import::{Input, Output};
 use std::collections::HashMap;
+use std::io::SeekFrom;
 use tilecraft::cubegroup::kogama::{Cube, KsCubes, Ktm, Loaded, Model, Serializer, mirror};
 use tilecraft::grid::{Kind, KindError, KindTable, Look, Material, MaterialId};
 use tilecraft::{CellBox, ChunkSize, Fragment, Tile, WorldError};
+
+/// A model is read whole, and takes several times its file in memory.
+const MAX_FILE: u64 = 64 << 20;
 
 /// The game's own format has no magic, so only its extension shows it.
 pub(crate) fn recognise(head: &[u8]) -> Option<&'static dyn Serializer> {
@@ -25,6 +29,10 @@ pub(crate) fn import(
     out: &mut Output<'_>,
 ) -> Result<(), ImportError> {
     let _span = tracing::debug_span!("read_kogama").entered();
+    if input.seek(SeekFrom::End(0))? > MAX_FILE {
+        return Err(ImportError::FileTooLarge { limit: MAX_FILE });
+    }
+    input.rewind()?;
     let Loaded { model, warnings, .. } = format.read(&mut input)?;
     let notes = &mut out.notes;
     notes.extend(warnings.iter().map(ToString::to_string));
@@ -36,8 +44,22 @@ pub(crate) fn import(
             "the file has only the numbers of the game's materials, so their colours are stand-ins".into(),
         );
     }
-    out.piece = to_fragment(&model, out.chunk_size(), |done, total| out.progress(done, total))?;
+    let (mut tiles, total) = (HashMap::new(), model.rows().len() as u64);
+    for (done, row) in (1..).zip(model.rows()) {
+        let tile = tile_for(row.value(), &mut tiles, &mut out.piece.kinds)?;
+        out.row(mirror(row.start()), row.count().into(), tile)?;
+        if done % (1 << 14) == 0 {
+            out.progress(done, total);
+        }
+    }
     Ok(())
+}
+
+fn tile_for(cube: &Cube, tiles: &mut HashMap<Cube, Tile>, kinds: &mut KindTable) -> Result<Tile, KindError> {
+    match tiles.get(cube) {
+        Some(tile) => Ok(*tile),
+        None => Ok(*tiles.entry(*cube).or_insert(define(cube, kinds)?)),
+    }
 }
 
 /// A model's cubes as tiles, with every material and corner. Where rows overlap, the later counts.
@@ -57,10 +79,7 @@ pub fn to_fragment(
     let mut done = 0;
     for rows in model.rows().chunks(1 << 14) {
         for row in rows {
-            let tile = match tiles.get(row.value()) {
-                Some(tile) => *tile,
-                None => *tiles.entry(row.value()).or_insert(define(row.value(), &mut fragment.kinds)?),
-            };
+            let tile = tile_for(row.value(), &mut tiles, &mut fragment.kinds)?;
             fragment.cells.fill(CellBox::new(mirror(row.start()), mirror(row.end())), tile)?;
         }
         done += rows.len() as u64;

@@ -2,7 +2,7 @@
 
 use super::colours::colours_of;
 use crate::import::{plain_name, quoted, stand_in_colour};
-use tilecraft::grid::{Collision, Corners, Cube, Face, Kind, KindError, KindTable, Look, Material};
+use tilecraft::grid::{Corners, Cube, Face, Kind, KindError, KindTable, Look, Material};
 use tilecraft::{Orientation, Tile};
 
 /// Blocks that are drawn as a thin layer on the ground, by the last word of their name.
@@ -14,6 +14,9 @@ const SLIGHT: &str = "torch sapling fern bush flower tulip orchid allium bluet d
     cluster pickle fan coral";
 /// Those drawn as a post that is in the way.
 const POST: &str = "fence wall pane bars chain rod bamboo dripstone gate";
+
+const PASSABLE: bool = true;
+const SOLID: bool = false;
 
 /// `None` for air. The names of blocks that get a stand-in colour are added to `unknown`.
 pub(super) fn define(
@@ -42,7 +45,7 @@ pub(super) fn define(
     }
     let property =
         |key: &str| properties.split(',').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='));
-    let (corners, collision) = shape(block, property);
+    let (corners, passable) = shape(block, property);
     cube.corners = corners;
     let tags: &[&str] = match block {
         "water" => &["water"],
@@ -50,12 +53,14 @@ pub(super) fn define(
         "stone" | "sand" | "gravel" | "snow_block" => &["ground"],
         _ => &[],
     };
-    let kind = Kind::new(name, Look::Cube(cube)).with_tags(tags.iter().copied()).with_collision(collision);
+    let kind = Kind::new(name, Look::Cube(cube))
+        .with_tags(tags.iter().copied())
+        .with_tags(passable.then_some("passable"));
     table.add(kind).map(|kind| Some(kind.into()))
 }
 
-/// The nearest that a cube with moved corners comes to a block's shape.
-fn shape<'a>(block: &str, property: impl Fn(&str) -> Option<&'a str>) -> (Corners, Collision) {
+/// The nearest that a cube with moved corners comes to a block's shape, and whether it is passable.
+fn shape<'a>(block: &str, property: impl Fn(&str) -> Option<&'a str>) -> (Corners, bool) {
     let last = block.rsplit('_').next().unwrap_or(block);
     let among = |words: &str| words.split(' ').any(|word| word == last);
     let moved = |place: &dyn Fn([u8; 3]) -> [u8; 3]| {
@@ -69,28 +74,26 @@ fn shape<'a>(block: &str, property: impl Fn(&str) -> Option<&'a str>) -> (Corner
     if property("half").or(property("type")) == Some("top") {
         turn = turn.then(Orientation::MIRROR_Y);
     }
-    let (corners, collision) = match last {
-        "water" | "lava" | "portal" => (Corners::PLAIN, Collision::None),
-        _ if matches!(block, "sea_lantern" | "jack_o_lantern" | "powder_snow") => {
-            (Corners::PLAIN, Collision::Box)
-        }
-        "slab" if property("type") == Some("double") => (Corners::PLAIN, Collision::Box),
-        "slab" | "bed" | "cake" | "campfire" => (between([0; 3], [4, 2, 4]), Collision::Mesh),
-        "stairs" => (moved(&|[x, y, z]| [x, if z == 0 { y.min(1) } else { y }, z]), Collision::Mesh),
-        "trapdoor" if property("open") != Some("true") => (between([0; 3], [4, 1, 4]), Collision::Mesh),
-        "door" | "trapdoor" | "ladder" => (between([0; 3], [4, 4, 1]), Collision::Mesh),
-        "grass" => (between([1, 0, 1], [3, 2, 3]), Collision::None),
-        _ if among(FLAT) => (between([0; 3], [4, 1, 4]), Collision::None),
-        _ if among(SLIGHT) => (between([1, 0, 1], [3, 2, 3]), Collision::None),
+    let (corners, passable) = match last {
+        "water" | "lava" | "portal" => (Corners::PLAIN, PASSABLE),
+        _ if matches!(block, "sea_lantern" | "jack_o_lantern" | "powder_snow") => (Corners::PLAIN, SOLID),
+        "slab" if property("type") == Some("double") => (Corners::PLAIN, SOLID),
+        "slab" | "bed" | "cake" | "campfire" => (between([0; 3], [4, 2, 4]), SOLID),
+        "stairs" => (moved(&|[x, y, z]| [x, if z == 0 { y.min(1) } else { y }, z]), SOLID),
+        "trapdoor" if property("open") != Some("true") => (between([0; 3], [4, 1, 4]), SOLID),
+        "door" | "trapdoor" | "ladder" => (between([0; 3], [4, 4, 1]), SOLID),
+        "grass" => (between([1, 0, 1], [3, 2, 3]), PASSABLE),
+        _ if among(FLAT) => (between([0; 3], [4, 1, 4]), PASSABLE),
+        _ if among(SLIGHT) => (between([1, 0, 1], [3, 2, 3]), PASSABLE),
         _ if among(POST) => {
             // It reaches towards the neighbours that it is joined to.
             let reach =
                 |way| u8::from(property(way).is_some_and(|joined| joined != "false" && joined != "none"));
             let (low, high) =
                 ([1 - reach("west"), 0, 1 - reach("north")], [3 + reach("east"), 4, 3 + reach("south")]);
-            return (between(low, high), Collision::Box);
+            return (between(low, high), SOLID);
         }
-        _ => (Corners::PLAIN, Collision::Box),
+        _ => (Corners::PLAIN, SOLID),
     };
-    (corners.turned(turn), collision)
+    (corners.turned(turn), passable)
 }

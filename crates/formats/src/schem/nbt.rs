@@ -10,6 +10,8 @@ use std::io::{BufRead, BufReader, ErrorKind, Read};
 pub(super) const GZIP: &[u8] = b"\x1F\x8B\x08";
 /// Minecraft's own limit.
 const MAX_DEPTH: usize = 512;
+/// Of values that are passed over one by one.
+const MAX_TAGS: u64 = 1 << 23;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Tag {
@@ -35,6 +37,7 @@ pub(super) struct Nbt<'a> {
     offset: u64,
     /// The offset past which nothing is read.
     limit: u64,
+    tags: u64,
 }
 
 impl<'a> Nbt<'a> {
@@ -45,7 +48,7 @@ impl<'a> Nbt<'a> {
         let packed = input.fill_buf().map_err(failed)?.first() == GZIP.first();
         let input: Box<dyn Read> =
             if packed { Box::new(flate2::bufread::GzDecoder::new(input)) } else { Box::new(input) };
-        Ok(Self { input: BufReader::with_capacity(1 << 16, input), offset: 0, limit: 0 })
+        Ok(Self { input: BufReader::with_capacity(1 << 16, input), offset: 0, limit: 0, tags: 0 })
     }
 
     pub(super) fn allow(&mut self, bytes: u64) {
@@ -135,6 +138,15 @@ impl<'a> Nbt<'a> {
         Err(self.error("a block's number has more than 32 bits"))
     }
 
+    fn count_tag(&mut self) -> Parsed<()> {
+        self.tags += 1;
+        if self.tags > MAX_TAGS {
+            Err(self.error(format!("it has more than {MAX_TAGS} tags")))
+        } else {
+            Ok(())
+        }
+    }
+
     fn tag(&mut self) -> Parsed<Tag> {
         use Tag::*;
         let [number] = self.bytes()?;
@@ -153,6 +165,7 @@ impl<'a> Nbt<'a> {
         if tag == Tag::End {
             return Ok(None);
         }
+        self.count_tag()?;
         let mut name = vec![0; u16::from_be_bytes(self.bytes()?).into()];
         self.read(&mut name)?;
         Ok(Some((tag, String::from_utf8_lossy(&name).into_owned())))
@@ -179,6 +192,7 @@ impl<'a> Nbt<'a> {
         if depth > MAX_DEPTH {
             return Err(self.error(format!("tags are nested more than {MAX_DEPTH} deep")));
         }
+        self.count_tag()?;
         let width = |tag| match tag {
             Tag::End => Some(0),
             Tag::Byte => Some(1),
@@ -198,7 +212,8 @@ impl<'a> Nbt<'a> {
                 while let tag = self.tag()?
                     && tag != Tag::End
                 {
-                    self.skip_value(Tag::String, depth)?;
+                    let name = u16::from_be_bytes(self.bytes()?);
+                    self.skip(name.into())?;
                     self.skip_value(tag, depth + 1)?;
                     count += 1;
                 }

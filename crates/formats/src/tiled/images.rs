@@ -35,8 +35,7 @@ impl Region {
 
 #[derive(Default)]
 pub(super) struct Images {
-    /// By path and transparent colour.
-    decoded: HashMap<(String, Option<u32>), Option<Texture>>,
+    decoded: HashMap<String, Option<Texture>>,
     /// Of all so far, which together may have as many as one image.
     pixels: u64,
 }
@@ -44,31 +43,28 @@ pub(super) struct Images {
 impl Images {
     /// The picture of an `<image>` in the file at `from`.
     pub(super) fn load(&mut self, image: &Element, from: &str, files: &mut Files<'_>) -> Option<Texture> {
-        let clear =
-            image.get("trans").and_then(|text| u32::from_str_radix(text.trim_start_matches('#'), 16).ok());
         let embedded = image.child("data").filter(|_| image.get("source").is_none());
         let path = match embedded {
             Some(data) => format!("{from} at line {}, {} bytes", data.line, data.text.len()),
             None => resolve(from, image.get("source")?),
         };
-        let key = (path, clear);
-        if let Some(known) = self.decoded.get(&key) {
+        if let Some(known) = self.decoded.get(&path) {
             return known.clone();
         }
         let bytes = match embedded {
             Some(data) => Some(decode_base64(&data.text)),
-            None => files.read(&key.0, "image").map(Ok),
+            None => files.read(&path, "image").map(Ok),
         };
         let texture = bytes.and_then(|bytes| {
             bytes
-                .and_then(|bytes| self.decode(&bytes, clear))
-                .map_or_else(|why| files.miss(&key.0, "image", why), Some)
+                .and_then(|bytes| self.decode(&bytes))
+                .map_or_else(|why| files.miss(&path, "image", why), Some)
         });
-        self.decoded.insert(key, texture.clone());
+        self.decoded.insert(path, texture.clone());
         texture
     }
 
-    fn decode(&mut self, bytes: &[u8], clear: Option<u32>) -> Result<Texture, String> {
+    fn decode(&mut self, bytes: &[u8]) -> Result<Texture, String> {
         let too_many = || format!("the map's images have more than {MAX_PIXELS} pixels");
         if self.pixels >= MAX_PIXELS {
             return Err(too_many());
@@ -84,11 +80,16 @@ impl Images {
         if self.pixels > MAX_PIXELS {
             return Err(too_many());
         }
-        let Some(clear) = clear else { return Ok(texture) };
-        let keyed = |&pixel: &[u8; 4]| {
-            if u32::from_be_bytes(pixel) >> 8 == clear & 0xFF_FFFF { [0; 4] } else { pixel }
-        };
-        Texture::new(texture.width(), texture.height(), texture.pixels().iter().map(keyed).collect())
-            .ok_or_else(too_many)
+        Ok(texture)
     }
+}
+
+/// With holes where it has the colour that its `<image>` says is transparent.
+pub(super) fn keyed(picture: Texture, image: &Element) -> Texture {
+    let clear =
+        image.get("trans").and_then(|text| u32::from_str_radix(text.trim_start_matches('#'), 16).ok());
+    let Some(clear) = clear.map(|colour| colour & 0xFF_FFFF) else { return picture };
+    let key = |&pixel: &[u8; 4]| if u32::from_be_bytes(pixel) >> 8 == clear { [0; 4] } else { pixel };
+    Texture::new(picture.width(), picture.height(), picture.pixels().iter().map(key).collect())
+        .unwrap_or(picture)
 }

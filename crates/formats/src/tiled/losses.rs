@@ -16,6 +16,7 @@ pub(super) enum Loss {
     Animation,
     CollisionShape,
     Terrain,
+    TileObject,
     TextStyle,
     RenamedProperty,
     RenamedClass,
@@ -42,6 +43,7 @@ impl Loss {
             Self::Animation => "animated tile(s) show their own image only",
             Self::CollisionShape => "tile(s) have collision shapes that are left out",
             Self::Terrain => "tileset(s) have terrain sets that are left out",
+            Self::TileObject => "tile object(s) are objects and not cells, so only a game draws them",
             Self::TextStyle => "text object(s) keep their words but not their font or alignment",
             Self::RenamedProperty => "property name(s) are taken, and have `property.` put before them",
             Self::RenamedClass => {

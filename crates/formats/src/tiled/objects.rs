@@ -134,6 +134,8 @@ impl Reader<'_, '_> {
         if let Some((gid, (tileset, id))) = tile {
             let kind = self.kind(tileset, id)?;
             draft.set("kind", self.out.piece.kinds[kind].name.as_str());
+            draft.link("tiled.tile", Some(self.pictured_tile_object(tileset, id, kind)?));
+            self.drafts.losses.count(Loss::TileObject, true);
             let natural = self.tilesets[tileset].size_of(id).unwrap_or(self.grid.tile);
             size = [0, 1].map(|a| if size[a] == 0.0 { natural[a].into() } else { size[a] });
             middle = self.grid.middle(self.tilesets[tileset].alignment());

@@ -101,6 +101,11 @@ impl Drafts {
         Ok(id_of(self.drafts.len() - 1))
     }
 
+    /// Sets a property of a draft that has been added, unless it is set.
+    pub(super) fn set_once(&mut self, id: ObjectId, name: &str, value: impl FnOnce() -> Value) {
+        self.drafts[id.to_bits() as usize - 1].values.entry(name.into()).or_insert_with(value);
+    }
+
     /// Lets references find an object. Of two with one id the first counts.
     pub(super) fn identify(&mut self, map_id: u32, id: ObjectId) {
         self.by_map_id.entry(map_id).or_insert(id);

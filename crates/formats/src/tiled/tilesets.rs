@@ -2,23 +2,25 @@
 
 use super::element::{Element, Parsed};
 use super::files::resolve;
-use super::images::{Images, Region};
+use super::images::{Images, Region, keyed};
 use super::layers::Reader;
 use super::losses::Loss;
 use super::properties::Draft;
 use super::{TILE, TILESET, TiledError};
-use crate::ImportError;
 use crate::import::{plain_name, stand_in_colour};
+use crate::{ImportError, image};
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Index;
 use std::rc::Rc;
-use tilecraft::grid::{Cube, Kind, KindId, Look, Material};
-use tilecraft::morsels::ObjectId;
+use tilecraft::grid::{Cube, Face, Kind, KindId, Look, Material};
+use tilecraft::morsels::{Buffer, ObjectId};
 
 /// Of different tiles in use.
 const MAX_KINDS: usize = 1 << 16;
 /// In characters. It is part of every one of its kinds' names.
 const MAX_NAME: usize = 128;
+/// The material of a face that is not drawn.
+const CLEAR: &str = "tiled.clear";
 
 /// A tile's number among all of a map's tilesets, with its flips in the top four bits.
 #[derive(Clone, Copy)]
@@ -133,6 +135,7 @@ pub(super) struct Tilesets {
     /// How many have had each name.
     names: HashMap<String, u32>,
     kinds: HashMap<(usize, u32), KindId>,
+    objects: HashMap<KindId, ObjectId>,
     images: Images,
     pub(super) of_templates: HashMap<String, Numbering>,
 }
@@ -213,8 +216,8 @@ impl Reader<'_, '_> {
         let mut material = Material::new(&name, stand_in_colour(&name));
         match tileset.source(id).map_err(|error| error.in_file(&tileset.path))? {
             Some((image, region)) => {
-                if let Some(image) = images.load(image, &tileset.path, &mut self.files) {
-                    let picture = region.cut(&image);
+                if let Some(sheet) = images.load(image, &tileset.path, &mut self.files) {
+                    let picture = region.cut(&sheet).map(|picture| keyed(picture, image));
                     losses.count(Loss::NoSuchTile, picture.is_none());
                     if let Some(picture) = picture {
                         self.files.budget.spend(size_of_val(picture.pixels()))?;
@@ -230,17 +233,42 @@ impl Reader<'_, '_> {
         }
 
         let (class, table) = (tileset.class_of(id).map(plain_name), &mut self.out.piece.kinds);
-        let cube = Cube::solid(table.set_material(material)?);
+        let has_holes = material.is_transparent();
+        let top = table.set_material(material)?;
+        // A tree on an upper layer would show five more times through its own holes.
+        let mut cube =
+            Cube::solid(if has_holes { table.set_material(Material::new(CLEAR, [0; 4]))? } else { top });
+        cube.materials[Face::PosY.index()] = top;
         let kind = table.add(Kind::new(&name, Look::Cube(cube)).with_tags(class.clone()))?;
-        if class.is_some() || tileset.tile(id).is_some() {
-            let mut draft = Draft::new(TILE);
-            draft.set("name", name);
-            draft.link("tileset", Some(tileset.object));
-            class.into_iter().for_each(|class| draft.set("class", class));
-            let owner = tileset.tile(id).map(|tile| (tile, tileset.path()));
-            self.drafts.add(draft, owner.as_slice(), &mut self.files.budget)?;
-        }
         kinds.insert((index, id), kind);
+        if class.is_some() || tileset.tile(id).is_some() {
+            self.tile_object(index, id, kind)?;
+        }
         Ok(kind)
+    }
+
+    /// The object that stands for a tileset's tile, which is made when it is first asked for.
+    fn tile_object(&mut self, index: usize, id: u32, kind: KindId) -> Parsed<ObjectId> {
+        if let Some(object) = self.tilesets.objects.get(&kind) {
+            return Ok(*object);
+        }
+        let (tileset, mut draft) = (&self.tilesets[index], Draft::new(TILE));
+        draft.set("name", self.out.piece.kinds[kind].name.as_str());
+        draft.link("tileset", Some(tileset.object));
+        tileset.class_of(id).into_iter().for_each(|class| draft.set("class", plain_name(class)));
+        let owner = tileset.tile(id).map(|tile| (tile, tileset.path()));
+        let object = self.drafts.add(draft, owner.as_slice(), &mut self.files.budget)?;
+        Ok(*self.tilesets.objects.entry(kind).or_insert(object))
+    }
+
+    /// [`tile_object`](Self::tile_object) with the tile's image on it. A world keeps only the kinds that
+    /// its cells use, and this tile may be in none.
+    pub(super) fn pictured_tile_object(&mut self, index: usize, id: u32, kind: KindId) -> Parsed<ObjectId> {
+        let (object, table) = (self.tile_object(index, id, kind)?, &self.out.piece.kinds);
+        let top = table[kind].cube().and_then(|cube| table.material(cube.material(Face::PosY)));
+        if let Some(texture) = top.and_then(|top| top.texture.as_ref()) {
+            self.drafts.set_once(object, "tiled.png", || Buffer::from(image::encode_png(texture)).into());
+        }
+        Ok(object)
     }
 }

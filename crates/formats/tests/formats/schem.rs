@@ -2,6 +2,7 @@
 #![cfg(feature = "schem")]
 
 use crate::{assert_refused, gzip, listing, world_of};
+use tilecraft::grid::Collision;
 use tilecraft_formats::ImportOptions;
 
 fn tag(number: u8, name: &str, value: &[u8]) -> Vec<u8> {
@@ -99,6 +100,8 @@ fn blocks_look_like_their_material_and_strange_names_stay_text() {
         [0, 1, 2].map(|i| world.kinds().material(cube(names[i]).materials[0]).unwrap().colour);
     assert!(red[0] > 2 * red[1] && green[1] > green[0] && blue[2] > blue[1] && blue[3] < 255);
     assert_eq!(cube(names[3]).corners.to_array()[0], [0, 2, 0]);
+    let collision = |name| world.kinds()[world.tile(name).unwrap().kind()].collision;
+    assert_eq!([names[0], names[2]].map(collision), [Collision::Box, Collision::None]);
     assert!(world.tile(r"mod:\u{1b}[2J\n../x").is_ok());
     assert_eq!(notes, r"1 block(s) that are not known, such as `mod:\u{1b}`, have stand-in colours");
 }

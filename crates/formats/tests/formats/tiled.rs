@@ -142,6 +142,11 @@ fn tiles_are_cut_from_their_image_and_missing_files_are_only_noted() {
         world.kinds().material(material).unwrap().texture.as_ref().map(|texture| texture.pixels().to_vec())
     };
     assert_eq!(["t-2.0", "t-2.1", "u.7"].map(pixels), [Some(vec![[0; 4]]), Some(vec![[8, 0, 0, 255]]), None]);
+    let with_object = map(&format!(r#"{tilesets}<objectgroup><object gid="101"/></objectgroup>"#));
+    let (objects_only, _) = world_of(with_object, &options);
+    let png = objects_only.objects().named("t-2.1").next().unwrap().value("tiled.png").cloned();
+    let expected = image::encode_png(&Texture::new(1, 1, vec![[8, 0, 0, 255]]).unwrap());
+    assert_eq!(png, Some(tilecraft::morsels::Buffer::from(expected).into()));
     for words in
         ["the image `gone.png` (not found)", "the tileset `gone.tsx` (not found)", "an earlier one's name"]
     {

@@ -76,7 +76,12 @@ impl StoredKind {
                 for (id, stored) in cube.materials.iter_mut().zip(materials.iter()) {
                     *id = material(stored)?;
                 }
-                Kind::new(name, Look::Cube(cube)).with_tags(tags)
+                let kind = Kind::new(name, Look::Cube(cube)).with_tags(tags);
+                if kind.has_tag("passable") {
+                    kind.with_collision(tilecraft_grid::Collision::None)
+                } else {
+                    kind
+                }
             }
         };
         table.add(kind)
