@@ -64,6 +64,7 @@ mod summary;
 mod terrain;
 mod text;
 mod tileset;
+pub mod walk;
 mod world;
 
 pub use tilecraft_brush as brush;

@@ -10,7 +10,7 @@ fn wall_part([x0, x1]: [f32; 2], low: f32) -> Sculpt {
     Sculpt::default().block([x0, low, -0.56], [x1, 1.0, -0.44], BRICK)
 }
 
-fn doorway() -> Sculpt {
+pub(super) fn doorway() -> Sculpt {
     wall_part([-0.5, -0.28], 0.0).and(wall_part([0.28, 0.5], 0.0)).and(wall_part([-0.28, 0.28], 0.82))
 }
 
@@ -44,7 +44,6 @@ pub(super) fn building(name: &str, look: usize) -> Option<Sculpt> {
         "ceiling" => empty.block([-0.5, 0.94, -0.5], [0.5, 0.999, 0.5], PLASTER),
         "wall" => wall_part([-0.5, 0.5], 0.0),
         "doorway" => doorway(),
-        "door" => doorway().block([-0.28, 0.0, -0.53], [0.28, 0.82, -0.47], WOOD),
         "stairs" => (0..5)
             .map(|i| i as f32 / 5.0)
             .fold(empty, |stairs, t| stairs.block([-0.5, 0.0, t - 0.5], [0.5, t + 0.2, t - 0.3], BRICK)),

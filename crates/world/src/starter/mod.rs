@@ -2,6 +2,7 @@
 
 mod bricks;
 mod buildings;
+mod dungeon;
 mod nature;
 mod paths;
 mod sculpt;
@@ -52,7 +53,7 @@ pub(crate) fn kinds() -> Result<KindTable, KindError> {
             Kind::new(name, Look::Cube(cube)).with_tags(tags.iter().copied()).with_collision(collision),
         )?;
     }
-    for kind in model_kinds() {
+    for kind in model_kinds().into_iter().chain(dungeon::kinds()) {
         table.add(kind)?;
     }
     bricks::add_kinds(&mut table)?;
@@ -69,7 +70,7 @@ fn model_kinds() -> Vec<Kind> {
             kinds.push(match name {
                 "floor" => kind.with_slot(Slot::Floor),
                 "ceiling" => kind.with_slot(Slot::Ceiling),
-                "wall" | "doorway" | "door" => kind.with_slot(Slot::WallZ),
+                "wall" | "doorway" => kind.with_slot(Slot::WallZ),
                 "house" => kind.with_footprint([2, 1, 3]),
                 _ => kind,
             });
@@ -87,7 +88,7 @@ fn model_kinds() -> Vec<Kind> {
     add("paving.ramp", "road", Ramp, 1);
     add("slope", "slope", Ramp, 1);
     add("slope.outer slope.inner", "slope", Mesh, 1);
-    add("floor ceiling wall door", "building", Mesh, 1);
+    add("floor ceiling wall", "building", Mesh, 1);
     add("doorway", "building", Collision::None, 1);
     add("stairs", "building", Ramp, 1);
     add("house", "building", Box, 3);
@@ -116,7 +117,7 @@ pub(crate) fn model(name: &str) -> Option<Model> {
         ("flower", colour) => nature::flower(colour, look),
         ("slope", piece) => nature::slope(piece),
         ("fallback", "") => Some(buildings::fallback()),
-        _ => buildings::building(kind, look),
+        _ => buildings::building(kind, look).or_else(|| dungeon::model(kind)),
     };
     sculpt.map(sculpt::Sculpt::finish)
 }

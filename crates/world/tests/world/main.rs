@@ -17,6 +17,7 @@ mod scripts;
 mod streaming;
 mod text_form;
 mod tilesets;
+mod walking;
 
 use std::path::PathBuf;
 use tilecraft::codec::file::IfExists;
