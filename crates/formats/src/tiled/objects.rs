@@ -11,7 +11,7 @@ use crate::ImportError;
 use crate::import::{plain_name, quoted};
 
 /// A class that begins so would be taken for one of Tilecraft's own types.
-const OWN_TYPES: [&str; 5] = ["brush.", "prefab", "tiled.", "tilecraft.", "class."];
+const OWN_TYPES: [&str; 4] = ["brush.", "tiled.", "tilecraft.", "class."];
 const SHAPES: [&str; 6] = ["point", "ellipse", "capsule", "polygon", "polyline", "text"];
 
 /// How a map's pixels relate to its cells.

@@ -126,17 +126,19 @@ impl Drafts {
             let name =
                 prefix.to_owned() + &property.get("name").map_or_else(|| index.to_string(), plain_name);
             budget.spend(PROPERTY_BYTES + name.len() + text.len())?;
+            let whole = text.trim().trim_end_matches(".0");
             let value = match property.get("type") {
                 Some("class" | "list") => {
                     self.read(property, &(name + "."), file, draft, budget)?;
                     continue;
                 }
                 Some("bool") => flag(text.trim()).map(|on| Pending::Value(on.into())),
-                Some("int") => text.trim().parse::<i64>().ok().map(|number| Pending::Value(number.into())),
+                Some("int") => whole.parse::<i64>().ok().map(|number| Pending::Value(number.into())),
                 Some("float") => finite(text.trim()).map(|number| Pending::Value(number.into())),
-                Some("object") => text.trim().parse().ok().map(Pending::Reference),
+                Some("object") => whole.parse().ok().map(Pending::Reference),
                 Some("file") if !text.is_empty() => Some(Pending::Value(resolve(file, text).into())),
-                _ => Some(Pending::Value(text.into())),
+                None | Some("string" | "color" | "file") => Some(Pending::Value(text.into())),
+                Some(_) => None,
             };
             self.losses.count(Loss::BadProperty, value.is_none());
             draft.custom.insert(name, value.unwrap_or_else(|| Pending::Value(text.into())));

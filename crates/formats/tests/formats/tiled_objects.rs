@@ -37,7 +37,7 @@ const OBJECTS_AS_JSON: &str = r#"{"width": 2, "height": 2, "tilewidth": 16, "til
 "tilesets": [{"firstgid": 1, "name": "t"}], "layers": [{"type": "tilelayer", "data": [1, 1, 1, 1]},
 {"type": "group", "offsetx": 16, "layers": [{"type": "objectgroup", "name": "things", "objects": [
  {"id": 1, "name": "box", "type": "chest", "x": 16, "y": 32, "width": 32, "height": 16, "properties": [
-  {"name": "gold", "type": "int", "value": 12}, {"name": "locked", "type": "bool", "value": true},
+  {"name": "gold", "type": "int", "value": 12.0}, {"name": "locked", "type": "bool", "value": true},
   {"name": "x", "type": "float", "value": 0.5}, {"name": "key", "type": "object", "value": 2},
   {"name": "lost", "type": "object", "value": 99}, {"name": "note", "value": "two\nlines & more"},
   {"name": "stats", "type": "class", "value": {"hp": 3}}]},
