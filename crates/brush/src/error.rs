@@ -75,6 +75,22 @@ pub enum BrushError {
     NoEdgeAt { name: String, at: Point },
     #[error("brush `{name}` cannot be baked: {cause}")]
     CannotBake { name: String, cause: &'static str },
+    #[error("there is no prefab `{0}`")]
+    NoSuchPrefab(String),
+    #[error("a prefab cannot contain itself, as in `{}`", .0.join("` > `"))]
+    PrefabCycle(Vec<String>),
+    #[error("prefab `{name}` is still used by `{user}`")]
+    PrefabInUse { name: String, user: String },
+    #[error("{0}")]
+    BadPrefab(String),
+    #[error("prefab `{prefab}` cannot join the doorway at {at}: {cause}")]
+    CannotSnap { prefab: String, at: CellPos, cause: String },
+    #[error("placement `{0}` has no doorway that is free")]
+    NoFreeDoorway(String),
+    #[error(
+        "paths, areas and placed prefabs can be turned about Y and mirrored in X or Z, but not tipped over"
+    )]
+    Tipped,
     #[error("nothing is pinned at {0}")]
     NoPinAt(CellPos),
     #[error("object {id} is not {expected}")]

@@ -35,6 +35,8 @@ pub enum Fault {
     UnknownStyle(String),
     #[error("the tileset has no kind `{0}`")]
     UnknownKind(String),
+    #[error("it shows nothing: {0}")]
+    Prefab(String),
     #[error("another brush has the same name")]
     DuplicateName,
     #[error("object {object} is ignored: {cause}")]
@@ -95,7 +97,7 @@ pub enum Effect {
         /// What it put there.
         tile: Option<Tile>,
         /// The rule that did: a key of the style such as `corner`, `bridge` or `wall`, or one of
-        /// `cutting`, `tunnel`, `embankment`, `hollow`, `scatter`, `stroke`, `pin` and `fallback`.
+        /// `cutting`, `tunnel`, `embankment`, `hollow`, `scatter`, `prefab`, `override`, `stroke`, `pin` and `fallback`.
         rule: &'static str,
     },
     /// It could not build what belongs there, and shows the fallback tile.

@@ -15,7 +15,10 @@ pub(crate) const EDGE: &str = "brush.edge";
 /// A stroke and a pin are named after their cell, so that the store's index of names finds them.
 pub(crate) const STROKE: &str = "brush.stroke";
 pub(crate) const PIN: &str = "brush.pin";
-pub(crate) const BRUSHES: [&str; 3] = [NETWORK, AREA, LAYER];
+/// A prefab and a placement also have a property for each cell, and a placement for each object override.
+pub(crate) const PREFAB: &str = "brush.prefab";
+pub(crate) const PLACEMENT: &str = "brush.placement";
+pub(crate) const BRUSHES: [&str; 4] = [NETWORK, AREA, LAYER, PLACEMENT];
 
 pub(crate) const STYLE: Property<String> = Property::new("style");
 pub(crate) const ENABLED: Property<bool> = Property::new("enabled");
@@ -41,6 +44,10 @@ pub(crate) const SLOT: Property<String> = Property::new("slot");
 pub(crate) const KIND: Property<String> = Property::new("kind");
 pub(crate) const ORIENTATION: Property<i64> = Property::new("orientation");
 pub(crate) const APPEARANCE: Property<i64> = Property::new("appearance");
+pub(crate) const SIZE: Property<String> = Property::new("size");
+pub(crate) const CLEARS: Property<bool> = Property::new("clears");
+pub(crate) const PARTS: Property<SubObjectSet> = Property::new("parts");
+pub(crate) const SOURCE: Property<Reference> = Property::new("prefab");
 
 /// The object types of brushes and pins. Register them all with the store before editing brushes.
 pub fn object_types() -> impl Iterator<Item = ObjectType> {
@@ -61,6 +68,8 @@ pub fn object_types() -> impl Iterator<Item = ObjectType> {
         ObjectType::new(EDGE).with_link(FROM).with_link(TO).with(COURSE, ""),
         mark(STROKE),
         mark(PIN),
+        ObjectType::new(PREFAB).with(NAME, "").with(SIZE, "").with(CLEARS, false).with_link(PARTS),
+        brush(PLACEMENT).with_link(SOURCE).with(AT, "").with(ORIENTATION, 0),
     ]
     .into_iter()
 }
@@ -72,9 +81,9 @@ pub(crate) fn is_brush(object: ObjectRef<'_>) -> bool {
     BRUSHES.contains(&object.type_name().as_str())
 }
 
-/// The brush called `name`.
+/// The brush called `name`. Those inside prefabs do not count.
 pub(crate) fn find_brush<'a>(snapshot: &'a Snapshot, name: &str) -> Option<ObjectRef<'a>> {
-    snapshot.named(name).find(|object| is_brush(*object))
+    snapshot.named(name).find(|object| is_brush(*object) && snapshot.owner(object.id()).is_none())
 }
 
 /// Object `id`, if it has this type.

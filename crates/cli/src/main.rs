@@ -3,6 +3,7 @@
 
 mod args;
 mod art;
+mod clipboard;
 mod commands;
 mod files;
 mod open;

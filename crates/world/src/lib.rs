@@ -41,6 +41,7 @@
 #[doc = include_str!("../../../README.md")]
 struct Readme;
 
+mod clipboard;
 mod collide;
 mod compose;
 pub mod document;
@@ -53,6 +54,7 @@ mod model;
 mod noise;
 mod parallel;
 pub mod placed;
+mod prefab;
 mod residency;
 pub mod samples;
 pub mod script;
@@ -74,6 +76,7 @@ pub use tilecraft_grid as grid;
 pub use tilecraft_morsels as morsels;
 pub use tilecraft_stream as stream;
 
+pub use clipboard::{Clipboard, Paste};
 pub use collide::{Collider, Hit, Solid};
 pub use compose::{ComposedChunk, View};
 pub use edit::{Applied, Fragment, History, NamedTile, RawCells, RawValue, Transaction};

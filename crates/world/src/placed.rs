@@ -175,7 +175,7 @@ impl PlacedIndex {
 impl World {
     pub(crate) fn placed_index(&self) -> MutexGuard<'_, PlacedIndex> {
         let mut index = self.placed.lock().unwrap_or_else(PoisonError::into_inner);
-        index.catch_up(&self.objects, self.chunk_size());
+        index.catch_up(self.brushes.objects(), self.chunk_size());
         index
     }
 
@@ -183,7 +183,7 @@ impl World {
     /// the answer, and needs no chunk to be loaded.
     pub fn placed_in(&self, area: CellBox) -> Vec<Placed> {
         let near = self.placed_index().near(self.chunk_size(), area);
-        let found = near.into_iter().filter_map(|(_, id)| Placed::find(&self.objects, id));
+        let found = near.into_iter().filter_map(|(_, id)| Placed::find(self.brushes.objects(), id));
         let mut placed: Vec<_> =
             found.filter(|(cell, _)| area.contains(*cell)).map(|(_, placed)| placed).collect();
         placed.sort_unstable_by_key(|placed| placed.id);

@@ -31,6 +31,7 @@ pub struct World {
     /// How many transactions have been applied.
     pub(crate) edits: u64,
     pub(crate) editing: crate::edit::Editing,
+    pub(crate) clipboard: Option<Arc<crate::Clipboard>>,
     pub(crate) ids: Box<dyn IdSource + Send + Sync>,
     pub(crate) assets: Option<crate::tileset::Assets>,
 }
@@ -71,6 +72,7 @@ impl World {
             memory: Memory::default(),
             edits: 0,
             editing: Default::default(),
+            clipboard: None,
             // The standard library seeds its hashers from the system wherever there is one.
             ids: Box::new(SeededIds::new(RandomState::new().hash_one(objects.len()))),
             assets: None,

@@ -101,7 +101,12 @@ impl BrushEdit<'_> {
         Ok(marks.len())
     }
 
-    fn marks_at(&self, layer: Option<ObjectId>, cell: CellPos, slot: Option<Slot>) -> Vec<ObjectId> {
+    pub(super) fn marks_at(
+        &self,
+        layer: Option<ObjectId>,
+        cell: CellPos,
+        slot: Option<Slot>,
+    ) -> Vec<ObjectId> {
         let is_meant = |mark: &ObjectRef<'_>| {
             *mark.type_name() == mark_type(layer)
                 && self.edit.owner(mark.id()).map(|link| link.from) == layer

@@ -1,11 +1,14 @@
 //! Edits of brushes and pins, as transactions for the object store.
 
 mod area;
+mod groups;
 mod marks;
 mod network;
+mod placements;
+mod prefabs;
 
 use crate::scene::Scene;
-use crate::{BrushError, schema};
+use crate::{BrushError, Pose, schema};
 use rustc_hash::FxHashSet;
 use std::fmt;
 use tilecraft_morsels::{Edit, IdSource, NAME, Object, ObjectId, ObjectRef, Snapshot, Transaction, Value};
@@ -25,7 +28,7 @@ pub struct BrushEdit<'a> {
 
 impl<'a> BrushEdit<'a> {
     pub(crate) fn new(scene: &'a Scene, ids: &'a mut dyn IdSource) -> Self {
-        Self { scene, edit: scene.snapshot.edit(ids), moved_edges: FxHashSet::default() }
+        Self { scene, edit: scene.placements.stored.edit(ids), moved_edges: FxHashSet::default() }
     }
 
     /// The changes made.
@@ -113,6 +116,9 @@ impl<'a> BrushEdit<'a> {
         match (brush.id(), brush.type_name().as_str()) {
             (id, schema::NETWORK) => self.offset_network(id, by),
             (id, schema::AREA) => self.offset_area(id, by),
+            (id, schema::PLACEMENT) => {
+                self.move_placement(id, Pose::new(by.map(i64::from), Default::default()))
+            }
             (id, _) => self.offset_strokes(id, by),
         }
     }
@@ -123,7 +129,9 @@ impl<'a> BrushEdit<'a> {
 
     fn styled_brush(&self, name: &str) -> Result<ObjectRef<'_>, BrushError> {
         let wrong = || BrushError::WrongForm { name: name.to_owned(), expected: "a network or an area" };
-        Some(self.brush(name)?).filter(|brush| *brush.type_name() != schema::LAYER).ok_or_else(wrong)
+        Some(self.brush(name)?)
+            .filter(|brush| [schema::NETWORK, schema::AREA].contains(&brush.type_name().as_str()))
+            .ok_or_else(wrong)
     }
 
     fn brush_of_type(&self, name: &str, type_name: &str) -> Result<ObjectRef<'_>, BrushError> {
@@ -141,10 +149,8 @@ impl<'a> BrushEdit<'a> {
     }
 
     fn check_new_name(&self, name: &str) -> Result<(), BrushError> {
+        prefabs::check_name(name)?;
         match self.brush(name) {
-            _ if name.is_empty() || name.chars().any(char::is_control) => {
-                Err(BrushError::BadName(name.to_owned()))
-            }
             Ok(_) => Err(BrushError::NameTaken(name.to_owned())),
             Err(_) => Ok(()),
         }
@@ -171,6 +177,7 @@ fn describe(type_name: &str) -> &'static str {
     match type_name {
         schema::NETWORK => "a network",
         schema::AREA => "an area",
+        schema::PLACEMENT => "a placed prefab",
         _ => "a layer of strokes",
     }
 }

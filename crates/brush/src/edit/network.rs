@@ -136,8 +136,13 @@ impl BrushEdit<'_> {
         Ok(self.edit.set_value(edge, schema::COURSE, course.map(|course| course.to_string().into()))?)
     }
 
-    /// Turns a whole network about the column `pivot`, by quarter turns that each take +Z to +X.
+    /// Turns a whole network or a placement about the column `pivot`, by quarter turns that each take +Z to +X.
     pub fn turn(&mut self, name: &str, pivot: Column, quarters: i32) -> Result<(), BrushError> {
+        if let Ok(placement) = self.brush_of_type(name, schema::PLACEMENT) {
+            let about = tilecraft_grid::CellBox::single(pivot.at(0));
+            let pose = crate::Pose::of(about, about.min(), tilecraft_grid::Orientation::turn_y(quarters));
+            return self.move_placement(placement.id(), pose);
+        }
         let network = self.brush_of_type(name, schema::NETWORK)?;
         let turned = |column: Column| {
             let offset =

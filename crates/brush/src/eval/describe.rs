@@ -1,7 +1,8 @@
 //! An explanation in words.
 
-use crate::{Effect, Evaluator, Explanation, Point, Reason};
+use crate::{Effect, Evaluator, Explanation, Point, Reason, schema};
 use tilecraft_grid::{Slot, Tile};
+use tilecraft_morsels::NAME;
 
 impl Evaluator {
     /// An [explanation](Self::explain) as lines of text: what the cell shows, then each reason in
@@ -49,9 +50,12 @@ impl Evaluator {
     fn author(&self, reason: &Reason) -> String {
         let Some(name) = &reason.brush else { return "pin".to_owned() };
         let style = self.brush(name).map(|brush| brush.style()).filter(|style| !style.is_empty());
+        let placement = self.brush(name).and_then(|brush| self.objects().object(brush.stamp.as_ref()?.id));
+        let prefab = placement.and_then(|own| self.objects().object(own.get(schema::SOURCE)?));
+        let prefab = prefab.map(|prefab| format!("prefab `{}`", prefab.get(NAME)));
         let ends = reason.edge.and_then(|edge| self.edge(edge)).map(|edge| edge.ends().map(|end| end.at));
         let edge = ends.map_or(String::new(), |[from, to]| format!(", edge {from} to {to}"));
-        format!("brush `{name}` ({}){edge}", style.unwrap_or("strokes"))
+        format!("brush `{name}` ({}){edge}", prefab.as_deref().or(style).unwrap_or("strokes"))
     }
 
     fn effect(&self, reason: &Reason) -> String {

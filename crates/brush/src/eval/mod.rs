@@ -2,6 +2,7 @@
 
 mod describe;
 mod overlay;
+mod prefabs;
 mod route;
 mod schedule;
 

@@ -143,6 +143,13 @@ pub(crate) fn paint<'a>(canvas: &mut Canvas<'a>, stage: &Stage<'a>) {
     }
     room::plan(canvas, &mut plan, &networks);
     detail::plan(canvas, &mut plan);
+    for (order, brush) in (0..).zip(&stage.brushes) {
+        brush.stamp.iter().for_each(|stamp| {
+            stamp.tiles(stage.output, canvas.rules, |cell, slot, tile, rule| {
+                plan.push(order, None, cell.into(), Op::Set { y: cell.y, slot, tile, rule });
+            });
+        });
+    }
     for &(order, Mark { cell, slot, tile, .. }) in &stage.strokes {
         plan.push(order, None, cell.into(), Op::Set { y: cell.y, slot, tile, rule: "stroke" });
     }

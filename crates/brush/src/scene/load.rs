@@ -2,7 +2,7 @@
 
 use super::index::{Entry, Index, Item};
 use super::spread::Seeds;
-use super::{Brush, Edge, Form, Mark, Mask, Node, STROKE_RANK, Scene};
+use super::{Brush, Edge, Form, Mark, Mask, Node, PLACEMENT_RANK, Placements, STROKE_RANK, Scene};
 use crate::rules::StyleRules;
 use crate::schema::{self, Cause};
 use crate::space::Line;
@@ -14,8 +14,11 @@ use tilecraft_grid::Tile;
 use tilecraft_morsels::{Change, NAME, ObjectId, ObjectRef, Snapshot, Value};
 
 impl Scene {
-    pub(crate) fn new(rules: Arc<Rules>, snapshot: &Snapshot) -> Self {
+    pub(crate) fn new(rules: Arc<Rules>, stored: &Snapshot) -> Self {
+        let placements = Placements::new(&rules, stored);
+        let snapshot = &placements.shown();
         let mut scene = Self {
+            placements,
             range: rules.range(),
             rules,
             snapshot: snapshot.clone(),
@@ -31,9 +34,11 @@ impl Scene {
         scene
     }
 
-    pub(crate) fn update(&mut self, snapshot: &Snapshot, changes: &[Change]) -> Region {
-        let mut touched = BTreeSet::new();
-        for change in changes {
+    pub(crate) fn update(&mut self, stored: &Snapshot, changes: &[Change]) -> Region {
+        let (shown, changes, mut touched) =
+            self.placements.update(&self.rules, &self.snapshot, stored, changes);
+        let snapshot = &shown;
+        for change in changes.iter() {
             touched.insert(change.object());
             match change {
                 Change::Set { old, new, .. } => {
@@ -170,12 +175,25 @@ impl Scene {
         pin.tile.is_some_and(|tile| self.rules.has_footprint(tile))
     }
 
+    fn give_stamp(&self, placement: &mut Brush) -> Option<Fault> {
+        let stamp = match self.placements.stamps.get(&placement.id)? {
+            Ok(stamp) => stamp,
+            Err(flaw) => return Some(Fault::Prefab(flaw.to_string())),
+        };
+        (placement.stamp, placement.shape) = (Some(stamp.clone()), Some(Shape::Rect(stamp.reach.into())));
+        let mut kinds = stamp.flat.unknown_kind.iter().chain(stamp.overrides.kinds());
+        kinds
+            .find(|kind| self.rules.kinds().find(kind).is_none())
+            .map(|kind| Fault::UnknownKind(kind.to_string()))
+    }
+
     fn read_brush(&mut self, object: ObjectRef<'_>) -> Option<Brush> {
         if self.snapshot.owner(object.id()).is_some() {
             return None;
         }
-        let brush = read_brush(&self.snapshot, &self.rules, object);
-        let fault = match &brush {
+        let mut brush = read_brush(&self.snapshot, &self.rules, object);
+        let fault = match &mut brush {
+            Ok(brush) if brush.form == Form::Placement => self.give_stamp(brush),
             Ok(brush)
                 if brush.rules.is_none() && (brush.form == Form::Network || !brush.style.is_empty()) =>
             {
@@ -204,7 +222,12 @@ fn paints_alike(a: &Brush, b: &Brush) -> bool {
         )
     };
     let is_level = a.rules.as_ref().is_some_and(|rules| rules.is_level());
-    settings(a) == settings(b) && a.name == b.name && a.style == b.style && (!is_level || a.shape == b.shape)
+    let same_stamp = a.stamp.as_ref().map(Arc::as_ptr) == b.stamp.as_ref().map(Arc::as_ptr);
+    same_stamp
+        && settings(a) == settings(b)
+        && a.name == b.name
+        && a.style == b.style
+        && (!is_level || a.shape == b.shape)
 }
 
 fn area_entries(brush: &Brush) -> impl Iterator<Item = Entry> {
@@ -226,9 +249,14 @@ fn read_brush(snapshot: &Snapshot, rules: &Rules, object: ObjectRef<'_>) -> Resu
     let form = match object.type_name().as_str() {
         schema::NETWORK => Form::Network,
         schema::AREA => Form::Area,
+        schema::PLACEMENT => Form::Placement,
         _ => Form::Strokes,
     };
-    let style = if form == Form::Strokes { "" } else { object.get(schema::STYLE) };
+    let (style, usual_rank) = match form {
+        Form::Placement => ("", PLACEMENT_RANK),
+        Form::Strokes => ("", STROKE_RANK),
+        _ => (object.get(schema::STYLE), STROKE_RANK),
+    };
     let suits = |rules: &&Arc<StyleRules>| {
         if form == Form::Area { rules.suits_area() } else { rules.suits_network() }
     };
@@ -247,11 +275,12 @@ fn read_brush(snapshot: &Snapshot, rules: &Rules, object: ObjectRef<'_>) -> Resu
         name: object.get(NAME).to_owned(),
         form,
         style: style.to_owned(),
-        rank: schema::rank(object)?.unwrap_or(rules.as_ref().map_or(STROKE_RANK, |rules| rules.rank)),
+        rank: schema::rank(object)?.unwrap_or(rules.as_ref().map_or(usual_rank, |rules| rules.rank)),
         enabled: schema::stored(object, schema::ENABLED).unwrap_or(true),
         dice: Dice::new(seed, style),
         mask: mask.transpose()?,
         probes: shape.as_ref().filter(|_| is_probed).map_or(Vec::new(), Shape::probes),
+        stamp: None,
         rules,
         seed,
         shape,

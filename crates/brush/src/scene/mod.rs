@@ -2,24 +2,29 @@
 
 mod index;
 mod load;
+mod placements;
 mod spread;
 
 pub(crate) use index::Item;
 pub(crate) use load::read_edge;
 
+use crate::prefab::Stamp;
 use crate::rules::StyleRules;
 use crate::space::Line;
 use crate::{Column, Diagnostic, Dice, Point, Rect, Rules, Shape};
 use index::Index;
+use placements::Placements;
 use rustc_hash::FxHashMap;
 use std::{cmp::Ordering, collections::BTreeMap, sync::Arc};
-use tilecraft_grid::{CellPos, Slot, Tile};
+use tilecraft_grid::{CellBox, CellPos, Orientation, Slot, Tile};
 use tilecraft_morsels::{ObjectId, Snapshot};
 
 /// The default rank of a layer of strokes: after paths and rooms, and before detail.
 const STROKE_RANK: i32 = 600;
+/// The default rank of a placed prefab: after rooms, and before strokes.
+pub(crate) const PLACEMENT_RANK: i32 = 550;
 
-/// The three forms that a brush takes.
+/// The forms that a brush takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Form {
@@ -29,6 +34,8 @@ pub enum Form {
     Area,
     /// Tiles and erasures painted by hand.
     Strokes,
+    /// A prefab, placed.
+    Placement,
 }
 
 /// A brush as the evaluator last saw it.
@@ -49,6 +56,8 @@ pub struct Brush {
     pub(crate) height: Option<i32>,
     /// The columns from which a level area takes its height.
     pub(crate) probes: Vec<Column>,
+    /// What a placement shows, unless its prefab is at fault. Its `shape` is around that.
+    pub(crate) stamp: Option<Arc<Stamp>>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,7 +78,7 @@ impl Brush {
         &self.name
     }
 
-    /// Whether it is a network, an area or a layer of strokes.
+    /// Whether it is a network, an area, a layer of strokes or a placement.
     pub fn form(&self) -> Form {
         self.form
     }
@@ -101,7 +110,12 @@ impl Brush {
 
     /// Its shape, if it is an area.
     pub fn shape(&self) -> Option<&Shape> {
-        self.shape.as_ref()
+        self.shape.as_ref().filter(|_| self.form == Form::Area)
+    }
+
+    /// The box of its prefab where it stands, and how that is turned, if it is a placement.
+    pub fn placed(&self) -> Option<(CellBox, Orientation)> {
+        self.stamp.as_ref().map(|stamp| (stamp.area, stamp.pose.turn()))
     }
 
     /// The Y of a room's floor or a fill's surface, if that is fixed.
@@ -110,7 +124,7 @@ impl Brush {
     }
 
     pub(crate) fn paints(&self) -> bool {
-        self.enabled && (self.rules.is_some() || self.form == Form::Strokes)
+        self.enabled && (self.rules.is_some() || self.form == Form::Strokes || self.stamp.is_some())
     }
 
     pub(crate) fn margin(&self) -> u32 {
@@ -222,7 +236,9 @@ pub(crate) struct Mark {
 #[derive(Clone, Debug)]
 pub(crate) struct Scene {
     pub(crate) rules: Arc<Rules>,
+    /// With the objects of placements.
     pub(crate) snapshot: Snapshot,
+    pub(crate) placements: Placements,
     pub(crate) brushes: FxHashMap<ObjectId, Brush>,
     pub(crate) edges: FxHashMap<ObjectId, Edge>,
     pub(crate) marks: FxHashMap<ObjectId, Mark>,

@@ -3,12 +3,15 @@
 mod column;
 mod line;
 mod links;
+mod pose;
 mod rect;
 mod region;
 mod shape;
 
 pub use column::{Column, MAX_COORDINATE, Point, StackKey};
 pub use line::Course;
+pub use pose::Pose;
+pub(crate) use pose::wide;
 pub use rect::Rect;
 pub use region::Region;
 pub use shape::{Selection, Shape};

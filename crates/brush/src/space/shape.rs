@@ -56,6 +56,18 @@ impl Selection {
         self.runs.iter().flat_map(|&(z, first, last)| (first..=last).map(move |x| Column::new(x, z)))
     }
 
+    /// The same runs with their ends led through `to`, which turns or mirrors and moves.
+    pub(crate) fn posed(&self, to: impl Fn(Column) -> Option<Column>) -> Option<Self> {
+        let mut runs = Vec::new();
+        for &(z, first, last) in &self.runs {
+            let run = Rect::new(to(Column::new(first, z))?, to(Column::new(last, z))?);
+            // Turned, a run becomes one for each of its columns.
+            (runs.len() as u64 + run.size()[1] <= 1 << 24).then_some(())?;
+            runs.extend((run.min().z..=run.max().z).map(|z| (z, run.min().x, run.max().x)));
+        }
+        Some(Self::from_runs(runs))
+    }
+
     fn run_ends(&self) -> impl Iterator<Item = Column> {
         self.runs.iter().flat_map(|&(z, first, last)| [Column::new(first, z), Column::new(last, z)])
     }

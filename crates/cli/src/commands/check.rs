@@ -57,10 +57,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         salvaged.losses.iter().for_each(|loss| say("lost", loss));
         say("salvaged", &format!("{} chunks, in {}", salvaged.chunks, out.display()));
     }
-    let (Findings { errors, warnings, chunks, .. }, assets) = findings(&args.world)?;
+    let (Findings { errors, warnings, notes, chunks, .. }, assets) = findings(&args.world)?;
     errors.iter().for_each(|error| say("error", error));
     assets.iter().for_each(|error| say("error", &error.to_string()));
     warnings.iter().for_each(|warning| say("warning", warning));
+    notes.iter().for_each(|note| crate::output::message(format_args!("note: {}", plain(note))));
     if !errors.is_empty() || !assets.is_empty() {
         let advice = if args.salvage.is_none() && !errors.is_empty() {
             "; `--salvage OUT.tcw` rescues all that is whole"

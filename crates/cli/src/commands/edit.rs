@@ -15,6 +15,9 @@ pub(crate) struct Args {
     /// A file with one verb a line, or - for standard input. On any error nothing is saved
     #[arg(long, value_name = "FILE", conflicts_with = "verb")]
     script: Option<PathBuf>,
+    /// A file for `paste` to read, and for `copy` and `cut` to write, so that a copy lasts between runs and worlds
+    #[arg(long, value_name = "FILE")]
+    clipboard: Option<PathBuf>,
     /// A verb and its words
     #[arg(trailing_var_arg = true, required_unless_present = "script")]
     verb: Vec<String>,
@@ -45,6 +48,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     // Whoever writes to standard input may take a while, and need not keep the world locked meanwhile.
     let script = args.script.as_deref().map(read_script).transpose()?;
     let mut world = crate::open::to_edit(&args.world)?;
+    let clipboard = crate::clipboard::Kept::read(args.clipboard.as_deref(), &mut world)?;
     match script {
         Some((name, text)) => drop(
             script::run_blocking(&mut world, &text).with_context(|| format!("nothing was saved: {name}"))?,
@@ -54,5 +58,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             result => drop(result?),
         },
     }
+    // What was cut must be safe before it leaves the world.
+    clipboard.write(&world, args.script.is_none())?;
     files::save_world(&mut world)
 }

@@ -36,6 +36,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         "tileset": world.settings().tileset,
         "kind_names": base.kinds,
         "brush_names": brushes.iter().map(|brush| brush.name()).collect::<Vec<_>>(),
+        "prefab_names": world.brushes().prefabs().into_iter().map(|prefab| prefab.name).collect::<Vec<_>>(),
     });
     let mut out = std::io::stdout().lock();
     if args.json {

@@ -35,6 +35,11 @@ impl<'a> Edit<'a> {
         Ok(())
     }
 
+    /// An id that no object has, for a [`Change::Create`] of your own.
+    pub fn new_id(&mut self) -> Result<ObjectId, StoreError> {
+        self.unused_id(&FxHashSet::default())
+    }
+
     /// Creates an object of a registered type, with every property at its default.
     pub fn create(&mut self, type_name: impl Into<Name>) -> Result<ObjectId, StoreError> {
         self.create_with(Object::new(type_name))

@@ -50,6 +50,9 @@ impl World {
         if !brush.is_enabled() {
             return refuse("it is switched off");
         }
+        if brush.form() == tilecraft_brush::Form::Placement {
+            return self.unpacking_to_depth(name, true);
+        }
         let (covered, size) = (self.brushes.covered_by(brush.id()), self.patches.size);
         let mut patches: Vec<_> = covered.stacks(size).take(MOST_PATCHES_SEARCHED as usize + 1).collect();
         if patches.len() as u128 > MOST_PATCHES_SEARCHED {

@@ -9,7 +9,10 @@ use tilecraft_grid::{CellPos, Slot, Tile};
 
 type Described = Result<Transaction, VerbError>;
 
-fn edit<T>(world: &mut World, steps: impl FnOnce(&mut BrushEdit<'_>) -> Result<T, BrushError>) -> Described {
+pub(super) fn edit<T>(
+    world: &mut World,
+    steps: impl FnOnce(&mut BrushEdit<'_>) -> Result<T, BrushError>,
+) -> Described {
     let mut edit = world.brush_edit();
     steps(&mut edit).map_err(WorldError::from)?;
     Ok(edit.finish().into())
@@ -20,7 +23,7 @@ fn place<T: FromStr<Err = ParseError>>(words: &mut Words<'_>, what: &str) -> Res
     words.word(what)?.parse().map_err(|problem| words.mistake(problem))
 }
 
-fn number<T: FromStr>(words: &mut Words<'_>, what: &str, range: &str) -> Result<T, VerbError> {
+pub(super) fn number<T: FromStr>(words: &mut Words<'_>, what: &str, range: &str) -> Result<T, VerbError> {
     let word = words.word(what)?;
     word.parse()
         .map_err(|_| words.mistake(format_args!("{what} must be a whole number{range}, not `{word}`")))

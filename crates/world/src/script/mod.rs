@@ -11,6 +11,7 @@
 
 mod brushes;
 mod cells;
+mod prefabs;
 mod words;
 
 pub use words::parse_cell;
@@ -18,13 +19,17 @@ pub use words::parse_cell;
 use crate::{History, Transaction, World, WorldError, text};
 use words::Words;
 
-/// Reads a verb's words and describes its change. It may load chunks, and changes nothing.
+/// Reads a verb's words and describes its change. It may load chunks, and changes only the clipboard.
 type Describe = fn(&mut World, &mut Words<'_>) -> Result<Transaction, VerbError>;
 
 /// Each verb's name, what follows it, and what it does.
 const VERBS: &[(&str, &str, Describe)] = &[
-    ("fill", "A B KIND", cells::fill),
+    ("fill", "A B KIND [--side -x|+x|-z|+z] [--turn N] [--mirror x|z]", cells::fill),
     ("erase", "A B", cells::erase),
+    ("copy", "A B", cells::copy),
+    ("cut", "A B", cells::cut),
+    ("paste", "X,Y,Z [--turn N] [--mirror x|z] [--overlay]", cells::paste),
+    ("move", "A B X,Y,Z [--turn N] [--mirror x|z] [--overlay]", cells::shift),
     ("pin", "X,Y,Z KIND|empty", brushes::pin),
     ("unpin", "X,Y,Z", brushes::unpin),
     ("paint", "NAME X,Y,Z KIND|empty", brushes::paint),
@@ -52,6 +57,16 @@ const VERBS: &[(&str, &str, Describe)] = &[
     ("disable", "NAME", brushes::disable),
     ("remove", "NAME", brushes::remove),
     ("bake", "NAME", brushes::bake),
+    ("prefab", "NAME (A B | --tile KIND | --clipboard)", prefabs::prefab),
+    ("prefab-set", "PREFAB X,Y,Z KIND|empty [--side SIDE] [--turn N]", prefabs::prefab_set),
+    ("prefab-clears", "PREFAB on|off", prefabs::prefab_clears),
+    ("remove-prefab", "PREFAB", prefabs::remove_prefab),
+    ("place", "NAME PREFAB X,Y,Z [--turn N] [--mirror x|z] [--in OUTER]", prefabs::place),
+    ("unnest", "OUTER NAME", prefabs::unnest),
+    ("snap", "NAME PREFAB TO [--near X,Y,Z] [--doorway N] [--mirror x]", prefabs::snap),
+    ("override", "NAME X,Y,Z KIND|empty [--side SIDE] [--turn N]", prefabs::override_cell),
+    ("revert", "NAME", prefabs::revert),
+    ("unpack", "NAME", prefabs::unpack),
 ];
 
 /// Why one verb failed.
@@ -64,6 +79,11 @@ pub enum VerbError {
     /// There was no step to undo or redo.
     #[error("there is nothing to {0}")]
     NothingTo(&'static str),
+    /// The clipboard is empty.
+    #[error(
+        "nothing has been copied; copy or cut earlier in the script, or give `edit` a `--clipboard FILE`"
+    )]
+    NothingCopied,
     /// The world refused the change.
     #[error(transparent)]
     World(#[from] WorldError),
@@ -97,7 +117,7 @@ pub fn run_verb_blocking(world: &mut World, words: &[String]) -> Result<Transact
     Ok(world.apply_blocking(&transaction)?.undo)
 }
 
-/// The change that a verb stands for. It may load chunks, and changes nothing.
+/// The change that a verb stands for. It may load chunks, and changes only the clipboard.
 pub(crate) fn describe_verb(world: &mut World, words: &[String]) -> Result<Transaction, VerbError> {
     let (name, rest) = words.split_first().ok_or_else(|| VerbError::Usage("a verb is missing".into()))?;
     let Some((_, arguments, describe)) = VERBS.iter().find(|verb| verb.0 == name) else {

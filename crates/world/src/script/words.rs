@@ -41,6 +41,15 @@ impl<'a> Words<'a> {
             .ok_or_else(|| self.mistake(format_args!("{what} is missing")))
     }
 
+    /// What the next word stands for, among some.
+    pub(super) fn choice<T: Copy>(&mut self, what: &str, choices: &[(&str, T)]) -> Result<T, VerbError> {
+        let word = self.word(what)?;
+        choices.iter().find(|(own, _)| *own == word).map(|(_, choice)| *choice).ok_or_else(|| {
+            let known: Vec<_> = choices.iter().map(|(own, _)| *own).collect();
+            self.mistake(format_args!("`{word}` is not one of {}", known.join(", ")))
+        })
+    }
+
     pub(super) fn peek(&self) -> Option<&'a str> {
         self.rest.first().map(String::as_str)
     }

@@ -20,6 +20,8 @@ pub struct Findings {
     pub errors: Vec<String>,
     /// What is whole but probably not as meant, such as a road that cannot be built.
     pub warnings: Vec<String>,
+    /// What is in order, and could be tidied: prefabs and kinds of the tileset that nothing uses.
+    pub notes: Vec<String>,
     /// How many chunks are whole.
     pub chunks: u64,
 }
@@ -36,7 +38,7 @@ pub struct Salvaged {
 
 /// Hands `visit` the verified bytes of each chunk of a map, on rayon's threads, and gathers what it
 /// returns. Chunks whose checksums fail are passed over.
-fn each_chunk<T: Send>(
+pub(super) fn each_chunk<T: Send>(
     reader: &FileReader,
     map: &str,
     visit: impl Fn(ChunkKey, Bytes) -> Option<T> + Sync + Send,
@@ -55,8 +57,8 @@ fn each_chunk<T: Send>(
 }
 
 impl World {
-    /// Verifies every checksum and decodes every chunk of the last save, and checks the references, kinds
-    /// and brushes of the world as it is now.
+    /// Verifies every checksum and decodes every chunk of the last save, and checks the references, orphans,
+    /// kinds, prefabs and brushes of the world as it is now.
     ///
     /// # Errors
     /// Only if the file cannot be read. Damage is a finding.
@@ -81,12 +83,15 @@ impl World {
                 findings.errors.extend(undecodable.iter().map(FileError::to_string));
             }
         }
+        let is_whole = findings.errors.is_empty();
         for link in self.objects.broken_links() {
+            let holder = self.objects.object(link.from).map(super::unused::label).unwrap_or_default();
             findings.errors.push(format!(
-                "property `{}` of object {} refers to {}, which is missing",
-                link.property, link.from, link.to
+                "property `{}` of {holder} refers to {}, which is missing",
+                link.property, link.to
             ));
         }
+        self.find_orphans(&mut findings);
         let placeholders = self.kinds.iter().filter(|(_, kind)| kind.look == Look::Placeholder);
         findings
             .warnings
@@ -97,6 +102,9 @@ impl World {
                 findings.warnings.push("the brushes lie on damaged ground, and were not checked".into())
             }
             Err(error) => return Err(error),
+        }
+        if is_whole {
+            self.find_unused_kinds(&mut findings)?;
         }
         Ok(findings)
     }

@@ -10,6 +10,7 @@ mod path;
 mod remote;
 mod save;
 pub(crate) mod savegame;
+mod unused;
 
 pub use check::{Findings, Salvaged};
 pub use save::{SaveJob, SaveOutcome, Saved};

@@ -53,7 +53,13 @@ impl Changes {
         let differences = self.level.as_deref().map(|level| self.differences(level)).transpose()?;
         let maps = differences.as_ref().unwrap_or(&self.maps);
         let all: Vec<_> = maps.iter().flat_map(|(_, chunks)| chunks).collect();
-        let used = parallel::map(&all, |(_, chunk)| chunk.kinds()).concat();
+        let mut used = parallel::map(&all, |(_, chunk)| chunk.kinds()).concat();
+        // One of the world's own kinds may be in a pin or a prefab, and in no cell.
+        let objects = self.changed_objects.iter().filter_map(|id| self.objects.object(*id));
+        let named = objects.flat_map(|object| tilecraft_brush::kinds_named_by(object.data()));
+        used.extend(
+            named.filter_map(|name| self.kinds.find(&name)).filter(|id| id.index() >= self.tileset_kinds),
+        );
         if let Some(numbering) = self.numbering.extended(used, &self.kinds, self.tileset_kinds)? {
             batch.put_blob(KINDS_BLOB, to_bytes(&numbering.stored).map_err(FileError::from)?);
             self.numbering = Arc::new(numbering);

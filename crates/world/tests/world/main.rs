@@ -1,6 +1,7 @@
 //! Worlds, through the public API.
 
 mod blocks;
+mod clipboard;
 mod colliders;
 mod edits;
 mod files;
@@ -10,6 +11,7 @@ mod host;
 mod memory;
 mod merging;
 mod mirror;
+mod prefabs;
 mod random;
 mod raw;
 mod savegames;

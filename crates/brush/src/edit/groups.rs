@@ -1,0 +1,105 @@
+//! Pasting, moving and deleting the objects of a selection.
+
+use super::BrushEdit;
+use crate::prefab::things::{mark_place, text};
+use crate::prefab::{Things, instance_id};
+use crate::{BrushError, Group, Pose, schema};
+use std::collections::BTreeSet;
+use tilecraft_morsels::{Change, NAME, ObjectId, Snapshot};
+
+impl BrushEdit<'_> {
+    /// Makes copies of a group's objects in a pose, and returns them in the order of [`Group::roots`].
+    ///
+    /// References among them lead to the copies. Others stay if their target is here or came with the
+    /// group, and are dropped if not. A brush whose name is taken gets `.2`, `.3` and so on after it.
+    pub fn paste(&mut self, group: &Group, pose: Pose) -> Result<Vec<ObjectId>, BrushError> {
+        let (salt, things) = (self.edit.new_id()?, self.posed(&group.things, pose)?);
+        self.add_things(things.renamed(|id| instance_id(salt, id)), &group.needs)?;
+        Ok(group.roots().into_iter().map(|id| instance_id(salt, id)).collect())
+    }
+
+    /// Deletes the objects that a group was lifted from. References to them are cleared.
+    pub fn delete(&mut self, group: &Group) -> Result<(), BrushError> {
+        Ok(group.roots().into_iter().try_for_each(|id| self.edit.delete_and_unlink(id))?)
+    }
+
+    /// Moves the objects that a group was lifted from. They keep their ids, and so every reference to them.
+    pub fn shift(&mut self, group: &Group, pose: Pose) -> Result<(), BrushError> {
+        let now = Things::under(&self.edit, group.roots());
+        let posed = self.posed(&now, pose)?;
+        self.make_way_for_pins(&posed)?;
+        self.replace_things(&now, &posed)
+    }
+
+    pub(super) fn posed(&self, things: &Things, pose: Pose) -> Result<Things, BrushError> {
+        things.posed(pose, &self.scene.rules).ok_or_else(|| match pose.is_upright() {
+            true => BrushError::OutOfRange("a brush of the selection".into()),
+            false => BrushError::Tipped,
+        })
+    }
+
+    /// Turns stored objects into others, with as few changes as that takes.
+    pub(super) fn replace_things(&mut self, old: &Things, new: &Things) -> Result<(), BrushError> {
+        let [old, new] = [old, new].map(|things| Snapshot::new().with_objects(things.0.clone()));
+        let changes = new?.changes_since(&old?);
+        self.moved_edges.extend(changes.changes().iter().flat_map(|change| {
+            let users = self.edit.referrers(change.object()).map(|link| link.from);
+            users.chain([change.object()]).collect::<Vec<_>>()
+        }));
+        Ok(self.edit.apply(changes)?)
+    }
+
+    /// Stores objects that have no owner, and those of `needs` that the store lacks.
+    pub(super) fn add_things(&mut self, mut things: Things, needs: &Things) -> Result<(), BrushError> {
+        self.make_way_for_pins(&things)?;
+        things.0.extend(self.lacking(needs).0);
+        self.make_fit(&mut things);
+        self.moved_edges.extend(things.0.keys());
+        Ok(self.edit.apply(things.0.into_iter().map(|(object, data)| Change::Create { object, data }))?)
+    }
+
+    /// Those of `needs` that the store lacks. They keep their ids, so that a second paste finds them.
+    pub(super) fn lacking(&self, needs: &Things) -> Things {
+        let mut lacking = needs.clone();
+        needs
+            .roots()
+            .into_iter()
+            .filter(|id| self.edit.contains(*id))
+            .for_each(|id| drop(lacking.remove(id)));
+        lacking
+    }
+
+    /// Drops the links that would dangle, and numbers the names that are taken.
+    pub(super) fn make_fit(&self, things: &mut Things) {
+        let own: BTreeSet<_> = things.0.keys().copied().collect();
+        things.relink(|id| (own.contains(&id) || self.edit.contains(id)).then_some(id));
+        let mut given = BTreeSet::new();
+        let roots = things.roots();
+        for (_, object) in things.0.iter_mut().filter(|(id, _)| roots.binary_search(id).is_ok()) {
+            let is_prefab = *object.type_name() == schema::PREFAB;
+            if is_prefab || schema::BRUSHES.contains(&object.type_name().as_str()) {
+                let name = text(object, NAME).unwrap_or_default().to_owned();
+                let is_free = |name: &String| {
+                    let is_stored =
+                        if is_prefab { self.prefab(name).is_ok() } else { self.brush(name).is_ok() };
+                    !is_stored && given.insert((is_prefab, name.clone()))
+                };
+                let free = std::iter::once(name.clone())
+                    .chain((2..).map(|number| format!("{name}.{number}")))
+                    .find(is_free);
+                object.set_value(NAME, free.map(Into::into));
+            }
+        }
+    }
+
+    /// Deletes the pins that are where `things` has its own.
+    fn make_way_for_pins(&mut self, things: &Things) -> Result<(), BrushError> {
+        let pins =
+            things.0.values().filter(|object| *object.type_name() == schema::PIN).filter_map(mark_place);
+        let old: BTreeSet<_> = pins.flat_map(|(cell, slot)| self.marks_at(None, cell, Some(slot))).collect();
+        Ok(old
+            .into_iter()
+            .filter(|id| !things.0.contains_key(id))
+            .try_for_each(|id| self.edit.delete_and_unlink(id))?)
+    }
+}

@@ -1,0 +1,126 @@
+//! What prefabs need of a world: its base cells. The rest is in [`BrushEdit`](crate::brush::BrushEdit).
+
+use crate::layer::{MapId, WorldChunk};
+use crate::{Clipboard, NamedTile, RawCells, RawValue, Transaction, World, WorldError};
+use std::any::Any;
+use std::collections::BTreeMap;
+use tilecraft_brush::{BrushError, Content};
+use tilecraft_grid::{CellPos, Tile};
+
+/// Data is its version, in two bytes, and then the value.
+impl From<&RawValue> for Content {
+    fn from(value: &RawValue) -> Self {
+        match value {
+            RawValue::Tile(tile) => Self::Tile {
+                kind: tile.kind().into(),
+                orientation: tile.orientation(),
+                appearance: tile.appearance(),
+            },
+            RawValue::Encoded { version, bytes } => {
+                Self::Data([&version.to_be_bytes()[..], bytes].concat().into())
+            }
+        }
+    }
+}
+
+fn raw_value(content: &Content) -> Result<Option<RawValue>, WorldError> {
+    Ok(match content {
+        Content::Tile { kind, orientation, appearance } => {
+            NamedTile::new(kind, *orientation, *appearance).map(RawValue::Tile)
+        }
+        Content::Data(data) => {
+            let bytes = data.load()?;
+            let version =
+                bytes.first_chunk().ok_or(BrushError::BadPrefab("a cell's data has no version".into()))?;
+            Some(RawValue::Encoded { version: u16::from_be_bytes(*version), bytes: bytes.slice(2..) })
+        }
+        _ => None,
+    })
+}
+
+impl World {
+    /// The transaction that makes the prefab `name` of a copy from any world. If there is such a prefab it
+    /// is replaced, and every placement follows. Placements in the copy stay linked, inside the prefab.
+    ///
+    /// ```
+    /// use tilecraft::{CellBox, Orientation, Slot, World, script};
+    ///
+    /// let (mut workshop, mut world) = (World::new(), World::new());
+    /// script::run_blocking(&mut workshop, "fill 0,0,0 0,2,0 stone")?;
+    /// let pillar = world.making_prefab("pillar", &workshop.copy(CellBox::new([0, 0, 0], [0, 2, 0]))?)?;
+    /// world.apply(&pillar)?;
+    /// world.edit_brushes(|edit| edit.place("left", "pillar", [5, 1, 5].into(), Orientation::IDENTITY))?;
+    /// assert_eq!(world.composed(Slot::Body, [5, 3, 5])?, Some(world.tile("stone")?));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the prefab would contain itself or be too large, or a chunk is not loaded.
+    pub fn making_prefab(&mut self, name: &str, copy: &Clipboard) -> Result<Transaction, WorldError> {
+        let mut spans = Vec::new();
+        for (map, cells) in &copy.maps {
+            cells.for_each_span(|span, value| {
+                spans.push((map.as_str(), span, value.map_or(Content::Empty, Content::from)))
+            });
+        }
+        let cells = spans
+            .iter()
+            .flat_map(|(map, span, content)| span.iter().map(|cell| (*map, cell, content.clone())));
+        let (prefab, _) = self.describing(|edit| edit.set_prefab(name, &copy.group, cells))?;
+        Ok(self.adopting_all(copy)?.then(prefab))
+    }
+
+    /// The transaction that ends a placement's link: its cells go into the base and its objects into the
+    /// store, overrides included. Prefabs inside it stay linked, as placements named `OUTER/INNER`;
+    /// [`baking`](Self::baking) unpacks those too.
+    ///
+    /// # Errors
+    /// If there is no such placement, it is switched off, or its prefab is at fault.
+    pub fn unpacking(&mut self, name: &str) -> Result<Transaction, WorldError> {
+        self.unpacking_to_depth(name, false)
+    }
+
+    pub(crate) fn unpacking_to_depth(&mut self, name: &str, whole: bool) -> Result<Transaction, WorldError> {
+        let (objects, cells) = self.describing(|edit| edit.unpack(name, whole))?;
+        let mut maps = BTreeMap::new();
+        for (map, cell, content) in cells {
+            maps.entry(map)
+                .or_insert_with(|| RawCells::new(self.chunk_size()))
+                .set(cell, raw_value(&content)?.as_ref());
+        }
+        Ok(maps.into_iter().fold(objects, |transaction, (map, cells)| transaction.write_raw(&map, cells)))
+    }
+
+    /// What is seen in a cell of a map of your own: what a placed prefab has there, or else the
+    /// [base](Self::get) value. For a slot, use [`composed`](Self::composed).
+    ///
+    /// # Errors
+    /// As for [`get`](Self::get), or if the prefab's value is not of the map's type.
+    pub fn composed_value<C: WorldChunk>(
+        &self,
+        map: MapId<C>,
+        pos: impl Into<CellPos>,
+    ) -> Result<Option<C::Value>, WorldError> {
+        let (name, pos) = (&self.layer(map)?.ledger.name, pos.into());
+        let Some(content) = self.brushes.placed_content(name, pos) else {
+            return Ok(self.get(map, pos)?.cloned());
+        };
+        let mistyped = |cause: String| WorldError::MapValue { map: name.clone(), cause };
+        match raw_value(&content)? {
+            Some(RawValue::Tile(tile)) => {
+                let tile: Tile = self
+                    .tile(tile.kind())?
+                    .with_orientation(tile.orientation())
+                    .with_appearance(tile.appearance());
+                (&tile as &dyn Any)
+                    .downcast_ref()
+                    .cloned()
+                    .map(Some)
+                    .ok_or_else(|| mistyped("a prefab has a tile in it".into()))
+            }
+            value => {
+                value.map(|value| value.decode()).transpose().map_err(|error| mistyped(error.to_string()))
+            }
+        }
+    }
+}
