@@ -3,6 +3,7 @@
 mod bench;
 mod cargo;
 mod fuzz;
+mod gltf;
 mod test;
 
 use anyhow::{Result, bail};
@@ -11,6 +12,7 @@ const USAGE: &str = "usage: cargo xtask CHORE
   test                            formatting, clippy, tests and doctests
   bench [FILTER] [--models DIR]   the benchmarks beside their peers
   fuzz [TARGET] [--seconds N]     fuzz each decoder, for 60 seconds by default
+  gltf                            run Khronos's validator on exported scenes; needs npm
   corpus DIR                      check the importers against DIR/manifest.tsv";
 
 fn main() -> Result<()> {
@@ -19,6 +21,7 @@ fn main() -> Result<()> {
     match chore.as_str() {
         "test" => test::run(),
         "fuzz" => fuzz::run(args),
+        "gltf" => gltf::run(),
         "bench" => bench::run(args),
         "corpus" => cargo::run(cargo::command(&["run", "--package", "corpus-check", "--"]).args(args)),
         _ => bail!(USAGE),

@@ -41,7 +41,9 @@ pub fn is_image(bytes: &[u8]) -> bool {
 pub fn decode(bytes: &[u8]) -> Result<Texture, ImageError> {
     let ([width, height], pixels) = match bytes {
         [0x89, b'P', b'N', b'G', ..] => decode_png(bytes)?,
-        [0xFF, 0xD8, ..] => decode_jpeg(bytes)?,
+        [0xFF, 0xD8, ..] => {
+            std::panic::catch_unwind(|| decode_jpeg(bytes)).map_err(|_| damaged("it cannot be decoded"))??
+        }
         _ => return Err(ImageError::Format),
     };
     Texture::new(width, height, pixels).ok_or_else(|| damaged("it has no pixels"))
@@ -90,15 +92,20 @@ fn decode_png(bytes: &[u8]) -> Result<Pixels, ImageError> {
 }
 
 fn decode_jpeg(bytes: &[u8]) -> Result<Pixels, ImageError> {
-    // A strict decoder reports a file that is cut short, where a lenient one fills it with grey.
+    // The decoder would fill the rest of a file that is cut short with grey.
+    let last_scan = bytes.windows(2).rposition(|marker| marker == [0xFF, 0xDA]).unwrap_or(0);
+    let is_whole = bytes[last_scan..].windows(2).any(|marker| marker == [0xFF, 0xD9]);
     let options = (DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGB))
-        .set_strict_mode(true)
+        .set_strict_mode(false)
         .set_max_width(usize::MAX)
         .set_max_height(usize::MAX);
     let mut decoder = zune_jpeg::JpegDecoder::new_with_options(Cursor::new(bytes), options);
     decoder.decode_headers().map_err(damaged)?;
     let size = decoder.info().map_or([0; 2], |info| [info.width, info.height].map(u32::from));
     check_size(size, bytes)?;
+    if !is_whole {
+        return Err(damaged("it is cut short"));
+    }
     let samples = decoder.decode().map_err(damaged)?;
     Ok((size, samples.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, u8::MAX]).collect()))
 }

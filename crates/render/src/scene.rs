@@ -6,8 +6,8 @@ use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tilecraft::cubegroup::{MeshOptions, Mesher, Neighbourhood, Pass, Quads, Triangles, chunks_to_remesh};
-use tilecraft::grid::{Chunk, ChunkKey, ChunkSize, KindTable, Look, Orientation, Slot, Tile};
-use tilecraft::stream::Event;
+use tilecraft::grid::{Chunk, ChunkKey, ChunkSize, KindTable, Look, Material, Orientation, Slot, Tile};
+use tilecraft::stream::{BatchKey, Event};
 use tilecraft::{CellBox, CellPos, ComposedChunk, ModelMaterial, View, World, WorldError};
 
 /// What there is to draw. Feed it a streamer's events; it meshes only the chunks that they touch.
@@ -17,6 +17,8 @@ pub struct Scene {
     chunks: FxHashMap<ChunkKey, ComposedChunk>,
     /// The cubes of each chunk that has not changed since it was meshed; `None` if none show.
     meshes: FxHashMap<ChunkKey, Option<Mesh>>,
+    /// What those were meshed with. A texture may have loaded since.
+    materials: Vec<Material>,
     has_ceilings: bool,
 }
 
@@ -27,6 +29,7 @@ impl Scene {
             size: world.chunk_size(),
             chunks: FxHashMap::default(),
             meshes: FxHashMap::default(),
+            materials: Vec::new(),
             has_ceilings: true,
         }
     }
@@ -137,21 +140,20 @@ impl Scene {
             placed.extend(
                 self.meshes[&key].as_ref().map(|mesh| Placed::new(mesh, Orientation::IDENTITY, corner)),
             );
-            for (slot, chunk) in
-                Slot::ALL.into_iter().filter_map(|slot| Some((slot, self.chunks[&key].slot(slot)?)))
-            {
-                chunk.for_each_span(self.size.local_box(), |span, &tile| {
-                    let is_cube =
-                        world.kinds().get(tile.kind()).is_some_and(|kind| matches!(kind.look, Look::Cube(_)));
-                    if (!is_cube || slot != Slot::Body) && (self.has_ceilings || slot != Slot::Ceiling) {
-                        let look = tile.with_orientation(Orientation::IDENTITY);
-                        models.entry(look).or_insert_with(|| model_mesh(world, look));
-                        let centre = |pos: [u32; 3]| corner + Vec3A::from(pos.map(|v| v as f32 + 0.5));
-                        tiles.extend(
-                            span.iter().map(|pos| (look, tile.orientation(), centre(pos.to_array()))),
-                        );
-                    }
-                });
+            let mut batches = self.chunks[&key].batches(world.kinds());
+            if !self.has_ceilings {
+                let mut ceilings =
+                    Vec::from_iter(batches.tiles().filter(|((_, slot), _)| *slot == Slot::Ceiling));
+                ceilings.sort_unstable_by_key(|((pos, _), _)| pos.to_array());
+                ceilings.into_iter().for_each(|(place, _)| _ = batches.remove(place));
+            }
+            for batch in batches.at_rest() {
+                let look = batch.key();
+                models.entry(look).or_insert_with(|| model_mesh(world, look));
+                let instances = batch.instances().iter();
+                tiles.extend(
+                    instances.map(|own| (look, own.orientation(), corner + Vec3A::from(own.centre()))),
+                );
             }
         }
         placed.extend(
@@ -166,6 +168,10 @@ impl Scene {
 
     fn mesh_cubes(&mut self, kinds: &KindTable) {
         let _span = tracing::debug_span!("mesh").entered();
+        if !kinds.materials().starts_with(&self.materials) {
+            self.meshes.clear();
+        }
+        self.materials = kinds.materials().to_vec();
         let mut natural = vec![false; kinds.materials().len()];
         for cube in
             kinds.iter().filter(|(_, kind)| kind.has_tag("ground")).filter_map(|(_, kind)| kind.cube())
@@ -197,11 +203,12 @@ impl Scene {
 }
 
 /// A tile's model, around the centre of its cell, which is what it turns about.
-fn model_mesh(world: &World, tile: Tile) -> Option<Mesh> {
+fn model_mesh(world: &World, look: BatchKey) -> Option<Mesh> {
     let mut mesh = MeshBuilder::default();
-    for part in &world.model(tile).parts {
+    for part in &world.model(look.tile()).parts {
         for corners in part.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|i| i as usize)) {
-            let points = corners.map(|i| Vec3A::from(part.positions[i]) - Vec3A::Y / 2.0);
+            let points = corners
+                .map(|i| (Vec3A::from(part.positions[i]) - Vec3A::Y / 2.0) * Vec3A::from(look.scale()));
             let uvs = corners.map(|i| part.uvs.get(i).copied().unwrap_or_default());
             let colours = corners.map(|i| part.colours.get(i).copied().unwrap_or([u8::MAX; 4]));
             let mean =
@@ -217,9 +224,14 @@ fn model_cells(world: &World, tile: Tile) -> CellBox {
     let cell = |[x, y, z]: [f32; 3]| {
         tile.orientation().apply([x, y - 0.5, z]).map(|v| (v.abs() + 0.25).floor().copysign(v) as i32)
     };
-    world
-        .model(tile)
-        .bounds()
+    let bounds = match world.kinds().get(tile.kind()).map(|kind| (&kind.look, kind.footprint)) {
+        Some((Look::Block(block), footprint)) => {
+            let low = Vec3A::from(block.offset()) - Vec3A::new(0.5, 0.0, 0.5);
+            Some([low, low + Vec3A::from(footprint.map(f32::from))].map(Into::into))
+        }
+        _ => world.model(tile).bounds(),
+    };
+    bounds
         .into_iter()
         .flatten()
         .map(|point| CellBox::single(cell(point)))

@@ -121,3 +121,14 @@ fn a_texture_turns_with_its_tile_and_its_holes_show_the_ground() {
     let row = |y| (0..6).map(|x| hue(x, y)).collect::<String>();
     assert_eq!([row(0), row(1)], ["rgg.gr", "b.rb.b"]);
 }
+
+#[test]
+fn a_block_is_drawn_as_its_micro_tiles() {
+    let text = "extends = 'starter'\nkinds.pair.block = { layers = [['s.', '.s']], key = { s = 'dirt' } }";
+    let settings = Settings::default().with_cell_size([8.0, 1.0, 8.0]);
+    let mut world = World::with_settings(settings, Tileset::from_toml(text).unwrap()).unwrap();
+    script::run_blocking(&mut world, "fill 0,0,0 0,0,0 pair").unwrap();
+    let image = plan(&mut world, [4.0, 0.0, 4.0]);
+    let is_sky = |at| light(&image, at) == light(&image, [-7.0, -7.0]);
+    assert_eq!([[-2.0, -2.0], [2.0, -2.0], [-2.0, 2.0], [2.0, 2.0]].map(is_sky), [false, true, true, false]);
+}

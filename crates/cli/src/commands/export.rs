@@ -1,5 +1,6 @@
 //! `tilecraft export`.
 
+use super::export_glb;
 use crate::output::{message, progress};
 use crate::{WrongUsage, files};
 use anyhow::{Context, Result, anyhow};
@@ -11,24 +12,40 @@ use tilecraft_formats::kogama;
 pub(crate) struct Args {
     /// The .tcw or .tct file to read
     world: PathBuf,
-    /// The file to write, or to replace: a world (.tcw, or .tct for text), a MagicaVoxel scene (.vox) or a KoGaMa model (.bin, .ktm or .kscubes)
+    /// The file to write, or to replace: a world (.tcw, or .tct for text), a glTF scene (.glb), a MagicaVoxel scene (.vox) or a KoGaMa model (.bin, .ktm or .kscubes)
     file: PathBuf,
+    #[command(flatten)]
+    region: crate::args::Region,
+    #[command(flatten)]
+    glb: export_glb::Flags,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
+    let area = args.region.area();
+    if files::has_extension(&args.file, "glb") {
+        return export_glb::write(&mut crate::open::to_read(&args.world)?, area, &args.glb, &args.file);
+    }
+    if args.glb != export_glb::Flags::default() {
+        return Err(
+            WrongUsage("--instanced, --merged, --collision and --origin are only for .glb".into()).into()
+        );
+    }
+    if area != tilecraft::CellBox::EVERYWHERE && !files::has_extension(&args.file, "vox") {
+        return Err(WrongUsage("--region is only for .glb and .vox".into()).into());
+    }
     if tilecraft::document::Form::for_path(&args.file).is_some() {
         return files::convert_world(&args.world, &args.file);
     }
     if files::has_extension(&args.file, "vox") {
         let mut world = crate::open::to_read(&args.world)?;
-        return super::export_vox::write(&mut world, tilecraft::CellBox::EVERYWHERE, &args.file);
+        return super::export_vox::write(&mut world, area, &args.file);
     }
     let extension = args.file.extension().map(|extension| extension.to_string_lossy());
     let Some(format) = extension.as_deref().and_then(kogama::format_for) else {
         let found = extension.map_or("a file with no extension".into(), |extension| format!(".{extension}"));
         let known = kogama::FORMATS.map(|format| format!(".{}", format.extension())).join(", ");
         return Err(WrongUsage(format!(
-            "{}: cannot export to {found}; the formats are {known}, .vox, .tct, .tcw",
+            "{}: cannot export to {found}; the formats are {known}, .vox, .tct, .tcw, .glb",
             args.file.display()
         ))
         .into());

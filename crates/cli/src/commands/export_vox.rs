@@ -7,6 +7,7 @@ use tilecraft::{CellBox, World};
 use tilecraft_formats::vox::{self, Exported};
 
 pub(super) fn write(world: &mut World, area: CellBox, path: &Path) -> anyhow::Result<()> {
+    crate::art::load(world);
     let mut exported = None;
     files::write_whole(path, |file| {
         exported = Some(vox::write_blocking(world, area, file, progress("exporting"))?);

@@ -8,6 +8,7 @@ mod dump;
 mod edit;
 mod explain;
 mod export;
+mod export_glb;
 mod export_vox;
 mod git;
 mod import;
@@ -26,7 +27,7 @@ pub(crate) enum Command {
     New(new::Args),
     /// Make a world from a MagicaVoxel .vox file, a PNG heightmap or a KoGaMa model, or add one to a world
     Import(import::Args),
-    /// Write a world's cubes as a KoGaMa model
+    /// Write a world as a glTF scene, as another tool's file, or in its other form
     Export(export::Args),
     /// Change a world, by one verb or by a script of them
     Edit(edit::Args),

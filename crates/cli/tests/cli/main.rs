@@ -4,6 +4,7 @@ mod damage;
 mod demo;
 mod editing;
 mod importing;
+mod kits;
 mod merging;
 
 use std::io::Write;

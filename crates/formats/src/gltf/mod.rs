@@ -5,10 +5,13 @@
 
 mod accessor;
 mod container;
+mod export;
 mod material;
 mod primitive;
 mod scene;
 mod schema;
+
+pub use export::{ExportError, ExportOptions, Exported, Layout, write_blocking};
 
 use crate::image::{self, ImageError};
 use std::collections::HashMap;

@@ -147,6 +147,19 @@ fn an_image_that_is_cut_short_or_claims_too_much_is_refused() {
 }
 
 #[test]
+fn a_jpeg_is_read_whole_or_not_at_all() {
+    for (file, colour) in
+        [(&include_bytes!("red.jpg")[..], [200, 40, 40]), (include_bytes!("grey.jpg"), [128; 3])]
+    {
+        let found = image::decode(file).unwrap().mean_colour();
+        assert!((0..3).all(|i| found[i].abs_diff(colour[i]) < 3), "{found:?}");
+        assert!((0..file.len()).all(|length| image::decode(&file[..length]).is_err()));
+        let changed = (2..file.len()).map(|at| [&file[..at], &[file[at] ^ 0x15], &file[at + 1..]].concat());
+        assert!(changed.filter(|bytes| image::decode(bytes).is_err()).count() > 20);
+    }
+}
+
+#[test]
 fn no_change_to_a_model_makes_the_reader_panic() {
     let (whole, mut outcomes) = (brick(BLUE).glb(), [0; 2]);
     for seed in 1..4000u64 {
@@ -231,6 +244,7 @@ fn a_file_that_fails_is_reported_and_shows_the_fallback() {
     let fallback = World::new().model(World::new().tile("fallback").unwrap());
     for (look, words) in [
         ("model = 'gone.glb'", "gone.glb: there is no such file"),
+        ("model = 'a.glb', scale = 1e6", "would reach 3000000 cells"),
         ("model = 'unused.glb'", "not a glTF"),
         ("model = 'art/blue sheet.png'", "used as a model"),
         ("model = 'b.glb', hide = ['box1']", "did you mean `box.1`?"),

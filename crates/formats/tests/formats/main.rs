@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each format's tests use some of the helpers")]
 
 mod gltf;
+mod gltf_export;
 mod heightmap;
 mod kit;
 mod kogama;

@@ -39,6 +39,8 @@ pub(super) struct KindSource {
     #[serde(default)]
     invisible: bool,
     #[serde(default)]
+    moves: bool,
+    #[serde(default)]
     tags: Vec<String>,
     #[serde(default)]
     aliases: Vec<String>,
@@ -96,6 +98,7 @@ impl KindSource {
                     )
                 })?;
         }
+        kind.moves = self.moves;
         kind.footprint = self.footprint.map_or(kind.footprint, |sides| sides.0);
         kind.collision = match self.collision {
             Some(CollisionSource::None) => Collision::None,

@@ -5,6 +5,9 @@ use crate::Model;
 use tilecraft_grid::Orientation;
 use tilecraft_stream::asset::AssetPath;
 
+/// In cells.
+const MAX_REACH: f32 = 4096.0;
+
 /// The file behind one appearance of a kind, and how its model lies in the cell.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Placement {
@@ -46,8 +49,18 @@ impl Placement {
         [0, 1, 2].map(|axis| self.scale[axis] / cell[axis])
     }
 
-    /// Fails if the file lacks a node that is to be hidden.
+    /// Fails if the file lacks a node that is to be hidden, or is plainly in the wrong units.
     pub(super) fn check(&self, file: &Model) -> Result<(), String> {
+        let ([low, high], stretch) = (file.bounds().unwrap_or_default(), self.stretch());
+        let reach = |axis: usize| {
+            low[axis].abs().max(high[axis].abs()) * stretch[axis].abs() + self.offset[axis].abs()
+        };
+        let reach = reach(0).max(reach(1)).max(reach(2));
+        if reach > MAX_REACH {
+            return Err(format!(
+                "it would reach {reach:.0} cells from its own; correct `cell_size`, `scale` or `offset`"
+            ));
+        }
         let names = || file.nodes.iter().map(|node| node.name.as_str());
         match self.hide.iter().find(|hidden| names().all(|name| name != *hidden)) {
             Some(hidden) => Err(format!("it has no node `{hidden}` to hide{}", offer(hidden, names()))),

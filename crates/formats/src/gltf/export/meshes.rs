@@ -52,7 +52,16 @@ impl<S: Read + Write + Seek> Meshes<S> {
         let decode = |v: f32| if v <= 0.04045 { v / 12.92 } else { ((v + 0.055) / 1.055).powf(2.4).min(1.0) };
         let [materials, textures, samplers, images] = Default::default();
         let linear = std::array::from_fn(|i| decode(i as f32 / 255.0));
-        Self { glb, materials, textures, samplers, images, image_places: HashMap::new(), has_unlit: false, linear }
+        Self {
+            glb,
+            materials,
+            textures,
+            samplers,
+            images,
+            image_places: HashMap::new(),
+            has_unlit: false,
+            linear,
+        }
     }
 
     fn to_linear(&self, [r, g, b, a]: [u8; 4]) -> [f32; 4] {
@@ -78,7 +87,9 @@ impl<S: Read + Write + Seek> Meshes<S> {
                 material["alphaCutoff"] = ((f64::from(least) - 0.5).max(0.0) / 255.0).into();
             }
         }
-        if let [r, g, b] = own.emissive && own.emissive != [0; 3] {
+        if let [r, g, b] = own.emissive
+            && own.emissive != [0; 3]
+        {
             material["emissiveFactor"] = json!(self.to_linear([r, g, b, 0])[..3]);
         }
         if own.double_sided {
@@ -102,19 +113,35 @@ impl<S: Read + Write + Seek> Meshes<S> {
             Wrap::Mirror => MIRRORED_REPEAT,
             Wrap::Clamp => CLAMP_TO_EDGE,
         });
-        let [near, far] = if material.smooth { [LINEAR, LINEAR_MIPMAP_LINEAR] } else { [NEAREST, NEAREST_MIPMAP_LINEAR] };
-        let sampler = self.samplers.index(json!({ "magFilter": near, "minFilter": far, "wrapS": s, "wrapT": t }));
+        let [near, far] =
+            if material.smooth { [LINEAR, LINEAR_MIPMAP_LINEAR] } else { [NEAREST, NEAREST_MIPMAP_LINEAR] };
+        let sampler =
+            self.samplers.index(json!({ "magFilter": near, "minFilter": far, "wrapS": s, "wrapT": t }));
         Ok(self.textures.index(json!({ "source": self.image_places[texture], "sampler": sampler })))
     }
 
     /// `more` is further keys as JSON, each with a comma before it.
-    fn accessor(&mut self, bytes: &[u8], target: Option<u32>, component: u32, [count, width]: [usize; 2], more: &str) -> Result<usize, ExportError> {
+    fn accessor(
+        &mut self,
+        bytes: &[u8],
+        target: Option<u32>,
+        component: u32,
+        [count, width]: [usize; 2],
+        more: &str,
+    ) -> Result<usize, ExportError> {
         let (view, shape) = (self.glb.view(bytes, target)?, ["SCALAR", "VEC2", "VEC3", "VEC4"][width - 1]);
-        let json = format!(r#"{{"bufferView":{view},"componentType":{component},"count":{count},"type":"{shape}"{more}}}"#);
+        let json = format!(
+            r#"{{"bufferView":{view},"componentType":{component},"count":{count},"type":"{shape}"{more}}}"#
+        );
         self.glb.push(List::Accessors, json)
     }
 
-    fn floats<const N: usize>(&mut self, values: &[[f32; N]], target: Option<u32>, more: &str) -> Result<usize, ExportError> {
+    fn floats<const N: usize>(
+        &mut self,
+        values: &[[f32; N]],
+        target: Option<u32>,
+        more: &str,
+    ) -> Result<usize, ExportError> {
         let bytes: Vec<_> = values.as_flattened().iter().map(|v| v.to_le_bytes()).collect();
         self.accessor(bytes.as_flattened(), target, FLOAT, [values.len(), N], more)
     }
@@ -138,12 +165,16 @@ impl<S: Read + Write + Seek> Meshes<S> {
         }
         if !part.colours.is_empty() {
             // Eight bits of linear light would lose the dark colours.
-            let shorts = |colour: &[u8; 4]| self.to_linear(*colour).map(|v| ((v * 65_535.0 + 0.5) as u16).to_le_bytes());
+            let shorts = |colour: &[u8; 4]| {
+                self.to_linear(*colour).map(|v| ((v * 65_535.0 + 0.5) as u16).to_le_bytes())
+            };
             let bytes: Vec<_> = part.colours.iter().map(shorts).collect();
             let (bytes, size) = (bytes.as_flattened().as_flattened(), [part.colours.len(), 4]);
-            attributes["COLOR_0"] = self.accessor(bytes, VERTICES, UNSIGNED_SHORT, size, r#","normalized":true"#)?.into();
+            attributes["COLOR_0"] =
+                self.accessor(bytes, VERTICES, UNSIGNED_SHORT, size, r#","normalized":true"#)?.into();
         }
-        let (component, width) = if part.positions.len() < 0xFFFF { (UNSIGNED_SHORT, 2) } else { (UNSIGNED_INT, 4) };
+        let (component, width) =
+            if part.positions.len() < 0xFFFF { (UNSIGNED_SHORT, 2) } else { (UNSIGNED_INT, 4) };
         let mut bytes = Vec::with_capacity(width * part.indices.len());
         part.indices.iter().for_each(|index| bytes.extend_from_slice(&index.to_le_bytes()[..width]));
         let indices = self.accessor(&bytes, INDICES, component, [part.indices.len(), 1], "")?;
@@ -151,9 +182,15 @@ impl<S: Read + Write + Seek> Meshes<S> {
     }
 
     /// `None` if there are no triangles.
-    pub(super) fn mesh(&mut self, name: &str, parts: &Primitives, extras: Option<Value>) -> Result<Option<usize>, ExportError> {
+    pub(super) fn mesh(
+        &mut self,
+        name: &str,
+        parts: &Primitives,
+        extras: Option<Value>,
+    ) -> Result<Option<usize>, ExportError> {
         let parts = parts.iter().filter(|(_, part)| !part.indices.is_empty());
-        let primitives = parts.map(|(material, part)| self.primitive(*material, part)).collect::<Result<Vec<_>, _>>()?;
+        let primitives =
+            parts.map(|(material, part)| self.primitive(*material, part)).collect::<Result<Vec<_>, _>>()?;
         if primitives.is_empty() {
             return Ok(None);
         }
@@ -164,7 +201,12 @@ impl<S: Read + Write + Seek> Meshes<S> {
 
     /// Writes the file, and returns its length.
     pub(super) fn finish(self, mut root: Value, out: &mut dyn Write) -> Result<u64, ExportError> {
-        let tables = [("materials", self.materials), ("textures", self.textures), ("samplers", self.samplers), ("images", self.images)];
+        let tables = [
+            ("materials", self.materials),
+            ("textures", self.textures),
+            ("samplers", self.samplers),
+            ("images", self.images),
+        ];
         for (name, table) in tables.into_iter().filter(|(_, table)| !table.items.is_empty()) {
             root[name] = table.items.into();
         }

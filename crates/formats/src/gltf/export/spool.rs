@@ -48,7 +48,9 @@ pub(super) struct Glb<S: Write> {
 
 impl<S: Read + Write + Seek> Glb<S> {
     pub(super) fn new(mut scratch: impl FnMut() -> io::Result<S>) -> io::Result<Self> {
-        let mut spool = || scratch().map(|file| Spool { file: BufWriter::with_capacity(1 << 16, file), bytes: 0, items: 0 });
+        let mut spool = || {
+            scratch().map(|file| Spool { file: BufWriter::with_capacity(1 << 16, file), bytes: 0, items: 0 })
+        };
         Ok(Self { lists: [spool()?, spool()?, spool()?, spool()?], buffer: spool()?, text: Vec::new() })
     }
 
@@ -70,7 +72,10 @@ impl<S: Read + Write + Seek> Glb<S> {
         self.buffer.write(bytes)?;
         self.buffer.write(&[0; 3][..length.next_multiple_of(4) - length])?;
         let target = target.map_or(String::new(), |target| format!(r#","target":{target}"#));
-        self.push(List::Views, format_args!(r#"{{"buffer":0,"byteOffset":{offset},"byteLength":{length}{target}}}"#))
+        self.push(
+            List::Views,
+            format_args!(r#"{{"buffer":0,"byteOffset":{offset},"byteLength":{length}{target}}}"#),
+        )
     }
 
     /// Writes the file, and returns its length. `root` has every key but the lists and the buffer.
@@ -84,10 +89,13 @@ impl<S: Read + Write + Seek> Glb<S> {
         // glTF allows no empty list.
         let lists = self.lists.into_iter().zip(LIST_NAMES).filter(|(list, _)| list.items > 0);
         let lists: Vec<_> = lists.map(|(list, name)| (format!(r#","{name}":["#), list)).collect();
-        let text = head.len() as u64 + lists.iter().map(|(key, list)| key.len() as u64 + list.bytes + 1).sum::<u64>() + 1;
+        let text = head.len() as u64
+            + lists.iter().map(|(key, list)| key.len() as u64 + list.bytes + 1).sum::<u64>()
+            + 1;
         let json = text.next_multiple_of(4);
         let total = 20 + json + if binary > 0 { 8 + binary } else { 0 };
-        let word = |number: u64| u32::try_from(number).map(u32::to_le_bytes).map_err(|_| ExportError::TooLarge);
+        let word =
+            |number: u64| u32::try_from(number).map(u32::to_le_bytes).map_err(|_| ExportError::TooLarge);
 
         out.write_all([*b"glTF", word(2)?, word(total)?, word(json)?, *b"JSON"].as_flattened())?;
         out.write_all(head.as_bytes())?;
