@@ -57,6 +57,27 @@ fn split_glb(bytes: &Bytes) -> Result<(Bytes, Option<Bytes>), GltfError> {
     Ok((json, if end < length { chunk(end, b"BIN\0")?.0 } else { None }))
 }
 
+/// glTF allows a whole number to be written as `3.0`, which serde takes only for a float. Blanking the
+/// fraction keeps every line and column.
+fn without_zero_fractions(json: &[u8]) -> Vec<u8> {
+    let (mut json, mut at, mut in_text) = (json.to_vec(), 0, false);
+    while let Some(&byte) = json.get(at) {
+        match byte {
+            b'"' => in_text = !in_text,
+            b'\\' => at += 1,
+            b'.' if !in_text => {
+                let end = at + 1 + json[at + 1..].iter().take_while(|&&digit| digit == b'0').count();
+                if !json.get(end).is_some_and(u8::is_ascii_alphanumeric) {
+                    json[at..end].fill(b' ');
+                }
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    json
+}
+
 fn parse(json: &[u8]) -> Result<Root, GltfError> {
     let count = |sought: u8| json.iter().filter(|&&byte| byte == sought).count();
     for (byte, what, limit) in [
@@ -70,6 +91,7 @@ fn parse(json: &[u8]) -> Result<Root, GltfError> {
     }
     // Some exporters pad with zeros.
     let json = &json[..json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    let json = &without_zero_fractions(json);
     serde_json::from_slice(json).map_err(|error| {
         // glTF 1 has tables where glTF 2 has lists.
         let version = serde_json::from_slice::<Version>(json).map(|root| root.asset.version);

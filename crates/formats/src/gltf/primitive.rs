@@ -55,10 +55,12 @@ impl Primitive {
         if corners.iter().any(|&corner| corner as usize >= count) {
             return Err(wrong("refers to a vertex that it does not have"));
         }
-        let windows = corners.windows(3).enumerate();
+        let windows = corners.windows(3);
         part.indices = match self.mode {
-            Some(STRIP) => windows.flat_map(|(i, own)| [own[0], own[1 + i % 2], own[2 - i % 2]]).collect(),
-            Some(FAN) => windows.flat_map(|(_, own)| [corners[0], own[1], own[2]]).collect(),
+            Some(STRIP) => {
+                windows.enumerate().flat_map(|(i, own)| [own[0], own[1 + i % 2], own[2 - i % 2]]).collect()
+            }
+            Some(FAN) => windows.flat_map(|own| [corners[0], own[1], own[2]]).collect(),
             _ => corners[..corners.len() / 3 * 3].to_vec(),
         };
 

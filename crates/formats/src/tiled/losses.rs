@@ -50,7 +50,9 @@ impl Loss {
                 "object(s) have a class that Tilecraft uses itself, and have `class.` put before it"
             }
             Self::RenamedTileset => "tileset(s) have an earlier one's name, and have a number put after it",
-            Self::BadProperty => "property value(s) do not fit their type or have an unknown one, and are kept as text",
+            Self::BadProperty => {
+                "property value(s) do not fit their type or have an unknown one, and are kept as text"
+            }
             Self::BrokenReference => "reference(s) to objects that the map lacks are left out",
         }
     }

@@ -75,6 +75,16 @@ fn a_text_file_reads_as_its_binary_twin_does() {
 }
 
 #[test]
+fn whole_numbers_may_have_a_point() {
+    let pointed = brick(RED).with(|json| {
+        (json["accessors"][1]["count"], json["nodes"][0]["mesh"]) = (8.0.into(), 0.0.into());
+        (json["nodes"][0]["name"], json["nodes"][0]["scale"]) = ("\"1.0\"".into(), json!([1.05, 1, 1]));
+    });
+    let model = read(pointed.glb()).unwrap();
+    assert_eq!((model.nodes[1].name.as_str(), volume(&model)), ("\"1.0\"", 6.3));
+}
+
+#[test]
 fn strips_sparse_and_quantised_accessors_and_texture_transforms_are_read() {
     // The bytes are 0, 255, 0, 0 and then the index 1: a first pair (0, 1), which replaces vertex 1's.
     let model = read(brick(BLUE).with(|json| {
@@ -102,7 +112,8 @@ fn a_bad_model_is_refused_with_its_cause() {
         json["nodes"] = vec![json!({ "mesh": 0 }); 1000].into();
         json["scenes"] = json!([]);
     };
-    let cases: [(&dyn Fn(&mut Value), &str); 13] = [
+    type Change<'a> = &'a dyn Fn(&mut Value);
+    let cases: [(Change<'_>, &str); 13] = [
         (&|json| json["nodes"][0]["children"] = json!([1]), "node 1 is its own ancestor"),
         (&chain, "more than 256 levels"),
         (&bomb, "more than 4194304 vertices"),

@@ -79,7 +79,7 @@ pub(super) fn explain(message: &str) -> String {
 pub(super) fn offer<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     let names: Vec<_> = names.into_iter().collect();
     match nearest(typed, names.iter().copied()) {
-        None if (1..=32).contains(&names.len()) => format!("; there are {}", names.join(", ")),
+        None if (1..=32).contains(&names.len()) => format!("; the choices are: {}", names.join(", ")),
         near => hint(&near),
     }
 }
