@@ -92,7 +92,7 @@ pub enum WorldError {
     #[error("{0}")]
     Savegame(String),
     /// More of a generated world was asked for than can be gone through.
-    #[error("that is over a million chunks of a generated world; keep to a smaller box")]
+    #[error("that is too many generated chunks to go through; keep to a smaller box")]
     Boundless,
     /// The tile in a cell is no block, or has no micro-tile in that place.
     #[error("there is no micro-tile at {:?} in the {} of cell {}", .0.pos.to_array(), .0.slot, .0.cell)]

@@ -1,9 +1,9 @@
 //! Worlds whose base cells are computed.
 
-use crate::TileChunk;
+use crate::{TileChunk, Transaction, World, WorldError, parallel};
 use std::ops::RangeInclusive;
 use tilecraft_brush::Rect;
-use tilecraft_grid::{ChunkKey, ChunkSize, Slot};
+use tilecraft_grid::{ChunkKey, ChunkSize, Map, Slot};
 
 /// Computes the base tiles of a [generated world](crate::World::generated), a chunk at a time and on any
 /// thread. Each answer must be the same every time, since chunks are freed and made again.
@@ -52,5 +52,52 @@ pub trait Generator: Send + Sync + 'static {
     /// Only the chunks that touch these columns are generated; by default, all are.
     fn columns(&self) -> Rect {
         Rect::EVERYWHERE
+    }
+}
+
+/// How many stacks are generated, and written, at a time.
+const STACKS_AT_ONCE: usize = 64;
+const MOST_STACKS: u128 = 1 << 24;
+
+impl World {
+    /// Writes all that a generator makes into the base cells, a few chunks at a time, so that under a
+    /// [memory cap](Self::set_memory_cap) it may be more than fits. `progress` hears how many stacks of
+    /// chunks are done, and of how many.
+    ///
+    /// # Errors
+    /// If the generator covers more than 16 million stacks, or an edit fails. What was written stays.
+    pub fn generate_blocking(
+        &mut self,
+        generator: &impl Generator,
+        mut progress: impl FnMut(u64, u64),
+    ) -> Result<(), WorldError> {
+        let (size, columns) = (self.chunk_size(), generator.columns());
+        let flat = |column: tilecraft_brush::Column| column.at(0);
+        let total =
+            size.count_keys_in(tilecraft_grid::CellBox::new(flat(columns.min()), flat(columns.max())));
+        if !columns.is_empty() && total > MOST_STACKS {
+            return Err(WorldError::Boundless);
+        }
+        let (mut stacks, mut done) = (columns.stacks(size), 0);
+        while let group @ [_, ..] = &Vec::from_iter(stacks.by_ref().take(STACKS_AT_ONCE))[..] {
+            let key_y = |y: i32| size.key_of([0, y, 0].into()).y;
+            let heights = group.iter().filter_map(|stack| {
+                Some((stack, generator.heights(stack.columns(size).intersection(columns))?))
+            });
+            let keys =
+                heights.flat_map(|(stack, ys)| (key_y(*ys.start())..=key_y(*ys.end())).map(|y| stack.at(y)));
+            let (keys, mut transaction) = (Vec::from_iter(keys), Transaction::new());
+            for &slot in generator.slots() {
+                let mut cells = Map::new(size);
+                for (key, chunk) in parallel::map(&keys, |&key| (key, generator.generate(slot, key, size))) {
+                    cells.insert_chunk(key, chunk)?;
+                }
+                transaction = transaction.overlay(slot, cells);
+            }
+            self.apply_blocking(&transaction)?;
+            done += group.len() as u64;
+            progress(done, total as u64);
+        }
+        Ok(())
     }
 }

@@ -10,6 +10,7 @@ mod explain;
 mod export;
 mod export_glb;
 mod export_vox;
+mod fly;
 mod git;
 mod import;
 mod info;
@@ -39,6 +40,8 @@ pub(crate) enum Command {
     Explain(explain::Args),
     /// Draw a world as a PNG, with no GPU
     Render(render::Args),
+    /// Stream a world along a flight, and report update times, loads and peak memory
+    Fly(fly::Args),
     /// Verify every checksum, reference and brush, and rescue what is whole
     Check(check::Args),
     /// Rewrite a world without dead space
@@ -67,6 +70,7 @@ impl Command {
             Self::Info(args) => info::run(&args),
             Self::Explain(args) => explain::run(&args),
             Self::Render(args) => render::run(&args),
+            Self::Fly(args) => fly::run(&args),
             Self::Check(args) => check::run(&args),
             Self::Compact(args) => compact::run(&args),
             Self::Pack(args) => pack::run(&args),

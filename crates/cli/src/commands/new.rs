@@ -2,15 +2,30 @@
 
 use crate::args::NewWorld;
 use std::path::PathBuf;
+use tilecraft::samples::Hills;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// The .tcw or .tct file to make
     world: PathBuf,
+    /// Begin with hills, woods and roads of this many cells, such as 1e9
+    #[arg(long, value_name = "CELLS", value_parser = cells)]
+    hills: Option<u64>,
     #[command(flatten)]
     new: NewWorld,
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    args.new.save(&mut args.new.make(&args.world)?, &args.world)
+    let mut world = args.new.make(&args.world)?;
+    if let Some(cells) = args.hills {
+        let hills = Hills::new(&world, cells)?;
+        world.generate_blocking(&hills, crate::output::progress("making hills"))?;
+        world.edit_brushes(|edit| hills.lay(edit))?;
+    }
+    args.new.save(&mut world, &args.world)
+}
+
+pub(super) fn cells(text: &str) -> Result<u64, String> {
+    let cells = text.parse().ok().filter(|cells| (1.0..=1e15).contains(cells));
+    cells.map(|cells: f64| cells as u64).ok_or_else(|| "write a number from 1 to 1e15, such as 1e9".into())
 }

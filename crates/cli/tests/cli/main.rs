@@ -3,6 +3,8 @@
 mod damage;
 mod demo;
 mod editing;
+mod flying;
+mod http;
 mod importing;
 mod kits;
 mod merging;

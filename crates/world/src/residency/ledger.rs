@@ -146,6 +146,21 @@ impl Ledger {
         keys.filter(move |key| heights.contains(&key.y)).take(most)
     }
 
+    /// A box around the chunks that may hold something. It costs as much as its stacks.
+    pub(crate) fn bounds(&self) -> Option<CellBox> {
+        let ends = self
+            .stacks
+            .iter()
+            .flat_map(|(stack, ys)| [ys.first(), ys.last()].map(|y| self.size.chunk_box(stack.at(*y?))));
+        let generated = self.generator.as_ref().and_then(|generator| {
+            let columns = Some(generator.columns()).filter(|columns| !columns.is_empty())?;
+            generator
+                .heights(columns)
+                .map(|ys| CellBox::new(columns.min().at(*ys.start()), columns.max().at(*ys.end())))
+        });
+        ends.flatten().chain(generated).reduce(CellBox::union)
+    }
+
     /// Notes what is now in memory for a chunk: so many bytes, or with `None`, nothing.
     pub(crate) fn arrived(&mut self, key: ChunkKey, bytes: Option<usize>, round: u64) {
         self.unloaded.remove(&key);

@@ -77,6 +77,14 @@ impl World {
         self.layers.iter().map(|layer| layer.ledger().resident().len()).sum()
     }
 
+    /// A box around the chunks that have base tiles, found without loading any. Brushes have no part in it.
+    pub fn chunk_bounds(&self) -> Option<CellBox> {
+        self.layers[..tilecraft_grid::Slot::COUNT]
+            .iter()
+            .filter_map(|layer| layer.ledger().bounds())
+            .reduce(CellBox::union)
+    }
+
     /// Reads and decodes the chunks that a call said it lacked, in parallel.
     ///
     /// # Errors

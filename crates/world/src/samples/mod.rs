@@ -13,8 +13,10 @@
 //! ```
 
 mod countryside;
+mod hills;
 mod site;
 mod valley;
 
 pub use countryside::{Countryside, Viewpoint};
+pub use hills::Hills;
 pub use valley::valley;

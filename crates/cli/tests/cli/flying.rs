@@ -1,0 +1,37 @@
+use crate::Folder;
+
+fn fly(folder: &Folder, what: &str) -> serde_json::Value {
+    serde_json::from_str(&folder.ok(&format!("fly {what} --radius 48 --speed 8000 --fps 1000 --json")))
+        .unwrap()
+}
+
+#[test]
+fn a_flight_reports_what_it_loaded_with_threads_and_without() {
+    let folder = Folder::with_world("fill 0,0,0 639,3,31 grass");
+    for threads in [0, 2] {
+        let report = fly(&folder, &format!("w.tcw --threads {threads} --budget 10000000"));
+        let number = |name: &str| report[name].as_f64().unwrap();
+        assert!(
+            number("loads") >= 2.0 && number("most_shown") < 9.0 && number("failures") == 0.0,
+            "{report}"
+        );
+        assert!(
+            number("median_ms") <= number("p99_ms") && number("p99_ms") <= number("worst_ms"),
+            "{report}"
+        );
+        assert!(threads > 0 || number("unloads") > 10.0, "{report}");
+    }
+    assert!(fly(&folder, "--hills 1e12 --distance 16")["loads"].as_u64().unwrap() >= 8);
+    folder.ok("new empty.tcw");
+    assert!(folder.ok("fly empty.tcw --speed 8000").contains("0 loaded"));
+    folder.fails("fly w.tcw --memory 1KB", 2, "write a size");
+}
+
+#[test]
+fn hills_have_at_least_the_cells_asked_for() {
+    let folder = Folder::new();
+    folder.ok("new w.tcw --hills 2e7 --memory 16MB");
+    let info = folder.info("w.tcw");
+    assert!((20_000_000..24_000_000).contains(&info["cells"].as_u64().unwrap()), "{info}");
+    assert_eq!(folder.files(), ["w.tcw"]);
+}
