@@ -3,13 +3,13 @@
 mod area;
 mod groups;
 mod marks;
+mod moved;
 mod network;
 mod placements;
 mod prefabs;
 
 use crate::scene::Scene;
 use crate::{BrushError, Pose, schema};
-use rustc_hash::FxHashSet;
 use std::fmt;
 use tilecraft_morsels::{Edit, IdSource, NAME, Object, ObjectId, ObjectRef, Snapshot, Transaction, Value};
 
@@ -23,12 +23,12 @@ pub struct BrushEdit<'a> {
     scene: &'a Scene,
     edit: Edit<'a>,
     /// The edges that the scene's index lacks or has in the wrong place.
-    moved_edges: FxHashSet<ObjectId>,
+    moved_edges: moved::MovedEdges,
 }
 
 impl<'a> BrushEdit<'a> {
     pub(crate) fn new(scene: &'a Scene, ids: &'a mut dyn IdSource) -> Self {
-        Self { scene, edit: scene.placements.stored.edit(ids), moved_edges: FxHashSet::default() }
+        Self { scene, edit: scene.placements.stored.edit(ids), moved_edges: Default::default() }
     }
 
     /// The changes made.

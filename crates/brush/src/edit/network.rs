@@ -257,8 +257,10 @@ impl BrushEdit<'_> {
     /// The edges of a network through a column, in an order that does not depend on their ids.
     fn edges_through(&self, network: ObjectId, column: Column) -> Vec<Edge> {
         let indexed = self.scene.edges_in(Rect::at(column)).map(|edge| edge.id);
-        let mut edges: Vec<_> =
-            indexed.chain(self.moved_edges.iter().copied()).filter_map(|id| self.read(id).ok()).collect();
+        let mut edges: Vec<_> = indexed
+            .chain(self.moved_edges.near(column, |id| self.read(id).ok()))
+            .filter_map(|id| self.read(id).ok())
+            .collect();
         edges.retain(|edge| edge.brush == network && edge.line.contains(column));
         edges.sort_by_key(|edge| (edge.line, edge.ends.map(|end| end.at), edge.id));
         edges.dedup();

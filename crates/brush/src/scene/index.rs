@@ -41,7 +41,7 @@ impl RTreeObject for Entry {
 pub(crate) struct Index(RTree<Entry>);
 
 impl Index {
-    pub(super) fn insert(&mut self, entries: Vec<Entry>) {
+    pub(crate) fn insert(&mut self, entries: Vec<Entry>) {
         if self.0.size() == 0 {
             self.0 = RTree::bulk_load(entries);
         } else {

@@ -5,14 +5,13 @@ mod load;
 mod placements;
 mod spread;
 
-pub(crate) use index::Item;
+pub(crate) use index::{Entry, Index, Item};
 pub(crate) use load::read_edge;
 
 use crate::prefab::Stamp;
 use crate::rules::StyleRules;
 use crate::space::Line;
 use crate::{Column, Diagnostic, Dice, Point, Rect, Rules, Shape};
-use index::Index;
 use placements::Placements;
 use rustc_hash::FxHashMap;
 use std::{cmp::Ordering, collections::BTreeMap, sync::Arc};
