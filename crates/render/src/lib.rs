@@ -28,10 +28,12 @@
 mod camera;
 mod cpu;
 mod image;
+mod overview;
 mod scene;
 mod sheet;
 
 pub use camera::Camera;
 pub use image::{Image, Picture, PictureSizeError};
+pub use overview::Overview;
 pub use scene::Scene;
 pub use sheet::draw_sheet;

@@ -4,7 +4,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tilecraft::cubegroup::{MeshOptions, Mesher, Neighbourhood, Quads};
 use tilecraft::grid::{Chunk, Collision, KindTable, Map};
-use tilecraft::{CellBox, CellPos, ChunkKey, ChunkSize, ComposedChunk, Fragment, Slot, Tile, Transaction, View, World, WorldError};
+use tilecraft::{
+    CellBox, CellPos, ChunkKey, ChunkSize, ComposedChunk, Fragment, Slot, Tile, Transaction, View, World,
+    WorldError,
+};
 
 /// What a scene takes for each quad and each instance, hierarchies included.
 const QUAD_BYTES: usize = 200;
@@ -29,7 +32,12 @@ impl Overview {
     ///
     /// # Errors
     /// If a chunk cannot be loaded.
-    pub fn if_needed_blocking(world: &mut World, area: CellBox, bytes: usize, progress: impl Fn(u64, u64)) -> Result<Option<Self>, WorldError> {
+    pub fn if_needed_blocking(
+        world: &mut World,
+        area: CellBox,
+        bytes: usize,
+        progress: impl Fn(u64, u64),
+    ) -> Result<Option<Self>, WorldError> {
         let (size, mut needed) = (world.chunk_size(), 0);
         world.scan_chunks_blocking(area, View::Composed, |world, chunks, (done, total)| {
             let cost = |tools: &mut _, (key, chunk): &(ChunkKey, ComposedChunk)| {
@@ -47,15 +55,24 @@ impl Overview {
         Self::of_blocking(world, area, factor, |done, total| progress(total + done, 2 * total)).map(Some)
     }
 
-    fn of_blocking(world: &mut World, area: CellBox, factor: u32, progress: impl Fn(u64, u64)) -> Result<Self, WorldError> {
+    fn of_blocking(
+        world: &mut World,
+        area: CellBox,
+        factor: u32,
+        progress: impl Fn(u64, u64),
+    ) -> Result<Self, WorldError> {
         let (size, settings) = (world.chunk_size(), world.settings().clone());
-        let settings = settings.with_chunk_size(ChunkSize::DEFAULT).with_cell_size(world.cell_size().map(|side| side * factor as f32));
+        let settings = settings
+            .with_chunk_size(ChunkSize::DEFAULT)
+            .with_cell_size(world.cell_size().map(|side| side * factor as f32));
         let mut coarse = Fragment::new(ChunkSize::DEFAULT);
         coarse.kinds = world.kinds().clone();
         let mut cubes = FxHashMap::default();
         world.scan_chunks_blocking(area, View::Composed, |world, chunks, (done, total)| {
             for group in chunks.chunks(64) {
-                let tops = group.par_iter().map(|(key, chunk)| topmost(chunk, world.kinds(), (size, *key), area, factor));
+                let tops = group
+                    .par_iter()
+                    .map(|(key, chunk)| topmost(chunk, world.kinds(), (size, *key), area, factor));
                 for (cell, tile) in tops.collect::<Vec<_>>().into_iter().flatten() {
                     let cube = match cubes.get(&tile) {
                         Some(cube) => *cube,
@@ -81,24 +98,39 @@ impl Overview {
 fn cost(chunk: &ComposedChunk, kinds: &KindTable, (mesher, quads): &mut (Mesher, Quads)) -> usize {
     quads.clear();
     // Standing in for its own neighbours, a chunk hides about as many border faces as they do.
-    if let Some(Ok(chunks)) = chunk.slot(Slot::Body).map(|body| Neighbourhood::new(&**body, |[_, y, _]| (y == 0).then_some(&**body))) {
+    if let Some(Ok(chunks)) = chunk
+        .slot(Slot::Body)
+        .map(|body| Neighbourhood::new(&**body, |[_, y, _]| (y == 0).then_some(&**body)))
+    {
         mesher.mesh_chunk(&chunks, kinds, MeshOptions::GREEDY, quads);
     }
-    let cells: usize = Slot::ALL.into_iter().filter_map(|slot| chunk.slot(slot)).map(|tiles| tiles.heap_bytes()).sum();
+    let cells: usize =
+        Slot::ALL.into_iter().filter_map(|slot| chunk.slot(slot)).map(|tiles| tiles.heap_bytes()).sum();
     cells + quads.len() * QUAD_BYTES + chunk.batches(kinds).len() * INSTANCE_BYTES
 }
 
 /// The topmost tile of a chunk in each coarse cell. What one walks through, such as a flower, is too small to count.
-fn topmost(chunk: &ComposedChunk, kinds: &KindTable, (size, key): (ChunkSize, ChunkKey), area: CellBox, factor: u32) -> Vec<(CellPos, Tile)> {
+fn topmost(
+    chunk: &ComposedChunk,
+    kinds: &KindTable,
+    (size, key): (ChunkSize, ChunkKey),
+    area: CellBox,
+    factor: u32,
+) -> Vec<(CellPos, Tile)> {
     let Some(part) = size.clip(key, area) else { return Vec::new() };
-    let coarse = |local| size.join(key, local).map(|cell| CellPos::from(cell.to_array().map(|v| v.div_euclid(factor as i32))));
+    let coarse = |local| {
+        size.join(key, local).map(|cell| CellPos::from(cell.to_array().map(|v| v.div_euclid(factor as i32))))
+    };
     let mut tops: FxHashMap<CellPos, (i64, Tile)> = FxHashMap::default();
     for tiles in SHOWN.into_iter().filter_map(|slot| chunk.slot(slot)) {
         tiles.for_each_span(part, |span, &tile| {
             let kind = &kinds[tile.kind()];
-            let cells = coarse(span.min()).zip(coarse(span.max())).filter(|_| kind.cube().is_some() || kind.collision != Collision::None);
+            let cells = coarse(span.min())
+                .zip(coarse(span.max()))
+                .filter(|_| kind.cube().is_some() || kind.collision != Collision::None);
             for cell in cells.into_iter().flat_map(|(min, max)| CellBox::new(min, max).iter()) {
-                let y = (size.origin(key)[1] + i64::from(span.max().y)).min((i64::from(cell.y) + 1) * i64::from(factor) - 1);
+                let y = (size.origin(key)[1] + i64::from(span.max().y))
+                    .min((i64::from(cell.y) + 1) * i64::from(factor) - 1);
                 let top = tops.entry(cell).or_insert((y, tile));
                 if y >= top.0 {
                     *top = (y, tile);

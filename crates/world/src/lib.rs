@@ -43,6 +43,7 @@ struct Readme;
 
 mod clipboard;
 mod collide;
+mod colour;
 mod compose;
 pub mod document;
 mod edit;

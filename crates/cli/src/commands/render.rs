@@ -7,7 +7,7 @@ use anyhow::Result;
 use std::path::{Path, PathBuf};
 use tilecraft::script::parse_cell;
 use tilecraft::{CellPos, World};
-use tilecraft_render::{Camera, Picture, Scene};
+use tilecraft_render::{Camera, Overview, Picture, Scene};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -62,7 +62,17 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     let mut world = crate::open::to_read(&args.world)?;
     crate::art::load(&mut world);
-    let mut scene = Scene::of_area_blocking(&mut world, args.region.area(), progress("loading"))?;
+    let (mut area, cell_size) = (args.region.area(), world.cell_size());
+    if let Some(overview) =
+        Overview::if_needed_blocking(&mut world, area, crate::open::memory() / 2, progress("surveying"))?
+    {
+        let factor = overview.factor;
+        message(format_args!(
+            "note: drawn with {factor} cells to one, to fit in memory; for detail, use --region or --memory"
+        ));
+        (world, area) = (overview.world, tilecraft::CellBox::EVERYWHERE);
+    }
+    let mut scene = Scene::of_area_blocking(&mut world, area, progress("loading"))?;
     let mut camera = Camera::default();
     (camera.yaw, camera.pitch) = (args.yaw, args.pitch);
     match scene.bounds(&world) {
@@ -70,7 +80,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         None => message("note: there is nothing to draw but the sky"),
     }
     if let Some(target) = args.target {
-        camera = camera.looking_at(target, world.cell_size());
+        camera = camera.looking_at(target, cell_size);
     }
     camera.distance = args.distance.unwrap_or(camera.distance);
     draw(&mut scene, &world, &camera, &args.size, &args.out)

@@ -21,17 +21,28 @@ fn a_flight_reports_what_it_loaded_with_threads_and_without() {
         );
         assert!(threads > 0 || number("unloads") > 10.0, "{report}");
     }
-    assert!(fly(&folder, "--hills 1e12 --distance 16")["loads"].as_u64().unwrap() >= 8);
+    assert!(fly(&folder, "--hills 1e8 --distance 16")["loads"].as_u64().unwrap() >= 8);
     folder.ok("new empty.tcw");
     assert!(folder.ok("fly empty.tcw --speed 8000").contains("0 loaded"));
     folder.fails("fly w.tcw --memory 1KB", 2, "write a size");
 }
 
 #[test]
-fn hills_have_at_least_the_cells_asked_for() {
+fn hills_that_do_not_fit_in_memory_are_made_and_drawn() {
     let folder = Folder::new();
     folder.ok("new w.tcw --hills 2e7 --memory 16MB");
     let info = folder.info("w.tcw");
     assert!((20_000_000..24_000_000).contains(&info["cells"].as_u64().unwrap()), "{info}");
     assert_eq!(folder.files(), ["w.tcw"]);
+
+    // Too little memory gives a coarser picture of the same view.
+    let [fine, coarse] = ["2GB", "16MB"].map(|memory| {
+        let run = folder.run(&format!("render w.tcw w.png --size 32x18 --memory {memory}"), "");
+        let mut reader = png::Decoder::new(std::io::Cursor::new(folder.read("w.png"))).read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        reader.next_frame(&mut pixels).unwrap();
+        (run.err.contains("cells to one, to fit in memory"), pixels)
+    });
+    let difference: usize = fine.1.iter().zip(&coarse.1).map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
+    assert!(!fine.0 && coarse.0 && (1..fine.1.len() * 8).contains(&difference), "{difference}");
 }

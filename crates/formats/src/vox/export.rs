@@ -5,7 +5,7 @@ use super::graph::{MAX_REACH, MAX_VISITS};
 use super::reduce::reduce;
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
-use tilecraft::grid::{Chunk, Face, MaterialId};
+use tilecraft::grid::{Chunk, MaterialId};
 use tilecraft::{CellBox, CellPos, ChunkKey, ComposedChunk, Slot, Tile, View, World, WorldError};
 
 /// Index 0 is empty space.
@@ -131,47 +131,12 @@ impl Survey {
     }
 }
 
-/// The colour of a cube's top, or the mean colour of a model's surface.
-fn colour_of(world: &World, tile: Tile) -> [u8; 4] {
-    if let Some(cube) = world.kinds()[tile.kind()].cube() {
-        return world.kinds().materials()[cube.turned(tile.orientation()).material(Face::PosY).index()]
-            .colour;
-    }
-    let (mut sum, mut total) = ([0.0; 3], f64::MIN_POSITIVE);
-    for part in &world.model(tile).parts {
-        let texture = part.material.texture.as_ref();
-        for corners in
-            part.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| index as usize))
-        {
-            let [a, b, c] = corners.map(|index| part.positions[index]);
-            let [u, v] = [b, c].map(|corner| [0, 1, 2].map(|i| f64::from(corner[i] - a[i])));
-            let cross = |i: usize| u[(i + 1) % 3] * v[(i + 2) % 3] - u[(i + 2) % 3] * v[(i + 1) % 3];
-            let area = (0..3).map(|i| cross(i) * cross(i)).sum::<f64>().sqrt();
-            // A kit's texture is often a chart of colours, so look where the triangle lies on it.
-            let pixel = texture.zip(part.uvs.get(corners[0])).map(|(texture, uv)| {
-                let at =
-                    |axis: usize, side: u32| ((uv[axis].rem_euclid(1.0) * side as f32) as u32).min(side - 1);
-                texture.pixels()
-                    [(at(1, texture.height()) * texture.width() + at(0, texture.width())) as usize]
-            });
-            let factors = [Some(part.material.colour), pixel, part.colours.get(corners[0]).copied()];
-            let channel = |i: usize| {
-                factors.iter().flatten().fold(255.0, |value, own| value * f64::from(own[i]) / 255.0)
-            };
-            sum = std::array::from_fn(|i| sum[i] + area * channel(i));
-            total += area;
-        }
-    }
-    let [red, green, blue] = sum.map(|part| (part / total).round() as u8);
-    [red, green, blue, u8::MAX]
-}
-
 /// The palette, and each tile's index in it.
 fn palette(world: &World, survey: &Survey, notes: &mut Vec<String>) -> (Vec<[u8; 4]>, HashMap<Tile, u8>) {
     let (mut uses, mut colours) = (BTreeMap::new(), Vec::new());
     let (mut shaped, mut patterned, mut clear) = (0, 0, 0);
     for (&tile, &count) in &survey.tiles {
-        let (colour, cube) = (colour_of(world, tile), world.kinds()[tile.kind()].cube());
+        let (colour, cube) = (world.colour(tile), world.kinds()[tile.kind()].cube());
         *uses.entry(colour).or_default() += count;
         colours.push((tile, colour));
         let plain = |id: MaterialId| {

@@ -13,7 +13,7 @@ const WATER_LEVEL: i32 = 54;
 const CELLS_PER_COLUMN: u64 = 64;
 /// Woods and roads repeat after this many columns, and are laid up to this far.
 const PLOT: i32 = 512;
-const LAID: i32 = 64 * PLOT;
+const LAID: i32 = 16 * PLOT;
 
 /// Rolling hills and lakes over a square of columns from x = 0 and z = 0.
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ impl Hills {
         })
     }
 
-    /// Lays a wood and a bend of road in every 512 by 512 columns, up to 32,768 columns out.
+    /// Lays a wood and a bend of road in every 512 by 512 columns, up to 8,192 columns out.
     ///
     /// # Errors
     /// If the tileset lacks the styles `forest` and `road`.

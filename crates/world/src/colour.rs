@@ -1,0 +1,46 @@
+//! Tiles as single colours, for maps, voxel files and distant views.
+
+use crate::World;
+use tilecraft_grid::{Face, Kind, Tile};
+
+impl World {
+    /// One sRGB colour and opacity for a tile: that of a cube's top, or the mean of a model's surface.
+    pub fn colour(&self, tile: Tile) -> [u8; 4] {
+        let kind = self.kinds().get(tile.kind());
+        // A block's first micro-tile stands for all.
+        let tile = kind.and_then(|kind| kind.block()?.tiles().first()).map_or(tile, |(_, micro)| *micro);
+        let kind = self.kinds().get(tile.kind());
+        if let Some(cube) = kind.and_then(Kind::cube) {
+            return self.kinds().materials()[cube.turned(tile.orientation()).material(Face::PosY).index()]
+                .colour;
+        }
+        let (mut sum, mut total) = ([0.0; 3], f64::MIN_POSITIVE);
+        for part in &self.model(tile).parts {
+            let texture = part.material.texture.as_ref();
+            for corners in
+                part.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| index as usize))
+            {
+                let [a, b, c] = corners.map(|index| part.positions[index]);
+                let [u, v] = [b, c].map(|corner| [0, 1, 2].map(|i| f64::from(corner[i] - a[i])));
+                let cross = |i: usize| u[(i + 1) % 3] * v[(i + 2) % 3] - u[(i + 2) % 3] * v[(i + 1) % 3];
+                let area = (0..3).map(|i| cross(i) * cross(i)).sum::<f64>().sqrt();
+                // A kit's texture is often a chart of colours, so look where the triangle lies on it.
+                let pixel = texture.zip(part.uvs.get(corners[0])).map(|(texture, uv)| {
+                    let at = |axis: usize, side: u32| {
+                        ((uv[axis].rem_euclid(1.0) * side as f32) as u32).min(side - 1)
+                    };
+                    texture.pixels()
+                        [(at(1, texture.height()) * texture.width() + at(0, texture.width())) as usize]
+                });
+                let factors = [Some(part.material.colour), pixel, part.colours.get(corners[0]).copied()];
+                let channel = |i: usize| {
+                    factors.iter().flatten().fold(255.0, |value, own| value * f64::from(own[i]) / 255.0)
+                };
+                sum = std::array::from_fn(|i| sum[i] + area * channel(i));
+                total += area;
+            }
+        }
+        let [red, green, blue] = sum.map(|part| (part / total).round() as u8);
+        [red, green, blue, u8::MAX]
+    }
+}
