@@ -42,6 +42,8 @@
 //! A cell depends only on the styles, the brushes, the pins and the base columns within a
 //! [reach](Rules::reach): never on the order of edits, the chunk size, the platform or object ids.
 //!
+//! A placed prefab is a brush too: see [`BrushEdit::set_prefab`] and [`BrushEdit::place`].
+//!
 //! `brush` never opens a file, starts a thread or keeps a tile. Loading chunks, caching overlays and
 //! undo are left to `tilecraft`.
 //!

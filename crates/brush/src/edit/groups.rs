@@ -7,6 +7,9 @@ use crate::{BrushError, Group, Pose, schema};
 use std::collections::BTreeSet;
 use tilecraft_morsels::{Change, NAME, ObjectId, Snapshot};
 
+/// Beyond this many changes, objects are replaced whole.
+const MOST_SMALL_CHANGES: usize = 1024;
+
 impl BrushEdit<'_> {
     /// Makes copies of a group's objects in a pose, and returns them in the order of [`Group::roots`].
     ///
@@ -41,7 +44,22 @@ impl BrushEdit<'_> {
     /// Turns stored objects into others, with as few changes as that takes.
     pub(super) fn replace_things(&mut self, old: &Things, new: &Things) -> Result<(), BrushError> {
         let [old, new] = [old, new].map(|things| Snapshot::new().with_objects(things.0.clone()));
-        let changes = new?.changes_since(&old?);
+        let (old, new) = (old?, new?);
+        let mut changes = new.changes_since(&old);
+        // Adding a property costs as much as its object has, which for a large prefab would be quadratic.
+        if changes.len() > MOST_SMALL_CHANGES {
+            let ids = new.changed_since(&old);
+            let data = |snapshot: &Snapshot, id: &ObjectId| Some((*id, snapshot.object(*id)?.data().clone()));
+            let gone = ids
+                .iter()
+                .filter_map(|id| data(&old, id))
+                .map(|(object, data)| Change::Delete { object, data });
+            let come = ids
+                .iter()
+                .filter_map(|id| data(&new, id))
+                .map(|(object, data)| Change::Create { object, data });
+            changes = gone.chain(come).collect();
+        }
         self.moved_edges.extend(changes.changes().iter().flat_map(|change| {
             let users = self.edit.referrers(change.object()).map(|link| link.from);
             users.chain([change.object()]).collect::<Vec<_>>()

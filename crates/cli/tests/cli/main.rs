@@ -8,6 +8,7 @@ mod http;
 mod importing;
 mod kits;
 mod merging;
+mod prefabs;
 
 use std::io::Write;
 use std::path::PathBuf;

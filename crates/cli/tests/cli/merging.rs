@@ -148,3 +148,17 @@ fn every_command_takes_text_and_an_export_finds_its_tileset_from_another_folder(
     folder.ok("export out/w.tcw back.tct");
     assert!(folder.read("back.tct") == text && folder.read("w.tct") == text);
 }
+
+#[test]
+fn a_pack_keeps_its_tileset_through_text() {
+    let folder = Folder::new();
+    folder.write("set.toml", "[kinds.moss]\ncolour = \"#4f7d3a\"\n");
+    folder.ok("new w.tct --tileset set.toml");
+    folder.edit("w.tct", "fill 0,0,0 1,0,0 moss");
+    folder.ok("pack w.tct pack.tcw");
+    std::fs::remove_file(folder.path("set.toml")).unwrap();
+    folder.ok("export pack.tcw pack.tct");
+    folder.edit("pack.tct", "fill 2,0,0 2,0,0 moss");
+    assert_eq!(folder.ok("diff pack.tcw pack.tct"), "body 2,0,0: added moss\n");
+    assert_eq!(folder.ok("check pack.tct"), "ok: 1 chunks, 0 warning(s)\n");
+}

@@ -45,6 +45,12 @@ impl Extra {
         Ok(all)
     }
 
+    /// Whether it is a server's memory of its clients. That is no part of what anyone made, so it is never
+    /// a difference, and a merge keeps ours.
+    pub(super) fn is_bookkeeping(&self) -> bool {
+        matches!(self, Self::Blob(name) if name.starts_with("live/"))
+    }
+
     pub(super) fn read(&self, document: &Document) -> Result<Option<Data>, FileError> {
         Ok(match self {
             Self::Blob(name) => document.reader.blob(name)?.map(|bytes| Data { bytes, ..Data::default() }),

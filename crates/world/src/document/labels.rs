@@ -99,6 +99,21 @@ pub(super) fn mark(record: &Record) -> String {
     format!("{kind}{}{}", number('@', "orientation"), number('#', "appearance"))
 }
 
+/// Where a placement is, and how it is turned.
+pub(super) fn pose(record: &Record) -> String {
+    let at = record.text("at").unwrap_or("nowhere");
+    match record.object.value("orientation") {
+        Some(Value::Integer(turn)) => format!("{at} in orientation {turn}"),
+        _ => at.to_owned(),
+    }
+}
+
+/// Whether a property is a cell of a prefab, or one that a placement overrides.
+pub(super) fn is_cell(record: &Record, property: &str) -> bool {
+    matches!(record.type_name(), "brush.prefab" | "brush.placement")
+        && property.rsplit_once(' ').is_some_and(|(_, cell)| crate::script::parse_cell(cell).is_ok())
+}
+
 /// The names of the properties that any of `records` has.
 pub(super) fn properties<'a>(records: impl IntoIterator<Item = &'a Record>) -> BTreeSet<&'a Name> {
     records.into_iter().flat_map(|record| record.object.properties().map(|(name, _)| name)).collect()

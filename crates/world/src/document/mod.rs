@@ -119,6 +119,12 @@ impl Document {
     /// If one of those is damaged.
     pub fn from_reader(reader: FileReader) -> Result<Self, WorldError> {
         let invalid = |blob, what: String| damaged_blob(&reader, blob, ReadError::invalid(0, what));
+        if reader.blob(storage::SAVEGAME_BLOB)?.is_some() {
+            let name = reader.source().name();
+            return Err(WorldError::Savegame(format!(
+                "{name} is a savegame, which has no text form and cannot be merged"
+            )));
+        }
         let settings: Settings = read_blob(&reader, SETTINGS_BLOB)?
             .ok_or_else(|| invalid(SETTINGS_BLOB, "it is missing".into()))?;
         settings.check().map_err(|error| invalid(SETTINGS_BLOB, error.to_string()))?;

@@ -16,6 +16,7 @@ pub use check::{Findings, Salvaged};
 pub use save::{SaveJob, SaveOutcome, Saved};
 
 pub(crate) use kinds::{Numbering, StoredKind};
+pub(crate) use savegame::SAVEGAME_BLOB;
 
 pub(crate) use savegame::Level;
 

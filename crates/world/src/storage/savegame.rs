@@ -12,7 +12,7 @@ use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, KindTable, PackedChunk, Slot};
 use tilecraft_morsels::{Change, Name, Object, ObjectId, Snapshot, Value};
 
 /// Marks a savegame, and holds its chunk size.
-pub(super) const SAVEGAME_BLOB: &str = "savegame";
+pub(crate) const SAVEGAME_BLOB: &str = "savegame";
 /// Before a map's name: the cells that the player filled, and those that the player emptied.
 pub(super) const FILLED: &str = "filled/";
 pub(super) const EMPTIED: &str = "emptied/";

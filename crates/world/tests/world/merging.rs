@@ -357,3 +357,69 @@ fn saving_over_a_changed_file_refuses_and_can_then_merge() {
         );
     }
 }
+
+#[test]
+fn halves_of_two_rotations_are_never_joined() {
+    let [conflicts, kept, _] =
+        merged(|world| set(world, id(1), "rotation.x", 1.0), |world| set(world, id(1), "rotation.y", 1.0));
+    assert_eq!(conflicts, ["chest `vault`: ours turned it, theirs turned it"]);
+    assert_eq!(kept, ["chest `vault`: rotation.x set to 1.0"]);
+}
+
+#[test]
+fn a_diff_tells_of_prefabs_by_their_cells() {
+    let old = edited(&base(), scripted("prefab slab 0,0,0 1,0,0\nplace a slab 0,5,0"));
+    assert_eq!(
+        changes(&base(), &old),
+        [
+            "placement `a`: added (at \"0,5,0\", prefab `slab`)",
+            "prefab `slab`: added (size \"2,1,1\", 2 cells)",
+        ]
+    );
+    assert_eq!(
+        changes(&old, &edited(&old, scripted("prefab-set slab 1,0,0 sand\noverride a 0,5,0 dirt"))),
+        [
+            "placement `a`: in body 0,0,0, the prefab's became dirt",
+            "prefab `slab`: in body 1,0,0, grass became sand",
+        ]
+    );
+}
+
+#[test]
+fn micro_tiles_go_through_text_and_merge_by_block() {
+    let brick = |x: i32| {
+        let pos = tilecraft::grid::MicroPos::new([3, 3, 0]).unwrap();
+        tilecraft::MicroTile { slot: tilecraft::Slot::WallZ, cell: [x, 1, 0].into(), pos }
+    };
+    let old = edited(&base(), scripted("fill 0,1,0 1,1,0 wall.bricks"));
+    let [ours, theirs] = [0, 1].map(|x| {
+        let restyled = edited(&old, |world| {
+            let restyling = world.blocking(|world| world.restyling([(brick(x), 3 + x as u8)])).unwrap();
+            world.apply_blocking(&restyling).unwrap();
+        });
+        Document::from_bytes("w", restyled.to_text().unwrap()).unwrap()
+    });
+    let merged = merge(&old, &ours, &theirs, Side::Ours).unwrap();
+    assert_eq!(merged.conflicts(), []);
+    let mut world = open(&merged.document().unwrap());
+    run(&mut world, "copy 0,1,0 1,1,0\npaste 20,1,0 --turn 2");
+    let turned = tilecraft::MicroTile { cell: [20, 1, 1].into(), ..brick(0) };
+    for (brick, look) in [(brick(0), 3), (brick(1), 4), (turned, 4)] {
+        let found = world.blocking(|world| world.micro_tiles(brick.slot, brick.cell)).unwrap();
+        assert!(found.contains(&(brick, look)), "{brick:?}");
+    }
+}
+
+#[test]
+fn what_a_server_remembers_is_no_difference_and_no_conflict() {
+    let served = |memory: &'static str| {
+        let mut batch = Batch::new();
+        batch.put_blob("live/sessions", memory);
+        let file = WorldFile::create_copy(MemoryStorage::new(), base().reader(), &batch).unwrap();
+        Document::from_reader(file.reader().clone()).unwrap()
+    };
+    assert_eq!(changes(&served("a"), &served("b")), [""; 0]);
+    let merged = merge(&base(), &served("a"), &served("b"), Side::Theirs).unwrap();
+    assert_eq!(merged.conflicts(), []);
+    assert_eq!(merged.document().unwrap().reader().blob("live/sessions").unwrap().unwrap(), "a");
+}

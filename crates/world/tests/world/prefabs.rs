@@ -371,3 +371,31 @@ fn check_reports_broken_references_orphans_and_unused_kinds() {
     assert_eq!(findings.notes[0], "prefab `hut` is placed nowhere");
     assert!(findings.notes[1].contains("`grass`") && !findings.notes[1].contains("`sand`"));
 }
+
+#[test]
+fn a_stream_follows_the_tiles_and_the_objects_of_a_prefab() {
+    let (mut world, viewer) = (with_hut(), tilecraft::stream::Viewer::sphere([0.0; 3], 60.0));
+    run(&mut world, "place a hut 0,0,0\nplace b hut 24,0,0");
+    let mut host = crate::host::Host::of_tiles(&mut world);
+    host.look(&mut world, viewer.clone());
+    let (template, keys) = (named(&world, "chest"), [[0, 0, 0].into(), [3, 0, 0].into()]);
+    set(&mut world, template, "gold", 4);
+    assert_eq!(host.look(&mut world, viewer.clone()), keys);
+    let is_rich = |placed: &Placed| placed.object.value("gold") == Some(&4.into());
+    assert!(keys.iter().all(|key| host.mirror[key].objects.iter().any(is_rich)));
+
+    run(&mut world, "prefab-set hut 3,0,1 water");
+    assert_eq!(host.look(&mut world, viewer), keys);
+    let water = world.tile("water").ok();
+    assert!(keys.iter().all(|key| host.tiles()[key].tile(Slot::Body, [3, 0, 1].into()) == water));
+}
+
+#[test]
+fn a_large_prefab_is_replaced_whole_and_stays_linked() {
+    let mut world = small_world();
+    run(
+        &mut world,
+        "fill 0,0,0 39,0,39 sand\nprefab slab --tile stone\nplace a slab 0,9,0\nprefab slab 0,0,0 39,0,39",
+    );
+    assert_eq!(kind_at(&mut world, Slot::Body, [39, 9, 39]), "sand");
+}

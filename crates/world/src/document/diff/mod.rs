@@ -70,7 +70,7 @@ pub fn diff(old: &Document, new: &Document) -> Result<Vec<Difference>, WorldErro
     for map in map_names(&worlds.documents) {
         compare_map(&worlds, map, &mut found)?;
     }
-    for extra in Extra::all(&worlds.documents)? {
+    for extra in Extra::all(&worlds.documents)?.into_iter().filter(|extra| !extra.is_bookkeeping()) {
         found.extend(fate(extra.read(&old)?, extra.read(new)?).map(|change| Difference::new(extra, change)));
     }
     Ok(found)

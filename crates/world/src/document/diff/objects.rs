@@ -4,7 +4,7 @@ use super::Difference;
 use crate::document::labels::{self, is_mark};
 use crate::document::records::{self, Record, Records};
 use std::collections::BTreeMap;
-use tilecraft_morsels::{NAME, ObjectId, Snapshot, Value};
+use tilecraft_morsels::{NAME, Name, ObjectId, Snapshot, Value};
 
 /// How many properties of an object that comes or goes are told.
 const MOST_PROPERTIES: usize = 6;
@@ -47,14 +47,18 @@ fn summary<'a>(records: &Records, record: &Record, parts: impl Iterator<Item = &
         return format!(" ({})", labels::mark(record));
     }
     let told_already = matches!(record.type_name(), "brush.node" | "brush.edge");
-    let properties: Vec<_> =
-        record.object.properties().filter(|(name, _)| **name != NAME.name() && !told_already).collect();
-    let shown = properties.iter().take(MOST_PROPERTIES);
-    let mut facts: Vec<_> =
-        shown.map(|(name, value)| format!("{name} {}", labels::value(records, Some(value)))).collect();
+    let (cells, properties): (Vec<_>, Vec<_>) = (record.object.properties())
+        .filter(|(name, _)| **name != NAME.name() && !told_already)
+        .partition(|(name, _)| labels::is_cell(record, name));
+    let fact = |(name, value): &(&Name, &Value)| match labels::value(records, Some(value)) {
+        value if value.starts_with(&format!("{name} ")) => value,
+        value => format!("{name} {value}"),
+    };
+    let mut facts: Vec<_> = properties.iter().take(MOST_PROPERTIES).map(fact).collect();
     facts.extend(
         (properties.len() > facts.len()).then(|| format!("and {} more", properties.len() - facts.len())),
     );
+    facts.extend((!cells.is_empty()).then(|| labels::count(cells.len() as u128, "cell")));
     let mut counts: BTreeMap<_, u128> = BTreeMap::new();
     parts.for_each(|part| *counts.entry(labels::noun(part)).or_default() += 1);
     facts.extend(counts.into_iter().map(|(noun, count)| labels::count(count, noun)));
@@ -77,6 +81,15 @@ fn changes((old, before): (&Records, &Record), (new, after): (&Records, &Record)
         let (was, is) = (before.object.value(name), after.object.value(name));
         match (name.as_str(), was, is) {
             _ if was == is => {}
+            _ if labels::is_cell(before, name) => {
+                let cell = |value: Option<&Value>| match value {
+                    Some(Value::String(tile)) => if tile.is_empty() { "empty" } else { tile }.to_owned(),
+                    None if before.type_name() == "brush.placement" => "the prefab's".to_owned(),
+                    None => "nothing".to_owned(),
+                    data => labels::value(new, data),
+                };
+                changes.push(format!("in {name}, {} became {}", cell(was), cell(is)));
+            }
             ("name", _, Some(Value::String(to))) if is_mark(before) => changes.push(format!("moved to {to}")),
             ("name", _, Some(Value::String(to))) => changes.push(format!("renamed to `{to}`")),
             ("at", _, Some(Value::String(to))) if is_brush => changes.push(format!("moved to {to}")),

@@ -169,7 +169,7 @@ pub fn merge(
     if kinds != ours.kinds.stored && (!changes.is_empty() || kinds.iter().enumerate().any(is_redefined)) {
         changes.put_blob(KINDS_BLOB, to_bytes(&kinds).map_err(FileError::from)?);
     }
-    for extra in Extra::all(&worlds.documents)? {
+    for extra in Extra::all(&worlds.documents)?.into_iter().filter(|extra| !extra.is_bookkeeping()) {
         let mut values = [extra.read(ours)?, extra.read(&theirs)?, extra.read(&base)?];
         if referee.choose_whole(&extra, &values) == THEIRS {
             extra.write(values[THEIRS].take(), &mut changes);

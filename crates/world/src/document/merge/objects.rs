@@ -75,10 +75,15 @@ impl Merging<'_> {
         };
         let owner = owners[self.choose((id, None), &owners, new_owner)].clone();
 
-        // A kind from one side in the orientation from the other is a tile that neither chose.
-        let tiles = records.map(labels::mark);
-        let tile =
-            is_mark(ours).then(|| self.choose((id, None), &tiles, |side| format!("put {}", tiles[side])));
+        let bound = bound_together(ours);
+        let sets =
+            records.map(|record| bound.iter().map(|name| record.object.value(name)).collect::<Vec<_>>());
+        let deed = |side: usize| match ours.type_name() {
+            _ if is_mark(ours) => format!("put {}", labels::mark(records[side])),
+            "brush.placement" => format!("moved it to {}", labels::pose(records[side])),
+            _ => "turned it".to_owned(),
+        };
+        let of_bound = self.choose((id, None), &sets, deed);
         let mut properties = Vec::new();
         for name in labels::properties(records) {
             let values = records.map(|record| record.object.value(name));
@@ -88,14 +93,24 @@ impl Merging<'_> {
                 Some(Value::String(to)) if is_node => format!("moved it to {to}"),
                 value => format!("set it to {}", labels::value(&all[side], value)),
             };
-            let value = match (tile, name.as_str(), members(values)) {
-                (Some(side), "kind" | "orientation" | "appearance", _) => values[side].cloned(),
-                (_, _, Some(set)) => Some(set),
+            let value = match members(values) {
+                _ if bound.contains(&name.as_str()) => values[of_bound].cloned(),
+                Some(set) => Some(set),
                 _ => values[self.choose((id, (!is_node).then_some(name)), &values, deed)].cloned(),
             };
             properties.extend(value.map(|value| (name.clone(), value)));
         }
         Record { object: Object::from_properties(ours.object.type_name(), properties), owner }
+    }
+}
+
+/// The properties that mean something only together. A kind from one side in the orientation from the
+/// other is a tile that neither chose, and halves of two quaternions are no rotation at all.
+fn bound_together(record: &Record) -> &'static [&'static str] {
+    match record.type_name() {
+        _ if is_mark(record) => &["kind", "orientation", "appearance"],
+        "brush.placement" => &["at", "orientation"],
+        _ => &["rotation.x", "rotation.y", "rotation.z", "rotation.w"],
     }
 }
 
