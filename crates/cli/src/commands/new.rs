@@ -1,8 +1,9 @@
 //! `tilecraft new`.
 
 use crate::args::NewWorld;
+use anyhow::Context;
 use std::path::PathBuf;
-use tilecraft::samples::Hills;
+use tilecraft::samples::{Dungeon, Hills};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -11,6 +12,9 @@ pub(crate) struct Args {
     /// Begin with hills, woods and roads of this many cells, such as 1e9
     #[arg(long, value_name = "CELLS", value_parser = cells)]
     hills: Option<u64>,
+    /// Begin with the sample dungeon: rooms, corridors and prefabs, with stairs, a key and a gate
+    #[arg(long, conflicts_with = "hills")]
+    dungeon: bool,
     #[command(flatten)]
     new: NewWorld,
 }
@@ -21,6 +25,9 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         let hills = Hills::new(&world, cells)?;
         world.generate_blocking(&hills, crate::output::progress("making hills"))?;
         world.edit_brushes(|edit| hills.lay(edit))?;
+    }
+    if args.dungeon {
+        Dungeon::build_blocking(&mut world).context("cannot build the dungeon")?;
     }
     args.new.save(&mut world, &args.world)
 }

@@ -24,3 +24,11 @@ fn the_demo_runs_on_the_smallest_ground() {
     folder.ok("demo --ground dot.png --out here --size 16x9");
     assert_eq!(folder.info("here/valley.tcw")["cells"], 5);
 }
+
+#[test]
+fn the_sample_dungeon_is_a_sound_world() {
+    let folder = Folder::new();
+    folder.ok("new d.tcw --dungeon");
+    folder.ok("check d.tcw");
+    assert_eq!(folder.ok("dump d.tcw --region 19,1,3 19,1,3").matches("wall_x\tgate\t").count(), 1);
+}

@@ -17,8 +17,8 @@ use tilecraft::{CellBox, Terrain};
 const MAX_HEIGHT: f64 = 1e6;
 /// Ground that rises less than this many cells gets no snow.
 const SNOWY_RELIEF: i32 = 48;
-/// How many columns of a band are built at once.
-const PART_WIDTH: u32 = 2048;
+/// About how many cells of a band are built at once.
+const PART_CELLS: u64 = 1 << 24;
 
 /// What a pixel means. A PNG does not say.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -162,6 +162,8 @@ pub(crate) fn import(
     out.notes.push(format!("at {scale} cells a {unit}, the surface lies from y = {low} to {high}"));
     out.note_count(holes, |holes| format!("{holes} transparent pixel(s) became holes"));
 
+    let columns = PART_CELLS / (u64::from(size.z()) * bounds.size()[1].max(size.y().into()));
+    let part_width = (columns as u32).max(1).next_multiple_of(size.x());
     // A column's cover depends on its neighbours, so a band has one more row on each side.
     let (mut rows, mut tops, mut first) = (Rows::open(input, encoding)?, Vec::new(), 0);
     for start in (0..depth).step_by(size.z() as usize) {
@@ -177,11 +179,10 @@ pub(crate) fn import(
         if high - low >= SNOWY_RELIEF {
             band = band.with_snow_line(low + (high - low) * 3 / 5);
         }
-        let part_width = size.x() * (PART_WIDTH / size.x()).max(1);
         for x in (0..width).step_by(part_width as usize) {
             let part = Rect::new([x as i32, start as i32], [(x + part_width - 1) as i32, end as i32 - 1]);
             band.build(part, &mut out.piece)?;
-            out.wrote(part_width as usize * size.z() as usize)?;
+            out.wrote(PART_CELLS as usize / 512)?;
         }
         out.progress(end.into(), depth.into());
     }

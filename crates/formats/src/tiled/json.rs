@@ -102,7 +102,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Json, A::Error> {
         // It becomes an element, with lists of children and attributes.
-        self.spend(7 * size_of::<Element>())?;
+        self.spend(4 * size_of::<Element>())?;
         let mut object = Vec::new();
         while let Some(key) = entries.next_key::<String>()? {
             let value = entries.next_value_seed(self.inner(&key)?)?;

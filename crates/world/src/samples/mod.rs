@@ -13,10 +13,12 @@
 //! ```
 
 mod countryside;
+mod dungeon;
 mod hills;
 mod site;
 mod valley;
 
 pub use countryside::{Countryside, Viewpoint};
+pub use dungeon::{Dungeon, DungeonError};
 pub use hills::Hills;
 pub use valley::valley;

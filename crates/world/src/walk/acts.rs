@@ -96,7 +96,7 @@ impl Walker {
         let Some(item) = cells.find_map(|cell| items::nearest(world, cell, self.before_feet())) else {
             return Ok(None);
         };
-        let transaction = items::picking_up(world, &self.name, item);
+        let (transaction, item) = items::picking_up(world, &self.name, item)?;
         apply(world, &transaction).map(|()| Some(Event::PickedUp(item)))
     }
 

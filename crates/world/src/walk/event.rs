@@ -41,7 +41,7 @@ pub enum Event {
     Locked(Door),
     /// It reached for the cell ahead and found no door. A game's levers and signs can answer this.
     Used(CellPos),
-    /// It picked an item up.
+    /// It picked an item up. One from a prefab has a new id.
     PickedUp(ObjectId),
     /// It put an item down.
     Dropped(ObjectId),

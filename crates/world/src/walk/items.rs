@@ -4,7 +4,9 @@
 //! whatever refers to it still does.
 
 use crate::placed::Placed;
-use crate::{Transaction, World};
+use crate::{Transaction, World, WorldError};
+use std::collections::BTreeMap;
+use tilecraft_brush::BrushError;
 use tilecraft_grid::{CellBox, CellPos};
 use tilecraft_morsels::{Change, NAME, Object, ObjectId, ObjectRef, Value};
 
@@ -24,7 +26,8 @@ pub(super) fn carried<'a>(world: &'a World, name: &str) -> impl Iterator<Item = 
 /// The item in `cell` that is nearest to a point.
 pub(super) fn nearest(world: &World, cell: CellPos, to: [f64; 3]) -> Option<ObjectId> {
     let is_item = |placed: &Placed| {
-        world.objects().object(placed.id).and_then(|own| own.value("item")) == Some(&Value::Bool(true))
+        world.brushes().objects().object(placed.id).and_then(|own| own.value("item"))
+            == Some(&Value::Bool(true))
     };
     let distance = |placed: &Placed| {
         (0..3).map(|axis| (placed.transform.position[axis] - to[axis]).powi(2)).sum::<f64>()
@@ -37,7 +40,46 @@ fn only(item: ObjectId) -> Option<Value> {
     Some(Value::SubObjectSet([item].into()))
 }
 
-pub(super) fn picking_up(world: &mut World, name: &str, item: ObjectId) -> Transaction {
+/// Hides an object that a prefab shows, and stores a copy of it and of what it owns. Gives the copy's id.
+fn taking_from_prefab(world: &mut World, item: ObjectId) -> Result<(Transaction, ObjectId), WorldError> {
+    let shown = world.brushes().objects().clone();
+    let copies: BTreeMap<_, _> =
+        shown.subtree([item]).into_iter().map(|id| (id, world.ids.next_id())).collect();
+    let create = |original: ObjectRef<'_>| {
+        // What is stored cannot refer to the prefab's other objects, which are not.
+        let can_link = |id| copies.contains_key(&id) || world.objects().contains(id);
+        let kept = original.data().properties().filter(|(_, value)| value.targets().all(can_link));
+        let values = kept.map(|(name, value)| {
+            (name.clone(), value.map_targets(|id| copies.get(&id).copied().unwrap_or(id)))
+        });
+        Change::Create {
+            object: copies[&original.id()],
+            data: Object::from_properties(original.type_name(), values),
+        }
+    };
+    let creates = copies.keys().filter_map(|&id| shown.object(id)).map(create).collect();
+    let brushes: Vec<_> = world.brushes().brushes().iter().map(|brush| brush.name().to_owned()).collect();
+    let (hide, _) = world.describing(|edit| {
+        let shows = |name: &&String| edit.override_object(name, item, None).is_ok();
+        brushes
+            .iter()
+            .find(shows)
+            .ok_or(BrushError::WrongObject { id: item, expected: "one that a placement shows" })
+    })?;
+    Ok((hide.change_objects(creates), copies[&item]))
+}
+
+/// Also gives the id that the item will be carried under.
+pub(super) fn picking_up(
+    world: &mut World,
+    name: &str,
+    item: ObjectId,
+) -> Result<(Transaction, ObjectId), WorldError> {
+    let (taking, item) = if world.objects().contains(item) {
+        (Transaction::new(), item)
+    } else {
+        taking_from_prefab(world, item)?
+    };
     let change = match carrier(world, name) {
         Some(carrier) => {
             Change::Set { object: carrier.id(), property: ITEMS.into(), old: None, new: only(item) }
@@ -48,7 +90,7 @@ pub(super) fn picking_up(world: &mut World, name: &str, item: ObjectId) -> Trans
             Change::Create { object: world.ids.next_id(), data }
         }
     };
-    tilecraft_morsels::Transaction::from_iter([change]).into()
+    Ok((taking.change_objects([change].into_iter().collect()), item))
 }
 
 /// `None` unless it is carried.

@@ -3,7 +3,7 @@
 use super::Facing;
 use super::tiles::Found;
 use crate::World;
-use tilecraft_grid::{CellPos, Collision, Corners, Face, Kind};
+use tilecraft_grid::{CellPos, Collision, Corners, Face, Kind, Look};
 
 /// The highest surface, in cells, that is stepped onto rather than bumped into.
 pub(super) const HIGHEST_STEP: f64 = 0.51;
@@ -78,7 +78,7 @@ impl Shape {
             }
             (_, Some(cube)) => Self::of_corners(cube.corners.turned(turn)),
             _ if kind.has_tag("walkable") => Self::Level(0.0),
-            (Collision::Mesh, _) => {
+            (Collision::Mesh, _) if matches!(kind.look, Look::Model(_)) => {
                 // A model turns about the centre of its own cell, and stands on the bottom of it.
                 let place = |[x, y, z]: [f32; 3]| {
                     let [x, y, z] = turn.apply([x, y - 0.5, z]);

@@ -4,6 +4,7 @@ use crate::{Saved, small_world};
 use std::time::Duration;
 use tilecraft::morsels::{Change, Object, ObjectId};
 use tilecraft::placed::Transform;
+use tilecraft::samples::Dungeon;
 use tilecraft::walk::{Action, Door, Easing, Event, Facing, Obstacle, Walker};
 use tilecraft::{CellBox, History, Orientation, Slot, Transaction, World, script};
 
@@ -384,4 +385,55 @@ fn a_damaged_chunk_is_an_error_and_the_ends_of_space_are_walls() {
     let mut world = small_world();
     assert_eq!(pass(&mut walker, &mut world, 1000), "fell landed:1");
     assert_eq!(play(&mut walker, &mut world, "wup"), "ledge");
+}
+
+fn dungeon() -> World {
+    let mut world = small_world();
+    Dungeon::build_blocking(&mut world).unwrap();
+    world
+}
+
+#[test]
+fn the_sample_dungeon_is_walked_from_its_entrance_to_the_gem() {
+    let saved = Saved::new(dungeon());
+    let (mut world, mut walker, mut events) = (saved.open(), Dungeon::walker(), Vec::new());
+    for action in Dungeon::walkthrough() {
+        walker.press(action);
+        while !walker.is_idle() {
+            events.extend(walker.update_blocking(&mut world, 16 * MS).unwrap());
+        }
+    }
+    events.retain(|event| !matches!(event, Event::Stepped { .. } | Event::Turned(_)));
+    assert_eq!(words(&world, &events), "opened took:key opened took:gem");
+    assert_eq!((walker.cell().to_array(), walker.carried(&world).count()), ([20, 1, 3], 2));
+    assert!(world.placed_in(CellBox::EVERYWHERE).is_empty(), "the prefab must no longer show the gem");
+    assert!(world.brush_diagnostics_blocking().unwrap().is_empty());
+    assert_eq!(play(&mut walker, &mut world, "xp").matches(':').count(), 2);
+}
+
+#[test]
+fn the_sample_dungeon_has_no_way_out_and_no_way_round_its_doors() {
+    let reach = |world: &mut World| {
+        let mut cells = vec![Dungeon::walker().cell()];
+        for index in 0.. {
+            let Some(&cell) = cells.get(index) else { break };
+            for facing in Facing::ALL {
+                let mut walker = Walker::new(cell, facing);
+                assert!(!play(&mut walker, world, "w").contains("fell"));
+                cells.extend((!cells.contains(&walker.cell())).then_some(walker.cell()));
+            }
+        }
+        cells.len()
+    };
+    let mut world = dungeon();
+    // The entrance, the hall and the gallery without their furniture, and the corridors.
+    let open_cells = (20 - 2) + (49 - 5) + (35 - 3) + 29;
+    assert_eq!(reach(&mut world), open_cells);
+    for (cell, side) in
+        [([12, 0, 13], Facing::South), ([18, 0, 11], Facing::East), ([18, 1, 3], Facing::East)]
+    {
+        let toggling = Door::beside(&mut world, cell, side).unwrap().unwrap().toggling(&mut world).unwrap();
+        world.apply(&toggling).unwrap();
+    }
+    assert_eq!(reach(&mut world), open_cells + 3 + 3 + 6);
 }
