@@ -54,6 +54,7 @@ pub struct Stream<T = ChunkContent> {
     /// The world gathers news for as long as this lives.
     watcher: Arc<()>,
     tileset: Arc<KindTable>,
+    kinds: Arc<KindTable>,
     /// Areas that are newly held, and then those of their base chunks that have not arrived.
     new_holds: Vec<CellBox>,
     held_needs: Vec<Need>,
@@ -81,6 +82,7 @@ impl<T: Send + 'static> Stream<T> {
             upkeep: Upkeep::default(),
             watcher: Arc::new(()),
             tileset: world.tileset().kinds().clone(),
+            kinds: world.kinds.clone(),
             new_holds: Vec::new(),
             held_needs: Vec::new(),
         };
@@ -122,6 +124,11 @@ impl<T: Send + 'static> Stream<T> {
             return Vec::new();
         }
         world.memory.round += 1;
+        let old = std::mem::replace(&mut self.kinds, world.kinds.clone());
+        // A texture that has just loaded may let through what its material hid.
+        if !Arc::ptr_eq(&old, &self.kinds) && !self.kinds.materials().starts_with(old.materials()) {
+            self.streamer.reload();
+        }
         self.pipeline.loads.collect(world, budget);
         self.pipeline.painting.collect(world, &self.pipeline.loads, budget);
         loop {
@@ -153,6 +160,7 @@ impl<T: Send + 'static> Stream<T> {
     pub fn is_settled(&self, world: &World, viewers: &[Viewer]) -> bool {
         let (patches, pipeline) = (&world.patches, &self.pipeline);
         self.streamer.is_settled(viewers)
+            && Arc::ptr_eq(&self.kinds, &world.kinds)
             && (patches.news.chunks.is_empty()
                 && patches.news.painted.is_empty()
                 && patches.stale().is_empty())

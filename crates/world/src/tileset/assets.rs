@@ -121,8 +121,8 @@ impl World {
         self.assets = Some(self.tileset().loader(self.tileset().source.clone(), workers, decode));
     }
 
-    /// Takes in the files that have finished loading. After an event, ask for [models](Self::model) again,
-    /// and mesh textured cubes again. With nothing loading, it does no work.
+    /// Takes in the files that have finished loading. After an event, ask for [models](Self::model) again.
+    /// A [`Stream`](crate::Stream) sends its chunks again by itself when a texture comes. With nothing loading, it does no work.
     pub fn update_assets(&mut self, budget: Budget) -> Vec<AssetEvent> {
         let events = self.assets.as_mut().map_or(Vec::new(), |loader| loader.update(budget));
         for event in &events {
