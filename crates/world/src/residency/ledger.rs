@@ -2,7 +2,7 @@
 
 use super::scratch::Spilled;
 use crate::{Generator, WorldError};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -29,9 +29,9 @@ pub(crate) struct Ledger {
     size: ChunkSize,
     /// The key y of every chunk that is stored or has been written to and may hold something.
     stacks: FxHashMap<StackKey, SmallVec<[i32; 4]>>,
+    /// How many those are.
+    listed: usize,
     generator: Option<Arc<dyn Generator>>,
-    /// Those of `stacks` that are not in memory.
-    unloaded: FxHashSet<ChunkKey>,
     /// This includes the generator's chunks that are known to be empty.
     resident: FxHashMap<ChunkKey, Resident>,
     bytes: usize,
@@ -53,13 +53,13 @@ impl Ledger {
         stored: Vec<ChunkKey>,
         generator: Option<Arc<dyn Generator>>,
     ) -> Self {
-        let (stacks, unloaded, resident, loading, failed, unsaved, spilled) = Default::default();
+        let (stacks, resident, loading, failed, unsaved, spilled) = Default::default();
         let mut ledger = Self {
             name,
             size,
             stacks,
+            listed: 0,
             generator,
-            unloaded,
             resident,
             bytes: 0,
             loading,
@@ -67,17 +67,19 @@ impl Ledger {
             unsaved,
             spilled,
         };
-        stored.iter().for_each(|&key| ledger.list(key, true));
-        Self { unloaded: stored.into_iter().collect(), ..ledger }
+        stored.into_iter().for_each(|key| ledger.list(key, true));
+        ledger
     }
 
     fn list(&mut self, key: ChunkKey, exists: bool) {
         let stack = self.stacks.entry(key.into()).or_default();
+        self.listed -= stack.len();
         match stack.binary_search(&key.y) {
             Err(at) if exists => stack.insert(at, key.y),
             Ok(at) if !exists => drop(stack.remove(at)),
             _ => {}
         }
+        self.listed += stack.len();
         if stack.is_empty() {
             self.stacks.remove(&key.into());
         }
@@ -99,12 +101,13 @@ impl Ledger {
 
     /// Whether the chunk may hold something and is not in memory.
     pub(crate) fn lacks(&self, key: ChunkKey) -> bool {
-        self.unloaded.contains(&key)
-            || (self.generator.is_some() && !self.resident.contains_key(&key) && self.is_generated(key))
+        let is_listed =
+            || self.stacks.get(&key.into()).is_some_and(|stack| stack.binary_search(&key.y).is_ok());
+        !self.lacks_nothing() && !self.resident.contains_key(&key) && (is_listed() || self.is_generated(key))
     }
 
     pub(crate) fn lacks_nothing(&self) -> bool {
-        self.unloaded.is_empty() && self.generator.is_none()
+        self.generator.is_none() && self.resident.len() == self.listed
     }
 
     /// Whether the map has no chunk anywhere.
@@ -163,7 +166,6 @@ impl Ledger {
 
     /// Notes what is now in memory for a chunk: so many bytes, or with `None`, nothing.
     pub(crate) fn arrived(&mut self, key: ChunkKey, bytes: Option<usize>, round: u64) {
-        self.unloaded.remove(&key);
         self.loading.remove(&key);
         self.failed.remove(&key);
         let old = if bytes.is_some() || self.is_generated(key) {
@@ -203,9 +205,6 @@ impl Ledger {
         }
         let Some(resident) = self.resident.remove(&key) else { return false };
         self.bytes -= resident.bytes;
-        if self.stacks.get(&key.into()).is_some_and(|stack| stack.contains(&key.y)) {
-            self.unloaded.insert(key);
-        }
         true
     }
 
