@@ -57,9 +57,10 @@ pub fn draw_sheet(mut world: World, progress: impl Fn(u64, u64)) -> Result<Image
 
 fn draw_panel(world: &mut World, panel: &Panel, [width, height]: [u32; 2]) -> Result<Image, WorldError> {
     let picture = Picture::new(width, height).expect("a panel has a fixed size");
-    let mut scene = Scene::of_area_blocking(world, panel.area, |_, _| {})?.without_ceilings();
-    let camera =
-        Camera { yaw: 20.0, pitch: if panel.outline.is_some() { 35.0 } else { 52.0 }, ..Camera::default() };
+    let scene = Scene::of_area_blocking(world, panel.area, |_, _| {})?;
+    let mut scene = if panel.outline.is_some() { scene } else { scene.without_ceilings() };
+    // Steep enough to see the face of a ramp that rises towards the eye.
+    let camera = Camera { yaw: 20.0, pitch: 55.0, ..Camera::default() };
     let bounds = scene.bounds(world).into_iter().chain(panel.outline).reduce(CellBox::union);
     let camera = camera.framing(bounds.unwrap_or(panel.area), world.cell_size(), &picture);
     let mut image = scene.draw(world, &camera, &picture, |_, _| {});

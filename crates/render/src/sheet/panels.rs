@@ -73,6 +73,21 @@ impl Site<'_> {
         self.world.edit_brushes(|edit| edit.set_area(&format!("{} {name}", self.x), style, &shape)).map(drop)
     }
 
+    /// A narrow path style, other than `but`, whose straight has a tag.
+    fn path_tagged(&self, tag: &str, but: &str) -> Option<String> {
+        let kinds = self.world.kinds();
+        let has_tag = |style: &Style| {
+            let Style::Path(path) = style else { return false };
+            path.straight
+                .0
+                .iter()
+                .filter_map(|piece| kinds.find(&piece.kind))
+                .any(|id| kinds[id].has_tag(tag))
+        };
+        let mut styles = self.world.tileset().styles().iter();
+        styles.find(|(name, style)| *name != but && has_tag(style)).map(|(name, _)| name.clone())
+    }
+
     fn junctions(&mut self, name: &str, style: &PathStyle) -> Result<(), WorldError> {
         let arm = 1 + style.width as i32;
         let (north, south, east, west) = ([0, -arm - 2], [0, arm + 2], [arm + 2, 0], [-arm - 2, 0]);
@@ -98,13 +113,13 @@ impl Site<'_> {
             self.path(name, &[[0, -40], [0, 40]])?;
         }
         let styles = self.world.tileset().styles().clone();
-        let others = styles.iter().filter_map(|(name, other)| match other {
+        let mut others = styles.iter().filter_map(|(name, other)| match other {
             Style::Path(other) if other.width == 1 || style.width > 1 => Some((name, other)),
             _ => None,
         });
         if !style.bridge.0.is_empty() {
             self.plot(format!("{name}: bridge"), arm)?;
-            match others.clone().find(|(_, other)| other.depth > 0 && other.rank < style.rank) {
+            match others.find(|(_, other)| other.depth > 0 && other.rank < style.rank) {
                 Some((river, _)) => self.path(river, &[west, east])?,
                 None => drop(self.world.apply(
                     &Transaction::new().erase(Slot::Body, self.cells([west[0], -1, 0], [east[0], 0, 0])),
@@ -113,16 +128,7 @@ impl Site<'_> {
             self.path(name, &[north, south])?;
         }
         for tag in style.crossings.keys() {
-            let kinds = self.world.kinds();
-            let has_tag = |other: &PathStyle| {
-                other
-                    .straight
-                    .0
-                    .iter()
-                    .filter_map(|piece| kinds.find(&piece.kind))
-                    .any(|id| kinds[id].has_tag(tag))
-            };
-            if let Some((other, _)) = others.clone().find(|(other, own)| *other != name && has_tag(own)) {
+            if let Some(other) = &self.path_tagged(tag, name) {
                 self.plot(format!("{name}: crossing {other}"), arm)?;
                 self.path(other, &[west, east])?;
                 self.path(name, &[north, south])?;
@@ -178,6 +184,10 @@ pub(super) fn junctions(world: &mut World) -> Result<Vec<Panel>, WorldError> {
             }
             _ => {
                 site.plot(name.clone(), 5)?;
+                let near = if let Style::Detail(detail) = style { detail.near.keys().next() } else { None };
+                if let Some(path) = near.and_then(|tag| site.path_tagged(tag, name)) {
+                    site.path(&path, &[[-7, 0], [7, 0]])?;
+                }
                 site.area("scatter", name, &rect([-5, -5], [5, 5]))?;
             }
         }
