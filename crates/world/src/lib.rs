@@ -35,6 +35,8 @@
 //! - `rayon` (default): loads, composes and saves in parallel, with the same results.
 //! - `zstd` (default): compresses with the C library.
 //! - `http`, `https`: worlds on a web server, by range requests.
+//! - `live`: the protocol of live editing, with no I/O. `live-sockets` adds its server and client, and
+//!   `live-tls` lets that client reach `wss://` URLs.
 //! - `glam032`: conversions to and from glam 0.32.
 
 #[cfg(all(doctest, feature = "fs"))]
@@ -50,6 +52,8 @@ mod edit;
 mod error;
 mod generator;
 mod layer;
+#[cfg(feature = "live")]
+pub mod live;
 mod micro;
 mod model;
 mod noise;

@@ -10,8 +10,11 @@ use tilecraft::script::{self, VerbError};
 #[derive(Debug, clap::Args)]
 #[command(after_help = verbs())]
 pub(crate) struct Args {
-    /// The .tcw or .tct file to change
+    /// The .tcw or .tct file to change, or the ws:// URL that `serve` printed
     world: PathBuf,
+    /// A server's token, unless its URL has it [default: $TILECRAFT_TOKEN]
+    #[arg(long)]
+    token: Option<String>,
     /// A file with one verb a line, or - for standard input. On any error nothing is saved
     #[arg(long, value_name = "FILE", conflicts_with = "verb")]
     script: Option<PathBuf>,
@@ -47,6 +50,9 @@ fn read_script(path: &Path) -> Result<(String, String)> {
 pub(crate) fn run(args: &Args) -> Result<()> {
     // Whoever writes to standard input may take a while, and need not keep the world locked meanwhile.
     let script = args.script.as_deref().map(read_script).transpose()?;
+    if let Some(url) = super::serve::url(&args.world) {
+        return super::serve::edit(url, args.token.as_deref(), args.clipboard.as_deref(), script, &args.verb);
+    }
     let mut world = crate::open::to_edit(&args.world)?;
     let clipboard = crate::clipboard::Kept::read(args.clipboard.as_deref(), &mut world)?;
     match script {

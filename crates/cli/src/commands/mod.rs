@@ -18,6 +18,7 @@ mod merge;
 mod new;
 mod pack;
 mod render;
+mod serve;
 mod tileset;
 
 #[derive(Debug, clap::Subcommand)]
@@ -32,6 +33,8 @@ pub(crate) enum Command {
     Export(export::Args),
     /// Change a world, by one verb or by a script of them
     Edit(edit::Args),
+    /// Let many programs edit a world at once, over WebSocket
+    Serve(serve::Args),
     /// List tiles, sorted by z, y, x: x y z slot kind orientation appearance, with tabs between
     Dump(dump::Args),
     /// Say what a world holds
@@ -66,6 +69,7 @@ impl Command {
             Self::Import(args) => import::run(&args),
             Self::Export(args) => export::run(&args),
             Self::Edit(args) => edit::run(&args),
+            Self::Serve(args) => serve::run(&args),
             Self::Dump(args) => dump::run(&args),
             Self::Info(args) => info::run(&args),
             Self::Explain(args) => explain::run(&args),

@@ -9,6 +9,7 @@ mod importing;
 mod kits;
 mod merging;
 mod prefabs;
+mod serving;
 
 use std::io::Write;
 use std::path::PathBuf;

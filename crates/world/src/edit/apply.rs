@@ -8,9 +8,9 @@ use super::transaction::Step;
 use crate::world::rules;
 use crate::{World, WorldError};
 use std::sync::Arc;
-use tilecraft_brush::{BrushEdit, BrushError, Evaluator};
-use tilecraft_grid::Slot;
-use tilecraft_morsels::Edit;
+use tilecraft_brush::{BrushEdit, BrushError, Evaluator, Rules};
+use tilecraft_grid::{CellBox, KindTable, Slot};
+use tilecraft_morsels::{Change, Edit, Snapshot};
 
 /// What a transaction did.
 #[derive(Clone, Debug)]
@@ -51,25 +51,17 @@ impl World {
             touched.extend(edit.check(self, &kinds)?.into_iter().map(|key| (edit.layer(), key)));
             edits.push(edit);
         }
-        let states = Blocks::needs(self, &touched);
+        let states = if transaction.is_exact() { Vec::new() } else { Blocks::needs(self, &touched) };
         self.require(touched.iter().chain(&states).copied())?;
         check_versions(self, &edits, &touched)?;
         let objects = self.objects.applied(&transaction.objects)?;
-        let new_rules =
-            (kinds.len() > self.kinds.len()).then(|| rules(self.tileset(), &kinds)).transpose()?;
+        let rules = self.rules_if_grown(&kinds)?;
 
         // Nothing can fail from here on.
         self.edits += 1;
-        if let Some(rules) = new_rules {
-            self.brushes = Evaluator::new(rules, self.chunk_size(), &self.objects);
-            self.kinds = kinds;
-            // A pin or a stroke may name one of the new kinds.
-            self.patches.outdate(&[self.brushes.extent()].into_iter().collect());
-        }
+        self.adopt_kinds(kinds, rules);
         let changes = transaction.objects.changes();
-        self.patches.outdate(&self.brushes.update(&objects, changes));
-        self.storage.unsaved_objects.extend(changes.iter().map(|change| (change.object(), self.edits)));
-        self.objects = objects;
+        self.adopt_objects(objects, changes);
 
         let mut undo = Transaction::from(transaction.objects.inverse());
         let mut changed = !changes.is_empty();
@@ -84,7 +76,7 @@ impl World {
         }
         undo.steps.reverse();
         let back = self.editing.states.pass(transaction.passage(), changed);
-        Ok(Applied { undo: undo.leading(Some(back)) })
+        Ok(Applied { undo: undo.exact(Some(back)) })
     }
 
     /// Makes an edit that has been checked, adds its inverse to `undo`, and says whether any cell changed.
@@ -94,14 +86,37 @@ impl World {
         let raw =
             self.editing.untyped.contains(&edit.layer()).then(|| done.inverse.to_raw(self, &self.kinds));
         undo.steps.push(raw.and_then(Result::ok).map_or(Step::Cells(done.inverse), Step::Raw));
-        for &cells in &done.written {
-            if edit.layer() < Slot::COUNT {
-                self.patches.base_changed(cells, &self.brushes);
-            } else if edit.layer() < 2 * Slot::COUNT {
-                self.patches.note(self.chunk_size().key_of(cells.min()), None);
-            }
-        }
+        done.written.iter().for_each(|&cells| self.note_written(edit.layer(), cells));
         !done.written.is_empty()
+    }
+
+    /// The brushes' rules for a table that may have gained kinds; `None` if it has not.
+    pub(crate) fn rules_if_grown(&self, kinds: &Arc<KindTable>) -> Result<Option<Rules>, WorldError> {
+        Ok((kinds.len() > self.kinds.len()).then(|| rules(self.tileset(), kinds)).transpose()?)
+    }
+
+    pub(crate) fn adopt_kinds(&mut self, kinds: Arc<KindTable>, rules: Option<Rules>) {
+        let Some(rules) = rules else { return };
+        self.brushes = Evaluator::new(rules, self.chunk_size(), &self.objects);
+        self.kinds = kinds;
+        // A pin or a stroke may name one of the new kinds.
+        self.patches.outdate(&[self.brushes.extent()].into_iter().collect());
+    }
+
+    /// Takes the objects that `changes` have led to.
+    pub(crate) fn adopt_objects(&mut self, objects: Snapshot, changes: &[Change]) {
+        self.patches.outdate(&self.brushes.update(&objects, changes));
+        self.storage.unsaved_objects.extend(changes.iter().map(|change| (change.object(), self.edits)));
+        self.objects = objects;
+    }
+
+    /// Notes that cells have changed inside one chunk.
+    pub(crate) fn note_written(&mut self, layer: usize, cells: CellBox) {
+        if layer < Slot::COUNT {
+            self.patches.base_changed(cells, &self.brushes);
+        } else if layer < 2 * Slot::COUNT {
+            self.patches.note(self.chunk_size().key_of(cells.min()), None);
+        }
     }
 
     /// [`apply`](Self::apply), after loading whatever it lacks.

@@ -1,10 +1,11 @@
 //! What an edit really changed: the cells as they were and as they became, and the object changes.
 
-use super::raw::{RawChange, RawEdit};
+use super::raw::{Budget, RawChange, RawEdit};
 use crate::{Applied, RawCells, Transaction, World, WorldError};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::sync::Arc;
+use tilecraft_codec::{ReadError, Reader, WriteError, Writer};
 
 /// Cells of any number of maps, by the maps' names.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +30,26 @@ impl Maps {
         maps
     }
 
+    /// What `world` holds in the same cells.
+    pub(crate) fn now_in(&self, world: &World) -> Result<Self, WorldError> {
+        let now = self.0.iter().map(|(map, cells)| Ok((map.clone(), world.read_under(map, cells)?)));
+        now.collect::<Result<_, _>>().map(Self)
+    }
+
+    pub(crate) fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
+        writer.varint(self.0.len() as u64);
+        self.0.iter().try_for_each(|(map, cells)| {
+            writer.text(map);
+            writer.value(cells)
+        })
+    }
+
+    pub(crate) fn read(reader: &mut Reader, budget: &mut Budget) -> Result<Self, ReadError> {
+        let maps =
+            (0..reader.count()?).map(|_| Ok((reader.text()?.into(), RawCells::read_within(reader, budget)?)));
+        maps.collect::<Result<_, _>>().map(Self)
+    }
+
     pub(crate) fn into_edits(self) -> Vec<RawEdit> {
         let edit = |(map, cells)| RawEdit { map, change: RawChange::Cells(Arc::new(cells)) };
         self.0.into_iter().filter(|(_, cells)| !cells.is_empty()).map(edit).collect()
@@ -48,8 +69,7 @@ impl Delta {
     /// That of the transaction that `world` has just applied.
     pub(crate) fn of(world: &World, applied: &Applied) -> Result<Self, WorldError> {
         let before = Maps::merged(applied.undo.raw_edits(world)?);
-        let after = before.0.iter().map(|(map, cells)| Ok((map.clone(), world.read_under(map, cells)?)));
-        let after = Maps(after.collect::<Result<_, WorldError>>()?);
+        let after = before.now_in(world)?;
         let mut delta = Self { before, after, objects: applied.undo.objects.inverse() };
         delta.simplify();
         Ok(delta)

@@ -19,6 +19,13 @@ pub use transaction::Transaction;
 
 pub(crate) use raw::{RawLayer, decode_chunk, encode_chunk, name_in_file};
 pub(crate) use state::State;
+#[cfg(feature = "live")]
+pub(crate) use {
+    delta::{Delta, Maps},
+    history::{Record, Stacks, Way},
+    raw::{Budget, RawChange, RawEdit, read_edits, read_key, write_edits, write_key},
+    rebase::overwriting,
+};
 
 /// What a world keeps for the sake of its edits.
 #[derive(Debug, Default)]
@@ -26,4 +33,13 @@ pub(crate) struct Editing {
     /// The layers that were opened without their types.
     untyped: Vec<usize>,
     pub(crate) states: state::States,
+    /// Only a live replica has this: the chunks that loads have wanted, for it to ask its server for.
+    pub(crate) wanted: Option<std::collections::BTreeSet<(usize, tilecraft_grid::ChunkKey)>>,
+}
+
+impl Editing {
+    /// Whether a load is waiting for a live server, which only its replica can hear from.
+    pub(crate) fn awaits_server(&self) -> bool {
+        self.wanted.as_ref().is_some_and(|wanted| !wanted.is_empty())
+    }
 }

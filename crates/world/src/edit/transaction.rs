@@ -19,8 +19,9 @@ use tilecraft_grid::{CellBox, CellPos, KindTable, Map, Slot};
 pub struct Transaction {
     pub(super) steps: Vec<Step>,
     pub(super) objects: tilecraft_morsels::Transaction,
-    /// Where it leads, for as long as it has this many edits.
-    pub(super) passage: Option<(Passage, usize)>,
+    /// How many edits it had when it was marked as [exact](Self::exact).
+    pub(super) exact_len: Option<usize>,
+    pub(super) passage: Option<Passage>,
 }
 
 #[derive(Clone)]
@@ -127,13 +128,18 @@ impl Transaction {
         &self.objects
     }
 
-    /// With a promise of the state that it leads to, which adding any edit voids.
-    pub(super) fn leading(self, passage: Option<Passage>) -> Self {
-        Self { passage: passage.map(|passage| (passage, self.steps.len() + self.objects.len())), ..self }
+    /// Marks it as the whole of a change that has happened before, such as an inverse, so that a world adds
+    /// no consequences of its own. It may promise the state that it leads to. Adding any edit voids both.
+    pub(crate) fn exact(self, passage: Option<Passage>) -> Self {
+        Self { exact_len: Some(self.steps.len() + self.objects.len()), passage, ..self }
+    }
+
+    pub(super) fn is_exact(&self) -> bool {
+        self.exact_len == Some(self.steps.len() + self.objects.len())
     }
 
     pub(super) fn passage(&self) -> Option<Passage> {
-        self.passage.filter(|(_, edits)| *edits == self.steps.len() + self.objects.len()).map(|known| known.0)
+        self.passage.filter(|_| self.is_exact())
     }
 
     /// Its cell edits by name. `world` is the one whose map ids and tiles it was built with.
@@ -158,7 +164,7 @@ impl Transaction {
 
 impl From<tilecraft_morsels::Transaction> for Transaction {
     fn from(objects: tilecraft_morsels::Transaction) -> Self {
-        Self { steps: Vec::new(), objects, passage: None }
+        Self { steps: Vec::new(), objects, exact_len: None, passage: None }
     }
 }
 

@@ -77,7 +77,11 @@ impl World {
         let read = self.layers[layer].reader();
         let ledger = self.layers[layer].ledger_mut();
         let keys = keys.into_iter().filter(|&key| ledger.lacks(key));
-        let chunks: Vec<_> = keys.map(|key| (key, ledger.spilled.get(&key).cloned())).collect();
+        let mut chunks: Vec<_> = keys.map(|key| (key, ledger.spilled.get(&key).cloned())).collect();
+        if let Some(wanted) = &mut self.editing.wanted {
+            wanted
+                .extend(chunks.extract_if(.., |(_, spilled)| spilled.is_none()).map(|(key, _)| (layer, key)));
+        }
         for (key, _) in &chunks {
             ledger.loading.insert(*key, ticket);
             ledger.failed.remove(key);

@@ -208,6 +208,16 @@ impl Ledger {
         true
     }
 
+    /// Notes that a live server has a chunk, and that whatever was known of it here no longer holds.
+    #[cfg(feature = "live")]
+    pub(crate) fn forget(&mut self, key: ChunkKey) {
+        self.unsaved.remove(&key);
+        self.spilled.remove(&key);
+        self.failed.remove(&key);
+        self.bytes -= self.resident.remove(&key).map_or(0, |resident| resident.bytes);
+        self.list(key, true);
+    }
+
     /// Notes that the edits up to `number` are in the file.
     pub(crate) fn saved(&mut self, number: u64) {
         self.unsaved.retain(|_, edit| *edit > number);

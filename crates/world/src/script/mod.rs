@@ -11,10 +11,15 @@
 
 mod brushes;
 mod cells;
+#[cfg(feature = "live-sockets")]
+mod describe;
 mod prefabs;
 mod words;
 
 pub use words::parse_cell;
+
+#[cfg(feature = "live-sockets")]
+pub(crate) use describe::describe;
 
 use crate::{History, Transaction, World, WorldError, text};
 use words::Words;
@@ -143,21 +148,27 @@ pub(crate) fn describe_verb(world: &mut World, words: &[String]) -> Result<Trans
 /// For the first line that fails, after taking back those before it.
 pub fn run_blocking(world: &mut World, script: &str) -> Result<usize, ScriptError> {
     let (mut history, mut count) = (History::for_script(), 0);
-    let script =
-        script.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace(['\u{A0}', '\u{202F}'], " ");
-    for (line, text) in (1..).zip(script.split(['\n', '\r'])) {
-        match run_line(world, &mut history, text) {
+    for (line, text) in lines(script) {
+        match run_line(world, &mut history, &text) {
             Ok(ran) => count += usize::from(ran),
             Err(cause) => {
-                let undone = world.blocking(|world| {
-                    while history.undo(world)?.is_some() {}
-                    Ok(())
-                });
+                let undone = take_back(world, &mut history);
                 return Err(ScriptError { line, cause: undone.err().map_or(cause, Into::into) });
             }
         }
     }
     Ok(count)
+}
+
+/// Each with its number, however it ends and whatever spaces it has.
+fn lines(script: &str) -> impl Iterator<Item = (usize, String)> {
+    let lines = script.trim_start_matches('\u{FEFF}').lines().flat_map(|line| line.split('\r'));
+    (1..).zip(lines.map(|line| line.replace(['\u{A0}', '\u{202F}'], " ")))
+}
+
+fn take_back(world: &mut World, history: &mut History) -> Result<(), WorldError> {
+    while world.blocking(|world| history.undo(world))?.is_some() {}
+    Ok(())
 }
 
 /// Runs one line, and returns whether it had a verb.

@@ -46,6 +46,8 @@ pub(crate) struct Storage {
     /// The objects that differ from the file, deleted ones too, each with the number of its last edit.
     pub(crate) unsaved_objects: FxHashMap<ObjectId, u64>,
     mode: Mode,
+    /// Blobs that every save writes, or with `None` deletes, in the same commit as the edits.
+    pub(crate) attached: std::collections::BTreeMap<&'static str, Option<tilecraft_codec::Bytes>>,
     /// With this, the world's own file is a savegame.
     pub(crate) level: Option<Arc<Level>>,
 }

@@ -40,6 +40,7 @@ struct Changes {
     numbering: Arc<Numbering>,
     mode: Mode,
     level: Option<Arc<Level>>,
+    attached: Vec<(&'static str, Option<tilecraft_codec::Bytes>)>,
 }
 
 impl Changes {
@@ -78,6 +79,12 @@ impl Changes {
                         batch.put_chunk_with(map, *key, move || chunk.encode(&numbering, mode));
                     }
                 }
+            }
+        }
+        for (name, bytes) in &self.attached {
+            match bytes {
+                Some(bytes) => batch.put_blob(name, bytes.clone()),
+                None => batch.delete_blob(name),
             }
         }
         match &self.level {
@@ -289,6 +296,7 @@ impl World {
             numbering: self.storage.numbering.clone(),
             mode: self.storage.mode,
             level: self.storage.level.clone(),
+            attached: self.storage.attached.clone().into_iter().collect(),
         }
     }
 

@@ -147,7 +147,7 @@ impl<T: Send + 'static> Stream<T> {
     /// Updates until everything in view has arrived, as for a loading screen or a picture.
     pub fn settle_blocking(&mut self, world: &mut World, viewers: &[Viewer]) -> Vec<Event<T, WorldError>> {
         let mut events = self.update(world, viewers, Budget::UNLIMITED);
-        while !self.is_settled(world, viewers) {
+        while !self.is_settled(world, viewers) && !world.editing.awaits_server() {
             if !self.pipeline.workers.is_blocking() {
                 std::thread::sleep(Duration::from_micros(100));
             }

@@ -48,7 +48,7 @@ pub struct Tileset {
     art: Arc<Art>,
     cell_size: [f32; 3],
     /// What it was read from, for a pack.
-    text: Arc<str>,
+    pub(crate) text: Arc<str>,
     source: Arc<dyn AssetSource>,
 }
 

@@ -8,6 +8,8 @@ mod files;
 mod game;
 mod history;
 mod host;
+#[cfg(feature = "live")]
+mod live;
 mod memory;
 mod merging;
 mod mirror;

@@ -153,7 +153,7 @@ impl History {
     /// As for [`undo`](Self::undo).
     pub fn cancel(&mut self, world: &mut World) -> Result<(), WorldError> {
         if let Some(open) = &self.open {
-            world.apply(&open.delta.clone().into_undo(world)?.leading(open.back.flatten()))?;
+            world.apply(&open.delta.clone().into_undo(world)?.exact(open.back.flatten()))?;
         }
         self.open = None;
         Ok(())
@@ -176,10 +176,17 @@ impl History {
         self.travel(world, Way::Redo)
     }
 
+    /// What `world` holds in every cell that a step to undo has changed.
+    #[cfg(feature = "live-sockets")]
+    pub(crate) fn written(&self, world: &World) -> Result<Maps, WorldError> {
+        let edits = self.stacks.entries(Way::Undo).flat_map(|entry| entry.record.delta().before.into_edits());
+        Maps::merged(edits.collect()).now_in(world)
+    }
+
     fn travel(&mut self, world: &mut World, way: Way) -> Result<Option<String>, WorldError> {
         self.close(world)?;
         let Some(entry) = self.stacks.top(way) else { return Ok(None) };
-        let applied = world.apply(&entry.record.delta().into_undo(world)?.leading(entry.back))?;
+        let applied = world.apply(&entry.record.delta().into_undo(world)?.exact(entry.back))?;
         let record = Delta::of(world, &applied).and_then(pack);
         let record = record.or_else(|error| world.apply(&applied.undo).and(Err(error)))?;
         let label = self.stacks.pop(way).map(|entry| entry.label).unwrap_or_default();

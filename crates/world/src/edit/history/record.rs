@@ -2,8 +2,9 @@
 
 use crate::WorldError;
 use crate::edit::delta::{Delta, Maps};
+use crate::edit::raw::Budget;
 use tilecraft_codec::file::FileError;
-use tilecraft_codec::{Bytes, ReadError, Reader, WriteError, Writer};
+use tilecraft_codec::{Bytes, Reader, Writer};
 use tilecraft_morsels::{Change, Name, Transaction, Value};
 
 /// It holds no chunk and no id of a world's, so it outlasts whatever is evicted or reopened.
@@ -17,14 +18,10 @@ pub(crate) struct Record {
 impl Record {
     pub(crate) fn new(delta: &Delta) -> Result<Self, WorldError> {
         let mut writer = Writer::new();
-        let mut write = |maps: &Maps| {
-            writer.varint(maps.0.len() as u64);
-            maps.0.iter().try_for_each(|(map, cells)| -> Result<(), WriteError> {
-                writer.text(map);
-                writer.value(cells)
-            })
-        };
-        write(&delta.before).and_then(|()| write(&delta.after)).map_err(FileError::from)?;
+        [&delta.before, &delta.after]
+            .iter()
+            .try_for_each(|maps| maps.write(&mut writer))
+            .map_err(FileError::from)?;
         Ok(Self { cells: Bytes::copy_from_slice(writer.as_slice()), objects: delta.objects.changes().into() })
     }
 
@@ -32,13 +29,8 @@ impl Record {
         if self.cells.is_empty() {
             return Delta::default();
         }
-        let mut reader = Reader::new(self.cells.clone());
-        let mut read = || -> Result<Maps, ReadError> {
-            let count = reader.count()?;
-            let entry = |_| Ok((reader.text()?.into(), crate::RawCells::read_trusted(&mut reader)?));
-            Ok(Maps((0..count).map(entry).collect::<Result<_, _>>()?))
-        };
-        let mut maps = || read().expect("a record reads back");
+        let (mut reader, mut budget) = (Reader::new(self.cells.clone()), Budget::UNLIMITED);
+        let mut maps = || Maps::read(&mut reader, &mut budget).expect("a record reads back");
         Delta { before: maps(), after: maps(), objects: Transaction::from(self.objects.to_vec()) }
     }
 

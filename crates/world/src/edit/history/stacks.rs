@@ -19,6 +19,9 @@ impl Way {
 
 #[derive(Debug)]
 pub(crate) struct Entry {
+    /// Rises from each step to the next that is made.
+    #[cfg_attr(not(feature = "live"), expect(dead_code, reason = "only a replica looks steps up"))]
+    pub(crate) number: u64,
     pub(crate) label: Box<str>,
     pub(crate) record: Record,
     /// Where taking it back leads.
@@ -36,32 +39,41 @@ impl Entry {
 pub(crate) struct Stacks {
     /// By [`Way`], with the next step last.
     stacks: [VecDeque<Entry>; 2],
+    made: u64,
     bytes: usize,
     cap: usize,
 }
 
 impl Stacks {
     pub(crate) fn new(cap: usize) -> Self {
-        Self { stacks: Default::default(), bytes: 0, cap }
+        Self { stacks: Default::default(), made: 0, bytes: 0, cap }
     }
 
     pub(crate) fn bytes(&self) -> usize {
         self.bytes
     }
 
+    /// The next first.
+    pub(crate) fn entries(&self, way: Way) -> impl Iterator<Item = &Entry> {
+        self.stacks[way as usize].iter().rev()
+    }
+
     pub(crate) fn labels(&self, way: Way) -> impl Iterator<Item = &str> {
-        self.stacks[way as usize].iter().rev().map(|entry| &*entry.label)
+        self.entries(way).map(|entry| &*entry.label)
     }
 
     pub(crate) fn top(&self, way: Way) -> Option<&Entry> {
         self.stacks[way as usize].back()
     }
 
-    pub(crate) fn push(&mut self, way: Way, label: Box<str>, record: Record, back: Option<Passage>) {
-        let entry = Entry { label, record, back };
+    /// Returns the new step's number.
+    pub(crate) fn push(&mut self, way: Way, label: Box<str>, record: Record, back: Option<Passage>) -> u64 {
+        self.made += 1;
+        let entry = Entry { number: self.made, label, record, back };
         self.bytes += entry.bytes();
         self.stacks[way as usize].push_back(entry);
         self.trim(way);
+        self.made
     }
 
     pub(crate) fn pop(&mut self, way: Way) -> Option<Entry> {
@@ -89,5 +101,34 @@ impl Stacks {
                 self.bytes -= stack.pop_front().map_or(0, |entry| entry.bytes());
             }
         }
+    }
+}
+
+/// A replica learns what its steps did only after it has made them.
+#[cfg(feature = "live")]
+impl Stacks {
+    fn place(&self, number: u64) -> Option<(Way, usize)> {
+        [Way::Undo, Way::Redo].into_iter().find_map(|way| {
+            Some((way, self.stacks[way as usize].binary_search_by_key(&number, |entry| entry.number).ok()?))
+        })
+    }
+
+    pub(crate) fn find(&self, number: u64) -> Option<&Entry> {
+        self.place(number).map(|(way, index)| &self.stacks[way as usize][index])
+    }
+
+    /// Gives a step another record, or with `None` drops it.
+    pub(crate) fn replace(&mut self, number: u64, record: Option<Record>) {
+        let Some((way, index)) = self.place(number) else { return };
+        let stack = &mut self.stacks[way as usize];
+        self.bytes -= stack[index].bytes();
+        match record {
+            Some(record) => {
+                stack[index].record = record;
+                self.bytes += stack[index].bytes();
+            }
+            None => drop(stack.remove(index)),
+        }
+        self.trim(way);
     }
 }

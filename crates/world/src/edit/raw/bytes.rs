@@ -26,10 +26,19 @@ mod form {
 }
 
 /// How much memory the cells that are being decoded may still take.
-pub(crate) struct Budget(pub(crate) usize);
+pub(crate) struct Budget(usize);
 
 impl Budget {
-    fn of(reader: &Reader) -> Self {
+    /// For bytes that this process wrote.
+    pub(crate) const UNLIMITED: Self = Self(usize::MAX);
+
+    /// For bytes from a client, however many.
+    #[cfg(feature = "live")]
+    pub(crate) fn fixed() -> Self {
+        Self(MEMORY)
+    }
+
+    pub(crate) fn of(reader: &Reader) -> Self {
         Self(MEMORY.saturating_add(reader.rest().len().saturating_mul(EXPANSION)))
     }
 }
@@ -141,11 +150,6 @@ fn read_chunk(reader: &mut Reader, size: ChunkSize, renumber: &[u32]) -> Result<
 }
 
 impl RawCells {
-    /// For bytes that this process wrote, whatever memory they take.
-    pub(crate) fn read_trusted(reader: &mut Reader) -> Result<Self, ReadError> {
-        Self::read_within(reader, &mut Budget(usize::MAX))
-    }
-
     pub(crate) fn read_within(reader: &mut Reader, budget: &mut Budget) -> Result<Self, ReadError> {
         let mut side = || reader.varint_up_to(Settings::MAX_CHUNK_CELLS).map(|cells| cells as u32);
         let size = ChunkSize::new(side()?, side()?, side()?).ok();
@@ -232,7 +236,6 @@ impl Transaction {
     /// If a tile or a map is not `world`'s, or a value refuses to be written.
     pub fn to_bytes(&self, world: &World) -> Result<Vec<u8>, WorldError> {
         let mut writer = Writer::new();
-        writer.u8(VERSION);
         write_edits(&mut writer, &self.raw_edits(world)?, &self.objects).map_err(FileError::from)?;
         Ok(writer.into_vec())
     }
@@ -244,10 +247,6 @@ impl Transaction {
     /// byte given.
     pub fn from_bytes(bytes: impl Into<Bytes>) -> Result<Self, ReadError> {
         let mut reader = Reader::new(bytes);
-        let version = reader.u8()?;
-        if version != VERSION {
-            return Err(reader.invalid(format!("the transaction has version {version}, not {VERSION}")));
-        }
         let mut budget = Budget::of(&reader);
         let (edits, objects) = read_edits(&mut reader, &mut budget)?;
         reader.finish().map(|()| Self::from_raw(edits, objects))
@@ -263,6 +262,7 @@ pub(crate) fn write_edits(
     edits: &[RawEdit],
     objects: &tilecraft_morsels::Transaction,
 ) -> Result<(), WriteError> {
+    writer.u8(VERSION);
     writer.varint(edits.len() as u64);
     edits.iter().try_for_each(|edit| edit.write(writer))?;
     writer.bool(!objects.is_empty());
@@ -273,6 +273,10 @@ pub(crate) fn read_edits(
     reader: &mut Reader,
     budget: &mut Budget,
 ) -> Result<(Vec<RawEdit>, tilecraft_morsels::Transaction), ReadError> {
+    let version = reader.u8()?;
+    if version != VERSION {
+        return Err(reader.invalid(format!("the transaction has version {version}, not {VERSION}")));
+    }
     let edits = (0..reader.count()?).map(|_| RawEdit::read(reader, budget)).collect::<Result<_, _>>()?;
     Ok((edits, if reader.bool()? { reader.value()? } else { Default::default() }))
 }

@@ -13,6 +13,17 @@ impl RawCells {
         self.indices.chunks().map(|(key, _)| key)
     }
 
+    #[cfg(feature = "live")]
+    pub(crate) fn remove_chunks(&mut self, keys: &[ChunkKey]) {
+        keys.iter().for_each(|&key| drop(self.indices.remove_chunk(key)));
+    }
+
+    /// Every value that it has held.
+    #[cfg(feature = "live")]
+    pub(crate) fn palette_values(&self) -> impl Iterator<Item = &super::RawValue> {
+        self.palette.entries().flatten()
+    }
+
     /// Where both have a cell and the two are equal, or with `equal` off, differ. They must have one
     /// chunk size. It is fastest if `self` has the larger spans.
     pub(crate) fn compare(&self, other: &Self, equal: bool) -> Places {

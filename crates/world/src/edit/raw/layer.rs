@@ -103,6 +103,12 @@ pub(crate) trait RawLayer {
     fn read_raw(&self, world: &World, area: CellBox) -> Result<RawCells, WorldError>;
     /// What is in each cell that `mask` has.
     fn read_under(&self, world: &World, mask: &RawCells) -> Result<RawCells, WorldError>;
+    /// Drops a chunk, whatever it holds, and counts it as one that is yet to be loaded.
+    #[cfg(feature = "live")]
+    fn forget(&mut self, key: ChunkKey);
+    /// The chunk that `cells` make, as a load would give it.
+    #[cfg(feature = "live")]
+    fn arrival(&self, key: ChunkKey, cells: RawCells, kinds: &mut Arc<KindTable>) -> crate::layer::Arrival;
     /// The typed edit that makes `change` in this layer, which has the number `index`.
     fn resolve(
         &self,
@@ -119,6 +125,20 @@ impl<C: WorldChunk> RawLayer for Layer<C> {
             eraser.add::<C>(key, Some(chunk), &[part], false)?;
         }
         Ok(eraser.cells)
+    }
+
+    #[cfg(feature = "live")]
+    fn forget(&mut self, key: ChunkKey) {
+        self.map.remove_chunk(key);
+        self.map.forget_changes(self.map.revision());
+        self.ledger.forget(key);
+    }
+
+    #[cfg(feature = "live")]
+    fn arrival(&self, key: ChunkKey, cells: RawCells, kinds: &mut Arc<KindTable>) -> crate::layer::Arrival {
+        let mut map = tilecraft_grid::Map::new(self.map.chunk_size());
+        self.typed_cells(&RawChange::Cells(cells.into()), kinds)?.write(&mut map)?;
+        Ok(Box::new(map.remove_chunk(key)))
     }
 
     fn read_under(&self, world: &World, mask: &RawCells) -> Result<RawCells, WorldError> {

@@ -12,6 +12,9 @@ mod value;
 pub use cells::RawCells;
 pub use value::{NamedTile, RawValue};
 
+pub(crate) use bytes::Budget;
+#[cfg(feature = "live")]
+pub(crate) use bytes::{read_edits, read_key, write_edits, write_key};
 pub(crate) use layer::RawLayer;
 pub(crate) use maps::name_in_file;
 pub(crate) use opaque::{decode_chunk, encode_chunk};

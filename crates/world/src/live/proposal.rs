@@ -1,0 +1,234 @@
+//! An edit as a client asks for it, and the rules by which it meets the world. A hub and a replica run
+//! the same rules, so that a replica foresees exactly what the hub will do unless others come first.
+
+use super::LiveError;
+use crate::edit::{Budget, Delta, Maps, RawChange, RawEdit, overwriting, read_edits, write_edits};
+use crate::{Applied, RawValue, Transaction, World, WorldError};
+use rustc_hash::FxHashSet;
+use tilecraft_codec::file::FileError;
+use tilecraft_codec::{Bytes, ReadError, Reader, Writer};
+use tilecraft_morsels::{self as morsels, Change, NAME, ObjectRef, Snapshot, StoreError};
+
+/// The longest name of a map, a kind, an object type or a property, in bytes.
+const MAX_NAME: usize = 255;
+const MAX_MAPS: usize = 1024;
+const MAX_CELL_EDITS: usize = 1 << 16;
+const MAX_OBJECT_CHANGES: usize = 1 << 18;
+/// Even the smallest chunks cost something each.
+const LEAST_CHUNK_CELLS: u64 = 2048;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Proposal {
+    edits: Vec<RawEdit>,
+    objects: morsels::Transaction,
+    /// For an undo: what its author left in the cells. It changes only what is still as they left it.
+    expected: Option<Maps>,
+}
+
+fn refuse<T>(reason: String) -> Result<T, LiveError> {
+    Err(LiveError::Refused(reason))
+}
+
+impl Proposal {
+    pub(super) fn new(transaction: &Transaction, world: &World) -> Result<Self, WorldError> {
+        let (mut edits, objects) = (transaction.raw_edits(world)?, transaction.object_changes().clone());
+        for edit in &mut edits {
+            if let RawChange::Cells(cells) = &mut edit.change
+                && cells.chunk_size() != world.chunk_size()
+            {
+                let mut dealt = crate::RawCells::new(world.chunk_size());
+                dealt.overlay(cells)?;
+                *cells = dealt.into();
+            }
+        }
+        Ok(Self { edits, objects, expected: None })
+    }
+
+    pub(super) fn undoing(delta: Delta) -> Self {
+        Self {
+            edits: delta.before.into_edits(),
+            objects: delta.objects.inverse(),
+            expected: Some(delta.after),
+        }
+    }
+
+    pub(super) fn to_bytes(&self) -> Result<Bytes, WorldError> {
+        let mut writer = Writer::new();
+        write_edits(&mut writer, &self.edits, &self.objects).map_err(FileError::from)?;
+        writer.bool(self.expected.is_some());
+        self.expected.iter().try_for_each(|maps| maps.write(&mut writer)).map_err(FileError::from)?;
+        Ok(writer.into_vec().into())
+    }
+
+    pub(super) fn from_bytes(bytes: Bytes) -> Result<Self, ReadError> {
+        if bytes.is_empty() {
+            return Err(ReadError::invalid(0, "the edit was too large to send"));
+        }
+        let (mut reader, mut budget) = (Reader::new(bytes), Budget::fixed());
+        let (edits, objects) = read_edits(&mut reader, &mut budget)?;
+        let expected = reader.bool()?.then(|| Maps::read(&mut reader, &mut budget)).transpose()?;
+        reader.finish().map(|()| Self { edits, objects, expected })
+    }
+
+    /// Checks its size and its names, without loading anything. Returns how many chunks it touches.
+    pub(super) fn measure(&self, world: &World, edit_cells: u64) -> Result<usize, LiveError> {
+        if self.edits.len() > MAX_CELL_EDITS || self.objects.len() > MAX_OBJECT_CHANGES {
+            return refuse(format!(
+                "it has more than {MAX_CELL_EDITS} cell edits or {MAX_OBJECT_CHANGES} object changes"
+            ));
+        }
+        self.check_names(world)?;
+        let size = world.chunk_size();
+        let most = (edit_cells / (size.volume() as u64).max(LEAST_CHUNK_CELLS)).max(8) as usize;
+        let expected = self.expected.iter().flat_map(|maps| maps.0.values());
+        let written = self.edits.iter().filter_map(|edit| match &edit.change {
+            RawChange::Cells(cells) => Some(&**cells),
+            RawChange::Fill(..) => None,
+        });
+        if let Some(cells) = written.chain(expected.clone()).find(|cells| cells.chunk_size() != size) {
+            return refuse(format!("its chunks are {}, and the world's are {size}", cells.chunk_size()));
+        }
+        let mut chunks = 0;
+        for RawEdit { map, change } in &self.edits {
+            chunks += match (change, world.find_layer(map)?) {
+                (RawChange::Cells(cells), _) => cells.keys().count(),
+                (RawChange::Fill(area, Some(_)), _) => {
+                    size.count_keys_in(*area).min(most as u128 + 1) as usize
+                }
+                (RawChange::Fill(area, None), Some(layer)) => {
+                    world.layers[layer].ledger().keys_in(size, *area).take(most + 1).count()
+                }
+                (RawChange::Fill(_, None), None) => 0,
+            };
+            if chunks > most {
+                break;
+            }
+        }
+        match chunks.max(expected.map(|cells| cells.keys().count()).sum()) {
+            chunks if chunks > most => refuse(format!("it touches more than {most} chunks")),
+            chunks => Ok(chunks),
+        }
+    }
+
+    fn check_names(&self, world: &World) -> Result<(), LiveError> {
+        let mut names: Vec<&str> = Vec::new();
+        let mut new_maps = FxHashSet::default();
+        for RawEdit { map, change } in &self.edits {
+            names.push(map);
+            if world.find_layer(map)?.is_none()
+                && new_maps.insert(map)
+                && new_maps.len() + world.layers.len() > MAX_MAPS
+            {
+                return refuse(format!("the world would have more than {MAX_MAPS} maps"));
+            }
+            let values: Vec<_> = match change {
+                RawChange::Fill(_, value) => value.iter().collect(),
+                RawChange::Cells(cells) => cells.palette_values().collect(),
+            };
+            names.extend(values.into_iter().filter_map(|value| match value {
+                RawValue::Tile(tile) => Some(tile.kind()),
+                RawValue::Encoded { .. } => None,
+            }));
+        }
+        for change in self.objects.changes() {
+            match change {
+                Change::Create { data, .. } => {
+                    names.push(data.type_name());
+                    names.extend(data.properties().map(|(name, _)| name.as_str()));
+                }
+                Change::Set { property, .. } => names.push(property),
+                Change::Delete { .. } => {}
+            }
+        }
+        let is_bad =
+            |name: &&str| name.is_empty() || name.len() > MAX_NAME || name.contains(char::is_control);
+        names.into_iter().find(is_bad).map_or(Ok(()), |name| {
+            let start: String = name.chars().take(40).collect();
+            refuse(format!(
+                "the name {start:?} is empty, is over {MAX_NAME} bytes or has a control character"
+            ))
+        })
+    }
+
+    /// Makes it in `world`, whole or not at all. It must have been [measured](Self::measure).
+    pub(super) fn apply(&self, world: &mut World) -> Result<(Applied, Delta), LiveError> {
+        let mut edits = self.edits.clone();
+        let objects = match &self.expected {
+            None => {
+                let objects = overwriting(&self.objects, world.objects()).map_err(WorldError::from)?;
+                check_objects(&objects, world.objects())?;
+                objects
+            }
+            Some(expected) => {
+                for RawEdit { map, change } in &mut edits {
+                    let (RawChange::Cells(cells), Some(expected)) = (change, expected.0.get(map)) else {
+                        return refuse("an undo must say what it expects in each map".into());
+                    };
+                    let changed_since = expected.compare(&world.read_under(map, expected)?, false);
+                    std::sync::Arc::make_mut(cells).remove_places(&changed_since);
+                }
+                yielding(&self.objects, world.objects())
+            }
+        };
+        let applied = world.apply(&Transaction::from_raw(edits, objects))?;
+        let delta = Delta::of(world, &applied).or_else(|error| world.apply(&applied.undo).and(Err(error)))?;
+        Ok((applied, delta))
+    }
+}
+
+/// The part of an undo that overwrites nobody's work. A plain property that has changed since is left
+/// out. Changes that create, delete or link hang together, so if one of them no longer fits, no object changes.
+fn yielding(changes: &morsels::Transaction, objects: &Snapshot) -> morsels::Transaction {
+    let is_set = |change: &&Change| matches!(change, Change::Set { .. });
+    let coming_or_going: FxHashSet<_> =
+        changes.changes().iter().filter(|change| !is_set(change)).map(Change::object).collect();
+    let is_outdated = |change: &Change| match change {
+        Change::Set { object, property, old, new } => {
+            let is_plain = old.iter().chain(new).all(|value| value.targets().next().is_none());
+            let held = objects.object(*object).map(|object| object.data().value(property));
+            is_plain && !coming_or_going.contains(object) && held != Some(old.as_ref())
+        }
+        _ => false,
+    };
+    let kept = changes.changes().iter().filter(|change| !is_outdated(change)).cloned().collect();
+    check_objects(&kept, objects).map_or_else(|_| morsels::Transaction::new(), |()| kept)
+}
+
+/// Checks what the store does not: that properties have the kinds that their types declare, and that
+/// brushes, prefabs and pins, which are found by name, have no namesakes.
+fn check_objects(changes: &morsels::Transaction, before: &Snapshot) -> Result<(), LiveError> {
+    let after = before.applied(changes).map_err(WorldError::from)?;
+    for change in changes.changes() {
+        let Some(object) = after.object(change.object()) else { continue };
+        let is_new =
+            |name: &morsels::Name| !matches!(change, Change::Set { property, .. } if property != name);
+        for (name, value) in object.data().properties().filter(|(name, _)| is_new(name)) {
+            let declared = object.object_type().and_then(|object_type| object_type.property(name));
+            if let Some(expected) = declared.map(|def| def.kind()).filter(|&kind| kind != value.kind()) {
+                let (type_name, property, found) = (object.type_name().clone(), name.clone(), value.kind());
+                return Err(
+                    WorldError::from(StoreError::WrongKind { type_name, property, expected, found }).into()
+                );
+            }
+            if *name == NAME.name()
+                && let Some(own) = name_space(object)
+                && after
+                    .named(object.get(NAME))
+                    .any(|other| other.id() != object.id() && name_space(other) == Some(own))
+            {
+                return refuse(format!("there is a {} named `{}` already", own.0, object.get(NAME)));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Among which objects its name must be the only one.
+fn name_space(object: ObjectRef<'_>) -> Option<(&'static str, Option<&morsels::Value>)> {
+    match object.type_name().as_str() {
+        "brush.network" | "brush.area" | "brush.layer" | "brush.placement" => Some(("brush", None)),
+        "brush.prefab" => Some(("prefab", None)),
+        "brush.pin" => Some(("pin", object.value("slot"))),
+        _ => None,
+    }
+}
