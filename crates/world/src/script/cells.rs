@@ -6,6 +6,7 @@ use crate::{Paste, Transaction, World};
 use tilecraft_grid::{CellBox, EditError, Face, Orientation, Slot, Tile};
 
 type Described = Result<Transaction, VerbError>;
+type Places = Vec<(Slot, CellBox)>;
 
 /// Reads `[--turn N] [--mirror x|z]`, and hands every other option to `other`, which says if it knows it.
 /// The mirror comes first.
@@ -37,7 +38,7 @@ pub(super) fn tile_in(
     words: &mut Words<'_>,
     area: CellBox,
     may_be_empty: bool,
-) -> Result<(Option<Tile>, Vec<(Slot, CellBox)>), VerbError> {
+) -> Result<(Option<Tile>, Places), VerbError> {
     let (kind, mut side) = (words.word("KIND")?, None);
     let tile = (!may_be_empty || kind != "empty").then(|| world.tile(kind)).transpose()?;
     let sides = [("-x", Face::NegX), ("+x", Face::PosX), ("-z", Face::NegZ), ("+z", Face::PosZ)];

@@ -9,7 +9,9 @@ mod write;
 
 pub(super) use cells::{tile_word, value_word};
 pub(super) use objects::float_word;
-pub(super) use read::{read, to_reader};
+#[cfg(feature = "fs")]
+pub(super) use read::read;
+pub(super) use read::to_reader;
 pub(super) use words::quoted;
 pub(super) use write::write;
 
