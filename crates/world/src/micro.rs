@@ -72,19 +72,6 @@ impl World {
         self.layer(micro_map(slot)).expect("every world has the state of every slot")
     }
 
-    /// The block in a cell as it is seen, and how its micro-tiles have changed.
-    fn block_at(
-        &mut self,
-        slot: Slot,
-        cell: CellPos,
-    ) -> Result<Option<(Tile, Vec<(MicroPos, u8)>)>, WorldError> {
-        let Some(tile) = self.composed(slot, cell)?.filter(|tile| self.kinds[tile.kind()].block().is_some())
-        else {
-            return Ok(None);
-        };
-        Ok(Some((tile, MicroState::of(self.get(micro_map(slot), cell)?, &self.kinds, tile).to_vec())))
-    }
-
     /// The micro-tiles of the block in a cell, each with the appearance that it has now, by place. There
     /// are none unless the tile that is seen there is a block.
     ///
@@ -96,8 +83,9 @@ impl World {
         cell: impl Into<CellPos>,
     ) -> Result<Vec<(MicroTile, u8)>, WorldError> {
         let cell = cell.into();
-        let Some((tile, changed)) = self.block_at(slot, cell)? else { return Ok(Vec::new()) };
-        let changed = BTreeMap::from_iter(changed);
+        let Some(tile) = self.composed(slot, cell)? else { return Ok(Vec::new()) };
+        let changed = MicroState::of(self.get(micro_map(slot), cell)?, &self.kinds, tile);
+        let changed = BTreeMap::from_iter(changed.iter().copied());
         let now = |&(pos, micro): &(MicroPos, Tile)| {
             (MicroTile { slot, cell, pos }, changed.get(&pos).copied().unwrap_or(micro.appearance()))
         };

@@ -143,9 +143,13 @@ pub(crate) fn restyle(suite: &mut Suite) -> Measured {
         round += 1;
         let changes = changes(round);
         let ((), time) = timed(|| {
-            for (n, look) in changes {
-                let (place, pos) = (scene.walls[n / BRICKS % WALLS].0, scene.block.tiles()[n % BRICKS].0);
-                chunks[n / BRICKS / WALLS].restyle(&scene.kinds, place, [(pos, look)]);
+            let mut by_chunk = vec![Vec::new(); CHUNKS];
+            changes.into_iter().for_each(|(n, look)| by_chunk[n / BRICKS / WALLS].push((n, look)));
+            for (batches, changes) in chunks.iter_mut().zip(by_chunk) {
+                let named = |(n, look): (usize, u8)| {
+                    (scene.walls[n / BRICKS % WALLS].0, scene.block.tiles()[n % BRICKS].0, look)
+                };
+                batches.restyle(&scene.kinds, changes.into_iter().map(named));
             }
         });
         (digest_batches(&chunks), time)

@@ -27,7 +27,7 @@ fn fly(world: &mut World) -> (u64, std::time::Duration) {
     let mut stream = Stream::new(world, Workers::blocking(), StreamOptions::default());
     let mut faces = 0;
     for angle in (0..200).map(|frame| f64::from(frame) / 32.0) {
-        let viewers = [Viewer::cylinder([48.0 + 22.0 * angle.cos(), 80.0, 48.0 + 22.0 * angle.sin()], 20.0)];
+        let viewers = [Viewer::cylinder([48.0 + 19.0 * angle.cos(), 80.0, 48.0 + 19.0 * angle.sin()], 20.0)];
         for event in stream.settle_blocking(world, &viewers) {
             if let Event::Entered { chunk, .. } = event {
                 faces += chunk.quads.len() as u64;

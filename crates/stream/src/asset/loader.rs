@@ -11,6 +11,7 @@ use std::sync::Arc;
 /// Whatever a decoder fails with.
 pub type Cause = Box<dyn std::error::Error + Send + Sync>;
 
+type Decoding<T> = Task<Result<T, Cause>>;
 type Decode<T> = dyn Fn(&AssetPath, Bytes, &dyn AssetSource) -> Result<T, Cause> + Send + Sync;
 
 /// An asset that could not be read or decoded.
@@ -67,7 +68,7 @@ pub struct Loader<T> {
     /// `None` while it loads.
     assets: FxHashMap<AssetPath, Option<Arc<T>>>,
     /// Blocking workers are given a task only when there is budget for it.
-    loading: VecDeque<(AssetPath, Option<Task<Result<T, Cause>>>)>,
+    loading: VecDeque<(AssetPath, Option<Decoding<T>>)>,
 }
 
 impl<T: Send + 'static> Loader<T> {
@@ -100,7 +101,7 @@ impl<T: Send + 'static> Loader<T> {
         }
     }
 
-    fn start(&self, path: &AssetPath) -> Task<Result<T, Cause>> {
+    fn start(&self, path: &AssetPath) -> Decoding<T> {
         let (source, decode, path) = (self.source.clone(), self.decode.clone(), path.clone());
         self.workers.spawn(move || {
             let _span = tracing::debug_span!("load", asset = %path).entered();

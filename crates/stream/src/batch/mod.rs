@@ -8,13 +8,16 @@ pub use instance::{Batch, BatchKey, Instance, Matrix};
 use instance::multiply;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
-use tilecraft_grid::{Block, KindTable, LocalPos, MicroPos, Slot, Tile};
+use tilecraft_grid::{KindTable, LocalPos, MicroPos, Slot, Tile};
 
 /// A place in a chunk that holds one tile.
 pub type Place = (LocalPos, Slot);
 
 /// The batches of a family differ only in appearance, and lie side by side in its order.
 const FAMILY: usize = Tile::APPEARANCES as usize;
+
+/// Few enough that all they touch stays in the first cache.
+const RESTYLED_AT_ONCE: usize = 128;
 
 /// Where an instance is.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,7 +50,7 @@ struct Spawned {
 ///
 /// let mut batches = Batches::new();
 /// batches.spawn(&kinds, (0..10).map(|x| ((LocalPos::new(x, 0, 0), Slot::Body), wall)));
-/// batches.restyle(&kinds, (LocalPos::new(3, 0, 0), Slot::Body), [(MicroPos::new([1, 1, 0]).unwrap(), 1)]);
+/// batches.restyle(&kinds, [((LocalPos::new(3, 0, 0), Slot::Body), MicroPos::new([1, 1, 0]).unwrap(), 1)]);
 ///
 /// let counts: Vec<_> = batches.iter().map(|batch| batch.instances().len()).collect();
 /// assert_eq!(counts, [39, 1]);
@@ -151,44 +154,60 @@ impl Batches {
         Some(tile)
     }
 
-    /// Gives micro-tiles of the block in a place other appearances, in constant time each, and returns how
-    /// many changed. Places that the block lacks, and appearances above 15, are passed over.
+    /// Gives micro-tiles other appearances, in constant time each, and returns how many changed. Each is named
+    /// by its block's place and its own. Any that is not there, or an appearance above 15, is passed over.
     pub fn restyle(
         &mut self,
         kinds: &KindTable,
-        place: Place,
-        changes: impl IntoIterator<Item = (MicroPos, u8)>,
+        changes: impl IntoIterator<Item = (Place, MicroPos, u8)>,
     ) -> usize {
-        let batches = match self.movers.get_mut(&place) {
-            Some(mover) => &mut mover.batches,
-            None => self,
-        };
-        let Some(&Spawned { tile, first, count }) = batches.spawned.get(&place) else { return 0 };
-        let block = kinds.get(tile.kind()).and_then(|kind| kind.block());
-        let Some(block) = block.filter(|block| block.tiles().len() == count as usize) else { return 0 };
-        let changed = changes
-            .into_iter()
-            .filter(|&(pos, appearance)| batches.restyle_one(block, first, pos, appearance));
-        changed.count()
+        let (mut group, mut changed) = (Vec::new(), 0);
+        for (place, pos, appearance) in changes.into_iter().filter(|change| change.2 < Tile::APPEARANCES) {
+            if let Some(spot) = self.spot(kinds, place, pos) {
+                group.push((spot, appearance));
+            } else if let Some(Mover { batches, .. }) = self.movers.get_mut(&place) {
+                changed += batches
+                    .spot(kinds, place, pos)
+                    .map_or(0, |spot| batches.restyle_spots(&[(spot, appearance)]));
+            }
+            if group.len() == RESTYLED_AT_ONCE {
+                changed += self.restyle_spots(&group);
+                group.clear();
+            }
+        }
+        changed + self.restyle_spots(&group)
     }
 
     #[inline]
-    fn restyle_one(&mut self, block: &Block, first: u32, pos: MicroPos, appearance: u8) -> bool {
-        let Some(index) = block.index_of(pos).filter(|_| appearance < Tile::APPEARANCES) else {
-            return false;
-        };
-        let spot = first + index as u32;
-        let old = self.spots[spot as usize].batch;
-        let new = old - old % FAMILY as u32 + u32::from(appearance);
-        if new != old {
-            let instance = self.take_out(spot);
-            let batch = &mut self.batches[new as usize];
-            self.spots[spot as usize] = Spot { batch: new, index: batch.instances.len() as u32 };
-            batch.instances.push(instance);
-            batch.owners.push(spot);
-            batch.revision += 1;
+    fn spot(&self, kinds: &KindTable, place: Place, pos: MicroPos) -> Option<u32> {
+        let Spawned { tile, first, count } = *self.spawned.get(&place)?;
+        let index = kinds.get(tile.kind())?.block()?.index_of(pos)? as u32;
+        (index < count).then_some(first + index)
+    }
+
+    fn restyle_spots(&mut self, changes: &[(u32, u8)]) -> usize {
+        // A move waits for two cache misses, one after the other. In these short loops, those of many moves overlap.
+        let spots = || changes.iter().map(|&(spot, _)| self.spots[spot as usize]);
+        std::hint::black_box(spots().fold(0, |bits, spot| bits ^ spot.index));
+        std::hint::black_box(spots().fold(0, |bits, Spot { batch, index }| {
+            let batch = &self.batches[batch as usize];
+            bits ^ batch.instances[index as usize].orientation ^ batch.owners[index as usize]
+        }));
+        let mut changed = 0;
+        for &(spot, appearance) in changes {
+            let old = self.spots[spot as usize].batch;
+            let new = old - old % FAMILY as u32 + u32::from(appearance);
+            if new != old {
+                let instance = self.take_out(spot);
+                let batch = &mut self.batches[new as usize];
+                self.spots[spot as usize] = Spot { batch: new, index: batch.instances.len() as u32 };
+                batch.instances.push(instance);
+                batch.owners.push(spot);
+                batch.revision += 1;
+                changed += 1;
+            }
         }
-        new != old
+        changed
     }
 
     #[inline]

@@ -48,6 +48,12 @@ impl Request {
         Self(Reverse(parts.iter().fold(u128::from(rank), |bits, part| bits << 32 | u128::from(*part as u32))))
     }
 
+    /// Orders by distance alone, which is quicker.
+    #[inline]
+    pub(super) fn rank(self) -> Reverse<u32> {
+        Reverse((self.0.0 >> 96) as u32)
+    }
+
     /// The key, and whether it is a chunk that is wanted and not its stack's listing.
     #[inline]
     pub(super) fn target(self) -> (ChunkKey, bool) {
@@ -67,6 +73,8 @@ pub(super) struct Column {
     pub(super) heights: SmallVec<[Span; 2]>,
     /// Those of them that are in view, by y.
     pub(super) entries: Vec<Entry>,
+    /// The y of the first entry and of the last, so that a plan need not fetch them.
+    ends: Span,
     /// How many entries are queued.
     pub(super) queued: u32,
 }
@@ -74,7 +82,7 @@ pub(super) struct Column {
 impl Column {
     pub(super) fn new(deferred: bool) -> Self {
         let listing = (!deferred).then_some(Work::Done);
-        Self { listing, heights: SmallVec::new(), entries: Vec::new(), queued: 0 }
+        Self { listing, heights: SmallVec::new(), entries: Vec::new(), ends: Span::EMPTY, queued: 0 }
     }
 
     pub(super) fn add_heights(&mut self, mut new: Span) {
@@ -89,12 +97,16 @@ impl Column {
         self.heights.insert(start, new);
     }
 
+    #[inline]
+    fn is_one_run(&self) -> bool {
+        self.ends.len() == self.entries.len() as u64
+    }
+
     /// Where the entry for `y` is, or would go.
     #[inline]
     pub(super) fn position(&self, y: i32) -> usize {
-        let (Some(first), Some(last)) = (self.entries.first(), self.entries.last()) else { return 0 };
-        if (Span { low: first.y, high: last.y }).len() == self.entries.len() as u64 {
-            (i64::from(y) - i64::from(first.y)).clamp(0, self.entries.len() as i64) as usize
+        if self.is_one_run() {
+            (i64::from(y) - i64::from(self.ends.low)).clamp(0, self.entries.len() as i64) as usize
         } else {
             self.entries.partition_point(|entry| entry.y < y)
         }
@@ -137,17 +149,17 @@ impl Column {
         if self.listing == Some(Work::Queued) {
             self.listing = None;
         }
-        let (Some(first), Some(last)) = (self.entries.first(), self.entries.last()) else { return };
+        if self.entries.is_empty() {
+            return;
+        }
         let mut leave = |entry: &Entry| {
             if entry.outcome != Outcome::Unknown || entry.work != Work::Queued {
                 leavers.push((slices.key(entry.y), entry.shown));
             }
         };
-        let holds_all = |slice: &Slice<'_>| {
-            !slice.is_custom() && slice.kept.contains(first.y) && slice.kept.contains(last.y)
-        };
+        let holds_all = |slice: &Slice<'_>| !slice.is_custom() && slice.kept.within(self.ends) == self.ends;
         match &slices.each[..] {
-            all if self.queued == 0 && all.iter().any(holds_all) => {}
+            all if self.queued == 0 && all.iter().any(holds_all) => return,
             [only] if self.queued == 0 && !only.is_custom() => {
                 let kept = self.range(only.kept);
                 self.entries.drain(kept.end..).for_each(|entry| leave(&entry));
@@ -169,6 +181,8 @@ impl Column {
                 });
             }
         }
+        let ends = self.entries.first().zip(self.entries.last());
+        self.ends = ends.map_or(Span::EMPTY, |(first, last)| Span { low: first.y, high: last.y });
     }
 
     /// Gives each chunk its level of detail. Like leaving, growing coarser waits for a margin.
@@ -222,11 +236,13 @@ impl Column {
         let (mut missing, mut at, mut y) = (wanted.len() - there.len() as u64, there.start, wanted.low);
         let mut ahead = there.len();
         while missing > 0 {
+            // Usually all that is there is one run, which is passed in one step.
+            if ahead > 0 && self.is_one_run() && y >= self.ends.low && y <= self.ends.high {
+                (at, y, ahead) = (at + ahead, y + ahead as i32, 0);
+                continue;
+            }
             if ahead > 0 && self.entries[at].y == y {
-                // Usually all that is there is one run, which is passed in one step.
-                let is_run = Span { low: y, high: self.entries[at + ahead - 1].y }.len() == ahead as u64;
-                let step = if is_run { ahead } else { 1 };
-                (at, ahead, y) = (at + step, ahead - step, y + step as i32);
+                (at, ahead, y) = (at + 1, ahead - 1, y + 1);
                 continue;
             }
             if slices.allows(slice, y, [0; 3]) {
@@ -235,6 +251,7 @@ impl Column {
                     at,
                     Entry { y, level, work: Work::Queued, outcome: Outcome::Unknown, shown: false },
                 );
+                self.ends = Span { low: self.ends.low.min(y), high: self.ends.high.max(y) };
                 self.queued += 1;
                 queue.extend([Request::new(slices, Some(y))]);
                 at += 1;

@@ -13,7 +13,7 @@ pub(super) struct Span {
 }
 
 impl Span {
-    const EMPTY: Self = Self { low: i32::MAX, high: i32::MIN };
+    pub(super) const EMPTY: Self = Self { low: i32::MAX, high: i32::MIN };
 
     pub(super) fn is_empty(self) -> bool {
         self.low > self.high

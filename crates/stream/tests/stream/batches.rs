@@ -67,7 +67,7 @@ fn a_block_that_moves_carries_its_micro_tiles_along() {
     let mut batches = Batches::new();
     batches.spawn(&kinds, [(at(4), gate)]);
     assert_eq!((batches.iter().count(), batches.len()), (0, 2));
-    assert_eq!(batches.restyle(&kinds, at(4), [(MicroPos::new([1, 3, 0]).unwrap(), Block::GONE)]), 1);
+    assert_eq!(batches.restyle(&kinds, [(at(4), MicroPos::new([1, 3, 0]).unwrap(), Block::GONE)]), 1);
     let half_turn_and_lift = [[-1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 3.0], [0.0, 0.0, -1.0, 0.0]];
     let moved =
         batches.movers().flat_map(|mover| mover.matrices(half_turn_and_lift)).map(|(_, matrix)| matrix);
@@ -101,7 +101,7 @@ proptest! {
                 4 => drop((batches.remove(at(x)), model.remove(&x))),
                 _ => {
                     let change = (places[action % 2], number % 16);
-                    batches.restyle(&kinds, at(x), [change]);
+                    batches.restyle(&kinds, [(at(x), change.0, change.1)]);
                     model.entry(x).and_modify(|(_, changes)| changes.push(change));
                 }
             }
@@ -110,7 +110,7 @@ proptest! {
         for (x, (tile, changes)) in model {
             let mut alone = Batches::new();
             alone.spawn(&kinds, [(at(x), tile)]);
-            alone.restyle(&kinds, at(x), BTreeMap::from_iter(changes));
+            alone.restyle(&kinds, changes.into_iter().map(|(pos, look)| (at(x), pos, look)));
             expected.extend(instances(&alone));
         }
         expected.sort();

@@ -3,6 +3,7 @@
 use super::{Solid, Standing, cells_box, is_plain};
 use crate::{ComposedChunk, World, WorldError};
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 use tilecraft_grid::{CellBox, CellPos, Chunk, ChunkKey, LocalBox, LocalPos, MicroPos, Slot, Tile};
 
 /// A ray is followed this many cells at a time, and this many in all.
@@ -219,8 +220,8 @@ impl World {
             let area = CellBox::new(corner(from), corner(to.min(end))).grown([margin; 3]);
             chunks.retain(|key, _| size.clip(*key, area).is_some());
             for (key, part) in size.keys_in(area).filter_map(|key| Some((key, size.clip(key, area)?))) {
-                if !chunks.contains_key(&key) {
-                    chunks.insert(key, self.compose(key)?);
+                if let Entry::Vacant(unseen) = chunks.entry(key) {
+                    unseen.insert(self.compose(key)?);
                 }
                 Search { world: self, stops: &mut stops, models: &mut models, best: &mut best }.part(
                     ray,

@@ -192,7 +192,7 @@ impl Drawn {
                     old.iter().filter(|(pos, _)| now.binary_search_by_key(pos, |(own, _)| *own).is_err());
                 let mended = mended
                     .filter_map(|&(pos, _)| Some((pos, block.tiles()[block.index_of(pos)?].1.appearance())));
-                restyled.push((place, Vec::from_iter(mended.chain(now.iter().copied()))));
+                restyled.extend(mended.chain(now.iter().copied()).map(|(pos, look)| (place, pos, look)));
             }
             is_new
         });
@@ -200,7 +200,7 @@ impl Drawn {
             let batches = Arc::make_mut(&mut self.batches);
             gone.into_iter().for_each(|(place, _)| _ = batches.remove(place));
             batches.spawn(kinds, new);
-            restyled.into_iter().for_each(|(place, changes)| _ = batches.restyle(kinds, place, changes));
+            batches.restyle(kinds, restyled);
         }
         Self { micro: chunk.micro.clone(), ..self }
     }

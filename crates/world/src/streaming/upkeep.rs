@@ -13,15 +13,17 @@ const KEPT_MARGIN: u32 = 64;
 /// How many chunks are freed between looks at the clock, and spilled by one job.
 const AT_ONCE: usize = 16;
 
+/// A chunk to be freed, unless it has been used since this round.
+type Doomed = (Need, u64);
+
 #[derive(Default)]
 pub(super) struct Upkeep {
     /// The columns around the view when it was last swept.
     near: Vec<Rect>,
-    /// To be freed, unless they have been used since the round given with them.
-    doomed: Vec<(Need, u64)>,
+    doomed: Vec<Doomed>,
     /// Whether `doomed` is there for the cap's sake, so that unsaved chunks among them are to be spilled.
     is_pressed: bool,
-    spilling: Vec<(Task<Spilt>, Vec<(Need, u64)>)>,
+    spilling: Vec<(Task<Spilt>, Vec<Doomed>)>,
     /// How things stood when nothing more could be freed. Until they change, trying again is futile.
     stuck: Option<[usize; 5]>,
     pub(super) scratch_error: Option<WorldError>,
@@ -124,7 +126,7 @@ impl Upkeep {
 }
 
 /// Frees those of `chunks` that are still unused, and returns the ones among them that only memory has.
-fn free(world: &mut World, mut chunks: Vec<(Need, u64)>) -> Vec<(Need, u64)> {
+fn free(world: &mut World, mut chunks: Vec<Doomed>) -> Vec<Doomed> {
     chunks.retain(|&((layer, key), round)| {
         let layer = &mut world.layers[layer];
         let is_unused = layer.ledger().resident().get(&key).is_some_and(|resident| resident.used < round);
