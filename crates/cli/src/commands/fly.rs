@@ -158,10 +158,12 @@ fn print(report: &Report, json: bool) -> std::io::Result<()> {
     let percentile =
         |share: usize| updates[(updates.len() * share).div_ceil(100) - 1].as_nanos() as f64 / 1e6;
     let [median, p99, worst] = [50, 99, 100].map(percentile);
+    let slow = updates.iter().filter(|update| **update > Duration::from_millis(2)).count();
     let (peak, mut out) = (memory.iter().copied().max().unwrap_or(0), std::io::stdout().lock());
     if json {
         let fields = serde_json::json!({
             "updates": updates.len(), "median_ms": median, "p99_ms": p99, "worst_ms": worst,
+            "over_2_ms": slow,
             "loads": loads, "unloads": unloads, "failures": failures.len(),
             "most_shown": most_shown, "most_waiting": most_waiting,
             "peak_memory": peak, "memory_by_quarter": memory, "peak_chunk_memory": chunk_bytes,
@@ -170,7 +172,7 @@ fn print(report: &Report, json: bool) -> std::io::Result<()> {
         return writeln!(out, "{fields}");
     }
     let bytes = |bytes: usize| HumanBytes(bytes as u64).to_string();
-    writeln!(out, "updates      {}", HumanCount(updates.len() as u64))?;
+    writeln!(out, "updates      {}, of which {slow} took over 2 ms", HumanCount(updates.len() as u64))?;
     writeln!(out, "update time  median {median:.3} ms, 99th percentile {p99:.3} ms, worst {worst:.3} ms")?;
     writeln!(
         out,
