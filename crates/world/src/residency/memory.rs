@@ -97,7 +97,8 @@ impl World {
             return Ok(());
         }
         self.memory.round += 1;
-        let held = self.memory.held.clone();
+        // Holds end with their stream.
+        let held = if self.patches.is_watched() { self.memory.held.clone() } else { Vec::new() };
         let size = self.chunk_size();
         for group in
             self.over_cap(|key| held.iter().any(|&area| size.clip(key, area).is_some())).chunks(SPILL_GROUP)

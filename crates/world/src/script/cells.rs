@@ -5,8 +5,6 @@ use super::words::Words;
 use crate::{Paste, Transaction, World};
 use tilecraft_grid::{CellBox, EditError, Face, Orientation, Slot, Tile};
 
-type Places = Vec<(Slot, CellBox)>;
-
 type Described = Result<Transaction, VerbError>;
 type Places = Vec<(Slot, CellBox)>;
 
