@@ -36,8 +36,13 @@ impl Origin {
     pub fn follow(&mut self, point: [f64; 3], distance: f32) -> Option<[f32; 3]> {
         self.to_engine(point).iter().any(|v| v.abs() > distance).then_some(())?;
         let cell = CellPos::containing(std::array::from_fn(|a| point[a] / self.cell_size[a]))?;
-        let old = std::mem::replace(&mut self.cell, cell);
-        (old != cell).then(|| self.cell(old))
+        (cell != self.cell).then(|| self.move_to(cell))
+    }
+
+    /// Moves to a cell, as before a game begins far from 0,0,0. The result is as for [`follow`](Self::follow).
+    pub fn move_to(&mut self, cell: impl Into<CellPos>) -> [f32; 3] {
+        let old = std::mem::replace(&mut self.cell, cell.into());
+        self.cell(old)
     }
 
     fn place(&self, cell: [i64; 3]) -> [f32; 3] {
