@@ -153,6 +153,19 @@ impl<'a> Document<'a> {
         self.source.read(&path).map_err(unreadable)
     }
 
+    /// Tells the source of every file that it names, since an engine may draw more of it than is read here.
+    pub(super) fn mention_files(&self) {
+        let images = self.root.images.iter().map(|image| &image.uri);
+        for uri in images.chain(self.root.buffers.iter().map(|buffer| &buffer.uri)).flatten() {
+            if !uri.starts_with("data:")
+                && let Ok(path) =
+                    self.path.sibling(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
+            {
+                self.source.mention(&path);
+            }
+        }
+    }
+
     /// The bytes of a buffer view, and its stride.
     pub(super) fn view(&self, index: usize) -> Result<(Bytes, Option<usize>), GltfError> {
         let view = item(&self.root.buffer_views, "buffer view", index)?;

@@ -105,7 +105,12 @@ pub fn asset_decoder() -> impl DecodeAsset {
         }
         match container::Document::open(path, bytes, source) {
             Err(GltfError::Format) => Err("it is not a glTF 2.0, GLB, PNG or JPEG file".into()),
-            document => Ok(Asset::Model(scene::flatten(&document?, &images)?)),
+            document => {
+                let document = document?;
+                let model = scene::flatten(&document, &images)?;
+                document.mention_files();
+                Ok(Asset::Model(model))
+            }
         }
     }
 }

@@ -22,6 +22,10 @@ pub trait AssetSource: Debug + Send + Sync {
     fn locate(&self, path: &AssetPath) -> String {
         path.to_string()
     }
+
+    /// A decoder tells of a file that an asset names and that it has no use for itself, such as a normal
+    /// map. A source that gathers files for an engine, as packing does, keeps that one too.
+    fn mention(&self, _path: &AssetPath) {}
 }
 
 impl<S: AssetSource + ?Sized> AssetSource for Arc<S> {
@@ -31,6 +35,10 @@ impl<S: AssetSource + ?Sized> AssetSource for Arc<S> {
 
     fn locate(&self, path: &AssetPath) -> String {
         (**self).locate(path)
+    }
+
+    fn mention(&self, path: &AssetPath) {
+        (**self).mention(path);
     }
 }
 
@@ -123,5 +131,9 @@ impl AssetSource for Cached {
 
     fn locate(&self, path: &AssetPath) -> String {
         self.source.locate(path)
+    }
+
+    fn mention(&self, path: &AssetPath) {
+        self.source.mention(path);
     }
 }

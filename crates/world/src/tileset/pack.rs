@@ -52,6 +52,13 @@ impl AssetSource for Recorded {
     fn locate(&self, path: &AssetPath) -> String {
         self.source.locate(path)
     }
+
+    fn mention(&self, path: &AssetPath) {
+        // Kits often name files that they lack, and the model can be drawn without this one.
+        if !self.files.lock().unwrap_or_else(PoisonError::into_inner).contains_key(path) {
+            _ = self.read(path);
+        }
+    }
 }
 
 impl World {
