@@ -1,6 +1,7 @@
 //! Every chore of the workspace, run as `cargo xtask CHORE`.
 
 mod bench;
+mod bevy;
 mod cargo;
 mod fuzz;
 mod gltf;
@@ -10,6 +11,7 @@ use anyhow::{Result, bail};
 
 const USAGE: &str = "usage: cargo xtask CHORE
   test                            formatting, clippy, tests and doctests
+  bevy                            the same for the Bevy plugin; needs no GPU
   bench [FILTER] [--models DIR]   the benchmarks beside their peers
   fuzz [TARGET] [--seconds N]     fuzz each decoder, for 60 seconds by default
   gltf                            run Khronos's validator on exported scenes; needs npm
@@ -20,6 +22,7 @@ fn main() -> Result<()> {
     let Some((chore, args)) = args.split_first() else { bail!(USAGE) };
     match chore.as_str() {
         "test" => test::run(),
+        "bevy" => bevy::run(),
         "fuzz" => fuzz::run(args),
         "gltf" => gltf::run(),
         "bench" => bench::run(args),

@@ -1,0 +1,142 @@
+//! The entities of one chunk.
+
+use crate::cubes::CubeMesh;
+use crate::instances::Instances;
+use crate::origin::Anchor;
+use crate::solids::give;
+use crate::space::{stand_in_chunk, transform};
+use crate::stage::{Built, Crew};
+use bevy::camera::visibility::NoAutoAabb;
+use bevy::light::NotShadowCaster;
+use bevy::math::{Affine3A, DVec3};
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+use tilecraft::cubegroup::Quads;
+use tilecraft::stream::{Mover, Place, PlacedTile};
+use tilecraft::{Alpha, ChunkKey};
+
+/// A chunk in view. Its entity lies at the chunk's low corner, unscaled, and has its [`Solids`](crate::Solids).
+/// Its meshes, instances and [`MovingTile`]s are its descendants, and the game may add its own.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[component(immutable)]
+#[non_exhaustive]
+pub struct Chunk {
+    /// Which.
+    pub key: ChunkKey,
+    /// Its level of detail; 0 is the finest.
+    pub level: u8,
+}
+
+/// A tile of a kind that `moves`. Change its entity's `Transform`, and its model or its micro-tiles follow,
+/// with its own [`Solids`](crate::Solids). It is a child of its [`Chunk`], and is at rest again when that
+/// comes back into view.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[component(immutable)]
+#[non_exhaustive]
+pub struct MovingTile {
+    /// What it is, and where it is stored.
+    pub at: PlacedTile,
+    /// Its transform at rest: at the middle of its foot, and turned with it.
+    pub rest: Transform,
+}
+
+pub(crate) struct ChunkView {
+    pub(crate) entity: Entity,
+    /// The parent of what is measured in cells.
+    cells: Entity,
+    pub(crate) level: Option<u8>,
+    quads: Quads,
+    cubes: Vec<Entity>,
+    instances: Instances,
+    movers: HashMap<Place, MoverView>,
+}
+
+struct MoverView {
+    entity: Entity,
+    cells: Entity,
+    at: PlacedTile,
+    instances: Instances,
+}
+
+impl ChunkView {
+    pub(crate) fn spawn(key: ChunkKey, crew: &mut Crew) -> Self {
+        let corner = DVec3::from(crew.world.chunk_size().origin(key).map(|cell| cell as f64));
+        let anchor = Anchor(corner * crew.cell_size.as_dvec3());
+        let place = Transform::from_translation(anchor.at(&crew.origin));
+        let entity = crew.commands.spawn((anchor, place, Visibility::Inherited, ChildOf(crew.root))).id();
+        let cells = (Transform::from_scale(crew.cell_size), Visibility::Inherited, ChildOf(entity));
+        let (quads, cubes, instances, movers) = Default::default();
+        Self { entity, cells: crew.commands.spawn(cells).id(), level: None, quads, cubes, instances, movers }
+    }
+
+    pub(crate) fn mover(&self, place: Place) -> Option<Entity> {
+        Some(self.movers.get(&place)?.entity)
+    }
+
+    /// Changes only what differs from the last time.
+    pub(crate) fn show(&mut self, built: Built, has_models: bool, crew: &mut Crew) {
+        let Built { content, cubes, mut solids } = built;
+        if self.quads != content.quads {
+            self.quads.clone_from(&content.quads);
+            self.show_cubes(cubes, crew);
+        }
+        self.instances.show(content.batches.iter().filter(|_| has_models), self.cells, crew);
+        give(self.entity, solids.fixed, &mut crew.commands);
+
+        let mut old = std::mem::take(&mut self.movers);
+        for mover in content.batches.movers() {
+            let known = old
+                .get(&mover.place())
+                .is_some_and(|view| view.at.tile.with_appearance(0) == mover.tile().with_appearance(0));
+            let view = if known {
+                old.remove(&mover.place())
+            } else {
+                MoverView::spawn(content.key, mover, self.entity, crew)
+            };
+            let Some(mut view) = view else { continue };
+            view.show(mover, has_models, crew);
+            give(view.entity, solids.moving.remove(&mover.place()), &mut crew.commands);
+            self.movers.insert(mover.place(), view);
+        }
+        old.into_values().for_each(|view| crew.commands.entity(view.entity).try_despawn());
+
+        // This comes last, so that an observer of it finds the rest.
+        if self.level.replace(content.level) != Some(content.level) {
+            crew.commands.entity(self.entity).try_insert(Chunk { key: content.key, level: content.level });
+        }
+    }
+
+    fn show_cubes(&mut self, cubes: Vec<CubeMesh>, crew: &mut Crew) {
+        self.cubes.drain(..).for_each(|entity| crew.commands.entity(entity).try_despawn());
+        for CubeMesh { material, mesh, bounds } in cubes {
+            let Some(drawn) = crew.painter.paint(mesh, &material) else { continue };
+            let mut entity = crew.commands.spawn((drawn, bounds, NoAutoAabb, ChildOf(self.cells)));
+            self.cubes.push(entity.insert_if(NotShadowCaster, || material.alpha == Alpha::Blend).id());
+        }
+    }
+}
+
+impl MoverView {
+    fn rest(mover: &Mover, crew: &Crew) -> Affine3A {
+        stand_in_chunk(mover.place().0, mover.tile().orientation(), crew.cell_size)
+    }
+
+    fn spawn(key: ChunkKey, mover: &Mover, chunk: Entity, crew: &mut Crew) -> Option<Self> {
+        let ((local, slot), rest) = (mover.place(), Self::rest(mover, crew));
+        let at = PlacedTile { cell: crew.world.chunk_size().join(key, local)?, slot, tile: mover.tile() };
+        let own = (MovingTile { at, rest: transform(rest) }, transform(rest), Visibility::Inherited);
+        let entity = crew.commands.spawn((own, ChildOf(chunk))).id();
+        // Its instances are given from the chunk's corner.
+        let back = transform(rest.inverse() * Affine3A::from_scale(crew.cell_size));
+        let cells = crew.commands.spawn((back, Visibility::Inherited, ChildOf(entity))).id();
+        Some(Self { entity, cells, at, instances: Instances::default() })
+    }
+
+    fn show(&mut self, mover: &Mover, has_models: bool, crew: &mut Crew) {
+        if std::mem::replace(&mut self.at.tile, mover.tile()) != mover.tile() {
+            let rest = transform(Self::rest(mover, crew));
+            crew.commands.entity(self.entity).try_insert(MovingTile { at: self.at, rest });
+        }
+        self.instances.show(mover.batches().filter(|_| has_models), self.cells, crew);
+    }
+}
