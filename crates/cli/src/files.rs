@@ -30,6 +30,15 @@ pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
+/// Refuses, as wrong usage, a name with another extension. `what` is the sort of file, such as "a pack".
+pub(crate) fn require_extension(path: &Path, extension: &str, what: &str) -> Result<()> {
+    if has_extension(path, extension) {
+        return Ok(());
+    }
+    let problem = format!("{what}'s name must end in .{extension}, and {} does not", path.display());
+    Err(crate::WrongUsage(problem).into())
+}
+
 /// Fails early, before any long work, if a world could not be made at `path`.
 pub(crate) fn check_new_world(path: &Path, force: bool) -> Result<()> {
     if !force && path.symlink_metadata().is_ok() {

@@ -1,7 +1,7 @@
 //! `tilecraft pack`.
 
+use crate::files;
 use crate::output::{message, spinner};
-use crate::{WrongUsage, files};
 use anyhow::{Context, Result, bail};
 use std::path::PathBuf;
 use tilecraft::codec::chunk::Mode;
@@ -22,13 +22,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    if !files::has_extension(&args.out, "tcw") {
-        return Err(WrongUsage(format!(
-            "a pack's name must end in .tcw, and {} does not",
-            args.out.display()
-        ))
-        .into());
-    }
+    files::require_extension(&args.out, "tcw", "a pack")?;
     if args.out.canonicalize().is_ok_and(|out| args.world.canonicalize().is_ok_and(|world| world == out)) {
         bail!("pack {} under another name, so that it keeps following its tileset", args.world.display());
     }

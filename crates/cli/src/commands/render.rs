@@ -1,8 +1,8 @@
 //! `tilecraft render`.
 
 use crate::args::{Region, finite, numbers, positive};
+use crate::files;
 use crate::output::{message, progress};
-use crate::{WrongUsage, files};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 use tilecraft::script::parse_cell;
@@ -53,13 +53,7 @@ pub(super) fn draw(
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     // This also keeps swapped arguments from drawing over a world.
-    if !files::has_extension(&args.out, "png") {
-        return Err(WrongUsage(format!(
-            "the picture's name must end in .png, and {} does not",
-            args.out.display()
-        ))
-        .into());
-    }
+    files::require_extension(&args.out, "png", "the picture")?;
     let mut world = crate::open::to_read(&args.world)?;
     crate::art::load(&mut world);
     let (mut area, cell_size) = (args.region.area(), world.cell_size());

@@ -1,7 +1,7 @@
 //! `tilecraft tileset`.
 
 use crate::output::{message, plain, progress};
-use crate::{WrongUsage, art, files};
+use crate::{art, files};
 use anyhow::{Context, Result, bail};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -115,13 +115,7 @@ fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
 }
 
 fn sheet(tileset: &Path, out: &Path) -> Result<()> {
-    if !files::has_extension(out, "png") {
-        return Err(WrongUsage(format!(
-            "the picture's name must end in .png, and {} does not",
-            out.display()
-        ))
-        .into());
-    }
+    files::require_extension(out, "png", "the picture")?;
     let tileset = match tileset {
         _ if tileset.is_dir() => Tileset::open(tileset.join(USUAL_NAME))?,
         _ if tileset == Path::new("starter") && !tileset.exists() => Tileset::starter(),
