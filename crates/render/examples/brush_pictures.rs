@@ -35,6 +35,6 @@ fn draw(world: &mut World, file: &Path) -> Result<(), Box<dyn Error>> {
     let mut scene = Scene::of_area_blocking(world, CellBox::EVERYWHERE, |_, _| {})?;
     (camera.yaw, camera.pitch, camera.field_of_view) = (-14.0, 38.0, 18.0);
     let camera =
-        camera.framing(scene.bounds(world).ok_or("the world is empty")?, world.cell_size(), &picture);
+        camera.framing(scene.bounds(world).ok_or("the world is empty")?, world.cell_size(), picture.aspect());
     Ok(scene.draw(world, &camera, &picture, |_, _| {}).write_png(BufWriter::new(fs::File::create(file)?))?)
 }

@@ -16,7 +16,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Dungeon::build_blocking(&mut world)?;
     let (picture, mut camera) = (Picture::new(900, 560)?.with_sun(-30.0, 65.0), Camera::default());
     (camera.yaw, camera.pitch, camera.field_of_view) = (-8.0, 66.0, 18.0);
-    let camera = camera.framing(CellBox::new([0, -1, 0], [22, 1, 16]), world.cell_size(), &picture);
+    let camera = camera.framing(CellBox::new([0, -1, 0], [22, 1, 16]), world.cell_size(), picture.aspect());
     draw(&mut world, &camera, &picture, "above")?;
 
     for (done, action) in (1..).zip(Dungeon::walkthrough()) {

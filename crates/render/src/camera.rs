@@ -1,7 +1,6 @@
 //! Where a picture is seen from.
 
-use crate::Picture;
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec2};
 use tilecraft::{CellBox, CellPos};
 
 /// A perspective camera that orbits a target. Lengths are in world units: cells times the cell size.
@@ -60,16 +59,16 @@ impl Camera {
         }
     }
 
-    /// Keeps the angles, and moves so that `area` just fills the picture.
+    /// Keeps the angles, and moves so that `area` just fills a picture whose width over its height is `aspect`.
     #[must_use]
-    pub fn framing(self, area: CellBox, cell_size: [f32; 3], picture: &Picture) -> Self {
+    pub fn framing(self, area: CellBox, cell_size: [f32; 3], aspect: f64) -> Self {
         let scale = DVec3::from(cell_size.map(f64::from));
         let (min, max) = (
             (DVec3::from(area.min().centre()) - 0.5) * scale,
             (DVec3::from(area.max().centre()) + 0.5) * scale,
         );
-        let ([right, up, back], half) = (self.axes(), (max - min) / 2.0);
-        let [across, tall] = self.half_view(picture).map(|tangent| tangent * 0.94);
+        let ([right, up, back], half) = (self.basis(), (max - min) / 2.0);
+        let [across, tall] = self.half_view(aspect).map(|tangent| tangent * 0.94);
         let needed = |corner: i32| {
             let corner = half * DVec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 }));
             corner.dot(back) + (corner.dot(right).abs() / across).max(corner.dot(up).abs() / tall)
@@ -77,15 +76,37 @@ impl Camera {
         Self { target: (min + half).to_array(), distance: (0..8).map(needed).fold(0.0, f64::max), ..self }
     }
 
+    /// The direction, of length 1, from the [eye](Self::eye) through a point of a picture of this size.
+    /// Both are in pixels, or both in points, from the top left.
+    pub fn ray(&self, pixel: [f32; 2], size: [f32; 2]) -> [f64; 3] {
+        let ([right, up, back], size) = (self.basis(), Vec2::from(size).as_dvec2());
+        let from_middle = Vec2::from(pixel).as_dvec2() / size * 2.0 - 1.0;
+        let aside = from_middle * DVec2::from(self.half_view(size.x / size.y));
+        (right * aside.x - up * aside.y - back).normalize_or(-back).to_array()
+    }
+
+    /// Where a point shows in a picture of this size, which may be outside it; `None` behind the eye.
+    pub fn project(&self, point: [f64; 3], size: [f32; 2]) -> Option<[f32; 2]> {
+        let point = DVec3::from(point);
+        let is_ahead = self.basis()[2].dot(point - DVec3::from(self.eye())) < 0.0;
+        let pixel = self.pixel(point, Vec2::from(size).as_dvec2()).as_vec2();
+        (is_ahead && pixel.is_finite()).then(|| pixel.to_array())
+    }
+
+    /// Right, up and back, each of length 1.
+    pub fn axes(&self) -> [[f64; 3]; 3] {
+        self.basis().map(|axis| axis.to_array())
+    }
+
     /// The pixel at which a point in front of it shows.
-    pub(crate) fn project(&self, point: DVec3, picture: &Picture) -> DVec2 {
-        let [x, y, back] = self.axes().map(|axis| axis.dot(point - DVec3::from(self.eye())));
-        let from_middle = DVec2::new(x, -y) / -back / DVec2::from(self.half_view(picture));
-        (from_middle + 1.0) / 2.0 * DVec2::new(picture.width.into(), picture.height.into())
+    pub(crate) fn pixel(&self, point: DVec3, size: DVec2) -> DVec2 {
+        let [x, y, back] = self.basis().map(|axis| axis.dot(point - DVec3::from(self.eye())));
+        let from_middle = DVec2::new(x, -y) / -back / DVec2::from(self.half_view(size.x / size.y));
+        (from_middle + 1.0) / 2.0 * size
     }
 
     /// Right, up and back.
-    pub(crate) fn axes(&self) -> [DVec3; 3] {
+    pub(crate) fn basis(&self) -> [DVec3; 3] {
         [
             direction(self.yaw + 90.0, 0.0),
             direction(self.yaw, self.pitch + 90.0),
@@ -94,8 +115,8 @@ impl Camera {
     }
 
     /// Half the picture's width and height at a distance of 1.
-    pub(crate) fn half_view(&self, picture: &Picture) -> [f64; 2] {
+    pub(crate) fn half_view(&self, aspect: f64) -> [f64; 2] {
         let tall = (self.field_of_view.to_radians() / 2.0).tan();
-        [tall * f64::from(picture.width) / f64::from(picture.height), tall]
+        [tall * aspect, tall]
     }
 }

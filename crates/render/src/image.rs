@@ -33,6 +33,11 @@ impl Picture {
             .ok_or(PictureSizeError { width, height })
     }
 
+    /// Its width over its height.
+    pub fn aspect(&self) -> f64 {
+        f64::from(self.width) / f64::from(self.height)
+    }
+
     /// Puts the sun at this yaw and pitch, in degrees, measured as a [`Camera`](crate::Camera)'s are.
     #[must_use]
     pub fn with_sun(self, yaw: f64, pitch: f64) -> Self {

@@ -1,7 +1,9 @@
-//! Draws what streaming yields, on the CPU: sun, shadows, ambient occlusion, water and anti-aliasing,
-//! with no GPU or window.
+//! Draws what streaming yields, with sun, shadows, ambient occlusion, water and anti-aliasing. The feature
+//! `cpu` (default) is a ray tracer that needs no GPU or window, and the feature `gpu` adds the module of
+//! that name, which draws in real time with wgpu.
 //!
 //! ```
+//! # #[cfg(feature = "cpu")] {
 //! use tilecraft::stream::{Viewer, Workers};
 //! use tilecraft::{Stream, StreamOptions};
 //! use tilecraft::{CellBox, Slot, Transaction, World};
@@ -17,23 +19,37 @@
 //!     scene.apply(event)?;
 //! }
 //! let picture = Picture::new(96, 64)?;
-//! let image = scene.draw(&world, &Camera::default().framing(island, world.cell_size(), &picture), &picture, |_, _| {});
+//! let image = scene.draw(&world, &Camera::default().framing(island, world.cell_size(), picture.aspect()), &picture, |_, _| {});
 //! let [red, green, blue] = image.pixel(48, 28);
 //! assert!(green > red && green > blue);
+//! # }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! `render` opens no file and decides nothing about what is in view.
 
 mod camera;
+#[cfg(feature = "cpu")]
 mod cpu;
+#[cfg(feature = "gpu")]
+pub mod gpu;
+#[cfg(feature = "cpu")]
 mod image;
+#[cfg(any(feature = "cpu", feature = "gpu"))]
+mod light;
+#[cfg(feature = "cpu")]
 mod overview;
+#[cfg(feature = "cpu")]
 mod scene;
+#[cfg(feature = "cpu")]
 mod sheet;
 
 pub use camera::Camera;
+#[cfg(feature = "cpu")]
 pub use image::{Image, Picture, PictureSizeError};
+#[cfg(feature = "cpu")]
 pub use overview::Overview;
+#[cfg(feature = "cpu")]
 pub use scene::Scene;
+#[cfg(feature = "cpu")]
 pub use sheet::draw_sheet;

@@ -172,12 +172,7 @@ impl Scene {
             self.meshes.clear();
         }
         self.materials = kinds.materials().to_vec();
-        let mut natural = vec![false; kinds.materials().len()];
-        for cube in
-            kinds.iter().filter(|(_, kind)| kind.has_tag("ground")).filter_map(|(_, kind)| kind.cube())
-        {
-            cube.materials.iter().for_each(|material| natural[material.index()] = true);
-        }
+        let natural = crate::light::natural_materials(kinds);
         let materials: Vec<_> = kinds.materials().iter().map(ModelMaterial::from).collect();
         let stale: Vec<_> =
             self.chunks.keys().copied().filter(|key| !self.meshes.contains_key(key)).collect();

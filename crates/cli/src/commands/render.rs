@@ -70,7 +70,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let mut camera = Camera::default();
     (camera.yaw, camera.pitch) = (args.yaw, args.pitch);
     match scene.bounds(&world) {
-        Some(bounds) => camera = camera.framing(bounds, world.cell_size(), &args.size),
+        Some(bounds) => camera = camera.framing(bounds, world.cell_size(), args.size.aspect()),
         None => message("note: there is nothing to draw but the sky"),
     }
     if let Some(target) = args.target {

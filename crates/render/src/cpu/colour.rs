@@ -1,15 +1,8 @@
-//! Between stored colours and light.
+//! The grain of the ground, and exposure. The GPU's shader does the same.
 
 use super::geometry::Surface;
+use crate::light;
 use glam::{IVec3, Vec3A};
-use std::sync::LazyLock;
-
-static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
-    std::array::from_fn(|i| {
-        let v = i as f32 / 255.0;
-        if v <= 0.04045 { v / 12.92 } else { ((v + 0.055) / 1.055).powf(2.4) }
-    })
-});
 
 /// A number in `0..1` that looks random and depends only on `point`.
 pub(super) fn hash(point: IVec3) -> f32 {
@@ -28,19 +21,7 @@ fn patches(cell: IVec3) -> f32 {
 }
 
 pub(super) fn linear(surface: Surface) -> Vec3A {
-    let table = &*LINEAR;
-    Vec3A::from([0, 1, 2].map(|i| table[usize::from(surface.colour[i])]))
-}
-
-/// The product of two colours, in linear light.
-pub(super) fn tinted(colour: [u8; 4], tint: [u8; 4]) -> [u8; 4] {
-    let [r, g, b] = match (colour, tint) {
-        ([r, g, b, _], [255, 255, 255, _]) | ([255, 255, 255, _], [r, g, b, _]) => [r, g, b],
-        _ => to_srgb(Vec3A::from(
-            [0, 1, 2].map(|i| LINEAR[usize::from(colour[i])] * LINEAR[usize::from(tint[i])]),
-        )),
-    };
-    [r, g, b, (u16::from(colour[3]) * u16::from(tint[3]) / 255) as u8]
+    light::linear(surface.colour)
 }
 
 /// The share of light that a surface in `cell` gives back.
@@ -59,9 +40,4 @@ pub(super) fn expose(light: Vec3A) -> Vec3A {
     const KNEE: f32 = 0.7;
     let over = (light - KNEE).max(Vec3A::ZERO);
     light.min(Vec3A::splat(KNEE)) + over / (1.0 + over / (1.0 - KNEE))
-}
-
-pub(super) fn to_srgb(light: Vec3A) -> [u8; 3] {
-    let encode = |v: f32| if v <= 0.003_130_8 { v * 12.92 } else { 1.055 * v.powf(1.0 / 2.4) - 0.055 };
-    light.to_array().map(|v| (encode(v) * 255.0 + 0.5) as u8)
 }

@@ -1,8 +1,8 @@
 //! Finds what a ray hits: a hierarchy of placed meshes, each a hierarchy of triangles.
 
-use super::colour::tinted;
 use super::hierarchy::{Hierarchy, Ray};
-use super::paint::{Paint, opacity};
+use super::paint::Paint;
+use crate::light::{opacity, tinted};
 use glam::{DVec3, IVec3, Mat3A, Vec3A};
 use obvhs::aabb::Aabb;
 use std::ops::ControlFlow;

@@ -9,6 +9,7 @@ mod shade;
 pub(crate) use geometry::{Geometry, Mesh, MeshBuilder, Placed};
 
 use crate::camera::direction;
+use crate::light::to_srgb;
 use crate::{Camera, Image, Picture};
 use glam::{IVec3, Vec3A};
 use rayon::prelude::*;
@@ -35,7 +36,7 @@ pub(crate) fn draw(
         sun: direction(yaw, pitch).as_vec3a(),
         haze: picture.haze.map(|far| [camera.distance as f32, (camera.distance + far) as f32]),
     };
-    let ([right, up, back], [across, tall]) = (camera.axes(), camera.half_view(picture));
+    let ([right, up, back], [across, tall]) = (camera.basis(), camera.half_view(picture.aspect()));
     let (width, height) = (picture.width as usize, picture.height as usize);
     let sample = |x: i32, y: i32| {
         // The four samples of a pixel lie on a turned grid, which smooths near-level edges best.
@@ -60,7 +61,7 @@ pub(crate) fn draw(
             let first = (i / width * 2 + APRON) * stride + i % width * 2 + APRON;
             let four = [0, 1, stride, stride + 1].map(|offset| &samples[first + offset]);
             let light: Vec3A = four.iter().map(|s| colour::expose(s.direct + s.albedo * s.ambient)).sum();
-            *pixel = colour::to_srgb(light / 4.0);
+            *pixel = to_srgb(light / 4.0);
         }
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, height.div_ceil(BAND) as u64);
     });

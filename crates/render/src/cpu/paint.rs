@@ -1,6 +1,6 @@
 //! Textures on triangles.
 
-use super::colour::tinted;
+use crate::light::{opacity, tinted};
 use glam::{Vec2, Vec4};
 use tilecraft::grid::{Opacity, Texture};
 use tilecraft::{Alpha, ModelMaterial, Wrap};
@@ -14,16 +14,6 @@ pub(crate) struct Paint {
     smooth: bool,
     wrap: [Wrap; 2],
     alpha: Alpha,
-}
-
-/// An opacity as a material means it.
-pub(crate) fn opacity(alpha: Alpha, value: u8) -> u8 {
-    match (alpha, value) {
-        (Alpha::Cutout(least), _) if value < least => 0,
-        (Alpha::Blend, 0..16) => 0,
-        (Alpha::Blend, 16..240) => value,
-        _ => u8::MAX,
-    }
 }
 
 impl Paint {

@@ -2,14 +2,10 @@
 
 use super::colour::{albedo, linear};
 use super::geometry::{Geometry, Hit, Sees};
+use crate::light::{GROUNDLIGHT, HORIZON, SKYLIGHT, SUN, ZENITH};
 use glam::Vec3A;
 use std::f32::consts::TAU;
 
-const SUN: Vec3A = Vec3A::new(1.62, 1.38, 1.02);
-const SKYLIGHT: Vec3A = Vec3A::new(0.24, 0.32, 0.5);
-const GROUNDLIGHT: Vec3A = Vec3A::new(0.3, 0.28, 0.2);
-const HORIZON: Vec3A = Vec3A::new(0.72, 0.82, 0.95);
-const ZENITH: Vec3A = Vec3A::new(0.2, 0.42, 0.92);
 /// In radians.
 const SUN_RADIUS: f32 = 0.006;
 /// How far away something still blocks the sky, in cells.

@@ -5,7 +5,7 @@ mod panels;
 
 use crate::{Camera, Image, Picture, Scene};
 use canvas::{Canvas, LINE};
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use panels::Panel;
 use tilecraft::{CellBox, World, WorldError};
 
@@ -62,13 +62,14 @@ fn draw_panel(world: &mut World, panel: &Panel, [width, height]: [u32; 2]) -> Re
     // Steep enough to see the face of a ramp that rises towards the eye.
     let camera = Camera { yaw: 20.0, pitch: 55.0, ..Camera::default() };
     let bounds = scene.bounds(world).into_iter().chain(panel.outline).reduce(CellBox::union);
-    let camera = camera.framing(bounds.unwrap_or(panel.area), world.cell_size(), &picture);
+    let camera = camera.framing(bounds.unwrap_or(panel.area), world.cell_size(), picture.aspect());
     let mut image = scene.draw(world, &camera, &picture, |_, _| {});
     if let Some(cells) = panel.outline {
         let scale = DVec3::from(world.cell_size().map(f64::from));
         let (low, high) = (DVec3::from(cells.min().centre()) - 0.5, DVec3::from(cells.max().centre()) + 0.5);
-        let corners = [(high.x, low.z), (high.x, high.z), (low.x, high.z)]
-            .map(|(x, z)| camera.project(DVec3::new(x, low.y, z) * scale, &picture));
+        let corners = [(high.x, low.z), (high.x, high.z), (low.x, high.z)].map(|(x, z)| {
+            camera.pixel(DVec3::new(x, low.y, z) * scale, DVec2::new(width.into(), height.into()))
+        });
         let colours = [[220, 40, 40], [30, 70, 230]];
         corners
             .windows(2)
