@@ -59,7 +59,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut edit = brushes.edit(&mut ids);
     edit.set_area("paddock", "fence", &Shape::rect([-8, -4], [8, 4]))?;
-    edit.add_path("lane", "road", &[[-12, -2].into(), [12, -2].into()])?;
+    edit.add_path("lane", "road", &[[-12, -2], [12, -2]])?;
     let changes = edit.finish();
     store.apply(&changes)?;
     brushes.update(&store.snapshot(), changes.changes());
@@ -78,9 +78,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 fn draw(brushes: &Evaluator, base: &MemoryBase, post: Tile) {
     let overlay = brushes.overlay(Rect::new([-12, -5], [12, 5]), base);
     let mut rows = [['.'; 25]; 11];
-    for placement in overlay.chunks().flat_map(|key| overlay.placements(key)) {
-        let glyph = if placement.tile == Some(post) { '#' } else { '=' };
-        rows[(placement.cell.z + 5) as usize][(placement.cell.x + 12) as usize] = glyph;
+    for change in overlay.chunks().flat_map(|key| overlay.changes(key)) {
+        let glyph = if change.tile == Some(post) { '#' } else { '=' };
+        rows[(change.cell.z + 5) as usize][(change.cell.x + 12) as usize] = glyph;
     }
     rows.iter().for_each(|row| println!("{}", String::from_iter(row)));
 }

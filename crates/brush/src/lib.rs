@@ -7,8 +7,8 @@
 //!
 //! ```
 //! use tilecraft_brush::{Evaluator, MemoryBase, PathStyle, Rect, Rules, Style, object_types};
-//! use tilecraft_grid::{CellBox, ChunkKey, ChunkSize, Kind, KindTable, Look, Slot};
-//! use tilecraft_morsels::{SeededIds, Store};
+//! use tilecraft_brush::grid::{CellBox, ChunkKey, ChunkSize, Kind, KindTable, Look, Slot};
+//! use tilecraft_brush::morsels::{SeededIds, Store};
 //!
 //! let mut kinds = KindTable::new();
 //! let grass = kinds.add(Kind::new("grass", Look::Placeholder).with_tags(["ground"]))?;
@@ -28,14 +28,14 @@
 //!
 //! // An edit is a transaction. The evaluator hears of it, and says where to look again.
 //! let mut edit = brushes.edit(&mut ids);
-//! edit.add_path("main", "road", &[[2, 2].into(), [9, 2].into(), [9, 6].into()])?;
+//! edit.add_path("main", "road", &[[2, 2], [9, 2], [9, 6]])?;
 //! let changes = edit.finish();
 //! store.apply(&changes)?;
 //! let dirty = brushes.update(&store.snapshot(), changes.changes());
 //!
 //! let changed = overlay.splice(&brushes.overlay(dirty.bounds_in(overlay.columns()), &base));
 //! assert_eq!(changed, [ChunkKey::new(0, 0, 0)]);
-//! assert_eq!(overlay.placements(changed[0]).len(), 12);
+//! assert_eq!(overlay.changes(changed[0]).len(), 12);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
@@ -49,6 +49,9 @@
 //!
 //! # Features
 //! - `serde`: [`Style`] and its parts can be deserialised.
+
+#![cfg_attr(docsrs, feature(doc_cfg))]
+#![warn(clippy::missing_errors_doc)]
 
 mod base;
 mod edit;
@@ -64,10 +67,13 @@ mod schema;
 mod space;
 mod style;
 
+pub use tilecraft_grid as grid;
+pub use tilecraft_morsels as morsels;
+
 pub use base::{Base, MemoryBase};
 pub use edit::BrushEdit;
 pub use error::{BrushError, ParseError, StyleError};
-pub use eval::{Evaluator, Overlay, Placement, Route};
+pub use eval::{CellChange, Evaluator, Overlay, Route};
 pub use hash::{Dice, Roll};
 pub use paint::{CustomBrush, Spot};
 pub use prefab::{Content, Doorway, Group, Prefab, kinds_named_by};

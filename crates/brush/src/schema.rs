@@ -1,6 +1,5 @@
 //! How brushes and pins are stored as objects. These names are part of the file format.
 
-use crate::space::parse_cell;
 use crate::{Course, MAX_COORDINATE, Point, Rect, Shape};
 use tilecraft_grid::{CellPos, Orientation, Slot, Tile};
 use tilecraft_morsels::{
@@ -181,7 +180,7 @@ pub(crate) fn cell_name(cell: CellPos) -> String {
 }
 
 pub(crate) fn mark(mark: ObjectRef<'_>) -> Result<StoredMark<'_>, Cause> {
-    let cell = parse_cell(mark.get(NAME)).map_err(|error| error.to_string())?;
+    let cell = mark.get(NAME).parse::<CellPos>().map_err(|error| error.to_string())?;
     let slot = stored(mark, SLOT).unwrap_or(Slot::Body.name());
     let slot = Slot::from_name(slot).ok_or_else(|| format!("there is no slot `{slot}`"))?;
     let orientation =

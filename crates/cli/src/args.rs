@@ -5,7 +5,6 @@ use crate::output::{message, progress};
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use tilecraft::script::parse_cell;
 use tilecraft::{CellBox, CellPos, ChunkSize, Settings, Tileset, World};
 use tilecraft_formats::heightmap::Encoding;
 use tilecraft_formats::{ImportOptions, Linked, Report, import_into_blocking};
@@ -140,7 +139,7 @@ impl Reading {
 #[derive(Debug, clap::Args)]
 pub(crate) struct Region {
     /// Only the box with these two corners, each X,Y,Z and both included
-    #[arg(long, num_args = 2, value_names = ["A", "B"], value_parser = parse_cell, allow_hyphen_values = true, action = clap::ArgAction::Set)]
+    #[arg(long, num_args = 2, value_names = ["A", "B"], allow_hyphen_values = true, action = clap::ArgAction::Set)]
     region: Option<Vec<CellPos>>,
 }
 

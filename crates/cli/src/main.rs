@@ -5,11 +5,12 @@ mod args;
 mod art;
 mod clipboard;
 mod commands;
+mod examples;
 mod files;
 mod open;
 mod output;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use std::process::ExitCode;
 
 /// Make, import, edit, inspect and draw boundless 3D tile and voxel worlds.
@@ -36,7 +37,8 @@ impl std::fmt::Display for WrongUsage {
 impl std::error::Error for WrongUsage {}
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = examples::added_to(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     cli.memory.into_iter().for_each(open::set_memory);
     let Err(error) = cli.command.run() else { return ExitCode::SUCCESS };
     // Whoever was reading, such as `head`, has all that it wanted.

@@ -67,6 +67,9 @@ impl FileHeader {
     }
 
     /// Writes the header: 34 bytes, and 2 for each code unit of the name.
+    ///
+    /// # Errors
+    /// If the name has more than 65,535 code units.
     pub fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
         writer.bytes(&self.magic);
         writer.version(self.program);
@@ -75,7 +78,11 @@ impl FileHeader {
         writer.string(&self.name)
     }
 
-    /// Reads a header, refusing another `magic` and a major version above that of `supported`.
+    /// Reads a header.
+    ///
+    /// # Errors
+    /// If the magic is another, the major version is above that of `supported`, or the bytes are not a
+    /// header.
     pub fn read(reader: &mut Reader, magic: [u8; 8], supported: Version) -> Result<Self, ReadError> {
         reader.magic(&magic)?;
         let program = reader.version()?;

@@ -30,12 +30,12 @@
 //!
 //! `docs/format.md` in the repository specifies every byte. Bad input gives an error that names the
 //! place, in time and memory bounded by the input. `codec` does not know what a world means, which
-//! chunks are resident or when to save: `tilecraft` does. It reads no clock, and starts a thread only
-//! when asked to.
+//! chunks are resident or when to save: `tilecraft` does. It reads no clock, and starts no thread
+//! but rayon's pool.
 //!
 //! # Features
 //! - `grid` (default): [`chunk`], [`mod@file`], and values for tiles, positions and maps.
-//! - `fs` (default): world files on the file system, and saving in the background.
+//! - `fs` (default): world files on the file system.
 //! - `morsels`: [`store`], and values for repos.
 //! - `rayon`: encodes and decodes many chunks at once, to the same bytes.
 //! - `glam032`: values for the types of glam 0.32.
@@ -43,6 +43,9 @@
 //!   Either reads what the other wrote.
 //!
 //! Without `fs` and `zstd` the crate builds for `wasm32-unknown-unknown` with no C compiler.
+
+#![cfg_attr(docsrs, feature(doc_cfg))]
+#![warn(clippy::missing_errors_doc)]
 
 #[cfg(feature = "grid")]
 pub mod chunk;
@@ -61,6 +64,11 @@ mod value;
 mod writer;
 
 pub use bytes::Bytes;
+#[cfg(feature = "grid")]
+pub use tilecraft_grid as grid;
+#[cfg(feature = "morsels")]
+pub use tilecraft_morsels as morsels;
+
 pub use error::{Cause, ReadError, WriteError};
 pub use header::{FileHeader, Version};
 pub use reader::{Array, Reader, Section};

@@ -39,6 +39,9 @@ pub struct Array {
 
 impl Array {
     /// Reads every item with `each`, stopping at the first error.
+    ///
+    /// # Errors
+    /// The first that `each` gives.
     pub fn collect<T, C: FromIterator<T>>(
         mut self,
         mut each: impl FnMut(&mut Reader) -> Result<T, ReadError>,
@@ -50,6 +53,9 @@ impl Array {
 macro_rules! numbers {
     ($($number:ident)*) => {$(
         #[doc = concat!("Reads a big-endian `", stringify!($number), "`.")]
+        ///
+        /// # Errors
+        /// If too few bytes are left.
         #[inline]
         pub fn $number(&mut self) -> Result<$number, ReadError> {
             self.fixed().map($number::from_be_bytes)
@@ -105,7 +111,10 @@ impl Reader {
         ReadError::new(self.address(), cause)
     }
 
-    /// Fails if any bytes are left.
+    /// Sees that everything has been read.
+    ///
+    /// # Errors
+    /// If any bytes are left.
     pub fn finish(&self) -> Result<(), ReadError> {
         match self.rest().len() {
             0 => Ok(()),
@@ -121,6 +130,9 @@ impl Reader {
     }
 
     /// Reads one byte, which must be 0 or 1.
+    ///
+    /// # Errors
+    /// If there is no byte, or it is another.
     pub fn bool(&mut self) -> Result<bool, ReadError> {
         let address = self.address();
         match self.u8()? {
@@ -130,6 +142,9 @@ impl Reader {
     }
 
     /// Borrows the next `len` bytes.
+    ///
+    /// # Errors
+    /// If too few bytes are left.
     #[inline]
     pub fn slice(&mut self, len: usize) -> Result<&[u8], ReadError> {
         let available = self.rest().len();
@@ -141,6 +156,9 @@ impl Reader {
     }
 
     /// Shares the next `len` bytes, without copying them.
+    ///
+    /// # Errors
+    /// If too few bytes are left.
     pub fn bytes(&mut self, len: usize) -> Result<Bytes, ReadError> {
         self.slice(len)?;
         Ok(self.bytes.slice(self.position - len..self.position))
@@ -163,7 +181,10 @@ impl Reader {
         value
     }
 
-    /// Reads `magic`, or fails with [`Cause::Magic`].
+    /// Reads `magic`.
+    ///
+    /// # Errors
+    /// [`Cause::Magic`] if other bytes follow, or if too few are left.
     pub fn magic(&mut self, magic: &[u8]) -> Result<(), ReadError> {
         if self.rest().iter().zip(magic).any(|(found, wanted)| found != wanted) {
             return Err(self.error(Cause::Magic));
@@ -172,6 +193,9 @@ impl Reader {
     }
 
     /// Reads what [`Writer::varint`](crate::Writer::varint) wrote.
+    ///
+    /// # Errors
+    /// If it is cut short, is longer than it need be, or has more than 64 bits.
     #[inline]
     pub fn varint(&mut self) -> Result<u64, ReadError> {
         let mut value = 0u64;
@@ -188,6 +212,9 @@ impl Reader {
     }
 
     /// Reads a [`varint`](Self::varint) and refuses one above `limit`.
+    ///
+    /// # Errors
+    /// As for [`varint`](Self::varint), or if it is above `limit`.
     #[inline]
     pub fn varint_up_to(&mut self, limit: usize) -> Result<usize, ReadError> {
         let (address, found, limit) = (self.address(), self.varint()?, limit as u64);
@@ -198,36 +225,54 @@ impl Reader {
     }
 
     /// Reads a [`varint`](Self::varint) that counts items of a byte or more, which must follow.
+    ///
+    /// # Errors
+    /// As for [`varint`](Self::varint), or if it is above the number of bytes left.
     #[inline]
     pub fn count(&mut self) -> Result<usize, ReadError> {
         self.varint_up_to(self.rest().len())
     }
 
     /// Reads what [`Writer::signed_varint`](crate::Writer::signed_varint) wrote.
+    ///
+    /// # Errors
+    /// As for [`varint`](Self::varint).
     #[inline]
     pub fn signed_varint(&mut self) -> Result<i64, ReadError> {
         self.varint().map(|value| (value >> 1) as i64 ^ -((value & 1) as i64))
     }
 
     /// Reads what [`Writer::buffer`](crate::Writer::buffer) wrote, without copying it.
+    ///
+    /// # Errors
+    /// If too few bytes are left.
     pub fn buffer(&mut self) -> Result<Bytes, ReadError> {
         let len = self.count()?;
         self.bytes(len)
     }
 
     /// Reads what [`Writer::text`](crate::Writer::text) wrote.
+    ///
+    /// # Errors
+    /// If it is cut short or is not UTF-8.
     pub fn text(&mut self) -> Result<&str, ReadError> {
         let (address, len) = (self.address(), self.count()?);
         str::from_utf8(self.slice(len)?).map_err(|_| ReadError::invalid(address, "a string is not UTF-8"))
     }
 
     /// Reads a `u16` count of UTF-16 code units, then the units.
+    ///
+    /// # Errors
+    /// If it is cut short or is not UTF-16.
     pub fn string(&mut self) -> Result<String, ReadError> {
         let units = self.u16()?;
         self.utf16(units.into())
     }
 
     /// Reads `units` UTF-16 code units and drops the nulls at the end.
+    ///
+    /// # Errors
+    /// As for [`string`](Self::string).
     pub fn fixed_string(&mut self, units: usize) -> Result<String, ReadError> {
         let mut string = self.utf16(units)?;
         string.truncate(string.trim_end_matches('\0').len());
@@ -243,11 +288,17 @@ impl Reader {
     }
 
     /// Reads a version.
+    ///
+    /// # Errors
+    /// If too few bytes are left.
     pub fn version(&mut self) -> Result<Version, ReadError> {
         Ok(Version::new(self.u16()?, self.u16()?, self.u32()?))
     }
 
     /// Reads what [`Writer::value`](crate::Writer::value) wrote, migrating an older version.
+    ///
+    /// # Errors
+    /// If the bytes are not a `T` of a version that it knows, or nest too deeply.
     pub fn value<T: Value>(&mut self) -> Result<T, ReadError> {
         let outer = self.depth;
         self.depth = self.deeper()?;
@@ -258,6 +309,9 @@ impl Reader {
 
     /// Reads what [`Writer::data_version`](crate::Writer::data_version) wrote, refusing a version
     /// newer than that of `T`.
+    ///
+    /// # Errors
+    /// If it is cut short, or is newer than that of `T`.
     pub fn data_version<T: Value>(&mut self) -> Result<u16, ReadError> {
         let found = if T::VERSION == FROZEN { FROZEN } else { self.u16()? };
         self.accept_version::<T>(found)
@@ -269,11 +323,17 @@ impl Reader {
     }
 
     /// Reads a section's header and moves to the next section.
+    ///
+    /// # Errors
+    /// If it is cut short, its address leads outside, or it nests too deeply.
     pub fn section(&mut self) -> Result<Section, ReadError> {
         Ok(Section { kind: self.u16()?, version: self.version()?, body: self.body()? })
     }
 
     /// Skips to the next section of type `kind` and reads it; `None` if there is none.
+    ///
+    /// # Errors
+    /// As for [`section`](Self::section).
     pub fn find_section(&mut self, kind: u16) -> Result<Option<Section>, ReadError> {
         while !self.is_empty() {
             let section = self.section()?;
@@ -285,6 +345,9 @@ impl Reader {
     }
 
     /// Reads an array's header and moves past the array.
+    ///
+    /// # Errors
+    /// As for [`section`](Self::section), or if it counts more items than it has bytes.
     pub fn array(&mut self) -> Result<Array, ReadError> {
         let (address, count, items) = (self.address(), self.u32()?, self.body()?);
         let (found, limit) = (u64::from(count), items.rest().len() as u64);

@@ -36,6 +36,9 @@ const VERSION: u16 = 1;
 
 /// Encodes any number of objects: a whole store, one chunk's, or just one. The bytes do not depend
 /// on their order.
+///
+/// # Errors
+/// If `put` fails, or a deferred buffer cannot be loaded.
 pub fn encode_objects<'a>(
     objects: impl IntoIterator<Item = (ObjectId, &'a Object)>,
     put: &mut PutBuffer<'_>,
@@ -47,6 +50,9 @@ pub fn encode_objects<'a>(
 }
 
 /// Decodes what [`encode_objects`] made, ready for [`Snapshot::with_objects`].
+///
+/// # Errors
+/// If the bytes are not such objects, or `get` lacks a buffer.
 pub fn decode_objects(
     bytes: impl Into<Bytes>,
     get: &mut GetBuffer<'_>,

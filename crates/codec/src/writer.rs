@@ -120,6 +120,9 @@ impl Writer {
     }
 
     /// Writes a `u16` count of UTF-16 code units, then the units.
+    ///
+    /// # Errors
+    /// If it has more than 65,535 code units.
     pub fn string(&mut self, string: &str) -> Result<(), WriteError> {
         let units = string.encode_utf16().count();
         WriteError::check_len("a string", units, u16::MAX.into())?;
@@ -128,8 +131,10 @@ impl Writer {
         Ok(())
     }
 
-    /// Writes exactly `units` UTF-16 code units, padding with nulls. A string that ends in a null
-    /// is refused, since it would read back shorter.
+    /// Writes exactly `units` UTF-16 code units, padding with nulls.
+    ///
+    /// # Errors
+    /// If it is longer, or ends in a null and so would read back shorter.
     pub fn fixed_string(&mut self, string: &str, units: usize) -> Result<(), WriteError> {
         WriteError::check_len("a fixed-length string", string.encode_utf16().count(), units as u64)?;
         if string.ends_with('\0') {
@@ -147,6 +152,9 @@ impl Writer {
     }
 
     /// Writes the data version of `T`, unless it is [`FROZEN`](crate::FROZEN), then the value.
+    ///
+    /// # Errors
+    /// If the value cannot be written, or nests too deeply.
     pub fn value<T: Value>(&mut self, value: &T) -> Result<(), WriteError> {
         self.nested(|writer| {
             writer.data_version::<T>();
@@ -162,7 +170,10 @@ impl Writer {
     }
 
     /// Writes a section: an 18-byte header (`kind`, `version`, the address after the section), then
-    /// what `body` writes. On an error none of the section remains.
+    /// what `body` writes.
+    ///
+    /// # Errors
+    /// If `body` fails, or it nests too deeply. None of the section remains.
     pub fn section<R>(
         &mut self,
         kind: u16,
@@ -181,9 +192,12 @@ impl Writer {
     }
 
     /// Writes an array: a 12-byte header (the count, the address after the array), then what `each`
-    /// writes for every item. On an error none of the array remains.
+    /// writes for every item.
     ///
     /// An array is padded to at least a byte an item, which lets readers refuse a false count.
+    ///
+    /// # Errors
+    /// If `each` fails, there are 2³² items or more, or it nests too deeply. None of the array remains.
     pub fn array<T>(
         &mut self,
         items: impl IntoIterator<Item = T>,
@@ -243,7 +257,10 @@ impl<W: std::io::Write> StreamWriter<W> {
         Self { stream, writer: Writer::at(origin) }
     }
 
-    /// Sends what `piece` writes, typically one section. If `piece` fails, nothing is sent.
+    /// Sends what `piece` writes, typically one section.
+    ///
+    /// # Errors
+    /// If `piece` fails, in which case nothing is sent, or the stream does.
     pub fn write<R>(
         &mut self,
         piece: impl FnOnce(&mut Writer) -> Result<R, WriteError>,
@@ -256,6 +273,9 @@ impl<W: std::io::Write> StreamWriter<W> {
     }
 
     /// Flushes the stream and hands it back.
+    ///
+    /// # Errors
+    /// If the stream fails.
     pub fn finish(mut self) -> Result<W, WriteError> {
         self.stream.flush()?;
         Ok(self.stream)

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use tilecraft_cubegroup::{MeshOptions, Mesher, Neighbourhood, Pass, Quads, Triangles};
-//! use tilecraft_grid::{CellBox, ChunkKey, Cube, Kind, KindTable, Look, Map, Material, Tile};
+//! use tilecraft_cubegroup::grid::{CellBox, ChunkKey, Cube, Kind, KindTable, Look, Map, Material, Tile};
 //!
 //! let mut kinds = KindTable::new();
 //! let grey = kinds.set_material(Material::new("stone", [128, 128, 128, 255]))?;
@@ -30,10 +30,14 @@
 //! Everything fills buffers that you keep. `cubegroup` never opens a file, starts a thread or talks
 //! to a GPU, and it leaves kinds that look like models to whoever draws instances.
 
+#![warn(clippy::missing_errors_doc)]
+
 mod boxes;
 pub mod kogama;
 mod mesh;
 mod rows;
+
+pub use tilecraft_grid as grid;
 
 pub use boxes::BoxMerger;
 pub use mesh::{

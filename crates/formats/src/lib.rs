@@ -18,6 +18,9 @@
 //! `formats` works on readers and writers. It opens only the files that a [`Linked`] lets it.
 //! `docs/formats.md` says what each format keeps and loses.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+#![warn(clippy::missing_errors_doc)]
+
 #[cfg(feature = "gltf")]
 pub mod gltf;
 #[cfg(feature = "heightmap")]

@@ -15,6 +15,15 @@ pub enum ChunkSizeError {
     TooLarge([u32; 3]),
 }
 
+/// Text that is not a [`CellPos`].
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+#[error(
+    "`{0}` is not a cell: write x,y,z with no spaces, each a whole number from {min} to {max}",
+    min = i32::MIN,
+    max = i32::MAX
+)]
+pub struct ParseCellError(pub(crate) String);
+
 /// An edit that was refused. The map is unchanged.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
 #[non_exhaustive]

@@ -29,7 +29,7 @@ pub struct Grid {
 }
 
 /// Names a map of chunk kind `C` in the [`Grid`] that returned it, and in that grid's clones.
-pub struct MapId<C> {
+pub struct GridMapId<C> {
     index: usize,
     kind: PhantomData<fn() -> C>,
 }
@@ -75,13 +75,13 @@ impl Grid {
     ///
     /// # Errors
     /// If the name is taken.
-    pub fn add<C: Chunk>(&mut self, name: impl Into<String>) -> Result<MapId<C>, GridError> {
+    pub fn add<C: Chunk>(&mut self, name: impl Into<String>) -> Result<GridMapId<C>, GridError> {
         let name = name.into();
         if self.names().any(|taken| taken == name) {
             return Err(GridError::Duplicate(name));
         }
         self.maps.push((name, Box::new(Map::<C::Value, C>::new(self.size))));
-        Ok(MapId { index: self.maps.len() - 1, kind: PhantomData })
+        Ok(GridMapId { index: self.maps.len() - 1, kind: PhantomData })
     }
 
     /// Adds an empty map of `T` with the default chunk kind.
@@ -91,7 +91,7 @@ impl Grid {
     pub fn add_packed<T: Value>(
         &mut self,
         name: impl Into<String>,
-    ) -> Result<MapId<PackedChunk<T>>, GridError> {
+    ) -> Result<GridMapId<PackedChunk<T>>, GridError> {
         self.add(name)
     }
 
@@ -99,10 +99,10 @@ impl Grid {
     ///
     /// # Errors
     /// If there is none, or its chunk kind is not `C`.
-    pub fn find<C: Chunk>(&self, name: &str) -> Result<MapId<C>, GridError> {
+    pub fn find<C: Chunk>(&self, name: &str) -> Result<GridMapId<C>, GridError> {
         let index =
             self.names().position(|own| own == name).ok_or_else(|| GridError::Missing(name.to_owned()))?;
-        let id = MapId { index, kind: PhantomData };
+        let id = GridMapId { index, kind: PhantomData };
         self.get(id).map(|_| id).ok_or_else(|| GridError::WrongType {
             name: name.to_owned(),
             found: self.maps[index].1.type_name(),
@@ -111,12 +111,12 @@ impl Grid {
     }
 
     /// The map, or `None` if `id` comes from an unrelated grid and does not fit this one.
-    pub fn get<C: Chunk>(&self, id: MapId<C>) -> Option<&Map<C::Value, C>> {
+    pub fn get<C: Chunk>(&self, id: GridMapId<C>) -> Option<&Map<C::Value, C>> {
         (&*self.maps.get(id.index)?.1 as &dyn Any).downcast_ref()
     }
 
     /// Like [`get`](Self::get), for writing.
-    pub fn get_mut<C: Chunk>(&mut self, id: MapId<C>) -> Option<&mut Map<C::Value, C>> {
+    pub fn get_mut<C: Chunk>(&mut self, id: GridMapId<C>) -> Option<&mut Map<C::Value, C>> {
         (&mut *self.maps.get_mut(id.index)?.1 as &mut dyn Any).downcast_mut()
     }
 
@@ -138,16 +138,16 @@ impl Grid {
 
 const FOREIGN_ID: &str = "the map id belongs to another grid";
 
-impl<C: Chunk> Index<MapId<C>> for Grid {
+impl<C: Chunk> Index<GridMapId<C>> for Grid {
     type Output = Map<C::Value, C>;
 
-    fn index(&self, id: MapId<C>) -> &Self::Output {
+    fn index(&self, id: GridMapId<C>) -> &Self::Output {
         self.get(id).expect(FOREIGN_ID)
     }
 }
 
-impl<C: Chunk> IndexMut<MapId<C>> for Grid {
-    fn index_mut(&mut self, id: MapId<C>) -> &mut Self::Output {
+impl<C: Chunk> IndexMut<GridMapId<C>> for Grid {
+    fn index_mut(&mut self, id: GridMapId<C>) -> &mut Self::Output {
         self.get_mut(id).expect(FOREIGN_ID)
     }
 }
@@ -167,16 +167,30 @@ impl fmt::Debug for Grid {
     }
 }
 
-impl<C> Clone for MapId<C> {
+impl<C> Clone for GridMapId<C> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<C> Copy for MapId<C> {}
+impl<C> Copy for GridMapId<C> {}
 
-impl<C> fmt::Debug for MapId<C> {
+impl<C> PartialEq for GridMapId<C> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl<C> Eq for GridMapId<C> {}
+
+impl<C> std::hash::Hash for GridMapId<C> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.index.hash(state);
+    }
+}
+
+impl<C> fmt::Debug for GridMapId<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("MapId").field(&self.index).finish()
+        f.debug_tuple("GridMapId").field(&self.index).finish()
     }
 }

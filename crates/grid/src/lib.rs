@@ -31,6 +31,9 @@
 //! - `rayon`: parallel iteration.
 //! - `glam032`: conversions to and from the vectors and matrices of glam 0.32.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+#![warn(clippy::missing_errors_doc)]
+
 mod chunk;
 pub mod conformance;
 mod error;
@@ -45,12 +48,12 @@ pub use chunk::{
     BRICK_CELLS, BRICK_SIDE, Brick, Bricks, Chunk, LinearChunk, PackedChunk, SharedChunk, SparseChunk,
     Strides, Value,
 };
-pub use error::{ChunkSizeError, EditError, GridError, KindError};
-pub use grid::{Grid, MapId};
+pub use error::{ChunkSizeError, EditError, GridError, KindError, ParseCellError};
+pub use grid::{Grid, GridMapId};
 pub use map::{Cells, Cursor, Map, RayHit, RegionCopy, Revision};
 pub use space::{CellBox, CellPos, ChunkKey, ChunkSize, Face, LocalBox, LocalPos, Orientation};
 pub use tiles::{
-    Block, Collision, Corners, Cube, Kind, KindId, KindTable, Look, Material, MaterialId, MicroPos, Property,
-    Slot, Tile,
+    Block, Collision, Corners, Cube, Kind, KindId, KindTable, Look, Material, MaterialId, MicroPos,
+    PropertyValue, Slot, Tile,
 };
 pub use tiles::{Opacity, Texture, TextureTurn};

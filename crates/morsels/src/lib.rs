@@ -34,9 +34,14 @@
 //! `morsels` never opens a file, reads a clock or asks the system for randomness. Saving is left to
 //! `tilecraft-codec`, and the undo stack to `tilecraft`.
 
+#![warn(clippy::missing_errors_doc)]
+
 mod pick;
 mod repo;
 mod store;
+
+pub use bytes::Bytes;
+pub use rand_core;
 
 pub use pick::{MAX_WEIGHT, PickError, Picker, UpdatablePicker};
 pub use repo::{DuplicateKey, Entity, Id, KeyedRepo, Renumbering, Repo, RepoError};

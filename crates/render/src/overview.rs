@@ -39,14 +39,18 @@ impl Overview {
         progress: impl Fn(u64, u64),
     ) -> Result<Option<Self>, WorldError> {
         let (size, mut needed) = (world.chunk_size(), 0);
-        world.scan_chunks_blocking(area, View::Composed, |world, chunks, (done, total)| {
-            let cost = |tools: &mut _, (key, chunk): &(ChunkKey, ComposedChunk)| {
-                size.clip(*key, area).map_or(0, |part| cost(&chunk.cut_to(part), world.kinds(), tools))
-            };
-            needed += chunks.par_iter().map_init(Default::default, cost).sum::<usize>();
-            progress(done, 2 * total);
-            Ok::<_, WorldError>(())
-        })?;
+        world.scan_chunks_blocking(
+            area,
+            View::Composed,
+            |done, total| progress(done, 2 * total),
+            |world, chunks| {
+                let cost = |tools: &mut _, (key, chunk): &(ChunkKey, ComposedChunk)| {
+                    size.clip(*key, area).map_or(0, |part| cost(&chunk.cut_to(part), world.kinds(), tools))
+                };
+                needed += chunks.par_iter().map_init(Default::default, cost).sum::<usize>();
+                Ok::<_, WorldError>(())
+            },
+        )?;
         if needed <= bytes {
             return Ok(None);
         }
@@ -68,7 +72,7 @@ impl Overview {
         let mut coarse = Fragment::new(ChunkSize::DEFAULT);
         coarse.kinds = world.kinds().clone();
         let mut cubes = FxHashMap::default();
-        world.scan_chunks_blocking(area, View::Composed, |world, chunks, (done, total)| {
+        world.scan_chunks_blocking(area, View::Composed, progress, |world, chunks| {
             for group in chunks.chunks(64) {
                 let tops = group
                     .par_iter()
@@ -85,7 +89,6 @@ impl Overview {
                     Map::set(&mut coarse.cells, cell, cube);
                 }
             }
-            progress(done, total);
             Ok::<_, WorldError>(())
         })?;
         let mut world = World::with_settings(settings, world.tileset().clone())?;

@@ -51,13 +51,12 @@ impl Scene {
         progress: impl Fn(u64, u64),
     ) -> Result<Self, WorldError> {
         let mut scene = Self::new(world);
-        world.scan_chunks_blocking(area, View::Composed, |_, chunks, (done, total)| {
+        world.scan_chunks_blocking(area, View::Composed, progress, |_, chunks| {
             scene.chunks.extend(
                 chunks
                     .iter()
                     .filter_map(|(key, chunk)| Some((*key, chunk.cut_to(scene.size.clip(*key, area)?)))),
             );
-            progress(done, total);
             Ok::<_, WorldError>(())
         })?;
         Ok(scene)

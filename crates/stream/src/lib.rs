@@ -1,7 +1,7 @@
 //! Decides which chunks are near the viewers, and tells the host what came, changed and went.
 //!
 //! ```
-//! use tilecraft_grid::{CellBox, Map};
+//! use tilecraft_stream::grid::{CellBox, Map};
 //! use tilecraft_stream::{Budget, Event, Streamer, Viewer};
 //!
 //! let mut map: Map<u8> = Map::default();
@@ -19,7 +19,7 @@
 //!     }
 //! }
 //! assert_eq!(shown, 9);
-//! # Ok::<(), tilecraft_grid::EditError>(())
+//! # Ok::<(), tilecraft_stream::grid::EditError>(())
 //! ```
 //!
 //! - A [`Streamer`] schedules keys for [`Viewer`]s within a [`Budget`]. A [`ChunkSource`] makes the chunks,
@@ -35,6 +35,9 @@
 //! - `fs`: assets from a folder.
 //! - `http`, `https`: assets and byte ranges from the web.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+#![warn(clippy::missing_errors_doc)]
+
 pub mod asset;
 mod batch;
 mod budget;
@@ -48,8 +51,11 @@ mod streamer;
 mod viewer;
 mod workers;
 
+pub use tilecraft_grid as grid;
+
 pub use batch::{Batch, BatchKey, Batches, Instance, Matrix, Mover, Place};
 pub use budget::{Budget, Clock};
+pub use bytes::Bytes;
 pub use event::Event;
 pub use origin::Origin;
 pub use pool::{Handle, Hooks, PlacedTile, Pools};

@@ -99,7 +99,7 @@ pub struct Generated<C, E> {
 
 impl<C, E> Generated<C, E> {
     /// No view reaches more stacks of it than this.
-    pub const MOST_STACKS: usize = 1 << 21;
+    pub const MAX_STACKS: usize = 1 << 21;
 
     /// `heights` gives the key y of the chunks of a stack that may hold something, and `make` one chunk at a
     /// level of detail.
@@ -120,7 +120,7 @@ impl<C: Send + 'static, E: Send + 'static> ChunkSource for Generated<C, E> {
     fn list(&mut self, area: CellBox, listing: &mut Listing) {
         let (min, max) = (self.size.key_of(area.min()), self.size.key_of(area.max()));
         let stacks = (min.z..=max.z).flat_map(|z| (min.x..=max.x).map(move |x| [x, z]));
-        stacks.take(Self::MOST_STACKS).for_each(|stack| listing.defer(stack));
+        stacks.take(Self::MAX_STACKS).for_each(|stack| listing.defer(stack));
     }
 
     fn list_stack(&mut self, stack: Stack, listing: &mut Listing) -> Poll<()> {

@@ -38,15 +38,15 @@ pub struct Viewer {
     pub(crate) radius: f64,
     pub(crate) shape: Shape,
     /// Rising, and filled up with infinities.
-    pub(crate) bands: [f64; Self::MOST_BANDS],
+    pub(crate) bands: [f64; Self::MAX_BANDS],
 }
 
 impl Viewer {
     /// How many distances [`with_levels`](Self::with_levels) takes.
-    pub const MOST_BANDS: usize = 7;
+    pub const MAX_BANDS: usize = 7;
 
     fn new(position: [f64; 3], radius: f64, shape: Shape) -> Self {
-        Self { position, radius: radius.max(0.0), shape, bands: [f64::INFINITY; Self::MOST_BANDS] }
+        Self { position, radius: radius.max(0.0), shape, bands: [f64::INFINITY; Self::MAX_BANDS] }
     }
 
     /// Sees everything within `radius`.

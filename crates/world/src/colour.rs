@@ -1,6 +1,7 @@
 //! Tiles as single colours, for maps, voxel files and distant views.
 
 use crate::World;
+use crate::vector::{cross, dot, minus};
 use tilecraft_grid::{Face, Kind, Tile};
 
 impl World {
@@ -20,10 +21,9 @@ impl World {
             for corners in
                 part.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| index as usize))
             {
-                let [a, b, c] = corners.map(|index| part.positions[index]);
-                let [u, v] = [b, c].map(|corner| [0, 1, 2].map(|i| f64::from(corner[i] - a[i])));
-                let cross = |i: usize| u[(i + 1) % 3] * v[(i + 2) % 3] - u[(i + 2) % 3] * v[(i + 1) % 3];
-                let area = (0..3).map(|i| cross(i) * cross(i)).sum::<f64>().sqrt();
+                let [a, b, c] = corners.map(|index| part.positions[index].map(f64::from));
+                let normal = cross(minus(b, a), minus(c, a));
+                let area = dot(normal, normal).sqrt();
                 // A kit's texture is often a chart of colours, so look where the triangle lies on it.
                 let pixel = texture.zip(part.uvs.get(corners[0])).map(|(texture, uv)| {
                     let at = |axis: usize, side: u32| {

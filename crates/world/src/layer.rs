@@ -3,16 +3,12 @@
 pub(crate) use crate::residency::Ledger;
 
 use crate::WorldError;
-use crate::edit::encode_chunk;
-use crate::residency::{Origins, Scratch, Spilled, Wanted, damaged};
-use crate::storage::{Level, Numbering, savegame};
+use crate::residency::{Origins, Spilled, Wanted, damaged};
+use crate::storage::{Snapshot, Unsaved};
 use std::any::Any;
-use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
-use tilecraft_codec::chunk::Mode;
-use tilecraft_codec::file::FileError;
 use tilecraft_codec::{Bytes, ReadError};
 use tilecraft_grid::{
     Chunk, ChunkKey, ChunkSize, KindId, KindTable, Map, PackedChunk, SharedChunk, Slot, Tile,
@@ -51,6 +47,20 @@ impl<C> Clone for MapId<C> {
 }
 
 impl<C> Copy for MapId<C> {}
+
+impl<C> PartialEq for MapId<C> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl<C> Eq for MapId<C> {}
+
+impl<C> std::hash::Hash for MapId<C> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.index.hash(state);
+    }
+}
 
 impl<C> fmt::Debug for MapId<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -206,88 +216,6 @@ impl<C: WorldChunk> AnyLayer for Layer<C> {
     }
 
     fn snapshot(&self, key: ChunkKey) -> Arc<dyn Unsaved> {
-        let cells = match (self.map.chunk(key), self.ledger.spilled.get(&key)) {
-            (Some(chunk), _) => Cells::InMemory(chunk.clone()),
-            (None, Some(spilled)) if !spilled.is_empty() => Cells::Spilled(spilled.clone()),
-            (None, _) => Cells::Empty,
-        };
-        Arc::new(Snapshot { map: self.ledger.name.as_str().into(), size: self.map.chunk_size(), key, cells })
-    }
-}
-
-/// A chunk of any kind on its way out of the world.
-pub(crate) trait Unsaved: Send + Sync {
-    fn is_empty(&self) -> bool;
-    fn is_spilled(&self) -> bool;
-    fn kinds(&self) -> Vec<KindId>;
-    fn encode(&self, numbering: &Numbering, mode: Mode) -> Result<Bytes, FileError>;
-    fn spill(&self, scratch: &Scratch) -> Result<Spilled, FileError>;
-    /// The cells that were filled, and those that were emptied, to get here from the level.
-    fn difference(&self, level: &Level) -> Result<[Arc<dyn Unsaved>; 2], WorldError>;
-}
-
-struct Snapshot<C> {
-    map: Arc<str>,
-    size: ChunkSize,
-    key: ChunkKey,
-    cells: Cells<C>,
-}
-
-enum Cells<C> {
-    Empty,
-    InMemory(SharedChunk<C>),
-    Spilled(Spilled),
-}
-
-impl<C: WorldChunk> Snapshot<C> {
-    fn packed(&self) -> Result<Cow<'_, PackedChunk<C::Value>>, FileError> {
-        Ok(match &self.cells {
-            Cells::Empty => Cow::Owned(PackedChunk::new(self.size)),
-            Cells::InMemory(chunk) => chunk.to_packed(),
-            Cells::Spilled(spilled) => Cow::Owned(spilled.decode(&self.map, self.size, self.key)?),
-        })
-    }
-
-    fn with<D: WorldChunk>(&self, chunk: D) -> Arc<dyn Unsaved> {
-        let cells = if chunk.is_empty() { Cells::Empty } else { Cells::InMemory(chunk.into()) };
-        Arc::new(Snapshot { map: self.map.clone(), size: self.size, key: self.key, cells })
-    }
-}
-
-impl<C: WorldChunk> Unsaved for Snapshot<C> {
-    fn is_empty(&self) -> bool {
-        matches!(self.cells, Cells::Empty)
-    }
-
-    fn is_spilled(&self) -> bool {
-        matches!(self.cells, Cells::Spilled(_))
-    }
-
-    fn kinds(&self) -> Vec<KindId> {
-        match &self.cells {
-            Cells::Empty => Vec::new(),
-            Cells::InMemory(chunk) => kinds_in::<C>(chunk),
-            Cells::Spilled(spilled) => spilled.kinds().to_vec(),
-        }
-    }
-
-    fn encode(&self, numbering: &Numbering, mode: Mode) -> Result<Bytes, FileError> {
-        let mut packed = self.packed()?.into_owned();
-        if let Some(tiles) = as_tiles(&mut packed) {
-            numbering.to_file(tiles);
-        }
-        Ok(encode_chunk(&packed, mode)?)
-    }
-
-    fn spill(&self, scratch: &Scratch) -> Result<Spilled, FileError> {
-        let bytes = if self.is_empty() { Bytes::new() } else { encode_chunk(&*self.packed()?, Mode::Fast)? };
-        scratch.put(&bytes, self.kinds())
-    }
-
-    fn difference(&self, level: &Level) -> Result<[Arc<dyn Unsaved>; 2], WorldError> {
-        let wanted = Wanted { map: &self.map, size: self.size, keys: &[self.key], in_parallel: false };
-        let before = level.read(wanted).pop().transpose()?.flatten();
-        let (filled, emptied) = savegame::difference(before.as_ref(), &*self.packed()?);
-        Ok([self.with(filled), self.with(emptied)])
+        Arc::new(Snapshot::of(self, key))
     }
 }

@@ -10,12 +10,12 @@
 //!
 //! world.edit_brushes(|edit| {
 //!     edit.set_area("woods", "forest", &Shape::circle([32, 32], 24))?;
-//!     edit.add_path("main", "road", &[[4, 4].into(), [20, 4].into(), [20, 60].into()])
+//!     edit.add_path("main", "road", &[[4, 4], [20, 4], [20, 60]])
 //! })?;
 //! assert_eq!(world.composed(Slot::Body, [20, 1, 4])?.unwrap().kind(), world.tile("road.corner")?.kind());
 //!
 //! // Drag the corner. The tiles follow, and the trees make way.
-//! world.edit_brushes(|edit| edit.move_node(edit.node_at("main", [20, 4].into())?, [40, 30].into()))?;
+//! world.edit_brushes(|edit| edit.move_node(edit.node_at("main", [20, 4])?, [40, 30]))?;
 //! assert_eq!(world.composed(Slot::Body, [20, 1, 4])?, None);
 //! # Ok::<(), tilecraft::WorldError>(())
 //! ```
@@ -39,8 +39,11 @@
 //!   `live-tls` lets that client reach `wss://` URLs.
 //! - `glam032`: conversions to and from glam 0.32.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+#![warn(clippy::missing_errors_doc)]
+
 #[cfg(all(doctest, feature = "fs"))]
-#[doc = include_str!("../../../README.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Readme;
 
 mod clipboard;
@@ -71,6 +74,7 @@ mod summary;
 mod terrain;
 mod text;
 mod tileset;
+mod vector;
 pub mod walk;
 mod world;
 
@@ -97,6 +101,8 @@ pub use streaming::{ChunkContent, Stream, StreamOptions};
 pub use summary::Summary;
 pub use terrain::Terrain;
 pub use text::{NotText, decode_text};
+#[cfg(feature = "fs")]
+pub use tilecraft_codec::file::IfExists;
 pub use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, Orientation, Slot, Tile};
-pub use tileset::{Asset, DecodeAsset, Placement, Tileset, TilesetError};
+pub use tileset::{Asset, DecodeAsset, ModelFile, Tileset, TilesetError};
 pub use world::World;

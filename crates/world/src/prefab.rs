@@ -49,7 +49,7 @@ impl World {
     /// script::run_blocking(&mut workshop, "fill 0,0,0 0,2,0 stone")?;
     /// let pillar = world.making_prefab("pillar", &workshop.copy(CellBox::new([0, 0, 0], [0, 2, 0]))?)?;
     /// world.apply(&pillar)?;
-    /// world.edit_brushes(|edit| edit.place("left", "pillar", [5, 1, 5].into(), Orientation::IDENTITY))?;
+    /// world.edit_brushes(|edit| edit.place("left", "pillar", [5, 1, 5], Orientation::IDENTITY))?;
     /// assert_eq!(world.composed(Slot::Body, [5, 3, 5])?, Some(world.tile("stone")?));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```

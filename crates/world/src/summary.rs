@@ -28,7 +28,7 @@ impl World {
     pub fn summary_blocking(
         &mut self,
         view: View,
-        mut progress: impl FnMut(u64, u64),
+        progress: impl FnMut(u64, u64),
     ) -> Result<Summary, WorldError> {
         let (size, mut summary, mut kinds) = (self.chunk_size(), Summary::default(), BTreeSet::new());
         let measure = |(key, chunk): &(ChunkKey, ComposedChunk)| {
@@ -42,14 +42,13 @@ impl World {
             };
             Vec::from_iter(Slot::ALL.into_iter().filter_map(|slot| measure(chunk.slot(slot)?)))
         };
-        self.scan_chunks_blocking(CellBox::EVERYWHERE, view, |_, chunks, (done, total)| {
+        self.scan_chunks_blocking(CellBox::EVERYWHERE, view, progress, |_, chunks| {
             summary.chunks += chunks.len() as u64;
             for (cells, bounds, used) in parallel::map(chunks, measure).into_iter().flatten() {
                 summary.cells += cells as u64;
                 summary.bounds = Some(summary.bounds.map_or(bounds, |all| all.union(bounds)));
                 kinds.extend(used);
             }
-            progress(done, total);
             Ok::<_, WorldError>(())
         })?;
         Ok(Summary {

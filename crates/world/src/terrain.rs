@@ -44,7 +44,7 @@ impl Terrain {
     /// As some rows of larger ground: the first is at z = `first_row`, and columns reach down to
     /// `floor`. A band gives the same cells as the whole if it has a spare row on each side.
     #[must_use]
-    pub fn as_band(self, first_row: i32, floor: i32) -> Self {
+    pub fn into_band(self, first_row: i32, floor: i32) -> Self {
         Self { first_row, floor: floor.min(self.floor), ..self }
     }
 

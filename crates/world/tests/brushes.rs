@@ -128,7 +128,7 @@ fn a_reopened_world_explains_routes_and_diagnoses_once_it_has_loaded() {
     );
 
     world.unload(|_| true);
-    let route = world.brushes().route("main", [-2, 0].into(), [1, 0].into()).unwrap();
+    let route = world.brushes().route("main", [-2, 0], [1, 0]).unwrap();
     let cells = world.blocking(|world| world.route_cells(&route)).unwrap();
     assert!(cells.into_iter().map(|cell| cell.to_array()).eq((-2..=1).map(|x| [x, 1, 0])));
 }
@@ -158,11 +158,10 @@ impl Random {
             self.pick("forest meadow lake room plaza cliffs village"),
         );
         let name = if self.within(1) > 0 { area } else { network };
-        let node =
-            world.brushes().node_near([self.within(24), self.within(24)].into(), 99).map(|(node, brush)| {
-                let brushes = world.brushes().brushes();
-                format!("{} {}", brushes.iter().find(|own| own.id() == brush).unwrap().name(), node.at)
-            });
+        let node = world.brushes().node_near([self.within(24), self.within(24)], 99).map(|(node, brush)| {
+            let brushes = world.brushes().brushes();
+            format!("{} {}", brushes.iter().find(|own| own.id() == brush).unwrap().name(), node.at)
+        });
         match (self.0.below(14), node) {
             (0..=2, _) => format!("area {area} {area} --circle {} {}", self.column(), 8 + self.within(6)),
             (3, _) => format!("path {network} {network} {} {}", self.cell(), self.column()),
@@ -184,9 +183,9 @@ fn naive(world: &World, base: &MemoryBase) -> Tiles {
     let overlay = brushes.overlay(Rect::EVERYWHERE, base);
     let mut tiles: Tiles =
         base.map(Slot::Body).iter().map(|(cell, tile)| ((cell.to_array(), Slot::Body), *tile)).collect();
-    for placement in overlay.chunks().flat_map(|key| overlay.placements(key)) {
-        let place = (placement.cell.to_array(), placement.slot);
-        match placement.tile {
+    for change in overlay.chunks().flat_map(|key| overlay.changes(key)) {
+        let place = (change.cell.to_array(), change.slot);
+        match change.tile {
             Some(tile) => tiles.insert(place, tile),
             None => tiles.remove(&place),
         };
@@ -225,7 +224,8 @@ impl Mirror {
 
 fn edit_ground(world: &mut World, base: &mut MemoryBase, [a, b]: [&str; 2], kind: &str) {
     run(world, &if kind == "empty" { format!("erase {a} {b}") } else { format!("fill {a} {b} {kind}") });
-    let cells = CellBox::new(script::parse_cell(a).unwrap(), script::parse_cell(b).unwrap());
+    let cells =
+        CellBox::new(a.parse::<tilecraft::CellPos>().unwrap(), b.parse::<tilecraft::CellPos>().unwrap());
     base.fill(Slot::Body, cells, world.tile(kind).ok()).unwrap();
 }
 

@@ -97,14 +97,14 @@ fn reroute(
     };
     match beat {
         0 => {
-            world.with_history().1.begin("Drag the corner");
+            world.world_and_history().1.begin("Drag the corner");
             director.picture("before");
         }
         1..=MOVES => world.edit("Move", |world| {
             world.edit_brushes(|edit| edit.move_node(edit.node_at("main", column(beat - 1))?, column(beat)))
         })?,
         13 => {
-            let (world, history) = world.with_history();
+            let (world, history) = world.world_and_history();
             history.end(world)?;
             director.picture("after");
             director.wrap_up();

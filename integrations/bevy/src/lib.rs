@@ -24,7 +24,7 @@
 //! - `avian`: [`Solids`] also become Avian colliders, if the app has Avian's plugins.
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/bevy.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Manual;
 
 mod art;

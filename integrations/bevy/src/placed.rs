@@ -48,7 +48,9 @@ impl RegisterPlaced for App {
 
 /// A property's value, or its type's default.
 fn value<'a>(object: &'a Object, name: &str, world: &'a tilecraft::World) -> Option<&'a Value> {
-    object.value(name).or_else(|| world.objects().object_type(object.type_name())?.property(name)?.default())
+    object
+        .value(name)
+        .or_else(|| world.objects().object_type(object.type_name())?.property(name)?.default_value())
 }
 
 fn text<'a>(object: &'a Object, name: &str, world: &'a tilecraft::World) -> Option<&'a str> {

@@ -1,13 +1,13 @@
 //! An entity for each tile of the kinds that ask for one, used again and again.
 
 use crate::origin::Anchor;
-use crate::scenes::{RestPose, placement};
+use crate::scenes::{RestPose, model_file};
 use crate::solids::{ChunkSolids, give};
 use crate::space::{MIRROR, affine, stand, transform};
 use crate::stage::Crew;
 use bevy::math::{Affine3A, DVec3};
 use bevy::prelude::*;
-use tilecraft::grid::{KindId, Look, Property};
+use tilecraft::grid::{KindId, Look, PropertyValue};
 use tilecraft::stream::{Hooks, PlacedTile, Pools};
 use tilecraft::{ChunkContent, Tile};
 
@@ -30,8 +30,10 @@ pub(crate) struct Pooled {
 
 /// The kinds that ask to be pooled, and those that are `named`.
 pub(crate) fn kinds(world: &tilecraft::World, named: &[String]) -> Vec<KindId> {
-    let asking =
-        world.kinds().iter().filter(|(_, kind)| kind.properties.get("scene") == Some(&Property::Bool(true)));
+    let asking = world
+        .kinds()
+        .iter()
+        .filter(|(_, kind)| kind.properties.get("scene") == Some(&PropertyValue::Bool(true)));
     let named = named
         .iter()
         .filter_map(|name| world.tile(name).inspect_err(|error| warn!("cannot pool a kind: {error}")).ok());
@@ -66,13 +68,13 @@ pub(crate) fn give_solids(
 impl Crew<'_, '_, '_> {
     /// Shows the child for this tile, and hides the others.
     fn show_look(&mut self, object: &mut Pooled, tile: Tile) {
-        let scene = placement(self.world, tile).filter(|placement| self.scenes.has(placement));
+        let scene = model_file(self.world, tile).filter(|model_file| self.scenes.has(model_file));
         let is_mirrored = tile.orientation().is_mirrored();
         let sides = Vec3::from(tile.orientation().inverse().apply_size(self.cell_size.to_array()));
         let matrix = match scene {
-            Some(placement) => {
+            Some(model_file) => {
                 Affine3A::from_scale(if is_mirrored { sides * MIRROR } else { sides })
-                    * affine(placement.matrix())
+                    * affine(model_file.matrix())
             }
             None => Affine3A::from_scale(sides),
         };
@@ -81,7 +83,7 @@ impl Crew<'_, '_, '_> {
             let mut look =
                 self.commands.spawn((Transform::IDENTITY, Visibility::Inherited, ChildOf(object.entity)));
             if let Some(root) =
-                scene.and_then(|placement| self.scenes.root(placement, matrix.matrix3.determinant() < 0.0))
+                scene.and_then(|model_file| self.scenes.root(model_file, matrix.matrix3.determinant() < 0.0))
             {
                 look.insert(root);
             } else {

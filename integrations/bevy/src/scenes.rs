@@ -18,16 +18,16 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tilecraft::codec::Bytes;
 use tilecraft::grid::{KindId, Look};
 use tilecraft::stream::asset::{AssetPath, AssetSource};
-use tilecraft::{DecodeAsset, Placement, Tile};
+use tilecraft::{DecodeAsset, ModelFile, Tile};
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The file behind a tile, if it has one.
-pub(crate) fn placement(world: &tilecraft::World, tile: Tile) -> Option<&Placement> {
+pub(crate) fn model_file(world: &tilecraft::World, tile: Tile) -> Option<&ModelFile> {
     let Look::Model(names) = &world.kinds().get(tile.kind())?.look else { return None };
-    world.tileset().placement(names.get(usize::from(tile.appearance())).or(names.first())?)
+    world.tileset().model_file(names.get(usize::from(tile.appearance())).or(names.first())?)
 }
 
 /// The scenes that are wanted, and the bytes of those that decoded and of the files that they name.
@@ -42,7 +42,7 @@ impl SceneFiles {
         let tiles = kinds
             .iter()
             .flat_map(|&kind| (0..Tile::APPEARANCES).map(move |look| Tile::new(kind).with_appearance(look)));
-        let wanted = tiles.filter_map(|tile| Some(placement(world, tile)?.file().clone())).collect();
+        let wanted = tiles.filter_map(|tile| Some(model_file(world, tile)?.file().clone())).collect();
         Self { wanted, bytes: Mutex::default() }
     }
 }
@@ -156,15 +156,15 @@ impl Scenes {
         self.registered.iter().for_each(|path| drop(registry.remove_asset(path)));
     }
 
-    pub(crate) fn has(&self, placement: &Placement) -> bool {
-        self.loaded.contains_key(placement.file())
+    pub(crate) fn has(&self, model_file: &ModelFile) -> bool {
+        self.loaded.contains_key(model_file.file())
     }
 
     /// What spawns the scene under an entity, whose transform may mirror it.
-    pub(crate) fn root(&self, placement: &Placement, is_mirrored: bool) -> Option<impl Bundle> {
-        let scene = self.loaded.get(placement.file())?.1.clone();
+    pub(crate) fn root(&self, model_file: &ModelFile, is_mirrored: bool) -> Option<impl Bundle> {
+        let scene = self.loaded.get(model_file.file())?.1.clone();
         let inverted = is_mirrored.then(|| self.inverted.clone());
-        Some((WorldAssetRoot(scene), Dressing { hidden: placement.hidden_nodes().to_vec(), inverted }))
+        Some((WorldAssetRoot(scene), Dressing { hidden: model_file.hidden_nodes().to_vec(), inverted }))
     }
 }
 

@@ -94,7 +94,7 @@ impl TileWorld {
     }
 
     /// The world and its history, for the rest of what a history can do, such as making one step of a drag.
-    pub fn with_history(&mut self) -> (&mut tilecraft::World, &mut History) {
+    pub fn world_and_history(&mut self) -> (&mut tilecraft::World, &mut History) {
         (&mut self.world, &mut self.history)
     }
 

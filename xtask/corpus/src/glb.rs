@@ -82,14 +82,14 @@ fn check_kit(rows: &[Row<'_>]) -> Result<()> {
 /// The sides that the manifest lists for a kind's model, turned as the tileset turns it.
 fn connectors(tileset: &Tileset, kind: &str, style: &str, rows: &[Row<'_>]) -> Option<String> {
     let Look::Model(names) = &tileset.kinds()[tileset.kinds().find(kind)?].look else { return None };
-    let placement = tileset.placement(&names[0])?;
-    let row = rows.iter().find(|row| row.file().ends_with(placement.file().as_str()))?;
+    let model_file = tileset.model_file(&names[0])?;
+    let row = rows.iter().find(|row| row.file().ends_with(model_file.file().as_str()))?;
     let sides =
         row.field("connectors").split(';').filter_map(|own| own.strip_prefix(style)?.strip_prefix(':'));
     let turned = sides.map(|side| {
         let (sign, column) =
             (if side.starts_with('+') { 1.0 } else { -1.0 }, if side.ends_with('X') { 0 } else { 2 });
-        match placement.matrix().map(|row| row[column] * sign) {
+        match model_file.matrix().map(|row| row[column] * sign) {
             [x, _, _] if x != 0.0 => {
                 if x > 0.0 {
                     "+X"

@@ -46,7 +46,7 @@ fn round_trips(format: &dyn Serializer, bytes: &[u8]) -> Result<(Model, Model)> 
     let mut options = ImportOptions::default();
     options.extension = Some(format.extension().to_owned());
     let mut world = crate::imported(bytes, &options)?.0;
-    let exported = kogama::from_world_blocking(&mut world, |_, _| {})?.model;
+    let exported = kogama::from_world_blocking(&mut world, tilecraft::CellBox::EVERYWHERE, |_, _| {})?.model;
     ensure!(exported == loaded.model.regrouped(), "other cubes come out of a world than went in");
     Ok((loaded.model, exported))
 }

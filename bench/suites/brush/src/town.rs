@@ -57,8 +57,8 @@ impl Town {
 
     fn move_node(&mut self) -> Transaction {
         let mut edit = self.brushes.edit(&mut self.ids);
-        let node = edit.node_at("streets", self.drag[0].into()).expect("the node is where it was left");
-        edit.move_node(node, self.drag[1].into()).expect("a valid move");
+        let node = edit.node_at("streets", self.drag[0]).expect("the node is where it was left");
+        edit.move_node(node, self.drag[1]).expect("a valid move");
         self.drag.reverse();
         let changes = edit.finish();
         self.store.apply(&changes).expect("made against this store");

@@ -8,6 +8,10 @@ impl BrushEdit<'_> {
     /// Makes the area `name`, or gives the one that exists this style and shape. Returns its object.
     ///
     /// With an empty `style` it paints nothing, and can serve as a mask.
+    ///
+    /// # Errors
+    /// If the name is unusable or that of another form of brush, no area has such a style, or the shape is
+    /// empty or out of range.
     pub fn set_area(&mut self, name: &str, style: &str, shape: &Shape) -> Result<ObjectId, BrushError> {
         self.check_style(schema::AREA, style)?;
         let area = self.find_or_create(name, schema::AREA)?;
@@ -16,11 +20,17 @@ impl BrushEdit<'_> {
     }
 
     /// Gives an area another shape.
+    ///
+    /// # Errors
+    /// If there is no such area, or the shape is empty or out of range.
     pub fn reshape(&mut self, name: &str, shape: &Shape) -> Result<(), BrushError> {
         self.write_shape(self.brush_of_type(name, schema::AREA)?.id(), shape)
     }
 
     /// Fixes the Y of a room's floor or a fill's surface, or with `None` leaves it to the ground.
+    ///
+    /// # Errors
+    /// If there is no such area, or the height is out of range.
     pub fn set_height(&mut self, name: &str, y: Option<i32>) -> Result<(), BrushError> {
         self.write_height(self.brush_of_type(name, schema::AREA)?.id(), y.map(i64::from))
     }
@@ -30,7 +40,7 @@ impl BrushEdit<'_> {
             self.edit.object(area).and_then(|area| schema::shape(area).ok().zip(schema::height(area).ok()));
         let (shape, height) =
             read.ok_or(BrushError::WrongObject { id: area, expected: "a well-formed area" })?;
-        self.write_shape(area, &shape.moved(dx, dz))?;
+        self.write_shape(area, &shape.offset(dx, dz))?;
         self.write_height(area, height.map(|y| i64::from(y) + i64::from(dy)))
     }
 

@@ -15,6 +15,9 @@ impl BrushEdit<'_> {
     ///
     /// References among them lead to the copies. Others stay if their target is here or came with the
     /// group, and are dropped if not. A brush whose name is taken gets `.2`, `.3` and so on after it.
+    ///
+    /// # Errors
+    /// If the pose tips a path, an area or a placement over, or takes anything out of range.
     pub fn paste(&mut self, group: &Group, pose: Pose) -> Result<Vec<ObjectId>, BrushError> {
         let (salt, things) = (self.edit.new_id()?, self.posed(&group.things, pose)?);
         self.add_things(things.renamed(|id| instance_id(salt, id)), &group.needs)?;
@@ -22,11 +25,17 @@ impl BrushEdit<'_> {
     }
 
     /// Deletes the objects that a group was lifted from. References to them are cleared.
+    ///
+    /// # Errors
+    /// If one of them is gone already.
     pub fn delete(&mut self, group: &Group) -> Result<(), BrushError> {
         Ok(group.roots().into_iter().try_for_each(|id| self.edit.delete_and_unlink(id))?)
     }
 
     /// Moves the objects that a group was lifted from. They keep their ids, and so every reference to them.
+    ///
+    /// # Errors
+    /// As for [`paste`](Self::paste).
     pub fn shift(&mut self, group: &Group, pose: Pose) -> Result<(), BrushError> {
         let now = Things::under(&self.edit, group.roots());
         let posed = self.posed(&now, pose)?;

@@ -9,32 +9,50 @@ impl BrushEdit<'_> {
     /// Overrides one slot of one cell, whatever the base and the brushes put there. `None` keeps it empty.
     ///
     /// Brushes do not see pins, except that detail keeps out of a pinned footprint.
-    pub fn pin(&mut self, cell: CellPos, slot: Slot, tile: Option<Tile>) -> Result<(), BrushError> {
-        self.write_mark(None, cell, slot, tile)
+    ///
+    /// # Errors
+    /// If the tile is of no known kind.
+    pub fn pin(
+        &mut self,
+        cell: impl Into<CellPos>,
+        slot: Slot,
+        tile: Option<Tile>,
+    ) -> Result<(), BrushError> {
+        self.write_mark(None, cell.into(), slot, tile)
     }
 
     /// Removes the pins of a cell, in every slot.
-    pub fn unpin(&mut self, cell: CellPos) -> Result<(), BrushError> {
+    ///
+    /// # Errors
+    /// If the cell has none.
+    pub fn unpin(&mut self, cell: impl Into<CellPos>) -> Result<(), BrushError> {
+        let cell = cell.into();
         if self.delete_marks(None, cell, None)? == 0 { Err(BrushError::NoPinAt(cell)) } else { Ok(()) }
     }
 
     /// Paints one slot of one cell on the layer of strokes `name`, which is made if there is none.
     /// `None` erases whatever lies beneath the layer there.
+    ///
+    /// # Errors
+    /// If the name is unusable or that of another form of brush, or the tile is of no known kind.
     pub fn paint(
         &mut self,
         name: &str,
-        cell: CellPos,
+        cell: impl Into<CellPos>,
         slot: Slot,
         tile: Option<Tile>,
     ) -> Result<(), BrushError> {
         let layer = self.find_or_create(name, schema::LAYER)?;
-        self.write_mark(Some(layer), cell, slot, tile)
+        self.write_mark(Some(layer), cell.into(), slot, tile)
     }
 
     /// Takes a cell off a layer of strokes, so that what lies beneath shows again.
-    pub fn unpaint(&mut self, name: &str, cell: CellPos) -> Result<(), BrushError> {
+    ///
+    /// # Errors
+    /// If there is no such layer.
+    pub fn unpaint(&mut self, name: &str, cell: impl Into<CellPos>) -> Result<(), BrushError> {
         let layer = self.brush_of_type(name, schema::LAYER)?.id();
-        self.delete_marks(Some(layer), cell, None).map(drop)
+        self.delete_marks(Some(layer), cell.into(), None).map(drop)
     }
 
     pub(super) fn offset_strokes(&mut self, layer: ObjectId, by: [i32; 3]) -> Result<(), BrushError> {

@@ -42,12 +42,18 @@ impl<'a> BrushEdit<'a> {
     }
 
     /// Switches a brush on or off. An area that is off still serves as a mask.
+    ///
+    /// # Errors
+    /// If there is no such brush.
     pub fn set_enabled(&mut self, name: &str, enabled: bool) -> Result<(), BrushError> {
         let value = (!enabled).then_some(Value::Bool(false));
         Ok(self.edit.set_value(self.brush(name)?.id(), schema::ENABLED, value)?)
     }
 
     /// Moves a brush in the order, or with `None` back to the rank of its style.
+    ///
+    /// # Errors
+    /// If there is no such brush.
     pub fn set_rank(&mut self, name: &str, rank: Option<i32>) -> Result<(), BrushError> {
         Ok(self.edit.set_value(
             self.brush(name)?.id(),
@@ -57,6 +63,9 @@ impl<'a> BrushEdit<'a> {
     }
 
     /// Gives a network or an area other variants and another scatter. The default is 0.
+    ///
+    /// # Errors
+    /// If there is no such network or area.
     pub fn set_seed(&mut self, name: &str, seed: u64) -> Result<(), BrushError> {
         let (brush, seed) =
             (self.styled_brush(name)?.id(), (seed != 0).then_some(Value::Integer(seed as i64)));
@@ -64,6 +73,9 @@ impl<'a> BrushEdit<'a> {
     }
 
     /// Gives a network or an area another style.
+    ///
+    /// # Errors
+    /// If there is no such network or area, or the style is unknown or does not suit it.
     pub fn set_style(&mut self, name: &str, style: &str) -> Result<(), BrushError> {
         let brush = self.styled_brush(name)?;
         self.check_style(brush.type_name(), style)?;
@@ -74,6 +86,9 @@ impl<'a> BrushEdit<'a> {
 
     /// Confines a brush to the shape of the area `mask`, or if `inverted` to what lies outside it.
     /// It follows when that area is reshaped.
+    ///
+    /// # Errors
+    /// If there is no such brush, or `mask` is not an area.
     pub fn set_mask(&mut self, name: &str, mask: &str, inverted: bool) -> Result<(), BrushError> {
         let (brush, area) = (self.brush(name)?.id(), self.brush_of_type(mask, schema::AREA)?.id());
         self.edit.set(brush, schema::MASK, area)?;
@@ -81,6 +96,9 @@ impl<'a> BrushEdit<'a> {
     }
 
     /// Takes a brush's mask off.
+    ///
+    /// # Errors
+    /// If there is no such brush.
     pub fn clear_mask(&mut self, name: &str) -> Result<(), BrushError> {
         let brush = self.brush(name)?.id();
         self.edit.set_value(brush, schema::MASK, None)?;
@@ -88,6 +106,9 @@ impl<'a> BrushEdit<'a> {
     }
 
     /// Gives a brush another name, which also moves it among the brushes of its rank.
+    ///
+    /// # Errors
+    /// If there is no such brush, or the new name is unusable or taken.
     pub fn rename(&mut self, name: &str, new_name: &str) -> Result<(), BrushError> {
         let brush = self.brush(name)?.id();
         if name != new_name {
@@ -97,6 +118,9 @@ impl<'a> BrushEdit<'a> {
     }
 
     /// Copies a brush under a new name, and returns the copy.
+    ///
+    /// # Errors
+    /// As for [`rename`](Self::rename).
     pub fn duplicate(&mut self, name: &str, new_name: &str) -> Result<ObjectId, BrushError> {
         self.check_new_name(new_name)?;
         let copy = self.edit.clone_object(self.brush(name)?.id())?;
@@ -106,11 +130,17 @@ impl<'a> BrushEdit<'a> {
     }
 
     /// Deletes a brush. Those that it masked lose their mask.
+    ///
+    /// # Errors
+    /// If there is no such brush.
     pub fn remove(&mut self, name: &str) -> Result<(), BrushError> {
         Ok(self.edit.delete_and_unlink(self.brush(name)?.id())?)
     }
 
     /// Moves a whole brush by `[dx, dy, dz]`. What is set on the ground stays on it, whatever `dy` is.
+    ///
+    /// # Errors
+    /// If there is no such brush, or it would go out of range.
     pub fn offset(&mut self, name: &str, by: [i32; 3]) -> Result<(), BrushError> {
         let brush = self.brush(name)?;
         match (brush.id(), brush.type_name().as_str()) {

@@ -29,7 +29,7 @@ impl MovedEdges {
         };
         index.insert(unindexed.drain().filter_map(read).flat_map(entries).collect());
         index
-            .find(Rect::at(column))
+            .find(Rect::single(column))
             .filter_map(|entry| if let Item::Edge(id) = entry.item { Some(id) } else { None })
             .collect()
     }

@@ -12,11 +12,15 @@ impl BrushEdit<'_> {
     ///
     /// A point that shares a column and a level with a node becomes that node, and one that lies on
     /// an edge splits it.
+    ///
+    /// # Errors
+    /// If the name is unusable, the style is not one of a network or not that of this one, or the points are
+    /// too few, out of range or straight above one another.
     pub fn add_path(
         &mut self,
         name: &str,
         style: &str,
-        points: &[Point],
+        points: &[impl Into<Point> + Copy],
     ) -> Result<Vec<ObjectId>, BrushError> {
         self.check_style(schema::NETWORK, style)?;
         if let Ok(existing) = self.brush_of_type(name, schema::NETWORK)
@@ -27,21 +31,34 @@ impl BrushEdit<'_> {
         }
         let network = self.find_or_create(name, schema::NETWORK)?;
         self.edit.set(network, schema::STYLE, style)?;
-        self.extend(network, points)
+        self.extend(network, &points.iter().map(|&point| point.into()).collect::<Vec<_>>())
     }
 
     /// Pulls a new edge from the node or the edge at `from` to `to`, and returns the node there.
-    pub fn branch(&mut self, name: &str, from: Point, to: Point) -> Result<ObjectId, BrushError> {
+    ///
+    /// # Errors
+    /// If there is no such network, `from` is not on it, or `to` is out of range or straight above it.
+    pub fn branch(
+        &mut self,
+        name: &str,
+        from: impl Into<Point>,
+        to: impl Into<Point>,
+    ) -> Result<ObjectId, BrushError> {
+        let from = from.into();
         let edge = self.edge_at(name, from)?;
         let from = match self.node_at(name, from) {
             Ok(node) => self.point(node)?,
             Err(_) => point_on(&edge, from.column, from.height),
         };
-        Ok(self.extend(edge.brush, &[from, to])?[1])
+        Ok(self.extend(edge.brush, &[from, to.into()])?[1])
     }
 
     /// The node of network `name` in the column of `at`; of several, the one nearest in height.
-    pub fn node_at(&self, name: &str, at: Point) -> Result<ObjectId, BrushError> {
+    ///
+    /// # Errors
+    /// If there is no such network, or it has no node there.
+    pub fn node_at(&self, name: &str, at: impl Into<Point>) -> Result<ObjectId, BrushError> {
+        let at = at.into();
         let network = self.brush_of_type(name, schema::NETWORK)?;
         let edges = self.edges_through(network.id(), at.column);
         let nodes = edges.iter().flat_map(|edge| edge.ends).filter(|node| node.at.column == at.column);
@@ -53,7 +70,11 @@ impl BrushEdit<'_> {
     }
 
     /// The edge of network `name` through the column of `at`; of several, the one nearest in height.
-    pub fn edge_at(&self, name: &str, at: Point) -> Result<Edge, BrushError> {
+    ///
+    /// # Errors
+    /// If there is no such network, or it has no edge there.
+    pub fn edge_at(&self, name: &str, at: impl Into<Point>) -> Result<Edge, BrushError> {
+        let at = at.into();
         let edges = self.edges_through(self.brush_of_type(name, schema::NETWORK)?.id(), at.column);
         let is_end = |edge: &Edge| edge.ends.iter().any(|end| end.at.column == at.column);
         let best = edges.into_iter().min_by_key(|edge| (edge.mismatch(at), is_end(edge)));
@@ -61,13 +82,19 @@ impl BrushEdit<'_> {
     }
 
     /// Drags a node; its edges follow.
-    pub fn move_node(&mut self, node: ObjectId, to: Point) -> Result<(), BrushError> {
+    ///
+    /// # Errors
+    /// If `node` is not a node, or `to` is out of range.
+    pub fn move_node(&mut self, node: ObjectId, to: impl Into<Point>) -> Result<(), BrushError> {
         self.network_of(node, schema::NODE)?;
         self.moved_edges.extend(self.edges_of(node));
-        Ok(self.edit.set(node, schema::AT, checked(to)?.to_string())?)
+        Ok(self.edit.set(node, schema::AT, checked(to.into())?.to_string())?)
     }
 
     /// Drags an edge by `[dx, dz]`; its neighbours stretch.
+    ///
+    /// # Errors
+    /// If `edge` is not an edge, or it would go out of range.
     pub fn move_edge(&mut self, edge: ObjectId, [dx, dz]: [i32; 2]) -> Result<(), BrushError> {
         self.read(edge)?
             .ends
@@ -76,9 +103,12 @@ impl BrushEdit<'_> {
     }
 
     /// Puts a new node into an edge at `at`, which need not lie on it, and returns that node.
-    pub fn split_edge(&mut self, edge: ObjectId, at: Point) -> Result<ObjectId, BrushError> {
+    ///
+    /// # Errors
+    /// If `edge` is not an edge, or `at` is out of range.
+    pub fn split_edge(&mut self, edge: ObjectId, at: impl Into<Point>) -> Result<ObjectId, BrushError> {
         let old = self.read(edge)?;
-        let (node, course) = (self.new_node(old.brush, at)?, self.course(edge));
+        let (node, course) = (self.new_node(old.brush, at.into())?, self.course(edge));
         self.edit.set(edge, schema::FROM, old.ends[0].id)?;
         self.edit.set(edge, schema::TO, node)?;
         self.moved_edges.insert(edge);
@@ -90,6 +120,9 @@ impl BrushEdit<'_> {
 
     /// Hands the edges of node `gone` to node `kept` of the same network, and deletes it. An edge
     /// between the two goes, and so does one that would double another.
+    ///
+    /// # Errors
+    /// Unless both are nodes of one network.
     pub fn join_nodes(&mut self, kept: ObjectId, gone: ObjectId) -> Result<(), BrushError> {
         let network = self.network_of(kept, schema::NODE)?;
         if self.network_of(gone, schema::NODE)? != network {
@@ -111,6 +144,9 @@ impl BrushEdit<'_> {
     }
 
     /// Deletes an edge, and those of its nodes that have no other.
+    ///
+    /// # Errors
+    /// If `edge` is not an edge.
     pub fn delete_edge(&mut self, edge: ObjectId) -> Result<(), BrushError> {
         self.network_of(edge, schema::EDGE)?;
         let nodes: Vec<_> = self.edit.links(edge).map(|link| link.to).collect();
@@ -119,6 +155,9 @@ impl BrushEdit<'_> {
     }
 
     /// Deletes a node. Between two edges it leaves one in their place; otherwise its edges go too.
+    ///
+    /// # Errors
+    /// If `node` is not a node.
     pub fn delete_node(&mut self, node: ObjectId) -> Result<(), BrushError> {
         let (network, edges) = (self.network_of(node, schema::NODE)?, self.edges_of(node));
         let ends = edges.iter().flat_map(|edge| self.edit.links(*edge)).map(|link| link.to);
@@ -130,6 +169,9 @@ impl BrushEdit<'_> {
     }
 
     /// Chooses how an edge gets round a corner, or with `None` leaves that to the style.
+    ///
+    /// # Errors
+    /// If `edge` is not an edge.
     pub fn set_course(&mut self, edge: ObjectId, course: Option<Course>) -> Result<(), BrushError> {
         self.network_of(edge, schema::EDGE)?;
         self.moved_edges.insert(edge);
@@ -137,7 +179,11 @@ impl BrushEdit<'_> {
     }
 
     /// Turns a whole network or a placement about the column `pivot`, by quarter turns that each take +Z to +X.
-    pub fn turn(&mut self, name: &str, pivot: Column, quarters: i32) -> Result<(), BrushError> {
+    ///
+    /// # Errors
+    /// If there is no such network or placement, or it would go out of range.
+    pub fn turn(&mut self, name: &str, pivot: impl Into<Column>, quarters: i32) -> Result<(), BrushError> {
+        let pivot = pivot.into();
         if let Ok(placement) = self.brush_of_type(name, schema::PLACEMENT) {
             let about = tilecraft_grid::CellBox::single(pivot.at(0));
             let pose = crate::Pose::of(about, about.min(), tilecraft_grid::Orientation::turn_y(quarters));
@@ -256,7 +302,7 @@ impl BrushEdit<'_> {
 
     /// The edges of a network through a column, in an order that does not depend on their ids.
     fn edges_through(&self, network: ObjectId, column: Column) -> Vec<Edge> {
-        let indexed = self.scene.edges_in(Rect::at(column)).map(|edge| edge.id);
+        let indexed = self.scene.edges_in(Rect::single(column)).map(|edge| edge.id);
         let mut edges: Vec<_> = indexed
             .chain(self.moved_edges.near(column, |id| self.read(id).ok()))
             .filter_map(|id| self.read(id).ok())

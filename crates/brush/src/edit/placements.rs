@@ -12,11 +12,15 @@ use tilecraft_morsels::{NAME, Name, Object, ObjectId, ObjectRef, Value};
 impl BrushEdit<'_> {
     /// Places a prefab as the brush `name`, turned or mirrored but upright, with its low corner at `at`.
     /// If there is such a placement, it moves there and keeps its overrides.
+    ///
+    /// # Errors
+    /// If the name is unusable or that of another form of brush, the prefab is unknown or faulty, or it would
+    /// be tipped over or out of range.
     pub fn place(
         &mut self,
         name: &str,
         prefab: &str,
-        at: CellPos,
+        at: impl Into<CellPos>,
         turn: Orientation,
     ) -> Result<ObjectId, BrushError> {
         let prefab = self.prefab(prefab)?.id();
@@ -25,6 +29,9 @@ impl BrushEdit<'_> {
 
     /// Places a prefab so that a doorway of its own meets `to`, turned as that takes and in a mirror if
     /// asked. `doorway` says which, counted from 0; `None` takes the first with which it overlaps no room.
+    ///
+    /// # Errors
+    /// As for [`place`](Self::place), or if the prefab lacks such a doorway or another room is in the way.
     pub fn snap(
         &mut self,
         name: &str,
@@ -53,6 +60,9 @@ impl BrushEdit<'_> {
     }
 
     /// Like [`Evaluator::doorways`](crate::Evaluator::doorways), with the changes so far.
+    ///
+    /// # Errors
+    /// If there is no such placement, or its prefab is faulty.
     pub fn doorways(&self, name: &str) -> Result<Vec<Doorway>, BrushError> {
         let placement = self.stamp(name)?.id;
         Ok(Rooms::new(&self.edit, &self.scene.rules, &mut self.flats()).doorways(placement))
@@ -60,13 +70,17 @@ impl BrushEdit<'_> {
 
     /// Gives one placement its own content in a cell of the world, or with `None` the prefab's again. The
     /// override moves and turns with the placement.
+    ///
+    /// # Errors
+    /// If there is no such placement, or the cell is outside it.
     pub fn override_cell(
         &mut self,
         name: &str,
         map: &str,
-        cell: CellPos,
+        cell: impl Into<CellPos>,
         content: Option<Content>,
     ) -> Result<(), BrushError> {
+        let cell = cell.into();
         let stamp = self.stamp(name)?;
         let (local, back, turn) = stamp.pose.inverse().map(map);
         let is_inside = |own: &CellPos| {
@@ -90,6 +104,9 @@ impl BrushEdit<'_> {
     /// Changes an object that a placement [shows](crate::Evaluator::objects), or with `None` hides it. Only
     /// the properties that differ are overridden, and the others go on following the prefab. What an
     /// object owns cannot be overridden as a list, but each sub-object can.
+    ///
+    /// # Errors
+    /// If there is no such placement, or it does not show that object.
     pub fn override_object(
         &mut self,
         name: &str,
@@ -134,6 +151,9 @@ impl BrushEdit<'_> {
     }
 
     /// Drops all of a placement's overrides.
+    ///
+    /// # Errors
+    /// If there is no such placement, or its prefab is faulty.
     pub fn revert(&mut self, name: &str) -> Result<(), BrushError> {
         let stamp = self.stamp(name)?;
         let objects =
@@ -146,6 +166,9 @@ impl BrushEdit<'_> {
     /// Ends a placement's link to its prefab. Its objects are stored under the ids that they were shown
     /// with, and its cells are returned, each with its map, to be written to the base. The prefabs inside
     /// it become placements of their own, named `OUTER/INNER`, unless `whole` unpacks those too.
+    ///
+    /// # Errors
+    /// If there is no such placement, it is switched off, or its prefab is faulty.
     pub fn unpack(&mut self, name: &str, whole: bool) -> Result<Vec<(Name, CellPos, Content)>, BrushError> {
         let (stamp, rules, mut cells) = (self.stamp(name)?, &self.scene.rules, Cells::default());
         let placement = self.brush(name)?;

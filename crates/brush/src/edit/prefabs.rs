@@ -24,6 +24,9 @@ impl BrushEdit<'_> {
     ///
     /// An object of the same type and name as one that it held, or with no name in the same position, takes
     /// that one's place, so that placements go on overriding it.
+    ///
+    /// # Errors
+    /// If the name is unusable, or the prefab would be too large or contain itself.
     pub fn set_prefab<'m>(
         &mut self,
         name: &str,
@@ -64,13 +67,17 @@ impl BrushEdit<'_> {
     }
 
     /// Changes one cell of a prefab, counted from its low corner. `None` lets what lies beneath show.
+    ///
+    /// # Errors
+    /// If there is no such prefab, or the cell is outside it.
     pub fn set_prefab_cell(
         &mut self,
         name: &str,
         map: &str,
-        cell: CellPos,
+        cell: impl Into<CellPos>,
         content: Option<Content>,
     ) -> Result<(), BrushError> {
+        let cell = cell.into();
         let prefab = self.prefab(name)?;
         let area = Flat::area_of(prefab).map_err(BrushError::BadPrefab)?;
         if content.is_some() && !Pose::extent(map, area).0.contains(cell) {
@@ -84,22 +91,28 @@ impl BrushEdit<'_> {
 
     /// Whether a prefab empties its box of the tiles beneath, as a room in rock must. The walls that it
     /// shares with its neighbours stay. The default is not to.
+    ///
+    /// # Errors
+    /// If there is no such prefab, or it would be too large.
     pub fn set_prefab_clears(&mut self, name: &str, clears: bool) -> Result<(), BrushError> {
         let prefab = self.prefab(name)?.id();
         self.edit.set_value(prefab, schema::CLEARS, clears.then_some(Value::Bool(true)))?;
         self.flat(prefab).map(drop)
     }
 
-    /// Places `prefab` inside the prefab `outer`, as [`place`](Self::place) does in the world. A prefab that
-    /// would then contain itself is refused.
+    /// Places `prefab` inside the prefab `outer`, as [`place`](Self::place) does in the world.
+    ///
+    /// # Errors
+    /// As for [`place`](Self::place), or if `outer` is unknown, or would be too large or contain itself.
     pub fn nest(
         &mut self,
         outer: &str,
         name: &str,
         prefab: &str,
-        at: CellPos,
+        at: impl Into<CellPos>,
         turn: Orientation,
     ) -> Result<ObjectId, BrushError> {
+        let at = at.into();
         check_name(name)?;
         let (outer, prefab) = (self.prefab(outer)?.id(), self.prefab(prefab)?.id());
         let pose = Pose::of(self.flat(prefab)?.area, at, turn);
@@ -114,6 +127,9 @@ impl BrushEdit<'_> {
     }
 
     /// Takes the placement `name` out of the prefab `outer`.
+    ///
+    /// # Errors
+    /// If there is no such prefab, or no such placement in it.
     pub fn unnest(&mut self, outer: &str, name: &str) -> Result<(), BrushError> {
         let nested = self.nested(self.prefab(outer)?.id(), name);
         Ok(self
@@ -122,6 +138,9 @@ impl BrushEdit<'_> {
     }
 
     /// Deletes a prefab, unless it is placed.
+    ///
+    /// # Errors
+    /// If there is no such prefab, or it is placed.
     pub fn remove_prefab(&mut self, name: &str) -> Result<(), BrushError> {
         let prefab = self.prefab(name)?.id();
         let users = self.edit.referrers(prefab).filter(|link| self.edit.root_of(link.from) != prefab);

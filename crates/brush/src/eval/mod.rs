@@ -6,7 +6,7 @@ mod prefabs;
 mod route;
 mod schedule;
 
-pub use overlay::{Overlay, Placement};
+pub use overlay::{CellChange, Overlay};
 pub use route::Route;
 
 use crate::paint::{Canvas, Watch};
@@ -114,7 +114,7 @@ impl Evaluator {
     /// Why `cell` holds what it does. Load what its column [`needs`](Self::needs), and its own chunk.
     pub fn explain(&self, cell: CellPos, base: &dyn Base) -> Explanation {
         let mut canvas = self.canvas(base, Watch::Cell(cell));
-        Schedule::new(&self.scene, Rect::at(cell.into())).run(&mut canvas);
+        Schedule::new(&self.scene, Rect::single(cell.into())).run(&mut canvas);
         Explanation {
             base: Slot::ALL
                 .into_iter()
@@ -136,13 +136,13 @@ impl Evaluator {
     ///
     /// To bake a brush, gather this over all that it [covers](Self::covered_by), then write it to
     /// the base and remove the brush.
-    pub fn output_of(&self, brush: ObjectId, columns: Rect, base: &dyn Base) -> Vec<Placement> {
+    pub fn output_of(&self, brush: ObjectId, columns: Rect, base: &dyn Base) -> Vec<CellChange> {
         let mut canvas = self.canvas(base, Watch::Brush(brush));
         Schedule::new(&self.scene, columns).run(&mut canvas);
         let wanted = canvas.log.into_iter().filter(|(cell, _)| columns.contains((*cell).into()));
         wanted
             .filter_map(|(cell, reason)| match reason.effect {
-                Effect::Wrote { slot, tile, .. } => Some(Placement { cell, slot, tile }),
+                Effect::Wrote { slot, tile, .. } => Some(CellChange { cell, slot, tile }),
                 _ => None,
             })
             .collect()
@@ -189,16 +189,18 @@ impl Evaluator {
     }
 
     /// The nearest node within `radius` of `column`, and its network.
-    pub fn node_near(&self, column: Column, radius: u32) -> Option<(Node, ObjectId)> {
-        let edges = self.edges_in(Rect::at(column).grown(radius));
+    pub fn node_near(&self, column: impl Into<Column>, radius: u32) -> Option<(Node, ObjectId)> {
+        let column = column.into();
+        let edges = self.edges_in(Rect::single(column).grown(radius));
         let nodes = edges.into_iter().flat_map(|edge| edge.ends.map(|node| (node, edge.brush)));
         let distance = |(node, _): &(Node, ObjectId)| node.at.column.distance_squared(column);
         nodes.min_by_key(distance).filter(|found| distance(found) <= u64::from(radius).pow(2))
     }
 
     /// The nearest edge within `radius` of `column`, and its column that is nearest.
-    pub fn edge_near(&self, column: Column, radius: u32) -> Option<(&Edge, Column)> {
-        let edges = self.edges_in(Rect::at(column).grown(radius));
+    pub fn edge_near(&self, column: impl Into<Column>, radius: u32) -> Option<(&Edge, Column)> {
+        let column = column.into();
+        let edges = self.edges_in(Rect::single(column).grown(radius));
         let hits = edges.into_iter().filter_map(|edge| Some((edge, edge.line.nearest(column, radius)?)));
         hits.min_by_key(|(_, near)| near.distance_squared(column))
     }

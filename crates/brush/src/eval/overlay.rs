@@ -8,7 +8,7 @@ use tilecraft_grid::{CellPos, Chunk, ChunkKey, ChunkSize, PackedChunk, SharedChu
 /// A tile that a brush or a pin puts in a cell, or with `None` takes out of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Placement {
+pub struct CellChange {
     /// The cell.
     pub cell: CellPos,
     /// The slot within it.
@@ -17,7 +17,7 @@ pub struct Placement {
     pub tile: Option<Tile>,
 }
 
-impl Placement {
+impl CellChange {
     /// Orders by slot, Z, X and Y, in one comparison.
     #[inline]
     fn key(&self) -> u128 {
@@ -34,8 +34,8 @@ impl Placement {
 pub struct Overlay {
     columns: Rect,
     size: ChunkSize,
-    /// Each list is sorted by `Placement::key`, and none is empty.
-    chunks: FxHashMap<ChunkKey, Vec<Placement>>,
+    /// Each list is sorted by `CellChange::key`, and none is empty.
+    chunks: FxHashMap<ChunkKey, Vec<CellChange>>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -47,11 +47,10 @@ impl Overlay {
     pub(super) fn from_canvas(mut canvas: Canvas<'_>, columns: Rect, size: ChunkSize) -> Self {
         let mut overlay = Self::empty(columns, size);
         canvas.differences(columns, |slot, cell, tile| {
-            let placements =
-                overlay.chunks.entry(size.key_of(cell)).or_insert_with(|| Vec::with_capacity(32));
-            placements.push(Placement { cell, slot, tile });
+            let changes = overlay.chunks.entry(size.key_of(cell)).or_insert_with(|| Vec::with_capacity(32));
+            changes.push(CellChange { cell, slot, tile });
         });
-        overlay.chunks.values_mut().for_each(|placements| placements.sort_unstable_by_key(Placement::key));
+        overlay.chunks.values_mut().for_each(|changes| changes.sort_unstable_by_key(CellChange::key));
         overlay.diagnostics = std::mem::take(&mut canvas.diagnostics);
         // A fault that has been painted or pinned over is no longer one.
         let mut stands = |at: CellPos| {
@@ -82,7 +81,7 @@ impl Overlay {
     }
 
     /// Its changes to one chunk, each slot of a cell at most once.
-    pub fn placements(&self, key: ChunkKey) -> &[Placement] {
+    pub fn changes(&self, key: ChunkKey) -> &[CellChange] {
         self.chunks.get(&key).map_or(&[], Vec::as_slice)
     }
 
@@ -99,14 +98,14 @@ impl Overlay {
         slot: Slot,
         base: Option<&SharedChunk<PackedChunk<Tile>>>,
     ) -> Option<SharedChunk<PackedChunk<Tile>>> {
-        let all = self.placements(key);
+        let all = self.changes(key);
         let own = &all[all.partition_point(|p| p.slot < slot)..all.partition_point(|p| p.slot <= slot)];
         if own.is_empty() {
             return base.cloned();
         }
         let mut chunk = base.map_or_else(|| PackedChunk::new(self.size), |base| PackedChunk::clone(base));
-        for placement in own {
-            chunk.set(self.size.split(placement.cell).1, placement.tile);
+        for change in own {
+            chunk.set(self.size.split(change.cell).1, change.tile);
         }
         (!chunk.is_empty()).then(|| chunk.into())
     }
@@ -117,20 +116,20 @@ impl Overlay {
     /// A chunk whose base has changed needs composing again as well.
     pub fn splice(&mut self, newer: &Self) -> Vec<ChunkKey> {
         let shared = self.columns.intersection(newer.columns);
-        let is_shared = |placement: &&Placement| shared.contains(placement.cell.into());
+        let is_shared = |change: &&CellChange| shared.contains(change.cell.into());
         let overlaps =
             |key: &ChunkKey| self.size.chunk_box(*key).is_some_and(|cells| shared.intersects(cells.into()));
         let mut changed: Vec<_> = self.chunks().chain(newer.chunks()).filter(overlaps).collect();
         changed.sort_unstable_by_key(|key| key.to_array());
         changed.dedup();
         changed.retain(|key| {
-            let (old, new) = (self.placements(*key), newer.placements(*key).iter().filter(is_shared));
+            let (old, new) = (self.changes(*key), newer.changes(*key).iter().filter(is_shared));
             if old.iter().filter(is_shared).eq(new.clone()) {
                 return false;
             }
             let mut joined: Vec<_> =
-                old.iter().filter(|placement| !is_shared(placement)).chain(new).copied().collect();
-            joined.sort_by_key(Placement::key);
+                old.iter().filter(|change| !is_shared(change)).chain(new).copied().collect();
+            joined.sort_by_key(CellChange::key);
             if joined.is_empty() {
                 self.chunks.remove(key)
             } else {

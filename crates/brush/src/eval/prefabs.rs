@@ -45,7 +45,7 @@ impl Evaluator {
     /// What the last placement to have anything in this cell of a map has there. It is how to read the
     /// maps that are not slots, which no overlay has.
     pub fn placed_content(&self, map: &str, cell: CellPos) -> Option<Content> {
-        let areas = self.scene.find(Rect::at(cell.into())).filter(|found| found.item == Item::Area);
+        let areas = self.scene.find(Rect::single(cell.into())).filter(|found| found.item == Item::Area);
         let brushes = areas.filter_map(|found| found.brush).filter(|brush| brush.allows(cell.into()));
         let contents = brushes.filter_map(|brush| Some((brush, brush.stamp.as_ref()?.content(map, cell)?)));
         contents.max_by(|a, b| a.0.order(b.0)).map(|(_, content)| content)

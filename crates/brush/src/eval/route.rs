@@ -60,8 +60,9 @@ impl Route {
     fn batches(&self) -> impl Iterator<Item = (Rect, Vec<(Column, &Edge)>)> {
         let mut steps = self.steps();
         let batches = std::iter::repeat_with(move || steps.by_ref().take(BATCH).collect::<Vec<_>>());
-        let with_bounds =
-            |batch: Vec<(Column, _)>| (batch.iter().map(|(column, _)| Rect::at(*column)).collect(), batch);
+        let with_bounds = |batch: Vec<(Column, _)>| {
+            (batch.iter().map(|(column, _)| Rect::single(*column)).collect(), batch)
+        };
         batches.take_while(|batch| !batch.is_empty()).map(with_bounds)
     }
 }
@@ -76,11 +77,12 @@ impl Evaluator {
     /// A route changes edges at nodes, where two edges on the ground meet, and where two fixed edges
     /// meet at one height. Whether a fixed edge touches one on the ground depends on the base, so
     /// there it changes only at a node that they share.
-    pub fn route(&self, name: &str, from: Point, to: Point) -> Option<Route> {
+    pub fn route(&self, name: &str, from: impl Into<Point>, to: impl Into<Point>) -> Option<Route> {
+        let (from, to) = (from.into(), to.into());
         let network = self.brush(name)?.id;
         let stop_at = |point: Point| {
             let edges =
-                self.edges_in(Rect::at(point.column)).into_iter().filter(|edge| edge.brush == network);
+                self.edges_in(Rect::single(point.column)).into_iter().filter(|edge| edge.brush == network);
             let edge = edges.min_by_key(|edge| edge.mismatch(point))?;
             Some((edge.id, edge.line.start.steps_to(point.column)))
         };

@@ -44,7 +44,9 @@ impl<'a> Schedule<'a> {
             // A neighbour that only lends its geometry is planned too, and may look farther.
             let input = output.grown(stage.brushes.iter().map(|brush| brush.reach()).max().unwrap_or(0));
             reads.add(input);
-            reads.extend(stage.brushes.iter().flat_map(|brush| &brush.probes).map(|probe| Rect::at(*probe)));
+            reads.extend(
+                stage.brushes.iter().flat_map(|brush| &brush.probes).map(|probe| Rect::single(*probe)),
+            );
             stages.push(stage);
             limit = rank.into();
             if !wanted.encloses(input) {
@@ -57,9 +59,11 @@ impl<'a> Schedule<'a> {
             .filter(|found| found.brush.is_none() && found.rect.intersects(wanted)))
         .filter_map(|found| if let Item::Mark(id) = found.item { Some(scene.marks[&id]) } else { None })
         .collect();
-        pins.retain(|pin| columns.contains(pin.cell.into()) || reads.intersects(Rect::at(pin.cell.into())));
+        pins.retain(|pin| {
+            columns.contains(pin.cell.into()) || reads.intersects(Rect::single(pin.cell.into()))
+        });
         pins.sort_by_key(|pin| mark_order(scene, pin));
-        reads.add(pins.iter().map(|pin| Rect::at(pin.cell.into()).intersection(columns)).collect());
+        reads.add(pins.iter().map(|pin| Rect::single(pin.cell.into()).intersection(columns)).collect());
         Self { scene, stages, pins, columns, reads }
     }
 

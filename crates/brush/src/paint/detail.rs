@@ -70,9 +70,9 @@ impl<'a> Field<'a> {
             Ordering::Equal => self.priorities[self.rect.index_of(column)],
             Ordering::Greater => 1,
         };
-        let near = Rect::at(column).grown(overlap.max(spacing - 1)).intersection(rival.rect);
+        let near = Rect::single(column).grown(overlap.max(spacing - 1)).intersection(rival.rect);
         let is_close = |other: Column| {
-            Rect::at(column).grown(overlap).contains(other)
+            Rect::single(column).grown(overlap).contains(other)
                 || other.distance_squared(column) < u64::from(spacing).pow(2)
         };
         (near.min().z..=near.max().z).any(|z| {

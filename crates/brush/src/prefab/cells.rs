@@ -2,7 +2,6 @@
 //! so that they merge one by one.
 
 use crate::schema::{self, Cause};
-use crate::space::parse_cell;
 use crate::{Pose, Rect};
 use std::collections::BTreeMap;
 use tilecraft_grid::{CellPos, Orientation, Tile};
@@ -78,6 +77,7 @@ impl Content {
 }
 
 /// The names of the kinds that a pin, a stroke, a prefab or a placement has tiles of.
+#[doc(hidden)]
 pub fn kinds_named_by(object: &Object) -> Vec<Name> {
     match (object.type_name().as_str(), object.value(schema::KIND.name())) {
         (schema::PIN | schema::STROKE, Some(Value::String(kind))) if !kind.is_empty() => vec![kind.clone()],
@@ -150,7 +150,7 @@ pub(crate) fn read_cells(object: &Object) -> Result<Cells, Cause> {
     let mut cells = Cells::default();
     for (key, value) in object.properties().filter(|(key, _)| super::ObjectKey::parse(key).is_none()) {
         if let Some((map, cell)) =
-            key.rsplit_once(' ').and_then(|(map, cell)| Some((map, parse_cell(cell).ok()?)))
+            key.rsplit_once(' ').and_then(|(map, cell)| Some((map, cell.parse::<CellPos>().ok()?)))
         {
             let content =
                 Content::from_value(value).ok_or_else(|| format!("`{key}` is neither a tile nor data"))?;

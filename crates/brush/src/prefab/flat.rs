@@ -2,7 +2,6 @@
 
 use super::{Cells, Content, Stamp, Things, read_cells};
 use crate::schema::{self, Cause};
-use crate::space::parse_cell;
 use crate::{Pose, Rules};
 use rustc_hash::FxHashMap;
 use std::fmt;
@@ -55,8 +54,11 @@ pub(crate) struct Flat {
 
 impl Flat {
     pub(crate) fn area_of(prefab: ObjectRef<'_>) -> Result<CellBox, Cause> {
-        let size =
-            parse_cell(prefab.get(schema::SIZE)).ok().filter(|size| size.x > 0 && size.y > 0 && size.z > 0);
+        let size = prefab
+            .get(schema::SIZE)
+            .parse::<tilecraft_grid::CellPos>()
+            .ok()
+            .filter(|size| size.x > 0 && size.y > 0 && size.z > 0);
         let size = size.ok_or_else(|| format!("prefab `{}` has no size", prefab.get(NAME)))?;
         Ok(CellBox::new([0; 3], size.to_array().map(|cells| cells - 1)))
     }

@@ -1,7 +1,7 @@
 //! Objects outside any store, and moving them.
 
 use crate::schema;
-use crate::space::{Line, parse_cell};
+use crate::space::Line;
 use crate::{Column, Course, Point, Pose, Rect, Rules, Shape};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
@@ -45,7 +45,7 @@ fn set_orientation(object: &mut Object, turn: Orientation) {
 
 /// A placement's pose, unless it is malformed.
 pub(crate) fn pose_of(placement: &Object) -> Option<Pose> {
-    let origin = parse_cell(text(placement, schema::AT)?).ok()?;
+    let origin = text(placement, schema::AT)?.parse::<CellPos>().ok()?;
     Some(Pose::new(crate::space::wide(origin), orientation(placement)?)).filter(|pose| pose.is_upright())
 }
 
@@ -61,7 +61,7 @@ pub(crate) fn with_pose(placement: Object, pose: Pose) -> Option<Object> {
 /// The cell and slot of a pin or a stroke.
 pub(crate) fn mark_place(mark: &Object) -> Option<(CellPos, Slot)> {
     Some((
-        parse_cell(text(mark, NAME)?).ok()?,
+        text(mark, NAME)?.parse::<CellPos>().ok()?,
         text(mark, schema::SLOT).map_or(Some(Slot::Body), Slot::from_name)?,
     ))
 }

@@ -233,7 +233,7 @@ fn paints_alike(a: &Brush, b: &Brush) -> bool {
 fn area_entries(brush: &Brush) -> impl Iterator<Item = Entry> {
     let area =
         brush.shape.iter().map(|shape| (Item::Area, shape.bounds())).filter(|(_, rect)| !rect.is_empty());
-    let probes = brush.probes.iter().map(|probe| (Item::Probe, Rect::at(*probe)));
+    let probes = brush.probes.iter().map(|probe| (Item::Probe, Rect::single(*probe)));
     area.chain(probes).map(|(item, rect)| Entry { brush: Some(brush.id), item, rect })
 }
 
@@ -242,7 +242,7 @@ fn edge_entries(edge: &Edge) -> impl Iterator<Item = Entry> {
 }
 
 fn mark_entry(id: ObjectId, mark: &Mark) -> Entry {
-    Entry { brush: mark.brush, item: Item::Mark(id), rect: Rect::at(mark.cell.into()) }
+    Entry { brush: mark.brush, item: Item::Mark(id), rect: Rect::single(mark.cell.into()) }
 }
 
 fn read_brush(snapshot: &Snapshot, rules: &Rules, object: ObjectRef<'_>) -> Result<Brush, Cause> {

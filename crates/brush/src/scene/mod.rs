@@ -24,7 +24,7 @@ const STROKE_RANK: i32 = 600;
 pub(crate) const PLACEMENT_RANK: i32 = 550;
 
 /// The forms that a brush takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Form {
     /// A graph of nodes and edges.

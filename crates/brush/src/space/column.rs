@@ -143,12 +143,6 @@ impl FromStr for Point {
     }
 }
 
-pub(crate) fn parse_cell(text: &str) -> Result<CellPos, ParseError> {
-    numbers::<3>(text)
-        .map(CellPos::from)
-        .ok_or_else(|| ParseError::new(text, "a cell `x,y,z` of 32-bit whole numbers"))
-}
-
 fn numbers<const N: usize>(text: &str) -> Option<[i32; N]> {
     let (mut parts, mut numbers) = (text.split(','), [0; N]);
     for number in &mut numbers {
@@ -186,5 +180,18 @@ impl StackKey {
 impl From<ChunkKey> for StackKey {
     fn from(key: ChunkKey) -> Self {
         Self { x: key.x, z: key.z }
+    }
+}
+
+/// From `[x, z]`, which is how `tilecraft-stream` names a stack.
+impl From<[i32; 2]> for StackKey {
+    fn from([x, z]: [i32; 2]) -> Self {
+        Self { x, z }
+    }
+}
+
+impl From<StackKey> for [i32; 2] {
+    fn from(key: StackKey) -> Self {
+        [key.x, key.z]
     }
 }

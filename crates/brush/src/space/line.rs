@@ -6,7 +6,7 @@ use std::{fmt, str::FromStr};
 /// How an edge whose ends share neither X nor Z gets from one to the other.
 ///
 /// It prints and parses as `stairs`, `bend-x` or `bend-z`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub enum Course {
@@ -114,7 +114,7 @@ impl Line {
 
     /// Whether the line passes through `column`.
     pub(crate) fn contains(&self, column: Column) -> bool {
-        self.runs_in(Rect::at(column)).next().is_some()
+        self.runs_in(Rect::single(column)).next().is_some()
     }
 
     /// The column `distance` moves from the start, which is at most the length.
@@ -127,7 +127,7 @@ impl Line {
 
     /// Its column nearest to `column`, if one is within `radius`.
     pub(crate) fn nearest(&self, column: Column, radius: u32) -> Option<Column> {
-        (self.runs_in(Rect::at(column).grown(radius)).map(|(a, b)| Rect::new(a, b).clamp(column)))
+        (self.runs_in(Rect::single(column).grown(radius)).map(|(a, b)| Rect::new(a, b).clamp(column)))
             .min_by_key(|near| (near.distance_squared(column), *near))
             .filter(|near| near.distance_squared(column) <= u64::from(radius).pow(2))
     }

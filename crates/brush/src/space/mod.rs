@@ -16,6 +16,5 @@ pub use rect::Rect;
 pub use region::Region;
 pub use shape::{Selection, Shape};
 
-pub(crate) use column::parse_cell;
 pub(crate) use line::Line;
 pub(crate) use links::{Dir, Junction, Links};

@@ -80,6 +80,7 @@ impl Pose {
     /// Only the slots on a cell's faces are special, and maps that are named after one, as `micro/wall_x`
     /// is. A wall that comes to a +X or +Z face passes to the next cell, and is mirrored in its own plane so
     /// that it stands where it did.
+    #[doc(hidden)]
     pub fn map(self, map: &str) -> (String, Self, Orientation) {
         match slot_of(map) {
             Some((prefix, slot)) => {
@@ -106,6 +107,7 @@ impl Pose {
 
     /// The cells of a map that hold what is in or on `area`, which for walls is a layer more; and those
     /// that no neighbouring box shares, which for walls is a layer less.
+    #[doc(hidden)]
     pub fn extent(map: &str, area: CellBox) -> (CellBox, Option<CellBox>) {
         let step = match slot_of(map) {
             Some((_, Slot::WallX)) => [1, 0, 0],

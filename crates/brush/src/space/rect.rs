@@ -27,12 +27,12 @@ impl Rect {
     /// The rectangle with these two opposite corners, in any order.
     #[inline]
     pub fn new(a: impl Into<Column>, b: impl Into<Column>) -> Self {
-        Self::at(a.into()).union(Self::at(b.into()))
+        Self::single(a.into()).union(Self::single(b.into()))
     }
 
     /// One column.
     #[inline]
-    pub const fn at(column: Column) -> Self {
+    pub const fn single(column: Column) -> Self {
         Self { min: column, max: column }
     }
 

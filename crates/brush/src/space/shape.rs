@@ -105,15 +105,15 @@ impl Shape {
     pub fn bounds(&self) -> Rect {
         match self {
             Self::Rect(rect) => *rect,
-            Self::Circle { centre, radius } => Rect::at(*centre).grown(*radius),
-            Self::Polygon(corners) => corners.iter().copied().map(Rect::at).collect(),
-            Self::Cells(selection) => selection.run_ends().map(Rect::at).collect(),
+            Self::Circle { centre, radius } => Rect::single(*centre).grown(*radius),
+            Self::Polygon(corners) => corners.iter().copied().map(Rect::single).collect(),
+            Self::Cells(selection) => selection.run_ends().map(Rect::single).collect(),
         }
     }
 
     /// The same shape elsewhere. Coordinates stop at the ends of `i32`.
     #[must_use]
-    pub fn moved(&self, dx: i32, dz: i32) -> Self {
+    pub fn offset(&self, dx: i32, dz: i32) -> Self {
         match self {
             Self::Rect(rect) if rect.is_empty() => self.clone(),
             Self::Rect(rect) => Self::rect(rect.min().offset(dx, dz), rect.max().offset(dx, dz)),

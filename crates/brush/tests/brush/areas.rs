@@ -89,14 +89,14 @@ fn a_layer_of_strokes_paints_and_erases_and_is_switched_off_as_a_whole() {
     let mut site = Site::flat("");
     let stone = site.tile("stone");
     site.edit(|edit| {
-        edit.paint("touch-up", [-1, 0, 0].into(), Slot::Body, stone)?;
-        edit.paint("touch-up", [0, 0, 0].into(), Slot::Body, stone)?;
-        edit.paint("touch-up", [0, 0, 0].into(), Slot::Body, None)
+        edit.paint("touch-up", [-1, 0, 0], Slot::Body, stone)?;
+        edit.paint("touch-up", [0, 0, 0], Slot::Body, stone)?;
+        edit.paint("touch-up", [0, 0, 0], Slot::Body, None)
     });
     site.check_plan(0, [-2, 0], "gS.gg");
     site.edit(|edit| edit.offset("touch-up", [1, 0, 0]));
     site.check_plan(0, [-2, 0], "ggS.g");
-    site.edit(|edit| edit.unpaint("touch-up", [1, 0, 0].into()));
+    site.edit(|edit| edit.unpaint("touch-up", [1, 0, 0]));
     site.check_plan(0, [-2, 0], "ggSgg");
     site.edit(|edit| edit.set_enabled("touch-up", false));
     assert!(site.overlay().is_empty());

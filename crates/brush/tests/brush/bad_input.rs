@@ -31,7 +31,7 @@ fn a_refused_edit_says_why() {
     ] {
         check(&|edit| edit.add_path(name, style, &points(through)).map(drop), expected);
     }
-    check(&|edit| edit.node_at("road", [8, 1].into()).map(drop), "no node at 8,1; the nearest is at 9,0");
+    check(&|edit| edit.node_at("road", [8, 1]).map(drop), "no node at 8,1; the nearest is at 9,0");
     check(&|edit| edit.offset("road", [i32::MAX, 0, 0]), "lies more than");
     check(&|edit| edit.offset("wood", [0, 0, i32::MIN]), "lies more than");
     check(&|edit| edit.turn("road", Column::new(i32::MIN, i32::MAX), 1), "lies more than");
@@ -39,7 +39,7 @@ fn a_refused_edit_says_why() {
     check(&|edit| edit.reshape("wood", &Shape::Polygon(Vec::new())), "at least one column");
     check(&|edit| edit.set_mask("wood", "road", false), "`road` is not an area");
     check(&|edit| edit.rename("wood", "road"), "exists already");
-    check(&|edit| edit.unpin([1, 2, 3].into()), "nothing is pinned");
+    check(&|edit| edit.unpin([1, 2, 3]), "nothing is pinned");
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn a_malformed_object_is_reported_and_comes_back_when_it_is_mended() {
         let stone = site.tile("stone");
         site.path("road", "0,0 9,0")
             .area("wood", "forest", "circle 0,0 9")
-            .edit(|edit| edit.pin([3, 5, 3].into(), Slot::Body, stone));
+            .edit(|edit| edit.pin([3, 5, 3], Slot::Body, stone));
         let (before, snapshot) = (site.cells(), site.store.snapshot());
         let mut edit = snapshot.edit(&mut site.ids);
         edit.set_value(snapshot.of_type(type_name).next().unwrap().id(), property, value).unwrap();
@@ -113,7 +113,9 @@ fn brushes_as_large_as_space_cost_only_where_someone_looks() {
     assert!(site.all("road").len() > 100 && site.all("tree").len() > 100);
     for [x, z] in [[FAR, FAR], [-FAR, FAR], [FAR, -FAR], [-FAR, -FAR]] {
         site.fill([x - 2, x - 2, z - 2], [x + 2, x, z + 2], "grass");
-        assert!(!site.brushes.overlay(Rect::at(Column::new(x, z)).grown(9), &site.base).is_empty() || x == z);
+        assert!(
+            !site.brushes.overlay(Rect::single(Column::new(x, z)).grown(9), &site.base).is_empty() || x == z
+        );
     }
     assert!(site.brushes.needs(Rect::new([0, 0], [15, 15])).len() < 100);
     assert!(site.edit(|edit| edit.remove("road")).rects().len() <= 1024);
@@ -128,7 +130,7 @@ fn pins_and_cells_at_the_ends_of_i32_neither_wrap_nor_panic() {
     site.fill([1, i32::MIN, 0], [1, i32::MIN, 0], "stone");
     site.path("road", "-2,0 2,0").check_plan(1, [-2, 0], "╶───╴");
     for end in [i32::MIN, i32::MAX] {
-        site.edit(|edit| edit.pin([end; 3].into(), Slot::Body, house));
+        site.edit(|edit| edit.pin([end; 3], Slot::Body, house));
         let columns = StackKey::of(Column::new(end, end), site.base.map(Slot::Body).chunk_size());
         let overlay =
             site.brushes.overlay(columns.columns(site.base.map(Slot::Body).chunk_size()), &site.base);

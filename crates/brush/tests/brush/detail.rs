@@ -124,7 +124,7 @@ fn a_house_is_one_tile_that_reserves_its_footprint_in_every_turn() {
     }
     let turned = site.tile("house").map(|house| house.with_orientation(Orientation::turn_y(2)));
     site.base.set(Slot::Body, [0, 1, 0], turned);
-    site.edit(|edit| edit.pin([16, 1, 16].into(), Slot::Body, turned));
+    site.edit(|edit| edit.pin([16, 1, 16], Slot::Body, turned));
     let mut houses = site.all("house");
     houses.extend(turned.map(|house| ([0, 1, 0], house)));
     let mut taken = BTreeSet::new();
@@ -147,18 +147,18 @@ fn a_deleted_tree_stays_deleted_while_the_forest_lives_on() {
     let mut site = forest();
     let mut trees = site.all("");
     let (felled, _) = trees.pop_first().unwrap();
-    site.edit(|edit| edit.pin(felled.into(), Slot::Body, None));
+    site.edit(|edit| edit.pin(felled, Slot::Body, None));
     assert_eq!(site.all(""), trees);
     site.area("wood", "forest", "rect -30,-30 40,40");
     assert!(site.all("").len() > trees.len() && !site.all("").contains_key(&felled));
-    site.edit(|edit| edit.unpin(felled.into()));
+    site.edit(|edit| edit.unpin(felled));
     assert!(site.all("").contains_key(&felled));
 }
 
 #[test]
 fn explain_names_the_brush_the_edge_and_the_rule() {
     let mut site = strip("avoid = { road = 1 }");
-    site.path("road", "0,-3 0,3").edit(|edit| edit.pin([4, 1, 0].into(), Slot::Body, None));
+    site.path("road", "0,-3 0,3").edit(|edit| edit.pin([4, 1, 0], Slot::Body, None));
     let explain = |cell: [i32; 3]| -> Vec<_> {
         let reasons = site.brushes.explain(cell.into(), &site.base).reasons;
         reasons

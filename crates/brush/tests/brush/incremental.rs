@@ -102,7 +102,7 @@ fn edit_brushes(site: &mut Site, random: &mut Random) -> Result<(Transaction, Re
         (21, Some((edge, _))) => edit.delete_node(edge.ends()[1].id),
         (_, Some((edge, at))) => {
             let network = edit.draft().object(edge.brush()).unwrap().get(tilecraft_morsels::NAME).to_owned();
-            edit.branch(&network, at.into(), random.point()).map(drop)
+            edit.branch(&network, at, random.point()).map(drop)
         }
         _ => Ok(()),
     })
@@ -186,7 +186,7 @@ fn patching_after_random_edits_equals_rebuilding_from_nothing() {
 fn a_pinned_house_that_no_brush_reads_needs_no_chunk() {
     let mut site = Site::flat("");
     let house = site.tile("house");
-    site.path("road", "0,0 1,0").edit(|edit| edit.pin([50, 1, -20].into(), Slot::Body, house));
+    site.path("road", "0,0 1,0").edit(|edit| edit.pin([50, 1, -20], Slot::Body, house));
     assert_eq!(cells_of(&evaluate(&site, Rect::new([0, 0], [60, 0]))).len(), 2);
 }
 
@@ -198,7 +198,7 @@ fn an_edit_dirties_what_it_touches_and_an_untouched_chunk_is_shared() {
         "forest",
         "rect -900000,-20 900000,20",
     );
-    let dirty = site.edit(|edit| edit.branch("road", [9, 4].into(), [20, 4].into()));
+    let dirty = site.edit(|edit| edit.branch("road", [9, 4], [20, 4]));
     assert!(dirty.rects().iter().all(|rect| rect.size().iter().all(|side| *side < 100)), "{dirty:?}");
     let dirty = site.edit(|edit| edit.reshape("wood", &Shape::rect([-900000, -20], [900001, 20])));
     assert!(dirty.rects().iter().all(|rect| rect.min().x > 899900), "{dirty:?}");

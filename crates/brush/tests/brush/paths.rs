@@ -44,7 +44,7 @@ fn an_edge_is_a_staircase_or_has_one_bend_whichever_way_it_is_drawn() {
             ....│....
             ....└───╴",
         );
-        site.edit(|edit| edit.set_course(edit.edge_at("road", [4, 2].into())?.id(), Some(Course::BendZ)));
+        site.edit(|edit| edit.set_course(edit.edge_at("road", [4, 2])?.id(), Some(Course::BendZ)));
         site.check_plan(
             1,
             [-4, 0],
@@ -154,7 +154,7 @@ fn variants_follow_their_weights_and_stay_put_when_the_road_grows() {
     );
     let short = site.path("lane", "-50,0 50,0").all("rail");
     assert!((10..=30).contains(&short.len()), "{}", short.len());
-    site.edit(|edit| edit.move_node(edit.node_at("lane", [-50, 0].into())?, [-59, 0].into()));
+    site.edit(|edit| edit.move_node(edit.node_at("lane", [-50, 0])?, [-59, 0]));
     assert!(site.all("rail").into_iter().filter(|(cell, _)| cell[0] >= -50).eq(short));
 }
 

@@ -1,11 +1,11 @@
 //! Asking a network for the way.
 
 use crate::site::Site;
-use tilecraft_brush::Route;
+use tilecraft_brush::{Point, Route};
 use tilecraft_grid::Slot;
 
 fn route(site: &Site, from: &str, to: &str) -> Option<Route> {
-    site.brushes.route("road", from.parse().unwrap(), to.parse().unwrap())
+    site.brushes.route("road", from.parse::<Point>().unwrap(), to.parse::<Point>().unwrap())
 }
 
 fn nodes(route: &Route) -> String {

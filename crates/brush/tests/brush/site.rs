@@ -58,7 +58,7 @@ pub(crate) type Cells = BTreeMap<([i32; 3], Slot), Option<Tile>>;
 pub(crate) fn cells_of(overlay: &Overlay) -> Cells {
     overlay
         .chunks()
-        .flat_map(|key| overlay.placements(key))
+        .flat_map(|key| overlay.changes(key))
         .map(|p| ((p.cell.to_array(), p.slot), p.tile))
         .collect()
 }
@@ -168,7 +168,7 @@ impl Site {
     pub(crate) fn get(&self, slot: Slot, cell: [i32; 3]) -> Option<Tile> {
         let size = self.base.map(slot).chunk_size();
         let (key, local) = size.split(cell.into());
-        let overlay = self.brushes.overlay(Rect::at(CellPos::from(cell).into()), &self.base);
+        let overlay = self.brushes.overlay(Rect::single(CellPos::from(cell).into()), &self.base);
         overlay.compose(key, slot, self.base.map(slot).chunk(key))?.get(local).copied()
     }
 

@@ -5,7 +5,7 @@ use crate::output::{plain, spinner};
 use anyhow::{Result, bail};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use tilecraft::codec::file::{self, FileErrorKind, FileSource, FileStorage, IfExists, WorldFile};
+use tilecraft::codec::file::{self, FileErrorKind, FileSource, FileStorage, IfExists};
 use tilecraft::document::Form;
 use tilecraft::stream::asset::AssetError;
 use tilecraft::{Findings, World, WorldError};
@@ -53,7 +53,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             bail!("salvage {} under another name, so that nothing more is lost", args.world.display());
         }
         let new = FileStorage::create(out, if args.force { IfExists::Replace } else { IfExists::Refuse })?;
-        let salvaged = World::salvage(FileSource::open(&args.world)?, new, || WorldFile::open_path(out))?;
+        let salvaged = World::salvage(FileSource::open(&args.world)?, new)?;
         salvaged.losses.iter().for_each(|loss| say("lost", loss));
         say("salvaged", &format!("{} chunks, in {}", salvaged.chunks, out.display()));
     }

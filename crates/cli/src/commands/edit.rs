@@ -50,8 +50,14 @@ fn read_script(path: &Path) -> Result<(String, String)> {
 pub(crate) fn run(args: &Args) -> Result<()> {
     // Whoever writes to standard input may take a while, and need not keep the world locked meanwhile.
     let script = args.script.as_deref().map(read_script).transpose()?;
-    if let Some(url) = super::serve::url(&args.world) {
-        return super::serve::edit(url, args.token.as_deref(), args.clipboard.as_deref(), script, &args.verb);
+    if let Some(url) = super::edit_live::url(&args.world) {
+        return super::edit_live::edit(
+            url,
+            args.token.as_deref(),
+            args.clipboard.as_deref(),
+            script,
+            &args.verb,
+        );
     }
     let mut world = crate::open::to_edit(&args.world)?;
     let clipboard = crate::clipboard::Kept::read(args.clipboard.as_deref(), &mut world)?;

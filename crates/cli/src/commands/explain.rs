@@ -3,14 +3,13 @@
 use std::io::Write;
 use std::path::PathBuf;
 use tilecraft::CellPos;
-use tilecraft::script::parse_cell;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// The .tcw or .tct file to read
     world: PathBuf,
     /// The cell to explain
-    #[arg(value_name = "X,Y,Z", value_parser = parse_cell, allow_hyphen_values = true)]
+    #[arg(value_name = "X,Y,Z", allow_hyphen_values = true)]
     cell: CellPos,
 }
 

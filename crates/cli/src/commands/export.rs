@@ -30,10 +30,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             WrongUsage("--instanced, --merged, --collision and --origin are only for .glb".into()).into()
         );
     }
-    if area != tilecraft::CellBox::EVERYWHERE && !files::has_extension(&args.file, "vox") {
-        return Err(WrongUsage("--region is only for .glb and .vox".into()).into());
-    }
     if tilecraft::document::Form::for_path(&args.file).is_some() {
+        if area != tilecraft::CellBox::EVERYWHERE {
+            return Err(
+                WrongUsage("--region is not for .tcw and .tct, which hold the whole world".into()).into()
+            );
+        }
         return files::convert_world(&args.world, &args.file);
     }
     if files::has_extension(&args.file, "vox") {
@@ -43,15 +45,16 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let extension = args.file.extension().map(|extension| extension.to_string_lossy());
     let Some(format) = extension.as_deref().and_then(kogama::format_for) else {
         let found = extension.map_or("a file with no extension".into(), |extension| format!(".{extension}"));
-        let known = kogama::FORMATS.map(|format| format!(".{}", format.extension())).join(", ");
+        let known: String =
+            kogama::FORMATS.iter().map(|format| format!(".{}, ", format.extension())).collect();
         return Err(WrongUsage(format!(
-            "{}: cannot export to {found}; the formats are {known}, .vox, .tct, .tcw, .glb",
+            "{}: cannot export to {found}; the formats are {known}.vox, .tct, .tcw, .glb",
             args.file.display()
         ))
         .into());
     };
     let mut world = crate::open::to_read(&args.world)?;
-    let exported = kogama::from_world_blocking(&mut world, progress("exporting"))
+    let exported = kogama::from_world_blocking(&mut world, area, progress("exporting"))
         .with_context(|| format!("cannot export {}", args.world.display()))?;
     files::write_whole(&args.file, |file| {
         format.write(&exported.model, file).map_err(|error| match error {

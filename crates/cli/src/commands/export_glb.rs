@@ -3,7 +3,6 @@
 use crate::output::{message, plain, progress};
 use crate::{art, files};
 use std::path::Path;
-use tilecraft::script::parse_cell;
 use tilecraft::{CellBox, CellPos, World};
 use tilecraft_formats::gltf::{self, ExportOptions, Exported, Layout};
 
@@ -20,7 +19,7 @@ pub(super) struct Flags {
     #[arg(long)]
     collision: bool,
     /// The cell to put at the file's origin [default: 0,0,0]
-    #[arg(long, value_name = "X,Y,Z", value_parser = parse_cell, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
     origin: Option<CellPos>,
 }
 

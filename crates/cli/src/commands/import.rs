@@ -4,7 +4,6 @@ use crate::args::{NewWorld, Reading};
 use crate::{files, output};
 use std::path::PathBuf;
 use tilecraft::CellPos;
-use tilecraft::script::parse_cell;
 use tilecraft_formats::Report;
 
 /// In bytes of chunks.
@@ -20,7 +19,7 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "NewWorld")]
     into: bool,
     /// Where the file's origin goes
-    #[arg(long, value_name = "X,Y,Z", default_value = "0,0,0", value_parser = parse_cell, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,Z", default_value = "0,0,0", allow_hyphen_values = true)]
     at: CellPos,
     #[command(flatten)]
     new: NewWorld,

@@ -2,10 +2,12 @@
 
 mod check;
 mod compact;
+mod completions;
 mod demo;
 mod diff;
 mod dump;
 mod edit;
+mod edit_live;
 mod explain;
 mod export;
 mod export_glb;
@@ -27,7 +29,7 @@ pub(crate) enum Command {
     Demo(demo::Args),
     /// Make an empty world
     New(new::Args),
-    /// Make a world from a MagicaVoxel .vox file, a PNG heightmap or a KoGaMa model, or add one to a world
+    /// Make a world from a MagicaVoxel, Tiled, Sponge, heightmap or KoGaMa file, or add one to a world
     Import(import::Args),
     /// Write a world as a glTF scene, as another tool's file, or in its other form
     Export(export::Args),
@@ -59,6 +61,8 @@ pub(crate) enum Command {
     Merge(merge::Args),
     /// Set up git's merge and diff drivers, or settle a conflict that git left
     Git(git::Args),
+    /// Print a script that makes a shell complete commands and options
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -82,6 +86,7 @@ impl Command {
             Self::Diff(args) => diff::run(&args),
             Self::Merge(args) => merge::run(&args),
             Self::Git(args) => git::run(&args),
+            Self::Completions(args) => completions::run(&args),
         }
     }
 }

@@ -5,7 +5,6 @@ use crate::files;
 use crate::output::{message, progress};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
-use tilecraft::script::parse_cell;
 use tilecraft::{CellPos, World};
 use tilecraft_render::{Camera, Overview, Picture, Scene};
 
@@ -27,7 +26,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DEGREES", default_value_t = Camera::default().pitch, value_parser = finite, allow_hyphen_values = true)]
     pitch: f64,
     /// The cell in the middle of the picture [default: the middle of everything]
-    #[arg(long, value_name = "X,Y,Z", value_parser = parse_cell, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
     target: Option<CellPos>,
     /// From the target to the camera [default: far enough to see everything]
     #[arg(long, value_name = "UNITS", value_parser = positive)]

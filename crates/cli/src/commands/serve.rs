@@ -1,13 +1,12 @@
-//! `tilecraft serve`, and `tilecraft edit` as its client.
+//! `tilecraft serve`.
 
 use crate::{WrongUsage, output};
 use anyhow::{Context, Result};
 use std::io::Write;
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
-use tilecraft::live::{Joining, Limits, LiveError, Server, Token};
-use tilecraft::script::VerbError;
+use tilecraft::live::{Limits, Server, Token};
 
 const TOKEN_VARIABLE: &str = "TILECRAFT_TOKEN";
 /// Nothing limits guessing but the network.
@@ -43,7 +42,7 @@ fn address(text: &str) -> Result<SocketAddr, String> {
     found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "the host has no address".into())
 }
 
-fn given_token(argument: Option<&str>) -> Result<Option<Token>, WrongUsage> {
+pub(super) fn given_token(argument: Option<&str>) -> Result<Option<Token>, WrongUsage> {
     let variable = std::env::var(TOKEN_VARIABLE).ok().filter(|text| !text.is_empty());
     argument
         .or(variable.as_deref())
@@ -70,42 +69,5 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     writeln!(std::io::stdout(), "{}", server.url())?;
     loop {
         server.poll_blocking(Duration::MAX).context("stopped, with every acknowledged edit saved")?;
-    }
-}
-
-pub(super) fn url(world: &Path) -> Option<&str> {
-    world.to_str().filter(|text| text.starts_with("ws://") || text.starts_with("wss://"))
-}
-
-/// Runs a script, given as its name and its text, or else a verb.
-pub(super) fn edit(
-    url: &str,
-    token: Option<&str>,
-    clipboard: Option<&Path>,
-    script: Option<(String, String)>,
-    verb: &[String],
-) -> Result<()> {
-    let joining = Joining::open(url, given_token(token)?).map_err(|error| match error {
-        LiveError::Unusable(problem) => WrongUsage(problem).into(),
-        other => anyhow::Error::from(other),
-    });
-    let mut client = joining?.finish_blocking()?;
-    let kept = crate::clipboard::Kept::read(clipboard, client.world_mut())?;
-    let edit = match &script {
-        Some((name, text)) => {
-            client.apply_script_blocking(text).with_context(|| format!("nothing was saved: {name}"))?
-        }
-        None => match client.apply_verb_blocking(verb) {
-            Err(LiveError::Verb(VerbError::Usage(problem))) => return Err(WrongUsage(problem).into()),
-            result => result?,
-        },
-    };
-    // What was cut must be safe before it leaves the world.
-    kept.write(client.world(), script.is_none())?;
-    match client.confirm_blocking(edit) {
-        Err(error) if client.pending_edits() > 0 => {
-            Err(error).context("the edit may or may not have been saved")
-        }
-        outcome => Ok(outcome?),
     }
 }

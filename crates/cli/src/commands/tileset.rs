@@ -85,7 +85,7 @@ fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
     let mut models = Vec::new();
     for (done, file) in (1..).zip(&found) {
         let name = file.strip_prefix(&root)?;
-        let read = || -> Result<_, tilecraft::stream::asset::Cause> {
+        let read = || -> Result<_, tilecraft::stream::asset::DecodeError> {
             let path = AssetPath::new(name.to_str().ok_or("its name is not valid Unicode")?)?;
             match decode(&path, source.read(&path)?, &source)? {
                 Asset::Model(model) => Ok((path, model)),

@@ -1,9 +1,9 @@
 //! Worlds on a web server: nginx, and a server of our own that goes wrong on request. Both are on loopback.
 
 use crate::Folder;
+use crate::nginx::Nginx;
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use tilecraft::stream::asset::{AssetPath, AssetSource};
@@ -12,7 +12,7 @@ use tilecraft::stream::{Event, Viewer, Workers};
 use tilecraft::{CellBox, Stream, StreamOptions, World};
 
 /// A folder with `site/worlds/w.tcw`, which is some 150 kB of hills, and its tileset in `site/art`.
-fn site() -> Folder {
+pub(crate) fn site() -> Folder {
     let folder = Folder::new();
     ["site/worlds", "site/art"]
         .into_iter()
@@ -32,57 +32,13 @@ fn stream_all(world: &mut World, stream: &mut Stream) -> (usize, Vec<String>) {
     (events.iter().filter(|event| matches!(event, Event::Entered { .. })).count(), failures.collect())
 }
 
-struct Nginx(Child, String);
-
-impl Nginx {
-    fn start(folder: &Folder) -> Self {
-        // Nginx listens on a port that was free a moment ago.
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let temp = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-            .map(|name| format!("{name}_temp_path {name};"))
-            .concat();
-        let server =
-            format!("listen 127.0.0.1:{port}; root site; location /whole/ {{ alias site/; max_ranges 0; }}");
-        let http = format!("http {{ access_log access.log; {temp} server {{ {server} }} }}");
-        folder.write(
-            "nginx.conf",
-            format!("daemon off; master_process off; pid nginx.pid; events {{}} {http}"),
-        );
-        let start = |program| {
-            let mut command = Command::new(program);
-            command
-                .arg("-p")
-                .arg(folder.path(""))
-                .args(["-c", "nginx.conf", "-e", "error.log"])
-                .stdin(Stdio::null())
-                .spawn()
-        };
-        let nginx = Self(
-            start("nginx").or_else(|_| start("/usr/sbin/nginx")).expect("nginx is installed"),
-            format!("http://127.0.0.1:{port}"),
-        );
-        // It writes this once it holds the port, so no request can go to anyone else's.
-        let is_up = (0..500).any(|_| {
-            std::thread::sleep(Duration::from_millis(20));
-            folder.path("nginx.pid").exists()
-        });
-        assert!(is_up, "{}", String::from_utf8_lossy(&folder.read("error.log")));
-        nginx
-    }
-}
-
-impl Drop for Nginx {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
-
 #[test]
 #[ignore = "needs nginx; `cargo xtask test` runs it where that is installed"]
 fn nginx_serves_a_world_in_few_range_requests() {
     let folder = site();
-    let nginx = Nginx::start(&folder);
-    let url = format!("{}/worlds/w.tcw", nginx.1);
+    let nginx = Nginx::start(&folder, "; root site; location /whole/ { alias site/; max_ranges 0; }");
+    let host = format!("http://127.0.0.1:{}", nginx.1);
+    let url = format!("{host}/worlds/w.tcw");
     let requests = || String::from_utf8(folder.read("access.log")).unwrap().lines().count();
 
     let mut world = World::open_url(&url, HttpOptions::default()).unwrap();
@@ -111,11 +67,11 @@ fn nginx_serves_a_world_in_few_range_requests() {
     }
     folder.fails(&format!("edit {url} erase 0,0,0 0,0,0"), 1, "can only be read");
     folder.fails(
-        &format!("info {}/none.tcw", nginx.1),
+        &format!("info {host}/none.tcw"),
         1,
         "none.tcw: cannot fetch: the server answered 404 Not Found",
     );
-    folder.fails(&format!("info {}/whole/worlds/w.tcw", nginx.1), 1, "the server ignores range requests");
+    folder.fails(&format!("info {host}/whole/worlds/w.tcw"), 1, "the server ignores range requests");
 
     let mut world = World::open_url(&url, HttpOptions::default()).unwrap();
     folder.ok("edit site/worlds/w.tcw erase 0,0,0 9,9,9");

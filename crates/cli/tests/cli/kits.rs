@@ -7,7 +7,7 @@ mod models;
 use crate::Folder;
 
 /// With a kit in `kit`, its guessed tileset, and a world `w.tcw` in which a road bends beside a river.
-fn with_kit() -> Folder {
+pub(crate) fn with_kit() -> Folder {
     let folder = Folder::new();
     std::fs::create_dir_all(folder.path("kit/art")).unwrap();
     models::kit(1).into_iter().for_each(|(name, bytes)| folder.write(&format!("kit/{name}"), bytes));
@@ -87,7 +87,7 @@ fn flags_that_do_not_suit_the_format_are_refused() {
     let folder = Folder::with_world("fill 0,0,0 1,0,0 stone");
     folder.fails("export w.tcw a.vox --merged", 2, "only for .glb");
     folder.fails("export w.tcw a.glb --merged --instanced", 2, "cannot be used with");
-    folder.fails("export w.tcw a.tct --region 0,0,0 0,0,0", 2, "only for .glb and .vox");
+    folder.fails("export w.tcw a.tct --region 0,0,0 0,0,0", 2, "not for .tcw and .tct");
 }
 
 /// Leaves scenes of every sort in the folder that `cargo xtask gltf` names, for Khronos's validator.

@@ -3,13 +3,18 @@
 mod damage;
 mod demo;
 mod editing;
+#[cfg(unix)]
+mod examples;
 mod flying;
 mod http;
 mod importing;
 mod kits;
 mod merging;
+mod nginx;
 mod prefabs;
 mod serving;
+#[cfg(feature = "tls")]
+mod tls;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -61,6 +66,8 @@ impl Folder {
     fn run(&self, line: &str, input: &str) -> Run {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tilecraft"));
         command.args(line.split(' ')).current_dir(self.0.path());
+        // A test that has a server with TLS puts its authority here, and no other is trusted.
+        command.env("SSL_CERT_FILE", self.path("trusted.pem")).env_remove("SSL_CERT_DIR");
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();

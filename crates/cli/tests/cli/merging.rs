@@ -10,13 +10,13 @@ const WEST: &str = "fill 2,1,2 5,1,5 sand\npath west rail 5,70 5,95\nmove-node m
 
 impl Folder {
     #[track_caller]
-    fn edit(&self, world: &str, script: &str) {
+    pub(crate) fn edit(&self, world: &str, script: &str) {
         let run = self.run(&format!("edit {world} --script -"), script);
         assert_eq!(run.status, Some(0), "{}", run.err);
     }
 
     /// Whether git succeeded, and all that it printed. It reads none of the user's settings.
-    fn try_git(&self, line: &str) -> (bool, String) {
+    pub(crate) fn try_git(&self, line: &str) -> (bool, String) {
         let mut git = Command::new("git");
         git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(line.split(' '));
         git.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", self.path("no-config"));
@@ -32,7 +32,7 @@ impl Folder {
     }
 
     /// A repository with `ours` checked out and `theirs` on a branch of that name.
-    fn with_branches(world: &str, drivers: bool, [base, ours, theirs]: [&str; 3]) -> Self {
+    pub(crate) fn with_branches(world: &str, drivers: bool, [base, ours, theirs]: [&str; 3]) -> Self {
         let folder = Self::new();
         folder.git("init -q -b ours");
         std::fs::create_dir(folder.path("levels")).unwrap();

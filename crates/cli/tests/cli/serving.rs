@@ -8,13 +8,13 @@ use tilecraft::live::{Event, Joining};
 use tilecraft::{Slot, Transaction};
 
 /// A server, which is killed when this goes.
-struct Served {
+pub(crate) struct Served {
     process: Child,
-    url: String,
+    pub(crate) url: String,
 }
 
 impl Served {
-    fn new(folder: &Folder, arguments: &str) -> Self {
+    pub(crate) fn new(folder: &Folder, arguments: &str) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tilecraft"));
         command.arg("serve").args(arguments.split(' ')).current_dir(folder.path(""));
         let mut process = command.env_remove("TILECRAFT_TOKEN").stdout(Stdio::piped()).spawn().unwrap();

@@ -51,6 +51,9 @@ pub enum Mode {
 }
 
 /// Encodes one chunk.
+///
+/// # Errors
+/// If a value cannot be written.
 pub fn encode<C: Chunk<Value: Value>>(chunk: &C, mode: Mode) -> Result<Bytes, WriteError> {
     gather::encode(&chunk.to_packed(), C::Value::VERSION, mode, Value::write)
 }
@@ -59,6 +62,9 @@ pub fn encode<C: Chunk<Value: Value>>(chunk: &C, mode: Mode) -> Result<Bytes, Wr
 ///
 /// A chunk that is not of `size` is an error, so whatever the bytes say this takes no more memory
 /// than a full chunk of that size. Addresses in errors count from the start of `bytes`.
+///
+/// # Errors
+/// If the bytes are not a chunk of `size`.
 pub fn decode<C: Chunk<Value: Value>>(bytes: impl Into<Bytes>, size: ChunkSize) -> Result<C, ReadError> {
     read(Reader::new(bytes), size)
 }
@@ -71,12 +77,18 @@ pub(crate) fn read<C: Chunk<Value: Value>>(reader: Reader, size: ChunkSize) -> R
 }
 
 /// [`encode`] for each of `chunks`, in their order. With the `rayon` feature it uses the pool.
+///
+/// # Errors
+/// If a value cannot be written.
 pub fn encode_all<C: Chunk<Value: Value>>(chunks: &[&C], mode: Mode) -> Result<Vec<Bytes>, WriteError> {
     let _span = tracing::debug_span!("encode", chunks = chunks.len()).entered();
     parallel::map(chunks, |chunk| encode(*chunk, mode)).into_iter().collect()
 }
 
 /// [`encode_all`] for every chunk of a map, in order of key.
+///
+/// # Errors
+/// If a value cannot be written.
 pub fn encode_map<C: Chunk<Value: Value>>(
     map: &Map<C::Value, C>,
     mode: Mode,
@@ -93,14 +105,19 @@ pub fn decode_all<C: Chunk<Value: Value>>(chunks: &[Bytes], size: ChunkSize) -> 
     parallel::map(chunks, |bytes| decode(bytes.clone(), size))
 }
 
-/// The same chunk in another mode, whatever its value type. Like [`RawChunk::decode`], it fails on
-/// bytes that are not a chunk of `size`.
+/// The same chunk in another mode, whatever its value type.
+///
+/// # Errors
+/// If the bytes are not a chunk of `size`.
 pub fn recode(bytes: impl Into<Bytes>, size: ChunkSize, mode: Mode) -> Result<Bytes, ReadError> {
     RawChunk::decode(bytes, size)?.encode(mode).map_err(|error| ReadError::invalid(0, error.to_string()))
 }
 
 /// The size that an encoded chunk claims to have.
-pub fn size_of(bytes: impl Into<Bytes>) -> Result<ChunkSize, ReadError> {
+///
+/// # Errors
+/// If the bytes are not an encoded chunk.
+pub fn read_size(bytes: impl Into<Bytes>) -> Result<ChunkSize, ReadError> {
     stored::Prefix::read(&mut Reader::new(bytes)).map(|prefix| prefix.size)
 }
 
@@ -123,6 +140,9 @@ pub struct Outline {
 
 impl Outline {
     /// Reads the prefix and the palette.
+    ///
+    /// # Errors
+    /// If the bytes are not an encoded chunk.
     pub fn read(bytes: impl Into<Bytes>) -> Result<Self, ReadError> {
         let mut reader = Reader::new(bytes);
         let stored::Prefix { mode, size, version } = stored::Prefix::read(&mut reader)?;
@@ -143,6 +163,9 @@ pub struct RawChunk {
 
 impl RawChunk {
     /// Like [`decode`].
+    ///
+    /// # Errors
+    /// If the bytes are not a chunk of `size`.
     pub fn decode(bytes: impl Into<Bytes>, size: ChunkSize) -> Result<Self, ReadError> {
         let stored = Stored::read(Reader::new(bytes), size)?;
         let values = stored.palette.decode(|value| value.bytes(value.rest().len()))?;
@@ -152,6 +175,9 @@ impl RawChunk {
     }
 
     /// The bytes that [`encode`] gives for the typed chunk.
+    ///
+    /// # Errors
+    /// If a value cannot be written.
     pub fn encode(&self, mode: Mode) -> Result<Bytes, WriteError> {
         gather::encode(&self.cells, self.version, mode, |value, writer: &mut Writer| {
             writer.bytes(value);

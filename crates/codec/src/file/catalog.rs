@@ -77,6 +77,9 @@ impl std::fmt::Debug for Catalog {
 impl Catalog {
     /// Finds the last whole save in a file of `size` bytes. It needs two small ranges, and after a
     /// crash also whatever follows the last marked save.
+    ///
+    /// # Errors
+    /// If this is no world file of a known version, or its head or last save is damaged.
     pub fn open(size: u64, fed: &Fed) -> Result<Fetch<Self>, FileError> {
         answer(open::last_save(size, fed).map(|(head, root)| Self::new(head, root)))
     }
@@ -126,22 +129,34 @@ impl Catalog {
     }
 
     /// Whether `map` has a chunk at `key`. This reads only the index.
+    ///
+    /// # Errors
+    /// If what it reads is damaged.
     pub fn contains(&self, map: &str, key: ChunkKey, fed: &Fed) -> Result<Fetch<bool>, FileError> {
         answer(self.locate(map, self.map(map), &Key::chunk(key), fed).map(|extent| extent.is_some()))
     }
 
     /// The verified bytes of one chunk.
+    ///
+    /// # Errors
+    /// If what it reads is damaged.
     pub fn chunk(&self, map: &str, key: ChunkKey, fed: &Fed) -> Result<Fetch<Option<Bytes>>, FileError> {
         answer(self.lookup(map, self.map(map), &Key::chunk(key), fed).map(|found| found.map(|found| found.1)))
     }
 
     /// Every key of `map`, ordered by z, then x, then y.
+    ///
+    /// # Errors
+    /// If what it reads is damaged.
     pub fn keys(&self, map: &str, fed: &Fed) -> Result<Fetch<Vec<ChunkKey>>, FileError> {
         self.keys_in_columns(map, i32::MIN..=i32::MAX, i32::MIN..=i32::MAX, fed)
     }
 
     /// The keys of `map` in a rectangle of columns, at any y, ordered by z, then x, then y. Only the
     /// pages whose keys' box meets the rectangle are read.
+    ///
+    /// # Errors
+    /// If what it reads is damaged.
     pub fn keys_in_columns(
         &self,
         map: &str,
@@ -162,6 +177,9 @@ impl Catalog {
     }
 
     /// The verified and decompressed bytes of a blob.
+    ///
+    /// # Errors
+    /// If what it reads is damaged.
     pub fn blob(&self, name: &str, fed: &Fed) -> Result<Fetch<Option<Bytes>>, FileError> {
         let unpack = |(extent, packed)| unpack_blob(name, extent, packed).map_err(Stop::from);
         let found = self.lookup(BLOBS, self.root.trees.get(BLOBS), &Key::blob(name), fed);
@@ -169,6 +187,9 @@ impl Catalog {
     }
 
     /// The names of all blobs, in order.
+    ///
+    /// # Errors
+    /// If what it reads is damaged.
     pub fn blob_names(&self, fed: &Fed) -> Result<Fetch<Vec<String>>, FileError> {
         let mut names = Vec::new();
         let walked = self.walk(BLOBS, self.root.trees.get(BLOBS), fed, &|_| true, &mut |key, _| {
@@ -181,6 +202,9 @@ impl Catalog {
 
     /// The verified extra section of type `kind`. Its reader counts addresses from where the
     /// section was first written, wherever compaction has moved it since.
+    ///
+    /// # Errors
+    /// If what it reads is damaged.
     pub fn section(&self, kind: u16, fed: &Fed) -> Result<Fetch<Option<Section>>, FileError> {
         let Some(kept) = self.root.sections.get(&kind) else { return Ok(Fetch::Ready(None)) };
         answer(fed.get(kept.body.clone()).and_then(|body| {

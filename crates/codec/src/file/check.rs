@@ -27,7 +27,8 @@ pub struct CheckReport {
 
 /// Reads all of a file and lists its damage. It does not decode chunks, whose bytes are opaque here.
 ///
-/// An error means that the source failed, or that this is no world file of a known version.
+/// # Errors
+/// If the source fails, or this is no world file of a known version. Damage is reported, and is no error.
 pub fn check(source: impl Source + 'static) -> Result<CheckReport, FileError> {
     match FileReader::open_shared(Arc::new(source)) {
         Ok(reader) => reader.check(),
@@ -37,6 +38,9 @@ pub fn check(source: impl Source + 'static) -> Result<CheckReport, FileError> {
 
 impl FileReader {
     /// [`check`] for a file that is open already.
+    ///
+    /// # Errors
+    /// If the source fails.
     pub fn check(&self) -> Result<CheckReport, FileError> {
         let _span = tracing::info_span!("check").entered();
         // What was read earlier says nothing about what is on the disk now.

@@ -13,7 +13,7 @@ const DRAFT_SUFFIX: &str = ".draft";
 const DRAFT_RANDOM_LEN: usize = 8;
 
 /// What creating a file does if there is one at its path already.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IfExists {
     /// Fail with [`FileErrorKind::Exists`].
     Refuse,
@@ -30,6 +30,9 @@ pub struct FileSource {
 
 impl FileSource {
     /// Opens the file at `path`.
+    ///
+    /// # Errors
+    /// If it cannot be opened.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let file = File::open(path).map_err(|error| FileError::io("open")(error).in_file(path.display()))?;
@@ -104,6 +107,9 @@ fn folder_of(path: &Path) -> &Path {
 
 impl FileStorage {
     /// Opens and locks the existing file at `path`.
+    ///
+    /// # Errors
+    /// If it cannot be opened, or another writer has it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let name = path.as_ref();
         let open = || {
@@ -117,6 +123,9 @@ impl FileStorage {
     }
 
     /// Starts a hidden draft beside `path`, which takes that name when it is published.
+    ///
+    /// # Errors
+    /// If the folder cannot be written to, or there is a file that `if_exists` or its lock protects.
     pub fn create(path: impl AsRef<Path>, if_exists: IfExists) -> Result<Self, FileError> {
         let name = path.as_ref();
         let create = || {

@@ -72,11 +72,10 @@ impl Head {
 
     /// Reads the first [`MAX_HEAD_LEN`] bytes of a file, or all of a shorter one.
     pub(super) fn decode(bytes: Bytes) -> Result<Self, ReadError> {
-        let mut reader = Reader::new(bytes.clone());
-        let header = FileHeader::read(&mut reader, MAGIC, FORMAT)?;
-        let checksum = reader.u32()?;
+        // The checksum comes first, so that a flipped bit in the version is not taken for a later format.
+        let (checksum, mut reader) = Self::unseal(&bytes)?;
+        let header = FileHeader::read(&mut Reader::new(bytes), MAGIC, FORMAT)?;
         let marks_address = reader.address();
-        record::unseal(bytes.slice(..marks_address as usize), 0)?;
         let mut mark = || {
             let address = reader.address();
             reader.bytes(MARK_LEN as usize).map(|bytes| Mark::decode(bytes, address))
@@ -84,12 +83,13 @@ impl Head {
         Ok(Self { header, checksum, marks_address, marks: [mark()?, mark()?] })
     }
 
-    /// Whether `bytes` start with a header that matches its checksum, of any format version.
-    pub(super) fn is_whole(bytes: Bytes) -> bool {
+    /// Verifies a header of any format version, and returns its checksum and what follows.
+    pub(super) fn unseal(bytes: &Bytes) -> Result<(u32, Reader), ReadError> {
         let mut reader = Reader::new(bytes.clone());
-        FileHeader::read(&mut reader, MAGIC, Version::new(u16::MAX, 0, 0)).is_ok()
-            && reader.u32().is_ok()
-            && record::unseal(bytes.slice(..reader.address() as usize), 0).is_ok()
+        FileHeader::read(&mut reader, MAGIC, Version::new(u16::MAX, 0, 0))?;
+        let checksum = reader.u32()?;
+        record::unseal(bytes.slice(..reader.address() as usize), 0)?;
+        Ok((checksum, reader))
     }
 
     pub(super) fn mark_address(&self, slot: usize) -> u64 {

@@ -23,8 +23,6 @@
 //! ```
 
 mod append;
-#[cfg(feature = "fs")]
-mod background;
 mod batch;
 mod catalog;
 mod check;
@@ -47,8 +45,6 @@ mod storage;
 mod survey;
 mod writer;
 
-#[cfg(feature = "fs")]
-pub use background::BackgroundSave;
 pub use batch::{Batch, FIRST_EXTRA_SECTION};
 pub use catalog::Catalog;
 pub use check::{CheckReport, check};

@@ -23,17 +23,26 @@ pub struct FileReader {
 
 impl FileReader {
     /// Opens the last whole save. It changes nothing, even after a crash.
+    ///
+    /// # Errors
+    /// If the source fails, this is no world file of a known version, or its head or last save is damaged.
     pub fn open(source: impl Source + 'static) -> Result<Self, FileError> {
         Self::open_shared(Arc::new(source))
     }
 
     /// Opens the last whole save of the file at `path`, whether or not a writer has it open.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
     #[cfg(feature = "fs")]
     pub fn open_path(path: impl AsRef<std::path::Path>) -> Result<Self, FileError> {
         Self::open(super::FileSource::open(path)?)
     }
 
     /// [`open`](Self::open) for a source that is shared.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
     pub fn open_shared(source: Arc<dyn Source>) -> Result<Self, FileError> {
         let _span = tracing::debug_span!("open").entered();
         let mut size = fetch::size(&*source)?;
@@ -61,17 +70,25 @@ impl FileReader {
     }
 
     /// Whether `map` has a chunk at `key`. This reads only the index.
+    ///
+    /// # Errors
+    /// If the source fails, or what it reads is damaged.
     pub fn contains(&self, map: &str, key: ChunkKey) -> Result<bool, FileError> {
         block_on(&*self.source, |fed| self.catalog.contains(map, key, fed))
     }
 
     /// The verified bytes of one chunk; `None` if there is none.
+    ///
+    /// # Errors
+    /// If the source fails, or what it reads is damaged.
     pub fn chunk(&self, map: &str, key: ChunkKey) -> Result<Option<Bytes>, FileError> {
         block_on(&*self.source, |fed| self.catalog.chunk(map, key, fed))
     }
 
-    /// [`chunk`](Self::chunk) for each of `keys`, in fewer reads. The outer error is the source's;
-    /// a damaged chunk fails alone.
+    /// [`chunk`](Self::chunk) for each of `keys`, in fewer reads.
+    ///
+    /// # Errors
+    /// If the source fails. A damaged chunk fails alone.
     pub fn chunks(
         &self,
         map: &str,
@@ -99,11 +116,17 @@ impl FileReader {
     }
 
     /// Every key of `map`, ordered by z, then x, then y.
+    ///
+    /// # Errors
+    /// If the source fails, or what it reads is damaged.
     pub fn keys(&self, map: &str) -> Result<Vec<ChunkKey>, FileError> {
         block_on(&*self.source, |fed| self.catalog.keys(map, fed))
     }
 
     /// The keys of `map` in a rectangle of columns, at any y, ordered by z, then x, then y.
+    ///
+    /// # Errors
+    /// If the source fails, or what it reads is damaged.
     pub fn keys_in_columns(
         &self,
         map: &str,
@@ -114,17 +137,26 @@ impl FileReader {
     }
 
     /// The verified and decompressed bytes of a blob; `None` if there is none.
+    ///
+    /// # Errors
+    /// If the source fails, or what it reads is damaged.
     pub fn blob(&self, name: &str) -> Result<Option<Bytes>, FileError> {
         let _span = tracing::debug_span!("load", blob = name).entered();
         block_on(&*self.source, |fed| self.catalog.blob(name, fed))
     }
 
     /// The names of all blobs, in order.
+    ///
+    /// # Errors
+    /// If the source fails, or what it reads is damaged.
     pub fn blob_names(&self) -> Result<Vec<String>, FileError> {
         block_on(&*self.source, |fed| self.catalog.blob_names(fed))
     }
 
     /// The verified extra section of type `kind`; `None` if there is none.
+    ///
+    /// # Errors
+    /// If the source fails, or what it reads is damaged.
     pub fn section(&self, kind: u16) -> Result<Option<Section>, FileError> {
         block_on(&*self.source, |fed| self.catalog.section(kind, fed))
     }

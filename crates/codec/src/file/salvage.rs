@@ -28,14 +28,17 @@ pub struct SalvageReport {
     pub accounted_for: bool,
 }
 
-/// Writes everything that is whole in `source` to the empty `draft`, and publishes that.
+/// Writes everything that is whole in `source` to the empty `draft`, publishes that, and returns it open.
 ///
 /// The index is believed where it is whole; elsewhere the data sections, which name their own keys,
 /// stand in for it. A damaged chunk is left out, never replaced by an older version of itself.
+///
+/// # Errors
+/// If the source or the draft fails, nothing of a world file is found, or its format is a later one.
 pub fn salvage(
     source: impl Source + 'static,
     draft: impl Storage + 'static,
-) -> Result<SalvageReport, FileError> {
+) -> Result<(WorldFile, SalvageReport), FileError> {
     let _span = tracing::info_span!("salvage").entered();
     let source: Arc<dyn Source> = Arc::new(source);
     let mut report = SalvageReport::default();
@@ -72,8 +75,8 @@ pub fn salvage(
         plan.sections.extend(section.map(|section| (kind, Extra::Saved(section))));
     }
     report.damage.extend(survey.damage.into_iter().chain(replay.damage));
-    WorldFile::create_from(Box::new(draft), reader.catalog.header(), plan, &Batch::new())?;
-    Ok(report)
+    let file = WorldFile::create_from(Box::new(draft), reader.catalog.header(), plan, &Batch::new())?;
+    Ok((file, report))
 }
 
 struct Found {
@@ -96,7 +99,7 @@ fn search(source: Arc<dyn Source>, error: FileError, damage: &mut Vec<Damage>) -
     replay.accept_uncommitted();
     let found_nothing = replay.root.is_none() && replay.trees.is_empty();
     damage.push(match error.kind() {
-        _ if found_nothing || Head::is_whole(start.clone()) && Head::decode(start.clone()).is_err() => {
+        _ if found_nothing || Head::unseal(&start).is_ok() && Head::decode(start.clone()).is_err() => {
             return Err(error);
         }
         FileErrorKind::Damaged(damage) => damage.clone(),

@@ -9,9 +9,15 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 /// Bytes that can be read by range, from several threads at once: a file, memory, a web server.
 pub trait Source: Debug + Send + Sync {
     /// The current length in bytes.
+    ///
+    /// # Errors
+    /// If the source fails.
     fn size(&self) -> io::Result<u64>;
 
-    /// Exactly the bytes in `range`. A range past the end is an error.
+    /// Exactly the bytes in `range`.
+    ///
+    /// # Errors
+    /// If the source fails, or the range goes past the end.
     fn read(&self, range: Range<u64>) -> io::Result<Bytes>;
 
     /// What error messages call this source, such as its path.
@@ -32,21 +38,39 @@ pub trait Storage: Debug + Send + Sync {
     fn source(&self) -> Arc<dyn Source>;
 
     /// Writes all of `bytes` at `address`, which is at most the length.
+    ///
+    /// # Errors
+    /// If the storage fails.
     fn write(&mut self, address: u64, bytes: &[u8]) -> io::Result<()>;
 
     /// Drops everything from `len` on.
+    ///
+    /// # Errors
+    /// If the storage fails.
     fn truncate(&mut self, len: u64) -> io::Result<()>;
 
     /// Makes all earlier writes, and an earlier [`publish`](Self::publish), survive a crash.
+    ///
+    /// # Errors
+    /// If the storage fails.
     fn sync(&mut self) -> io::Result<()>;
 
     /// A new, empty storage that nobody sees until it is published, and that vanishes otherwise.
+    ///
+    /// # Errors
+    /// If the storage fails.
     fn draft(&self) -> io::Result<Box<dyn Storage>>;
 
-    /// Puts this draft in its place, in one step. On an error nothing has changed.
+    /// Puts this draft in its place, in one step.
+    ///
+    /// # Errors
+    /// If the storage fails. Nothing has changed then.
     fn publish(&mut self) -> io::Result<()>;
 
     /// Whether this is still what others find under its name.
+    ///
+    /// # Errors
+    /// If the storage fails.
     fn is_current(&self) -> io::Result<bool>;
 }
 

@@ -43,6 +43,9 @@ pub struct Committed {
 impl WorldFile {
     /// Writes a new file that holds `contents` to the empty `draft`, and publishes it. The magic and
     /// format version in `header` are replaced by those of [`new_header`](super::new_header).
+    ///
+    /// # Errors
+    /// If the draft fails or is not empty, or a name or a chunk is beyond the limits of the format.
     pub fn create(
         draft: impl Storage + 'static,
         header: &FileHeader,
@@ -52,6 +55,9 @@ impl WorldFile {
     }
 
     /// "Save as": like [`create`](Self::create), with everything in `original` beneath `changes`.
+    ///
+    /// # Errors
+    /// As for [`create`](Self::create), or if `original` is damaged.
     pub fn create_copy(
         draft: impl Storage + 'static,
         original: &FileReader,
@@ -82,6 +88,9 @@ impl WorldFile {
     }
 
     /// [`create`](Self::create) on the file system. No file appears at `path` until it is whole.
+    ///
+    /// # Errors
+    /// As for [`create`](Self::create) and [`FileStorage::create`](super::FileStorage::create).
     #[cfg(feature = "fs")]
     pub fn create_path(
         path: impl AsRef<std::path::Path>,
@@ -93,6 +102,9 @@ impl WorldFile {
     }
 
     /// Opens the last whole save, and clears away what a crash left of a later one.
+    ///
+    /// # Errors
+    /// As for [`FileReader::open`], or if the storage fails.
     pub fn open(storage: impl Storage + 'static) -> Result<Self, FileError> {
         let saved = FileReader::open_shared(storage.source())?;
         let head = saved.catalog.head.clone();
@@ -106,8 +118,10 @@ impl WorldFile {
         Ok(file)
     }
 
-    /// [`open`](Self::open) on the file system. Fails with [`FileErrorKind::Locked`] while another
-    /// writer has the file.
+    /// [`open`](Self::open) on the file system.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open), or [`FileErrorKind::Locked`] while another writer has the file.
     #[cfg(feature = "fs")]
     pub fn open_path(path: impl AsRef<std::path::Path>) -> Result<Self, FileError> {
         Self::open(super::FileStorage::open(path)?)
@@ -131,7 +145,9 @@ impl WorldFile {
 
     /// Saves `batch`, blocking until it is durable. An empty batch writes nothing.
     ///
-    /// On an error, such as a full disk, the last save stands and the same batch can be tried again.
+    /// # Errors
+    /// If the storage fails, as a full disk does, the file has changed, or the batch is beyond the limits of
+    /// the format. The last save stands, and the same batch can be tried again.
     pub fn commit(&mut self, batch: &Batch) -> Result<Committed, FileError> {
         let _span = tracing::info_span!("save").entered();
         let before = self.saved.catalog.size();
@@ -187,7 +203,10 @@ impl WorldFile {
     }
 
     /// Rewrites the file without dead space, and puts the copy in its place in one step. Readers
-    /// keep the old one. Damage in anything live is an error, and leaves the file as it is.
+    /// keep the old one.
+    ///
+    /// # Errors
+    /// If the storage fails, or anything live is damaged. The file stays as it is.
     pub fn compact(&mut self) -> Result<(), FileError> {
         self.named(|file| file.replace_with_copy(None))
     }
@@ -198,6 +217,9 @@ impl WorldFile {
     /// It also gives up redundancy for size: each key is stored once rather than twice, and short
     /// chunks that are equal share their bytes. Damage is found just the same, but one fault can
     /// then cost a salvage up to 64 chunks rather than one.
+    ///
+    /// # Errors
+    /// As for [`compact`](Self::compact), or if `recode` fails.
     pub fn compact_with(
         &mut self,
         recode: impl Fn(&str, ChunkKey, Bytes) -> Result<Bytes, FileError> + Sync,

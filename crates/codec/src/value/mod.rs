@@ -49,21 +49,33 @@ pub trait Value: Sized {
     const VERSION: u16 = 1;
 
     /// Writes the value without its version. Equal values must give equal bytes.
+    ///
+    /// # Errors
+    /// If the format cannot hold it.
     fn write(&self, writer: &mut Writer) -> Result<(), WriteError>;
 
     /// Reads a value that was written as data version `version`, which is never above
     /// [`VERSION`](Self::VERSION). For one that is too old, return [`Reader::unknown_version`].
+    ///
+    /// # Errors
+    /// If the bytes are not such a value.
     fn read(reader: &mut Reader, version: u16) -> Result<Self, ReadError>;
 }
 
 /// Encodes one value, with its data version.
+///
+/// # Errors
+/// If the format cannot hold it.
 pub fn to_bytes<T: Value>(value: &T) -> Result<Vec<u8>, WriteError> {
     let mut writer = Writer::new();
     writer.value(value)?;
     Ok(writer.into_vec())
 }
 
-/// Decodes what [`to_bytes`] made. Bytes left over are an error.
+/// Decodes what [`to_bytes`] made.
+///
+/// # Errors
+/// If the bytes are not a `T`, or some are left over.
 pub fn from_bytes<T: Value>(bytes: impl Into<Bytes>) -> Result<T, ReadError> {
     let mut reader = Reader::new(bytes);
     let value = reader.value()?;

@@ -97,7 +97,7 @@ fn check<T: Value + tilecraft_grid::Value + Debug>(random: &mut Random, original
             bytes,
             "the order of edits shows in {size} {mode:?}"
         );
-        assert_eq!(chunk::size_of(bytes.clone()).unwrap(), size);
+        assert_eq!(chunk::read_size(bytes.clone()).unwrap(), size);
         let fast = chunk::encode(original, Mode::Fast).unwrap();
         assert_eq!(chunk::recode(fast, size, mode).unwrap(), bytes);
     }

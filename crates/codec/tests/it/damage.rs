@@ -10,7 +10,7 @@ use tilecraft_grid::ChunkKey;
 
 fn salvaged(file: &[u8]) -> (World, SalvageReport) {
     let out = MemoryStorage::new();
-    let report = salvage(Bytes::copy_from_slice(file), out.clone()).unwrap();
+    let (_, report) = salvage(Bytes::copy_from_slice(file), out.clone()).unwrap();
     assert_eq!(check(Bytes::from(out.to_vec())).unwrap().damage, []);
     (World::from_bytes(out.to_vec()).unwrap(), report)
 }
@@ -153,6 +153,22 @@ fn other_formats_and_later_versions_are_refused_by_name() {
 
     let mut file = used_file().0;
     file[17] = 2;
+    let end = 34 + 2 * usize::from(file[33]);
+    let checksum = crc32fast::hash(&file[..end]);
+    file[end..end + 4].copy_from_slice(&checksum.to_be_bytes());
+    assert!(salvage(Bytes::from(file.clone()), MemoryStorage::new()).is_err());
     let error = FileReader::open(Bytes::from(file)).unwrap_err().to_string();
     assert!(error.contains("2.0.0") && error.contains("1.0.0"), "{error}");
+}
+
+#[test]
+fn a_flipped_bit_in_the_version_is_damage_and_costs_no_chunk() {
+    let whole = used_file().0;
+    for (at, bit) in (16..24).flat_map(|at| (0..8).map(move |bit| (at, bit))) {
+        let mut file = whole.clone();
+        file[at] ^= 1 << bit;
+        let error = FileReader::open(Bytes::from(file.clone())).unwrap_err().to_string();
+        assert!(error.contains("the header is damaged"), "byte {at}, bit {bit}: {error}");
+        assert_eq!(salvaged(&file).1.chunks, salvaged(&whole).1.chunks);
+    }
 }

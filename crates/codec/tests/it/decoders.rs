@@ -55,7 +55,7 @@ pub(crate) fn objects(bytes: &[u8]) -> bool {
 pub(crate) fn chunk(bytes: &[u8]) -> bool {
     let bytes = Bytes::copy_from_slice(bytes);
     // A caller names the size that it expects, and with that the memory it will spend.
-    let size = chunk::size_of(bytes.clone())
+    let size = chunk::read_size(bytes.clone())
         .ok()
         .filter(|size| size.volume() <= 1 << 16)
         .unwrap_or(ChunkSize::DEFAULT);

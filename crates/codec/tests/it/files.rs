@@ -269,23 +269,16 @@ fn a_batch_beyond_the_limits_changes_nothing() {
 }
 
 #[test]
-fn a_background_save_lets_loading_go_on() {
-    let (_, file) = in_memory(&large());
-    let (reader, (go, wait)) = (file.reader().clone(), std::sync::mpsc::channel());
-    let save = file.commit_in_background(move || {
-        let mut batch = Batch::new();
-        batch.put_blob("note", wait.recv().unwrap_or("never sent"));
-        Ok(batch)
-    });
+fn a_save_on_another_thread_lets_loading_go_on() {
+    let (_, mut file) = in_memory(&large());
+    let (reader, mut batch) = (file.reader().clone(), Batch::new());
+    batch.put_blob("note", "saved");
     std::thread::scope(|scope| {
-        (0..3).for_each(|_| {
-            drop(scope.spawn(|| assert_eq!(World::read(&reader).unwrap().chunks.len(), 20_000)))
-        });
+        for _ in 0..3 {
+            scope.spawn(|| assert_eq!(World::read(&reader).unwrap().chunks.len(), 20_000));
+        }
+        scope.spawn(|| assert!(file.commit(&batch).unwrap().bytes > 0));
     });
-    assert!(!save.is_finished());
-    go.send("saved").unwrap();
-    let (file, outcome) = save.wait();
-    assert!(outcome.unwrap().bytes > 0);
     assert_eq!(
         (reader.blob("note").unwrap(), file.reader().blob("note").unwrap()),
         (None, Some("saved".into()))

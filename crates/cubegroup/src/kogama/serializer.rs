@@ -13,9 +13,15 @@ pub trait Serializer {
 
     /// Reads a model, and the stream to its end. Memory grows with the bytes read, never with a
     /// count that the file claims.
+    ///
+    /// # Errors
+    /// If the stream fails, ends early or is not of this format.
     fn read(&self, input: &mut dyn Read) -> Result<Loaded, ReadError>;
 
     /// Writes a model. One that the format cannot hold is refused before anything is written.
+    ///
+    /// # Errors
+    /// If the stream fails, or the format cannot hold the model.
     fn write(&self, model: &Model, output: &mut dyn Write) -> Result<(), WriteError>;
 }
 

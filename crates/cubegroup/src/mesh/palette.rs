@@ -74,6 +74,9 @@ impl Palette {
     }
 
     /// Every kind of a table, unturned, at its [`index`](tilecraft_grid::KindId::index) plus one.
+    ///
+    /// # Errors
+    /// If the table has more than 65,535 kinds.
     pub fn of_kinds(kinds: &KindTable) -> Result<Self, MeshError> {
         let mut palette = Self::new();
         for (_, kind) in kinds.iter() {
@@ -86,6 +89,9 @@ impl Palette {
     }
 
     /// Adds a cube and returns its index. They count up from 1.
+    ///
+    /// # Errors
+    /// If the palette is full, or a material is not below [`MaterialId::COUNT`].
     pub fn push(
         &mut self,
         cube: &Cube,
@@ -130,6 +136,9 @@ impl Palette {
     }
 
     /// Adds an index that has no faces and hides none, as for a cell that is drawn as a model.
+    ///
+    /// # Errors
+    /// If the palette is full.
     pub fn push_empty(&mut self) -> Result<u16, MeshError> {
         let index = self.next_index()?;
         self.entries.push(Entry::EMPTY);

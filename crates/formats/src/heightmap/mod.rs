@@ -21,7 +21,7 @@ const SNOWY_RELIEF: i32 = 48;
 const PART_CELLS: u64 = 1 << 24;
 
 /// What a pixel means. A PNG does not say.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Encoding {
     /// Brightness is height, in levels from 0 to 255. A 16-bit image has the same range in finer steps.
@@ -174,7 +174,7 @@ pub(crate) fn import(
             rows.next(|sample| tops.push(sample.map(|sample| top(sample) as i32)))?;
         }
         let band = Terrain::from_fn(width, tops.len() as u32 / width, |x, z| tops[(z * width + x) as usize]);
-        let mut band = band.as_band(first as i32, bounds.min().y);
+        let mut band = band.into_band(first as i32, bounds.min().y);
         // The upper two fifths of tall ground are under snow.
         if high - low >= SNOWY_RELIEF {
             band = band.with_snow_line(low + (high - low) * 3 / 5);

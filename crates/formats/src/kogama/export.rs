@@ -4,7 +4,7 @@ use super::material_number;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use tilecraft::cubegroup::kogama::{Cube, Model, mirror};
 use tilecraft::grid::{Chunk, KindTable, Map, MaterialId};
-use tilecraft::{CellBox, Slot, Tile, View, World, WorldError};
+use tilecraft::{CellBox, ComposedChunk, Slot, Tile, View, World, WorldError};
 
 /// A world as a model.
 #[derive(Clone, Debug)]
@@ -28,7 +28,7 @@ pub enum ExportError {
     World(#[from] WorldError),
 }
 
-/// The cubes in a world's body slot, as brushes and pins leave them and turned as they lie.
+/// The cubes in a world's body slot within `area`, as brushes and pins leave them and turned as they lie.
 /// `progress` hears how many parts of the world are read, and of how many.
 ///
 /// Materials that came from KoGaMa keep their numbers, and the others take the free ones in order of
@@ -38,11 +38,16 @@ pub enum ExportError {
 /// If a chunk cannot be loaded, or the cubes have more than 256 materials.
 pub fn from_world_blocking(
     world: &mut World,
-    mut progress: impl FnMut(u64, u64),
+    area: CellBox,
+    progress: impl FnMut(u64, u64),
 ) -> Result<Exported, ExportError> {
     let _span = tracing::debug_span!("export_kogama").entered();
     let (mut body, mut in_other_slots) = (Map::<Tile>::new(world.chunk_size()), 0);
-    world.scan_chunks_blocking(CellBox::EVERYWHERE, View::Composed, |_, chunks, (done, total)| {
+    world.scan_chunks_blocking(area, View::Composed, progress, |world, chunks| {
+        let cut = |(key, chunk): &(_, ComposedChunk)| {
+            Some((*key, chunk.cut_to(world.chunk_size().clip(*key, area)?)))
+        };
+        let chunks: Vec<_> = chunks.iter().filter_map(cut).collect();
         for ((key, chunk), slot) in chunks.iter().flat_map(|chunk| Slot::ALL.map(|slot| (chunk, slot))) {
             match chunk.slot(slot) {
                 Some(tiles) if slot == Slot::Body => drop(body.insert_chunk(*key, tiles.clone())?),
@@ -50,7 +55,6 @@ pub fn from_world_blocking(
                 None => {}
             }
         }
-        progress(done, total);
         Ok::<_, WorldError>(())
     })?;
 

@@ -9,7 +9,7 @@
 //! let mut world = World::new();
 //! let fragment = kogama::to_fragment(&model, world.chunk_size(), |_, _| {})?;
 //! world.apply(&Transaction::new().paste(fragment, [0, 0, 0]))?;
-//! assert_eq!(kogama::from_world_blocking(&mut world, |_, _| {})?.model, model);
+//! assert_eq!(kogama::from_world_blocking(&mut world, tilecraft::CellBox::EVERYWHERE, |_, _| {})?.model, model);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
@@ -26,12 +26,12 @@ pub(crate) use import::{import, recognise};
 
 use tilecraft::cubegroup::kogama::{KsCubes, Ktm, Official, Serializer};
 
-/// The three formats.
-pub const FORMATS: [&dyn Serializer; 3] = [&Official, &Ktm, &KsCubes];
+/// Every format.
+pub const FORMATS: &[&dyn Serializer] = &[&Official, &Ktm, &KsCubes];
 
 /// The format with this file extension, in any case and without the dot.
 pub fn format_for(extension: &str) -> Option<&'static dyn Serializer> {
-    FORMATS.into_iter().find(|format| format.extension().eq_ignore_ascii_case(extension))
+    FORMATS.iter().copied().find(|format| format.extension().eq_ignore_ascii_case(extension))
 }
 
 fn material_name(number: u8) -> String {

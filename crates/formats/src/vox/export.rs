@@ -212,16 +212,20 @@ pub fn write_blocking(
 ) -> Result<Exported, ExportError> {
     let _span = tracing::debug_span!("export_vox").entered();
     let mut survey = Survey::default();
-    world.scan_chunks_blocking(area, View::Composed, |world, chunks, (done, total)| {
-        for slot in Slot::ALL {
-            spans(world, chunks, slot, area, |span, tile| match slot {
-                Slot::Body => survey.add(span, tile),
-                _ => survey.in_other_slots += span.volume() as u64,
-            });
-        }
-        progress(done, 2 * total);
-        Ok::<_, WorldError>(())
-    })?;
+    world.scan_chunks_blocking(
+        area,
+        View::Composed,
+        |done, total| progress(done, 2 * total),
+        |world, chunks| {
+            for slot in Slot::ALL {
+                spans(world, chunks, slot, area, |span, tile| match slot {
+                    Slot::Body => survey.add(span, tile),
+                    _ => survey.in_other_slots += span.volume() as u64,
+                });
+            }
+            Ok::<_, WorldError>(())
+        },
+    )?;
     let (parts, mut notes) = (survey.joined_parts(), Vec::new());
     let (voxels, models) = (parts.iter().map(|part| part.voxels).sum(), parts.len());
     let beyond = |reach: u32| {
@@ -249,16 +253,21 @@ pub fn write_blocking(
         file.write_all(
             &[&section(b"SIZE", &ints(&size))[..], b"XYZI", &ints(&[4 + 4 * count, 0, count])].concat(),
         )?;
-        world.scan_chunks_blocking(part.bounds, View::Composed, |world, chunks, _| {
-            slab.clear();
-            spans(world, chunks, Slot::Body, part.bounds, |span, tile| {
-                let colour = indices[&tile];
-                slab.extend(span.iter().map(|CellPos { x, y, z }| {
-                    [(x - low[0]) as u8, (-1 - z - low[1]) as u8, (y - low[2]) as u8, colour]
-                }));
-            });
-            file.write_all(slab.as_flattened()).map_err(ExportError::Io)
-        })?;
+        world.scan_chunks_blocking(
+            part.bounds,
+            View::Composed,
+            |_, _| {},
+            |world, chunks| {
+                slab.clear();
+                spans(world, chunks, Slot::Body, part.bounds, |span, tile| {
+                    let colour = indices[&tile];
+                    slab.extend(span.iter().map(|CellPos { x, y, z }| {
+                        [(x - low[0]) as u8, (-1 - z - low[1]) as u8, (y - low[2]) as u8, colour]
+                    }));
+                });
+                file.write_all(slab.as_flattened()).map_err(ExportError::Io)
+            },
+        )?;
         progress(models as u64 + done, 2 * models as u64);
     }
     file.write_all(&scene)?;

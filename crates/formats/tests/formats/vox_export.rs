@@ -80,7 +80,7 @@ fn what_brushes_make_is_written_and_what_is_lost_is_said() {
     let (grass, wall) = (world.tile("grass").unwrap(), world.tile("wall").unwrap());
     let ground = Transaction::new().fill(Slot::Body, CellBox::new([0; 3], [4, 0, 0]), grass);
     world.apply(&ground.set(Slot::WallZ, [0, 5, 0], wall)).unwrap();
-    world.edit_brushes(|edit| edit.add_path("main", "road", &[[1, 0].into(), [3, 0].into()])).unwrap();
+    world.edit_brushes(|edit| edit.add_path("main", "road", &[[1, 0], [3, 0]])).unwrap();
     let (mut again, exported) = round_trip(&mut world, CellBox::EVERYWHERE);
     assert_eq!((exported.voxels, listing(&mut again)[0].as_str()), (8, "0,0,0 rgb.7ca648"));
     let notes = exported.notes.join("\n");

@@ -8,7 +8,7 @@ use crate::{CellBox, CellPos, Chunk, Face, Value};
 #[non_exhaustive]
 pub struct RayHit<'a, T> {
     /// The cell.
-    pub pos: CellPos,
+    pub cell: CellPos,
     /// What it holds.
     pub value: &'a T,
     /// The face that the ray came in by; `None` if it began inside the cell.
@@ -112,7 +112,7 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
             let (key, local) = self.size.split(pos);
             step = if let Some(chunk) = self.chunk(key) {
                 if let Some(value) = chunk.get(local).filter(|value| stops(pos, value)) {
-                    return Some(RayHit { pos, value, face, distance });
+                    return Some(RayHit { cell: pos, value, face, distance });
                 }
                 ray.leave(CellBox::single(pos))?
             } else if absent_chunks < self.chunk_count() {

@@ -1,9 +1,11 @@
 //! The three kinds of position. [`ChunkSize`](crate::ChunkSize) converts between them.
 
 use super::Face;
+use crate::ParseCellError;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::str::FromStr;
 
 macro_rules! position {
     ($(#[$doc:meta])* $name:ident, $int:ty) => {
@@ -153,5 +155,18 @@ impl CellPos {
     /// The middle of the cell, in cell units.
     pub fn centre(self) -> [f64; 3] {
         self.to_array().map(|v| f64::from(v) + 0.5)
+    }
+}
+
+/// Reads `x,y,z`, as [`Display`](fmt::Display) writes it.
+impl FromStr for CellPos {
+    type Err = ParseCellError;
+
+    fn from_str(text: &str) -> Result<Self, ParseCellError> {
+        let mut parts = text.split(',').map(|part| part.trim().parse());
+        match std::array::from_fn(|_| parts.next()) {
+            [Some(Ok(x)), Some(Ok(y)), Some(Ok(z)), None] => Ok(Self { x, y, z }),
+            _ => Err(ParseCellError(text.to_owned())),
+        }
     }
 }

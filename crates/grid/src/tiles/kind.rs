@@ -36,7 +36,7 @@ pub enum Collision {
 /// A value that a game attaches to a kind.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Property {
+pub enum PropertyValue {
     /// True or false.
     Bool(bool),
     /// A whole number.
@@ -65,7 +65,7 @@ pub struct Kind {
     /// the static tiles.
     pub moves: bool,
     /// The game's own data.
-    pub properties: BTreeMap<String, Property>,
+    pub properties: BTreeMap<String, PropertyValue>,
     /// How it is drawn.
     pub look: Look,
 }

@@ -10,7 +10,7 @@ mod tile;
 
 pub use block::{Block, MicroPos};
 pub use cube::{Corners, Cube, Material, MaterialId};
-pub use kind::{Collision, Kind, Look, Property};
+pub use kind::{Collision, Kind, Look, PropertyValue};
 pub use slot::Slot;
 pub use table::KindTable;
 pub use texture::{Opacity, Texture, TextureTurn};

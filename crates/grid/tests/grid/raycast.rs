@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use tilecraft_grid::{CellPos, Face, Map};
 
 fn cast(map: &Map<u8>, origin: [f64; 3], direction: [f64; 3]) -> Option<([i32; 3], Option<Face>, f64)> {
-    map.raycast(origin, direction, f64::INFINITY).map(|hit| (hit.pos.to_array(), hit.face, hit.distance))
+    map.raycast(origin, direction, f64::INFINITY).map(|hit| (hit.cell.to_array(), hit.face, hit.distance))
 }
 
 #[test]

@@ -102,3 +102,13 @@ fn glam_sees_the_same_positions_and_turns() {
         );
     }
 }
+
+#[test]
+fn a_cell_reads_as_it_is_written() {
+    let cell = CellPos::new(i32::MIN, 0, i32::MAX);
+    assert_eq!(cell.to_string().parse(), Ok(cell));
+    for text in ["", "1,2", "1,2,3,", "1,2,3,4", "1,2.5,3", "1,2,2147483648"] {
+        let error = text.parse::<CellPos>().unwrap_err().to_string();
+        assert!(error.starts_with(&format!("`{text}` is not a cell")), "{error}");
+    }
+}

@@ -33,11 +33,18 @@ pub struct Picker<T> {
 
 impl<T> Picker<T> {
     /// A picker among `items`, such as the entities of a repo.
+    ///
+    /// # Errors
+    /// If a weight is not from 0 to [`MAX_WEIGHT`](crate::MAX_WEIGHT), none is above 0, or there are 2³²
+    /// items or more.
     pub fn new(items: impl IntoIterator<Item = T>, weight: impl FnMut(&T) -> f64) -> Result<Self, PickError> {
         Self::filtered(items, |_| true, weight)
     }
 
     /// A picker among the `items` that pass `filter`. The others are not weighed.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
     pub fn filtered(
         items: impl IntoIterator<Item = T>,
         filter: impl FnMut(&T) -> bool,

@@ -97,11 +97,17 @@ pub struct UpdatablePicker<T> {
 
 impl<T> UpdatablePicker<T> {
     /// A picker among `items`. There may be none yet.
+    ///
+    /// # Errors
+    /// If a weight is not from 0 to [`MAX_WEIGHT`](crate::MAX_WEIGHT).
     pub fn new(items: impl IntoIterator<Item = T>, weight: impl FnMut(&T) -> f64) -> Result<Self, PickError> {
         Self::filtered(items, |_| true, weight)
     }
 
     /// A picker among the `items` that pass `filter`. The others are not weighed and get no index.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
     pub fn filtered(
         items: impl IntoIterator<Item = T>,
         filter: impl FnMut(&T) -> bool,
@@ -135,6 +141,9 @@ impl<T> UpdatablePicker<T> {
     }
 
     /// Changes the weight of item `index`.
+    ///
+    /// # Errors
+    /// If there is no such item, or the weight is not from 0 to [`MAX_WEIGHT`](crate::MAX_WEIGHT).
     pub fn set_weight(&mut self, index: usize, weight: f64) -> Result<(), PickError> {
         if index >= self.items.len() {
             return Err(PickError::NoSuchItem(index));
@@ -144,6 +153,9 @@ impl<T> UpdatablePicker<T> {
     }
 
     /// Adds an item and gives its index.
+    ///
+    /// # Errors
+    /// If the weight is not from 0 to [`MAX_WEIGHT`](crate::MAX_WEIGHT).
     pub fn push(&mut self, item: T, weight: f64) -> Result<usize, PickError> {
         let index = self.items.len();
         checked(index, weight)?;
@@ -163,13 +175,19 @@ impl<T> UpdatablePicker<T> {
         Ok(index)
     }
 
-    /// Picks an item. Fails if no weight is above zero.
+    /// Picks an item.
+    ///
+    /// # Errors
+    /// If no weight is above zero.
     #[inline]
     pub fn pick<R: Rng + ?Sized>(&self, rng: &mut R) -> Result<&T, PickError> {
         self.pick_index(rng).map(|index| &self.items[index])
     }
 
     /// Picks an item and gives its index.
+    ///
+    /// # Errors
+    /// If no weight is above zero.
     #[inline]
     pub fn pick_index<R: Rng + ?Sized>(&self, rng: &mut R) -> Result<usize, PickError> {
         if self.total == 0.0 {
@@ -190,6 +208,9 @@ impl<T> UpdatablePicker<T> {
     }
 
     /// Picks an item and sets its weight to zero, so that it is not picked again.
+    ///
+    /// # Errors
+    /// If no weight is above zero.
     pub fn draw<R: Rng + ?Sized>(&mut self, rng: &mut R) -> Result<&T, PickError> {
         self.draw_index(rng).map(|index| &self.items[index])
     }

@@ -59,11 +59,17 @@ impl<T> Repo<T> {
     }
 
     /// Stores `value` under a new id.
+    ///
+    /// # Errors
+    /// If the ids have run out.
     pub fn create(&mut self, value: T) -> Result<Id<T>, RepoError> {
         self.create_with(|_| value)
     }
 
     /// Stores a value that is told its new id.
+    ///
+    /// # Errors
+    /// If the ids have run out.
     pub fn create_with(&mut self, make: impl FnOnce(Id<T>) -> T) -> Result<Id<T>, RepoError> {
         let id = Id::from_raw(u32::try_from(self.next_id).map_err(|_| RepoError::OutOfIds)?);
         self.set(id, make(id));
@@ -71,6 +77,9 @@ impl<T> Repo<T> {
     }
 
     /// Stores `value` under an id that it already has, as from a save.
+    ///
+    /// # Errors
+    /// If `id` is in use.
     pub fn add(&mut self, id: Id<T>, value: T) -> Result<(), RepoError> {
         if self.contains(id) {
             return Err(RepoError::Duplicate(id.to_raw()));
@@ -80,6 +89,9 @@ impl<T> Repo<T> {
     }
 
     /// Adds all of `entities`, or none if an id is in use or comes twice.
+    ///
+    /// # Errors
+    /// With the first such id.
     pub fn add_many(&mut self, entities: impl IntoIterator<Item = (Id<T>, T)>) -> Result<(), RepoError> {
         let (len, next_id) = (self.len(), self.next_id);
         entities.into_iter().try_for_each(|(id, value)| self.add(id, value)).inspect_err(|_| {

@@ -51,6 +51,9 @@ impl<K, T> KeyedRepo<K, T> {
 
 impl<K: Hash + Eq, T> KeyedRepo<K, T> {
     /// Stores a new entity.
+    ///
+    /// # Errors
+    /// If `key` is in use.
     pub fn add(&mut self, key: K, value: T) -> Result<(), DuplicateKey<K>> {
         if self.0.contains_key(&key) {
             return Err(DuplicateKey(key));
@@ -60,6 +63,9 @@ impl<K: Hash + Eq, T> KeyedRepo<K, T> {
     }
 
     /// Stores a new entity whose value is made from its key.
+    ///
+    /// # Errors
+    /// If `key` is in use.
     pub fn create(&mut self, key: K, make: impl FnOnce(&K) -> T) -> Result<&mut T, DuplicateKey<K>> {
         if self.0.contains_key(&key) {
             return Err(DuplicateKey(key));
@@ -68,6 +74,9 @@ impl<K: Hash + Eq, T> KeyedRepo<K, T> {
     }
 
     /// Adds all of `entities`, or none if a key is in use or comes twice.
+    ///
+    /// # Errors
+    /// With the first such key.
     pub fn add_many(&mut self, entities: impl IntoIterator<Item = (K, T)>) -> Result<(), DuplicateKey<K>> {
         let before = self.len();
         let added = entities.into_iter().try_for_each(|(key, value)| self.add(key, value));

@@ -62,6 +62,9 @@ impl Buffer {
     }
 
     /// The bytes. A deferred buffer blocks to fetch them once, and tries again after a failure.
+    ///
+    /// # Errors
+    /// If fetching fails, or gives another number of bytes than was promised.
     pub fn load(&self) -> Result<&Bytes, BufferError> {
         let fetched = match (self.loaded(), &self.0.fetch) {
             (Some(bytes), _) => return Ok(bytes),

@@ -28,6 +28,9 @@ impl<'a> Edit<'a> {
     }
 
     /// Adds ready-made changes, which need not fit any registered type.
+    ///
+    /// # Errors
+    /// As for [`Snapshot::applied`].
     pub fn apply(&mut self, changes: impl IntoIterator<Item = Change>) -> Result<(), StoreError> {
         let step: Transaction = changes.into_iter().collect();
         self.draft = self.draft.applied(&step)?;
@@ -36,16 +39,25 @@ impl<'a> Edit<'a> {
     }
 
     /// An id that no object has, for a [`Change::Create`] of your own.
+    ///
+    /// # Errors
+    /// If the source of ids keeps giving ones that are taken.
     pub fn new_id(&mut self) -> Result<ObjectId, StoreError> {
         self.unused_id(&FxHashSet::default())
     }
 
     /// Creates an object of a registered type, with every property at its default.
+    ///
+    /// # Errors
+    /// If the type is not registered.
     pub fn create(&mut self, type_name: impl Into<Name>) -> Result<ObjectId, StoreError> {
         self.create_with(Object::new(type_name))
     }
 
     /// Creates an object of a registered type with some properties set.
+    ///
+    /// # Errors
+    /// If the type is not registered, a property does not fit it, or a link leads nowhere.
     pub fn create_with(&mut self, data: Object) -> Result<ObjectId, StoreError> {
         self.check_object(&data)?;
         let object = self.unused_id(&FxHashSet::default())?;
@@ -53,6 +65,9 @@ impl<'a> Edit<'a> {
     }
 
     /// Creates an object as a member of `owner`'s set of sub-objects.
+    ///
+    /// # Errors
+    /// As for [`create_with`](Self::create_with) and [`add`](Self::add).
     pub fn create_in(
         &mut self,
         owner: ObjectId,
@@ -66,6 +81,10 @@ impl<'a> Edit<'a> {
     }
 
     /// Sets a property. A sub-object that is replaced lives on without an owner.
+    ///
+    /// # Errors
+    /// If there is no such object, its type has no such property of this kind, or a link would lead nowhere
+    /// or give an object a second owner.
     pub fn set<T: PropertyType>(
         &mut self,
         object: ObjectId,
@@ -78,6 +97,9 @@ impl<'a> Edit<'a> {
 
     /// Sets a property known only at run time. `None` returns it to its default, and also removes
     /// a property that the type does not declare.
+    ///
+    /// # Errors
+    /// As for [`set`](Self::set).
     pub fn set_value(
         &mut self,
         object: ObjectId,
@@ -92,6 +114,9 @@ impl<'a> Edit<'a> {
     }
 
     /// Adds `member` to a set, and says whether it is new. O(log n) whatever the set's size.
+    ///
+    /// # Errors
+    /// As for [`set`](Self::set).
     pub fn add<T: SetType>(
         &mut self,
         object: ObjectId,
@@ -105,6 +130,9 @@ impl<'a> Edit<'a> {
 
     /// Takes `member` out of a set, and says whether it was there. A sub-object lives on without an
     /// owner, ready to join another; [`delete`](Self::delete) ends it.
+    ///
+    /// # Errors
+    /// If there is no such object, or its type has no such set.
     pub fn remove<T: SetType>(
         &mut self,
         object: ObjectId,
@@ -123,20 +151,28 @@ impl<'a> Edit<'a> {
         Ok(was_there)
     }
 
-    /// Deletes an object with all that it owns, and takes it from its owner. Refused with
-    /// [`StoreError::Dangling`] while anything else refers to one of them.
+    /// Deletes an object with all that it owns, and takes it from its owner.
+    ///
+    /// # Errors
+    /// If there is no such object, or [`StoreError::Dangling`] while anything else refers to what would go.
     pub fn delete(&mut self, object: ObjectId) -> Result<(), StoreError> {
         self.delete_subtree(object, false)
     }
 
     /// Like [`delete`](Self::delete), but clears the references to what is deleted, as changes that
     /// the inverse restores.
+    ///
+    /// # Errors
+    /// If there is no such object.
     pub fn delete_and_unlink(&mut self, object: ObjectId) -> Result<(), StoreError> {
         self.delete_subtree(object, true)
     }
 
     /// Copies an object with all that it owns. References within the copied objects point into the
     /// copy, and others where they did. The copy has no owner.
+    ///
+    /// # Errors
+    /// If there is no such object.
     pub fn clone_object(&mut self, object: ObjectId) -> Result<ObjectId, StoreError> {
         Ok(self.clone_from_snapshot(&self.draft.clone(), &[object])?[0])
     }
@@ -145,6 +181,9 @@ impl<'a> Edit<'a> {
     /// included, and returns their copies in order. A reference to something neither copied nor
     /// here is [`StoreError::Dangling`]; add the [`dependencies`](Snapshot::dependencies) to `roots`
     /// to bring it along.
+    ///
+    /// # Errors
+    /// If `source` lacks a root, or a reference would dangle.
     pub fn clone_from_snapshot(
         &mut self,
         source: &Snapshot,

@@ -120,7 +120,7 @@ impl<'a> ObjectRef<'a> {
     }
 
     fn default(self, property: &str) -> Option<&'a Value> {
-        self.object_type()?.property(property)?.default()
+        self.object_type()?.property(property)?.default_value()
     }
 }
 

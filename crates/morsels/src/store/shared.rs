@@ -36,6 +36,9 @@ impl Store {
     /// Applies `transaction` whole and returns its inverse, or fails and changes nothing.
     ///
     /// One made against an older snapshot applies if what it replaces is still there.
+    ///
+    /// # Errors
+    /// As for [`Snapshot::applied`].
     pub fn apply(&self, transaction: &Transaction) -> Result<Transaction, StoreError> {
         let _turn = self.take_turn();
         self.current.store(self.snapshot().applied(transaction)?.0);
@@ -43,6 +46,9 @@ impl Store {
     }
 
     /// Adds saved objects, as [`Snapshot::with_objects`] does.
+    ///
+    /// # Errors
+    /// As for [`Snapshot::with_objects`].
     pub fn load(&self, objects: impl IntoIterator<Item = (ObjectId, Object)>) -> Result<(), StoreError> {
         let objects: Vec<_> = objects.into_iter().collect();
         let _turn = self.take_turn();

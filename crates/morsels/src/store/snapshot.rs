@@ -50,8 +50,10 @@ impl Snapshot {
     /// This snapshot with saved objects added, of known types or not.
     ///
     /// Unlike a transaction, it accepts links to objects that are missing, perhaps because they
-    /// load later; [`broken_links`](Self::broken_links) lists them. An id that is taken, two owners
-    /// and a cycle of owners are errors.
+    /// load later; [`broken_links`](Self::broken_links) lists them.
+    ///
+    /// # Errors
+    /// If an id is taken, an object has two owners, or owners form a cycle.
     pub fn with_objects(
         &self,
         objects: impl IntoIterator<Item = (ObjectId, Object)>,
@@ -64,6 +66,10 @@ impl Snapshot {
     }
 
     /// The snapshot that follows from `transaction`. Each change costs O(log n).
+    ///
+    /// # Errors
+    /// If a change does not find what it replaces, or the result has a link that leads nowhere, an object
+    /// with two owners or a cycle of owners.
     pub fn applied(&self, transaction: &Transaction) -> Result<Self, StoreError> {
         let mut next = self.clone();
         if !transaction.is_empty() {

@@ -42,7 +42,7 @@ impl PropertyDef {
     }
 
     /// What it reads as while unset; `None` for the four kinds of link.
-    pub fn default(&self) -> Option<&Value> {
+    pub fn default_value(&self) -> Option<&Value> {
         self.default.as_ref()
     }
 }

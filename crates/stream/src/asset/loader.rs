@@ -9,10 +9,10 @@ use std::fmt;
 use std::sync::Arc;
 
 /// Whatever a decoder fails with.
-pub type Cause = Box<dyn std::error::Error + Send + Sync>;
+pub type DecodeError = Box<dyn std::error::Error + Send + Sync>;
 
-type Decoding<T> = Task<Result<T, Cause>>;
-type Decode<T> = dyn Fn(&AssetPath, Bytes, &dyn AssetSource) -> Result<T, Cause> + Send + Sync;
+type Decoding<T> = Task<Result<T, DecodeError>>;
+type Decode<T> = dyn Fn(&AssetPath, Bytes, &dyn AssetSource) -> Result<T, DecodeError> + Send + Sync;
 
 /// An asset that could not be read or decoded.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -78,7 +78,7 @@ impl<T: Send + 'static> Loader<T> {
         source: impl AssetSource + 'static,
         workers: Workers,
         default: T,
-        decode: impl Fn(&AssetPath, Bytes, &dyn AssetSource) -> Result<T, Cause> + Send + Sync + 'static,
+        decode: impl Fn(&AssetPath, Bytes, &dyn AssetSource) -> Result<T, DecodeError> + Send + Sync + 'static,
     ) -> Self {
         Self {
             source: Arc::new(Cached::new(source)),

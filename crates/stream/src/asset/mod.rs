@@ -28,7 +28,7 @@ mod loader;
 mod path;
 mod source;
 
-pub use loader::{AssetError, AssetEvent, Cause, Loader, Progress};
+pub use loader::{AssetError, AssetEvent, DecodeError, Loader, Progress};
 pub use path::{AssetPath, PathError};
 #[cfg(feature = "fs")]
 pub use source::Folder;

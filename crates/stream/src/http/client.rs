@@ -54,6 +54,10 @@ impl From<ureq::Error> for Failure {
         use ureq::Error::{ConnectionFailed, HostNotFound, Io, Protocol, Timeout};
         match error {
             Timeout(_) => Self::Passing(io::Error::new(io::ErrorKind::TimedOut, "the server took too long")),
+            // This is how TLS refuses a certificate, which will be no better next time.
+            Io(error) if error.kind() == io::ErrorKind::InvalidData => {
+                Self::lasting(format!("the connection failed: {error}"))
+            }
             Io(error) => Self::Passing(io::Error::other(format!("the connection failed: {error}"))),
             ConnectionFailed | HostNotFound | Protocol(_) => {
                 Self::Passing(io::Error::other(error.to_string()))
@@ -85,6 +89,8 @@ impl Client {
         {
             config = config.proxy(None);
         }
+        #[cfg(feature = "https")]
+        let config = config.tls_config(trust());
         Self { agent: config.build().new_agent(), options }
     }
 
@@ -130,6 +136,18 @@ impl Client {
             pause = pause.saturating_mul(2);
         }
     }
+}
+
+/// The system's certificates, or those that `SSL_CERT_FILE` names. With none, Mozilla's that are built in.
+#[cfg(feature = "https")]
+fn trust() -> ureq::tls::TlsConfig {
+    use ureq::tls::{Certificate, RootCerts, TlsConfig};
+    static ROOTS: std::sync::LazyLock<RootCerts> = std::sync::LazyLock::new(|| {
+        let found = rustls_native_certs::load_native_certs().certs;
+        let roots = found.iter().map(|der| Certificate::from_der(der).to_owned());
+        if found.is_empty() { RootCerts::WebPki } else { roots.into() }
+    });
+    TlsConfig::builder().root_certs(ROOTS.clone()).build()
 }
 
 pub(super) fn header<'a>(response: &'a Response<Body>, name: &str) -> Option<&'a str> {

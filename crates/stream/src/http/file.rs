@@ -46,6 +46,7 @@ impl RemoteFile {
     }
 
     /// What messages call a file at `url`: the URL without its password and query.
+    #[doc(hidden)]
     pub fn name_of(url: &str) -> String {
         public(url)
     }

@@ -4,7 +4,7 @@ use super::HttpOptions;
 use super::client::{Client, Failure, body, header, public};
 use crate::asset::{AssetPath, AssetSource, MAX_ASSET_BYTES};
 use bytes::Bytes;
-use std::fmt::Write;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use std::io;
 
 /// What an asset is expected to weigh at most, when deciding how long its body may take.
@@ -56,14 +56,9 @@ impl RemoteFolder {
 
 /// With every byte that could mean something in a URL spelt out, `%` included.
 fn escaped(path: &str) -> String {
-    path.bytes().fold(String::new(), |mut url, byte| {
-        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-            url.push(byte.into());
-        } else {
-            let _ = write!(url, "%{byte:02X}");
-        }
-        url
-    })
+    const MEANINGFUL: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(path, MEANINGFUL).to_string()
 }
 
 impl AssetSource for RemoteFolder {

@@ -6,7 +6,7 @@ use super::sight::{Patch, Sight, keys_of};
 use tilecraft_grid::CellBox;
 
 /// Whether the host has been given an area. Of several answers that are true, the last in this list is given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Readiness {
     /// Every chunk of it has arrived or is empty, though later edits may still be on their way.

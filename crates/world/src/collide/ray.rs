@@ -1,6 +1,7 @@
 //! The first solid along a ray.
 
 use super::{Solid, Standing, cells_box, is_plain};
+use crate::vector::{Vector, cross, dot, minus, unit};
 use crate::{ComposedChunk, World, WorldError};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
@@ -10,7 +11,6 @@ use tilecraft_grid::{CellBox, CellPos, Chunk, ChunkKey, LocalBox, LocalPos, Micr
 const STRIDE: f64 = 8.0;
 const LONGEST: f64 = 65_536.0;
 
-type Vector = [f64; 3];
 type Triangle = [[f32; 3]; 3];
 
 /// Where a ray met something solid.
@@ -31,22 +31,6 @@ pub struct Hit {
     pub tile: Tile,
     /// Which micro-tile, for a block that collides by them.
     pub micro: Option<MicroPos>,
-}
-
-fn dot(a: Vector, b: Vector) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-fn cross(a: Vector, b: Vector) -> Vector {
-    [1, 2, 0].map(|i| a[i] * b[(i + 1) % 3] - a[(i + 1) % 3] * b[i])
-}
-
-fn minus(a: Vector, b: Vector) -> Vector {
-    std::array::from_fn(|axis| a[axis] - b[axis])
-}
-
-fn unit(vector: Vector) -> Vector {
-    vector.map(|part| part / vector[0].hypot(vector[1]).hypot(vector[2]))
 }
 
 /// In cells. A step of 1 along it is 1 of the world's units.

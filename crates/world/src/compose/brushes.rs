@@ -1,8 +1,8 @@
 //! Questions to the brushes that take base cells to answer.
 
+use super::sweep::Sweep;
 use super::{Loaded, MOST_PATCHES_SEARCHED, in_slots, sort_patches};
 use crate::{Transaction, World, WorldError, parallel};
-use rustc_hash::FxHashSet;
 use tilecraft_brush::{BrushError, Diagnostic, Explanation, Rect, Route};
 use tilecraft_grid::{CellBox, CellPos, Slot};
 
@@ -15,7 +15,7 @@ impl World {
     pub fn explain(&self, cell: impl Into<CellPos>) -> Result<Explanation, WorldError> {
         let cell = cell.into();
         let own = in_slots(self.chunk_size().key_of(cell));
-        self.require(self.read_by_brushes(Rect::at(cell.into())).into_iter().chain(own))?;
+        self.require(self.read_by_brushes(Rect::single(cell.into())).into_iter().chain(own))?;
         Ok(self.brushes.explain(cell, &Loaded(self)))
     }
 
@@ -64,8 +64,8 @@ impl World {
             self.brushes.output_of(brush.id(), patch.columns(size), &Loaded(self))
         });
         let cells = Slot::ALL.into_iter().fold(Transaction::new(), |transaction, slot| {
-            let placements = output.iter().flatten().filter(|placement| placement.slot == slot);
-            transaction.put(slot, placements.map(|placement| (placement.cell, placement.tile)))
+            let changes = output.iter().flatten().filter(|change| change.slot == slot);
+            transaction.put(slot, changes.map(|change| (change.cell, change.tile)))
         });
         let mut edit = self.brush_edit();
         edit.remove(name)?;
@@ -79,16 +79,14 @@ impl World {
     /// If a chunk under a brush cannot be loaded.
     pub fn brush_diagnostics_blocking(&mut self) -> Result<Vec<Diagnostic>, WorldError> {
         let (mut diagnostics, size) = (self.brushes.diagnostics(), self.patches.size);
-        let were_loaded: FxHashSet<_> = self.layers.iter().flat_map(|layer| layer.loaded()).collect();
+        let sweep = Sweep::begin(self);
         for row in self.painted_patches(CellBox::EVERYWHERE).chunk_by(|a, b| a.z == b.z) {
             let columns: Vec<_> = row.iter().map(|patch| patch.columns(size)).collect();
             let overlays = self.blocking(|world| world.evaluate(&columns))?;
             diagnostics.extend(overlays.iter().flat_map(|overlay| overlay.diagnostics()).cloned());
-            // The next row's brushes will read this one, so it stays for one more round.
-            let (behind, chunk_size) = (i64::from(columns[0].min().z), self.chunk_size());
-            self.unload(|key| chunk_size.origin(key)[2] < behind && !were_loaded.contains(&key));
+            sweep.passed(self, row[0].z);
         }
-        self.unload(|key| !were_loaded.contains(&key));
+        sweep.end(self);
         Ok(diagnostics)
     }
 }

@@ -4,6 +4,7 @@ mod brushes;
 mod chunk;
 mod patches;
 mod scan;
+mod sweep;
 
 pub use chunk::ComposedChunk;
 pub use scan::View;

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::{Arc, Weak};
-use tilecraft_brush::{Evaluator, Overlay, Placement, Rect, Region, StackKey};
+use tilecraft_brush::{CellChange, Evaluator, Overlay, Rect, Region, StackKey};
 use tilecraft_grid::{CellBox, ChunkKey, ChunkSize};
 
 /// Brushes read a margin around what they paint, so narrow chunks are evaluated several stacks at a time.
@@ -161,7 +161,7 @@ impl Patches {
         let Some(own) = &mut patch.overlay else { return patch.overlay = Some(Arc::new(overlay)) };
         let (old, mut changes) = (own.clone(), Vec::new());
         for chunk in Arc::make_mut(own).splice(&overlay) {
-            changes.push((chunk, around_difference(old.placements(chunk), own.placements(chunk))));
+            changes.push((chunk, around_difference(old.changes(chunk), own.changes(chunk))));
         }
         changes.into_iter().for_each(|(chunk, tiles)| self.note(chunk, tiles));
     }
@@ -206,7 +206,7 @@ impl Patches {
 }
 
 /// A box around the cells in which two lists of one chunk's placements differ.
-fn around_difference(old: &[Placement], new: &[Placement]) -> Option<CellBox> {
+fn around_difference(old: &[CellChange], new: &[CellChange]) -> Option<CellBox> {
     let mut unmatched: FxHashSet<_> = old.iter().map(|p| (p.cell, p.slot, p.tile)).collect();
     let added =
         new.iter().filter(|p| !unmatched.remove(&(p.cell, p.slot, p.tile))).map(|p| CellBox::single(p.cell));

@@ -1,14 +1,16 @@
 //! Going through a whole world, or a box of it, with only a slab of it in memory at a time.
 
+use super::sweep::Sweep;
 use super::{ComposedChunk, in_slots};
 use crate::{World, WorldError, parallel};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use tilecraft_brush::StackKey;
 use tilecraft_grid::{CellBox, CellPos, Chunk, ChunkKey, Slot, Tile};
 
 /// Which tiles of a world to look at.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum View {
     /// As they are seen, with brushes and pins.
     #[default]
@@ -19,7 +21,7 @@ pub enum View {
 
 impl World {
     /// Hands `visit` every chunk that touches `area` and has a tile, in slabs of rising z, each sorted
-    /// by key. It also hears how many slabs are done, and of how many. What this loads, it frees again.
+    /// by key. `progress` hears how many slabs are done, and of how many. What this loads, it frees again.
     ///
     /// # Errors
     /// If a chunk cannot be loaded, or `visit` fails.
@@ -27,7 +29,8 @@ impl World {
         &mut self,
         area: CellBox,
         view: View,
-        mut visit: impl FnMut(&Self, &[(ChunkKey, ComposedChunk)], (u64, u64)) -> Result<(), E>,
+        mut progress: impl FnMut(u64, u64),
+        mut visit: impl FnMut(&Self, &[(ChunkKey, ComposedChunk)]) -> Result<(), E>,
     ) -> Result<(), E> {
         self.check_bounded(area)?;
         let size = self.chunk_size();
@@ -38,7 +41,7 @@ impl World {
         for patch in if view == View::Composed { self.painted_patches(area) } else { Vec::new() } {
             slabs.entry(patch.z).or_default().1.push(patch);
         }
-        let were_loaded: FxHashSet<_> = self.layers.iter().flat_map(|layer| layer.loaded()).collect();
+        let sweep = Sweep::begin(self);
         let total = slabs.len() as u64;
         for (done, (z, (mut keys, patches))) in (1..).zip(slabs) {
             let columns: Vec<_> = patches
@@ -61,11 +64,11 @@ impl World {
             });
             let mut chunks = composed.into_iter().collect::<Result<Vec<_>, WorldError>>()?;
             chunks.retain(|(_, chunk)| !chunk.is_empty());
-            visit(self, &chunks, (done, total))?;
-            // The next slab's brushes will read this one, so it stays for one more round.
-            let behind = i64::from(z) * i64::from(self.patches.size.z());
-            self.unload(|key| (done == total || size.origin(key)[2] < behind) && !were_loaded.contains(&key));
+            visit(self, &chunks)?;
+            progress(done, total);
+            sweep.passed(self, z);
         }
+        sweep.end(self);
         Ok(())
     }
 
@@ -78,11 +81,11 @@ impl World {
         &mut self,
         area: CellBox,
         view: View,
-        mut progress: impl FnMut(u64, u64),
+        progress: impl FnMut(u64, u64),
         mut visit: impl FnMut(&Self, CellPos, Slot, Tile) -> Result<(), E>,
     ) -> Result<(), E> {
         let (size, mut plane) = (self.chunk_size(), Vec::new());
-        self.scan_chunks_blocking(area, view, |world, chunks, (done, total)| {
+        self.scan_chunks_blocking(area, view, progress, |world, chunks| {
             // Chunks of one key z and y make a row along x. A plane of such a row is small enough to sort.
             for slab in chunks.chunk_by(|a, b| a.0.z == b.0.z) {
                 let Some(depth) = size.chunk_box(slab[0].0).and_then(|cells| cells.intersection(area)) else {
@@ -108,7 +111,6 @@ impl World {
                     plane.drain(..).try_for_each(|(pos, slot, tile)| visit(world, pos, slot, tile))?;
                 }
             }
-            progress(done, total);
             Ok(())
         })
     }

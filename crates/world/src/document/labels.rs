@@ -111,7 +111,7 @@ pub(super) fn pose(record: &Record) -> String {
 /// Whether a property is a cell of a prefab, or one that a placement overrides.
 pub(super) fn is_cell(record: &Record, property: &str) -> bool {
     matches!(record.type_name(), "brush.prefab" | "brush.placement")
-        && property.rsplit_once(' ').is_some_and(|(_, cell)| crate::script::parse_cell(cell).is_ok())
+        && property.rsplit_once(' ').is_some_and(|(_, cell)| cell.parse::<tilecraft_grid::CellPos>().is_ok())
 }
 
 /// The names of the properties that any of `records` has.

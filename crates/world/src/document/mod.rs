@@ -51,7 +51,7 @@ use tilecraft_grid::ChunkSize;
 use tilecraft_morsels::Snapshot;
 
 /// The two ways to write a world down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Form {
     /// `.tcw`: small, and read and saved a chunk at a time.

@@ -33,13 +33,4 @@ pub(crate) struct Editing {
     /// The layers that were opened without their types.
     untyped: Vec<usize>,
     pub(crate) states: state::States,
-    /// Only a live replica has this: the chunks that loads have wanted, for it to ask its server for.
-    pub(crate) wanted: Option<std::collections::BTreeSet<(usize, tilecraft_grid::ChunkKey)>>,
-}
-
-impl Editing {
-    /// Whether a load is waiting for a live server, which only its replica can hear from.
-    pub(crate) fn awaits_server(&self) -> bool {
-        self.wanted.as_ref().is_some_and(|wanted| !wanted.is_empty())
-    }
 }

@@ -5,7 +5,8 @@
 
 use super::origins::{Origins, Wanted};
 use super::scratch::{Scratch, Spilled};
-use crate::layer::{Arrival, ReadChunks, Unsaved};
+use crate::layer::{Arrival, ReadChunks};
+use crate::storage::Unsaved;
 use crate::{World, WorldError, parallel};
 use std::sync::Arc;
 use tilecraft_grid::{ChunkKey, ChunkSize};
@@ -78,8 +79,8 @@ impl World {
         let ledger = self.layers[layer].ledger_mut();
         let keys = keys.into_iter().filter(|&key| ledger.lacks(key));
         let mut chunks: Vec<_> = keys.map(|key| (key, ledger.spilled.get(&key).cloned())).collect();
-        if let Some(wanted) = &mut self.editing.wanted {
-            wanted
+        if let Some(requests) = &mut self.memory.requests {
+            requests
                 .extend(chunks.extract_if(.., |(_, spilled)| spilled.is_none()).map(|(key, _)| (layer, key)));
         }
         for (key, _) in &chunks {

@@ -2,6 +2,7 @@
 
 use super::Scratch;
 use crate::{World, WorldError};
+use std::collections::BTreeSet;
 use tilecraft_grid::ChunkKey;
 
 /// How many chunks a blocking call spills at a time.
@@ -18,6 +19,16 @@ pub(crate) struct Memory {
     pub(super) tickets: u64,
     /// How many blocking calls are under way, one inside another.
     pub(super) depth: u32,
+    /// In a world whose chunks someone else fetches, as a live replica does: those that loads have wanted,
+    /// each with its layer.
+    pub(crate) requests: Option<BTreeSet<(usize, ChunkKey)>>,
+}
+
+impl Memory {
+    /// Whether a load is waiting for someone else, so that waiting for it here would never end.
+    pub(crate) fn has_requests(&self) -> bool {
+        self.requests.as_ref().is_some_and(|requests| !requests.is_empty())
+    }
 }
 
 /// What a world's base chunks take.

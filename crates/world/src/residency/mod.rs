@@ -95,12 +95,10 @@ impl World {
             let loaded = self.begin_load(group[0].0, group.iter().map(|need| need.1)).run(true);
             self.finish_load(loaded);
         }
-        if self.editing.wanted.is_some() {
-            // A live replica's chunks come later, through its messages.
-            return self.require(needs.0.iter().copied());
-        }
         let failure = needs.0.iter().find_map(|(layer, key)| self.layers[*layer].ledger().failed.get(key));
-        failure.cloned().map_or(Ok(()), Err)
+        failure.cloned().map_or(Ok(()), Err)?;
+        // Those that were only requested are still lacking.
+        self.require(needs.0.iter().copied())
     }
 
     /// Loads the chunks of every map that touch a box, and tries damaged ones again.

@@ -163,7 +163,7 @@ impl Countryside {
     /// # Errors
     /// If the road is not as [`lay`](Self::lay) left it.
     pub fn drag_corner(&self, edit: &mut BrushEdit<'_>) -> Result<(), BrushError> {
-        let [from, to] = CORNER.map(|point| self.column(point).into());
+        let [from, to] = CORNER.map(|point| self.column(point));
         edit.move_node(edit.node_at("main", from)?, to)
     }
 }

@@ -47,7 +47,7 @@ impl Hills {
             edit.add_path(
                 &format!("road {x} {z}"),
                 "road",
-                &[[x + 8, z + 128], [x + 160, z + 128], [x + 160, z + 250]].map(Into::into),
+                &[[x + 8, z + 128], [x + 160, z + 128], [x + 160, z + 250]],
             )?;
         }
         Ok(())

@@ -57,7 +57,7 @@ impl Survey {
         let top = |probe: i32| {
             let [x, z] = column(bounds, [probe % PROBES, probe / PROBES]);
             let above = CellPos::new(x, bounds.max().y, z).centre();
-            ground.raycast(above, [0.0, -1.0, 0.0], bounds.size()[1] as f64).map(|hit| hit.pos.y)
+            ground.raycast(above, [0.0, -1.0, 0.0], bounds.size()[1] as f64).map(|hit| hit.cell.y)
         };
         Self { tops: (0..PROBES * PROBES).map(top).collect(), bounds }
     }

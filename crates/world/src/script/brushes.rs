@@ -79,13 +79,13 @@ pub(super) fn paint(world: &mut World, words: &mut Words<'_>) -> Described {
 }
 
 pub(super) fn path(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, style, points) = (words.word("NAME")?, words.word("STYLE")?, places(words, "P", 2)?);
+    let (name, style, points) = (words.word("NAME")?, words.word("STYLE")?, places::<Point>(words, "P", 2)?);
     edit(world, |edit| edit.add_path(name, style, &points))
 }
 
 /// A node that is dropped on another joins it.
 pub(super) fn move_node(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, from, to) = (words.word("NAME")?, place(words, "P")?, place::<Point>(words, "P")?);
+    let (name, from, to) = (words.word("NAME")?, place::<Point>(words, "P")?, place::<Point>(words, "P")?);
     edit(world, |edit| {
         let node = edit.node_at(name, from)?;
         match edit.edge_at(name, to).ok().and_then(|edge| edge.ends().into_iter().find(|end| end.at == to)) {
@@ -96,12 +96,12 @@ pub(super) fn move_node(world: &mut World, words: &mut Words<'_>) -> Described {
 }
 
 pub(super) fn move_edge(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, at, by) = (words.word("NAME")?, place(words, "P")?, place::<Column>(words, "DX,DZ")?);
+    let (name, at, by) = (words.word("NAME")?, place::<Point>(words, "P")?, place::<Column>(words, "DX,DZ")?);
     edit(world, |edit| edit.move_edge(edit.edge_at(name, at)?.id(), [by.x, by.z]))
 }
 
 pub(super) fn branch(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, from, to) = (words.word("NAME")?, place(words, "P")?, place(words, "P")?);
+    let (name, from, to) = (words.word("NAME")?, place::<Point>(words, "P")?, place::<Point>(words, "P")?);
     edit(world, |edit| edit.branch(name, from, to))
 }
 
@@ -118,17 +118,17 @@ pub(super) fn split(world: &mut World, words: &mut Words<'_>) -> Described {
 }
 
 pub(super) fn course(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, at, course) = (words.word("NAME")?, place(words, "P")?, place(words, "COURSE")?);
+    let (name, at, course) = (words.word("NAME")?, place::<Point>(words, "P")?, place(words, "COURSE")?);
     edit(world, |edit| edit.set_course(edit.edge_at(name, at)?.id(), Some(course)))
 }
 
 pub(super) fn delete_node(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, at) = (words.word("NAME")?, place(words, "P")?);
+    let (name, at) = (words.word("NAME")?, place::<Point>(words, "P")?);
     edit(world, |edit| edit.delete_node(edit.node_at(name, at)?))
 }
 
 pub(super) fn delete_edge(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, at) = (words.word("NAME")?, place(words, "P")?);
+    let (name, at) = (words.word("NAME")?, place::<Point>(words, "P")?);
     edit(world, |edit| edit.delete_edge(edit.edge_at(name, at)?.id()))
 }
 
@@ -138,7 +138,8 @@ pub(super) fn offset(world: &mut World, words: &mut Words<'_>) -> Described {
 }
 
 pub(super) fn turn(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, pivot, quarters) = (words.word("NAME")?, place(words, "X,Z")?, number(words, "QUARTERS", "")?);
+    let (name, pivot, quarters) =
+        (words.word("NAME")?, place::<Column>(words, "X,Z")?, number(words, "QUARTERS", "")?);
     edit(world, |edit| edit.turn(name, pivot, quarters))
 }
 

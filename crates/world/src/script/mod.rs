@@ -16,8 +16,6 @@ mod describe;
 mod prefabs;
 mod words;
 
-pub use words::parse_cell;
-
 #[cfg(feature = "live-sockets")]
 pub(crate) use describe::describe;
 
@@ -117,14 +115,15 @@ pub fn usage() -> impl Iterator<Item = String> {
 ///
 /// # Errors
 /// If the words are not a verb, or the world refuses the change.
-pub fn run_verb_blocking(world: &mut World, words: &[String]) -> Result<Transaction, VerbError> {
+pub fn run_verb_blocking(world: &mut World, words: &[impl AsRef<str>]) -> Result<Transaction, VerbError> {
     let transaction = describe_verb(world, words)?;
     Ok(world.apply_blocking(&transaction)?.undo)
 }
 
 /// The change that a verb stands for. It may load chunks, and changes only the clipboard.
-pub(crate) fn describe_verb(world: &mut World, words: &[String]) -> Result<Transaction, VerbError> {
-    let (name, rest) = words.split_first().ok_or_else(|| VerbError::Usage("a verb is missing".into()))?;
+pub(crate) fn describe_verb(world: &mut World, words: &[impl AsRef<str>]) -> Result<Transaction, VerbError> {
+    let words: Vec<_> = words.iter().map(AsRef::as_ref).collect();
+    let (&name, rest) = words.split_first().ok_or_else(|| VerbError::Usage("a verb is missing".into()))?;
     let Some((_, arguments, describe)) = VERBS.iter().find(|verb| verb.0 == name) else {
         return Err(VerbError::Usage(if name == "undo" || name == "redo" {
             format!("`{name}` stands alone on its line, and works only within a script")

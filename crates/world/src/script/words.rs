@@ -3,29 +3,14 @@
 use super::VerbError;
 use tilecraft_grid::{CellBox, CellPos};
 
-/// Reads a cell written as `x,y,z`.
-///
-/// # Errors
-/// With a message that says how to write one.
-pub fn parse_cell(text: &str) -> Result<CellPos, String> {
-    let numbers: Option<Vec<i32>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
-    numbers.and_then(|numbers| <[i32; 3]>::try_from(numbers).ok()).map(CellPos::from).ok_or_else(|| {
-        format!(
-            "`{text}` is not a cell: write x,y,z with no spaces, each a whole number from {} to {}",
-            i32::MIN,
-            i32::MAX
-        )
-    })
-}
-
 pub(super) struct Words<'a> {
     verb: &'a str,
     arguments: &'a str,
-    rest: &'a [String],
+    rest: &'a [&'a str],
 }
 
 impl<'a> Words<'a> {
-    pub(super) fn new(verb: &'a str, arguments: &'a str, rest: &'a [String]) -> Self {
+    pub(super) fn new(verb: &'a str, arguments: &'a str, rest: &'a [&'a str]) -> Self {
         Self { verb, arguments, rest }
     }
 
@@ -35,10 +20,7 @@ impl<'a> Words<'a> {
 
     /// The next word, which the usage calls `what`.
     pub(super) fn word(&mut self, what: &str) -> Result<&'a str, VerbError> {
-        self.rest
-            .split_off_first()
-            .map(String::as_str)
-            .ok_or_else(|| self.mistake(format_args!("{what} is missing")))
+        self.rest.split_off_first().copied().ok_or_else(|| self.mistake(format_args!("{what} is missing")))
     }
 
     /// What the next word stands for, among some.
@@ -51,11 +33,11 @@ impl<'a> Words<'a> {
     }
 
     pub(super) fn peek(&self) -> Option<&'a str> {
-        self.rest.first().map(String::as_str)
+        self.rest.first().copied()
     }
 
     pub(super) fn cell(&mut self, what: &str) -> Result<CellPos, VerbError> {
-        parse_cell(self.word(what)?).map_err(|problem| self.mistake(problem))
+        self.word(what)?.parse::<CellPos>().map_err(|problem| self.mistake(problem))
     }
 
     pub(super) fn corners(&mut self) -> Result<CellBox, VerbError> {

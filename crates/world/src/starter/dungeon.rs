@@ -3,7 +3,7 @@
 use super::PREFIX;
 use super::buildings::doorway;
 use super::sculpt::{Colour, Sculpt, rgb};
-use tilecraft_grid::{Collision, Kind, Look, Property, Slot};
+use tilecraft_grid::{Collision, Kind, Look, PropertyValue, Slot};
 
 const WOOD: Colour = rgb(0x8A5A34);
 const DARK_WOOD: Colour = rgb(0x6B4426);
@@ -15,7 +15,7 @@ pub(super) fn kinds() -> Vec<Kind> {
     let kind = |name: &str, slot, collision, tag, properties: &[(&str, &str)]| {
         let mut kind = Kind::new(name, Look::Model(vec![format!("{PREFIX}{name}/0")]));
         kind.properties.extend(
-            properties.iter().map(|&(key, text)| (key.to_owned(), Property::String(text.to_owned()))),
+            properties.iter().map(|&(key, text)| (key.to_owned(), PropertyValue::String(text.to_owned()))),
         );
         kind.with_slot(slot).with_collision(collision).with_tags([tag])
     };

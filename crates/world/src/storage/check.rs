@@ -1,13 +1,11 @@
-//! Finding what is wrong with a world, and rescuing what is not.
+//! Finding what is wrong with a world.
 
-use super::{KINDS_BLOB, SETTINGS_BLOB, StoredKind, USER_MAP_PREFIX, holds_cells};
-use crate::layer::kinds_in;
-use crate::{Settings, TileChunk, World, WorldError, parallel};
-use std::collections::BTreeSet;
+use super::{USER_MAP_PREFIX, holds_cells};
+use crate::{TileChunk, World, WorldError, parallel};
 use tilecraft_codec::chunk::{self, RawChunk};
-use tilecraft_codec::file::{self, Batch, Damage, FileError, FileReader, Place, Source, Storage, WorldFile};
-use tilecraft_codec::{Bytes, ReadError, to_bytes};
-use tilecraft_grid::{Chunk, ChunkKey, Look, Slot};
+use tilecraft_codec::file::{Damage, FileError, FileReader, Place};
+use tilecraft_codec::{Bytes, ReadError};
+use tilecraft_grid::{Chunk, ChunkKey, Look};
 
 /// Chunks read at a time, which bounds the memory that a check takes.
 const BATCH: usize = 1024;
@@ -24,16 +22,6 @@ pub struct Findings {
     pub notes: Vec<String>,
     /// How many chunks are whole.
     pub chunks: u64,
-}
-
-/// What [`World::salvage`] rescued.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Salvaged {
-    /// How many chunks the new file holds.
-    pub chunks: u64,
-    /// What was lost or had to be guessed, in words for the user.
-    pub losses: Vec<String>,
 }
 
 /// Hands `visit` the verified bytes of each chunk of a map, on rayon's threads, and gathers what it
@@ -123,64 +111,4 @@ impl World {
         fits.then_some(())
             .ok_or_else(|| ReadError::invalid(0, "it has cells beyond the range of coordinates"))
     }
-
-    /// Writes all that is whole in a damaged world file to a new one, which opens even if the settings or
-    /// the names of the kinds were lost. `new` is an empty storage, and `reopen` opens it again once it
-    /// has been written.
-    ///
-    /// # Errors
-    /// If `damaged` is no world file, or a storage fails.
-    pub fn salvage(
-        damaged: impl Source + 'static,
-        new: impl Storage + 'static,
-        reopen: impl FnOnce() -> Result<WorldFile, FileError>,
-    ) -> Result<Salvaged, WorldError> {
-        let report = file::salvage(damaged, new)?;
-        let mut losses: Vec<_> = report.damage.iter().map(Damage::to_string).collect();
-        if !report.accounted_for {
-            losses.push("the end of the last save is lost, so other chunks may be missing or be as an earlier save left them".into());
-        }
-        let mut file = reopen()?;
-        let repairs = stand_ins(file.reader(), &mut losses)?;
-        file.commit(&repairs)?;
-        Ok(Salvaged { chunks: report.chunks, losses })
-    }
-}
-
-/// Makes up settings and kind names where a salvaged file has none.
-fn stand_ins(reader: &FileReader, losses: &mut Vec<String>) -> Result<Batch, FileError> {
-    let (mut batch, blobs) = (Batch::new(), reader.blob_names()?);
-    let (mut sizes, mut numbers) = (Vec::new(), BTreeSet::new());
-    for slot in Slot::ALL {
-        let survey = |_, bytes: Bytes| {
-            let size = chunk::size_of(bytes.clone())
-                .ok()
-                .filter(|size| size.volume() <= Settings::MAX_CHUNK_CELLS)?;
-            Some((size, kinds_in(&chunk::decode::<TileChunk>(bytes, size).ok()?)))
-        };
-        for (size, kinds) in each_chunk(reader, slot.name(), survey)? {
-            sizes.push(size);
-            numbers.extend(kinds);
-        }
-    }
-    if !blobs.iter().any(|name| name == SETTINGS_BLOB) {
-        batch.put_blob(
-            SETTINGS_BLOB,
-            to_bytes(&Settings::default().with_chunk_size(sizes.pop().unwrap_or_default()))?,
-        );
-        losses
-            .push("the settings are lost; the cell size is now 1,1,1 and the tileset is the starter".into());
-    }
-    let mut kinds: Vec<StoredKind> = super::read_blob(reader, KINDS_BLOB)?.unwrap_or_default();
-    let unnamed = kinds.len()..numbers.last().map_or(0, |last| last.index() + 1);
-    if !unnamed.is_empty() {
-        losses.push(format!(
-            "the names of {} kind(s) are lost; they are now lost.{} and up",
-            unnamed.len(),
-            unnamed.start
-        ));
-        kinds.extend(unnamed.map(|number| StoredKind::Named(format!("lost.{number}"))));
-        batch.put_blob(KINDS_BLOB, to_bytes(&kinds)?);
-    }
-    Ok(batch)
 }

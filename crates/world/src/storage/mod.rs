@@ -8,15 +8,19 @@ mod open;
 mod path;
 #[cfg(feature = "http")]
 mod remote;
+mod salvage;
 mod save;
 pub(crate) mod savegame;
+mod unsaved;
 mod unused;
 
-pub use check::{Findings, Salvaged};
+pub use check::Findings;
+pub use salvage::Salvaged;
 pub use save::{SaveJob, SaveOutcome, Saved};
 
 pub(crate) use kinds::{Numbering, StoredKind};
 pub(crate) use savegame::SAVEGAME_BLOB;
+pub(crate) use unsaved::{Snapshot, Unsaved};
 
 pub(crate) use savegame::Level;
 

@@ -1,8 +1,8 @@
 //! Saving: a snapshot of what changed is taken at once, and encoded and written on any thread.
 
+use super::Unsaved;
 use super::savegame::{self, EMPTIED, FILLED, Level, SAVEGAME_BLOB};
 use super::{KINDS_BLOB, Numbering, SETTINGS_BLOB, objects};
-use crate::layer::Unsaved;
 use crate::{World, WorldError, parallel};
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -50,14 +50,39 @@ const MOST_REPAINTS: usize = 64;
 pub struct Stream<T = ChunkContent> {
     streamer: Streamer,
     pipeline: Pipeline<T>,
+    link: Link,
+    kinds: Arc<KindTable>,
+}
+
+/// What a stream knows of one world, and begins afresh for another.
+struct Link {
     upkeep: Upkeep,
     /// The world gathers news for as long as this lives.
     watcher: Arc<()>,
     tileset: Arc<KindTable>,
-    kinds: Arc<KindTable>,
     /// Areas that are newly held, and then those of their base chunks that have not arrived.
     new_holds: Vec<CellBox>,
     held_needs: Vec<Need>,
+}
+
+impl Link {
+    /// Does all that costs as much as the world's objects, so that no update has to.
+    fn new<T: Send + 'static>(
+        world: &mut World,
+        streamer: &mut Streamer,
+        pipeline: &mut Pipeline<T>,
+    ) -> Self {
+        let watcher = Arc::new(());
+        world.patches.watch(&watcher);
+        world.placed_index().changed.clear();
+        pipeline.reset();
+        pipeline.painting.brushes(world);
+        streamer.set_cell_size(world.cell_size());
+        streamer.set_reach(world.reach());
+        streamer.reload();
+        let (tileset, new_holds) = (world.tileset().kinds().clone(), streamer.held().collect());
+        Self { upkeep: Upkeep::default(), watcher, tileset, new_holds, held_needs: Vec::new() }
+    }
 }
 
 impl Stream {
@@ -76,31 +101,10 @@ impl<T: Send + 'static> Stream<T> {
         options: StreamOptions,
         finish: impl Fn(ChunkContent) -> T + Send + Sync + 'static,
     ) -> Self {
-        let mut stream = Self {
-            streamer: Streamer::new(world.chunk_size()),
-            pipeline: Pipeline::new(workers, options, Arc::new(finish)),
-            upkeep: Upkeep::default(),
-            watcher: Arc::new(()),
-            tileset: world.tileset().kinds().clone(),
-            kinds: world.kinds.clone(),
-            new_holds: Vec::new(),
-            held_needs: Vec::new(),
-        };
-        stream.attach(world);
-        stream
-    }
-
-    /// Does all that costs as much as the world's objects, so that no update has to.
-    fn attach(&mut self, world: &mut World) {
-        world.patches.watch(&self.watcher);
-        world.placed_index().changed.clear();
-        (self.tileset, self.upkeep) = (world.tileset().kinds().clone(), Upkeep::default());
-        (self.new_holds, self.held_needs) = (self.streamer.held().collect(), Vec::new());
-        self.pipeline.reset();
-        self.pipeline.painting.brushes(world);
-        self.streamer.set_cell_size(world.cell_size());
-        self.streamer.set_reach(world.reach());
-        self.streamer.reload();
+        let mut streamer = Streamer::new(world.chunk_size());
+        let mut pipeline = Pipeline::new(workers, options, Arc::new(finish));
+        let link = Link::new(world, &mut streamer, &mut pipeline);
+        Self { streamer, pipeline, link, kinds: world.kinds.clone() }
     }
 
     /// The call to make once a frame. It waits for nothing but [blocking](Workers::blocking) workers. With
@@ -117,8 +121,10 @@ impl<T: Send + 'static> Stream<T> {
         budget: Budget,
     ) -> Vec<Event<T, WorldError>> {
         assert_eq!(world.chunk_size(), self.streamer.chunk_size(), "a stream keeps its chunk size");
-        if !world.patches.watch(&self.watcher) || !Arc::ptr_eq(&self.tileset, world.tileset().kinds()) {
-            self.attach(world);
+        if !world.patches.watch(&self.link.watcher)
+            || !Arc::ptr_eq(&self.link.tileset, world.tileset().kinds())
+        {
+            self.link = Link::new(world, &mut self.streamer, &mut self.pipeline);
         }
         if self.is_settled(world, viewers) {
             return Vec::new();
@@ -140,14 +146,14 @@ impl<T: Send + 'static> Stream<T> {
         }
         self.pass_on_news(world);
         // Freeing comes first, since loading would take all the time there is.
-        self.upkeep.run(world, &self.streamer, &mut self.pipeline, budget);
+        self.link.upkeep.run(world, &self.streamer, &mut self.pipeline, budget);
         self.streamer.update(&mut Source { world, pipeline: &mut self.pipeline, budget }, viewers, budget)
     }
 
     /// Updates until everything in view has arrived, as for a loading screen or a picture.
     pub fn settle_blocking(&mut self, world: &mut World, viewers: &[Viewer]) -> Vec<Event<T, WorldError>> {
         let mut events = self.update(world, viewers, Budget::UNLIMITED);
-        while !self.is_settled(world, viewers) && !world.editing.awaits_server() {
+        while !self.is_settled(world, viewers) && !world.memory.has_requests() {
             if !self.pipeline.workers.is_blocking() {
                 std::thread::sleep(Duration::from_micros(100));
             }
@@ -166,10 +172,10 @@ impl<T: Send + 'static> Stream<T> {
                 && patches.stale().is_empty())
             && world.placed_index().changed.is_empty()
             && (pipeline.loads.is_idle() && pipeline.painting.len() == 0)
-            && (self.new_holds.is_empty()
-                && self.held_needs.is_empty()
+            && (self.link.new_holds.is_empty()
+                && self.link.held_needs.is_empty()
                 && self.streamer.held().eq(world.memory.held.iter().copied()))
-            && !self.upkeep.is_due(world, &self.streamer)
+            && !self.link.upkeep.is_due(world, &self.streamer)
     }
 
     /// Evaluates again, nearest first, the patches that edits have put out of date.
@@ -228,21 +234,23 @@ impl<T: Send + 'static> Stream<T> {
     fn keep_held(&mut self, world: &mut World) {
         world.memory.held.clear();
         world.memory.held.extend(self.streamer.held());
-        for area in self.new_holds.drain(..) {
+        for area in self.link.new_holds.drain(..) {
             for (index, layer) in world.layers.iter().enumerate() {
-                self.held_needs
+                self.link
+                    .held_needs
                     .extend(layer.ledger().keys_in(world.chunk_size(), area).map(|key| (index, key)));
             }
         }
-        self.held_needs
+        self.link
+            .held_needs
             .retain(|&need| world.layers[need.0].ledger().lacks(need.1) && failure(world, need).is_none());
-        self.pipeline.loads.request(world, &self.held_needs);
+        self.pipeline.loads.request(world, &self.link.held_needs);
     }
 
     /// Keeps an area in view at level 0 wherever the viewers go, and its base chunks of every open map in
     /// memory whatever the cap, until it is [released](Self::release).
     pub fn hold(&mut self, area: CellBox) -> Hold {
-        self.new_holds.push(area);
+        self.link.new_holds.push(area);
         self.streamer.hold(area)
     }
 
@@ -259,7 +267,7 @@ impl<T: Send + 'static> Stream<T> {
     /// Whether `area` is ready, and if not, why.
     pub fn readiness(&self, area: CellBox) -> Readiness {
         let size = self.streamer.chunk_size();
-        let is_coming = self.held_needs.iter().any(|&(_, key)| size.clip(key, area).is_some());
+        let is_coming = self.link.held_needs.iter().any(|&(_, key)| size.clip(key, area).is_some());
         self.streamer.readiness(area).max(if is_coming { Readiness::Waiting } else { Readiness::Ready })
     }
 
@@ -280,14 +288,14 @@ impl<T: Send + 'static> Stream<T> {
             let around = patch.columns(world.patches.size).grown(1).cells();
             around.into_iter().for_each(|cells| self.streamer.reload_in(cells));
         }
-        self.new_holds.extend(self.streamer.held());
+        self.link.new_holds.extend(self.streamer.held());
         self.streamer.retry_failed();
     }
 
     /// Why the last spill to the scratch store failed, if it did. Nothing is lost: the chunks stay in memory,
     /// over the cap.
     pub fn scratch_error(&self) -> Option<&WorldError> {
-        self.upkeep.scratch_error.as_ref()
+        self.link.upkeep.scratch_error.as_ref()
     }
 
     /// Makes the next update ask every custom [`Area`](tilecraft_stream::Area) again.

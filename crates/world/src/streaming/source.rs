@@ -163,7 +163,7 @@ impl<T: Send + 'static> Source<'_, T> {
             overlay,
             objects,
         };
-        if recipe.base.is_empty() && recipe.overlay.placements(key).is_empty() && recipe.objects.is_empty() {
+        if recipe.base.is_empty() && recipe.overlay.changes(key).is_empty() && recipe.objects.is_empty() {
             return Poll::Ready(Ok(None));
         }
         let finish = pipeline.finish.clone();

@@ -6,7 +6,9 @@ use crate::{Model, World, starter};
 use std::sync::Arc;
 use tilecraft_codec::Bytes;
 use tilecraft_grid::{Look, Material, Texture, Tile};
-use tilecraft_stream::asset::{AssetError, AssetEvent, AssetPath, AssetSource, Cause, Loader, Progress};
+use tilecraft_stream::asset::{
+    AssetError, AssetEvent, AssetPath, AssetSource, DecodeError, Loader, Progress,
+};
 use tilecraft_stream::{Budget, Workers};
 
 /// Of a face whose texture failed.
@@ -25,12 +27,12 @@ pub enum Asset {
 /// Turns a file's path and bytes into an [`Asset`], and reads any files that it names from the source.
 /// `tilecraft_formats::asset_decoder` makes one for glTF, PNG and JPEG.
 pub trait DecodeAsset:
-    Fn(&AssetPath, Bytes, &dyn AssetSource) -> Result<Asset, Cause> + Send + Sync + 'static
+    Fn(&AssetPath, Bytes, &dyn AssetSource) -> Result<Asset, DecodeError> + Send + Sync + 'static
 {
 }
 
 impl<F> DecodeAsset for F where
-    F: Fn(&AssetPath, Bytes, &dyn AssetSource) -> Result<Asset, Cause> + Send + Sync + 'static
+    F: Fn(&AssetPath, Bytes, &dyn AssetSource) -> Result<Asset, DecodeError> + Send + Sync + 'static
 {
 }
 
@@ -50,7 +52,7 @@ impl TextureSource {
 impl Art {
     /// Fails unless the file suits every use that is made of it.
     fn check(&self, path: &AssetPath, asset: &Asset) -> Result<(), String> {
-        let mut models = self.models.values().flatten().filter(|placement| placement.file == *path);
+        let mut models = self.models.values().flatten().filter(|model_file| model_file.file == *path);
         let mut textures = self.textures.values().filter(|texture| texture.file.0 == *path);
         match asset {
             Asset::Model(_) if textures.next().is_some() => {
@@ -59,7 +61,7 @@ impl Art {
             Asset::Texture(_) if models.next().is_some() => {
                 Err("it is an image, and is used as a model".into())
             }
-            Asset::Model(model) => models.try_for_each(|placement| placement.check(model)),
+            Asset::Model(model) => models.try_for_each(|model_file| model_file.check(model)),
             Asset::Texture(image) => textures.try_for_each(|texture| texture.cut_from(image).map(drop)),
         }
     }
@@ -177,8 +179,8 @@ impl World {
                 match self.tileset().art.models.get(name) {
                     None => starter::model(name),
                     Some(None) => Some(Model::default()),
-                    Some(Some(placement)) => match self.asset(&placement.file)? {
-                        Asset::Model(file) => Some(placement.apply(file)),
+                    Some(Some(model_file)) => match self.asset(&model_file.file)? {
+                        Asset::Model(file) => Some(model_file.apply(file)),
                         Asset::Texture(_) => None,
                     },
                 }

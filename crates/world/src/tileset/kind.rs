@@ -3,7 +3,7 @@
 use super::Tileset;
 use super::block::BlockSource;
 use super::document::{Mistake, offer};
-use super::placement::Placement;
+use super::model_file::ModelFile;
 use super::source::check_name;
 use super::values::{
     Coat, Colour, CornersSource, Factors, File, FromText, Plain, Short, Sides, TextureSource, Turn, Vector,
@@ -211,7 +211,7 @@ impl KindSource {
 
     fn models(&self, name: &str, tileset: &mut Tileset) -> Result<Look, Mistake> {
         let place = |Short(model): &Short<ModelSource>| {
-            Some(Placement {
+            Some(ModelFile {
                 file: model.file.0.clone(),
                 hide: model.hide.clone().or_else(|| self.hide.clone()).unwrap_or_default(),
                 turn: model.turn.or(self.turn).map_or(0, |turn| turn.0),
@@ -220,14 +220,14 @@ impl KindSource {
                 cell_size: tileset.cell_size,
             })
         };
-        let mut placements: Vec<_> =
+        let mut model_files: Vec<_> =
             self.model.iter().chain(self.models.iter().flatten()).map(place).collect();
-        placements.extend(self.invisible.then_some(None));
-        if !(1..=usize::from(Tile::APPEARANCES)).contains(&placements.len()) {
+        model_files.extend(self.invisible.then_some(None));
+        if !(1..=usize::from(Tile::APPEARANCES)).contains(&model_files.len()) {
             return Err(Mistake::at("models", format!("give from 1 to {} models", Tile::APPEARANCES)));
         }
-        let names: Vec<_> = (0..placements.len()).map(|appearance| format!("{name}/{appearance}")).collect();
-        Arc::make_mut(&mut tileset.art).models.extend(names.iter().cloned().zip(placements));
+        let names: Vec<_> = (0..model_files.len()).map(|appearance| format!("{name}/{appearance}")).collect();
+        Arc::make_mut(&mut tileset.art).models.extend(names.iter().cloned().zip(model_files));
         Ok(Look::Model(names))
     }
 }

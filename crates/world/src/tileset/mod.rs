@@ -4,13 +4,13 @@ mod assets;
 mod block;
 mod document;
 mod kind;
+mod model_file;
 mod pack;
-mod placement;
 mod source;
 mod values;
 
 pub use assets::{Asset, DecodeAsset};
-pub use placement::Placement;
+pub use model_file::ModelFile;
 
 pub(crate) use assets::Assets;
 pub(crate) use pack::packed;
@@ -56,7 +56,7 @@ pub struct Tileset {
 #[derive(Clone, Debug, Default)]
 struct Art {
     /// By the name in a kind's look. An invisible kind has `None`.
-    models: BTreeMap<String, Option<Placement>>,
+    models: BTreeMap<String, Option<ModelFile>>,
     textures: BTreeMap<MaterialId, values::TextureSource>,
 }
 
@@ -179,13 +179,13 @@ impl Tileset {
 
     /// The file behind a name in a [`Look::Model`](tilecraft_grid::Look::Model), and how it lies in its
     /// cell, for an engine that loads models itself. Starter models and invisible kinds have none.
-    pub fn placement(&self, model: &str) -> Option<&Placement> {
+    pub fn model_file(&self, model: &str) -> Option<&ModelFile> {
         self.art.models.get(model)?.as_ref()
     }
 
     /// Every model and image that it names, sorted. A model may name further files.
     pub fn asset_paths(&self) -> Vec<AssetPath> {
-        let models = self.art.models.values().flatten().map(Placement::file);
+        let models = self.art.models.values().flatten().map(ModelFile::file);
         let textures = self.art.textures.values().map(|texture| &texture.file.0);
         models.chain(textures).cloned().collect::<BTreeSet<_>>().into_iter().collect()
     }

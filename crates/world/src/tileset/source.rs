@@ -9,7 +9,7 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use tilecraft_brush::{Rules, Style, StyleError};
-use tilecraft_grid::{Kind, KindTable, Look, Property};
+use tilecraft_grid::{Kind, KindTable, Look, PropertyValue};
 use tilecraft_morsels::{ObjectType, PropertyDef, PropertyKind, Value};
 
 #[derive(Deserialize)]
@@ -155,10 +155,10 @@ impl ObjectSource {
         };
         let values = self.properties.into_iter().map(|(key, Plain(default))| {
             let default = match default {
-                Property::Bool(value) => Value::Bool(value),
-                Property::Integer(value) => Value::Integer(value),
-                Property::Float(value) => Value::Float(value),
-                Property::String(value) => Value::String(value.into()),
+                PropertyValue::Bool(value) => Value::Bool(value),
+                PropertyValue::Integer(value) => Value::Integer(value),
+                PropertyValue::Float(value) => Value::Float(value),
+                PropertyValue::String(value) => Value::String(value.into()),
                 _ => unreachable!("a tileset's properties are of these four types"),
             };
             ("properties", PropertyDef::with_default(key, default))

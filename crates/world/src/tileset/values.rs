@@ -5,7 +5,7 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use std::fmt;
 use std::marker::PhantomData;
-use tilecraft_grid::{Corners, Property};
+use tilecraft_grid::{Corners, PropertyValue};
 use tilecraft_stream::asset::{AssetPath, PathError};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -206,17 +206,17 @@ impl FromText for Coat {
 /// One of the game's own values.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "toml::Value")]
-pub(super) struct Plain(pub(super) Property);
+pub(super) struct Plain(pub(super) PropertyValue);
 
 impl TryFrom<toml::Value> for Plain {
     type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
         Ok(Self(match value {
-            toml::Value::Boolean(value) => Property::Bool(value),
-            toml::Value::Integer(value) => Property::Integer(value),
-            toml::Value::Float(value) => Property::Float(value),
-            toml::Value::String(value) => Property::String(value),
+            toml::Value::Boolean(value) => PropertyValue::Bool(value),
+            toml::Value::Integer(value) => PropertyValue::Integer(value),
+            toml::Value::Float(value) => PropertyValue::Float(value),
+            toml::Value::String(value) => PropertyValue::String(value),
             other => {
                 return Err(format!(
                     "a property is a boolean, a number or a string, and not of type {}",

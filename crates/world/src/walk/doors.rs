@@ -4,7 +4,7 @@ use super::Facing;
 use super::tiles::{Found, Tiles};
 use crate::{Transaction, World, WorldError};
 use tilecraft_brush::Rect;
-use tilecraft_grid::{CellBox, CellPos, Property, Slot, Tile};
+use tilecraft_grid::{CellBox, CellPos, PropertyValue, Slot, Tile};
 
 /// A tile whose kind has the property `opens_to` or `closes_to`, which names another kind. A door's state
 /// is which of the two is in the world.
@@ -23,7 +23,7 @@ pub struct Door {
 
 fn text<'a>(world: &'a World, tile: Tile, property: &str) -> Option<&'a str> {
     match world.kinds().get(tile.kind())?.properties.get(property)? {
-        Property::String(text) => Some(text),
+        PropertyValue::String(text) => Some(text),
         _ => None,
     }
 }

@@ -151,7 +151,7 @@ fn a_footprint_and_a_bend_land_where_their_cells_do() {
         Some(CellBox::new([14, 0, 0], [15, 0, 2]))
     );
     let copy = world.brushes().brush("track.2").unwrap().id();
-    let edges = world.brushes().edges_in(tilecraft::brush::Rect::at([10, 0].into()));
+    let edges = world.brushes().edges_in(tilecraft::brush::Rect::single([10, 0].into()));
     assert_eq!(edges.iter().map(|edge| edge.brush()).collect::<Vec<_>>(), [copy]);
 }
 

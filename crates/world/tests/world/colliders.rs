@@ -62,7 +62,7 @@ fn a_road_holds_all_the_way_up_a_ramp_and_over_a_bridge() {
     fill(&mut world, [-5, -4, 0], [5, 0, 40], "grass");
     fill(&mut world, [-5, 1, 28], [5, 2, 40], "grass");
     fill(&mut world, [-5, -3, 10], [5, 0, 14], "water");
-    world.edit_brushes(|edit| edit.add_path("main", "road", &[[0, 1].into(), [0, 39].into()])).unwrap();
+    world.edit_brushes(|edit| edit.add_path("main", "road", &[[0, 1], [0, 39]])).unwrap();
     let (mut kinds, mut last) = (std::collections::BTreeSet::new(), 1.0);
     for z in (20..390).map(|tenths| f64::from(tenths) / 10.0) {
         let hit = world.raycast([0.5, 50.0, z], DOWN, 100.0).unwrap().unwrap();

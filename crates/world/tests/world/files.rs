@@ -108,7 +108,7 @@ fn what_a_program_does_not_know_survives_it() {
 
     let (mut ignorant, copy) = (saved.open(), saved.folder.path().join("copy.tcw"));
     script::run_blocking(&mut ignorant, "fill 0,0,0 9,0,9 grass").unwrap();
-    ignorant.edit_brushes(|edit| edit.pin([0, 0, 0].into(), Slot::Body, None)).unwrap();
+    ignorant.edit_brushes(|edit| edit.pin([0, 0, 0], Slot::Body, None)).unwrap();
     ignorant.save().unwrap();
     ignorant.compact(Some(Mode::Small)).unwrap();
     ignorant.save_as(&copy, IfExists::Refuse).unwrap();

@@ -94,10 +94,10 @@ fn a_drag_of_a_hundred_moves_is_one_step_of_the_size_of_one_move() {
         let (mut world, mut history) = (small_world(), History::new());
         script::run_blocking(&mut world, "fill 0,0,0 30,0,9 grass\npath main road 1,1 9,1").unwrap();
         let before = tiles(&mut world, View::Composed);
-        let node = world.brush_edit().node_at("main", [9, 1].into()).unwrap();
+        let node = world.brush_edit().node_at("main", [9, 1]).unwrap();
         history.begin("Move node");
         for x in columns {
-            let applied = world.edit_brushes(|edit| edit.move_node(node, [x, 5].into())).unwrap();
+            let applied = world.edit_brushes(|edit| edit.move_node(node, [x, 5])).unwrap();
             history.record(&mut world, "", applied).unwrap();
         }
         history.end(&mut world).unwrap();

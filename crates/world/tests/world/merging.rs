@@ -265,7 +265,7 @@ fn meddle(world: &mut World, (what, a, b): (u8, u64, u64)) {
         _ => String::new(),
     };
     let _ = script::run_blocking(world, &line);
-    let node = world.brush_edit().node_at(name, node.parse().unwrap());
+    let node = world.brush_edit().node_at(name, node.parse::<tilecraft::brush::Point>().unwrap());
     let _ = world.edit_brushes(|edit| if what == 5 { edit.delete_node(node?) } else { Ok(()) });
     let (mut edit, own, other) = (world.object_edit(), id(a + 1), id(b + 1));
     let mut holder = edit.object(own).map_or(object("box", "", []), |own| own.data().clone());

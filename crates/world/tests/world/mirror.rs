@@ -82,7 +82,7 @@ fn edit(world: &mut World, step: &Step) -> Result<(), WorldError> {
         }
         Step::Road(a, b) => world.edit_brushes(|edit| {
             let _ = edit.remove("road");
-            edit.add_path("road", "road", &[a.into(), b.into()])
+            edit.add_path("road", "road", &[a, b])
         }),
         _ => return Ok(()),
     }

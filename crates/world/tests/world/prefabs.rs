@@ -59,7 +59,7 @@ fn a_placement_looks_like_a_paste_before_and_after_it_is_unpacked() {
     for turn in Orientation::all().filter(|turn| turn.apply([0, 1, 0]) == [0, 1, 0]) {
         let (mut placed, mut pasted) = (with_hut(), World::new());
         paste(&mut pasted, &original.copy(hut_area()).unwrap(), Paste::at([-2, -1, 6]).turned(turn));
-        placed.edit_brushes(|edit| edit.place("one", "hut", [-2, -1, 6].into(), turn)).unwrap();
+        placed.edit_brushes(|edit| edit.place("one", "hut", [-2, -1, 6], turn)).unwrap();
         assert_eq!(seen(&mut placed), seen(&mut pasted), "{turn}");
         assert_eq!(tiles(&mut placed, View::Base), [""; 0]);
         let chest = chests(&placed)[0].id;

@@ -106,7 +106,7 @@ impl Random {
             (2, Some(node)) => edit.delete_node(node),
             (3, _) => edit.set_area(&wood, "forest", &Shape::circle(self.point().column, 4)).map(drop),
             (4, _) => edit.remove(if self.below(2) == 0 { &road } else { &wood }),
-            (5, _) => edit.pin([self.below(4) as i32, 0, 0].into(), Slot::Body, Some(stone)),
+            (5, _) => edit.pin([self.below(4) as i32, 0, 0], Slot::Body, Some(stone)),
             _ => edit.add_path(&road, "road", &[self.point(), self.point()]).map(drop),
         };
         described.map_or_else(|_| Transaction::new(), |()| edit.finish().into())

@@ -31,7 +31,7 @@ fn mixed_edit(world: &mut World) -> Transaction {
     }
     let sand = world.tile("sand").unwrap().turned(Orientation::MIRROR_X).with_appearance(3);
     let mut edit = world.brush_edit();
-    edit.add_path("main", "road", &[[0, 0].into(), [9, 0].into()]).unwrap();
+    edit.add_path("main", "road", &[[0, 0], [9, 0]]).unwrap();
     Transaction::from(edit.finish())
         .fill(Slot::Body, CellBox::new([-9, -9, -9], [9, -1, 9]), world.tile("stone").unwrap())
         .erase_tiles(CellBox::new([0, i32::MIN, 0], [1, i32::MAX, 1]))

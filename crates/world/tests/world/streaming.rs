@@ -79,7 +79,7 @@ fn tiles_that_appear_in_empty_space_enter_the_view() {
     let (mut host, viewer) = (Host::of_tiles(&mut world), Viewer::sphere([0.0; 3], 50.0));
     assert_eq!(host.look(&mut world, viewer.clone()), []);
     let stone = world.tile("stone").unwrap();
-    let undo = world.edit_brushes(|edit| edit.pin([-1, 20, 0].into(), Slot::Body, Some(stone))).unwrap().undo;
+    let undo = world.edit_brushes(|edit| edit.pin([-1, 20, 0], Slot::Body, Some(stone))).unwrap().undo;
     fill(&mut world, [40, 0, 0], [40, 0, 0], "sand");
     assert_eq!(host.look(&mut world, viewer.clone()), [ChunkKey::new(5, 0, 0), ChunkKey::new(-1, 2, 0)]);
     world.apply(&undo).unwrap();

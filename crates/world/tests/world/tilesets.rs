@@ -168,6 +168,6 @@ fn a_tileset_defines_blocks_and_object_types() {
     let tree = world.tile("tree.oak").unwrap().with_appearance(2).with_orientation(Orientation::turn_y(1));
     assert_eq!((block.tiles()[3].0.to_array(), block.tiles()[3].1), ([1, 1, 0], tree));
     let spawn = world.objects().object_type("spawn").unwrap();
-    assert_eq!(spawn.property("team").unwrap().default(), Some(&morsels::Value::Integer(2)));
+    assert_eq!(spawn.property("team").unwrap().default_value(), Some(&morsels::Value::Integer(2)));
     assert!(spawn.property("x").is_some() && spawn.property("target").is_some());
 }

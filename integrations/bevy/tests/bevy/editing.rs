@@ -39,11 +39,7 @@ fn a_rerouted_road_looks_as_if_it_had_been_laid_there() {
         let woods = tilecraft::brush::Shape::circle([8, 8], 7);
         world
             .edit_brushes(|edit| {
-                edit.set_area("woods", "forest", &woods).and(edit.add_path(
-                    "main",
-                    "road",
-                    &[[1, 2].into(), end.into()],
-                ))
+                edit.set_area("woods", "forest", &woods).and(edit.add_path("main", "road", &[[1, 2], end]))
             })
             .unwrap();
         TileWorld::new(world)
@@ -62,7 +58,7 @@ fn a_rerouted_road_looks_as_if_it_had_been_laid_there() {
     let expected = look(game.show(lay([12, 13])));
     let before = look(game.show(lay([12, 2])));
     let drag = |world: &mut tilecraft::World| {
-        world.edit_brushes(|edit| edit.move_node(edit.node_at("main", [12, 2].into())?, [12, 13].into()))
+        world.edit_brushes(|edit| edit.move_node(edit.node_at("main", [12, 2])?, [12, 13]))
     };
     game.tiles().edit("Drag", drag).unwrap();
     assert!(look(&mut game) == expected && expected != before);

@@ -21,7 +21,7 @@ fn crossing() -> tilecraft::World {
     fill(&mut world, [0, -6, 0], [35, 0, 8], "grass");
     fill(&mut world, [10, 1, 0], [35, 1, 8], "grass");
     world.apply(&Transaction::new().erase(Slot::Body, CellBox::new([20, -5, 0], [23, 1, 8]))).unwrap();
-    world.edit_brushes(|edit| edit.add_path("main", "road", &[[1, 4].into(), [34, 4].into()])).unwrap();
+    world.edit_brushes(|edit| edit.add_path("main", "road", &[[1, 4], [34, 4]])).unwrap();
     world
 }
 

@@ -21,7 +21,7 @@ use tilecraft::{CellBox, CellPos, ChunkKey, ComposedChunk, View, World, WorldErr
 const FAR: i64 = 1 << 14;
 
 /// How tiles that are models become nodes. Cubes are one mesh for each chunk in every layout.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Layout {
     /// A plain node for each tile, and one mesh for all that look alike. Every reader takes this.
@@ -118,7 +118,7 @@ pub fn write_blocking<S: Read + Write + Seek>(
     options: &ExportOptions,
     scratch: impl FnMut() -> io::Result<S>,
     out: &mut dyn Write,
-    mut progress: impl FnMut(u64, u64),
+    progress: impl FnMut(u64, u64),
 ) -> Result<Exported, ExportError> {
     let _span = tracing::debug_span!("export glTF").entered();
     let mut exporter = Exporter {
@@ -137,7 +137,7 @@ pub fn write_blocking<S: Read + Write + Seek>(
     };
     // A slab waits for the next, whose cubes may hide some of its faces.
     let (size, mut window, mut waiting) = (world.chunk_size(), Window::new(), Vec::<ChunkKey>::new());
-    world.scan_chunks_blocking(options.area, View::Composed, |world, chunks, (done, total)| {
+    world.scan_chunks_blocking(options.area, View::Composed, progress, |world, chunks| {
         let cut = |(key, chunk): &(ChunkKey, ComposedChunk)| {
             Some((*key, chunk.cut_to(size.clip(*key, options.area)?)))
         };
@@ -149,7 +149,6 @@ pub fn write_blocking<S: Read + Write + Seek>(
             window.retain(|key, _| key.z >= newest);
         }
         waiting = keys;
-        progress(done, total);
         Ok::<_, ExportError>(())
     })?;
     exporter.slab(world, &window, &waiting)?;
@@ -200,7 +199,7 @@ impl<S: Read + Write + Seek> Exporter<S> {
             let (transform, object) = (placed.transform, &placed.object);
             let defaults =
                 world.objects().object_type(object.type_name()).into_iter().flat_map(|own| own.properties());
-            let defaults = defaults.filter_map(|property| Some((property.name(), property.default()?)));
+            let defaults = defaults.filter_map(|property| Some((property.name(), property.default_value()?)));
             let is_transform = |name: &str| {
                 matches!(name, "x" | "y" | "z") || name.starts_with("rotation.") || name.starts_with("scale.")
             };

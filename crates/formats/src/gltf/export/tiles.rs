@@ -6,7 +6,7 @@ use super::{ExportError, Exporter, Layout};
 use glam::{Mat3, Quat};
 use serde_json::{Map, Value, json};
 use std::io::{Read, Seek, Write};
-use tilecraft::grid::{Kind, Property};
+use tilecraft::grid::{Kind, PropertyValue};
 use tilecraft::stream::Batch;
 use tilecraft::{ComposedChunk, Orientation, Tile, World};
 
@@ -57,11 +57,11 @@ fn shape_of(batch: &Batch) -> Shape {
 }
 
 fn extras(kind: &Kind) -> Option<Value> {
-    let value = |property: &Property| match property {
-        Property::Bool(value) => json!(value),
-        Property::Integer(value) => json!(value),
-        Property::Float(value) => json!(value),
-        Property::String(value) => json!(value),
+    let value = |property: &PropertyValue| match property {
+        PropertyValue::Bool(value) => json!(value),
+        PropertyValue::Integer(value) => json!(value),
+        PropertyValue::Float(value) => json!(value),
+        PropertyValue::String(value) => json!(value),
         _ => Value::Null,
     };
     let properties: Map<_, _> =

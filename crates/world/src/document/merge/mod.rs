@@ -24,7 +24,7 @@ const THEIRS: usize = 1;
 const BASE: usize = 2;
 
 /// One of the two worlds of a merge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     /// The one that is merged into.
     Ours,

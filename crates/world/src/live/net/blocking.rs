@@ -59,10 +59,10 @@ impl Client {
     ///
     /// # Errors
     /// If the verb fails, or as for [`blocking`](Self::blocking).
-    pub fn apply_verb_blocking(&mut self, words: &[String]) -> Result<EditId, LiveError> {
+    pub fn apply_verb_blocking(&mut self, words: &[impl AsRef<str>]) -> Result<EditId, LiveError> {
         self.blocking(|replica| {
             let transaction = script::describe_verb(replica.world_mut(), words)?;
-            replica.apply(&words[0], &transaction)
+            replica.apply(words[0].as_ref(), &transaction)
         })
     }
 

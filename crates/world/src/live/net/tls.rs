@@ -15,10 +15,6 @@ pub(super) struct Tls {
 
 impl Tls {
     /// Reads the system's certificates, or those that `SSL_CERT_FILE` names.
-    #[allow(
-        deprecated,
-        reason = "ring is the provider that `https` uses too, and it builds with only a C compiler"
-    )]
     pub(super) fn open(host: &str) -> Result<Self, LiveError> {
         let unusable = |error: &dyn std::fmt::Display| LiveError::Unusable(format!("TLS to {host}: {error}"));
         let mut roots = RootCertStore::empty();

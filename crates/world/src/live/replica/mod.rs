@@ -117,7 +117,7 @@ impl Replica {
         let mut world = World::with_settings(welcome.settings.clone(), tileset)?;
         // The hub's randomness serves where there is none, as in a browser.
         world.set_id_source(SeededIds::new(welcome.session));
-        world.editing.wanted = Some(Chunks::new());
+        world.memory.requests = Some(Chunks::new());
         let mut replica = Self {
             state: world.editing.states.now,
             world,
@@ -189,7 +189,7 @@ impl Replica {
 
     /// Whether chunks that it has asked for are still to come.
     pub fn is_loading(&self) -> bool {
-        !self.wanted.is_empty() || !self.asked.is_empty() || self.world.editing.awaits_server()
+        !self.wanted.is_empty() || !self.asked.is_empty() || self.world.memory.has_requests()
     }
 
     /// Sets what the others see of this client. Of several calls between two messages, the last counts.
@@ -263,7 +263,7 @@ impl Replica {
     }
 
     fn next_fetch(&mut self) -> Option<ToHub> {
-        let wished = self.world.editing.wanted.as_mut().map(std::mem::take).unwrap_or_default();
+        let wished = self.world.memory.requests.as_mut().map(std::mem::take).unwrap_or_default();
         self.wanted
             .extend(wished.into_iter().filter(|&(layer, key)| self.world.layers[layer].ledger().lacks(key)));
         let new = std::iter::from_fn(|| self.wanted.pop_first()).filter(|&chunk| self.asked.insert(chunk));

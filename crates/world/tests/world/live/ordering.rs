@@ -71,7 +71,7 @@ fn two_people_drag_different_corners_of_one_road() {
     room.verb(1, "move-node main 9,9 15,9");
     room.agreed();
     let edit = room[0].world_mut().brush_edit();
-    assert!(edit.node_at("main", [1, 4].into()).is_ok() && edit.node_at("main", [15, 9].into()).is_ok());
+    assert!(edit.node_at("main", [1, 4]).is_ok() && edit.node_at("main", [15, 9]).is_ok());
 }
 
 #[test]

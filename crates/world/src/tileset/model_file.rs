@@ -10,7 +10,7 @@ const MAX_REACH: f32 = 4096.0;
 
 /// The file behind one appearance of a kind, and how its model lies in the cell.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Placement {
+pub struct ModelFile {
     pub(super) file: AssetPath,
     pub(super) hide: Vec<String>,
     pub(super) scale: [f32; 3],
@@ -19,7 +19,7 @@ pub struct Placement {
     pub(super) offset: [f32; 3],
 }
 
-impl Placement {
+impl ModelFile {
     /// From the tileset's folder.
     pub fn file(&self) -> &AssetPath {
         &self.file

@@ -1,0 +1,45 @@
+//! `tilecraft edit`, as the client of a live server.
+
+use super::serve::given_token;
+use crate::WrongUsage;
+use anyhow::{Context, Result};
+use std::path::Path;
+use tilecraft::live::{Joining, LiveError};
+use tilecraft::script::VerbError;
+
+pub(super) fn url(world: &Path) -> Option<&str> {
+    world.to_str().filter(|text| text.starts_with("ws://") || text.starts_with("wss://"))
+}
+
+/// Runs a script, given as its name and its text, or else a verb.
+pub(super) fn edit(
+    url: &str,
+    token: Option<&str>,
+    clipboard: Option<&Path>,
+    script: Option<(String, String)>,
+    verb: &[String],
+) -> Result<()> {
+    let joining = Joining::open(url, given_token(token)?).map_err(|error| match error {
+        LiveError::Unusable(problem) => WrongUsage(problem).into(),
+        other => anyhow::Error::from(other),
+    });
+    let mut client = joining?.finish_blocking()?;
+    let kept = crate::clipboard::Kept::read(clipboard, client.world_mut())?;
+    let edit = match &script {
+        Some((name, text)) => {
+            client.apply_script_blocking(text).with_context(|| format!("nothing was saved: {name}"))?
+        }
+        None => match client.apply_verb_blocking(verb) {
+            Err(LiveError::Verb(VerbError::Usage(problem))) => return Err(WrongUsage(problem).into()),
+            result => result?,
+        },
+    };
+    // What was cut must be safe before it leaves the world.
+    kept.write(client.world(), script.is_none())?;
+    match client.confirm_blocking(edit) {
+        Err(error) if client.pending_edits() > 0 => {
+            Err(error).context("the edit may or may not have been saved")
+        }
+        outcome => Ok(outcome?),
+    }
+}
