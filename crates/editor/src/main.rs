@@ -1,1 +1,34 @@
-fn main(){}
+//! The Tilecraft level editor, for the desktop and the browser. `docs/editor.md` is its tour.
+//!
+//! It is in three layers. [`editor`] and the [`tools`] change a [`document`] and need no window. [`session`]
+//! opens and saves documents through the [`host`]. [`ui`] and [`app`] show both, with egui.
+
+mod aim;
+mod app;
+mod clipboard;
+mod document;
+mod editor;
+mod ground;
+mod handles;
+mod host;
+mod layers;
+mod maps;
+mod marks;
+mod notices;
+mod objects;
+mod play;
+mod preview;
+mod rig;
+mod selection;
+mod session;
+mod shown;
+mod space;
+mod swatch;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod ui;
+
+fn main() -> std::process::ExitCode {
+    host::start()
+}

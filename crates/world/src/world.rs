@@ -16,7 +16,7 @@ use tilecraft_morsels::{IdSource, Object, ObjectId, ObjectType, SeededIds, Snaps
 
 /// Maps of cells with one chunk size, and objects. See the [crate's front page](crate).
 pub struct World {
-    settings: Settings,
+    pub(crate) settings: Settings,
     tileset: Tileset,
     /// The tileset's kinds, then the world's own and its placeholders.
     pub(crate) kinds: Arc<KindTable>,

@@ -26,7 +26,7 @@ fn world_of(fragment: Fragment) -> World {
 }
 
 fn export(world: &mut World) -> Result<Exported, ExportError> {
-    kogama::from_world_blocking(world, tilecraft::CellBox::EVERYWHERE, |_, _| {})
+    kogama::from_world_blocking(world, CellBox::EVERYWHERE, |_, _| {})
 }
 
 /// Every material, many shapes, a long row and the ends of 16 bits.
@@ -121,7 +121,7 @@ fn more_than_256_materials_are_refused() {
 fn an_export_keeps_to_its_box() {
     let row = |xs: std::ops::Range<i32>| Model::from_cubes(xs.map(|x| ([x, 0, 0].into(), Cube::plain(7))));
     let mut world = world_of(kogama::to_fragment(&row(-50..50), Default::default(), |_, _| {}).unwrap());
-    let area = tilecraft::CellBox::new([-3, -9, -9], [40, 9, 9]);
+    let area = CellBox::new([-3, -9, -9], [40, 9, 9]);
     let exported = kogama::from_world_blocking(&mut world, area, |_, _| {}).unwrap();
     assert_eq!((exported.model, exported.notes), (row(-3..41), vec![]));
 }

@@ -286,7 +286,7 @@ impl Resident {
 /// The mesh of a placed object, its cell, and the transform from the one to the other's low corner.
 fn object(world: &World, placed: &Placed) -> Option<(MeshKey, IVec3, Affine3A)> {
     let (object, at) = (&placed.object, &placed.transform);
-    let default = || world.objects().object_type(object.type_name())?.property("kind")?.default();
+    let default = || world.objects().object_type(object.type_name())?.property("kind")?.default_value();
     let kind = match object.value("kind").or_else(default) {
         Some(Value::String(name)) => world.kinds().find(name),
         _ => None,

@@ -72,6 +72,14 @@ impl World {
         Ok(cells.change_objects(edit.finish()))
     }
 
+    /// What is wrong with the brushes, as far as is known without any work: malformed objects first, then by
+    /// place whatever could not be built where chunks were last composed or streamed.
+    pub fn known_diagnostics(&self) -> Vec<Diagnostic> {
+        let mut found: Vec<_> = self.patches.overlays().flat_map(|overlay| overlay.diagnostics()).collect();
+        found.sort_by_key(|diagnostic| diagnostic.at);
+        self.brushes.diagnostics().into_iter().chain(found.into_iter().cloned()).collect()
+    }
+
     /// Everything that is wrong with the brushes: malformed objects first, then by Z whatever cannot be
     /// built. What this loads, it frees again.
     ///

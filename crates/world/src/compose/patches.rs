@@ -68,6 +68,11 @@ impl Patches {
         was
     }
 
+    /// The latest evaluation of each patch.
+    pub(crate) fn overlays(&self) -> impl Iterator<Item = &Overlay> {
+        self.patches.values().filter_map(|patch| patch.overlay.as_deref())
+    }
+
     pub(crate) fn is_watched(&self) -> bool {
         self.watcher.strong_count() > 0
     }

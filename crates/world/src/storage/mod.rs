@@ -1,6 +1,7 @@
 //! A world in a file. `docs/worlds.md` specifies the maps and blobs.
 
 mod check;
+mod fork;
 mod kinds;
 pub(crate) mod objects;
 mod open;
@@ -49,6 +50,8 @@ pub(crate) struct Storage {
     pub(crate) numbering: Arc<Numbering>,
     /// The objects that differ from the file, deleted ones too, each with the number of its last edit.
     pub(crate) unsaved_objects: FxHashMap<ObjectId, u64>,
+    /// The objects of the last save.
+    saved_objects: tilecraft_morsels::Snapshot,
     mode: Mode,
     /// Blobs that every save writes, or with `None` deletes, in the same commit as the edits.
     pub(crate) attached: std::collections::BTreeMap<&'static str, Option<tilecraft_codec::Bytes>>,
@@ -57,6 +60,13 @@ pub(crate) struct Storage {
 }
 
 impl Storage {
+    /// Becomes the writer in place of `other`, which reads the same save.
+    fn take_file_of(&mut self, other: &mut Self) {
+        (self.writer, self.mode) = (other.writer.take(), other.mode);
+        #[cfg(feature = "fs")]
+        std::mem::swap(&mut self.home, &mut other.home);
+    }
+
     pub(crate) fn origins(&self) -> Origins {
         let file = self.reader.clone().map(|reader| Stored { reader, numbering: self.numbering.clone() });
         Origins { file, level: self.level.clone() }

@@ -51,7 +51,9 @@ impl World {
             Arc::new(Numbering::read(read_blob(&reader, KINDS_BLOB)?.unwrap_or_default(), &mut kinds)?);
         let objects = objects::read(&reader)?;
         let storage = Storage { reader: Some(reader), numbering, ..Storage::default() };
-        Self::assemble(settings, tileset, Arc::new(kinds), objects, storage)
+        let mut world = Self::assemble(settings, tileset, Arc::new(kinds), objects, storage)?;
+        world.storage.saved_objects = world.objects.clone();
+        Ok(world)
     }
 
     /// The last save, unless the world is new.

@@ -274,7 +274,7 @@ impl World {
         self.changes().encode(self.reader())
     }
 
-    fn idle_writer(&self) -> Result<Option<&Arc<Mutex<WorldFile>>>, WorldError> {
+    pub(super) fn idle_writer(&self) -> Result<Option<&Arc<Mutex<WorldFile>>>, WorldError> {
         match &self.storage.writer {
             Some(writer) if Arc::strong_count(writer) > 1 => Err(WorldError::SaveUnderWay),
             writer => Ok(writer.as_ref()),
@@ -303,7 +303,7 @@ impl World {
     fn note_saved(&mut self, changes: Changes, reader: &FileReader) {
         self.storage.reader = Some(reader.clone());
         self.editing.states.note_saved(changes.state, self.edits > changes.edit);
-        self.storage.numbering = changes.numbering;
+        (self.storage.numbering, self.storage.saved_objects) = (changes.numbering, changes.objects);
         self.storage.unsaved_objects.retain(|_, edit| *edit > changes.edit);
         for layer in &mut self.layers {
             layer.ledger_mut().saved(changes.edit);

@@ -21,6 +21,7 @@ mod scripts;
 mod streaming;
 mod text_form;
 mod tilesets;
+mod unsaved;
 mod walking;
 
 use std::path::PathBuf;

@@ -1,0 +1,109 @@
+//! What the pointer is at.
+
+use crate::ground::Ground;
+use crate::shown::Hits;
+use crate::space::{Lens, Ray, Sheet, cell_at, shifted};
+use glam::{DVec3, Vec2};
+use tilecraft::brush::Column;
+use tilecraft::grid::Face;
+use tilecraft::{CellPos, Slot, World};
+
+/// The working level: where tools act when nothing is under the pointer, or always while it cuts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Level {
+    pub(crate) y: i32,
+    /// Whether all above it is hidden.
+    pub(crate) cuts: bool,
+}
+
+impl Level {
+    pub(crate) fn cut(self) -> Option<i32> {
+        self.cuts.then_some(self.y)
+    }
+}
+
+/// The mouse, in points from the view's top left corner, and the keys that change what it does.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Pointer {
+    pub(crate) pixel: Vec2,
+    pub(crate) ctrl: bool,
+    pub(crate) shift: bool,
+    /// In seconds.
+    pub(crate) time: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Aim {
+    pub(crate) pointer: Pointer,
+    pub(crate) lens: Lens,
+    pub(crate) ray: Ray,
+    pub(crate) hits: Hits,
+    pub(crate) level: Level,
+}
+
+/// A cell to act on, and the point and face by which the pointer came to it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spot {
+    pub(crate) cell: CellPos,
+    pub(crate) point: DVec3,
+    pub(crate) face: Face,
+}
+
+impl Spot {
+    /// The layer that a drag from here stays in.
+    pub(crate) fn sheet(self) -> Sheet {
+        Sheet::through(self.cell, self.point, self.face.axis())
+    }
+
+    pub(crate) fn level_sheet(self) -> Sheet {
+        Sheet::through(self.cell, self.point, 1)
+    }
+}
+
+impl Aim {
+    fn on_level(&self) -> Option<Spot> {
+        let point = self.ray.meets_plane(1, self.level.y.into())?;
+        Some(Spot { cell: Column::from(cell_at(point)).at(self.level.y), point, face: Face::PosY })
+    }
+
+    /// The cell of the cube or floor under the pointer.
+    pub(crate) fn filled(&self) -> Option<Spot> {
+        let surface = self.hits.surface.map(|hit| Spot { cell: hit.cell, point: hit.point, face: hit.face });
+        surface.or_else(|| self.on_level())
+    }
+
+    /// The cell in which something new would go: against the surface, or in the level that cuts.
+    pub(crate) fn free(&self) -> Option<Spot> {
+        let Some(hit) = self.hits.surface.filter(|hit| !self.level.cuts || hit.cell.y == self.level.y) else {
+            return self.on_level();
+        };
+        if self.level.cuts && hit.face.axis() != 1 && hit.slot == Slot::Body {
+            return Some(Spot {
+                cell: shifted(hit.cell, hit.face.normal()),
+                point: hit.point,
+                face: Face::PosY,
+            });
+        }
+        let is_inside = self.level.cuts || hit.slot == Slot::Floor;
+        let (cell, face) =
+            if is_inside { (hit.cell, Face::PosY) } else { (shifted(hit.cell, hit.face.normal()), hit.face) };
+        Some(Spot { cell, point: hit.point, face })
+    }
+
+    /// The column under the pointer at the height `y`.
+    pub(crate) fn column_at(&self, y: i32) -> Option<Column> {
+        Some(cell_at(self.ray.meets_plane(1, y.into())?).into())
+    }
+
+    /// The cell just above the base ground under the pointer.
+    pub(crate) fn above_ground(&self, world: &World) -> Option<CellPos> {
+        Some(shifted(Ground::new(world, self.level.cut()).meet(self.ray)?.0, [0, 1, 0]))
+    }
+
+    /// The column that a brush is dragged to: at its own height if that is `fixed`, and else on the ground,
+    /// or at `fallback` beyond the ground's edge.
+    pub(crate) fn brush_column(&self, world: &World, fixed: Option<i32>, fallback: i32) -> Option<Column> {
+        let on_ground = || fixed.is_none().then(|| self.above_ground(world)).flatten().map(Column::from);
+        on_ground().or_else(|| self.column_at(fixed.unwrap_or(fallback)))
+    }
+}

@@ -1,0 +1,65 @@
+//! Copies. On the system's clipboard one is text, so that it can go to another window or a browser's tab.
+
+use crate::editor::Editor;
+use crate::selection::Selection;
+use crate::tools::{Stamped, ToolKind};
+use anyhow::{Context, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use std::sync::Arc;
+use tilecraft::codec::{from_bytes, to_bytes};
+use tilecraft::{CellBox, Clipboard, Orientation};
+
+const PREFIX: &str = "tilecraft:";
+/// A larger copy stays in this editor.
+const MOST_BYTES: usize = 8 << 20;
+
+fn decode(text: &str) -> Result<Clipboard> {
+    Ok(from_bytes(BASE64_STANDARD.decode(text)?)?)
+}
+
+impl Editor {
+    /// The cells that copying would take.
+    pub(crate) fn copyable(&self) -> Option<CellBox> {
+        let is_boxed =
+            matches!(self.selection, Selection::Box(_) | Selection::Cell { .. } | Selection::Object(_));
+        self.selection.extent(self.document.world(), |_| 0).filter(|_| is_boxed)
+    }
+
+    /// Copies or cuts the selection, and returns the text for the system's clipboard.
+    pub(crate) fn copy(&mut self, cuts: bool) -> Result<String> {
+        let area = self.copyable().context("to copy, select a box first")?;
+        let copy = if cuts {
+            let (copy, removal) = self.document.ask(|world| world.cutting(area))?;
+            self.document.apply("Cut", &removal)?;
+            copy
+        } else {
+            self.document.ask(|world| world.copy(area))?
+        };
+        let bytes = to_bytes(&**self.copied.insert(Arc::new(copy)))?;
+        let shared = if bytes.len() <= MOST_BYTES { BASE64_STANDARD.encode(bytes) } else { String::new() };
+        Ok(format!("{PREFIX}{shared}"))
+    }
+
+    /// Takes up the copy in `text`, or else this editor's last one, to be put down with a click.
+    pub(crate) fn paste(&mut self, text: &str) -> Result<()> {
+        if let Some(shared) = text.trim().strip_prefix(PREFIX).filter(|shared| !shared.is_empty()) {
+            self.copied = Some(Arc::new(decode(shared).context("the copy on the clipboard is damaged")?));
+        }
+        let copy = self.copied.clone().context("there is nothing to paste; select a box and copy it")?;
+        self.take_stamp(Stamped::Copy(copy));
+        Ok(())
+    }
+
+    pub(crate) fn take_stamp(&mut self, stamp: Stamped) {
+        (self.kit.stamp, self.kit.turn) = (Some(stamp), Orientation::IDENTITY);
+        self.set_tool(ToolKind::Stamp);
+    }
+
+    /// Makes a prefab of a box, or gives the one of that name these contents, and takes it up.
+    pub(crate) fn make_prefab(&mut self, area: CellBox, name: &str) -> Result<()> {
+        self.document.edit("Make prefab", |world| world.making_prefab(name, &world.copy(area)?))?;
+        self.selection = Selection::Nothing;
+        self.take_stamp(Stamped::Prefab(name.into()));
+        Ok(())
+    }
+}

@@ -1,0 +1,251 @@
+//! The open world and its history, whether it is a file of one's own or a live server's.
+
+use crate::host::Connection;
+use anyhow::{Result, anyhow};
+use std::path::PathBuf;
+use tilecraft::brush::{BrushEdit, BrushError};
+use tilecraft::codec::file::FileErrorKind;
+use tilecraft::live::{Event, LiveError, Replica};
+use tilecraft::{History, Transaction, World, WorldError};
+
+/// Where the last save of a document is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// Only in memory: a sample, a new world, or a file that a browser was given.
+    Memory,
+    File(PathBuf),
+    Url(String),
+    Live,
+}
+
+enum Backing {
+    Local(Box<World>, Box<History>),
+    Live(Box<Connection>),
+}
+
+/// All edits between a press and its release are one step, which the first of them names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Gesture {
+    None,
+    Waiting,
+    Begun { steps_before: usize },
+}
+
+pub(crate) struct Document {
+    pub(crate) name: String,
+    pub(crate) origin: Origin,
+    backing: Backing,
+    gesture: Gesture,
+    revision: u64,
+}
+
+/// Chunks that come over a network cannot be waited for, which is no fault of the world.
+fn worded(error: WorldError) -> anyhow::Error {
+    let is_coming = match &error {
+        WorldError::NotLoaded(_) => true,
+        WorldError::File(error) => {
+            matches!(error.kind(), FileErrorKind::Io { error, .. } if error.kind() == std::io::ErrorKind::WouldBlock)
+        }
+        _ => false,
+    };
+    if is_coming {
+        anyhow!("that part of the world is still loading; try again in a moment")
+    } else {
+        error.into()
+    }
+}
+
+fn worded_live(error: LiveError) -> anyhow::Error {
+    match error {
+        LiveError::World(error) => worded(error),
+        error => error.into(),
+    }
+}
+
+impl Document {
+    pub(crate) fn local(name: impl Into<String>, origin: Origin, world: World) -> Self {
+        Self::new(name.into(), origin, Backing::Local(Box::new(world), Box::default()))
+    }
+
+    pub(crate) fn live(name: impl Into<String>, connection: Connection) -> Self {
+        Self::new(name.into(), Origin::Live, Backing::Live(Box::new(connection)))
+    }
+
+    fn new(name: String, origin: Origin, backing: Backing) -> Self {
+        let mut document = Self { name, origin, backing, gesture: Gesture::None, revision: 0 };
+        document.prepare();
+        document
+    }
+
+    fn prepare(&mut self) {
+        crate::host::seed_ids(self.world_mut());
+        crate::objects::register_own_types(self.world_mut());
+    }
+
+    pub(crate) fn world(&self) -> &World {
+        match &self.backing {
+            Backing::Local(world, _) => world,
+            Backing::Live(connection) => connection.world(),
+        }
+    }
+
+    /// For streaming, saving and describing edits. Edits go through [`apply`](Self::apply).
+    pub(crate) fn world_mut(&mut self) -> &mut World {
+        match &mut self.backing {
+            Backing::Local(world, _) => world,
+            Backing::Live(connection) => connection.world_mut(),
+        }
+    }
+
+    /// Carries on with the result of a merge. The history stays, as it goes by names.
+    pub(crate) fn replace_world(&mut self, world: World) {
+        *self.world_mut() = world;
+        self.prepare();
+        self.revision += 1;
+    }
+
+    pub(crate) fn replica(&self) -> Option<&Replica> {
+        if let Backing::Live(connection) = &self.backing { Some(connection) } else { None }
+    }
+
+    pub(crate) fn replica_mut(&mut self) -> Option<&mut Replica> {
+        if let Backing::Live(connection) = &mut self.backing { Some(connection) } else { None }
+    }
+
+    /// Rises with every change to the world.
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Whether closing it would lose work.
+    pub(crate) fn is_unsaved(&self) -> bool {
+        self.replica().map_or_else(|| self.world().has_unsaved_edits(), |replica| replica.pending_edits() > 0)
+    }
+
+    /// Talks to the server, if there is one.
+    pub(crate) fn poll(&mut self) -> Result<Vec<Event>> {
+        let Backing::Live(connection) = &mut self.backing else { return Ok(Vec::new()) };
+        let events = connection.poll()?;
+        let changes = |event: &Event| !matches!(event, Event::Presence(_) | Event::Saved(_));
+        self.revision += u64::from(events.iter().any(changes));
+        Ok(events)
+    }
+
+    /// Asks the world something, loading what the answer takes.
+    pub(crate) fn ask<T>(&mut self, ask: impl FnMut(&mut World) -> Result<T, WorldError>) -> Result<T> {
+        self.world_mut().blocking(ask).map_err(worded)
+    }
+
+    pub(crate) fn apply(&mut self, label: &str, transaction: &Transaction) -> Result<()> {
+        if transaction.is_empty() {
+            return Ok(());
+        }
+        if self.gesture == Gesture::Waiting {
+            self.gesture = Gesture::Begun { steps_before: self.undo_labels().len() };
+            match &mut self.backing {
+                Backing::Local(_, history) => history.begin(label),
+                Backing::Live(connection) => connection.begin(label),
+            }
+        }
+        self.revision += 1;
+        match &mut self.backing {
+            Backing::Local(world, history) => {
+                world.blocking(|world| history.apply(world, label, transaction)).map_err(worded)
+            }
+            Backing::Live(connection) => connection.apply(label, transaction).map(drop).map_err(worded_live),
+        }
+    }
+
+    /// Applies the transaction that `describe` makes, loading what that takes.
+    pub(crate) fn edit(
+        &mut self,
+        label: &str,
+        describe: impl FnMut(&mut World) -> Result<Transaction, WorldError>,
+    ) -> Result<()> {
+        let transaction = self.ask(describe)?;
+        self.apply(label, &transaction)
+    }
+
+    pub(crate) fn edit_brushes<T>(
+        &mut self,
+        label: &str,
+        describe: impl FnOnce(&mut BrushEdit<'_>) -> Result<T, BrushError>,
+    ) -> Result<T> {
+        let mut edit = self.world_mut().brush_edit();
+        let result = describe(&mut edit)?;
+        let changes = edit.finish();
+        self.apply(label, &changes.into())?;
+        Ok(result)
+    }
+
+    pub(crate) fn begin_gesture(&mut self) {
+        if self.gesture == Gesture::None {
+            self.gesture = Gesture::Waiting;
+        }
+    }
+
+    pub(crate) fn is_in_gesture(&self) -> bool {
+        self.gesture != Gesture::None
+    }
+
+    pub(crate) fn end_gesture(&mut self) -> Result<()> {
+        if let Gesture::Begun { .. } = std::mem::replace(&mut self.gesture, Gesture::None) {
+            match &mut self.backing {
+                Backing::Local(world, history) => history.end(world)?,
+                Backing::Live(connection) => connection.end(),
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes back the edits of the gesture so far. The gesture goes on.
+    pub(crate) fn rewind(&mut self) -> Result<()> {
+        let Gesture::Begun { steps_before } = self.gesture else { return Ok(()) };
+        (self.gesture, self.revision) = (Gesture::Waiting, self.revision + 1);
+        match &mut self.backing {
+            Backing::Local(world, history) => world.blocking(|world| history.cancel(world)).map_err(worded),
+            // The others have seen those edits, so only an edit can take them back.
+            Backing::Live(connection) => {
+                connection.end();
+                if connection.undo_labels().count() > steps_before {
+                    connection.undo().map_err(worded_live)?;
+                }
+                Ok(())
+            }
+        }
+    }
+
+    pub(crate) fn undo(&mut self) -> Result<()> {
+        self.revision += 1;
+        match &mut self.backing {
+            Backing::Local(world, history) => world.blocking(|world| history.undo(world)).map_err(worded),
+            Backing::Live(connection) => connection.undo().map_err(worded_live),
+        }
+        .map(drop)
+    }
+
+    pub(crate) fn redo(&mut self) -> Result<()> {
+        self.revision += 1;
+        match &mut self.backing {
+            Backing::Local(world, history) => world.blocking(|world| history.redo(world)).map_err(worded),
+            Backing::Live(connection) => connection.redo().map_err(worded_live),
+        }
+        .map(drop)
+    }
+
+    /// The next first.
+    pub(crate) fn undo_labels(&self) -> Vec<&str> {
+        match &self.backing {
+            Backing::Local(_, history) => history.undo_labels().collect(),
+            Backing::Live(connection) => connection.undo_labels().collect(),
+        }
+    }
+
+    /// The next first.
+    pub(crate) fn redo_labels(&self) -> Vec<&str> {
+        match &self.backing {
+            Backing::Local(_, history) => history.redo_labels().collect(),
+            Backing::Live(connection) => connection.redo_labels().collect(),
+        }
+    }
+}

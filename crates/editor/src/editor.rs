@@ -1,0 +1,355 @@
+//! The editor without its window: a document, a view of it, and a tool. Tests drive this directly.
+
+use crate::aim::{Aim, Level, Pointer};
+use crate::document::Document;
+use crate::ground::Ground;
+use crate::handles::Handles;
+use crate::notices::{Notices, Severity};
+use crate::play::Play;
+use crate::preview::Preview;
+use crate::rig::Rig;
+use crate::selection::{Selection, Tweak};
+use crate::shown::Shown;
+use crate::space::{Lens, cell_at, cell_size};
+use crate::tools::{Bench, Kit, Tool, ToolKind};
+use anyhow::Result;
+use glam::{DVec3, Vec2};
+use std::sync::Arc;
+use std::time::Duration;
+use tilecraft::brush::{Column, Rect};
+use tilecraft::live::Event;
+use tilecraft::stream::asset::AssetEvent;
+use tilecraft::stream::{Budget, Viewer, Workers};
+use tilecraft::{CellBox, CellPos, Clipboard, World};
+use tilecraft_render::Camera;
+
+/// In cells: where each coarser level of detail begins.
+const DETAIL: [f64; 3] = [192.0, 384.0, 768.0];
+
+pub(crate) struct Editor {
+    pub(crate) document: Document,
+    pub(crate) shown: Shown,
+    pub(crate) rig: Rig,
+    pub(crate) level: Level,
+    pub(crate) kit: Kit,
+    pub(crate) selection: Selection,
+    pub(crate) notices: Notices,
+    pub(crate) play: Option<Play>,
+    /// The last copy. It outlives the document.
+    pub(crate) copied: Option<Arc<Clipboard>>,
+    /// Of the view, in points.
+    pub(crate) size: Vec2,
+    /// How far around the camera's target the world is shown, in cells, unless the camera is far out.
+    pub(crate) sight: f64,
+    /// Rises when the stream starts again, so that all that was drawn is void.
+    pub(crate) epoch: u64,
+    /// Rises when kinds may look different.
+    pub(crate) art: u64,
+    /// Whether some chunk could not be shown.
+    pub(crate) has_failures: bool,
+    tool_kind: ToolKind,
+    tool: Box<dyn Tool>,
+    next_tool: Option<ToolKind>,
+    is_pressed: bool,
+    handles: Handles,
+    handles_are_of: Option<(u64, u64, Rect, Level)>,
+    workers: Workers,
+    is_cut_off: bool,
+}
+
+impl Editor {
+    pub(crate) fn new(mut document: Document, workers: Workers) -> Self {
+        Self {
+            shown: Shown::new(document.world_mut(), workers.clone()),
+            document,
+            rig: Rig::default(),
+            level: Level::default(),
+            kit: Kit::default(),
+            selection: Selection::Nothing,
+            notices: Notices::default(),
+            play: None,
+            copied: None,
+            size: Vec2::new(960.0, 720.0),
+            sight: 320.0,
+            epoch: 0,
+            art: 0,
+            has_failures: false,
+            tool_kind: ToolKind::Move,
+            tool: ToolKind::Move.start(),
+            next_tool: None,
+            is_pressed: false,
+            handles: Handles::default(),
+            handles_are_of: None,
+            workers,
+            is_cut_off: false,
+        }
+    }
+
+    pub(crate) fn open(&mut self, document: Document) {
+        (self.document, self.play, self.selection, self.kit.layer) =
+            (document, None, Selection::Nothing, None);
+        (self.level, self.is_pressed, self.is_cut_off) = (Level::default(), false, false);
+        self.notices.0.clear();
+        self.set_tool(ToolKind::Move);
+        self.restart();
+    }
+
+    /// Streams everything again, as after the world or its tileset has been replaced.
+    pub(crate) fn restart(&mut self) {
+        let copy = self.play.as_mut().and_then(|play| play.copy.as_deref_mut());
+        self.shown = Shown::new(copy.unwrap_or(self.document.world_mut()), self.workers.clone());
+        self.kit.fit(self.document.world());
+        (self.tool, self.handles_are_of, self.has_failures) = (self.tool_kind.start(), None, false);
+        (self.epoch, self.art) = (self.epoch + 1, self.art + 1);
+    }
+
+    /// The world that is drawn.
+    pub(crate) fn world(&self) -> &World {
+        self.play.as_ref().and_then(|play| play.copy.as_deref()).unwrap_or(self.document.world())
+    }
+
+    pub(crate) fn lens(&self) -> Lens {
+        let camera = self.play.as_ref().map_or(self.rig.camera, |play| play.camera(self.world()));
+        Lens { camera, size: self.size, cell: cell_size(self.world()) }
+    }
+
+    /// The cell that the camera turns about.
+    pub(crate) fn focus(&self) -> CellPos {
+        let lens = self.lens();
+        cell_at(DVec3::from(lens.camera.target) / lens.cell)
+    }
+
+    /// How far around the camera's target chunks are shown, in the world's units.
+    pub(crate) fn radius(&self) -> f64 {
+        let Lens { camera, cell, .. } = self.lens();
+        let side = cell.x.max(cell.z);
+        self.sight.max((2.0 * camera.distance / side / 128.0).ceil() * 128.0).min(1536.0) * side
+    }
+
+    /// Hears from the server. Call it before anything else in a frame.
+    pub(crate) fn poll(&mut self) {
+        // A server that has turned this client away says so at every poll.
+        let events = if self.is_cut_off { Ok(Vec::new()) } else { self.document.poll() };
+        self.is_cut_off |= events.is_err();
+        for event in self.notices.check(events).into_iter().flatten() {
+            if let Event::Refused { reason, .. } = event {
+                self.notices.add(Severity::Warning, format!("the server took an edit back: {reason}"));
+            }
+        }
+    }
+
+    /// Lets time pass, and streams.
+    pub(crate) fn update(&mut self, time: Duration, budget: Budget) {
+        if let Some(play) = &mut self.play {
+            self.notices.check(play.update(self.document.world_mut(), time));
+        }
+        let lens = self.lens();
+        let viewer = Viewer::cylinder(lens.camera.target, self.radius());
+        let viewer = viewer.with_levels(DETAIL.map(|cells| cells * lens.cell.x.max(lens.cell.z)));
+        let copy = self.play.as_mut().and_then(|play| play.copy.as_deref_mut());
+        let world = copy.unwrap_or(self.document.world_mut());
+        for event in world.update_assets(budget) {
+            self.art += 1;
+            self.shown.forget_shapes();
+            if let AssetEvent::Failed(error) = event {
+                self.notices.add(Severity::Error, error.to_string());
+            }
+        }
+        if let Some(error) = self.shown.update(world, viewer, budget).filter(|_| !self.has_failures) {
+            self.has_failures = true;
+            self.notices.add(Severity::Error, format!("a part of the world cannot be shown: {error}"));
+        }
+        self.selection = self.selection.surviving(self.document.world());
+    }
+
+    /// Whether there is more to do without any input.
+    pub(crate) fn is_busy(&self) -> bool {
+        let is_walking = self.play.as_ref().is_some_and(|play| !play.walker.is_idle());
+        !self.shown.is_settled || self.is_pressed || is_walking || !self.world().asset_progress().is_done()
+    }
+
+    pub(crate) fn tool(&self) -> ToolKind {
+        self.tool_kind
+    }
+
+    pub(crate) fn is_pressed(&self) -> bool {
+        self.is_pressed
+    }
+
+    /// Takes up a tool, or starts the same one afresh. A drag under way is taken back.
+    pub(crate) fn set_tool(&mut self, kind: ToolKind) {
+        if std::mem::take(&mut self.is_pressed) {
+            let result = self.document.rewind().and(self.document.end_gesture());
+            self.notices.check(result);
+        }
+        (self.tool_kind, self.tool) = (kind, kind.start());
+    }
+
+    pub(crate) fn handles(&mut self) -> &Handles {
+        let lens = self.lens();
+        let reach = (3.0 * lens.camera.distance / lens.cell.x / 64.0).ceil().clamp(1.0, 8.0) as u32 * 64;
+        let range = Rect::single(Column::new(self.focus().x & !15, self.focus().z & !15)).grown(reach);
+        let key = Some((self.document.revision(), self.shown.revision, range, self.level));
+        if self.handles_are_of != key {
+            (self.handles, self.handles_are_of) =
+                (Handles::new(self.document.world(), range, self.level), key);
+        }
+        &self.handles
+    }
+
+    pub(crate) fn aim(&mut self, pointer: Pointer) -> Aim {
+        let lens = self.lens();
+        let ray = lens.ray(pointer.pixel);
+        Aim {
+            pointer,
+            lens,
+            ray,
+            hits: self.shown.pick(self.document.world(), ray, self.level.cut()),
+            level: self.level,
+        }
+    }
+
+    /// What is in the middle of the view.
+    pub(crate) fn aim_ahead(&mut self) -> Aim {
+        self.aim(Pointer { pixel: self.size / 2.0, ..Pointer::default() })
+    }
+
+    fn with_tool<T>(&mut self, work: impl FnOnce(&mut dyn Tool, &mut Bench<'_>) -> T) -> T {
+        self.handles();
+        let Self { document, shown, handles, kit, selection, level, next_tool, tool, .. } = self;
+        work(&mut **tool, &mut Bench { document, shown, handles, kit, selection, level, next_tool })
+    }
+
+    pub(crate) fn press(&mut self, aim: &Aim) {
+        self.is_pressed = true;
+        self.document.begin_gesture();
+        let result = self.with_tool(|tool, bench| tool.press(bench, aim));
+        self.notices.check(result);
+    }
+
+    pub(crate) fn drag(&mut self, aim: &Aim) {
+        if self.is_pressed {
+            let result = self.with_tool(|tool, bench| tool.drag(bench, aim));
+            self.notices.check(result);
+        }
+    }
+
+    pub(crate) fn release(&mut self, aim: &Aim) {
+        self.drag(aim);
+        if std::mem::take(&mut self.is_pressed) {
+            let result = self.with_tool(|tool, bench| tool.release(bench, aim));
+            self.notices.check(result.and(self.document.end_gesture()));
+            self.next_tool.take().into_iter().for_each(|kind| self.set_tool(kind));
+        }
+    }
+
+    /// Ends a drag that has had no release, and keeps what it has done.
+    pub(crate) fn let_go(&mut self) {
+        (self.is_pressed, self.tool) = (false, self.tool_kind.start());
+        self.attempt(Document::end_gesture);
+    }
+
+    /// Backs out by one step: of Play, a drag, a path, the selection, or the tool.
+    pub(crate) fn escape(&mut self) {
+        if self.play.is_some() {
+            self.toggle_play();
+        } else if self.is_pressed || self.tool.is_under_way() {
+            self.set_tool(self.tool_kind);
+        } else if self.selection != Selection::Nothing && self.tool_kind != ToolKind::Stamp {
+            self.selection = Selection::Nothing;
+        } else {
+            self.set_tool(ToolKind::Move);
+        }
+    }
+
+    pub(crate) fn preview(&mut self, aim: Option<&Aim>) -> Preview {
+        let mut preview = Preview::default();
+        if self.play.is_none() {
+            self.handles();
+            crate::marks::of_handles(
+                &self.document,
+                &self.handles,
+                self.selection,
+                self.tool_kind,
+                &mut preview,
+            );
+            crate::marks::of_selection(&self.document, &mut self.shown, self.selection, &mut preview);
+            aim.into_iter()
+                .for_each(|aim| self.with_tool(|tool, bench| tool.preview(bench, aim, &mut preview)));
+        }
+        preview
+    }
+
+    /// Runs an edit that comes from a menu or a panel, and shows its error.
+    pub(crate) fn attempt<T>(&mut self, edit: impl FnOnce(&mut Document) -> Result<T>) -> Option<T> {
+        self.notices.check(edit(&mut self.document))
+    }
+
+    /// Undoes this many steps, or redoes them if it is negative.
+    pub(crate) fn step_back(&mut self, steps: isize) {
+        self.set_tool(self.tool_kind);
+        let step = if steps > 0 { Document::undo } else { Document::redo };
+        self.attempt(|document| (0..steps.abs()).try_for_each(|_| step(document)));
+    }
+
+    /// Turns, flips or restyles what is about to be put down, or else the selection.
+    pub(crate) fn tweak(&mut self, tweak: Tweak) {
+        let world = self.document.world();
+        if matches!(self.tool_kind, ToolKind::Stamp | ToolKind::Object) {
+            self.kit.turn = self.kit.turn.then(tweak.orientation());
+        } else if let Some(tile) = self.kit.tile(world).ok().filter(|_| self.tool_kind.uses_ink()) {
+            let tile = tweak.on_tile(world, world.kinds()[tile.kind()].slot, tile);
+            (self.kit.orientation, self.kit.appearance) = (tile.orientation(), tile.appearance());
+        } else {
+            self.notices.check(self.selection.tweak(&mut self.document, tweak));
+        }
+    }
+
+    /// Keeps the camera's angles, and shows these cells with some room around them.
+    pub(crate) fn frame(&mut self, area: CellBox) {
+        let (cell, aspect) = (self.document.world().cell_size(), f64::from(self.size.x / self.size.y));
+        let mut camera: Camera = self.rig.camera.framing(area.grown([3, 0, 3]), cell, aspect);
+        camera.distance = camera.distance.min(900.0 * f64::from(cell[0].max(cell[2])));
+        self.rig.camera = camera;
+    }
+
+    /// Like `frame`, for no more of a large area than is streamed at once.
+    pub(crate) fn frame_middle(&mut self, area: CellBox) {
+        let near = Rect::single(crate::selection::middle(area.into())).grown(self.sight as u32 / 2).cells();
+        self.frame(near.and_then(|near| near.intersection(area)).unwrap_or(area));
+    }
+
+    /// Shows the selection, or with none all that is loaded.
+    pub(crate) fn frame_selection(&mut self) {
+        let (world, level) = (self.document.world(), self.level.y);
+        let ground = Ground::new(world, None);
+        let selected = self.selection.extent(world, |column| ground.top(column).unwrap_or(level));
+        if let Some(area) = selected {
+            self.frame(area);
+        } else if let Some(area) = self.shown.extent(CellBox::EVERYWHERE).or(world.chunk_bounds()) {
+            self.frame_middle(area);
+        }
+    }
+
+    pub(crate) fn toggle_play(&mut self) {
+        self.set_tool(self.tool_kind);
+        let is_live = self.document.replica().is_some();
+        if let Some(play) = self.play.take() {
+            self.notices.check(play.stop(self.document.world_mut()));
+        } else {
+            let aim = self.aim_ahead();
+            let cell = aim.hits.surface.map(|hit| match hit.slot {
+                tilecraft::Slot::Floor => hit.cell,
+                _ => crate::space::shifted(hit.cell, [0, 1, 0]),
+            });
+            let yaw = self.rig.camera.yaw;
+            self.play = self.attempt(|document| {
+                let copy = is_live.then(|| document.ask(World::fork_blocking)).transpose()?;
+                Play::new(document.world(), copy, cell, yaw)
+            });
+        }
+        if is_live {
+            self.restart();
+        }
+    }
+}

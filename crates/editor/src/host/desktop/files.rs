@@ -1,0 +1,141 @@
+//! Choosing, reading and writing files.
+
+use super::background;
+use crate::document::{Document, Origin};
+use crate::session::{Done, Opened, Purpose, Source};
+use anyhow::{Context, Result, bail};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use tilecraft::codec::Bytes;
+use tilecraft::codec::file::{FileErrorKind, IfExists};
+use tilecraft::document::Side;
+use tilecraft::{Tileset, World, WorldError};
+use tilecraft_formats::{ImportOptions, Linked};
+
+pub(crate) const HAS_FILES: bool = true;
+
+/// Nobody closes a dialog this soon, so it was never shown.
+const TOO_SOON: Duration = Duration::from_millis(400);
+
+pub(crate) fn choose(
+    purpose: Purpose,
+    name: String,
+    origin: &Origin,
+) -> impl Future<Output = Result<Done>> + use<> {
+    let mut dialog = rfd::AsyncFileDialog::new().set_title(purpose.title());
+    dialog = dialog.add_filter(purpose.extensions().join(", "), &purpose.extensions());
+    if let Origin::File(path) = origin {
+        dialog = dialog.set_directory(folder_of(path));
+    }
+    async move {
+        let started = Instant::now();
+        let file = if purpose.writes() {
+            dialog.set_file_name(name).save_file().await
+        } else {
+            dialog.pick_file().await
+        };
+        Ok(match file {
+            Some(file) => Done::Chosen(purpose, Source::Path(file.path().into())),
+            None if started.elapsed() < TOO_SOON => Done::NoDialog(purpose),
+            None => Done::NotChosen,
+        })
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn real(path: &Path) -> Result<PathBuf> {
+    path.canonicalize().with_context(|| format!("cannot find {}", path.display()))
+}
+
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    real(a).is_ok_and(|a| real(b).is_ok_and(|b| a == b))
+}
+
+/// A file that someone else is writing, or that may not be written, opens all the same.
+pub(crate) async fn open_path(path: PathBuf) -> Result<Opened> {
+    let (name, path) = (Source::Path(path.clone()).name(), real(&path)?);
+    let own = path.clone();
+    let (world, refusal) = background(move || match World::open(&own) {
+        Err(WorldError::File(error))
+            if matches!(error.kind(), FileErrorKind::Locked | FileErrorKind::Io { .. }) =>
+        {
+            World::open_read_only(&own).map(|world| (world, Some(error)))
+        }
+        result => result.map(|world| (world, None)),
+    })
+    .await??;
+    let mut opened = Opened::new(Document::local(name, Origin::File(path), world));
+    opened
+        .warnings
+        .extend(refusal.map(|error| format!("{error}. It is open to read, and saves under another name.")));
+    Ok(opened)
+}
+
+/// The tileset, and the path by which a world that has no folder yet can name it.
+pub(crate) fn open_tileset(path: &str) -> Result<(Tileset, String)> {
+    Ok((Tileset::open(path)?, real(Path::new(path))?.to_string_lossy().into_owned()))
+}
+
+/// The file of a world's tileset, unless it has none on this computer, as a pack has not.
+pub(super) fn tileset_file(world: &World, origin: &Origin) -> Option<PathBuf> {
+    let path = world.settings().tileset.as_ref()?;
+    let file = match origin {
+        Origin::File(own) => folder_of(own).join(path),
+        Origin::Memory => path.into(),
+        Origin::Url(_) | Origin::Live => return None,
+    };
+    real(&file).ok()
+}
+
+pub(crate) fn read_import(source: Source, options: &mut ImportOptions) -> Result<Bytes> {
+    match source {
+        Source::Path(path) if path.is_dir() => bail!("it is a folder"),
+        Source::Path(path) => {
+            options.linked = Linked::beside(&path);
+            Ok(std::fs::read(path)?.into())
+        }
+        Source::Bytes(_, bytes) => Ok(bytes),
+        Source::Url(_) => bail!("only a world can come from a URL"),
+    }
+}
+
+/// Saves the world to a new file, from which its tileset can still be found.
+pub(crate) fn save_as(world: &mut World, origin: &Origin, path: &Path) -> Result<Origin> {
+    let old_way = world.settings().tileset.clone();
+    if let Some(tileset) = tileset_file(world, origin) {
+        let way = pathdiff::diff_paths(&tileset, real(folder_of(path))?).unwrap_or(tileset);
+        world.set_tileset_path(way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))?;
+    }
+    if let Err(error) = world.save_as(path, IfExists::Replace) {
+        old_way.into_iter().try_for_each(|way| world.set_tileset_path(way))?;
+        return Err(error.into());
+    }
+    Ok(Origin::File(real(path)?))
+}
+
+pub(crate) fn save_merging(world: &mut World, prefer: Option<Side>) -> Result<Option<World>, WorldError> {
+    world.save_merging(prefer)
+}
+
+/// On the disk that the output goes to, as the system's temporary folder is often memory.
+pub(crate) fn scratch_beside(path: &Path) -> io::Result<File> {
+    tempfile::tempfile_in(folder_of(path))
+}
+
+/// Replaces a file in one step, or not at all.
+pub(crate) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let replace = || -> Result<()> {
+        let create = |draft: &Path| File::options().write(true).create_new(true).open(draft);
+        let draft = tempfile::Builder::new().make_in(folder_of(path), create)?;
+        let mut out = BufWriter::new(draft.as_file());
+        write(&mut out)?;
+        out.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
+        Ok(draft.persist(path).map(drop).map_err(|error| error.error)?)
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}

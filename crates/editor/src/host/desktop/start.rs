@@ -1,0 +1,56 @@
+//! The command line, and the window.
+
+use super::Shelf;
+use crate::app::App;
+use crate::session::{Sample, Source, Step};
+use anyhow::Context;
+use clap::Parser;
+use eframe::egui::ViewportBuilder;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// The Tilecraft level editor. With no argument it opens the demo valley.
+#[derive(Debug, Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Args {
+    /// A .tcw or .tct file, a file to import, an http(s) URL of a .tcw, or a live server's ws(s) URL
+    world: Option<PathBuf>,
+    /// Open the sample dungeon
+    #[arg(long, conflicts_with = "world")]
+    dungeon: bool,
+    /// The name that others see in a live world [default: your user name]
+    #[arg(long)]
+    name: Option<String>,
+    /// The folder for autosaves [default: tilecraft/autosaves in your folder for local data]
+    #[arg(long, value_name = "DIR")]
+    autosaves: Option<PathBuf>,
+}
+
+const EXAMPLES: &str = "Examples:
+  tilecraft-editor level.tcw
+  tilecraft-editor castle.vox
+  tilecraft-editor 'ws://127.0.0.1:7420/?token=TOKEN' --name Ada";
+
+pub(crate) fn start() -> ExitCode {
+    let args = Args::parse();
+    let folder = || dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("tilecraft/autosaves");
+    let shelf = Shelf::new(args.autosaves.unwrap_or_else(folder));
+    let first = match args.world {
+        Some(path) => Step::opening(path.to_str().map_or(Source::Path(path.clone()), Source::parse)),
+        None => Step::Sample(if args.dungeon { Sample::Dungeon } else { Sample::Valley }),
+    };
+    let viewport =
+        ViewportBuilder::default().with_inner_size([1440.0, 900.0]).with_min_inner_size([900.0, 560.0]);
+    let options =
+        eframe::NativeOptions { viewport: viewport.with_app_id("tilecraft-editor"), ..Default::default() };
+    let name = args.name.unwrap_or_else(super::user_name);
+    let app: eframe::AppCreator<'_> = Box::new(|creation| {
+        let gpu = creation.wgpu_render_state.clone().context("wgpu did not start")?;
+        Ok(Box::new(App::new(&creation.egui_ctx, gpu, shelf, first, name)))
+    });
+    if let Err(error) = eframe::run_native("Tilecraft", options, app) {
+        eprintln!("error: the editor needs a display, and Vulkan, Metal, Direct3D 12 or OpenGL: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}

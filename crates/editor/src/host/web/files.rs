@@ -1,0 +1,120 @@
+//! Files come by a picker or a drop, and go as downloads. Autosaves are kept in IndexedDB.
+
+use super::js;
+use crate::document::Origin;
+use crate::session::{Done, Opened, Purpose, Source};
+use anyhow::{Result, bail};
+use js_sys::Array;
+use std::io::{self, Cursor, Write};
+use std::path::{Path, PathBuf};
+use tilecraft::codec::Bytes;
+use tilecraft::codec::file::MemoryStorage;
+use tilecraft::document::{Document, Form, Side};
+use tilecraft::{Tileset, World, WorldError};
+use tilecraft_formats::ImportOptions;
+
+pub(crate) const HAS_FILES: bool = false;
+
+pub(crate) fn choose(
+    purpose: Purpose,
+    _name: String,
+    _: &Origin,
+) -> impl Future<Output = Result<Done>> + use<> {
+    let picked = (!purpose.writes()).then(|| js::pick_file(&format!(".{}", purpose.extensions().join(",."))));
+    async move {
+        let Some(picked) = picked else { return Ok(Done::NoDialog(purpose)) };
+        let file = js::wait(picked).await?;
+        if file.is_null() {
+            return Ok(Done::NotChosen);
+        }
+        let file = Array::from(&file);
+        Ok(Done::Chosen(
+            purpose,
+            Source::Bytes(file.get(0).as_string().unwrap_or_default(), js::bytes(&file.get(1))),
+        ))
+    }
+}
+
+pub(crate) async fn dropped(file: eframe::egui::DroppedFileHandle) -> Result<Source> {
+    let bytes = file.bytes_async().await.map_err(anyhow::Error::msg)?;
+    Ok(Source::Bytes(Source::Path(file.path().into()).name(), bytes.into()))
+}
+
+pub(crate) fn is_same_file(_: &Path, _: &Path) -> bool {
+    false
+}
+
+pub(crate) async fn open_path(path: PathBuf) -> Result<Opened> {
+    bail!("a browser cannot open {} by its path", path.display())
+}
+
+pub(crate) fn open_tileset(path: &str) -> Result<(Tileset, String)> {
+    bail!("a browser cannot read the tileset {path} beside a file; open a pack, or the world's URL")
+}
+
+pub(crate) fn read_import(source: Source, _: &mut ImportOptions) -> Result<Bytes> {
+    let Source::Bytes(_, bytes) = source else { bail!("only a world can come from a URL") };
+    Ok(bytes)
+}
+
+pub(crate) fn save_as(world: &mut World, _: &Origin, path: &Path) -> Result<Origin> {
+    let file = MemoryStorage::new();
+    world.save_to(file.clone())?;
+    write_file(path, |out| match Form::for_path(path) {
+        Some(Form::Text) => {
+            Ok(out.write_all(Document::from_bytes("the world", file.to_vec())?.to_text()?.as_bytes())?)
+        }
+        _ => Ok(out.write_all(&file.to_vec())?),
+    })?;
+    Ok(Origin::Memory)
+}
+
+pub(crate) fn save_merging(_: &mut World, _: Option<Side>) -> Result<Option<World>, WorldError> {
+    Err(WorldError::NoFile)
+}
+
+pub(crate) fn scratch_beside(_: &Path) -> io::Result<Cursor<Vec<u8>>> {
+    Ok(Cursor::default())
+}
+
+pub(crate) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let mut bytes = Vec::new();
+    write(&mut bytes)?;
+    js::download(&path.to_string_lossy(), &bytes);
+    Ok(())
+}
+
+#[derive(Clone)]
+pub(crate) struct Shelf(String);
+
+impl Shelf {
+    pub(super) fn new() -> Self {
+        let key = format!("{:016x}", js::random_bits());
+        js::shelf_hold(&key);
+        Self(key)
+    }
+
+    pub(crate) fn own_key(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) async fn put(&self, bytes: Vec<u8>) -> Result<()> {
+        js::wait(js::shelf_put(&self.0, bytes)).await.map(drop)
+    }
+
+    pub(crate) async fn get(&self, key: &str) -> Result<Bytes> {
+        Ok(js::bytes(&js::wait(js::shelf_get(key)).await?))
+    }
+
+    pub(crate) async fn remove(&self, key: &str) -> Result<()> {
+        js::wait(js::shelf_remove(key)).await.map(drop)
+    }
+
+    /// The keys of the autosaves whose tabs are closed.
+    pub(crate) async fn abandoned(&self) -> Result<Vec<String>> {
+        Ok(Array::from(&js::wait(js::shelf_abandoned()).await?)
+            .iter()
+            .filter_map(|key| key.as_string())
+            .collect())
+    }
+}

@@ -1,0 +1,149 @@
+// What the editor needs of a browser. `js.rs` declares these functions.
+
+function failure(url, cause) {
+  return new Error(`${new URL(url, location.href).pathname}: ${cause}`);
+}
+
+async function get(url, headers) {
+  // Chromium's cache makes parallel range requests for one file wait for each other.
+  const response = await fetch(url, { headers, cache: "no-store" }).catch(() => {
+    throw failure(url, "the server cannot be reached, or does not allow this site to read it (CORS)");
+  });
+  if (!response.ok) throw failure(url, `the server answered ${response.status} ${response.statusText}`);
+  return response;
+}
+
+export async function fetchWhole(url) {
+  return new Uint8Array(await (await get(url)).arrayBuffer());
+}
+
+// Gives [bytes, the file's length, its version].
+export async function fetchRange(url, start, end) {
+  const response = await get(url, { Range: `bytes=${start}-${end - 1}` });
+  if (response.status !== 206) {
+    response.body?.cancel();
+    throw failure(url, "the server ignores range requests");
+  }
+  const length = Number(response.headers.get("Content-Range")?.split("/")[1]);
+  if (!Number.isFinite(length)) throw failure(url, "the server does not expose the header Content-Range");
+  const version = response.headers.get("ETag") ?? response.headers.get("Last-Modified") ?? "";
+  return [new Uint8Array(await response.arrayBuffer()), length, version];
+}
+
+export function resolveUrl(path, base) {
+  return new URL(path, new URL(base, location.href)).href;
+}
+
+// Gives [name, bytes], or null if the user thinks better of it.
+export function pickFile(accept) {
+  return new Promise((resolve, reject) => {
+    const input = Object.assign(document.createElement("input"), { type: "file", accept });
+    input.oncancel = () => resolve(null);
+    input.onchange = () => {
+      const [file] = input.files;
+      file.arrayBuffer().then((buffer) => resolve([file.name, new Uint8Array(buffer)]), reject);
+    };
+    input.click();
+  });
+}
+
+export function download(name, bytes) {
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+let database;
+
+async function inShelf(mode, ask) {
+  database ??= new Promise((resolve, reject) => {
+    const request = indexedDB.open("tilecraft", 1);
+    request.onupgradeneeded = () => request.result.createObjectStore("autosaves");
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+  const transaction = (await database).transaction("autosaves", mode);
+  const request = ask(transaction.objectStore("autosaves"));
+  return new Promise((resolve, reject) => {
+    transaction.oncomplete = () => resolve(request.result);
+    transaction.onabort = () => reject(transaction.error);
+  });
+}
+
+// The lock lasts as long as the tab. A page that is not served securely has no locks.
+export function shelfHold(key) {
+  navigator.locks?.request(key, () => new Promise(() => {}));
+}
+
+export function shelfPut(key, bytes) {
+  return inShelf("readwrite", (store) => store.put(bytes, key));
+}
+
+export function shelfGet(key) {
+  return inShelf("readonly", (store) => store.get(key));
+}
+
+export function shelfRemove(key) {
+  return inShelf("readwrite", (store) => store.delete(key));
+}
+
+export async function shelfAbandoned() {
+  const held = (await navigator.locks?.query())?.held.map((lock) => lock.name) ?? [];
+  return (await inShelf("readonly", (store) => store.getAllKeys())).filter((key) => !held.includes(key));
+}
+
+export class Socket {
+  constructor(url) {
+    this.inbox = [];
+    this.socket = Object.assign(new WebSocket(url), { binaryType: "arraybuffer" });
+    this.socket.onmessage = (message) => this.inbox.push(new Uint8Array(message.data));
+  }
+
+  isOpen() {
+    return this.socket.readyState === WebSocket.OPEN;
+  }
+
+  hasEnded() {
+    return this.socket.readyState === WebSocket.CLOSED && this.inbox.length === 0;
+  }
+
+  receive() {
+    return this.inbox.shift();
+  }
+
+  send(bytes) {
+    this.socket.send(bytes);
+  }
+
+  close() {
+    this.socket.close();
+  }
+}
+
+export function showTitle(title, isUnsaved) {
+  document.title = title;
+  window.onbeforeunload = isUnsaved ? (event) => event.preventDefault() : null;
+}
+
+export function parameter(name) {
+  return new URLSearchParams(location.search).get(name) ?? undefined;
+}
+
+export function randomBits() {
+  return crypto.getRandomValues(new BigUint64Array(1))[0];
+}
+
+export function canvas() {
+  return document.getElementById("editor");
+}
+
+// Takes the page's loading message away, or puts an error in its place.
+export function started(error) {
+  const message = document.getElementById("message");
+  if (error) message.textContent = `The editor needs WebGL2, and could not start: ${error}`;
+  else message.remove();
+}
+
+export function publish(controls, isBusy) {
+  window.tilecraftProbe = { controls: controls ?? window.tilecraftProbe?.controls, isBusy, frame: performance.now() };
+}

@@ -1,0 +1,65 @@
+//! The functions of `host.js`.
+
+use js_sys::{Array, Promise, Uint8Array};
+use tilecraft::codec::Bytes;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(module = "/src/host/web/host.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = fetchWhole)]
+    pub(super) fn fetch_whole(url: &str) -> Promise;
+    #[wasm_bindgen(js_name = fetchRange)]
+    pub(super) fn fetch_range(url: &str, start: f64, end: f64) -> Promise;
+    #[wasm_bindgen(js_name = resolveUrl, catch)]
+    pub(super) fn resolve_url(path: &str, base: &str) -> Result<String, JsValue>;
+    #[wasm_bindgen(js_name = pickFile)]
+    pub(super) fn pick_file(accept: &str) -> Promise;
+    pub(super) fn download(name: &str, bytes: &[u8]);
+
+    #[wasm_bindgen(js_name = shelfHold)]
+    pub(super) fn shelf_hold(key: &str);
+    #[wasm_bindgen(js_name = shelfPut)]
+    pub(super) fn shelf_put(key: &str, bytes: Vec<u8>) -> Promise;
+    #[wasm_bindgen(js_name = shelfGet)]
+    pub(super) fn shelf_get(key: &str) -> Promise;
+    #[wasm_bindgen(js_name = shelfRemove)]
+    pub(super) fn shelf_remove(key: &str) -> Promise;
+    #[wasm_bindgen(js_name = shelfAbandoned)]
+    pub(super) fn shelf_abandoned() -> Promise;
+
+    pub(super) type Socket;
+    #[wasm_bindgen(constructor, catch)]
+    pub(super) fn new(url: &str) -> Result<Socket, JsValue>;
+    #[wasm_bindgen(method, js_name = isOpen)]
+    pub(super) fn is_open(this: &Socket) -> bool;
+    #[wasm_bindgen(method, js_name = hasEnded)]
+    pub(super) fn has_ended(this: &Socket) -> bool;
+    #[wasm_bindgen(method)]
+    pub(super) fn receive(this: &Socket) -> Option<Vec<u8>>;
+    #[wasm_bindgen(method)]
+    pub(super) fn send(this: &Socket, bytes: &[u8]);
+    #[wasm_bindgen(method)]
+    pub(super) fn close(this: &Socket);
+
+    #[wasm_bindgen(js_name = showTitle)]
+    pub(super) fn show_title(title: &str, is_unsaved: bool);
+    pub(super) fn parameter(name: &str) -> Option<String>;
+    #[wasm_bindgen(js_name = randomBits)]
+    pub(super) fn random_bits() -> u64;
+    pub(super) fn canvas() -> web_sys::HtmlCanvasElement;
+    pub(super) fn started(error: Option<String>);
+    pub(super) fn publish(controls: Option<Array>, is_busy: bool);
+}
+
+pub(super) fn error(value: JsValue) -> anyhow::Error {
+    let message = value.dyn_ref::<js_sys::Error>().map(|error| String::from(error.message()));
+    anyhow::anyhow!(message.or(value.as_string()).unwrap_or_else(|| format!("{value:?}")))
+}
+
+pub(super) async fn wait(promise: Promise) -> anyhow::Result<JsValue> {
+    wasm_bindgen_futures::JsFuture::from(promise).await.map_err(error)
+}
+
+pub(super) fn bytes(value: &JsValue) -> Bytes {
+    Uint8Array::new(value).to_vec().into()
+}

@@ -1,0 +1,93 @@
+//! A browser.
+
+mod connection;
+mod files;
+mod js;
+mod probe;
+mod remote;
+
+pub(crate) use connection::{Connection, join};
+pub(crate) use files::*;
+pub(crate) use remote::{fetch_all, open_url, patiently};
+
+use crate::app::App;
+use crate::document::Document;
+use crate::session::{Sample, Source, Step, until};
+use anyhow::{Context, Result};
+use std::process::ExitCode;
+use std::sync::LazyLock;
+use tilecraft::World;
+use tilecraft::morsels::SeededIds;
+use tilecraft::stream::{Budget, Workers};
+use web_time::{Duration, Instant};
+
+pub(crate) fn workers() -> Workers {
+    Workers::blocking()
+}
+
+/// For the streaming of one frame, which here includes the meshing.
+pub(crate) fn budget() -> Budget {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    Budget::time_by(Duration::from_millis(24), || START.elapsed())
+}
+
+pub(crate) fn seed_ids(world: &mut World) {
+    world.set_id_source(SeededIds::new(js::random_bits()));
+}
+
+/// There are no threads, so this lets a frame say what is going on, and then runs `work`.
+pub(crate) async fn background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    let mut frames = 0..2;
+    until(|| frames.next().is_none().then_some(())).await;
+    Ok(work())
+}
+
+pub(crate) fn show_title(_: &eframe::egui::Context, title: &str, is_unsaved: bool) {
+    js::show_title(title, is_unsaved);
+}
+
+/// Loads a tileset's models and textures. There are no files to watch.
+#[derive(Default)]
+pub(crate) struct Watch(());
+
+impl Watch {
+    pub(crate) fn start(document: &mut Document) -> Self {
+        document.world_mut().preload_assets(workers(), tilecraft_formats::asset_decoder());
+        Self(())
+    }
+
+    pub(crate) fn period(&self) -> Option<Duration> {
+        None
+    }
+
+    pub(crate) fn reload(&mut self, _: &mut Document) -> Result<bool> {
+        Ok(false)
+    }
+}
+
+/// The page's query may have `world=URL` or `sample=dungeon`, and `name=NAME` for a live world.
+pub(crate) fn start() -> ExitCode {
+    let sample =
+        if js::parameter("sample").as_deref() == Some("dungeon") { Sample::Dungeon } else { Sample::Valley };
+    let first = js::parameter("world").map_or(Step::Sample(sample), |url| Step::opening(Source::parse(&url)));
+    let app: eframe::AppCreator<'static> = Box::new(|creation| {
+        let gpu = creation.wgpu_render_state.clone().context("wgpu did not start")?;
+        let app = App::new(
+            &creation.egui_ctx,
+            gpu,
+            Shelf::new(),
+            first,
+            js::parameter("name").unwrap_or("guest".into()),
+        );
+        Ok(if js::parameter("probe").is_some() {
+            Box::new(probe::Probe::new(app, &creation.egui_ctx))
+        } else {
+            Box::new(app)
+        })
+    });
+    wasm_bindgen_futures::spawn_local(async {
+        let result = eframe::WebRunner::new().start(js::canvas(), eframe::WebOptions::default(), app).await;
+        js::started(result.err().map(|error| js::error(error).to_string()));
+    });
+    ExitCode::SUCCESS
+}

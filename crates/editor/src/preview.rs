@@ -1,0 +1,62 @@
+//! What is drawn over the world for one frame.
+
+use crate::space::corners;
+use glam::DVec3;
+use tilecraft::{CellBox, CellPos, Slot, Tile};
+
+/// More ghosts than this are left out. An outline still shows their extent.
+pub(crate) const MOST_GHOSTS: usize = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tone {
+    Quiet,
+    Hovered,
+    Selected,
+    Danger,
+    Link,
+}
+
+/// In cells.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Mark {
+    Line(Vec<DVec3>),
+    Arrow([DVec3; 2]),
+    Box([DVec3; 2]),
+    Dot(DVec3),
+    Square(DVec3),
+    Label(DVec3, String),
+}
+
+#[derive(Default)]
+pub(crate) struct Preview {
+    pub(crate) ghosts: Vec<(CellPos, Slot, Tile)>,
+    pub(crate) marks: Vec<(Tone, Mark)>,
+    /// Whether a press would take hold of something.
+    pub(crate) can_grab: bool,
+    /// What a press would do, where that differs from the tool's usual hint.
+    pub(crate) hint: Option<&'static str>,
+}
+
+impl Preview {
+    pub(crate) fn mark(&mut self, tone: Tone, mark: Mark) {
+        self.marks.push((tone, mark));
+    }
+
+    pub(crate) fn outline(&mut self, tone: Tone, area: CellBox) {
+        self.mark(tone, Mark::Box(corners(area)));
+    }
+
+    /// A box, with its size above it unless it is one cell.
+    pub(crate) fn measure(&mut self, tone: Tone, area: CellBox) {
+        self.outline(tone, area);
+        let ([x, y, z], [low, high]) = (area.size(), corners(area));
+        if area.volume() > 1 {
+            self.mark(tone, Mark::Label(low.midpoint(high).with_y(high.y), format!("{x} × {y} × {z}")));
+        }
+    }
+
+    pub(crate) fn ghost(&mut self, ghosts: impl IntoIterator<Item = (CellPos, Slot, Tile)>) {
+        let room = MOST_GHOSTS - self.ghosts.len();
+        self.ghosts.extend(ghosts.into_iter().take(room));
+    }
+}

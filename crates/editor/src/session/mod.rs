@@ -1,0 +1,365 @@
+//! The life of documents: opening, saving, importing, exporting, recovering, and never leaving one unasked.
+
+mod export;
+mod jobs;
+mod open;
+mod recovery;
+mod save;
+mod step;
+
+pub(crate) use export::Export;
+pub(crate) use jobs::{Done, Jobs, Manner, Opened, until};
+pub(crate) use open::{NewWorld, Sample};
+pub(crate) use recovery::Record;
+pub(crate) use step::{Dialog, Purpose, Source, Step};
+
+use crate::document::{Document, Origin};
+use crate::editor::Editor;
+use crate::host::{self, Shelf, Watch};
+use crate::notices::Severity;
+use crate::selection::Selection;
+use crate::tools::ToolKind;
+use anyhow::Result;
+use recovery::Autosave;
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::time::Duration;
+use tilecraft::brush::Diagnostic;
+use tilecraft::{CellBox, World};
+use tilecraft_formats::heightmap::Encoding;
+use tilecraft_formats::{ImportOptions, Imported};
+
+pub(crate) struct Session {
+    pub(crate) jobs: Jobs,
+    pub(crate) dialog: Option<Dialog>,
+    /// What to do once the document is saved.
+    pub(crate) after_save: Option<Step>,
+    /// The faults of the whole world, and the revision that they were found in.
+    pub(crate) checked: Option<(u64, Vec<Diagnostic>)>,
+    /// Whether files are chosen in the system's dialogs, or by typing their paths.
+    pub(crate) has_dialogs: bool,
+    steps: VecDeque<Step>,
+    autosave: Autosave,
+    watch: Watch,
+    /// Whether the first step is waiting for the rest of a world that is elsewhere.
+    is_fetching: bool,
+    /// Whether the camera has yet to find what there is to see.
+    is_lost: bool,
+    is_quitting: bool,
+}
+
+impl Session {
+    pub(crate) fn new(shelf: Shelf, first: Step) -> Self {
+        let mut jobs = Jobs::default();
+        jobs.start(Manner::Silent, "Looking for autosaves", |_| recovery::list(shelf.clone()));
+        Self {
+            jobs,
+            dialog: None,
+            after_save: None,
+            checked: None,
+            has_dialogs: true,
+            steps: [first].into(),
+            autosave: Autosave::new(shelf),
+            watch: Watch::default(),
+            is_fetching: false,
+            is_lost: false,
+            is_quitting: false,
+        }
+    }
+
+    pub(crate) fn request(&mut self, step: Step) {
+        self.steps.push_back(step);
+    }
+
+    /// Opens a world, and asks how to import anything else.
+    pub(crate) fn take_file(&mut self, source: Source) {
+        if source.is_world() {
+            self.request(Step::Open(source));
+        } else {
+            self.dialog = Some(Dialog::Import(source, Encoding::Grey));
+        }
+    }
+
+    /// Goes on with a path that was chosen. `may_replace` says that the user has agreed to replace that very file.
+    pub(crate) fn take_path(&mut self, purpose: Purpose, path: PathBuf, may_replace: bool) {
+        let completed = purpose.completed(path.clone());
+        match purpose {
+            Purpose::Open => self.request(Step::Open(Source::Path(path))),
+            Purpose::Import => self.take_file(Source::Path(path)),
+            _ if (completed != path || !may_replace) && completed.exists() => {
+                self.dialog = Some(Dialog::Replace(purpose, completed));
+            }
+            _ => self.write_to(purpose, completed),
+        }
+    }
+
+    /// How many steps are waiting.
+    pub(crate) fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
+    pub(crate) fn write_to(&mut self, purpose: Purpose, path: PathBuf) {
+        self.request(if let Purpose::Export(export) = purpose {
+            Step::Export(export, path)
+        } else {
+            Step::SaveAs(path)
+        });
+    }
+
+    /// Whether the window may close.
+    pub(crate) fn has_quit(&self) -> bool {
+        self.is_quitting && self.autosave.is_clear() && self.jobs.find(Manner::Background).is_none()
+    }
+
+    pub(crate) fn is_idle(&self) -> bool {
+        self.steps.is_empty() && self.jobs.0.is_empty() && !self.is_lost
+    }
+
+    /// What the user has to wait for, and how far it has come.
+    pub(crate) fn blocker(&self) -> Option<(&str, Option<f32>)> {
+        let job = self
+            .jobs
+            .find(Manner::Blocking)
+            .or(self.jobs.find(Manner::Background).filter(|_| self.is_quitting));
+        job.map(|job| (&*job.label, job.progress.fraction()))
+            .or(self.is_fetching.then_some(("Fetching all of the world", None)))
+    }
+
+    /// Whether the stream should rest, as it would free the chunks that are being gathered.
+    pub(crate) fn is_fetching(&self) -> bool {
+        self.is_fetching
+    }
+
+    /// Gives up on what the user is waiting for.
+    pub(crate) fn cancel(&mut self) {
+        self.jobs.0.retain(|job| job.manner != Manner::Blocking);
+        self.steps.clear();
+        (self.is_fetching, self.after_save, self.is_quitting) = (false, None, false);
+    }
+
+    /// The call for each frame. It says how soon it wants another.
+    pub(crate) fn update(&mut self, editor: &mut Editor) -> Option<Duration> {
+        for done in self.jobs.poll() {
+            let result = done.and_then(|done| self.finish(editor, done));
+            self.settle(editor, result);
+        }
+        let is_free = |jobs: &Jobs| jobs.find(Manner::Saving).or(jobs.find(Manner::Blocking)).is_none();
+        while is_free(&self.jobs)
+            && let Some(step) = self.steps.pop_front()
+        {
+            if step.reads_everything() {
+                let has_all = self.gather(&mut editor.document);
+                self.is_fetching = matches!(has_all, Ok(false));
+                if self.is_fetching {
+                    self.steps.push_front(step);
+                    break;
+                } else if has_all.is_err() {
+                    self.settle(editor, has_all.map(drop));
+                    continue;
+                }
+            }
+            let result = self.take(editor, step);
+            self.settle(editor, result);
+        }
+        if self.is_lost && (editor.shown.is_settled || editor.is_pressed()) {
+            self.is_lost = false;
+            if !editor.is_pressed() {
+                editor.frame_selection();
+                editor.level.y = editor
+                    .shown
+                    .extent(CellBox::EVERYWHERE)
+                    .map_or(0, |all| all.min().y.max(0).min(all.max().y));
+            }
+        }
+        let mut wait = self.watch.period();
+        if editor.play.is_none() && !editor.document.is_in_gesture() && is_free(&self.jobs) {
+            let reloaded = self.watch.reload(&mut editor.document);
+            if editor.notices.check(reloaded) == Some(true) {
+                self.show(editor);
+                editor.notices.0.retain(|notice| notice.severity != Severity::Error);
+                editor.notices.note("Reloaded the tileset.");
+            }
+            let kept = (!self.is_quitting).then_some((&mut editor.document, editor.epoch));
+            let autosaved = self.autosave.update(kept, &mut self.jobs);
+            wait = wait.into_iter().chain(editor.notices.check(autosaved).flatten()).min();
+        }
+        if self.is_idle() { wait } else { Some(Duration::from_millis(30)) }
+    }
+
+    /// A failure ends whatever was to follow from it.
+    fn settle(&mut self, editor: &mut Editor, result: Result<()>) {
+        if editor.notices.check(result).is_none() {
+            self.after_save = None;
+        }
+    }
+
+    /// Asks for all of a world that comes over a network, and says whether it is here.
+    fn gather(&self, document: &mut Document) -> Result<bool> {
+        let Some(replica) = document.replica_mut() else { return host::fetch_all(document.world()) };
+        replica.fetch_area(CellBox::EVERYWHERE);
+        Ok(replica.has_joined() && !replica.is_loading())
+    }
+
+    fn take(&mut self, editor: &mut Editor, step: Step) -> Result<()> {
+        // What the walker has changed is no part of the level, and half a drag is no state to save.
+        if editor.play.is_some() {
+            editor.toggle_play();
+        } else if editor.is_pressed() {
+            editor.set_tool(editor.tool());
+        }
+        let step = match step {
+            Step::Discarding(step) => *step,
+            step if step.leaves_document() && editor.document.is_unsaved() => {
+                self.dialog = Some(Dialog::Unsaved(step));
+                return Ok(());
+            }
+            step => step,
+        };
+        let (shelf, jobs) = (self.autosave.shelf.clone(), &mut self.jobs);
+        let opened = |opened: Result<Opened>| Ok(Done::Opened(Box::new(opened?)));
+        let opens = |label: &str,
+                     jobs: &mut Jobs,
+                     future: std::pin::Pin<Box<dyn Future<Output = Result<Opened>>>>| {
+            jobs.start(Manner::Blocking, label, |_| async move { opened(future.await) });
+        };
+        match step {
+            Step::New(new) => opens("Making a world", jobs, Box::pin(open::new_world(new))),
+            Step::Sample(sample) => {
+                jobs.start(Manner::Blocking, "Building the sample", |progress| async move {
+                    opened(open::sample(sample, progress).await)
+                })
+            }
+            Step::Open(source) => {
+                // A file has one writer, so this editor lets go of it first.
+                if let (Source::Path(path), Origin::File(own)) = (&source, &editor.document.origin)
+                    && host::is_same_file(path, own)
+                {
+                    editor.open(Document::local("untitled", Origin::Memory, World::new()));
+                }
+                opens(&format!("Opening {}", source.name()), jobs, Box::pin(open::source(source)));
+            }
+            Step::Recover(key) => {
+                editor.open(Document::local("untitled", Origin::Memory, World::new()));
+                opens("Recovering", jobs, Box::pin(recovery::recover(shelf, key)));
+            }
+            Step::Forget(key) => {
+                jobs.start(Manner::Silent, "Deleting", |_| async move {
+                    shelf.remove(&key).await.map(|()| Done::Nothing)
+                });
+            }
+            Step::Choose(purpose) if self.has_dialogs => {
+                let chosen =
+                    host::choose(purpose, purpose.suggested_name(&editor.document), &editor.document.origin);
+                jobs.start(
+                    if host::HAS_FILES { Manner::Blocking } else { Manner::Silent },
+                    "Choose a file",
+                    |_| chosen,
+                );
+            }
+            Step::Choose(purpose) => self.ask_path(editor, purpose),
+            Step::Import { source, encoding, is_new_world } => {
+                let (name, mut options) = (source.name(), ImportOptions::default());
+                if !is_new_world {
+                    options.chunk_size = editor.document.world().chunk_size();
+                }
+                jobs.start(Manner::Blocking, format!("Importing {name}"), |progress| async move {
+                    let imported = open::import(source, options, encoding, progress).await?;
+                    if is_new_world {
+                        opened(open::imported_world(name, imported).await)
+                    } else {
+                        Ok(Done::Imported(Box::new(imported)))
+                    }
+                });
+            }
+            Step::Save => self.save(editor)?,
+            Step::SaveAs(path) => self.save_as(editor, &path)?,
+            Step::Merge(side) => self.merge(editor, Some(side))?,
+            Step::Export(export, path) => {
+                let copy = editor.document.ask(World::fork_blocking)?;
+                jobs.start(Manner::Background, "Exporting", |progress| async move {
+                    Ok(Done::Notes(
+                        host::background(move || export.write(copy, &path, progress.reporter())).await??,
+                    ))
+                });
+            }
+            Step::Check => {
+                let mut copy = editor.document.ask(World::fork_blocking)?;
+                jobs.start(Manner::Blocking, "Checking the brushes", |_| async move {
+                    Ok(Done::Checked(host::background(move || copy.brush_diagnostics_blocking()).await??))
+                });
+            }
+            Step::Quit => self.is_quitting = true,
+            Step::Discarding(step) => self.steps.push_front(*step),
+        }
+        Ok(())
+    }
+
+    fn ask_path(&mut self, editor: &Editor, purpose: Purpose) {
+        let name = purpose.suggested_name(&editor.document);
+        let path = if let Origin::File(own) = &editor.document.origin {
+            own.with_file_name(name)
+        } else {
+            name.into()
+        };
+        self.dialog = Some(Dialog::Path(purpose, path.to_string_lossy().into_owned()));
+    }
+
+    fn finish(&mut self, editor: &mut Editor, done: Done) -> Result<()> {
+        match done {
+            Done::Nothing => {}
+            Done::Notes(notes) => notes.into_iter().for_each(|note| editor.notices.note(note)),
+            Done::Opened(opened) => self.adopt(editor, *opened),
+            Done::Chosen(purpose, Source::Path(path)) => self.take_path(purpose, path, true),
+            Done::Chosen(Purpose::Open, source) => self.request(Step::Open(source)),
+            Done::Chosen(_, source) => self.take_file(source),
+            Done::NotChosen => self.after_save = None,
+            Done::NoDialog(purpose) => self.ask_path(editor, purpose),
+            Done::Imported(imported) => add_import(editor, *imported)?,
+            Done::Saved(outcome) => self.finish_save(editor, *outcome)?,
+            Done::Recoverable(records) if records.is_empty() => {}
+            Done::Recoverable(records) => self.dialog = Some(Dialog::Recover(records)),
+            Done::Checked(found) => self.checked = Some((editor.document.revision(), found)),
+        }
+        Ok(())
+    }
+
+    fn adopt(&mut self, editor: &mut Editor, opened: Opened) {
+        editor.open(opened.document);
+        self.show(editor);
+        opened.warnings.into_iter().for_each(|warning| editor.notices.add(Severity::Warning, warning));
+        self.autosave.inherited = opened.recovered.or(self.autosave.inherited.take());
+        self.is_lost = opened.view.is_none();
+        (editor.rig.camera, editor.level) =
+            opened.view.unwrap_or((crate::rig::Rig::default().camera, editor.level));
+        if self.is_lost {
+            // The chunks' keys say roughly where the world is. Once they have come, the tiles say exactly.
+            let world = editor.document.world();
+            let brushes = Some(world.brushes().extent()).filter(|columns| !columns.is_empty());
+            let around =
+                world.chunk_bounds().or(brushes.map(|own| CellBox::new(own.min().at(0), own.max().at(0))));
+            around.into_iter().for_each(|area| editor.frame_middle(area));
+        }
+    }
+
+    /// Starts showing the document's world, which is new or has another tileset.
+    fn show(&mut self, editor: &mut Editor) {
+        (self.watch, self.checked) = (Watch::start(&mut editor.document), None);
+        editor.restart();
+    }
+}
+
+/// Stands an import in the middle of the view, selected so that it can be dragged.
+fn add_import(editor: &mut Editor, mut imported: Imported) -> Result<()> {
+    let at = editor.aim_ahead().free().map_or(editor.focus(), |spot| spot.cell);
+    let area = imported.fragment.cells.bounds().unwrap_or(CellBox::single(at));
+    let foot = crate::selection::middle(area.into()).at(area.min().y);
+    let by = [0, 1, 2].map(|axis| at.to_array()[axis].saturating_sub(foot.to_array()[axis]));
+    let notes = std::mem::take(&mut imported.notes);
+    let transaction = imported.into_transaction(editor.document.world_mut(), by)?;
+    editor.document.apply("Import", &transaction)?;
+    notes.into_iter().for_each(|note| editor.notices.add(Severity::Warning, note));
+    editor.set_tool(ToolKind::Select);
+    editor.selection = area.offset(by).map_or(Selection::Nothing, Selection::Box);
+    editor.frame_selection();
+    Ok(())
+}

@@ -1,0 +1,176 @@
+//! Making a document: new, from a sample, from a file or a URL, or by an import.
+
+use super::Source;
+use super::jobs::{Opened, Progress};
+use crate::aim::Level;
+use crate::document::{Document, Origin};
+use crate::rig::Rig;
+use crate::{host, objects};
+use anyhow::{Context, Result};
+use tilecraft::codec::Bytes;
+use tilecraft::codec::file::MemoryStorage;
+use tilecraft::morsels::{self, Change, NAME, Object};
+use tilecraft::placed::Transform;
+use tilecraft::samples::{Countryside, Dungeon, valley};
+use tilecraft::{CellBox, Settings, Slot, Tileset, Transaction, World, document};
+use tilecraft_formats::heightmap::Encoding;
+use tilecraft_formats::{ImportOptions, Imported};
+use tilecraft_render::Camera;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sample {
+    Valley,
+    Dungeon,
+}
+
+/// What the dialog for a new world asks.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct NewWorld {
+    /// A file, or else the starter tileset.
+    pub(crate) tileset: String,
+    /// The side of a square of ground, or 0 for none.
+    pub(crate) ground: u32,
+}
+
+impl Default for NewWorld {
+    fn default() -> Self {
+        Self { tileset: String::new(), ground: 96 }
+    }
+}
+
+impl Opened {
+    pub(crate) fn new(document: Document) -> Self {
+        Self { document, view: None, warnings: Vec::new(), recovered: None }
+    }
+
+    /// A world that is saved to memory, so that only what the user does to it counts as unsaved.
+    fn made(name: &str, mut world: World) -> Result<Self> {
+        world.save_to(MemoryStorage::new())?;
+        Ok(Self::new(Document::local(name, Origin::Memory, world)))
+    }
+}
+
+fn looking(target: [f64; 3], distance: f64, yaw: f64, pitch: f64) -> Camera {
+    let mut camera = Rig::default().camera;
+    (camera.target, camera.distance, camera.yaw, camera.pitch) = (target, distance, yaw, pitch);
+    camera
+}
+
+fn fresh_world() -> World {
+    let mut world = World::new();
+    host::seed_ids(&mut world);
+    world
+}
+
+pub(super) async fn sample(sample: Sample, progress: Progress) -> Result<Opened> {
+    let world = host::background(move || -> Result<World> {
+        let mut world = fresh_world();
+        if sample == Sample::Valley {
+            let ground = valley().to_fragment(world.chunk_size(), progress.reporter())?;
+            world.apply(&Transaction::new().paste(ground, [0; 3]))?;
+            world.edit_brushes(|edit| Countryside::IN_VALLEY.lay(edit))?;
+        } else {
+            Dungeon::build_blocking(&mut world)?;
+            let [x, y, z] = Dungeon::walker().cell().centre();
+            let data = Transform::at([x, y - 0.5, z]).on(Object::new(objects::START).with(NAME, "start"));
+            let create = Change::Create { object: world.object_edit().new_id()?, data };
+            world.apply(&morsels::Transaction::from(vec![create]).into())?;
+        }
+        world.save_to(MemoryStorage::new())?;
+        Ok(world)
+    });
+    let (name, view) = match sample {
+        Sample::Valley => {
+            let [x, y, z] = Countryside::IN_VALLEY.viewpoint().eye;
+            (
+                "valley",
+                (
+                    looking([x - 1.0, y - 16.5, z - 30.0], 46.0, 10.0, 33.0),
+                    Level { y: y as i32 - 16, cuts: false },
+                ),
+            )
+        }
+        Sample::Dungeon => {
+            ("dungeon", (looking([11.5, 0.0, 9.0], 30.0, 12.0, 55.0), Level { y: 1, cuts: true }))
+        }
+    };
+    Ok(Opened { view: Some(view), ..Opened::new(Document::local(name, Origin::Memory, world.await??)) })
+}
+
+pub(super) async fn new_world(new: NewWorld) -> Result<Opened> {
+    let (mut settings, mut tileset) = (Settings::default(), Tileset::starter());
+    if !new.tileset.trim().is_empty() {
+        let path;
+        (tileset, path) = host::open_tileset(new.tileset.trim())?;
+        settings = settings.with_tileset(path).with_cell_size(tileset.cell_size());
+    }
+    let mut world = World::with_settings(settings, tileset)?;
+    let first_cube = world.kinds().iter().find(|(_, kind)| kind.cube().is_some()).map(|(id, _)| id.into());
+    let skin = world.tile("grass").or(world.tile("ground")).ok().or(first_cube).filter(|_| new.ground > 0);
+    if let Some(skin) = skin {
+        let (low, high) = (-((new.ground / 2) as i32), ((new.ground - 1) / 2) as i32);
+        let layers = |bottom, top| CellBox::new([low, bottom, low], [high, top, high]);
+        let soil = Transaction::new().fill(Slot::Body, layers(-5, -2), world.tile("dirt").unwrap_or(skin));
+        world.apply(&soil.fill(Slot::Body, layers(-1, -1), skin))?;
+    }
+    let distance = 44.0 * f64::from(world.cell_size()[0]);
+    Ok(Opened {
+        view: Some((looking([0.0; 3], distance, 20.0, 45.0), Level::default())),
+        ..Opened::made("untitled", world)?
+    })
+}
+
+/// A world of either form. If its tileset cannot be had, its kinds show as placeholders and are kept.
+pub(super) fn from_bytes(name: &str, bytes: Bytes) -> Result<Opened> {
+    let (file, mut warnings) = (document::Document::from_bytes(name, bytes)?, Vec::new());
+    let world = World::from_reader(file.reader().clone(), |path| {
+        Ok(host::open_tileset(path).map(|(tileset, _)| tileset).unwrap_or_else(|error| {
+            warnings.push(format!("{error:#}. Its tiles show as placeholders, and are kept when you save."));
+            Tileset::starter()
+        }))
+    })?;
+    Ok(Opened { warnings, ..Opened::new(Document::local(name, Origin::Memory, world)) })
+}
+
+pub(super) async fn source(source: Source) -> Result<Opened> {
+    let name = source.name();
+    match source {
+        Source::Path(path) => host::open_path(path).await,
+        Source::Bytes(name, bytes) => from_bytes(&name, bytes),
+        Source::Url(url) if url.starts_with("ws") => {
+            Ok(Opened::new(Document::live(name, host::join(url).await?)))
+        }
+        Source::Url(url) => {
+            let world = host::open_url(url.clone()).await?;
+            Ok(Opened::new(Document::local(name, Origin::Url(url), world)))
+        }
+    }
+}
+
+pub(super) async fn import(
+    source: Source,
+    mut options: ImportOptions,
+    encoding: Encoding,
+    progress: Progress,
+) -> Result<Imported> {
+    let name = source.name();
+    options.extension = name.rsplit_once('.').map(|(_, extension)| extension.to_owned());
+    options.heightmap.encoding = encoding;
+    let imported = host::background(move || -> Result<Imported> {
+        let bytes = host::read_import(source, &mut options)?;
+        Ok(tilecraft_formats::import(&bytes, &options, progress.reporter())?)
+    });
+    imported.await?.with_context(|| format!("cannot import {name}"))
+}
+
+pub(super) async fn imported_world(name: String, mut imported: Imported) -> Result<Opened> {
+    let warnings = std::mem::take(&mut imported.notes);
+    let world = host::background(move || -> Result<World> {
+        let mut world = fresh_world();
+        let cells = imported.into_transaction(&mut world, [0; 3])?;
+        world.apply(&cells)?;
+        Ok(world)
+    });
+    let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
+    Ok(Opened { warnings, ..Opened::made(stem, world.await??)? })
+}

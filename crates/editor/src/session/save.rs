@@ -1,0 +1,96 @@
+//! Saving the document, in the background where that is possible.
+
+use super::jobs::{Done, Manner};
+use super::{Dialog, Purpose, Session, Step};
+use crate::document::Origin;
+use crate::editor::Editor;
+use crate::host;
+use crate::notices::Severity;
+use anyhow::{Context, Result};
+use std::path::Path;
+use tilecraft::codec::file::FileErrorKind;
+use tilecraft::document::Side;
+use tilecraft::{SaveOutcome, World, WorldError};
+
+impl Session {
+    pub(super) fn save(&mut self, editor: &mut Editor) -> Result<()> {
+        let document = &mut editor.document;
+        let job = match document.origin {
+            Origin::Live => {
+                editor.notices.note("The server saves each edit as it arrives.");
+                return Ok(());
+            }
+            Origin::File(_) => document.world_mut().begin_save(),
+            Origin::Memory | Origin::Url(_) => Err(WorldError::NoFile),
+        };
+        match job {
+            Ok(job) => self.jobs.start(Manner::Saving, "Saving", |_| async {
+                Ok(Done::Saved(Box::new(host::background(|| job.run()).await?)))
+            }),
+            Err(WorldError::NoFile) if !host::HAS_FILES => {
+                self.request(Step::SaveAs(Purpose::SaveAs.suggested_name(&editor.document).into()));
+            }
+            Err(WorldError::NoFile) => self.request(Step::Choose(Purpose::SaveAs)),
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish_save(&mut self, editor: &mut Editor, outcome: SaveOutcome) -> Result<()> {
+        match editor.document.world_mut().finish_save(outcome) {
+            Err(WorldError::File(error)) if matches!(error.kind(), FileErrorKind::Changed) => {
+                self.merge(editor, None)
+            }
+            result => {
+                if let Some(error) = result.context("nothing was saved")?.compaction_error {
+                    editor.notices.add(Severity::Warning, format!("saved, but not compacted: {error}"));
+                }
+                self.saved(editor);
+                Ok(())
+            }
+        }
+    }
+
+    /// Saves into a file that has changed on disk.
+    pub(super) fn merge(&mut self, editor: &mut Editor, prefer: Option<Side>) -> Result<()> {
+        match host::save_merging(editor.document.world_mut(), prefer) {
+            Ok(merged) => {
+                if let Some(world) = merged {
+                    editor.document.replace_world(world);
+                    editor.notices.note("The file had changed on disk, and your edits were merged into it.");
+                    self.show(editor);
+                }
+                self.saved(editor);
+            }
+            Err(WorldError::Conflicts { conflicts, .. }) => {
+                self.dialog = Some(Dialog::Conflicts(conflicts.iter().map(ToString::to_string).collect()));
+            }
+            Err(error) => return Err(error).context("nothing was saved; try Save as"),
+        }
+        Ok(())
+    }
+
+    pub(super) fn save_as(&mut self, editor: &mut Editor, path: &Path) -> Result<()> {
+        let origin = editor.document.origin.clone();
+        if origin == Origin::Live {
+            host::save_as(&mut editor.document.ask(World::fork_blocking)?, &origin, path)?;
+            editor.notices.note(format!("Saved a copy as {}", path.display()));
+            return Ok(());
+        }
+        if origin == Origin::File(path.into())
+            && let Ok(job) = editor.document.world_mut().begin_save()
+        {
+            return self.finish_save(editor, job.run());
+        }
+        editor.document.origin =
+            host::save_as(editor.document.world_mut(), &origin, path).context("nothing was saved")?;
+        editor.document.name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        self.saved(editor);
+        Ok(())
+    }
+
+    fn saved(&mut self, editor: &mut Editor) {
+        editor.notices.note(format!("Saved {}", editor.document.name));
+        self.after_save.take().into_iter().for_each(|step| self.request(step));
+    }
+}

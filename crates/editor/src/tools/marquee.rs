@@ -1,0 +1,114 @@
+//! Selecting a box, and moving it.
+
+use super::{Bench, Tool};
+use crate::aim::{Aim, Spot};
+use crate::preview::{Preview, Tone};
+use crate::selection::Selection;
+use crate::space::{Sheet, between, cell_at, corners, shifted};
+use anyhow::Result;
+use tilecraft::{CellBox, CellPos, Paste, Slot, Tile};
+
+/// A box grows upwards around what stands in it, by at most this many cells.
+const HEADROOM: i32 = 64;
+/// A larger box moves as an outline.
+const MOST_SEARCHED: u128 = 1 << 16;
+
+#[derive(Default)]
+pub(super) enum Marquee {
+    #[default]
+    Idle,
+    Selecting {
+        from: Spot,
+        to: CellPos,
+    },
+    Moving {
+        area: CellBox,
+        sheet: Sheet,
+        from: CellPos,
+        by: [i32; 3],
+        tiles: Vec<(CellPos, Slot, Tile)>,
+    },
+}
+
+/// What stands between two cells, or the layer beneath them if nothing does.
+fn boxed(bench: &Bench<'_>, from: CellPos, to: CellPos) -> CellBox {
+    let flat = CellBox::new(from, to);
+    let above = CellBox::new(flat.min(), shifted(flat.max(), [0, HEADROOM, 0]));
+    match bench.shown.extent(above) {
+        Some(filled) => flat.union(filled),
+        None => flat.offset([0, -1, 0]).filter(|below| bench.shown.extent(*below).is_some()).unwrap_or(flat),
+    }
+}
+
+fn selection_under(bench: &Bench<'_>, aim: &Aim) -> Option<(CellBox, f64)> {
+    let Selection::Box(area) = *bench.selection else { return None };
+    Some((area, aim.ray.meets_box(corners(area))?.0))
+}
+
+impl Tool for Marquee {
+    fn press(&mut self, bench: &mut Bench<'_>, aim: &Aim) -> Result<()> {
+        if let Some((area, distance)) = selection_under(bench, aim) {
+            let cells = area.iter().take(if area.volume() <= MOST_SEARCHED { usize::MAX } else { 0 });
+            let places = cells.flat_map(|cell| Slot::ALL.map(|slot| (cell, slot)));
+            let tiles =
+                places.filter_map(|(cell, slot)| Some((cell, slot, bench.shown.tile(slot, cell)?))).collect();
+            // With Shift it slides up and down, in the upright plane that faces the eye best.
+            let across = if aim.ray.direction.x.abs() > aim.ray.direction.z.abs() { 0 } else { 2 };
+            let (point, axis) = (aim.ray.at(distance), if aim.pointer.shift { across } else { 1 });
+            let from = cell_at(point);
+            *self = Self::Moving { area, sheet: Sheet::through(from, point, axis), from, by: [0; 3], tiles };
+        } else {
+            *bench.selection = Selection::Nothing;
+            *self = aim.free().map_or(Self::Idle, |from| Self::Selecting { from, to: from.cell });
+        }
+        Ok(())
+    }
+
+    fn drag(&mut self, bench: &mut Bench<'_>, aim: &Aim) -> Result<()> {
+        match self {
+            Self::Idle => {}
+            Self::Selecting { from, to } => {
+                if let Some((cell, _)) = from.level_sheet().meet(aim.ray).filter(|(cell, _)| cell != to) {
+                    *to = cell;
+                    *bench.selection = Selection::Box(boxed(bench, from.cell, cell));
+                }
+            }
+            Self::Moving { sheet, from, by, .. } => {
+                if let Some((cell, _)) = sheet.meet(aim.ray) {
+                    let [x, z] = between((*from).into(), cell.into());
+                    *by = if sheet.axis == 1 { [x, 0, z] } else { [0, cell.y.saturating_sub(from.y), 0] };
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn release(&mut self, bench: &mut Bench<'_>, _: &Aim) -> Result<()> {
+        if let Self::Moving { area, by, .. } = std::mem::take(self)
+            && let Some(to) = area.offset(by).filter(|to| *to != area)
+        {
+            bench.document.edit("Move", |world| world.moving(area, Paste::at(to.min()).overlay()))?;
+            *bench.selection = Selection::Box(to);
+        }
+        Ok(())
+    }
+
+    fn preview(&mut self, bench: &mut Bench<'_>, aim: &Aim, preview: &mut Preview) {
+        match self {
+            Self::Moving { area, by, tiles, .. } => {
+                preview.can_grab = true;
+                preview.ghost(tiles.iter().map(|&(cell, slot, tile)| (shifted(cell, *by), slot, tile)));
+                area.offset(*by).into_iter().for_each(|to| preview.outline(Tone::Hovered, to));
+            }
+            Self::Idle if selection_under(bench, aim).is_some() => {
+                (preview.can_grab, preview.hint) =
+                    (true, Some("Drag to move the box; with Shift, up and down."));
+            }
+            Self::Idle => aim
+                .free()
+                .into_iter()
+                .for_each(|spot| preview.outline(Tone::Hovered, CellBox::single(spot.cell))),
+            Self::Selecting { .. } => {}
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Putting down a copy, or a prefab, which snaps to a free doorway nearby.
+
+use super::{Bench, Tool, ToolKind};
+use crate::aim::Aim;
+use crate::objects::fresh_name;
+use crate::preview::{MOST_GHOSTS, Mark, Preview, Tone};
+use crate::selection::Selection;
+use crate::space::{low_corner, shifted};
+use anyhow::{Context, Result};
+use glam::DVec3;
+use std::sync::Arc;
+use tilecraft::brush::{BrushEdit, BrushError, Doorway, Evaluator, MemoryBase, Rect};
+use tilecraft::morsels::ObjectId;
+use tilecraft::{CellBox, CellPos, Clipboard, Orientation, Paste, Slot, Tile, View, World, WorldError};
+
+/// In cells, from the pointer to a doorway.
+const SNAP: f64 = 2.0;
+/// A larger copy shows as an outline.
+const MOST_SEARCHED: u128 = 1 << 18;
+
+#[derive(Clone)]
+pub(crate) enum Stamped {
+    Copy(Arc<Clipboard>),
+    Prefab(String),
+}
+
+/// Where a stamp goes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Site {
+    /// With its low corner at the origin, from where it is moved to the pointer.
+    Loose(Orientation),
+    Snapped(Doorway, bool),
+}
+
+/// How it looks at a site.
+struct Ghost {
+    area: CellBox,
+    tiles: Vec<(CellPos, Slot, Tile)>,
+}
+
+#[derive(Default)]
+pub(super) struct Stamp {
+    /// The last ghost, which is dear to make, with the document's revision. `None` where it does not fit.
+    known: Vec<(Site, u64, Option<Arc<Ghost>>)>,
+}
+
+fn put_prefab(
+    edit: &mut BrushEdit<'_>,
+    name: &str,
+    prefab: &str,
+    site: Site,
+    at: CellPos,
+) -> Result<ObjectId, BrushError> {
+    match site {
+        Site::Loose(turn) => edit.place(name, prefab, at, turn),
+        Site::Snapped(doorway, mirrored) => edit.snap(name, prefab, doorway, None, mirrored),
+    }
+}
+
+fn prefab_ghost(world: &mut World, prefab: &str, site: Site) -> Option<Ghost> {
+    let (name, rules, size) =
+        (fresh_name(world, "preview"), world.brushes().rules().clone(), world.chunk_size());
+    let mut edit = world.brush_edit();
+    let id = put_prefab(&mut edit, &name, prefab, site, CellPos::ZERO).ok()?;
+    let brushes = Evaluator::new(rules, size, edit.draft());
+    let (area, _) = brushes.brush(&name)?.placed()?;
+    let output = brushes.output_of(id, Rect::from(area).grown(1), &MemoryBase::new(size));
+    Some(Ghost {
+        area,
+        tiles: output.iter().filter_map(|put| Some((put.cell, put.slot, put.tile?))).collect(),
+    })
+}
+
+/// Pastes into an empty world, and looks at that.
+fn copy_ghost(world: &World, copy: &Clipboard, turn: Orientation) -> Result<Ghost, WorldError> {
+    let far = turn.apply_size(copy.area().size()).map(|side| i32::try_from(side - 1).unwrap_or(i32::MAX));
+    let mut ghost = Ghost { area: CellBox::new(CellPos::ZERO, far), tiles: Vec::new() };
+    if ghost.area.volume() <= MOST_SEARCHED {
+        let mut empty = World::with_settings(world.settings().clone(), world.tileset().clone())?;
+        let paste = empty.pasting(copy, Paste::at(CellPos::ZERO).turned(turn))?;
+        empty.apply(&paste)?;
+        empty.scan_tiles_blocking(
+            ghost.area.grown([1; 3]),
+            View::Composed,
+            |_, _| {},
+            |empty, cell, slot, tile| {
+                let own = world.kinds().find(&empty.kinds()[tile.kind()].name);
+                ghost.tiles.extend(own.map(|kind| (cell, slot, tile.with_kind(kind))));
+                Ok::<_, WorldError>(())
+            },
+        )?;
+        // What is on top is what can be seen.
+        ghost.tiles.sort_by_key(|(cell, ..)| std::cmp::Reverse(cell.y));
+        ghost.tiles.truncate(MOST_GHOSTS);
+    }
+    Ok(ghost)
+}
+
+fn doorway_near(world: &World, point: DVec3) -> Option<Doorway> {
+    let around = CellBox::single(crate::space::cell_at(point)).grown([SNAP as u32 + 1; 3]);
+    let near = world.brushes().brushes().into_iter();
+    let near =
+        near.filter(|brush| brush.placed().is_some_and(|(area, _)| area.intersection(around).is_some()));
+    let distance = |doorway: &Doorway| {
+        let side = DVec3::from(doorway.face.normal().map(f64::from));
+        (low_corner(doorway.cell) + DVec3::new(0.5, 0.0, 0.5) + side).distance(point)
+    };
+    let doorways = near.flat_map(|brush| world.brushes().doorways(brush.name()));
+    doorways
+        .filter(|own| own.is_free && distance(own) <= SNAP)
+        .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+}
+
+impl Stamp {
+    fn ghost(&mut self, bench: &mut Bench<'_>, site: Site) -> Option<Arc<Ghost>> {
+        let revision = bench.document.revision();
+        self.known.retain(|known| known.1 == revision);
+        if let Some(known) = self.known.iter().find(|known| known.0 == site) {
+            return known.2.clone();
+        }
+        let ghost = match (bench.kit.stamp.as_ref()?, site) {
+            (Stamped::Prefab(prefab), _) => prefab_ghost(bench.document.world_mut(), prefab, site),
+            (Stamped::Copy(copy), Site::Loose(turn)) => copy_ghost(bench.document.world(), copy, turn).ok(),
+            (Stamped::Copy(_), Site::Snapped(..)) => None,
+        };
+        self.known.push((site, revision, ghost.map(Arc::new)));
+        self.known.last()?.2.clone()
+    }
+
+    /// Where it would go, how it would look, and how far that look is to be moved.
+    fn plan(&mut self, bench: &mut Bench<'_>, aim: &Aim) -> Option<(Site, Arc<Ghost>, [i32; 3])> {
+        let (spot, turn) = (if aim.pointer.ctrl { aim.filled() } else { aim.free() }?, bench.kit.turn);
+        let doorway = doorway_near(bench.document.world(), spot.point).filter(|_| !aim.pointer.shift);
+        if let Some(site) = doorway.map(|doorway| Site::Snapped(doorway, turn.is_mirrored()))
+            && let Some(ghost) = self.ghost(bench, site)
+        {
+            return Some((site, ghost, [0; 3]));
+        }
+        let ghost = self.ghost(bench, Site::Loose(turn))?;
+        let [x, _, z] = ghost.area.size().map(|side| (side / 2) as i32);
+        Some((Site::Loose(turn), ghost, shifted(spot.cell, [-x, 0, -z]).to_array()))
+    }
+}
+
+impl Tool for Stamp {
+    fn press(&mut self, bench: &mut Bench<'_>, aim: &Aim) -> Result<()> {
+        let stamp =
+            bench.kit.stamp.clone().context("copy something first, or choose a prefab in the palette")?;
+        let Some((site, ghost, by)) = self.plan(bench, aim) else { return Ok(()) };
+        match stamp {
+            Stamped::Prefab(prefab) => {
+                let name = fresh_name(bench.document.world(), &prefab);
+                let put = |edit: &mut BrushEdit<'_>| put_prefab(edit, &name, &prefab, site, by.into());
+                *bench.selection = Selection::Brush(bench.document.edit_brushes("Place prefab", put)?);
+            }
+            Stamped::Copy(copy) => {
+                let paste = Paste::at(by).turned(bench.kit.turn).overlay();
+                bench.document.edit("Paste", |world| world.pasting(&copy, paste))?;
+                *bench.selection = ghost.area.offset(by).map_or(Selection::Nothing, Selection::Box);
+                *bench.next_tool = (!aim.pointer.shift).then_some(ToolKind::Select);
+            }
+        }
+        Ok(())
+    }
+
+    fn preview(&mut self, bench: &mut Bench<'_>, aim: &Aim, preview: &mut Preview) {
+        let Some((site, ghost, by)) = self.plan(bench, aim) else { return };
+        let roofless = ghost.tiles.iter().filter(|(_, slot, _)| *slot != Slot::Ceiling);
+        preview.ghost(roofless.map(|&(cell, slot, tile)| (shifted(cell, by), slot, tile)));
+        ghost.area.offset(by).into_iter().for_each(|area| preview.outline(Tone::Hovered, area));
+        if let Site::Snapped(doorway, _) = site {
+            preview
+                .mark(Tone::Link, Mark::Label(doorway.cell.centre().into(), "snaps to the doorway".into()));
+        }
+    }
+}

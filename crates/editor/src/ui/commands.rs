@@ -1,0 +1,296 @@
+//! All that a menu, a button or a key can ask for.
+
+use super::{Desk, tools, widgets};
+use crate::objects::fresh_name;
+use crate::selection::{Selection, Tweak};
+use crate::session::{Dialog, NewWorld, Purpose, Step};
+use crate::tools::ToolKind;
+use eframe::egui::{Button, Context, Event, Key, KeyboardShortcut, Modifiers, Response, Ui};
+use lucide_icons::Icon;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Command {
+    New,
+    Open,
+    OpenUrl,
+    Join,
+    Save,
+    SaveAs,
+    Import,
+    Quit,
+    Undo,
+    Redo,
+    Cut,
+    Copy,
+    Paste,
+    Delete,
+    MakePrefab,
+    Tweak(Tweak),
+    Frame,
+    LevelUp,
+    LevelDown,
+    CutAway,
+    Fly,
+    Shadows,
+    Stats,
+    Play,
+    Help,
+    Back,
+    Finish,
+    Tool(ToolKind),
+}
+
+const NONE: Modifiers = Modifiers::NONE;
+const CTRL: Modifiers = Modifiers::COMMAND;
+const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+
+/// A command's first entry is the one that is shown. The tools have their keys in their own table.
+const SHORTCUTS: &[(Command, Modifiers, Key)] = &[
+    (Command::New, CTRL, Key::N),
+    (Command::Open, CTRL, Key::O),
+    (Command::Save, CTRL, Key::S),
+    (Command::SaveAs, CTRL_SHIFT, Key::S),
+    (Command::Import, CTRL, Key::I),
+    (Command::Quit, CTRL, Key::Q),
+    (Command::Undo, CTRL, Key::Z),
+    (Command::Redo, CTRL_SHIFT, Key::Z),
+    (Command::Redo, CTRL, Key::Y),
+    (Command::Cut, CTRL, Key::X),
+    (Command::Copy, CTRL, Key::C),
+    (Command::Paste, CTRL, Key::V),
+    (Command::Delete, NONE, Key::Delete),
+    (Command::Delete, NONE, Key::Backspace),
+    (Command::MakePrefab, CTRL, Key::G),
+    (Command::Tweak(Tweak::Turn), NONE, Key::R),
+    (Command::Tweak(Tweak::Flip), NONE, Key::F),
+    (Command::Tweak(Tweak::NextLook), NONE, Key::C),
+    (Command::Frame, NONE, Key::Home),
+    (Command::Frame, NONE, Key::Period),
+    (Command::LevelUp, NONE, Key::PageUp),
+    (Command::LevelUp, NONE, Key::CloseBracket),
+    (Command::LevelDown, NONE, Key::PageDown),
+    (Command::LevelDown, NONE, Key::OpenBracket),
+    (Command::CutAway, NONE, Key::Y),
+    (Command::Fly, Modifiers::SHIFT, Key::F),
+    (Command::Stats, NONE, Key::F2),
+    (Command::Play, CTRL, Key::Enter),
+    (Command::Help, NONE, Key::F1),
+    (Command::Back, NONE, Key::Escape),
+    (Command::Finish, NONE, Key::Enter),
+];
+
+fn shortcuts() -> impl Iterator<Item = (Command, Modifiers, Key)> {
+    SHORTCUTS.iter().copied().chain(tools::all().map(|tool| (Command::Tool(tool.kind), NONE, tool.key)))
+}
+
+impl Command {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::New => "New…",
+            Self::Open => "Open…",
+            Self::OpenUrl => "Open a URL…",
+            Self::Join => "Join a live world…",
+            Self::Save => "Save",
+            Self::SaveAs => "Save as…",
+            Self::Import => "Import…",
+            Self::Quit => "Quit",
+            Self::Undo => "Undo",
+            Self::Redo => "Redo",
+            Self::Cut => "Cut",
+            Self::Copy => "Copy",
+            Self::Paste => "Paste",
+            Self::Delete => "Delete",
+            Self::MakePrefab => "Make prefab…",
+            Self::Tweak(tweak) => tweak.label(),
+            Self::Frame => "Frame the selection",
+            Self::LevelUp => "Level up",
+            Self::LevelDown => "Level down",
+            Self::CutAway => "Cut away above the level",
+            Self::Fly => "Fly",
+            Self::Shadows => "Shadows",
+            Self::Stats => "Statistics",
+            Self::Play => "Play",
+            Self::Help => "Keys and mouse",
+            Self::Back => "Back out",
+            Self::Finish => "Finish the path",
+            Self::Tool(kind) => tools::of(kind).name,
+        }
+    }
+
+    pub(super) fn keys(self, context: &Context) -> String {
+        let shortcut = shortcuts().find(|(command, ..)| *command == self);
+        shortcut.map_or(String::new(), |(_, modifiers, key)| {
+            context.format_shortcut(&KeyboardShortcut::new(modifiers, key))
+        })
+    }
+
+    /// For a command that is a switch, whether it is on.
+    fn is_on(self, desk: &Desk) -> Option<bool> {
+        match self {
+            Self::CutAway => Some(desk.editor.level.cuts),
+            Self::Fly => Some(desk.editor.rig.flies),
+            Self::Shadows => Some(desk.has_shadows),
+            Self::Stats => Some(desk.shows_stats),
+            Self::Tool(kind) => Some(desk.editor.tool() == kind),
+            _ => None,
+        }
+    }
+
+    fn is_enabled(self, desk: &Desk) -> bool {
+        let editor = &desk.editor;
+        match self {
+            Self::New
+            | Self::Open
+            | Self::OpenUrl
+            | Self::Join
+            | Self::Save
+            | Self::SaveAs
+            | Self::Import => true,
+            Self::Shadows | Self::Stats | Self::Play | Self::Help | Self::Back => true,
+            Self::Quit => crate::host::HAS_FILES,
+            _ if editor.play.is_some() => false,
+            Self::Undo => !editor.document.undo_labels().is_empty(),
+            Self::Redo => !editor.document.redo_labels().is_empty(),
+            Self::Cut | Self::Copy => editor.copyable().is_some() && !editor.is_pressed(),
+            Self::Paste => editor.copied.is_some(),
+            Self::Delete => editor.selection != Selection::Nothing && !editor.is_pressed(),
+            Self::MakePrefab => matches!(editor.selection, Selection::Box(_)),
+            Self::Finish => editor.tool() == ToolKind::Path && !editor.is_pressed(),
+            _ => true,
+        }
+    }
+
+    pub(super) fn run(self, context: &Context, desk: &mut Desk) {
+        let Desk { editor, session, shows_stats, has_shadows } = desk;
+        match self {
+            Self::New => session.dialog = Some(Dialog::New(NewWorld::default())),
+            Self::Open => session.request(Step::Choose(Purpose::Open)),
+            Self::OpenUrl | Self::Join => {
+                session.dialog = Some(Dialog::Url { is_live: self == Self::Join, text: String::new() });
+            }
+            Self::Save => session.request(Step::Save),
+            Self::SaveAs => session.request(Step::Choose(Purpose::SaveAs)),
+            Self::Import => session.request(Step::Choose(Purpose::Import)),
+            Self::Quit => session.request(Step::Quit),
+            Self::Undo => editor.step_back(1),
+            Self::Redo => editor.step_back(-1),
+            Self::Cut | Self::Copy => {
+                let text = editor.copy(self == Self::Cut);
+                editor.notices.check(text).into_iter().for_each(|text| context.copy_text(text));
+            }
+            Self::Paste => paste(desk, ""),
+            Self::Delete => {
+                let selection = editor.selection;
+                editor.set_tool(editor.tool());
+                editor.attempt(|document| selection.delete(document));
+            }
+            Self::MakePrefab => {
+                let name = fresh_name(editor.document.world(), "prefab");
+                session.dialog = editor.copyable().map(|area| Dialog::Prefab(area, name));
+            }
+            Self::Tweak(tweak) => editor.tweak(tweak),
+            Self::Frame => editor.frame_selection(),
+            Self::LevelUp => editor.level.y = editor.level.y.saturating_add(1),
+            Self::LevelDown => editor.level.y = editor.level.y.saturating_sub(1),
+            Self::CutAway => editor.level.cuts ^= true,
+            Self::Fly => editor.rig.flies ^= true,
+            Self::Shadows => *has_shadows ^= true,
+            Self::Stats => *shows_stats ^= true,
+            Self::Play => editor.toggle_play(),
+            Self::Help => session.dialog = Some(Dialog::Help),
+            Self::Back => editor.escape(),
+            Self::Finish => editor.set_tool(ToolKind::Path),
+            Self::Tool(kind) => editor.set_tool(kind),
+        }
+        context.request_repaint();
+    }
+
+    fn offer(self, ui: &mut Ui, desk: &mut Desk, control: impl FnOnce(&mut Ui) -> Response) {
+        let response =
+            if self.is_enabled(desk) { control(ui) } else { ui.add_enabled_ui(false, control).inner };
+        if response.clicked() {
+            self.run(ui.ctx(), desk);
+        }
+    }
+
+    fn tip(self, context: &Context) -> String {
+        format!("{}   {}", self.name().trim_end_matches('…'), self.keys(context)).trim_end().into()
+    }
+
+    pub(super) fn menu_item(self, ui: &mut Ui, desk: &mut Desk) {
+        let button = match self.is_on(desk) {
+            Some(is_on) => Button::new((
+                super::theme::icon(if is_on { Icon::SquareCheck } else { Icon::Square }),
+                self.name(),
+            )),
+            None => Button::new(self.name()),
+        };
+        let button = button.shortcut_text(self.keys(ui.ctx()));
+        self.offer(ui, desk, |ui| ui.add(button).accessible_name(self.name()));
+    }
+
+    pub(super) fn icon_button(self, ui: &mut Ui, desk: &mut Desk, icon: Icon, side: f32) {
+        let (is_on, tip) = (self.is_on(desk) == Some(true), self.tip(ui.ctx()));
+        self.offer(ui, desk, |ui| {
+            widgets::icon_toggle(ui, icon, self.name(), is_on, side).on_hover_text(tip)
+        });
+    }
+
+    pub(super) fn button(self, ui: &mut Ui, desk: &mut Desk, icon: Icon) {
+        let tip = self.tip(ui.ctx());
+        self.offer(ui, desk, |ui| widgets::labelled_button(ui, icon, self.name()).on_hover_text(tip));
+    }
+}
+
+fn paste(desk: &mut Desk, text: &str) {
+    let result = desk.editor.paste(text);
+    desk.editor.notices.check(result);
+}
+
+/// Runs the commands whose keys were pressed. While text is being typed, only those for files count.
+pub(super) fn take_shortcuts(context: &Context, desk: &mut Desk, has_keys: bool) {
+    for event in context.input(|input| input.events.clone()) {
+        let command = match event {
+            Event::Copy => Some(Command::Copy),
+            Event::Cut => Some(Command::Cut),
+            Event::Paste(text) if has_keys && desk.editor.play.is_none() => {
+                paste(desk, &text);
+                None
+            }
+            Event::Key { key, pressed: true, modifiers, repeat, .. } => shortcuts()
+                .find(|own| own.2 == key && modifiers.matches_exact(own.1))
+                .map(|(command, ..)| command)
+                // The clipboard's keys come as events of their own, and a browser sends both.
+                .filter(|command| !matches!(command, Command::Cut | Command::Copy | Command::Paste))
+                .filter(|command| {
+                    !repeat
+                        || matches!(
+                            command,
+                            Command::Undo | Command::Redo | Command::LevelUp | Command::LevelDown
+                        )
+                }),
+            _ => None,
+        };
+        let is_for_files = |own| {
+            matches!(own, Command::New | Command::Open | Command::Save | Command::SaveAs | Command::Quit)
+        };
+        if let Some(command) = command.filter(|own| (has_keys || is_for_files(*own)) && own.is_enabled(desk))
+        {
+            command.run(context, desk);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_key_has_two_meanings() {
+        let travel = [Key::W, Key::A, Key::S, Key::D, Key::Q, Key::E].map(|key| (NONE, key));
+        let keys: Vec<_> = shortcuts().map(|(_, modifiers, key)| (modifiers, key)).chain(travel).collect();
+        for (index, key) in keys.iter().enumerate() {
+            assert!(!keys[..index].contains(key), "{key:?}");
+        }
+    }
+}

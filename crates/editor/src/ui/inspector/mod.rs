@@ -1,0 +1,88 @@
+//! All about the selection.
+
+mod brush;
+mod cell;
+mod object;
+
+use super::commands::Command;
+use super::thumbnails::Thumbnails;
+use super::{Desk, theme, widgets};
+use crate::editor::Editor;
+use crate::selection::{Selection, Tweak};
+use eframe::egui::{Label, RichText, Ui};
+use lucide_icons::Icon;
+use tilecraft::CellBox;
+
+#[derive(Default)]
+pub(super) struct Inspector {
+    why: Option<cell::Why>,
+}
+
+fn title(ui: &mut Ui, icon: Icon, text: &str) {
+    ui.horizontal(|ui| {
+        ui.label(theme::icon(icon).color(theme::ACCENT));
+        ui.add(Label::new(RichText::new(text).heading()).truncate());
+    });
+}
+
+fn world(ui: &mut Ui, editor: &Editor) {
+    let world = editor.document.world();
+    title(ui, Icon::Map, &editor.document.name);
+    widgets::form(ui, "world", |ui| {
+        let [x, y, z] = world.cell_size();
+        widgets::fact(ui, "Tileset", world.settings().tileset.as_deref().unwrap_or("starter"));
+        widgets::fact(ui, "Kinds", widgets::count(world.kinds().len()));
+        widgets::fact(ui, "Cell", format!("{x} × {y} × {z}"));
+        widgets::fact(ui, "Chunk", world.chunk_size());
+    });
+    ui.separator();
+    widgets::hint(ui, "Drag a white node, and the road, its bridge and the forest follow.");
+    widgets::hint(
+        ui,
+        "Drag with the right button to orbit and the middle one to pan. The wheel zooms, and F1 lists the keys.",
+    );
+}
+
+fn boxed(ui: &mut Ui, desk: &mut Desk, area: CellBox) {
+    let [x, y, z] = area.size();
+    title(ui, Icon::SquareDashed, &format!("{x} × {y} × {z} cells"));
+    widgets::form(ui, "box", |ui| {
+        let (low, high) = (area.min().to_array(), area.max().to_array());
+        let from = widgets::row(ui, "From", |ui| widgets::numbers(ui, "From", low));
+        let to = widgets::row(ui, "To", |ui| widgets::numbers(ui, "To", high));
+        desk.editor.selection = Selection::Box(CellBox::new(from.unwrap_or(low), to.unwrap_or(high)));
+    });
+    ui.horizontal_wrapped(|ui| {
+        Command::Copy.button(ui, desk, Icon::Copy);
+        Command::Cut.button(ui, desk, Icon::Scissors);
+        Command::Delete.button(ui, desk, Icon::Trash2);
+        tweaks(ui, &mut desk.editor, &[Tweak::Turn, Tweak::Flip]);
+        Command::MakePrefab.button(ui, desk, Icon::Package);
+    });
+}
+
+/// Buttons that act on the selection, whichever tool is in hand.
+fn tweaks(ui: &mut Ui, editor: &mut Editor, tweaks: &[Tweak]) {
+    for &tweak in tweaks {
+        let icon = [Icon::RotateCcw, Icon::FlipHorizontal2, Icon::Shuffle][tweak as usize];
+        if widgets::labelled_button(ui, icon, tweak.label()).clicked() {
+            editor.notices.check(editor.selection.tweak(&mut editor.document, tweak));
+        }
+    }
+}
+
+impl Inspector {
+    pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk, thumbnails: &mut Thumbnails) {
+        match desk.editor.selection {
+            Selection::Nothing => world(ui, &desk.editor),
+            Selection::Box(area) => boxed(ui, desk, area),
+            Selection::Cell { cell, slot, .. } => {
+                cell::show(ui, &mut desk.editor, thumbnails, &mut self.why, (cell, slot))
+            }
+            Selection::Object(id) => _ = ui.push_id(id, |ui| object::show(ui, desk, id)),
+            Selection::Brush(id) | Selection::Node { brush: id, .. } | Selection::Edge { brush: id, .. } => {
+                ui.push_id(id, |ui| brush::show(ui, desk, id));
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The menu bar.
+
+use super::commands::Command;
+use super::{Desk, theme, widgets};
+use crate::host;
+use crate::selection::Tweak;
+use crate::session::{Export, Purpose, Sample, Step};
+use eframe::egui::{Align, Align2, Button, FontId, Layout, MenuBar, RichText, Slider, Ui};
+use lucide_icons::Icon;
+
+fn groups(ui: &mut Ui, desk: &mut Desk, groups: &[&[Command]]) {
+    ui.set_min_width(230.0);
+    ui.spacing_mut().item_spacing.y = 2.0;
+    for (index, group) in groups.iter().enumerate() {
+        if index > 0 {
+            ui.separator();
+        }
+        group.iter().for_each(|command| command.menu_item(ui, desk));
+    }
+}
+
+fn file(ui: &mut Ui, desk: &mut Desk) {
+    groups(ui, desk, &[&[Command::New, Command::Open, Command::OpenUrl, Command::Join]]);
+    let samples = ui.menu_button("Open a sample", |ui| {
+        for (sample, name) in [(Sample::Valley, "Valley"), (Sample::Dungeon, "Dungeon")] {
+            if ui.button(name).clicked() {
+                desk.session.request(Step::Sample(sample));
+            }
+        }
+    });
+    samples.response.accessible_name("Open a sample");
+    groups(ui, desk, &[&[], &[Command::Save, Command::SaveAs], &[Command::Import]]);
+    let exports = ui.menu_button("Export", |ui| {
+        for export in Export::ALL {
+            let button = Button::new(export.title()).shortcut_text(format!(".{}", export.extension()));
+            if ui.add(button).accessible_name(export.title()).clicked() {
+                desk.session.request(Step::Choose(Purpose::Export(export)));
+            }
+        }
+    });
+    exports.response.accessible_name("Export");
+    if host::HAS_FILES {
+        groups(ui, desk, &[&[], &[Command::Quit]]);
+    }
+}
+
+fn view(ui: &mut Ui, desk: &mut Desk) {
+    let level = [Command::LevelUp, Command::LevelDown, Command::CutAway];
+    groups(ui, desk, &[&[Command::Frame, Command::Fly], &level, &[Command::Shadows, Command::Stats], &[]]);
+    ui.add(Slider::new(&mut desk.editor.sight, 64.0..=1024.0).step_by(32.0).integer().text("Sight"));
+}
+
+pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
+    let middle = ui.max_rect().center().x;
+    MenuBar::new().ui(ui, |ui| {
+        ui.spacing_mut().button_padding.x = 7.0;
+        ui.menu_button("File", |ui| file(ui, desk));
+        ui.menu_button("Edit", |ui| {
+            let tweaks = [Tweak::Turn, Tweak::Flip, Tweak::NextLook].map(Command::Tweak);
+            let copying = [Command::Cut, Command::Copy, Command::Paste, Command::Delete];
+            groups(ui, desk, &[&[Command::Undo, Command::Redo], &copying, &tweaks, &[Command::MakePrefab]]);
+        });
+        ui.menu_button("View", |ui| view(ui, desk));
+        ui.menu_button("Help", |ui| groups(ui, desk, &[&[Command::Help]]));
+        ui.separator();
+        Command::Undo.icon_button(ui, desk, Icon::Undo2, widgets::ROW_HEIGHT);
+        Command::Redo.icon_button(ui, desk, Icon::Redo2, widgets::ROW_HEIGHT);
+
+        let document = &desk.editor.document;
+        let title = format!("{}{}", document.name, if document.is_unsaved() { "  •" } else { "" });
+        let at = [middle, ui.min_rect().center().y].into();
+        ui.painter().text(at, Align2::CENTER_CENTER, title, FontId::proportional(13.5), theme::FAINT);
+
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let (icon, name) =
+                if desk.editor.play.is_some() { (Icon::Square, "Stop") } else { (Icon::Play, "Play") };
+            let text = (theme::icon(icon).color(theme::BAR), RichText::new(name).color(theme::BAR));
+            ui.spacing_mut().button_padding.x = 12.0;
+            let play = ui.add(Button::new(text).fill(theme::ACCENT)).accessible_name(name);
+            if play.on_hover_text(format!("Walk the level   {}", Command::Play.keys(ui.ctx()))).clicked() {
+                Command::Play.run(ui.ctx(), desk);
+            }
+        });
+    });
+}

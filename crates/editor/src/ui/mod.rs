@@ -1,0 +1,144 @@
+//! The interface. It keeps no state that matters: all of that is in the editor and the session.
+
+mod commands;
+mod dialogs;
+mod history;
+mod inspector;
+mod layers;
+mod menus;
+mod palette;
+mod problems;
+mod status;
+mod theme;
+mod thumbnails;
+mod tools;
+mod view;
+mod widgets;
+
+use crate::editor::Editor;
+use crate::session::Session;
+use eframe::egui::{CentralPanel, Context, Panel, Popup, ScrollArea, Ui};
+use eframe::egui_wgpu::RenderState;
+use inspector::Inspector;
+use palette::Palette;
+use problems::Problems;
+use thumbnails::Thumbnails;
+pub(crate) use view::View;
+
+/// What commands and panels act on.
+pub(crate) struct Desk {
+    pub(crate) editor: Editor,
+    pub(crate) session: Session,
+    pub(crate) shows_stats: bool,
+    pub(crate) has_shadows: bool,
+}
+
+impl Desk {
+    pub(crate) fn new(editor: Editor, session: Session) -> Self {
+        Self { editor, session, shows_stats: false, has_shadows: true }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tab {
+    Inspector,
+    Problems,
+    History,
+}
+
+pub(crate) struct Screen {
+    pub(crate) view: View,
+    thumbnails: Thumbnails,
+    palette: Palette,
+    inspector: Inspector,
+    problems: Problems,
+    tab: Tab,
+    /// Whether the last frame ended with a menu or a dialog open, or with typing under way. The key or the
+    /// click that ends those is not also meant for the world.
+    was_covered: bool,
+    was_typing: bool,
+}
+
+impl Screen {
+    pub(crate) fn new(context: &Context, gpu: RenderState, name: String) -> Self {
+        theme::install(context);
+        Self {
+            thumbnails: Thumbnails::new(gpu.clone()),
+            view: View::new(gpu, name),
+            palette: Palette::default(),
+            inspector: Inspector::default(),
+            problems: Problems::default(),
+            tab: Tab::Inspector,
+            was_covered: false,
+            was_typing: false,
+        }
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        self.thumbnails.is_busy()
+    }
+
+    pub(crate) fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let context = ui.ctx().clone();
+        // Dragging a number in a panel is one undo step, as a drag in the view is.
+        if !desk.editor.is_pressed() {
+            if context.dragged_id().is_some() && !self.view.is_dragged() {
+                desk.editor.document.begin_gesture();
+            } else {
+                desk.editor.attempt(|document| document.end_gesture());
+            }
+        }
+        self.thumbnails.begin(&desk.editor);
+
+        Panel::top("menus").frame(theme::bar()).show(ui, |ui| menus::show(ui, desk));
+        Panel::bottom("status").frame(theme::bar()).show(ui, |ui| status::show(ui, desk, &self.view));
+        if desk.editor.play.is_none() {
+            self.show_panels(ui, desk);
+        }
+        let is_covered =
+            self.was_covered || desk.session.dialog.is_some() || desk.session.blocker().is_some();
+        let has_keys = !is_covered && !self.was_typing && !context.text_edit_focused();
+        if !is_covered {
+            commands::take_shortcuts(&context, desk, has_keys);
+        }
+        CentralPanel::no_frame().show(ui, |ui| self.view.show(ui, desk, !is_covered, has_keys));
+        self.thumbnails.draw(&desk.editor, &mut self.view);
+        status::show_notices(&context, &mut desk.editor, self.view.rect());
+        let has_dialog = dialogs::show(&context, desk);
+        (self.was_covered, self.was_typing) =
+            (has_dialog || Popup::is_any_open(&context), context.text_edit_focused());
+    }
+
+    fn show_panels(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let strip = Panel::left("tools").resizable(false).exact_size(tools::STRIP_WIDTH);
+        strip.frame(theme::strip()).show(ui, |ui| tools::show_strip(ui, desk));
+        let palette = Panel::left("palette").default_size(252.0).size_range(200.0..=520.0);
+        palette.frame(theme::panel()).show(ui, |ui| self.palette.show(ui, desk, &mut self.thumbnails));
+        let right = Panel::right("details").default_size(288.0).size_range(250.0..=520.0);
+        right.frame(theme::panel().inner_margin(0)).show(ui, |ui| {
+            let layers = Panel::top("layers").resizable(true).default_size(250.0).size_range(110.0..=600.0);
+            layers.frame(theme::panel()).show(ui, |ui| layers::show(ui, &mut desk.editor));
+            CentralPanel::no_frame().frame(theme::panel()).show(ui, |ui| self.show_details(ui, desk));
+        });
+        Panel::top("options")
+            .frame(theme::panel().inner_margin(6))
+            .show(ui, |ui| tools::show_options(ui, desk));
+    }
+
+    fn show_details(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let problems = match self.problems.count(desk) {
+            0 => "Problems".into(),
+            count => format!("Problems ({count})"),
+        };
+        let tabs = [(Tab::Inspector, "Inspector"), (Tab::Problems, &problems), (Tab::History, "History")];
+        widgets::tabs(ui, &mut self.tab, &tabs);
+        match self.tab {
+            Tab::Inspector => {
+                let scroll = ScrollArea::vertical().auto_shrink(false);
+                scroll.show(ui, |ui| self.inspector.show(ui, desk, &mut self.thumbnails));
+            }
+            Tab::Problems => self.problems.show(ui, desk),
+            Tab::History => history::show(ui, &mut desk.editor),
+        }
+    }
+}

@@ -1,0 +1,333 @@
+//! What there is to build with: tiles, styles, prefabs, types of object, and the user's own maps.
+
+use super::thumbnails::Thumbnails;
+use super::{Desk, theme, widgets};
+use crate::editor::Editor;
+use crate::maps::{self, ValueType};
+use crate::session::Dialog;
+use crate::swatch::Swatch;
+use crate::tools::{MapInk, Stamped, ToolKind};
+use eframe::egui::text::LayoutJob;
+use eframe::egui::{
+    Align2, FontId, Rect, Response, Role, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui, WidgetInfo,
+    pos2, vec2,
+};
+use lucide_icons::Icon;
+use tilecraft::morsels::Value;
+use tilecraft::{Tile, World};
+
+const CARD_WIDTH: f32 = 74.0;
+const CARD_HEIGHT: f32 = 80.0;
+const GAP: f32 = 4.0;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Tab {
+    Tiles,
+    #[default]
+    Brushes,
+    Prefabs,
+    Objects,
+    Maps,
+}
+
+#[derive(Default)]
+pub(super) struct Palette {
+    tab: Tab,
+    search: String,
+    /// The tool of the last frame. Another brings up its own tab.
+    tool: Option<ToolKind>,
+}
+
+enum Picture {
+    Tile(Tile),
+    Icon(Icon),
+}
+
+/// Whether every word of the search is in one of the texts.
+fn matches<'a>(search: &str, texts: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let mut words = search.split_whitespace().map(str::to_lowercase);
+    words.all(|word| texts.clone().any(|text| text.to_lowercase().contains(&word)))
+}
+
+fn card(
+    ui: &mut Ui,
+    thumbnails: &mut Thumbnails,
+    width: f32,
+    name: &str,
+    picture: Picture,
+    is_chosen: bool,
+) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(width, CARD_HEIGHT), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_chosen, name));
+    let fill = if response.hovered() || response.has_focus() { theme::HOVERED } else { theme::RAISED };
+    let (fill, border) = if is_chosen { (theme::CHOSEN, theme::ACCENT) } else { (fill, fill) };
+    ui.painter().rect(rect, 6, fill, Stroke::new(1.0, border), StrokeKind::Inside);
+    let square = Rect::from_center_size(pos2(rect.center().x, rect.top() + 33.0), vec2(60.0, 60.0));
+    match picture {
+        Picture::Tile(tile) => thumbnails.paint(ui, square, tile),
+        Picture::Icon(icon) => {
+            ui.painter().text(
+                square.center(),
+                Align2::CENTER_CENTER,
+                icon.unicode(),
+                theme::icon_font(28.0),
+                theme::LINK,
+            );
+        }
+    }
+    let mut job = LayoutJob::simple(name.into(), FontId::proportional(11.5), theme::TEXT, width - 4.0);
+    (job.wrap.max_rows, job.wrap.break_anywhere) = (1, true);
+    let text = ui.painter().layout_job(job);
+    ui.painter().galley(pos2(rect.center().x - text.size().x / 2.0, rect.bottom() - 17.0), text, theme::TEXT);
+    response
+}
+
+/// How many cards fit in a row, and how wide each is.
+fn columns(ui: &mut Ui) -> (usize, f32) {
+    ui.spacing_mut().item_spacing = vec2(GAP, GAP);
+    let count = ((ui.available_width() + GAP) / (CARD_WIDTH + GAP)).floor().max(1.0);
+    (count as usize, ((ui.available_width() + GAP) / count - GAP).floor())
+}
+
+fn grid<T>(ui: &mut Ui, items: &[T], mut show: impl FnMut(&mut Ui, f32, &T)) {
+    let (count, width) = columns(ui);
+    for row in items.chunks(count) {
+        ui.horizontal(|ui| row.iter().for_each(|item| show(ui, width, item)));
+    }
+}
+
+fn tiles(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search: &str) {
+    let world = editor.document.world();
+    let found = world.kinds().iter().filter(|(_, kind)| {
+        matches(search, [kind.name.as_str()].into_iter().chain(kind.tags.iter().map(String::as_str)))
+    });
+    let (found, held, mut chosen) = (found.collect::<Vec<_>>(), editor.kit.tile(world).ok(), None);
+    if found.is_empty() {
+        widgets::hint(ui, "No tile has that in its name or tags.");
+    }
+    let (count, width) = columns(ui);
+    ScrollArea::vertical().auto_shrink(false).show_rows(
+        ui,
+        CARD_HEIGHT,
+        found.len().div_ceil(count),
+        |ui, rows| {
+            for row in found.chunks(count).skip(rows.start).take(rows.len()) {
+                ui.horizontal(|ui| {
+                    for &(id, kind) in row {
+                        let own = held.filter(|tile| tile.kind() == id);
+                        let card = card(
+                            ui,
+                            thumbnails,
+                            width,
+                            &kind.name,
+                            Picture::Tile(own.unwrap_or(id.into())),
+                            own.is_some(),
+                        );
+                        let card = card.on_hover_ui(|ui| {
+                            ui.strong(&kind.name);
+                            ui.weak(
+                                [kind.slot.to_string()]
+                                    .iter()
+                                    .chain(&kind.tags)
+                                    .cloned()
+                                    .collect::<Vec<_>>()
+                                    .join(", "),
+                            );
+                        });
+                        chosen = chosen.or(card.clicked().then_some(own.unwrap_or(id.into())));
+                    }
+                });
+            }
+        },
+    );
+    if let Some(tile) = chosen {
+        editor.kit.set_tile(world, tile);
+        take_drawing_tool(editor);
+    }
+}
+
+fn take_drawing_tool(editor: &mut Editor) {
+    if !editor.tool().uses_ink() || matches!(editor.tool(), ToolKind::Erase | ToolKind::Pick) {
+        editor.set_tool(ToolKind::Draw);
+    }
+}
+
+fn swatches(
+    ui: &mut Ui,
+    editor: &mut Editor,
+    thumbnails: &mut Thumbnails,
+    search: &str,
+    mut all: Vec<Swatch>,
+) {
+    all.retain(|swatch| matches(search, [swatch.name()].into_iter()));
+    grid(ui, &all, |ui, width, swatch| {
+        let (kit, tool) = (&editor.kit, editor.tool());
+        let is_chosen = match swatch {
+            Swatch::Path(style) => tool == ToolKind::Path && kit.path_style == *style,
+            Swatch::Area(style) => tool == ToolKind::Area && kit.area_style == *style,
+            Swatch::Prefab(name) => {
+                tool == ToolKind::Stamp && matches!(&kit.stamp, Some(Stamped::Prefab(own)) if own == name)
+            }
+        };
+        let picture = thumbnails
+            .swatch(editor.document.world_mut(), swatch)
+            .map_or(Picture::Icon(Icon::SquareDashed), Picture::Tile);
+        let name = if swatch.name().is_empty() { "mask" } else { swatch.name() };
+        let card = card(ui, thumbnails, width, name, picture, is_chosen);
+        match swatch.clone() {
+            Swatch::Prefab(name) => {
+                card.context_menu(|ui| {
+                    if ui.button("Delete the prefab").clicked() {
+                        editor.attempt(|document| {
+                            document.edit_brushes("Delete prefab", |edit| edit.remove_prefab(&name))
+                        });
+                    }
+                });
+                if card.clicked() {
+                    editor.take_stamp(Stamped::Prefab(name));
+                }
+            }
+            _ if !card.clicked() => {}
+            Swatch::Path(style) => {
+                editor.kit.path_style = style;
+                editor.set_tool(ToolKind::Path);
+            }
+            Swatch::Area(style) => {
+                editor.kit.area_style = style;
+                editor.set_tool(ToolKind::Area);
+            }
+        }
+    });
+}
+
+fn brushes(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search: &str) {
+    let rules = editor.document.world().brushes().rules().clone();
+    ui.weak("Paths");
+    swatches(
+        ui,
+        editor,
+        thumbnails,
+        search,
+        rules.network_styles().map(|style| Swatch::Path(style.into())).collect(),
+    );
+    ui.weak("Areas");
+    let areas = rules.area_styles().chain([""]).map(|style| Swatch::Area(style.into()));
+    swatches(ui, editor, thumbnails, search, areas.collect());
+}
+
+fn prefabs(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search: &str) {
+    let all =
+        editor.document.world().brushes().prefabs().into_iter().map(|prefab| Swatch::Prefab(prefab.name));
+    swatches(ui, editor, thumbnails, search, all.collect());
+    widgets::hint(
+        ui,
+        "To make a prefab, select a box and choose Make prefab. Every placed one follows when it is made again.",
+    );
+}
+
+fn object_picture(world: &World, name: &str) -> Picture {
+    match world.objects().object_type(name).and_then(|own| own.property("kind")?.default_value()) {
+        Some(Value::String(kind)) if let Ok(tile) = world.tile(kind) => Picture::Tile(tile),
+        _ => Picture::Icon(if name == crate::objects::START { Icon::Flag } else { Icon::MapPin }),
+    }
+}
+
+fn objects(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search: &str) {
+    let types = crate::objects::placeable_types(editor.document.world()).map(|own| own.name().to_string());
+    let types: Vec<_> = types.filter(|name| matches(search, [name.as_str()].into_iter())).collect();
+    grid(ui, &types, |ui, width, name| {
+        let is_chosen = editor.tool() == ToolKind::Object && editor.kit.object_type == *name;
+        if card(ui, thumbnails, width, name, object_picture(editor.document.world(), name), is_chosen)
+            .clicked()
+        {
+            editor.kit.object_type.clone_from(name);
+            editor.set_tool(ToolKind::Object);
+        }
+    });
+    widgets::hint(ui, "Play begins at the start. A tileset adds the game's own types.");
+}
+
+fn own_maps(ui: &mut Ui, desk: &mut Desk, search: &str) {
+    let editor = &mut desk.editor;
+    for map in maps::names(editor.document.world())
+        .into_iter()
+        .filter(|map| matches(search, [map.as_str()].into_iter()))
+    {
+        let holds = maps::value_type(editor.document.world(), &map);
+        let is_chosen = editor.kit.map.as_ref().is_some_and(|ink| ink.map == map);
+        if widgets::line(ui, is_chosen, maps::short_name(&map), holds.map_or("", ValueType::rust_name))
+            .clicked()
+        {
+            editor.kit.map =
+                (!is_chosen).then(|| MapInk { map: map.clone(), value: holds.map(ValueType::first_value) });
+            take_drawing_tool(editor);
+        }
+        let Some(ink) = editor.kit.map.as_mut().filter(|ink| ink.map == map && !maps::holds_tiles(&map))
+        else {
+            continue;
+        };
+        let value = ink.value.as_ref().map_or(String::new(), |value| maps::describe(value, holds));
+        widgets::form(ui, &map, |ui| match holds {
+            Some(holds) => {
+                let typed = widgets::row(ui, "Value", |ui| widgets::text(ui, "Value to paint", &value));
+                ink.value =
+                    typed.and_then(|text| editor.notices.check(holds.parse(&text))).or(ink.value.take());
+            }
+            None => {
+                widgets::fact(ui, "Value", if value.is_empty() { "pick one from a cell" } else { &value });
+                let types = || ValueType::ALL.map(|own| (own, own.rust_name().to_owned()));
+                if let Some(holds) =
+                    widgets::row(ui, "Holds", |ui| widgets::choice(ui, "Type of the map", "unknown", types))
+                {
+                    editor.notices.check(maps::declare(&mut editor.document, maps::short_name(&map), holds));
+                }
+            }
+        });
+    }
+    if widgets::labelled_button(ui, Icon::Plus, "New map…").clicked() {
+        desk.session.dialog = Some(Dialog::Map(String::new(), ValueType::U8));
+    }
+    widgets::hint(
+        ui,
+        "A map holds the game's own data in cells, such as danger or an owner. The drawing tools paint it.",
+    );
+}
+
+impl Palette {
+    fn follow_tool(&mut self, editor: &Editor) {
+        let (tool, tab) = (editor.tool(), self.tab);
+        self.tab = match tool {
+            _ if self.tool.replace(tool) == Some(tool) => tab,
+            ToolKind::Path | ToolKind::Area => Tab::Brushes,
+            ToolKind::Object => Tab::Objects,
+            ToolKind::Stamp if !matches!(editor.kit.stamp, Some(Stamped::Copy(_))) => Tab::Prefabs,
+            _ if tool.uses_ink() && editor.kit.map.is_none() => Tab::Tiles,
+            _ => tab,
+        };
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk, thumbnails: &mut Thumbnails) {
+        let before = self.tab;
+        self.follow_tool(&desk.editor);
+        let names = ["Tiles", "Brushes", "Prefabs", "Objects", "Maps"];
+        let tabs: Vec<_> = [Tab::Tiles, Tab::Brushes, Tab::Prefabs, Tab::Objects, Tab::Maps]
+            .into_iter()
+            .zip(names)
+            .collect();
+        widgets::tabs(ui, &mut self.tab, &tabs);
+        if self.tab != before {
+            self.search.clear();
+        }
+        let search = TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY);
+        ui.add(search.margin(vec2(6.0, 4.0))).accessible_name("Search the palette");
+        if self.tab == Tab::Tiles {
+            return tiles(ui, &mut desk.editor, thumbnails, &self.search);
+        }
+        ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| match self.tab {
+            Tab::Tiles | Tab::Brushes => brushes(ui, &mut desk.editor, thumbnails, &self.search),
+            Tab::Prefabs => prefabs(ui, &mut desk.editor, thumbnails, &self.search),
+            Tab::Objects => objects(ui, &mut desk.editor, thumbnails, &self.search),
+            Tab::Maps => own_maps(ui, desk, &self.search),
+        });
+    }
+}

@@ -1,0 +1,148 @@
+//! The mouse and the keys in the view: the tool, the camera and the walker.
+
+use super::View;
+use crate::aim::Pointer;
+use crate::editor::Editor;
+use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Ui};
+use glam::{DVec3, Vec2};
+use tilecraft::walk::Action;
+
+/// In points. The panels' edges are dragged within this.
+const RIM: f32 = 4.0;
+const RADIANS_A_POINT: f64 = 0.005;
+
+const WALKING: [(Action, &[Key]); 6] = [
+    (Action::Forward, &[Key::W, Key::ArrowUp]),
+    (Action::Back, &[Key::S, Key::ArrowDown]),
+    (Action::Left, &[Key::A]),
+    (Action::Right, &[Key::D]),
+    (Action::TurnLeft, &[Key::Q, Key::ArrowLeft]),
+    (Action::TurnRight, &[Key::E, Key::ArrowRight]),
+];
+
+impl View {
+    /// Takes the events one by one, as a slow frame can hold a whole click. Returns the pointer if a tool
+    /// should show what it would do there.
+    pub(super) fn take_pointer(&mut self, ui: &Ui, editor: &mut Editor, is_free: bool) -> Option<Pointer> {
+        let (rect, input) = (self.rect, ui.input(Clone::clone));
+        let is_over = |at: Pos2| {
+            is_free
+                && rect.shrink(RIM).contains(at)
+                && ui.ctx().layer_id_at(at).is_none_or(|layer| layer == ui.layer_id())
+        };
+        let pointer = |at: Pos2, keys: Modifiers| Pointer {
+            pixel: Vec2::new(at.x - rect.left(), at.y - rect.top()),
+            ctrl: keys.command,
+            shift: keys.shift,
+            time: input.time,
+        };
+        let mut last = input.pointer.latest_pos().map(|at| at - input.pointer.delta());
+        for event in &input.events {
+            match *event {
+                Event::PointerButton { pos, button, pressed: true, modifiers } if is_over(pos) => {
+                    last = Some(pos);
+                    if button != PointerButton::Primary || modifiers.alt || editor.play.is_some() {
+                        self.steering = Some(button);
+                        pivot(editor);
+                    } else if !editor.is_pressed() {
+                        let aim = editor.aim(pointer(pos, modifiers));
+                        editor.press(&aim);
+                    }
+                }
+                Event::PointerButton { button, pressed: false, .. } if self.steering == Some(button) => {
+                    self.steering = None
+                }
+                Event::PointerButton { pos, button: PointerButton::Primary, pressed: false, modifiers } => {
+                    let aim = editor.aim(pointer(pos, modifiers));
+                    editor.release(&aim);
+                }
+                Event::PointerMoved(at) => {
+                    if let Some((button, by)) = self.steering.zip(last.replace(at).map(|last| at - last)) {
+                        steer(
+                            editor,
+                            Vec2::new(by.x, by.y),
+                            button == PointerButton::Middle || input.modifiers.shift,
+                        );
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.steering = self.steering.filter(|button| input.pointer.button_down(*button));
+        if let Some(play) = editor.play.as_mut().filter(|_| self.steering.is_none()) {
+            play.walker.release_look();
+        }
+
+        let at = input.pointer.latest_pos();
+        if editor.is_pressed() {
+            let aim = at.map(|at| editor.aim(pointer(at, input.modifiers)));
+            match aim {
+                Some(aim) if input.pointer.primary_down() => editor.drag(&aim),
+                // The release went elsewhere, as when the window lost the mouse. The drag stays as it is.
+                _ if !input.pointer.primary_down() => editor.let_go(),
+                _ => {}
+            }
+        }
+        let hovering = at.filter(|at| is_over(*at) && (!input.pointer.any_down() || self.steering.is_some()));
+        let factor = f64::from((-input.smooth_scroll_delta().y / 300.0).exp() / input.zoom_delta());
+        if let Some(at) = hovering.filter(|_| factor != 1.0 && editor.play.is_none()) {
+            let (aim, cell) = (editor.aim(pointer(at, input.modifiers)), editor.lens().cell);
+            editor.rig.zoom(factor, aim.filled().map(|spot| spot.point * cell), cell.x.max(cell.z));
+        }
+        let aiming = if editor.is_pressed() { at } else { hovering.filter(|_| self.steering.is_none()) };
+        aiming.map(|at| pointer(at, input.modifiers))
+    }
+}
+
+/// Makes the camera turn about the ground in the middle of the view.
+fn pivot(editor: &mut Editor) {
+    let (lens, aim) = (editor.lens(), editor.aim_ahead());
+    if let Some(hit) = aim.hits.surface.filter(|_| editor.play.is_none()) {
+        let distance = (hit.point * lens.cell).distance(lens.camera.eye().into());
+        editor.rig.pivot_at(distance.clamp(lens.cell.x, lens.camera.distance.max(lens.cell.x) * 4.0));
+    }
+}
+
+fn steer(editor: &mut Editor, by: Vec2, pans: bool) {
+    match &mut editor.play {
+        Some(play) => {
+            play.walker.look_by(-f64::from(by.x) * RADIANS_A_POINT, -f64::from(by.y) * RADIANS_A_POINT)
+        }
+        None if pans => editor.rig.pan(by, editor.size.y),
+        None => editor.rig.turn(by),
+    }
+}
+
+pub(super) fn take_keys(ui: &Ui, editor: &mut Editor, has_keys: bool, seconds: f64) {
+    let input = ui.input(Clone::clone);
+    let has_keys = has_keys && !input.modifiers.command && !input.modifiers.alt;
+    let is_down = |keys: &[Key]| has_keys && keys.iter().any(|key| input.key_down(*key));
+    let Some(play) = &mut editor.play else {
+        let axis = |less: &[Key], more: &[Key]| f64::from(i8::from(is_down(more)) - i8::from(is_down(less)));
+        let way = DVec3::new(
+            axis(&[Key::A, Key::ArrowLeft], &[Key::D, Key::ArrowRight]),
+            axis(&[Key::Q], &[Key::E]),
+            axis(&[Key::S, Key::ArrowDown], &[Key::W, Key::ArrowUp]),
+        );
+        if way != DVec3::ZERO {
+            let haste = if input.modifiers.shift { 3.0 } else { 1.0 };
+            editor.rig.travel(way * haste, seconds, editor.lens().cell.x);
+            ui.ctx().request_repaint();
+        }
+        return;
+    };
+    for event in input.events.iter().filter(|_| has_keys) {
+        let Event::Key { key, pressed, repeat: false, .. } = *event else { continue };
+        match (WALKING.iter().find(|(_, keys)| keys.contains(&key)), key) {
+            (Some((action, _)), _) => play.walker.hold(*action, pressed),
+            (None, Key::Space) if pressed => _ = play.walker.press(Action::Use),
+            (None, Key::F) if pressed => _ = play.walker.press(Action::PickUp),
+            (None, Key::G) if pressed => play.drop_item(editor.document.world()),
+            _ => {}
+        }
+    }
+    WALKING
+        .iter()
+        .filter(|(_, keys)| !is_down(keys))
+        .for_each(|(action, _)| play.walker.hold(*action, false));
+}

@@ -1,0 +1,151 @@
+//! The edits since the last save as a thing of their own, for autosaves, copies and a change of tileset.
+
+use super::{SETTINGS_BLOB, StoredKind};
+use crate::edit::overwriting;
+use crate::{RawCells, Tileset, Transaction, World, WorldError};
+use std::sync::Arc;
+use tilecraft_codec::file::FileError;
+use tilecraft_codec::to_bytes;
+use tilecraft_grid::ChunkKey;
+
+impl World {
+    /// The transaction that turns the last save into the world as it is now: each chunk that was edited,
+    /// whole, and the changes to objects. It goes by names, so [any world](Transaction::to_bytes) can
+    /// encode it. Keep that as an autosave, and bring it back with [`restoring`](Self::restoring).
+    ///
+    /// For a world that was never saved, it is all that is in memory.
+    ///
+    /// ```
+    /// use tilecraft::codec::file::{FileReader, MemoryStorage, Storage};
+    /// use tilecraft::{Slot, Tileset, Transaction, World};
+    ///
+    /// let (mut world, file) = (World::new(), MemoryStorage::new());
+    /// world.save_to(file.clone())?;
+    /// world.apply(&Transaction::new().set(Slot::Body, [1, 2, 3], world.tile("stone")?))?;
+    /// let autosave = world.unsaved_edits()?.to_bytes(&world)?;
+    ///
+    /// // After a crash:
+    /// let mut world = World::from_reader(FileReader::open_shared(file.source())?, |_| Ok(Tileset::starter()))?;
+    /// let edits = world.restoring(&Transaction::from_bytes(autosave)?)?;
+    /// world.apply_blocking(&edits)?;
+    /// assert_eq!(world.get(Slot::Body, [1, 2, 3])?, Some(&world.tile("stone")?));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If an edited chunk has been spilled, which [`blocking`](Self::blocking) sees to.
+    pub fn unsaved_edits(&self) -> Result<Transaction, WorldError> {
+        let (mut edits, size) = (Transaction::new(), self.chunk_size());
+        let mut layers = Vec::new();
+        for (index, layer) in self.layers.iter().enumerate() {
+            let keys: Vec<ChunkKey> = match self.reader() {
+                Some(_) => layer.ledger().unsaved.keys().copied().collect(),
+                None => layer.loaded().into_iter().chain(layer.ledger().spilled.keys().copied()).collect(),
+            };
+            layers.extend((!keys.is_empty()).then_some((index, keys)));
+        }
+        self.require(layers.iter().flat_map(|(index, keys)| keys.iter().map(|key| (*index, *key))))?;
+        for (index, keys) in layers {
+            let (layer, mut cells) = (&self.layers[index], RawCells::new(size));
+            for area in keys.into_iter().filter_map(|key| size.chunk_box(key)) {
+                cells.fill(area, None)?;
+                cells.overlay(&layer.read_raw(self, area)?)?;
+            }
+            edits = edits.write_raw(&layer.ledger().name, cells);
+        }
+        Ok(edits.change_objects(self.objects.changes_since(&self.storage.saved_objects)))
+    }
+
+    /// The transaction that makes [unsaved edits](Self::unsaved_edits) again. If the file has changed since
+    /// they were taken, their chunks and properties win, and the rest stays as it is now.
+    ///
+    /// # Errors
+    /// If they change an object that is gone, or create one that is here.
+    pub fn restoring(&self, edits: &Transaction) -> Result<Transaction, WorldError> {
+        let objects = overwriting(edits.object_changes(), &self.objects)?;
+        Ok(Transaction::from_raw(edits.raw_edits(self)?, objects).exact(None))
+    }
+
+    /// An independent copy, unsaved edits included, that has no file to write to. It reads the same save
+    /// as this world, so it costs the index, the objects and the unsaved edits. Use it to export or check
+    /// on another thread while editing goes on.
+    ///
+    /// Its assets are not loaded, and its maps of your own are not open. The copy of a live replica has
+    /// only the chunks that the replica had.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or the world is generated or has a savegame.
+    pub fn fork_blocking(&mut self) -> Result<Self, WorldError> {
+        self.reopened(self.tileset().clone())
+    }
+
+    /// Carries on with another tileset, as when its file has changed. Kinds are matched by name, and unsaved
+    /// edits stay unsaved. A [`History`](crate::History) and a [`Stream`](crate::Stream) go on working.
+    ///
+    /// Tiles, kind ids and map ids from before mean nothing afterwards, and assets need loading again.
+    ///
+    /// # Errors
+    /// As for [`fork_blocking`](Self::fork_blocking), or if a save is under way or the world is a live
+    /// replica. It is then as it was.
+    pub fn set_tileset_blocking(&mut self, tileset: Tileset) -> Result<(), WorldError> {
+        if self.memory.requests.is_some() {
+            return Err(WorldError::NoFile);
+        }
+        self.idle_writer()?;
+        let mut next = self.reopened(tileset)?;
+        next.storage.take_file_of(&mut self.storage);
+        next.set_memory_cap(self.memory_cap());
+        (next.memory.scratch, next.clipboard) = (self.memory.scratch.take(), self.clipboard.take());
+        std::mem::swap(&mut next.ids, &mut self.ids);
+        *self = next;
+        Ok(())
+    }
+
+    /// Changes the way from the world's folder to its tileset, from the next save on. Call it before saving
+    /// into another folder. The tileset in use stays.
+    ///
+    /// # Errors
+    /// If the path is too long for the format.
+    pub fn set_tileset_path(&mut self, path: impl Into<String>) -> Result<(), WorldError> {
+        let settings = self.settings().clone().with_tileset(path);
+        let bytes = to_bytes(&settings).map_err(FileError::from)?;
+        self.storage.attached.insert(SETTINGS_BLOB, Some(bytes.into()));
+        self.settings = settings;
+        Ok(())
+    }
+
+    fn reopened(&mut self, tileset: Tileset) -> Result<Self, WorldError> {
+        if self.storage.level.is_some() {
+            return Err(WorldError::Savegame(
+                "a generated world or a game in progress cannot be copied".into(),
+            ));
+        }
+        let mut copy = match self.reader() {
+            Some(reader) => Self::from_reader(reader.clone(), |_| Ok(tileset))?,
+            None => Self::with_settings(self.settings().clone(), tileset)?,
+        };
+        (copy.settings, copy.storage.attached) = (self.settings().clone(), self.storage.attached.clone());
+        let from_tileset = self.tileset().object_types();
+        for own in
+            self.objects.types().filter(|own| from_tileset.iter().all(|other| other.name() != own.name()))
+        {
+            if copy.objects.object_type(own.name()).is_none() {
+                copy.register_type(own.clone());
+            }
+        }
+        // One of the world's own kinds may be in a pin or a prefab, and in no cell.
+        let mut kinds = copy.kinds.clone();
+        for (id, kind) in self.kinds.iter().skip(self.tileset().kinds().len()) {
+            if kinds.find(&kind.name).is_none() {
+                StoredKind::with_look(&self.kinds, id).define(Arc::make_mut(&mut kinds))?;
+            }
+        }
+        let rules = copy.rules_if_grown(&kinds)?;
+        copy.adopt_kinds(kinds, rules);
+        if self.has_unsaved_edits() || self.reader().is_none() {
+            let edits = self.blocking(|world| world.unsaved_edits())?;
+            copy.apply_blocking(&edits.exact(None))?;
+        }
+        Ok(copy)
+    }
+}
