@@ -2,13 +2,16 @@
 
 use glam::Vec3;
 use tilecraft::cubegroup::{MeshOptions, Mesher, Pass, Quads, Triangles};
+use tilecraft::grid::{Block, Look};
 use tilecraft::stream::BatchKey;
 use tilecraft::{ChunkSize, Model, Orientation, Part, Slot, Tile, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Shape {
-    /// An unturned tile's model, or all the micro-tiles of its block, with the bits of a scale.
+    /// An unturned tile's model, with the bits of a scale.
     Model(Tile, [u32; 3]),
+    /// All the micro-tiles of an unturned block, as they begin.
+    Block(Tile),
     /// An unturned cube, as the body slot shows it.
     Cube(Tile),
     /// Stands for a placed object that has no kind.
@@ -24,8 +27,11 @@ impl Shape {
 
     pub(super) fn of_tile(world: &World, slot: Slot, tile: Tile) -> Self {
         let tile = tile.with_orientation(Orientation::IDENTITY);
-        let is_cube = world.kinds().get(tile.kind()).is_some_and(|kind| kind.cube().is_some());
-        if is_cube && slot == Slot::Body { Self::Cube(tile) } else { Self::Model(tile, UNSCALED) }
+        match world.kinds().get(tile.kind()).map(|kind| &kind.look) {
+            Some(Look::Cube(_)) if slot == Slot::Body => Self::Cube(tile),
+            Some(Look::Block(_)) => Self::Block(tile),
+            _ => Self::Model(tile, UNSCALED),
+        }
     }
 
     /// Whether it is of a size to stand on the ground, which then shades its foot.
@@ -44,28 +50,24 @@ impl Shape {
         };
         match self {
             Self::Model(tile, scale) => {
+                add(&world.model(tile), scale.map(f32::from_bits), Orientation::IDENTITY, [0.0; 3])
+            }
+            Self::Block(tile) => {
                 let kind = world.kinds().get(tile.kind());
-                match kind
-                    .and_then(|kind| Some((kind.block()?, kind.footprint)))
-                    .filter(|_| scale == UNSCALED)
-                {
-                    None => {
-                        add(&world.model(tile), scale.map(f32::from_bits), Orientation::IDENTITY, [0.0; 3])
-                    }
-                    Some((block, footprint)) => {
-                        let mut models = rustc_hash::FxHashMap::default();
-                        let present = block
-                            .tiles()
-                            .iter()
-                            .filter(|own| own.1.appearance() != tilecraft::grid::Block::GONE);
-                        for &(pos, micro) in present {
-                            let (turn, plain) =
-                                (micro.orientation(), micro.with_orientation(Orientation::IDENTITY));
-                            let model = models.entry(plain).or_insert_with(|| world.model(plain));
-                            let scale = turn.inverse().apply_size(block.step(footprint));
-                            add(model, scale, turn, block.centre(pos, footprint));
-                        }
-                    }
+                let Some((block, footprint)) = kind.and_then(|kind| Some((kind.block()?, kind.footprint)))
+                else {
+                    return Model::default();
+                };
+                let mut models = rustc_hash::FxHashMap::default();
+                for &(pos, micro) in block.tiles().iter().filter(|own| own.1.appearance() != Block::GONE) {
+                    let (turn, plain) = (micro.orientation(), micro.with_orientation(Orientation::IDENTITY));
+                    let model = models.entry(plain).or_insert_with(|| world.model(plain));
+                    add(
+                        model,
+                        turn.inverse().apply_size(block.step(footprint)),
+                        turn,
+                        block.centre(pos, footprint),
+                    );
                 }
             }
             Self::Cube(tile) => add(&cube(world, tile), [1.0; 3], Orientation::IDENTITY, [0.0; 3]),
@@ -77,10 +79,10 @@ impl Shape {
 
 /// A cube alone, with its corners where they have been moved to.
 fn cube(world: &World, tile: Tile) -> Model {
-    let (mut cells, mut quads, mut mesh) = ([None; 27], Quads::new(), Triangles::new());
-    cells[13] = Some(tile);
-    let one = ChunkSize::new(1, 1, 1).expect("a chunk may be one cell");
-    let meshed = Mesher::new().mesh_tiles(&cells, one, world.kinds(), MeshOptions::CULLED, &mut quads);
+    let (mut cells, mut quads, mut mesh) = ([None; 6 * 6 * 6], Quads::new(), Triangles::new());
+    cells[(6 + 1) * 6 + 1] = Some(tile);
+    let size = ChunkSize::new(4, 4, 4).expect("that is the smallest chunk");
+    let meshed = Mesher::new().mesh_tiles(&cells, size, world.kinds(), MeshOptions::CULLED, &mut quads);
     meshed.expect("the cell has its border");
     let mut model = Model::default();
     for pass in Pass::ALL {
