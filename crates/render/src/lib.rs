@@ -26,7 +26,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! `render` opens no file and decides nothing about what is in view.
+//! `render` opens no file and decides nothing about what is in view. `docs/rendering.md` is the manual.
+
+#![cfg_attr(docsrs, feature(doc_cfg))]
+#![warn(clippy::missing_errors_doc)]
 
 mod camera;
 #[cfg(feature = "cpu")]
