@@ -55,7 +55,7 @@ impl Art {
         for (&(shape, mirrored), mesh) in &mut self.meshes {
             let model = shape.model(world);
             if model != mesh.model {
-                *mesh = Mesh::new(gpu, &mut self.pictures, model, mirrored, shape.stands());
+                *mesh = Mesh::new(gpu, &mut self.pictures, model, mirrored);
             }
         }
         let parts = self.meshes.values().flat_map(|mesh| &mesh.model.parts);
@@ -64,7 +64,7 @@ impl Art {
     }
 
     pub(super) fn mesh(&mut self, gpu: &Context, world: &World, key @ (shape, mirrored): MeshKey) -> &Mesh {
-        let make = || Mesh::new(gpu, &mut self.pictures, shape.model(world), mirrored, shape.stands());
+        let make = || Mesh::new(gpu, &mut self.pictures, shape.model(world), mirrored);
         self.meshes.entry(key).or_insert_with(make)
     }
 }

@@ -230,16 +230,18 @@ impl Chunks {
     }
 
     /// Finds the chunks that a view sees, gathers their records and returns how many chunks there are.
+    /// With no volume it sees none.
     pub(super) fn cull(
         &mut self,
         view: usize,
-        volume: &Volume,
+        volume: Option<&Volume>,
         gpu: &Context,
         encoder: &mut wgpu::CommandEncoder,
     ) -> u32 {
         let (mut count, top) = (0, self.cut.map_or(f64::INFINITY, |cut| f64::from(cut) + 1.0));
         for (key, chunk) in &mut self.resident {
-            let is_seen = chunk.bounds.is_some_and(|bounds| bounds.min.y < top && volume.meets(bounds));
+            let is_seen =
+                chunk.bounds.zip(volume).is_some_and(|(own, volume)| own.min.y < top && volume.meets(own));
             count += u32::from(is_seen);
             if std::mem::replace(&mut chunk.seen[view], is_seen) != is_seen {
                 self.changed[view] = true;

@@ -1,6 +1,6 @@
 //! The device, and a count of what is sent to it.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use wgpu::{Buffer, BufferUsages, Extent3d, Texture, TextureFormat, TextureUsages};
 
 pub(super) struct Context {
@@ -10,7 +10,7 @@ pub(super) struct Context {
     pub(super) largest_buffer: u64,
     /// In pixels along a side.
     pub(super) largest_texture: u32,
-    pub(super) uploaded: Cell<u64>,
+    uploaded: AtomicU64,
 }
 
 impl Context {
@@ -21,8 +21,13 @@ impl Context {
             queue: queue.clone(),
             largest_buffer: limits.max_buffer_size.min(1 << 28) & !3,
             largest_texture: 1 << limits.max_texture_dimension_2d.min(8192).ilog2(),
-            uploaded: Cell::new(0),
+            uploaded: AtomicU64::new(0),
         }
+    }
+
+    /// The bytes written since this was last called.
+    pub(super) fn take_uploaded(&self) -> u64 {
+        self.uploaded.swap(0, Relaxed)
     }
 
     pub(super) fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> Buffer {
@@ -31,7 +36,7 @@ impl Context {
     }
 
     pub(super) fn write(&self, buffer: &Buffer, offset: u64, words: &[u32]) {
-        self.uploaded.update(|bytes| bytes + size_of_val(words) as u64);
+        self.uploaded.fetch_add(size_of_val(words) as u64, Relaxed);
         self.queue.write_buffer(buffer, offset, bytemuck::cast_slice(words));
     }
 
@@ -56,7 +61,7 @@ impl Context {
         size: [u32; 2],
         bytes: &[u8],
     ) {
-        self.uploaded.update(|sum| sum + bytes.len() as u64);
+        self.uploaded.fetch_add(bytes.len() as u64, Relaxed);
         let origin = wgpu::Origin3d { x: at[0], y: at[1], z: 0 };
         let bytes_per_row = Some((bytes.len() / size[1] as usize) as u32);
         self.queue.write_texture(

@@ -1,6 +1,6 @@
 // The fragment stage. Software rasterisers run it too, so each entry point does only what its surfaces need.
 
-const LAMP = vec3f(1.5, 1.08, 0.62);
+const LAMP = vec3f(1.7, 1.36, 0.92);
 
 fn sky(direction: vec3f) -> vec3f {
     return mix(HORIZON, ZENITH, saturate(direction.y * 3.0));
@@ -13,7 +13,7 @@ fn shown(light: vec3f) -> vec3f {
     if !ENCODES {
         return exposed;
     }
-    // Within a quarter of a level of sRGB's curve, and cheaper than a power.
+    // Close to sRGB's curve, and cheaper than a power.
     let a = sqrt(exposed);
     let b = sqrt(a);
     let curve = 0.662002687 * a + 0.684122060 * b - 0.323583601 * sqrt(b) - 0.0225411470 * exposed;
@@ -53,14 +53,16 @@ fn light_on(in: Surface, sun_share: f32) -> vec3f {
     let open = in.normal.w;
     let sun = SUN * (max(dot(normal, globals.sun.xyz), 0.0) * sunlit(in.place, normal) * sun_share);
     // What is near by blocks some of the sky, and gives back some of the sun.
-    let ambient = mix(GROUNDLIGHT * 0.62, SKYLIGHT * 0.95, saturate(normal.y * 0.5 + 0.5));
+    // Walls along x and along z differ a little, so that a corner shows in the shade.
+    let ambient = mix(GROUNDLIGHT * 0.6, SKYLIGHT * 0.9, saturate(normal.y * 0.5 + 0.5))
+        * (1.0 - 0.2 * normal.z * normal.z);
     var light = sun * (0.6 + 0.4 * open) + ambient * open * (1.0 - 0.6 * globals.switches.y);
     if globals.switches.y != 0.0 {
         let apart = length(in.place);
         let cells = apart / globals.cell_size.w;
-        let facing = 0.35 + 0.65 * saturate(-dot(normal, in.place) / apart);
+        let facing = 0.25 + 0.75 * saturate(-dot(normal, in.place) / apart);
         // It does not show in sunlight.
-        light += LAMP * (facing * open * saturate(1.0 - sun.g) / (1.25 + 0.2 * cells * cells));
+        light += LAMP * (facing * open * saturate(1.0 - sun.g) / (1.6 + 0.11 * cells * cells));
     }
     return light;
 }

@@ -21,6 +21,8 @@ pub struct Frame {
     pub view_distance: f64,
     /// Draws faint cell lines on the plane at this y, around the camera's target.
     pub grid: Option<i32>,
+    /// Where the sun is: its yaw and pitch in degrees, measured as a [`Camera`]'s are.
+    pub sun: [f64; 2],
     /// Whether the sun casts shadows.
     pub shadows: bool,
     /// Adds a warm light at the eye and dims the sky's, so that a roofed dungeon can be walked.
@@ -39,10 +41,17 @@ impl Frame {
             hidden: Vec::new(),
             view_distance: camera.distance + 400.0,
             grid: None,
+            sun: [-52.0, 40.0],
             shadows: true,
             lamp: false,
             markers: true,
         }
+    }
+}
+
+impl Default for Frame {
+    fn default() -> Self {
+        Self::new(Camera::default())
     }
 }
 

@@ -10,7 +10,7 @@ use tilecraft::grid::Opacity;
 use tilecraft::{Alpha, Model, ModelMaterial, Part};
 use wgpu::{Buffer, BufferUsages};
 
-/// Position, normal and openness to the sky, texture coordinates, colour, and the least opacity that is solid.
+/// Position, normal, texture coordinates, colour, and the least opacity that is solid.
 pub(super) type Vertex = [u32; 8];
 
 /// From this opacity up, a blended surface counts as solid.
@@ -55,12 +55,10 @@ fn colour(part: &Part, index: u32) -> [u8; 4] {
     tinted(part.material.colour, part.colours.get(index as usize).copied().unwrap_or([u8::MAX; 4]))
 }
 
-fn vertex(part: &Part, index: u32, is_back: bool, stands: bool) -> Vertex {
+fn vertex(part: &Part, index: u32, is_back: bool) -> Vertex {
     let position = part.positions[index as usize];
     let normal = Vec3::from(part.normals[index as usize]) * if is_back { -1.0 } else { 1.0 };
-    // The ground hides some of the sky from the foot of a wall or a trunk.
-    let shade = if stands { (1.0 - normal.y.abs()) * (0.5 - position[1]).clamp(0.0, 1.0) } else { 0.0 };
-    let normal = normal.extend(1.0 - 0.4 * shade).to_array().map(|v| (v * 127.0).round() as i8 as u8);
+    let normal = normal.extend(0.0).to_array().map(|v| (v * 127.0).round() as i8 as u8);
     let [x, y, z] = position.map(f32::to_bits);
     let [u, v] = part.uvs.get(index as usize).copied().unwrap_or_default().map(f32::to_bits);
     let solid_from = match part.material.alpha {
@@ -73,14 +71,8 @@ fn vertex(part: &Part, index: u32, is_back: bool, stands: bool) -> Vertex {
 }
 
 impl Mesh {
-    /// A mesh for `mirrored` instances winds the other way. One that `stands` is darker at its foot.
-    pub(super) fn new(
-        gpu: &Context,
-        pictures: &mut Pictures,
-        model: Model,
-        mirrored: bool,
-        stands: bool,
-    ) -> Self {
+    /// A mesh for `mirrored` instances winds the other way.
+    pub(super) fn new(gpu: &Context, pictures: &mut Pictures, model: Model, mirrored: bool) -> Self {
         let most_indices = gpu.largest_buffer as usize / size_of::<Vertex>();
         let mut groups: Vec<Group> = Vec::new();
         for part in &model.parts {
@@ -105,7 +97,7 @@ impl Mesh {
                 for is_back in [false, true].into_iter().take(1 + usize::from(part.material.double_sided)) {
                     for index in if is_back == mirrored { [a, b, c] } else { [a, c, b] } {
                         indices.push(*places.entry((number, index, is_back)).or_insert_with(|| {
-                            vertices.push(vertex(part, index, is_back, stands));
+                            vertices.push(vertex(part, index, is_back));
                             vertices.len() as u32 - 1
                         }));
                     }

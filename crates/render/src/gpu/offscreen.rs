@@ -12,7 +12,7 @@ pub struct Offscreen {
 }
 
 /// Pixels could not be read back, as when the device has been lost.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReadError(String);
 
 impl fmt::Display for ReadError {

@@ -216,7 +216,9 @@ impl Pipelines {
         })];
         let slope_scale = match (stage, source) {
             (Stage::Shadow, _) => -1.5,
-            (_, Source::Loose | Source::Grid) => 0.5,
+            // Enough to outweigh the rounding of corners to sixteenths of a pixel. With more, a tile's hidden
+            // faces would show through its own.
+            (Stage::GhostDepth | Stage::Ghost, _) | (_, Source::Grid) => 0.1,
             _ => 0.0,
         };
         let has_backs = stage == Stage::Shadow || matches!(source, Source::Sky | Source::Grid);

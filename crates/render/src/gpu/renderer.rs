@@ -14,8 +14,9 @@ use crate::Camera;
 use glam::{DVec3, Vec3};
 use std::fmt;
 use tilecraft::cubegroup::MeshOptions;
+use tilecraft::grid::Collision;
 use tilecraft::stream::Event;
-use tilecraft::{ChunkContent, Slot, StreamOptions, Tile, World, WorldError};
+use tilecraft::{ChunkContent, Orientation, Slot, StreamOptions, Tile, World, WorldError};
 use wgpu::{BindGroup, BindingResource, TextureUsages, TextureView};
 
 /// Texels along a side of each shadow map.
@@ -34,7 +35,7 @@ pub struct Renderer {
     attachments: [Option<Attachments>; 2],
     /// For each view, its uniforms and what binds them.
     globals: [(wgpu::Buffer, Option<BindGroup>); VIEWS],
-    /// Made when shadows are first asked for.
+    /// There only while shadows are asked for.
     shadows: Option<ShadowMaps>,
     /// Bound where those are not there, or are being drawn.
     no_shadows: ShadowMaps,
@@ -118,6 +119,9 @@ impl Renderer {
 
     /// Encodes and submits a frame. `target` has the renderer's format, one sample and this size. If a side
     /// is 0 or beyond the device's limit, nothing is drawn.
+    ///
+    /// # Panics
+    /// Any other target is a validation error, at which wgpu panics unless it has been told otherwise.
     pub fn draw(&mut self, world: &World, frame: &Frame, target: &TextureView, size: [u32; 2]) -> FrameStats {
         let _span = tracing::debug_span!("draw").entered();
         let mut stats = FrameStats { chunks_resident: self.chunks.len() as u32, ..FrameStats::default() };
@@ -138,8 +142,11 @@ impl Renderer {
             }
             stats.draw_calls +=
                 (0..CASCADES).map(|number| self.draw_shadows(&view, number, &mut encoder)).sum::<u32>();
+        } else if self.shadows.take().is_some() {
+            self.globals[CAMERA].1 = None;
+            (0..CASCADES).for_each(|number| _ = self.chunks.cull(number, None, &self.gpu, &mut encoder));
         }
-        stats.chunks_drawn = self.chunks.cull(CAMERA, &view.volume(CAMERA), &self.gpu, &mut encoder);
+        stats.chunks_drawn = self.chunks.cull(CAMERA, Some(&view.volume(CAMERA)), &self.gpu, &mut encoder);
 
         let globals = self.bind(&view, CAMERA);
         let pass = self.attachments[0].as_ref().expect("they were prepared").begin(&mut encoder, target);
@@ -163,16 +170,22 @@ impl Renderer {
             *if matches!(look, Look::Cubes(_)) { &mut stats.quads } else { &mut stats.instances } +=
                 pool.wanted(CAMERA);
         }
-        FrameStats { uploaded_bytes: self.gpu.uploaded.take(), ..stats }
+        FrameStats { uploaded_bytes: self.gpu.take_uploaded(), ..stats }
     }
 
     /// Draws one tile alone, from a three-quarter view, as a palette's thumbnail. The rest of the target
-    /// becomes transparent, and its colours are premultiplied by alpha.
+    /// becomes transparent, and its colours are premultiplied by alpha. A ramp is seen from its foot.
+    ///
+    /// # Panics
+    /// As [`draw`](Self::draw) does.
     pub fn draw_thumbnail(&mut self, world: &World, tile: Tile, target: &TextureView, size: [u32; 2]) {
         if !self.prepare(world, 1, size) {
             return;
         }
-        let slot = world.kinds().get(tile.kind()).map_or(Slot::Body, |kind| kind.slot);
+        let kind = world.kinds().get(tile.kind());
+        let slot = kind.map_or(Slot::Body, |kind| kind.slot);
+        let is_ramp = kind.is_some_and(|kind| kind.collision == Collision::Ramp);
+        let tile = if is_ramp { tile.turned(Orientation::turn_y(2)) } else { tile };
         let shape = (Shape::of_tile(world, slot, tile), tile.orientation().is_mirrored());
         let parts = &self.art.mesh(&self.gpu, world, shape).model.parts;
         let (turn, cell_size) = (in_cell(tile.orientation()), Vec3::from(world.cell_size()));
@@ -211,7 +224,7 @@ impl Renderer {
 
     /// Draws one shadow map, unless it is as it should be. Returns the number of draw calls.
     fn draw_shadows(&mut self, view: &View<'_>, number: usize, encoder: &mut wgpu::CommandEncoder) -> u32 {
-        self.chunks.cull(number, &view.volume(number), &self.gpu, encoder);
+        self.chunks.cull(number, Some(&view.volume(number)), &self.gpu, encoder);
         let Some((map, shown)) = self.shadows.as_mut().map(|maps| &mut maps.layers[number]) else { return 0 };
         let has_moved = shown.replace(view.cascade(number)) != *shown;
         if !std::mem::take(&mut self.chunks.changed[number]) && !has_moved {
@@ -251,9 +264,9 @@ impl Renderer {
     }
 }
 
-/// A camera on the sunny side, whose picture these points just fill.
+/// A camera that sees a sunny side and a shady one, and whose picture these points just fill.
 fn portrait(points: &[DVec3], aspect: f64) -> Camera {
-    let camera = Camera { yaw: -28.0, pitch: 28.0, field_of_view: 14.0, ..Camera::default() };
+    let camera = Camera { yaw: 24.0, pitch: 30.0, field_of_view: 14.0, ..Camera::default() };
     let (axes, [across, tall]) = (camera.basis(), camera.half_view(aspect));
     let seen = points.iter().map(|point| DVec3::from(axes.map(|axis| axis.dot(*point))));
     let Some((min, max)) = seen.clone().map(|own| (own, own)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))

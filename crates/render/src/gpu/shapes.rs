@@ -34,11 +34,6 @@ impl Shape {
         }
     }
 
-    /// Whether it is of a size to stand on the ground, which then shades its foot.
-    pub(super) fn stands(self) -> bool {
-        matches!(self, Self::Model(_, UNSCALED))
-    }
-
     /// In cells, around the point that it turns about: the centre of its cell.
     pub(super) fn model(self, world: &World) -> Model {
         let mut whole = Model::default();

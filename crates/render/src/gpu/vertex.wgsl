@@ -101,7 +101,7 @@ fn model_surface(vertex: Vertex, cells: vec3f, normal: vec3f, tint: vec4f) -> Su
     var out: Surface;
     out.place = place_of(cells);
     out.clip = globals.clip * vec4f(out.place, 1.0);
-    out.normal = vec4f(normalize(normal / globals.cell_size.xyz), vertex.normal.w);
+    out.normal = vec4f(normalize(normal / globals.cell_size.xyz), 1.0);
     out.colour = linear(vertex.colour) * vec4f(tint.rgb, 1.0);
     out.uv = vertex.uv;
     out.paint = vec4u(bitcast<u32>(tint.a), 0u, 0u, bitcast<u32>(vertex.solid_from));

@@ -10,9 +10,6 @@ pub(super) const CASCADES: usize = 3;
 pub(super) const CAMERA: usize = CASCADES;
 pub(super) const VIEWS: usize = CASCADES + 1;
 
-/// The sun's yaw and pitch in degrees, measured as a camera's are.
-pub(super) const SUN: [f64; 2] = [-52.0, 40.0];
-
 /// The shader's `Globals`.
 pub(super) type Globals = [[u32; 4]; 21];
 
@@ -48,6 +45,7 @@ impl Volume {
 /// and the edges of shadows do not crawl.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Cascade {
+    sun: [f64; 2],
     centre: DVec3,
     radius: f64,
     /// How far it reaches towards the sun and away from it.
@@ -69,7 +67,7 @@ pub(super) struct View<'a> {
 
 impl<'a> View<'a> {
     pub(super) fn new(frame: &'a Frame, cell_size: [f32; 3], size: [u32; 2], resolution: u32) -> Self {
-        let [yaw, pitch] = SUN;
+        let [yaw, pitch] = frame.sun;
         let axes =
             DMat3::from_cols(direction(yaw + 90.0, 0.0), direction(yaw, pitch + 90.0), direction(yaw, pitch));
         Self {
@@ -98,7 +96,7 @@ impl<'a> View<'a> {
         let radius = ((needed.log2() * 3.0).ceil() / 3.0).exp2();
         let (centre, step) = (self.eye - self.frame.camera.basis()[2] * middle, radius / 8.0);
         let depth = 2.0 * radius + 192.0 * self.cell_size.max_element();
-        Cascade { centre: (self.to_sun * centre / step).round() * step, radius, depth }
+        Cascade { sun: self.frame.sun, centre: (self.to_sun * centre / step).round() * step, radius, depth }
     }
 
     /// From the eye's surroundings to clip space. Depth falls from 1 with distance, which suits floats.
@@ -109,7 +107,7 @@ impl<'a> View<'a> {
             let near = (0.005 * self.frame.camera.distance).max(0.02 * self.cell_size.min_element());
             [(right / across).extend(0.0), (up / tall).extend(0.0), DVec4::W * near, (-back).extend(0.0)]
         } else {
-            let Cascade { centre, radius, depth } = self.cascade(view);
+            let Cascade { centre, radius, depth, .. } = self.cascade(view);
             let row = |axis: usize| self.to_sun.row(axis).extend((self.to_sun * self.eye - centre)[axis]);
             [row(0) / radius, row(1) / radius, (row(2) / depth + DVec4::W) / 2.0, DVec4::W]
         };

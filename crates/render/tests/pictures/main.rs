@@ -1,5 +1,9 @@
 //! Small pictures, read pixel by pixel.
 
+mod cameras;
+#[cfg(feature = "gpu")]
+mod gpu;
+
 use tilecraft::stream::{Viewer, Workers};
 use tilecraft::{CellBox, Settings, Tileset, World, script};
 use tilecraft::{Stream, StreamOptions};
