@@ -21,7 +21,7 @@ struct Globals {
     depths: vec4f,
     // Its centre and radius.
     grid: vec4f,
-    // Where it begins, and one over its depth.
+    // Where it begins, and one over its depth. In z, one over the distance at which occlusion ends.
     haze: vec4f,
     // Shadows, and the lamp: 0 or 1.
     switches: vec4f,
@@ -34,6 +34,8 @@ struct Globals {
 @group(0) @binding(2) var atlas: texture_2d<f32>;
 @group(0) @binding(3) var shadow_maps: texture_depth_2d_array;
 @group(0) @binding(4) var shadow_sampler: sampler_comparison;
+// As `occlusion.wgsl` writes it.
+@group(0) @binding(5) var occlusion: texture_2d<u32>;
 @group(1) @binding(0) var picture: texture_2d<f32>;
 @group(1) @binding(1) var picture_sampler: sampler;
 
@@ -43,7 +45,9 @@ struct Surface {
     // In w, how much of the sky it sees. A small triangle's values run wild at a pixel centre outside it.
     @location(1) @interpolate(perspective, centroid) normal: vec4f,
     @location(2) @interpolate(perspective, centroid) colour: vec4f,
-    @location(3) uv: vec2f,
+    @location(3) @interpolate(perspective, centroid) uv: vec2f,
+    // The same at the pixel's centre, whose changes tell how large the texture shows.
+    @location(5) even_uv: vec2f,
     // A cube's corner and size in the atlas and whether it is natural, or a model's ghostly alpha in x.
     // In w, the least opacity that is solid. Floats are kept as their bits.
     @location(4) @interpolate(flat, either) paint: vec4u,

@@ -46,6 +46,17 @@ impl Context {
         buffer
     }
 
+    /// The resources are numbered from 0.
+    pub(super) fn group<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
+        let entries: Vec<_> = resources.into_iter().zip(0..).map(entry).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
     /// A texture for shaders to read, to be filled by [`write_pixels`](Self::write_pixels).
     pub(super) fn texture(&self, label: &str, size: [u32; 2], levels: u32, format: TextureFormat) -> Texture {
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;

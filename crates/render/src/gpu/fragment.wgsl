@@ -1,9 +1,10 @@
 // The fragment stage. Software rasterisers run it too, so each entry point does only what its surfaces need.
 
+const NADIR = vec3f(0.47, 0.56, 0.76);
 const LAMP = vec3f(1.7, 1.36, 0.92);
 
 fn sky(direction: vec3f) -> vec3f {
-    return mix(HORIZON, ZENITH, saturate(direction.y * 3.0));
+    return mix(mix(HORIZON, NADIR, saturate(-direction.y * 1.2)), ZENITH, saturate(direction.y * 3.0));
 }
 
 // Rolls highlights off softly, and encodes for the target.
@@ -40,29 +41,54 @@ fn sunlit(place: vec3f, normal: vec3f) -> f32 {
     // Lifted by about a texel, so that a surface does not shadow itself.
     let lifted = point - cascade.xyz + globals.to_sun * normal * (2.4 * globals.depths.w / cascade.w);
     let at = lifted * vec3f(cascade.w, -cascade.w, depth) * 0.5 + 0.5;
-    let aside = vec2f(0.45, 0.3) * globals.depths.w;
-    let lit = textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy + aside, layer, at.z)
-        + textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy - aside, layer, at.z);
+    let aside = vec4f(0.8, 0.3, -0.3, 0.8) * globals.depths.w;
+    let lit = textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy + aside.xy, layer, at.z)
+        + textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy - aside.xy, layer, at.z)
+        + textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy + aside.zw, layer, at.z)
+        + textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy - aside.zw, layer, at.z);
     let fade = select(saturate(reach(point, globals.far) * 10.0 - 9.0), 0.0, is_near || is_middle);
-    return mix(lit * 0.5, 1.0, fade);
+    return mix(lit * 0.25, 1.0, fade);
 }
 
-// The light that falls on a surface, which takes `sun_share` of the sun's.
-fn light_on(in: Surface, sun_share: f32) -> vec3f {
+// One texel of occlusion, weighted by `share` and by how well it suits a surface at this distance, and that weight.
+fn occlusion_at(texel: vec2i, share: f32, distance: f32) -> vec2f {
+    let bits = textureLoad(occlusion, clamp(texel, vec2i(0), vec2i(textureDimensions(occlusion)) - 1), 0).x;
+    let apart = abs(bitcast<f32>(bits) - distance) / (0.02 * distance + 0.2 * globals.cell_size.w);
+    return vec2f(f32(bits & 255u) / 255.0, 1.0) * (share * saturate(1.0 - apart));
+}
+
+// How much of the sky a solid surface sees.
+fn openness(in: Surface) -> f32 {
+    if globals.switches.x == 0.0 {
+        return in.normal.w;
+    }
+    let distance = -dot(in.place, globals.back.xyz);
+    let at = in.clip.xy * 0.5 - 0.5;
+    let texel = vec2i(floor(at));
+    let shares = vec4f(1.0 - fract(at), fract(at));
+    let sum = vec2f(1e-3)
+        + occlusion_at(texel, shares.x * shares.y, distance)
+        + occlusion_at(texel + vec2i(1, 0), shares.z * shares.y, distance)
+        + occlusion_at(texel + vec2i(0, 1), shares.x * shares.w, distance)
+        + occlusion_at(texel + vec2i(1, 1), shares.z * shares.w, distance);
+    return min(in.normal.w, mix(1.0, sum.x / sum.y, 0.8 * saturate(2.5 - 2.5 * distance * globals.haze.z)));
+}
+
+// The light that falls on a surface, which sees `open` of the sky and takes `sun_share` of the sun's.
+fn light_on(in: Surface, open: f32, sun_share: f32) -> vec3f {
     let normal = in.normal.xyz;
-    let open = in.normal.w;
     let sun = SUN * (max(dot(normal, globals.sun.xyz), 0.0) * sunlit(in.place, normal) * sun_share);
     // What is near by blocks some of the sky, and gives back some of the sun.
     // Walls along x and along z differ a little, so that a corner shows in the shade.
-    let ambient = mix(GROUNDLIGHT * 0.6, SKYLIGHT * 0.9, saturate(normal.y * 0.5 + 0.5))
+    let ambient = (mix(GROUNDLIGHT * 0.6, SKYLIGHT * 0.85, saturate(normal.y * 0.5 + 0.5)) + SUN * 0.055)
         * (1.0 - 0.2 * normal.z * normal.z);
-    var light = sun * (0.6 + 0.4 * open) + ambient * open * (1.0 - 0.6 * globals.switches.y);
+    var light = sun * (0.6 + 0.4 * open) + ambient * open * (1.0 - 0.68 * globals.switches.y);
     if globals.switches.y != 0.0 {
         let apart = length(in.place);
         let cells = apart / globals.cell_size.w;
-        let facing = 0.25 + 0.75 * saturate(-dot(normal, in.place) / apart);
+        let facing = (0.3 + 0.7 * saturate(-dot(normal, in.place) / apart)) * (1.0 + 0.3 * normal.y);
         // It does not show in sunlight.
-        light += LAMP * (facing * open * saturate(1.0 - sun.g) / (1.6 + 0.11 * cells * cells));
+        light += LAMP * (facing * open * saturate(1.0 - sun.g) / (1.35 + 0.075 * cells * cells));
     }
     return light;
 }
@@ -75,7 +101,7 @@ fn hazed(light: vec3f, place: vec3f) -> vec3f {
 }
 
 fn solid(in: Surface, colour: vec4f) -> vec4f {
-    return vec4f(hazed(colour.rgb * light_on(in, 1.0), in.place), 1.0);
+    return vec4f(hazed(colour.rgb * light_on(in, openness(in), 0.93), in.place), 1.0);
 }
 
 // Water or glass: thicker at a slant, under a reflection of the sky.
@@ -85,12 +111,14 @@ fn blended(in: Surface, colour: vec4f) -> vec4f {
     let at = ((in.place + globals.eye.xyz) / globals.cell_size.xyz + vec3f(globals.origin.xyz & vec3i(63))).xz;
     let phase = at * 0.09817477;
     let ripple = sin(phase * vec2f(23.0, 32.0) + sin(phase.yx * vec2f(17.0, 13.0)) * vec2f(1.5, 2.0));
-    let normal = normalize(in.normal.xyz + vec3f(ripple.x, 0.0, ripple.y) * 0.018 * in.normal.y);
+    // From afar they would show as stripes.
+    let height = 0.018 * in.normal.y * saturate(1.2 - length(in.place) / (60.0 * globals.cell_size.w));
+    let normal = normalize(in.normal.xyz + vec3f(ripple.x, 0.0, ripple.y) * height);
     let facing = saturate(-dot(direction, normal));
     let slant = (1.0 - facing) * (1.0 - facing);
     let mirror = (0.06 + 0.6 * slant * slant) * saturate(colour.a * 4.0);
     let body = (1.0 - pow(max(1.0 - colour.a, 1e-4), 0.7 + 0.45 / max(facing, 0.2))) * (1.0 - mirror);
-    let light = colour.rgb * light_on(in, 0.7) * body + sky(reflect(direction, normal)) * mirror;
+    let light = colour.rgb * light_on(in, in.normal.w, 0.65) * body + sky(reflect(direction, normal)) * mirror;
     return vec4f(hazed(light / max(body + mirror, 1e-4), in.place), body + mirror);
 }
 
@@ -129,7 +157,7 @@ fn atlas_pixel(corner: vec2u, size: vec2u, uv: vec2f, level: u32) -> vec4f {
 fn from_atlas(in: Surface) -> vec4f {
     let corner = vec2u(in.paint.x & 0xFFFFu, in.paint.x >> 16u);
     let size = vec2u(in.paint.y & 0xFFFFu, in.paint.y >> 16u);
-    let steps = max(abs(dpdx(in.uv)), abs(dpdy(in.uv))) * vec2f(size);
+    let steps = max(abs(dpdx(in.even_uv)), abs(dpdy(in.even_uv))) * vec2f(size);
     if in.paint.y == 0u {
         return in.colour;
     }
@@ -140,7 +168,7 @@ fn from_atlas(in: Surface) -> vec4f {
 }
 
 fn from_picture(in: Surface) -> vec4f {
-    return in.colour * textureSample(picture, picture_sampler, in.uv);
+    return in.colour * textureSampleGrad(picture, picture_sampler, in.uv, dpdx(in.even_uv), dpdy(in.even_uv));
 }
 
 @fragment
@@ -177,7 +205,7 @@ fn atlas_blended(in: Surface) -> @location(0) vec4f {
 }
 
 @fragment
-fn atlas_shadow(in: Surface) {
+fn atlas_depth(in: Surface) {
     if !is_solid(in, from_atlas(in)) {
         discard;
     }
@@ -217,20 +245,21 @@ fn picture_blended(in: Surface) -> @location(0) vec4f {
 }
 
 @fragment
-fn picture_shadow(in: Surface) {
+fn picture_depth(in: Surface) {
     if !is_solid(in, from_picture(in)) {
         discard;
     }
 }
 
-// A ghost is lit from all round, so that it shows in the dark.
+// A ghost is lit from all round, so that it shows in the dark, and otherwise along each axis, so that it shows
+// against its own kind.
 @fragment
 fn picture_ghost(in: Surface) -> @location(0) vec4f {
     let colour = from_picture(in);
     if colour.a < min(bitcast<f32>(in.paint.w), 0.25) {
         discard;
     }
-    let light = 0.85 + 0.45 * dot(in.normal.xyz, globals.sun.xyz);
+    let light = dot(in.normal.xyz * in.normal.xyz, vec3f(0.85, 1.75, 1.25));
     return vec4f(shown(colour.rgb * light), bitcast<f32>(in.paint.x));
 }
 

@@ -23,7 +23,7 @@ pub struct Frame {
     pub grid: Option<i32>,
     /// Where the sun is: its yaw and pitch in degrees, measured as a [`Camera`]'s are.
     pub sun: [f64; 2],
-    /// Whether the sun casts shadows.
+    /// Whether the sun casts shadows, and things near the eye shade their corners and each other softly.
     pub shadows: bool,
     /// Adds a warm light at the eye and dims the sky's, so that a roofed dungeon can be walked.
     pub lamp: bool,

@@ -54,7 +54,7 @@ pub(super) fn begin<'a>(
 ) -> wgpu::RenderPass<'a> {
     let store = if colours.is_empty() { StoreOp::Store } else { StoreOp::Discard };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        label: Some(if colours.is_empty() { "tilecraft shadows" } else { "tilecraft" }),
+        label: Some(if colours.is_empty() { "tilecraft depth" } else { "tilecraft" }),
         color_attachments: colours,
         depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
             view: depth,

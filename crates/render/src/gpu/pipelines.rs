@@ -38,6 +38,8 @@ pub(super) enum Source {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Stage {
     Shadow,
+    /// What the camera sees, for ambient occlusion.
+    Depth,
     Opaque,
     Blended,
     /// Ghosts lay down their depth first, so that only their nearest surface shows.
@@ -57,12 +59,13 @@ impl Key {
     /// `None` if such a surface takes no part in the stage.
     pub(super) fn new(source: Source, stage: Stage, cover: Cover, is_textured: bool) -> Option<Self> {
         let (is_textured, has_holes) = match (stage, cover) {
-            (Stage::Shadow | Stage::Opaque, Cover::Clear) | (Stage::Blended, Cover::Solid | Cover::Holed) => {
+            (Stage::Shadow | Stage::Depth | Stage::Opaque, Cover::Clear)
+            | (Stage::Blended, Cover::Solid | Cover::Holed) => {
                 return None;
             }
-            (Stage::Shadow, Cover::Solid) => (false, false),
+            (Stage::Shadow | Stage::Depth, Cover::Solid) => (false, false),
             (Stage::Opaque, Cover::Solid) | (Stage::Blended, _) => (is_textured, false),
-            (Stage::Shadow | Stage::Opaque | Stage::GhostDepth | Stage::Ghost, _) => (true, true),
+            _ => (true, true),
         };
         Some(Self { source, stage, is_textured, has_holes })
     }
@@ -77,8 +80,8 @@ impl Key {
             (_, true) => "picture",
         };
         let job = match (self.stage, self.has_holes) {
-            (Stage::Shadow, false) => return None,
-            (Stage::Shadow, true) => "shadow",
+            (Stage::Shadow | Stage::Depth, false) => return None,
+            (Stage::Shadow | Stage::Depth, true) => "depth",
             (Stage::Opaque, false) => "solid",
             (Stage::Opaque, true) => "holed",
             (Stage::Blended, _) => "blended",
@@ -119,37 +122,43 @@ fn source(format: TextureFormat) -> String {
     )
 }
 
+pub(super) const UNIFORM: BindingType = BindingType::Buffer {
+    ty: wgpu::BufferBindingType::Uniform,
+    has_dynamic_offset: false,
+    min_binding_size: None,
+};
+
+pub(super) fn texture_binding(
+    sample_type: TextureSampleType,
+    view_dimension: wgpu::TextureViewDimension,
+) -> BindingType {
+    BindingType::Texture { sample_type, view_dimension, multisampled: false }
+}
+
+/// The bindings are numbered from 0.
+pub(super) fn group_layout(
+    device: &wgpu::Device,
+    bindings: &[(ShaderStages, BindingType)],
+) -> wgpu::BindGroupLayout {
+    let entry =
+        |(&(visibility, ty), binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = bindings.iter().zip(0..).map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}
+
 impl Pipelines {
     pub(super) fn new(device: &wgpu::Device, format: TextureFormat) -> Self {
-        let group = |types: &[(ShaderStages, BindingType)]| {
-            let entry = |(&(visibility, ty), binding)| wgpu::BindGroupLayoutEntry {
-                binding,
-                visibility,
-                ty,
-                count: None,
-            };
-            let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
-            device
-                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-        };
-        let texture = |sample_type, view_dimension| BindingType::Texture {
-            sample_type,
-            view_dimension,
-            multisampled: false,
-        };
+        let group = |bindings: &[_]| group_layout(device, bindings);
         let (flat, layered) = (wgpu::TextureViewDimension::D2, wgpu::TextureViewDimension::D2Array);
-        let colours = (ShaderStages::FRAGMENT, texture(TextureSampleType::Float { filterable: true }, flat));
-        let uniform = BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
+        let colours =
+            (ShaderStages::FRAGMENT, texture_binding(TextureSampleType::Float { filterable: true }, flat));
         let globals_layout = group(&[
-            (ShaderStages::VERTEX_FRAGMENT, uniform),
-            (ShaderStages::VERTEX, texture(TextureSampleType::Uint, flat)),
+            (ShaderStages::VERTEX_FRAGMENT, UNIFORM),
+            (ShaderStages::VERTEX, texture_binding(TextureSampleType::Uint, flat)),
             colours,
-            (ShaderStages::FRAGMENT, texture(TextureSampleType::Depth, layered)),
+            (ShaderStages::FRAGMENT, texture_binding(TextureSampleType::Depth, layered)),
             (ShaderStages::FRAGMENT, BindingType::Sampler(wgpu::SamplerBindingType::Comparison)),
+            (ShaderStages::FRAGMENT, texture_binding(TextureSampleType::Uint, flat)),
         ]);
         let picture_layout = group(&[
             colours,
@@ -204,6 +213,7 @@ impl Pipelines {
             Source::Sky => ("sky", vec![]),
             Source::Grid => ("grid", vec![]),
         };
+        let is_depth_only = matches!(stage, Stage::Shadow | Stage::Depth);
         let is_blended = matches!(stage, Stage::Blended | Stage::Ghost);
         let target = [Some(wgpu::ColorTargetState {
             format: self.format,
@@ -244,14 +254,14 @@ impl Pipelines {
                 bias: wgpu::DepthBiasState { slope_scale, ..Default::default() },
             }),
             multisample: wgpu::MultisampleState {
-                count: if stage == Stage::Shadow { 1 } else { self.samples },
+                count: if is_depth_only { 1 } else { self.samples },
                 ..Default::default()
             },
             fragment: fragment.as_deref().map(|entry| wgpu::FragmentState {
                 module: &self.shader,
                 entry_point: Some(entry),
                 compilation_options: Default::default(),
-                targets: if stage == Stage::Shadow { &[] } else { &target },
+                targets: if is_depth_only { &[] } else { &target },
             }),
             multiview_mask: None,
             cache: None,

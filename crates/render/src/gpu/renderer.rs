@@ -2,13 +2,15 @@
 
 use super::art::Art;
 use super::chunks::{Chunks, Look};
-use super::context::{Context, texture_descriptor};
+use super::context::Context;
 use super::loose::Loose;
+use super::occlusion::{Occluder, Occlusion};
 use super::passes::{Attachments, Painter, begin};
-use super::pipelines::{DEPTH, Pipelines, Source, Stage};
+use super::pipelines::{Pipelines, Source, Stage};
 use super::records::in_cell;
+use super::shadows::ShadowMaps;
 use super::shapes::Shape;
-use super::view::{CAMERA, CASCADES, Cascade, Globals, VIEWS, View};
+use super::view::{CAMERA, CASCADES, Globals, NEARBY, VIEWS, View};
 use super::{Frame, FrameStats, LooseTile};
 use crate::Camera;
 use glam::{DVec3, Vec3};
@@ -17,7 +19,7 @@ use tilecraft::cubegroup::MeshOptions;
 use tilecraft::grid::Collision;
 use tilecraft::stream::Event;
 use tilecraft::{ChunkContent, Orientation, Slot, StreamOptions, Tile, World, WorldError};
-use wgpu::{BindGroup, BindingResource, TextureUsages, TextureView};
+use wgpu::{BindGroup, BindingResource, TextureView};
 
 /// Texels along a side of each shadow map.
 const SHADOW_SIDE: u32 = 2048;
@@ -35,34 +37,19 @@ pub struct Renderer {
     attachments: [Option<Attachments>; 2],
     /// For each view, its uniforms and what binds them.
     globals: [(wgpu::Buffer, Option<BindGroup>); VIEWS],
-    /// There only while shadows are asked for.
-    shadows: Option<ShadowMaps>,
-    /// Bound where those are not there, or are being drawn.
+    shade: Option<Shade>,
+    /// Bound where the real maps are not there, or are being drawn.
     no_shadows: ShadowMaps,
     shadow_sampler: wgpu::Sampler,
 }
 
-struct ShadowMaps {
-    all: TextureView,
-    /// Each with the box that it shows.
-    layers: [(TextureView, Option<Cascade>); CASCADES],
-}
-
-impl ShadowMaps {
-    fn new(gpu: &Context, side: u32) -> Self {
-        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
-        let mut descriptor = texture_descriptor("shadow maps", [side; 2], DEPTH, usage);
-        descriptor.size.depth_or_array_layers = CASCADES as u32;
-        let texture = gpu.device.create_texture(&descriptor);
-        let layer = |number: usize| wgpu::TextureViewDescriptor {
-            dimension: Some(wgpu::TextureViewDimension::D2),
-            base_array_layer: number as u32,
-            array_layer_count: Some(1),
-            ..Default::default()
-        };
-        let layers = std::array::from_fn(|number| (texture.create_view(&layer(number)), None));
-        Self { all: texture.create_view(&Default::default()), layers }
-    }
+/// What there is only while shadows are asked for.
+struct Shade {
+    maps: ShadowMaps,
+    occluder: Occluder,
+    occlusion: Occlusion,
+    /// The target's, which `occlusion` is made for.
+    size: [u32; 2],
 }
 
 impl Renderer {
@@ -77,7 +64,7 @@ impl Renderer {
             loose: Loose::default(),
             attachments: [None, None],
             globals: std::array::from_fn(|_| (uniforms(), None)),
-            shadows: None,
+            shade: None,
             no_shadows: ShadowMaps::new(&gpu, 1),
             shadow_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
                 mag_filter: wgpu::FilterMode::Linear,
@@ -137,14 +124,15 @@ impl Renderer {
         let view = View::new(frame, world.cell_size(), size, side);
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         if frame.shadows {
-            if self.shadows.is_none() {
-                (self.shadows, self.globals[CAMERA].1) = (Some(ShadowMaps::new(&self.gpu, side)), None);
-            }
+            self.prepare_shade(side, size);
             stats.draw_calls +=
                 (0..CASCADES).map(|number| self.draw_shadows(&view, number, &mut encoder)).sum::<u32>();
-        } else if self.shadows.take().is_some() {
+            stats.draw_calls += self.draw_occlusion(&view, frame.camera, &mut encoder);
+        } else if self.shade.take().is_some() {
             self.globals[CAMERA].1 = None;
-            (0..CASCADES).for_each(|number| _ = self.chunks.cull(number, None, &self.gpu, &mut encoder));
+            for number in (0..VIEWS).filter(|number| *number != CAMERA) {
+                self.chunks.cull(number, None, &self.gpu, &mut encoder);
+            }
         }
         stats.chunks_drawn = self.chunks.cull(CAMERA, Some(&view.volume(CAMERA)), &self.gpu, &mut encoder);
 
@@ -222,10 +210,23 @@ impl Renderer {
         true
     }
 
+    fn prepare_shade(&mut self, side: u32, size: [u32; 2]) {
+        if self.shade.as_ref().is_none_or(|own| own.size != size) {
+            let (maps, occluder) = match self.shade.take() {
+                Some(old) => (old.maps, old.occluder),
+                None => (ShadowMaps::new(&self.gpu, side), Occluder::new(&self.gpu)),
+            };
+            self.shade = Some(Shade { occlusion: occluder.pictures(&self.gpu, size), maps, occluder, size });
+            self.globals[CAMERA].1 = None;
+        }
+    }
+
     /// Draws one shadow map, unless it is as it should be. Returns the number of draw calls.
     fn draw_shadows(&mut self, view: &View<'_>, number: usize, encoder: &mut wgpu::CommandEncoder) -> u32 {
         self.chunks.cull(number, Some(&view.volume(number)), &self.gpu, encoder);
-        let Some((map, shown)) = self.shadows.as_mut().map(|maps| &mut maps.layers[number]) else { return 0 };
+        let Some((map, shown)) = self.shade.as_mut().map(|own| &mut own.maps.layers[number]) else {
+            return 0;
+        };
         let has_moved = shown.replace(view.cascade(number)) != *shown;
         if !std::mem::take(&mut self.chunks.changed[number]) && !has_moved {
             return 0;
@@ -238,27 +239,41 @@ impl Renderer {
         painter.draw_calls
     }
 
+    /// The same for ambient occlusion.
+    fn draw_occlusion(&mut self, view: &View<'_>, camera: Camera, encoder: &mut wgpu::CommandEncoder) -> u32 {
+        self.chunks.cull(NEARBY, Some(&view.volume(NEARBY)), &self.gpu, encoder);
+        let globals = self.bind(view, NEARBY);
+        let Some(Shade { occluder, occlusion, .. }) = &mut self.shade else { return 0 };
+        let has_moved = occlusion.shown.replace((camera, view.lens())) != occlusion.shown;
+        if !std::mem::take(&mut self.chunks.changed[NEARBY]) && !has_moved {
+            return 0;
+        }
+        let pass = begin(encoder, &[], &occlusion.depth);
+        let mut painter = Painter::new(pass, &globals, &mut self.pipelines, &self.art);
+        painter.chunks(Stage::Depth, &self.chunks, NEARBY, false);
+        painter.loose(Stage::Depth, &self.loose);
+        let draw_calls = painter.draw_calls;
+        drop(painter);
+        draw_calls + occluder.run(&self.gpu, occlusion, view.lens(), encoder)
+    }
+
     /// Writes the uniforms of a view, and returns all that its shaders read.
     fn bind(&mut self, view: &View<'_>, number: usize) -> BindGroup {
         let (buffer, group) = &mut self.globals[number];
         self.gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(&view.globals(number)));
         let make = || {
-            let shadows = self.shadows.as_ref().filter(|_| number == CAMERA).unwrap_or(&self.no_shadows);
+            let (shade, table) =
+                (self.shade.as_ref().filter(|_| number == CAMERA), &self.art.materials.table);
             let resources = [
                 buffer.as_entire_binding(),
-                BindingResource::TextureView(&self.art.materials.table),
+                BindingResource::TextureView(table),
                 BindingResource::TextureView(&self.art.materials.atlas.view),
-                BindingResource::TextureView(&shadows.all),
+                BindingResource::TextureView(&shade.map_or(&self.no_shadows, |own| &own.maps).all),
                 BindingResource::Sampler(&self.shadow_sampler),
+                // Where it is not read, any texture of integers will do.
+                BindingResource::TextureView(shade.map_or(table, |own| own.occlusion.result())),
             ];
-            let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
-            let entries: Vec<_> = resources.into_iter().zip(0..).map(entry).collect();
-            let layout = &self.pipelines.globals_layout;
-            self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout,
-                entries: &entries,
-            })
+            self.gpu.group(&self.pipelines.globals_layout, resources)
         };
         group.get_or_insert_with(make).clone()
     }

@@ -105,15 +105,7 @@ impl Pictures {
                 mipmap_filter: wgpu::MipmapFilterMode::Linear,
                 ..Default::default()
             });
-            let entries = [
-                wgpu::BindGroupEntry { binding: 0, resource: BindingResource::TextureView(view) },
-                wgpu::BindGroupEntry { binding: 1, resource: BindingResource::Sampler(&sampler) },
-            ];
-            gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout: &self.layout,
-                entries: &entries,
-            })
+            gpu.group(&self.layout, [BindingResource::TextureView(view), BindingResource::Sampler(&sampler)])
         };
         self.groups.entry(sampled).or_insert_with_key(make).clone()
     }

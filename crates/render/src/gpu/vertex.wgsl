@@ -85,6 +85,7 @@ fn cube_vertex(@builtin(vertex_index) vertex: u32, @location(0) origin: vec3i, @
     out.normal = vec4f(normal, 1.0 - 0.21 * f32((bits.y >> (2u * corner)) & 3u));
     out.colour = linear(vec4f((vec4u(material.x) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u)) / 255.0);
     out.uv = face_uv(face, bits.y >> 29u, point);
+    out.even_uv = out.uv;
     out.paint = vec4u(material.yzw, bitcast<u32>(f32(NEARLY_OPAQUE)));
     return out;
 }
@@ -104,6 +105,7 @@ fn model_surface(vertex: Vertex, cells: vec3f, normal: vec3f, tint: vec4f) -> Su
     out.normal = vec4f(normalize(normal / globals.cell_size.xyz), 1.0);
     out.colour = linear(vertex.colour) * vec4f(tint.rgb, 1.0);
     out.uv = vertex.uv;
+    out.even_uv = out.uv;
     out.paint = vec4u(bitcast<u32>(tint.a), 0u, 0u, bitcast<u32>(vertex.solid_from));
     return out;
 }

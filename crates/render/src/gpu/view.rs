@@ -8,7 +8,16 @@ use glam::{DMat3, DMat4, DVec3, DVec4};
 pub(super) const CASCADES: usize = 3;
 /// The cascades come first.
 pub(super) const CAMERA: usize = CASCADES;
-pub(super) const VIEWS: usize = CASCADES + 1;
+/// The camera's view, as far as ambient occlusion reaches.
+pub(super) const NEARBY: usize = CASCADES + 1;
+pub(super) const VIEWS: usize = CASCADES + 2;
+
+/// In cells: how far apart things shade each other, and how far from the eye that has faded out.
+const OCCLUSION_RADIUS: f64 = 1.2;
+const OCCLUSION_REACH: f64 = 100.0;
+
+/// The occlusion shader's `Lens`.
+pub(super) type Lens = [f32; 4];
 
 /// The shader's `Globals`.
 pub(super) type Globals = [[u32; 4]; 21];
@@ -86,6 +95,19 @@ impl<'a> View<'a> {
         self.cell_size.x.min(self.cell_size.z)
     }
 
+    /// OpenGL keeps only 24 bits of a depth, so the near plane is as far out as it can be.
+    fn near(&self) -> f64 {
+        (0.005 * self.frame.camera.distance).max(0.02 * self.cell_size.min_element())
+    }
+
+    fn nearby(&self) -> f64 {
+        self.far.min(OCCLUSION_REACH * self.cell())
+    }
+
+    pub(super) fn lens(&self) -> Lens {
+        [self.half_view[0], self.half_view[1], self.near(), OCCLUSION_RADIUS * self.cell()].map(|v| v as f32)
+    }
+
     pub(super) fn cascade(&self, number: usize) -> Cascade {
         let first = (0.8 * self.frame.camera.distance).max(5.0 * self.cell());
         let end = |number: usize| (first * [0.0, 1.0, 2.8, 9.0][number]).min(self.far);
@@ -101,11 +123,14 @@ impl<'a> View<'a> {
 
     /// From the eye's surroundings to clip space. Depth falls from 1 with distance, which suits floats.
     fn clip(&self, view: usize) -> DMat4 {
-        let rows = if view == CAMERA {
+        let rows = if view >= CASCADES {
             let ([right, up, back], [across, tall]) = (self.frame.camera.basis(), self.half_view);
-            // OpenGL keeps only 24 bits of such a depth, so the near plane is as far out as it can be.
-            let near = (0.005 * self.frame.camera.distance).max(0.02 * self.cell_size.min_element());
-            [(right / across).extend(0.0), (up / tall).extend(0.0), DVec4::W * near, (-back).extend(0.0)]
+            [
+                (right / across).extend(0.0),
+                (up / tall).extend(0.0),
+                DVec4::W * self.near(),
+                (-back).extend(0.0),
+            ]
         } else {
             let Cascade { centre, radius, depth, .. } = self.cascade(view);
             let row = |axis: usize| self.to_sun.row(axis).extend((self.to_sun * self.eye - centre)[axis]);
@@ -117,7 +142,11 @@ impl<'a> View<'a> {
     pub(super) fn volume(&self, view: usize) -> Volume {
         let clip = self.clip(view);
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip.row(row));
-        let far = if view == CAMERA { DVec4::W * self.far - w } else { z };
+        let far = match view {
+            CAMERA => DVec4::W * self.far - w,
+            NEARBY => DVec4::W * self.nearby() - w,
+            _ => z,
+        };
         let planes = [w + x, w - x, w + y, w - y, w - z, far].map(|plane| plane * self.cell_size.extend(1.0));
         Volume { origin: self.eye / self.cell_size, planes }
     }
@@ -151,7 +180,7 @@ impl<'a> View<'a> {
             place(far),
             DVec3::new(near.depth, middle.depth, far.depth).recip().extend(self.resolution.recip()),
             grid.extend((1.5 * frame.camera.distance).max(24.0 * self.cell())),
-            DVec4::new(haze_from, (self.far - haze_from).recip(), 0.0, 0.0),
+            DVec4::new(haze_from, (self.far - haze_from).recip(), self.nearby().recip(), 0.0),
             DVec4::new(flag(frame.shadows), flag(frame.lamp), 0.0, 0.0),
         ];
         let mut words = [[0; 4]; 21];

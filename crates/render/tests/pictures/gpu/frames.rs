@@ -2,10 +2,11 @@
 
 use super::{Stage, towards, with_shadows};
 use crate::{TOWER, world};
-use tilecraft::stream::Viewer;
-use tilecraft::{Slot, World};
+use tilecraft::stream::{Viewer, Workers};
+use tilecraft::{Slot, Stream, World};
 use tilecraft_render::Camera;
-use tilecraft_render::gpu::{Frame, LooseTile};
+use tilecraft_render::gpu::wgpu::util::TextureBlitter;
+use tilecraft_render::gpu::{Frame, LooseTile, Offscreen, Renderer, wgpu};
 
 #[test]
 #[ignore = "needs a GPU or Mesa's software Vulkan"]
@@ -30,6 +31,59 @@ fn a_shadow_goes_when_the_sun_moves_or_its_tower_is_cut_away_or_erased() {
         .map(|cell| LooseTile::new(cell, Slot::Body, stone))
         .into();
     assert!(is_shaded(&mut stage, &frame));
+}
+
+#[test]
+#[ignore = "needs a GPU or Mesa's software Vulkan"]
+fn a_model_shades_the_ground_at_its_foot_until_it_goes_at_any_size() {
+    let mut stage = Stage::new(world("fill -9,-1,-9 9,-1,9 stone\nfill -3,0,0 3,0,0 wall"));
+    let mut frame = with_shadows(towards([0.0; 3], 7.0));
+    // The sun is in front of the wall, so this is not in its shadow.
+    let foot = [0.5, 0.0, 0.15];
+    let open = stage.shoot(&towards([0.0; 3], 7.0)).light(foot);
+    let is_shaded = |stage: &mut Stage, frame: &Frame| stage.shoot(frame).light(foot) + 8 < open;
+    assert!(is_shaded(&mut stage, &frame));
+    let other = Offscreen::new(&stage.gpu.0, [33, 1]);
+    stage.renderer.draw(&stage.world, &frame, other.view(), other.size());
+    assert!(is_shaded(&mut stage, &frame));
+    frame.camera.yaw = -30.0;
+    assert!(is_shaded(&mut stage, &frame));
+    stage.edit("erase -3,0,0 3,0,0");
+    assert!(!is_shaded(&mut stage, &frame));
+}
+
+#[test]
+#[ignore = "needs a GPU or Mesa's software Vulkan"]
+fn an_srgb_target_gets_the_same_picture() {
+    let (mut stage, frame) = (Stage::new(world(TOWER)), towards([0.0; 3], 40.0));
+    let encoded = stage.shoot(&frame).pixels;
+    let ((device, queue), format) = (&stage.gpu, wgpu::TextureFormat::Rgba8UnormSrgb);
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: stage.target.view().texture().size(),
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    });
+    let (mut renderer, view) =
+        (Renderer::new(device, queue, format), texture.create_view(&Default::default()));
+    let mut stream = Stream::new(&mut stage.world, Workers::blocking(), Renderer::stream_options());
+    for event in stream.settle_blocking(&mut stage.world, std::slice::from_ref(&stage.viewer)) {
+        renderer.apply(event).unwrap();
+    }
+    renderer.draw(&stage.world, &frame, &view, stage.target.size());
+
+    // Sampling it gives linear light.
+    let mut encoder = device.create_command_encoder(&Default::default());
+    TextureBlitter::new(device, Offscreen::FORMAT).copy(device, &mut encoder, &view, stage.target.view());
+    queue.submit([encoder.finish()]);
+    let linear = |value: u8| 255.0 * ((f64::from(value) / 255.0 + 0.055) / 1.055).powf(2.4);
+    let differs = |(a, b): &(u8, u8)| (linear(*a) - f64::from(*b)).abs() > 4.0;
+    // Edges are blended in another space.
+    assert!(encoded.iter().copied().zip(stage.read()).filter(differs).count() < encoded.len() / 25);
 }
 
 #[test]

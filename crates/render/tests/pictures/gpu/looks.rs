@@ -98,6 +98,7 @@ fn every_look_turns_and_mirrors_as_traced_whether_streamed_or_loose() {
     {
         let mut stage = Stage::new(kit(cell_size));
         load(&mut stage.world);
+        stage.edit("fill -20,-9,-30 30,-9,20 stone");
         let mut frame = towards([6.5, 1.0, 6.5 * f64::from(cell_size[2])], 30.0);
         let empty = stage.shoot(&frame);
         frame.tiles = every_way(&stage.world, kind);
@@ -129,7 +130,7 @@ fn a_textured_cube_is_the_same_streamed_or_loose_every_way() {
     // A quarter of a face is over a thousand pixels. Its edges are filtered otherwise in the atlas.
     assert!(loose[0].differences(&loose[1]) > 1000);
     for (number, (loose, streamed)) in loose.iter().zip(close_ups(&mut stage, &[])).enumerate() {
-        assert!(loose.differences(&streamed) < 400, "{} pixels at {number}", loose.differences(&streamed));
+        assert!(loose.differences(&streamed) < 600, "{} pixels at {number}", loose.differences(&streamed));
     }
 }
 

@@ -31,7 +31,7 @@ fn only_what_changed_is_uploaded() {
     let first = stage.shoot(&frame).stats;
     let still = stage.shoot(&frame).stats;
     assert!(first.uploaded_bytes > 160_000 && still.uploaded_bytes == 0);
-    assert!(still.draw_calls <= 4 && first.draw_calls > 4, "the shadow maps are kept");
+    assert!(still.draw_calls <= 4 && first.draw_calls > 4, "shadows and occlusion are kept");
     assert_eq!(stage.shoot(&towards([40.0, 0.0, 40.0], 30.0)).stats.uploaded_bytes, 0);
 
     // This chunk's one barrel, and neither its ground nor its bricks. A record is 20 bytes.
