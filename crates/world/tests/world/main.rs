@@ -16,6 +16,7 @@ mod mirror;
 mod prefabs;
 mod random;
 mod raw;
+mod released;
 mod savegames;
 mod scripts;
 mod streaming;

@@ -11,11 +11,10 @@ use tilecraft::grid::{Corners, Cube, Kind, Look, Material, Texture};
 use tilecraft::morsels::{Object, SeededIds, Value};
 use tilecraft::{CellBox, Fragment, Orientation, Slot, Transaction, View, World, WorldError};
 
-const ODD: &str = "a \"b\"\\\n<<<<<<< é\u{2028}\0 = #1";
+pub(crate) const ODD: &str = "a \"b\"\\\n<<<<<<< é\u{2028}\0 = #1";
 
-/// Some of everything that a file can hold.
-fn full_world() -> Saved {
-    let mut world = small_world();
+/// Adds every sort of cell, kind and property.
+pub(crate) fn with_everything(mut world: World) -> World {
     world.set_id_source(SeededIds::new(1));
     run(&mut world, "fill -9,-1,-9 9,0,9 grass\nerase 0,0,0 1,0,0\npath main road -5,4 5,4\npin 1,1,4 stone");
     let (heat, decals) = (heat(&mut world), decals(&mut world));
@@ -59,15 +58,25 @@ fn full_world() -> Saved {
     );
     let nameless = Object::from_properties("", [("name".into(), 5.into())]);
     put(&mut world, [(id(1), Some(chest)), (id(2), Some(nameless)), (id(3), Some(object("coin", "", [])))]);
+    world
+}
 
-    let (saved, mut later) = (Saved::new(world), Batch::new());
+/// What a later version might add to a file.
+pub(crate) fn from_later() -> Batch {
+    let mut later = Batch::new();
     later.put_blob("weather/\n", "rain");
     later.put_chunk("navmesh", [1, -2, 3].into(), "not cells");
     later.put_section(300, Version::new(2, 1, 7), |writer| {
         writer.u64(writer.address());
         Ok(())
     });
-    WorldFile::open_path(&saved.path).unwrap().commit(&later).unwrap();
+    later
+}
+
+/// Some of everything that a file can hold.
+fn full_world() -> Saved {
+    let saved = Saved::new(with_everything(small_world()));
+    WorldFile::open_path(&saved.path).unwrap().commit(&from_later()).unwrap();
     saved
 }
 
