@@ -22,6 +22,7 @@ mod scripts;
 mod streaming;
 mod text_form;
 mod tilesets;
+mod traits;
 mod unsaved;
 mod walking;
 

@@ -13,9 +13,9 @@ const READ_BUFFER: usize = 16 * 1024;
 /// How much is handed to the WebSocket between two flushes.
 const WRITE_BATCH: usize = 64 * 1024;
 
-pub(super) trait Stream: Read + Write + Send {}
+pub(super) trait Stream: Read + Write + Send + Sync {}
 
-impl<T: Read + Write + Send> Stream for T {}
+impl<T: Read + Write + Send + Sync> Stream for T {}
 
 /// A stream that seems to have nothing more to read once its allowance is used up. Without that, a peer
 /// that never stops sending could keep a single read going for ever.
