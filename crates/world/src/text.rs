@@ -36,6 +36,17 @@ pub(crate) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>)
         .map(|(_, name)| name.to_owned())
 }
 
+/// The end of an error message about text that has a character which word processors and web pages put in place of
+/// a plain one.
+pub(crate) fn lookalike_hint(text: &str) -> Option<&'static str> {
+    text.chars().find_map(|c| match c {
+        '“' | '”' | '‘' | '’' => Some("; write straight quotes"),
+        '–' | '—' | '−' => Some("; write - in place of the long dash"),
+        '\u{A0}' | '\u{202F}' => Some("; write a plain space in place of the no-break space"),
+        _ => None,
+    })
+}
+
 /// The end of an error message that offers a suggestion, if there is one.
 pub(crate) fn hint(suggestion: &Option<String>) -> String {
     suggestion.as_ref().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()

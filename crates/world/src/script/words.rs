@@ -1,21 +1,24 @@
 //! The words after a verb.
 
 use super::VerbError;
+use crate::text::lookalike_hint;
 use tilecraft_grid::{CellBox, CellPos};
 
 pub(super) struct Words<'a> {
     verb: &'a str,
     arguments: &'a str,
+    all: &'a [&'a str],
     rest: &'a [&'a str],
 }
 
 impl<'a> Words<'a> {
     pub(super) fn new(verb: &'a str, arguments: &'a str, rest: &'a [&'a str]) -> Self {
-        Self { verb, arguments, rest }
+        Self { verb, arguments, all: rest, rest }
     }
 
     pub(super) fn mistake(&self, problem: impl std::fmt::Display) -> VerbError {
-        VerbError::Usage(format!("{problem} (usage: {} {})", self.verb, self.arguments))
+        let hint = self.all.iter().find_map(|word| lookalike_hint(word)).unwrap_or_default();
+        VerbError::Usage(format!("{problem}{hint} (usage: {} {})", self.verb, self.arguments))
     }
 
     /// The next word, which the usage calls `what`.

@@ -1,7 +1,7 @@
 //! Telling the author of a TOML file where a mistake is, and what was probably meant.
 
 use super::TilesetError;
-use crate::text::{hint, line_of, nearest};
+use crate::text::{hint, line_of, lookalike_hint, nearest};
 use toml::de::{DeTable, DeValue};
 
 /// Something wrong with the value of a key, or with its whole table if there is no key.
@@ -45,8 +45,8 @@ pub(super) fn parse_error(text: &str, error: &toml::de::Error) -> TilesetError {
     let line = error.span().map(|span| line_of(text, span.start));
     let written = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
     let mut problem = explain(error.message());
-    if written.contains(['“', '”', '‘', '’']) {
-        problem += "; write straight quotes";
+    if let Some(hint) = lookalike_hint(written) {
+        problem += hint;
     } else if problem.contains("escape") || problem.contains("unicode") {
         problem += "; write / between the parts of a path";
     }

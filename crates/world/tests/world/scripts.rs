@@ -49,3 +49,16 @@ fn a_mistake_names_its_line_and_takes_back_the_rest() {
     check_error("fill 0,0,0 1,1,1", "line 1: KIND is missing");
     check_error("erase 0,0,0 1,1,1 sand", "line 1: `sand` is one word too many");
 }
+
+#[test]
+fn what_a_word_processor_put_in_is_named() {
+    check_error(
+        "fill 0,0,0 1,1,1 wall –side -x",
+        "line 1: `–side` is one word too many; write - in place of",
+    );
+    check_error("erase 0,0,0 # corner — one", "line 1: B is missing (usage");
+    let error = script::run_blocking(&mut small_world(), "path “main street” road 0,0 4,0").unwrap_err();
+    assert!(error.to_string().contains("; write straight quotes (usage: path"), "{error}");
+    let error = tilecraft::Tileset::from_toml("extends =\u{A0}'starter'").unwrap_err();
+    assert!(error.to_string().ends_with("in place of the no-break space"), "{error}");
+}
