@@ -13,7 +13,7 @@ pub enum Opacity {
     /// Each pixel is either opaque or a hole.
     Cutout,
     /// Some pixel is partly transparent.
-    Blended,
+    Blend,
 }
 
 /// A picture in sRGB with straight alpha, row by row from the top left. Cloning and hashing are cheap.
@@ -50,7 +50,7 @@ impl Texture {
         let of_pixel = |pixel: &[u8; 4]| match pixel[3] {
             u8::MAX => Opacity::Opaque,
             0 => Opacity::Cutout,
-            _ => Opacity::Blended,
+            _ => Opacity::Blend,
         };
         let opacity = pixels.iter().map(of_pixel).max()?;
         let mut hasher = rustc_hash::FxHasher::default();
