@@ -120,6 +120,17 @@ impl World {
     /// Opens a map of your own, with chunks of any kind; it is new unless the file has one of this name.
     /// This reads the map's index. A map that is never opened stays in the file as it is.
     ///
+    /// ```
+    /// use tilecraft::grid::SparseChunk;
+    /// use tilecraft::{Transaction, World};
+    ///
+    /// let mut world = World::new();
+    /// let heat = world.open_map::<SparseChunk<u16>>("heat")?;
+    /// world.apply(&Transaction::new().set(heat, [4, 0, -2], 900))?;
+    /// assert_eq!(world.get(heat, [4, 0, -2])?, Some(&900));
+    /// # Ok::<(), tilecraft::WorldError>(())
+    /// ```
+    ///
     /// # Errors
     /// If the index cannot be read, or the map is already open with another chunk kind.
     pub fn open_map<C: WorldChunk>(&mut self, name: &str) -> Result<MapId<C>, WorldError> {

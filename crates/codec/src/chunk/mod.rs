@@ -100,6 +100,20 @@ pub fn encode_map<C: Chunk<Value: Value>>(
 }
 
 /// [`decode`] for each of `chunks`, in their order. With the `rayon` feature it uses the pool.
+///
+/// ```
+/// use tilecraft_codec::chunk::{Mode, decode_all, encode_map};
+/// use tilecraft_codec::grid::{Chunk, Map, PackedChunk};
+///
+/// let map: Map<u8> = [([0, 0, 0], 1), ([1, 0, 0], 2), ([99, 0, 0], 3)].into_iter().collect();
+/// let mut stored: Vec<_> = encode_map(&map, Mode::Fast)?.into_iter().map(|(_, bytes)| bytes).collect();
+/// stored[1].truncate(3);
+///
+/// // A damaged chunk fails by itself.
+/// let chunks = decode_all::<PackedChunk<u8>>(&stored, map.chunk_size());
+/// assert_eq!(chunks.iter().map(|chunk| chunk.as_ref().ok().map(Chunk::len)).collect::<Vec<_>>(), [Some(2), None]);
+/// # Ok::<(), tilecraft_codec::WriteError>(())
+/// ```
 pub fn decode_all<C: Chunk<Value: Value>>(chunks: &[Bytes], size: ChunkSize) -> Vec<Result<C, ReadError>> {
     let _span = tracing::debug_span!("decode", chunks = chunks.len()).entered();
     parallel::map(chunks, |bytes| decode(bytes.clone(), size))

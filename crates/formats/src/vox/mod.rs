@@ -3,6 +3,20 @@
 //! A scene is read as MagicaVoxel shows its first frame: nested transforms and mirrors are applied,
 //! and hidden nodes and layers are left out. Its `(x, y, z)`, with z up, becomes `(x, z, -1 - y)`,
 //! which turns it without mirroring. [`write_blocking`] does the reverse.
+//!
+//! ```
+//! use tilecraft::{CellBox, World, script};
+//! use tilecraft_formats::vox;
+//!
+//! let mut world = World::new();
+//! script::run_blocking(&mut world, "fill 0,0,0 3,1,2 stone")?;
+//! let mut file = Vec::new();
+//! vox::write_blocking(&mut world, CellBox::EVERYWHERE, &mut file, |_, _| {})?;
+//!
+//! let scene = vox::read(&file, world.chunk_size(), |_, _| {})?;
+//! assert_eq!(scene.cells.bounds(), Some(CellBox::new([0, 0, 0], [3, 1, 2])));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod export;
 mod graph;

@@ -14,6 +14,14 @@ pub struct DuplicateKey<K>(pub K);
 ///
 /// Iteration is in order of insertion, except that the last entity takes the place of a deleted
 /// one. It never depends on hashes, so it is the same on every run.
+///
+/// ```
+/// let mut prices = tilecraft_morsels::KeyedRepo::new();
+/// prices.add("sword", 30)?;
+/// assert!(prices.add("sword", 45).is_err());
+/// assert_eq!(prices.set("sword", 45), Some(30));
+/// # Ok::<(), tilecraft_morsels::DuplicateKey<&str>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct KeyedRepo<K, T>(IndexMap<K, T>);
 

@@ -18,6 +18,21 @@ impl Batches {
     }
 
     /// [Spawns](Self::spawn) the tiles of one slot of a chunk.
+    ///
+    /// ```
+    /// use tilecraft_stream::Batches;
+    /// use tilecraft_stream::grid::{CellBox, ChunkKey, Kind, KindTable, Look, Map, Slot, Tile};
+    ///
+    /// let mut kinds = KindTable::new();
+    /// let post = kinds.add(Kind::new("post", Look::Model(vec!["post.glb".into()])))?;
+    /// let mut map: Map<Tile> = Map::default();
+    /// map.fill(CellBox::new([0, 0, 0], [4, 0, 0]), Tile::new(post))?;
+    ///
+    /// let mut batches = Batches::new();
+    /// batches.spawn_chunk(&kinds, Slot::Body, &**map.chunk(ChunkKey::ZERO).unwrap());
+    /// assert_eq!(Vec::from_iter(batches.iter().map(|batch| batch.instances().len())), [5]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn spawn_chunk(&mut self, kinds: &KindTable, slot: Slot, chunk: &impl Chunk<Value = Tile>) {
         let mut tiles = Vec::new();
         chunk.for_each_span(chunk.size().local_box(), |span, &tile| {

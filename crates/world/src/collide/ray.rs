@@ -165,6 +165,14 @@ impl World {
     /// Everything is in the world's units, and `direction` may have any length. A ray ends after 65,536
     /// cells, and one that is zero or not finite hits nothing.
     ///
+    /// ```
+    /// let mut world = tilecraft::World::new();
+    /// tilecraft::script::run_blocking(&mut world, "fill 0,0,0 9,0,9 grass")?;
+    /// let hit = world.raycast([2.5, 11.0, 3.5], [0.0, -1.0, 0.0], 100.0)?.expect("there is ground");
+    /// assert_eq!((hit.cell.to_array(), hit.distance, hit.normal), ([2, 0, 3], 10.0, [0.0, 1.0, 0.0]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// If a chunk beside the ray, before its hit, is not loaded or is damaged.
     pub fn raycast(

@@ -14,6 +14,21 @@ use tilecraft_grid::{CellBox, CellPos, KindTable, Map, Slot};
 /// Cell edits happen in the order they were added.
 ///
 /// Where a method takes a map, pass a [`Slot`] or the id of a map of your own.
+///
+/// ```
+/// use tilecraft::{CellBox, Slot, Transaction, World};
+///
+/// let mut world = World::new();
+/// let arch = Transaction::new()
+///     .fill(Slot::Body, CellBox::new([0, 0, 0], [2, 2, 0]), world.tile("stone")?)
+///     .erase(Slot::Body, CellBox::new([1, 0, 0], [1, 1, 0]));
+/// let undo = world.apply(&arch)?.undo;
+/// assert_eq!(world.loaded_map(Slot::Body)?.len(), 7);
+///
+/// world.apply(&undo)?;
+/// assert!(world.loaded_map(Slot::Body)?.is_empty());
+/// # Ok::<(), tilecraft::WorldError>(())
+/// ```
 #[derive(Clone, Default)]
 #[must_use = "a transaction does nothing until it is applied"]
 pub struct Transaction {

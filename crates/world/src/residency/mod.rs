@@ -187,6 +187,21 @@ impl World {
 
     /// Makes a blocking twin of any call: runs it, loading what it says it lacks, until it lacks nothing.
     ///
+    /// ```
+    /// use tilecraft::codec::file::MemoryStorage;
+    /// use tilecraft::{Slot, Transaction, World, WorldError};
+    ///
+    /// let mut world = World::new();
+    /// let sand = world.tile("sand")?;
+    /// world.apply(&Transaction::new().set(Slot::Body, [1, 2, 3], sand))?;
+    /// world.save_to(MemoryStorage::new())?;
+    /// world.unload(|_| true);
+    ///
+    /// assert!(matches!(world.composed(Slot::Body, [1, 2, 3]), Err(WorldError::NotLoaded(_))));
+    /// assert_eq!(world.blocking(|world| world.composed(Slot::Body, [1, 2, 3]))?, Some(sand));
+    /// # Ok::<(), WorldError>(())
+    /// ```
+    ///
     /// # Errors
     /// The call's own, and those of [`load_blocking`](Self::load_blocking) and
     /// [`trim_blocking`](Self::trim_blocking).
