@@ -92,9 +92,8 @@ fn reroute(
     }
     let beat = *beats % ROUND;
     *beats += 1;
-    let column = |moves: u32| {
-        CORNER[0].lerp(CORNER[1], moves as f32 / MOVES as f32).round().as_ivec2().to_array().into()
-    };
+    let column =
+        |moves: u32| CORNER[0].lerp(CORNER[1], moves as f32 / MOVES as f32).round().as_ivec2().to_array();
     match beat {
         0 => {
             world.world_and_history().1.begin("Drag the corner");
