@@ -5,6 +5,7 @@ mod bevy;
 mod cargo;
 mod fuzz;
 mod gltf;
+mod package;
 mod test;
 
 use anyhow::{Result, bail};
@@ -15,6 +16,7 @@ const USAGE: &str = "usage: cargo xtask CHORE
   bench [FILTER] [--models DIR]   the benchmarks beside their peers
   fuzz [TARGET] [--seconds N]     fuzz each decoder, for 60 seconds by default
   gltf                            run Khronos's validator on exported scenes; needs npm
+  package [STEP...]               use the crates from outside, by git URL and as packaged
   corpus DIR                      check the importers against DIR/manifest.tsv";
 
 fn main() -> Result<()> {
@@ -25,6 +27,7 @@ fn main() -> Result<()> {
         "bevy" => bevy::run(),
         "fuzz" => fuzz::run(args),
         "gltf" => gltf::run(),
+        "package" => package::run(args),
         "bench" => bench::run(args),
         "corpus" => cargo::run(cargo::command(&["run", "--package", "corpus-check", "--"]).args(args)),
         _ => bail!(USAGE),
