@@ -17,6 +17,20 @@ pub(crate) fn command(args: &[&str]) -> Command {
     command
 }
 
+/// Makes clippy the compiler of the workspace's own code, and a warning an error. `cargo clippy` beside the
+/// build would compile every dependency a second time.
+pub(crate) fn linted(command: &mut Command) -> &mut Command {
+    command.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver").env("CLIPPY_ARGS", "--deny=warnings")
+}
+
+/// `cargo test` with the packages and features that every chore uses, so that they share one build.
+pub(crate) fn tests() -> Command {
+    let mut tests =
+        command(&["test", "--workspace", "--exclude", "bench-*", "--exclude", "web-*", "--all-features"]);
+    linted(&mut tests);
+    tests
+}
+
 /// Runs a command to its end, and fails if it does.
 pub(crate) fn run(command: &mut Command) -> Result<()> {
     let program = Path::new(command.get_program()).file_name().unwrap_or_default();

@@ -5,14 +5,18 @@ mod bevy;
 mod cargo;
 mod fuzz;
 mod gltf;
+mod npm;
 mod package;
 mod test;
+mod web;
 
 use anyhow::{Result, bail};
 
 const USAGE: &str = "usage: cargo xtask CHORE
   test                            formatting, clippy, tests and doctests
-  bevy                            the same for the Bevy plugin; needs no GPU
+  gpu                             the renderer's and the editor's tests; software Vulkan will do
+  web [--quick] [--test]          the editor as a site in target/web; --test needs Chromium and npm
+  bevy                            the checks of the Bevy plugin; needs no GPU
   bench [FILTER] [--models DIR]   the benchmarks beside their peers
   fuzz [TARGET] [--seconds N]     fuzz each decoder, for 60 seconds by default
   gltf                            run Khronos's validator on exported scenes; needs npm
@@ -24,6 +28,8 @@ fn main() -> Result<()> {
     let Some((chore, args)) = args.split_first() else { bail!(USAGE) };
     match chore.as_str() {
         "test" => test::run(),
+        "gpu" => test::run_gpu(),
+        "web" => web::run(args),
         "bevy" => bevy::run(),
         "fuzz" => fuzz::run(args),
         "gltf" => gltf::run(),

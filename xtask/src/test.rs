@@ -4,20 +4,26 @@ use crate::cargo;
 use anyhow::Result;
 use std::process::Command;
 
-// The benchmark suites have no tests, and clippy has already checked them.
-const TEST: &[&str] = &["test", "--workspace", "--exclude", "bench-*", "--all-features"];
-
 pub(crate) fn run() -> Result<()> {
-    let steps: [&[&str]; 4] = [
-        &["fmt", "--all", "--check"],
-        &["clippy", "--workspace", "--all-targets", "--all-features", "--", "--deny", "warnings"],
-        &["clippy", "--package", "tilecraft", "--no-default-features", "--", "--deny", "warnings"],
-        TEST,
+    cargo::run(&mut cargo::command(&["fmt", "--all", "--check"]))?;
+    // The tests' build lints all that it builds. These are the rest.
+    let rest: [&[&str]; 2] = [
+        &["--all-targets", "--package", "bench-*", "--package", "web-bindings"],
+        &["--package", "tilecraft", "--no-default-features"],
     ];
-    steps.into_iter().try_for_each(|args| cargo::run(&mut cargo::command(args)))?;
+    for args in rest {
+        cargo::run(cargo::command(&["clippy"]).args(args).args(["--", "--deny", "warnings"]))?;
+    }
+    cargo::run(&mut cargo::tests())?;
     if !["nginx", "/usr/sbin/nginx"].iter().any(|nginx| Command::new(nginx).arg("-v").output().is_ok()) {
         eprintln!("nginx is not installed, so streaming was tested only against the tests' own server.");
         return Ok(());
     }
-    cargo::run(cargo::command(TEST).args(["--test", "cli", "nginx", "--", "--ignored"]))
+    cargo::run(cargo::tests().args(["--test", "cli", "nginx", "--", "--ignored"]))
+}
+
+/// The tests that draw, which need a GPU or a software Vulkan driver, but no display.
+pub(crate) fn run_gpu() -> Result<()> {
+    cargo::run(cargo::tests().args(["--test", "pictures", "gpu::", "--", "--ignored"]))?;
+    cargo::run(cargo::tests().args(["--bin", "tilecraft-editor", "window::", "--", "--ignored"]))
 }

@@ -47,7 +47,7 @@ impl App {
         if session.has_quit() {
             context.send_viewport_cmd(ViewportCommand::Close);
         }
-        let is_unsaved = editor.document.is_unsaved();
+        let is_unsaved = editor.is_unsaved();
         let title = format!("{}{} – Tilecraft", if is_unsaved { "• " } else { "" }, editor.document.name);
         if title != self.title {
             host::show_title(context, &title, is_unsaved);

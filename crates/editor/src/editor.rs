@@ -108,6 +108,12 @@ impl Editor {
         self.play.as_ref().and_then(|play| play.copy.as_deref()).unwrap_or(self.document.world())
     }
 
+    /// Whether closing would lose work. A door that the walker has opened is none.
+    pub(crate) fn is_unsaved(&self) -> bool {
+        self.document.is_unsaved()
+            && self.play.as_ref().is_none_or(|play| play.was_unsaved || play.copy.is_some())
+    }
+
     pub(crate) fn lens(&self) -> Lens {
         let camera = self.play.as_ref().map_or(self.rig.camera, |play| play.camera(self.world()));
         Lens { camera, size: self.size, cell: cell_size(self.world()) }

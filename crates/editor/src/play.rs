@@ -17,6 +17,7 @@ pub(crate) struct Play {
     /// A live world is everyone's, so it is a copy that is walked.
     pub(crate) copy: Option<Box<World>>,
     changes: History,
+    pub(crate) was_unsaved: bool,
     /// What last happened, in words.
     pub(crate) message: Option<String>,
 }
@@ -38,7 +39,13 @@ impl Play {
         walker.style_mut().max_drop = Some(MOST_DROP);
         let mut changes = History::new();
         changes.set_byte_cap(usize::MAX);
-        Ok(Self { walker, copy: copy.map(Box::new), changes, message: None })
+        Ok(Self {
+            walker,
+            copy: copy.map(Box::new),
+            changes,
+            was_unsaved: world.has_unsaved_edits(),
+            message: None,
+        })
     }
 
     pub(crate) fn update(&mut self, level: &mut World, time: Duration) -> Result<()> {

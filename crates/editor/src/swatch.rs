@@ -2,8 +2,8 @@
 
 use crate::objects::fresh_name;
 use std::collections::BTreeMap;
-use tilecraft::brush::{BrushEdit, BrushError, Evaluator, MemoryBase, Rect, Shape};
-use tilecraft::morsels::ObjectId;
+use tilecraft::brush::{BrushEdit, BrushError, Evaluator, MemoryBase, Rect, Shape, object_types};
+use tilecraft::morsels::{ObjectId, Snapshot};
 use tilecraft::{CellBox, Orientation, Slot, Tile, World};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -49,7 +49,7 @@ impl Swatch {
         // The world's other brushes would get in its way. A placement needs its prefab, and minds nothing.
         let alone = match self {
             Self::Prefab(_) => edit.draft().clone(),
-            _ => edit.draft().with_objects(own).ok()?,
+            _ => object_types().fold(Snapshot::new(), Snapshot::with_type).with_objects(own).ok()?,
         };
         let mut counts = BTreeMap::new();
         for put in Evaluator::new(rules, size, &alone).output_of(id, Rect::from(ground), &base) {

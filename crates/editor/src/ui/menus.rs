@@ -67,7 +67,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
         Command::Redo.icon_button(ui, desk, Icon::Redo2, widgets::ROW_HEIGHT);
 
         let document = &desk.editor.document;
-        let title = format!("{}{}", document.name, if document.is_unsaved() { "  •" } else { "" });
+        let title = format!("{}{}", document.name, if desk.editor.is_unsaved() { "  •" } else { "" });
         let at = [middle, ui.min_rect().center().y].into();
         ui.painter().text(at, Align2::CENTER_CENTER, title, FontId::proportional(13.5), theme::FAINT);
 

@@ -22,6 +22,8 @@ use eframe::egui_wgpu::RenderState;
 use inspector::Inspector;
 use palette::Palette;
 use problems::Problems;
+#[cfg(test)]
+pub(crate) use theme::colour_of;
 use thumbnails::Thumbnails;
 pub(crate) use view::View;
 
@@ -112,7 +114,7 @@ impl Screen {
     fn show_panels(&mut self, ui: &mut Ui, desk: &mut Desk) {
         let strip = Panel::left("tools").resizable(false).exact_size(tools::STRIP_WIDTH);
         strip.frame(theme::strip()).show(ui, |ui| tools::show_strip(ui, desk));
-        let palette = Panel::left("palette").default_size(252.0).size_range(200.0..=520.0);
+        let palette = Panel::left("palette").default_size(262.0).size_range(200.0..=520.0);
         palette.frame(theme::panel()).show(ui, |ui| self.palette.show(ui, desk, &mut self.thumbnails));
         let right = Panel::right("details").default_size(288.0).size_range(250.0..=520.0);
         right.frame(theme::panel().inner_margin(0)).show(ui, |ui| {

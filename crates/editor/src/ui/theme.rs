@@ -87,7 +87,7 @@ pub(super) fn card() -> Frame {
 }
 
 /// A bright colour that is always the same for the same text.
-pub(super) fn colour_of(text: &str) -> Color32 {
+pub(crate) fn colour_of(text: &str) -> Color32 {
     let hash = text.bytes().fold(7u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
     let hue = hash.wrapping_mul(0x9e37_79b9) as f32 / u32::MAX as f32;
     eframe::egui::ecolor::Hsva::new(hue, 0.8, 1.0, 1.0).into()

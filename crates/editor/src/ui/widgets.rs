@@ -44,7 +44,7 @@ pub(super) fn main_button(ui: &mut Ui, name: &str) -> bool {
 
 pub(super) fn tabs<T: Copy + PartialEq>(ui: &mut Ui, chosen: &mut T, tabs: &[(T, &str)]) {
     ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing.x = 11.0;
+        ui.spacing_mut().item_spacing.x = 9.0;
         for &(tab, name) in tabs {
             let text = RichText::new(name).color(if tab == *chosen { Color32::WHITE } else { theme::FAINT });
             let response = ui.add(Button::new(text).frame(false));

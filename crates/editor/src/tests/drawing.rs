@@ -1,0 +1,170 @@
+//! The tools that put tiles and values in cells, and shape the ground.
+
+use super::{Hand, errors, kind_in, on};
+use crate::ground::Ground;
+use crate::maps::{self, ValueType};
+use crate::selection::Tweak;
+use crate::tools::{MapInk, Sculpting, ToolKind};
+use glam::DVec3;
+use tilecraft::grid::PackedChunk;
+use tilecraft::{CellBox, Orientation, Slot};
+
+fn above() -> CellBox {
+    CellBox::new([-16, 0, -16], [15, 3, 15])
+}
+
+fn top(hand: &Hand, column: [i32; 2]) -> i32 {
+    Ground::new(hand.document.world(), None).top(column.into()).unwrap()
+}
+
+#[test]
+fn a_fast_stroke_leaves_no_gaps_and_does_not_pile_up() {
+    let mut hand = Hand::on_field("");
+    hand.take(ToolKind::Draw, "stone");
+    hand.stroke(&[on(-4, 0), on(-4, 0), on(3, 0), on(3, 0)]);
+    assert_eq!(hand.count(Slot::Body, above(), "stone"), 8);
+    assert_eq!((hand.kind([0, 0, 0]), hand.steps()), ("stone".into(), vec!["Draw"]));
+}
+
+#[test]
+fn the_preview_shows_what_a_press_would_put_down() {
+    let mut hand = Hand::on_field("");
+    hand.take(ToolKind::Draw, "house");
+    hand.tweak(Tweak::Turn);
+    let aim = hand.aim_at(on(2, 3));
+    let ghosts = hand.preview(Some(&aim)).ghosts;
+    hand.stroke(&[on(2, 3)]);
+    let [(cell, slot, tile)] = ghosts[..] else { panic!("{ghosts:?}") };
+    assert_eq!((cell, tile.orientation()), ([2, 0, 3].into(), Orientation::turn_y(1)));
+    assert_eq!(hand.document.world().get(slot, cell).unwrap(), Some(&tile));
+}
+
+#[test]
+fn the_eraser_does_not_drill_and_leaves_a_brush_editable() {
+    let mut hand = Hand::on_field("path main road -8,6 8,6");
+    hand.set_tool(ToolKind::Erase);
+    hand.stroke(&[on(0, 0), on(0, 0), on(2, 0)]);
+    assert_eq!([hand.kind([1, -1, 0]), hand.kind([0, -2, 0])], ["", "dirt"]);
+    hand.stroke(&[on(3, 6)]);
+    assert_eq!(
+        [hand.kind([3, 0, 6]), hand.kind([4, 0, 6]), hand.kind([3, -1, 6])],
+        ["", "road.straight", "grass"]
+    );
+    assert!(hand.document.world().brushes().brush("main").is_some());
+}
+
+#[test]
+fn lines_and_rectangles_wait_for_the_release() {
+    let mut hand = Hand::on_field("");
+    hand.take(ToolKind::Line, "sand");
+    hand.down(on(-9, -9));
+    hand.go(on(0, 5));
+    hand.go(on(-3, -6));
+    assert!(hand.steps().is_empty());
+    hand.up();
+    assert_eq!(hand.count(Slot::Body, above(), "sand"), 7);
+
+    hand.take(ToolKind::Rectangle, "stone");
+    hand.kit.thickness = 2;
+    hand.stroke(&[on(2, 2), on(5, 4)]);
+    assert_eq!(hand.count(Slot::Body, CellBox::new([2, 0, 2], [5, 1, 4]), "stone"), 24);
+    assert_eq!(hand.count(Slot::Body, above(), "stone"), 24);
+}
+
+#[test]
+fn a_rectangle_of_walls_goes_around_and_a_flood_stays_inside_it() {
+    let mut hand = Hand::on_field("");
+    hand.take(ToolKind::Rectangle, "wall");
+    hand.stroke(&[on(0, 0), on(3, 2)]);
+    assert_eq!([hand.count(Slot::WallX, above(), "wall"), hand.count(Slot::WallZ, above(), "wall")], [6, 8]);
+    hand.take(ToolKind::Flood, "floor");
+    hand.kit.floods_hollow = true;
+    hand.stroke(&[on(1, 1)]);
+    assert_eq!(hand.count(Slot::Floor, above(), "floor"), 12);
+
+    hand.down(on(9, 9));
+    hand.up();
+    assert!(errors(&hand)[0].contains("open"));
+    assert_eq!(hand.steps().len(), 2);
+}
+
+#[test]
+fn a_door_wins_over_the_wall_of_a_room() {
+    let mut hand = Hand::new("fill -4,-1,-4 8,-1,8 stone\narea hall room --rect 0,0 4,4");
+    hand.level.cuts = true;
+    hand.take(ToolKind::Draw, "door");
+    hand.stroke(&[DVec3::new(2.5, 0.0, 0.25)]);
+    assert_eq!([[2, 0, 0], [3, 0, 0]].map(|cell| kind_in(&mut hand, Slot::WallZ, cell)), ["door", "wall"]);
+}
+
+#[test]
+fn a_flood_replaces_what_is_alike_and_joined() {
+    let mut hand = Hand::on_field("fill 0,-1,-16 0,-1,15 stone");
+    hand.take(ToolKind::Flood, "snow");
+    hand.stroke(&[on(5, 5)]);
+    assert_eq!(
+        [hand.kind([15, -1, -16]), hand.kind([-1, -1, 0]), hand.kind([5, -2, 5])],
+        ["snow", "grass", "dirt"]
+    );
+}
+
+#[test]
+fn picking_takes_the_tile_as_it_is_turned() {
+    let mut hand = Hand::on_field("path main road 0,-5 0,5");
+    hand.set_tool(ToolKind::Pick);
+    hand.stroke(&[on(0, 2)]);
+    assert_eq!(hand.tool(), ToolKind::Draw);
+    let held = hand.kit.tile(hand.document.world()).unwrap();
+    assert_eq!(hand.document.world_mut().composed(Slot::Body, [0, 0, 2]).unwrap(), Some(held));
+}
+
+#[test]
+fn the_ground_is_raised_smoothed_flattened_and_lowered_and_keeps_its_skin() {
+    let mut hand = Hand::on_field("");
+    hand.set_tool(ToolKind::Sculpt);
+    hand.kit.radius = 2;
+    hand.stroke(&[on(0, 0); 5]);
+    let peak = top(&hand, [0, 0]);
+    assert!(peak >= 3 && top(&hand, [2, 0]) < peak && top(&hand, [4, 0]) == -1);
+    assert_eq!([hand.kind([0, peak, 0]), hand.kind([0, peak - 1, 0])], ["grass", "dirt"]);
+    assert_eq!(hand.steps(), ["Raise ground"]);
+
+    (hand.kit.sculpting, hand.kit.radius) = (Sculpting::Smooth, 5);
+    hand.stroke(&[on(0, 0).with_y(f64::from(peak) + 1.0); 2]);
+    assert!(top(&hand, [0, 0]) < peak);
+
+    hand.kit.sculpting = Sculpting::Flatten;
+    hand.stroke(&[[on(8, 0)].as_slice(), &[on(0, 0); 8]].concat());
+    assert_eq!((top(&hand, [0, 0]), hand.kind([0, -1, 0])), (-1, "grass".into()));
+
+    hand.kit.sculpting = Sculpting::Lower;
+    hand.stroke(&[on(0, 0)]);
+    assert_eq!((top(&hand, [0, 0]), hand.kind([0, -2, 0])), (-2, "grass".into()));
+}
+
+#[test]
+fn strokes_on_a_layer_leave_the_base_alone() {
+    let mut hand = Hand::on_field("");
+    hand.take(ToolKind::Draw, "stone");
+    hand.kit.layer = Some("details".into());
+    hand.stroke(&[on(0, 0), on(2, 0)]);
+    assert_eq!(hand.kind([1, 0, 0]), "stone");
+    assert_eq!(hand.document.world().get(Slot::Body, [1, 0, 0]).unwrap(), None);
+}
+
+#[test]
+fn a_painted_map_is_read_by_a_game_with_its_own_type() {
+    let mut hand = Hand::on_field("");
+    let map = maps::declare(&mut hand.document, "danger", ValueType::U16).unwrap();
+    assert!(ValueType::U16.parse("-1").unwrap_err().to_string().contains("0 to 65535"));
+    hand.kit.map = Some(MapInk { map: map.clone(), value: ValueType::U16.parse("700").ok() });
+    hand.set_tool(ToolKind::Rectangle);
+    hand.stroke(&[on(0, 0), on(2, 1)]);
+    let patches = maps::patches(&mut hand.document, &map, above()).unwrap();
+    assert_eq!(patches.iter().map(|(span, _)| span.volume()).sum::<u128>(), 6);
+    assert_eq!(patches[0].1, "700");
+
+    let mut game = hand.document.world_mut().fork_blocking().unwrap();
+    let danger = game.open_map::<PackedChunk<u16>>("danger").unwrap();
+    assert_eq!(game.blocking(|game| Ok(game.get(danger, [2, 0, 1])?.copied())).unwrap(), Some(700));
+}

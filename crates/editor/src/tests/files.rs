@@ -1,0 +1,249 @@
+//! Opening, saving, importing, exporting and recovering.
+
+use super::{FIELD, Hand, errors, on, world_of};
+use crate::document::Origin;
+use crate::host::Shelf;
+use crate::selection::Selection;
+use crate::session::{Dialog, Export, NewWorld, Purpose, Session, Source, Step};
+use crate::tools::ToolKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use tempfile::TempDir;
+use tilecraft::codec::file::IfExists;
+use tilecraft::document::Side;
+use tilecraft::{Slot, World, script};
+
+struct Running {
+    hand: Hand,
+    session: Session,
+}
+
+impl Running {
+    fn start(folder: &Path, first: Step) -> Self {
+        let mut session = Session::new(Shelf::new(folder.join("autosaves")), first);
+        session.has_dialogs = false;
+        let mut running = Self { hand: Hand::new(""), session };
+        running.finish();
+        running
+    }
+
+    fn open(path: &Path) -> Self {
+        Self::start(path.parent().unwrap(), Step::opening(Source::Path(path.into())))
+    }
+
+    /// Runs frames until something holds. The limit is only there to end a test that would hang.
+    fn until(&mut self, mut holds: impl FnMut(&mut Self) -> bool) {
+        for _ in 0..30_000 {
+            self.session.update(&mut self.hand);
+            self.hand.settle();
+            if holds(self) {
+                return;
+            }
+            std::thread::sleep(Duration::from_millis(4));
+        }
+        panic!("it never came to that: {:?}", errors(&self.hand));
+    }
+
+    fn finish(&mut self) {
+        self.until(|own| own.session.is_idle());
+        let camera = &mut self.hand.rig.camera;
+        (camera.target, camera.distance, camera.pitch, camera.yaw) = ([0.0; 3], 40.0, 80.0, 0.0);
+    }
+
+    fn ask(&mut self, step: Step) -> Option<Dialog> {
+        self.session.request(step);
+        self.finish();
+        self.session.dialog.take()
+    }
+
+    fn draw(&mut self, kind: &str, [x, z]: [i32; 2]) {
+        self.hand.take(ToolKind::Draw, kind);
+        self.hand.stroke(&[on(x, z)]);
+    }
+
+    fn autosave(&mut self, folder: &Path) {
+        self.until(|own| autosaves(folder) > 0 && own.session.is_idle());
+    }
+}
+
+fn autosaves(folder: &Path) -> usize {
+    let files = std::fs::read_dir(folder.join("autosaves")).into_iter().flatten().flatten();
+    files.filter(|file| file.path().extension().is_some_and(|extension| extension == "autosave")).count()
+}
+
+fn level(name: &str) -> (TempDir, PathBuf) {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join(name);
+    world_of(FIELD).save_as(&path, IfExists::Refuse).unwrap();
+    (folder, path)
+}
+
+fn saved_kind(path: &Path, cell: [i32; 3]) -> String {
+    let mut world = World::open_read_only(path).unwrap();
+    let tile = world.blocking(|world| world.composed(Slot::Body, cell)).unwrap();
+    tile.map_or(String::new(), |tile| world.kinds()[tile.kind()].name.clone())
+}
+
+#[test]
+fn either_form_is_edited_and_saved() {
+    for name in ["level.tcw", "level.tct"] {
+        let (_folder, path) = level(name);
+        let mut running = Running::open(&path);
+        running.draw("stone", [1, 2]);
+        assert_eq!(saved_kind(&path, [1, 0, 2]), "");
+        running.ask(Step::Save);
+        assert_eq!(saved_kind(&path, [1, 0, 2]), "stone");
+        assert!(!running.hand.is_unsaved());
+    }
+}
+
+#[test]
+fn unsaved_work_is_asked_about_and_a_new_world_is_saved_before_it_is_left() {
+    let folder = TempDir::new().unwrap();
+    let mut running =
+        Running::start(folder.path(), Step::New(NewWorld { ground: 16, ..NewWorld::default() }));
+    running.draw("stone", [1, 2]);
+    let Some(Dialog::Unsaved(step)) = running.ask(Step::Quit) else { panic!("it did not ask") };
+    assert!(!running.session.has_quit());
+
+    running.session.after_save = Some(step);
+    assert!(
+        matches!(running.ask(Step::Save), Some(Dialog::Path(Purpose::SaveAs, name)) if name == "untitled.tcw")
+    );
+    running.session.take_path(Purpose::SaveAs, folder.path().join("my level"), false);
+    running.until(|own| own.session.has_quit());
+    assert_eq!(saved_kind(&folder.path().join("my level.tcw"), [1, 0, 2]), "stone");
+    assert_eq!(autosaves(folder.path()), 0);
+}
+
+#[test]
+fn a_save_that_fails_keeps_the_work_and_does_not_go_on_to_quit() {
+    let (folder, path) = level("level.tcw");
+    let mut running = Running::open(&path);
+    running.draw("stone", [1, 2]);
+    running.session.after_save = Some(Step::Quit);
+    running.ask(Step::SaveAs(folder.path().join("missing/level.tcw")));
+    assert!(errors(&running.hand)[0].starts_with("Nothing was saved"));
+    assert!(running.hand.is_unsaved() && running.session.after_save.is_none() && !running.session.has_quit());
+}
+
+#[test]
+fn another_file_is_not_replaced_unasked() {
+    let (folder, path) = level("level.tcw");
+    let mut running = Running::start(folder.path(), Step::New(NewWorld { ground: 0, ..NewWorld::default() }));
+    running.session.take_path(Purpose::SaveAs, folder.path().join("level"), true);
+    running.finish();
+    assert!(matches!(running.session.dialog, Some(Dialog::Replace(..))));
+    assert_eq!(saved_kind(&path, [0, -1, 0]), "grass");
+}
+
+#[test]
+fn a_file_that_cannot_be_opened_leaves_the_open_world() {
+    let (folder, path) = level("level.tcw");
+    std::fs::write(folder.path().join("bad.tcw"), "not a world").unwrap();
+    let mut running = Running::open(&path);
+    running.ask(Step::Open(Source::Path(folder.path().join("bad.tcw"))));
+    assert!(errors(&running.hand)[0].contains("bad.tcw"));
+    assert_eq!((running.hand.kind([0, -1, 0]), &*running.hand.document.name), ("grass".into(), "level.tcw"));
+}
+
+#[test]
+fn work_is_recovered_after_a_crash_whether_or_not_it_had_a_file() {
+    for has_file in [true, false] {
+        let (folder, path) = level("level.tcw");
+        let new = || Step::New(NewWorld { ground: 16, ..NewWorld::default() });
+        let mut crashing = if has_file { Running::open(&path) } else { Running::start(folder.path(), new()) };
+        crashing.draw("stone", [1, 2]);
+        crashing.hand.set_tool(ToolKind::Path);
+        [on(-5, -5), on(5, -5)].into_iter().for_each(|point| crashing.hand.stroke(&[point]));
+        crashing.autosave(folder.path());
+        assert!(Running::start(folder.path(), new()).session.dialog.is_none(), "its editor is still running");
+        drop(crashing);
+
+        let mut running = Running::start(folder.path(), new());
+        let Some(Dialog::Recover(records)) = running.session.dialog.take() else {
+            panic!("nothing was offered")
+        };
+        running.ask(Step::Recover(records[0].key.clone()));
+        let cells = [[1, 0, 2], [0, 0, -5], [7, -1, 7]].map(|cell| running.hand.kind(cell));
+        assert_eq!(cells, ["stone", "road.straight", "grass"]);
+        assert_eq!(matches!(running.hand.document.origin, Origin::File(_)), has_file);
+        assert_eq!(saved_kind(&path, [1, 0, 2]), "");
+
+        running.ask(Step::SaveAs(folder.path().join("kept.tcw")));
+        running.until(|_| autosaves(folder.path()) == 0);
+    }
+}
+
+#[test]
+fn a_text_file_that_changed_on_disk_is_merged_and_conflicts_are_asked_about() {
+    let (_folder, path) = level("level.tct");
+    // As git replaces a file.
+    let elsewhere = |edit: &str| {
+        let (mut world, other) = (World::open_read_only(&path).unwrap(), path.with_file_name("other.tct"));
+        script::run_blocking(&mut world, edit).unwrap();
+        world.save_as(&other, IfExists::Refuse).unwrap();
+        std::fs::rename(other, &path).unwrap();
+    };
+    let mut running = Running::open(&path);
+    running.draw("stone", [1, 2]);
+    elsewhere("fill 5,0,5 5,0,5 sand");
+    assert!(running.ask(Step::Save).is_none());
+    assert_eq!([saved_kind(&path, [1, 0, 2]), running.hand.kind([5, 0, 5])], ["stone", "sand"]);
+
+    running.draw("stone", [-4, -4]);
+    elsewhere("fill -4,0,-4 -4,0,-4 snow");
+    assert!(matches!(running.ask(Step::Save), Some(Dialog::Conflicts(list)) if list.len() == 1));
+    assert_eq!(saved_kind(&path, [-4, 0, -4]), "snow");
+    running.ask(Step::Merge(Side::Ours));
+    assert_eq!(saved_kind(&path, [-4, 0, -4]), "stone");
+}
+
+#[test]
+fn every_export_is_written_and_an_import_is_one_step() {
+    let (folder, path) = level("level.tcw");
+    let mut running = Running::open(&path);
+    running.draw("stone", [1, 2]);
+    let file = |export: Export| folder.path().join(format!("out.{}", export.extension()));
+    Export::ALL.into_iter().for_each(|export| _ = running.ask(Step::Export(export, file(export))));
+    assert_eq!(errors(&running.hand), [""; 0]);
+    assert!(std::fs::read(file(Export::Glb)).unwrap().starts_with(b"glTF"));
+    assert_eq!(saved_kind(&file(Export::Pack), [1, 0, 2]), "stone");
+    assert!(running.hand.is_unsaved());
+
+    for export in [Export::Vox, Export::Kogama] {
+        let source = Source::Path(file(export));
+        running.ask(Step::Import { source, encoding: Default::default(), is_new_world: false });
+        assert!(matches!(running.hand.selection, Selection::Box(area) if area.size() == [32, 4, 32]));
+        assert_eq!(running.hand.steps(), ["Import", "Draw"]);
+        running.hand.step_back(1);
+    }
+}
+
+#[test]
+fn a_tileset_reloads_when_it_changes_and_a_broken_one_is_told_and_left_out() {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("set.toml");
+    let write = |text: &str| std::fs::write(&file, format!("extends = \"starter\"\n{text}")).unwrap();
+    let colour = |own: &mut Running| own.hand.world().colour(own.hand.world().tile("moss").unwrap());
+    write("[kinds.moss]\ncolour = \"#102030\"");
+    let new = NewWorld { tileset: file.to_str().unwrap().into(), ground: 16 };
+    let mut running = Running::start(folder.path(), Step::New(new));
+    running.draw("moss", [1, 2]);
+
+    write("[kinds.moss]\ncolour = ");
+    running.until(|own| !errors(&own.hand).is_empty());
+    assert!(errors(&running.hand)[0].contains("set.toml"));
+    assert_eq!(colour(&mut running)[..3], [0x10, 0x20, 0x30]);
+
+    write("[kinds.fern]\ncolour = \"#00ff00\"\n[kinds.moss]\ncolour = \"#405060\"");
+    running.until(|own| colour(own)[..3] == [0x40, 0x50, 0x60]);
+    assert_eq!((running.hand.kind([1, 0, 2]), errors(&running.hand).len()), ("moss".into(), 0));
+
+    std::fs::create_dir(folder.path().join("levels")).unwrap();
+    let path = folder.path().join("levels/one.tcw");
+    running.ask(Step::SaveAs(path.clone()));
+    assert_eq!(World::open_read_only(&path).unwrap().settings().tileset.as_deref(), Some("../set.toml"));
+    running.hand.step_back(1);
+    assert_eq!(running.hand.kind([1, 0, 2]), "");
+}

@@ -1,0 +1,136 @@
+//! Boxes, copies, prefabs, objects and Play.
+
+use super::{Hand, errors, kind_in, on};
+use crate::objects;
+use crate::selection::{Selection, Tweak};
+use crate::tools::ToolKind;
+use std::time::Duration;
+use tilecraft::morsels::{ObjectId, Value};
+use tilecraft::stream::Budget;
+use tilecraft::walk::Action;
+use tilecraft::{CellBox, Slot};
+
+const ELL: &str = "fill 0,0,0 2,0,0 stone\nfill 0,1,0 0,1,0 sand\n";
+
+fn with_ell_selected() -> Hand {
+    let mut hand = Hand::on_field(ELL);
+    hand.set_tool(ToolKind::Select);
+    hand.stroke(&[on(-1, -1), on(3, 1)]);
+    assert_eq!(hand.selection, Selection::Box(CellBox::new([-1, 0, -1], [3, 1, 1])));
+    hand
+}
+
+fn place(hand: &mut Hand, type_name: &str, [x, z]: [i32; 2]) -> ObjectId {
+    hand.kit.object_type = type_name.into();
+    hand.set_tool(ToolKind::Object);
+    hand.stroke(&[on(x, z)]);
+    let Selection::Object(id) = hand.selection else { panic!("{:?}", hand.selection) };
+    id
+}
+
+#[test]
+fn a_box_is_moved_turned_and_deleted() {
+    let mut hand = with_ell_selected();
+    hand.stroke(&[on(1, 0).with_y(2.0), on(1, 6).with_y(2.0)]);
+    assert_eq!([hand.kind([0, 1, 6]), hand.kind([0, 0, 0]), hand.kind([0, -1, 0])], ["sand", "", "grass"]);
+    hand.tweak(Tweak::Flip);
+    assert_eq!(hand.kind([2, 1, 6]), "sand");
+    (0..4).for_each(|turns| {
+        assert_eq!(hand.kind([2, 1, 6]) == "sand", turns == 0);
+        hand.tweak(Tweak::Turn);
+    });
+    assert_eq!(hand.kind([2, 1, 6]), "sand");
+    hand.editor.selection.delete(&mut hand.editor.document).unwrap();
+    assert_eq!(hand.count(Slot::Body, CellBox::new([-9, 0, -9], [9, 2, 9]), ""), 0);
+}
+
+#[test]
+fn a_copy_goes_to_another_editor_as_text() {
+    let text = with_ell_selected().copy(false).unwrap();
+    let mut other = Hand::on_field("");
+    assert!(other.paste("a shopping list").unwrap_err().to_string().contains("nothing to paste"));
+    assert!(other.paste(&text[..text.len() - 8]).unwrap_err().to_string().contains("damaged"));
+    other.paste(&format!("{text}\r\n")).unwrap();
+    other.stroke(&[on(6, 6)]);
+    assert_eq!([other.kind([5, 1, 6]), other.kind([7, 0, 6])], ["sand", "stone"]);
+    assert_eq!(other.tool(), ToolKind::Select);
+}
+
+#[test]
+fn a_placed_prefab_is_dragged_by_its_tiles_and_follows_its_source() {
+    let mut hand = with_ell_selected();
+    let area = hand.copyable().unwrap();
+    hand.make_prefab(area, "ell").unwrap();
+    hand.stroke(&[on(6, 6)]);
+    assert_eq!(hand.kind([5, 1, 6]), "sand");
+
+    hand.set_tool(ToolKind::Move);
+    hand.stroke(&[on(7, 6).with_y(1.0), on(7, 9).with_y(1.0)]);
+    assert_eq!([hand.kind([5, 1, 6]), hand.kind([5, 1, 9])], ["", "sand"]);
+
+    hand.take(ToolKind::Draw, "snow");
+    hand.stroke(&[on(2, 0).with_y(1.0)]);
+    hand.make_prefab(area, "ell").unwrap();
+    assert_eq!(hand.kind([7, 1, 9]), "snow");
+}
+
+#[test]
+fn objects_are_placed_linked_moved_and_unlinked_by_deleting() {
+    let mut hand = Hand::on_field("");
+    let (lever, trap) = (place(&mut hand, "marker", [0, 0]), place(&mut hand, "marker", [5, 2]));
+    hand.set_tool(ToolKind::Link);
+    hand.stroke(&[on(0, 0), on(5, 2)]);
+    let target = |hand: &Hand| objects::find(hand.world(), lever).unwrap().value("target").cloned();
+    assert_eq!(target(&hand), Some(Value::Reference(trap)));
+
+    hand.set_tool(ToolKind::Move);
+    hand.stroke(&[on(5, 2), on(7, -3)]);
+    assert_eq!(objects::transform(hand.world(), trap).unwrap().position, [7.5, 0.0, -2.5]);
+    hand.editor.selection.delete(&mut hand.editor.document).unwrap();
+    assert_eq!(target(&hand), None);
+    hand.step_back(1);
+    assert_eq!(target(&hand), Some(Value::Reference(trap)));
+}
+
+#[test]
+fn play_opens_doors_and_takes_items_and_leaves_the_level_as_it_was() {
+    let mut hand = Hand::on_field("fill 0,0,0 0,0,0 door --side -z");
+    place(&mut hand, objects::START, [0, 0]);
+    let key = place(&mut hand, "item", [0, -2]);
+    let before = (hand.world().objects().clone(), hand.steps().len());
+
+    hand.toggle_play();
+    for action in [Action::Forward, Action::Use, Action::Forward, Action::Forward, Action::PickUp] {
+        hand.play.as_mut().unwrap().walker.press(action);
+        hand.update(Duration::from_secs(2), Budget::count(100));
+    }
+    let play = hand.play.as_ref().unwrap();
+    assert_eq!((play.walker.cell(), play.carried(hand.world())), ([0, 0, -2].into(), vec!["item"]));
+    assert_eq!(kind_in(&mut hand, Slot::WallZ, [0, 0, 0]), "door.open");
+
+    hand.escape();
+    assert_eq!(kind_in(&mut hand, Slot::WallZ, [0, 0, 0]), "door");
+    assert!(objects::transform(hand.world(), key).is_some());
+    assert_eq!((hand.world().objects().clone(), hand.steps().len()), before);
+    assert_eq!(errors(&hand), [""; 0]);
+}
+
+#[test]
+fn play_leaves_a_saved_level_saved() {
+    let mut hand = Hand::on_field("fill 0,0,0 0,0,0 door --side -z");
+    hand.rig.camera.target = on(0, 0).into();
+    hand.toggle_play();
+    hand.play.as_mut().unwrap().walker.press(Action::Use);
+    hand.update(Duration::from_secs(2), Budget::count(100));
+    assert_eq!(kind_in(&mut hand, Slot::WallZ, [0, 0, 0]), "door.open");
+    assert!(!hand.is_unsaved());
+    hand.toggle_play();
+    assert!(!hand.is_unsaved());
+}
+
+#[test]
+fn play_with_nothing_to_stand_on_says_so() {
+    let mut hand = Hand::new("");
+    hand.toggle_play();
+    assert!(hand.play.is_none() && errors(&hand)[0].contains("nothing to stand on"));
+}

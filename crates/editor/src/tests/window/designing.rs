@@ -1,0 +1,212 @@
+//! Whole jobs, as a designer does them.
+
+use super::Window;
+use crate::session::{NewWorld, Sample, Source, Step};
+use crate::tests::{kind_in, on};
+use eframe::egui::{Event, Key, Modifiers, PointerButton, vec2};
+use glam::DVec3;
+use tilecraft::brush::Column;
+use tilecraft::samples::{Countryside, Dungeon};
+use tilecraft::walk::Action;
+use tilecraft::{CellBox, Slot};
+
+fn count(window: &mut Window, area: CellBox, prefix: &str) -> usize {
+    area.iter().filter(|cell| window.kind(cell.to_array()).starts_with(prefix)).count()
+}
+
+#[test]
+#[ignore = "needs a GPU or software Vulkan"]
+fn a_corner_of_the_demo_is_dragged_undone_redone_saved_and_reopened() {
+    let mut window = Window::open(Step::Sample(Sample::Valley));
+    // The corner that `tilecraft demo` drags.
+    let [x, _, z] = Countryside::IN_VALLEY.viewpoint().eye.map(|part| part as i32);
+    let (from, to) = (Column::new(x + 16, z - 24), Column::new(x + 3, z - 39));
+    let (node, pos) = window.app().nodes_on_screen().into_iter().find(|(at, _)| at.column == from).unwrap();
+    let y = window.editor().handles().nodes().find(|(own, _)| own.at == node).unwrap().1.y.floor();
+    let (old, new) = ([from.x, y as i32, from.z], [to.x, y as i32, to.z]);
+    let target = window.pixel(on(to.x, to.z).with_y(y));
+    assert_eq!(window.kind(old), "road.corner");
+    window.event(Event::PointerMoved(pos));
+    let before = window.shot("demo-before");
+
+    window.button(pos, PointerButton::Primary, true);
+    window.event(Event::PointerMoved(pos.lerp(target, 0.5)));
+    window.event(Event::PointerMoved(target));
+    assert!(window.kind(new).starts_with("road."), "the tiles follow before the release");
+    window.shot("demo-dragging");
+    window.button(target, PointerButton::Primary, false);
+    window.key(Key::Escape);
+    window.key(Key::I);
+    window.event(Event::PointerGone);
+    let after = window.shot("demo-after");
+    assert!(before.is_green(target) && !after.is_green(target), "the road is drawn where it now is");
+    assert!(after.is_green(pos));
+
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(window.kind(old), "road.corner");
+    assert!(window.shot("demo-undone").is_green(target));
+    window.click("Redo");
+    window.press(Modifiers::COMMAND, Key::S);
+    let path = window.path("valley.tcw");
+    window.fill("Path", path.to_str().unwrap());
+    assert!(window.has("Saved valley.tcw"));
+
+    window.click("File");
+    window.click("New…");
+    window.click("Create");
+    assert_eq!(window.kind(new), "");
+    window.press(Modifiers::COMMAND, Key::O);
+    window.fill("Path", path.to_str().unwrap());
+    assert!(window.kind(new).starts_with("road.") && !window.kind(old).starts_with("road."));
+    window.shot("demo-reopened");
+}
+
+#[test]
+#[ignore = "needs a GPU or software Vulkan"]
+fn a_valley_with_a_bridge_is_built_from_nothing() {
+    let mut window = Window::open(Step::New(NewWorld { ground: 64, ..NewWorld::default() }));
+    window.shot("valley-1-new");
+
+    window.click("Sculpt");
+    window.fill("Radius", "11");
+    window.drag(&[on(-19, -15), on(-19, -8), on(-17, -18)]);
+    window.drag(&[on(15, -22), on(12, -24)]);
+    assert_eq!(window.kind([-19, 0, -12]), "dirt");
+    window.shot("valley-2-hills");
+
+    window.click("river.wide");
+    [on(-2, -30), on(-2, -6), on(2, 2), on(2, 16)].into_iter().for_each(|point| window.drag(&[point]));
+    window.key(Key::Enter);
+    window.click("road");
+    [on(-10, 9), on(10, 9)].into_iter().for_each(|point| window.drag(&[point]));
+    window.hover(on(12, -4));
+    assert_eq!(window.kind([2, 0, 9]), "road.bridge");
+    window.shot("valley-3-bridge");
+    window.drag(&[on(10, -6)]);
+    window.key(Key::Escape);
+
+    window.click("forest");
+    window.click("Circle");
+    window.drag(&[on(8, -6), on(8, 0), on(8, 6)]);
+    assert!(count(&mut window, CellBox::new([4, 0, -10], [16, 0, 2]), "tree.") > 10);
+    window.shot("valley-4-forest");
+
+    window.click("Move");
+    window.drag(&[on(-6, 9), on(-6, 7), on(-6, 5)]);
+    assert_eq!((window.kind([2, 0, 5]), window.kind([2, 0, 9])), ("road.bridge".into(), String::new()));
+    window.hold(Modifiers::COMMAND);
+    window.drag(&[on(-8, 5), on(-8, 8), on(-8, 11)]);
+    window.hold(Modifiers::NONE);
+    assert_eq!(window.kind([-8, 0, 5]), "road.tee");
+    window.click("Draw");
+    window.fill("Search the palette", "hou");
+    window.click("house");
+    window.hover(on(-6, 2));
+    window.shot("valley-5-house");
+    window.drag(&[on(-6, 2)]);
+    assert_eq!(window.kind([-6, 0, 2]), "house");
+
+    let middle = window.pixel(on(0, 0));
+    window.drag_with(PointerButton::Secondary, &[middle, middle + vec2(60.0, -30.0)]);
+    assert_eq!(window.editor().rig.camera.yaw.round(), 2.0);
+    window.key(Key::V);
+    window.drag(&[DVec3::new(2.5, 0.7, 5.9)]);
+    window.key(Key::F2);
+    assert!(window.has("Draw calls"));
+    window.shot("valley-6-done");
+}
+
+#[test]
+#[ignore = "needs a GPU or software Vulkan"]
+fn a_dungeon_of_three_rooms_is_built_and_walked() {
+    let mut window = Window::open(Step::New(NewWorld { ground: 0, ..NewWorld::default() }));
+    window.editor().rig.camera.distance = 26.0;
+    window.settle();
+    window.click("room");
+    for [a, b] in [[on(-7, 1), on(-3, 5)], [on(-7, -8), on(-1, -4)], [on(3, -4), on(8, 1)]] {
+        window.drag(&[a, b]);
+    }
+    window.shot("dungeon-1-rooms");
+    window.click("corridor");
+    for points in [&[on(-5, 1), on(-5, -4)][..], &[on(-1, -6), on(5, -6), on(5, -4)]] {
+        points.iter().for_each(|point| window.drag(&[*point]));
+        window.key(Key::Enter);
+    }
+    assert_eq!(kind_in(window.editor(), Slot::WallZ, [-5, 0, 1]), "doorway");
+
+    window.key(Key::B);
+    window.fill("Search the palette", "door");
+    window.click("door");
+    window.drag(&[DVec3::new(-4.5, 0.0, 1.2)]);
+    assert_eq!(kind_in(window.editor(), Slot::WallZ, [-5, 0, 1]), "door");
+    window.fill("Search the palette", "brazier");
+    window.click("brazier");
+    [on(-7, -8), on(-1, -8), on(8, -4), on(-7, 2)].into_iter().for_each(|point| window.drag(&[point]));
+    window.key(Key::O);
+    window.click("start");
+    window.drag(&[on(-5, 3)]);
+    window.click("item");
+    window.drag(&[on(-5, -1)]);
+    window.fill("name", "brass key");
+    window.shot("dungeon-2-furnished");
+
+    window.click("Play");
+    window.shot("dungeon-3-play");
+    [Key::W, Key::W, Key::W].into_iter().for_each(|key| window.key(key));
+    assert!(window.has("Space opens the door"));
+    [Key::Space, Key::W, Key::W, Key::F].into_iter().for_each(|key| window.key(key));
+    assert!(window.has("Carrying: brass key"));
+    window.shot("dungeon-4-inside");
+    window.click("Stop");
+    assert_eq!(kind_in(window.editor(), Slot::WallZ, [-5, 0, 1]), "door");
+}
+
+#[test]
+#[ignore = "needs a GPU or software Vulkan"]
+fn the_sample_dungeon_is_walked_to_its_gem() {
+    let mut window = Window::open(Step::Sample(Sample::Dungeon));
+    window.click("Prefabs");
+    window.shot("sample-dungeon");
+    window.press(Modifiers::COMMAND, Key::Enter);
+    for (step, action) in Dungeon::walkthrough().enumerate() {
+        window.editor().play.as_mut().unwrap().walker.press(action);
+        window.editor().update(std::time::Duration::from_secs(1), crate::host::budget());
+        if step == 5 && action == Action::Forward {
+            window.shot("sample-dungeon-play");
+        }
+    }
+    window.settle();
+    assert!(window.has("gem"));
+    window.key(Key::Escape);
+    window.press(Modifiers::COMMAND, Key::N);
+    window.click("Create");
+    assert_eq!(window.editor().document.name, "untitled", "walking left nothing to ask about");
+}
+
+#[test]
+#[ignore = "needs a GPU or software Vulkan"]
+fn a_live_world_shows_the_cursors_and_edits_of_others() {
+    let served = crate::tests::live::Served::new("path main road -8,0 4,0");
+    let (mut window, mut other) = (Window::open(Step::Open(Source::Url(served.url.clone()))), served.join());
+    other.stroke(&[on(4, 0), on(9, 0)]);
+    other
+        .document
+        .replica_mut()
+        .unwrap()
+        .set_presence(tilecraft::live::Presence::new("Bo", Some([9.5, 0.0, 5.5])));
+    window.hover(on(-3, 4));
+    window.until(|window| {
+        other.poll();
+        let sees_ada = other
+            .document
+            .replica()
+            .unwrap()
+            .peers()
+            .any(|(_, peer)| peer.name() == "Ada" && peer.cursor().is_some());
+        sees_ada && window.has("Live, with 1 other") && window.kind([9, 0, 0]) == "road.end"
+    });
+    window.settle();
+    let cursor = window.pixel(on(9, 5));
+    let [red, green, blue, _] = crate::ui::colour_of("Bo").to_array().map(usize::from);
+    assert_eq!(window.shot("live").colour(cursor), [red, green, blue]);
+}

@@ -1,0 +1,178 @@
+//! The panels and dialogs.
+
+use super::Window;
+use crate::selection::Selection;
+use crate::session::{Source, Step};
+use crate::tests::{FIELD, errors, on, world_of};
+use eframe::egui::{
+    Event, Key, Modifiers, OutputCommand, PointerButton, ViewportCommand, ViewportEvent, ViewportId, vec2,
+};
+use tilecraft::codec::file::MemoryStorage;
+
+fn with(script: &str) -> Window {
+    let file = MemoryStorage::new();
+    world_of(&format!("{FIELD}{script}")).save_to(file.clone()).unwrap();
+    Window::open(Step::Open(Source::Bytes("level.tcw".into(), file.to_vec().into())))
+}
+
+fn layers(window: &mut Window) -> Vec<String> {
+    window.editor().world().brushes().brushes().into_iter().map(|brush| brush.name().into()).collect()
+}
+
+#[test]
+#[ignore = "needs a GPU or software Vulkan"]
+fn layers_are_switched_dragged_renamed_masked_and_baked_and_history_goes_back() {
+    let mut window = with(
+        "path main road -12,0 12,0\narea woods forest --rect -12,-12 0,-3\narea field meadow --circle 6,0 5",
+    );
+    window.click("Show main");
+    assert_eq!(window.kind([-8, 0, 0]), "");
+    window.click("Show main");
+
+    let (main, field) = (window.find("Layer main").center(), window.find("Layer field").center_top());
+    window.drag_with(PointerButton::Primary, &[main, main - vec2(0.0, 12.0), field + vec2(0.0, 3.0)]);
+    assert_eq!(layers(&mut window), ["woods", "field", "main"]);
+
+    window.fill("Name of the layer", "lane");
+    window.click("Mask");
+    window.shot("layers");
+    window.click("outside field");
+    assert!(!window.kind([6, 0, 0]).starts_with("road"));
+    window.click("Bake");
+    assert_eq!(
+        (layers(&mut window), window.kind([-8, 0, 0])),
+        (vec!["woods".into(), "field".into()], "road.straight".into())
+    );
+
+    window.click("History");
+    window.click("Reorder layers");
+    assert_eq!(layers(&mut window), ["woods", "field", "main"]);
+    window.shot("history");
+    window.click("Rename layer");
+    assert_eq!(layers(&mut window), ["woods", "field", "lane"]);
+}
+
+#[test]
+#[ignore = "needs a GPU or software Vulkan"]
+fn a_tile_is_explained_pinned_and_restyled_and_a_problem_is_jumped_to() {
+    let mut window = with(
+        "fill 8,0,-14 12,6,-10 stone\npath cliff road 2,-12 10,-12\narea village village --rect -12,0 4,12",
+    );
+    let house = tilecraft::CellBox::new([-12, 0, 0], [4, 0, 12])
+        .iter()
+        .filter(|cell| window.kind(cell.to_array()) == "house")
+        .last();
+    let house = house.unwrap().to_array();
+    window.drag(&[on(house[0], house[2]).with_y(0.5)]);
+    assert!(window.has("brush village (village)"));
+    window.click("Pin");
+    window.shot("why");
+    window.click("Show village");
+    assert_eq!(window.kind(house), "house");
+    window.click("Unpin");
+    assert_eq!(window.kind(house), "");
+
+    window.drag(&[on(10, 8)]);
+    window.click("Material");
+    window.click("snow");
+    assert_eq!(window.kind([10, -1, 8]), "snow");
+
+    let problem = window.editor().world().known_diagnostics().remove(0);
+    let count = window.editor().world().known_diagnostics().len();
+    window.click(&format!("Problems ({count})"));
+    window.click("Check the whole world");
+    window.click(&problem.to_string());
+    assert_eq!(window.editor().focus().z, problem.at.unwrap().z);
+    assert!(matches!(window.editor().selection, Selection::Cell { cell, .. } if Some(cell) == problem.at));
+    window.shot("problems");
+}
+
+#[test]
+#[ignore = "needs a GPU or software Vulkan"]
+fn boxes_prefabs_objects_and_maps_are_made_from_the_panels() {
+    let mut window = with("fill 0,0,0 2,0,0 stone\nfill 0,1,0 0,1,0 barrel");
+    window.click("Select");
+    window.drag(&[on(-1, 1), on(4, -3)]);
+    window.harness.event(Event::Copy);
+    window.harness.step();
+    let [OutputCommand::CopyText(text)] = &window.harness.output().platform_output.commands.clone()[..]
+    else {
+        panic!()
+    };
+    window.event(Event::Paste(text.clone()));
+    window.drag(&[on(0, 9)]);
+    assert_eq!(window.kind([0, 0, 10]), "stone");
+    window.click("Make prefab…");
+    window.fill("Name of the prefab", "bench");
+    window.key(Key::R);
+    window.hover(on(-8, 3));
+    window.shot("prefab");
+    window.drag(&[on(-8, 3)]);
+    assert_eq!(layers(&mut window).len(), 1);
+
+    window.click("Objects");
+    window.click("marker");
+    [on(8, 2), on(8, 9)].into_iter().for_each(|point| window.drag(&[point]));
+    window.click("target");
+    window.click("marker");
+    let x = window.find("position x").center();
+    window.drag_with(
+        PointerButton::Primary,
+        &[x, x + vec2(20.0, 0.0), x + vec2(60.0, 0.0), x + vec2(100.0, 0.0)],
+    );
+    assert_eq!(
+        window.editor().document.undo_labels()[..3],
+        ["Change object", "Change object", "Place object"]
+    );
+    window.shot("objects");
+
+    window.click("Maps");
+    window.click("New map…");
+    window.fill("Name of the map", "danger");
+    window.fill("Value to paint", "7");
+    window.key(Key::U);
+    window.drag(&[on(-10, -10), on(-4, -6)]);
+    let inside = window.pixel(on(-9, -9));
+    assert!(!window.shot("map").is_green(inside));
+}
+
+#[test]
+#[ignore = "needs a GPU or software Vulkan"]
+fn closing_asks_first_and_errors_show_in_the_window() {
+    let mut window = with("");
+    window.key(Key::F1);
+    window.shot("help");
+    window.key(Key::Escape);
+    window.press(Modifiers::COMMAND, Key::I);
+    let missing = window.path("castle.vox");
+    window.fill("Path", missing.to_str().unwrap());
+    window.click("Add to this world");
+    assert!(window.has("Cannot import castle.vox"));
+    window.shot("error");
+    window.click("Dismiss");
+    assert_eq!(errors(window.editor()), [""; 0]);
+
+    window.key(Key::B);
+    window.drag(&[on(0, 0)]);
+    let sent = |window: &Window, command| {
+        window.harness.output().viewport_output[&ViewportId::ROOT].commands.contains(&command)
+    };
+    window
+        .harness
+        .input_mut()
+        .viewports
+        .entry(ViewportId::ROOT)
+        .or_default()
+        .events
+        .push(ViewportEvent::Close);
+    window.harness.step();
+    assert!(sent(&window, ViewportCommand::CancelClose));
+    window.harness.input_mut().viewports.values_mut().for_each(|viewport| viewport.events.clear());
+    window.settle();
+    window.shot("unsaved");
+    window.click("Cancel");
+    assert!(!sent(&window, ViewportCommand::Close) && window.kind([0, 0, 0]) == "stone");
+    window.press(Modifiers::COMMAND, Key::Q);
+    window.click("Don't save");
+    window.until(|window| sent(window, ViewportCommand::Close));
+}

@@ -1,0 +1,60 @@
+//! Builds the editor as a static site in `target/web`, and tests that in Chromium.
+
+use crate::{cargo, npm};
+use anyhow::{Context, Result, bail};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+const PLAYWRIGHT: (&str, &str) = ("playwright-core", "1.64.1");
+
+/// The cargo for the WebAssembly. `WASM_RUST` can name the `bin` folder of another toolchain than the usual.
+fn wasm_cargo() -> Result<Command> {
+    let Some(bin) = std::env::var_os("WASM_RUST").map(PathBuf::from) else { return Ok(cargo::command(&[])) };
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let mut command = Command::new(bin.join("cargo"));
+    command.env("PATH", std::env::join_paths([bin].into_iter().chain(std::env::split_paths(&path)))?);
+    Ok(command)
+}
+
+fn build(site: &Path, is_quick: bool) -> Result<()> {
+    // A folder of its own, as another toolchain would make the usual one build everything again.
+    let (builds, profile) = (cargo::root().join("target/wasm"), if is_quick { "web-quick" } else { "web" });
+    let mut build = wasm_cargo()?;
+    build.args(["build", "--package", "tilecraft-editor", "--no-default-features", "--target", TARGET]);
+    build.args(["--profile", profile, "--target-dir"]).arg(&builds);
+    if is_quick {
+        cargo::linted(&mut build);
+    }
+    cargo::run(&mut build).with_context(|| format!("the site needs `rustup target add {TARGET}`"))?;
+
+    if site.exists() {
+        std::fs::remove_dir_all(site)?;
+    }
+    let wasm = builds.join(TARGET).join(profile).join("tilecraft-editor.wasm");
+    let mut bindings = cargo::command(&["run", "--package", "web-bindings", "--"]);
+    cargo::run(cargo::linted(bindings.arg(wasm).arg(site)))?;
+    std::fs::copy(cargo::root().join("crates/editor/web/index.html"), site.join("index.html"))?;
+    eprintln!("The site is in {}. Any server of static files can serve it.", site.display());
+    Ok(())
+}
+
+fn test(site: &Path) -> Result<()> {
+    let folder = cargo::root().join("target/browser");
+    let modules = npm::install(&folder, PLAYWRIGHT)?;
+    // This builds the command, which the test makes and reads worlds with.
+    cargo::run(cargo::tests().args(["--no-run", "--test", "cli"]))?;
+    let tilecraft = cargo::root().join("target/debug/tilecraft");
+    let mut node = Command::new("node");
+    node.arg(cargo::root().join("xtask/web/browser.cjs")).args([site, &tilecraft, &folder.join("out")]);
+    cargo::run(node.env("NODE_PATH", modules))
+}
+
+pub(crate) fn run(args: &[String]) -> Result<()> {
+    let site = cargo::root().join("target/web");
+    if let Some(unknown) = args.iter().find(|arg| !["--quick", "--test"].contains(&arg.as_str())) {
+        bail!("`{unknown}` is unknown; usage: cargo xtask web [--quick] [--test]");
+    }
+    build(&site, args.iter().any(|arg| arg == "--quick"))?;
+    if args.iter().any(|arg| arg == "--test") { test(&site) } else { Ok(()) }
+}

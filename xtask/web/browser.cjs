@@ -1,0 +1,202 @@
+// Tests the built site in headless Chromium: node browser.cjs SITE TILECRAFT OUT_FOLDER [FILTER]
+
+const assert = require("node:assert/strict");
+const { execFileSync, spawn } = require("node:child_process");
+const fs = require("node:fs");
+const http = require("node:http");
+const path = require("node:path");
+const { chromium } = require("playwright-core");
+const { Editor } = require("./page.cjs");
+
+const [site, command, out] = process.argv.slice(2, 5).map((argument) => path.resolve(argument));
+const filter = process.argv[5] ?? "";
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
+const LEVEL = "fill -16,-2,-16 15,-1,15 grass\npath main road -10,0 0,0 0,10\npath far road 10,0 10,-10\n";
+
+function tilecraft(words, input) {
+  return execFileSync(command, words, { cwd: out, input, encoding: "utf8", stdio: ["pipe", "pipe", "ignore"] });
+}
+
+function makeWorld(name, script) {
+  tilecraft(["new", name]);
+  tilecraft(["edit", name, "--script", "-"], script);
+  return path.join(out, name);
+}
+
+const kindAt = (world, cell) => tilecraft(["dump", world, "--region", cell, cell]).split("\t")[4] ?? "";
+const isGreen = ([red, green, blue]) => green > red + 15 && green > blue + 40;
+
+// Serves the site, and under /worlds the tests' own files, with ranges. `sent` counts each file's bytes.
+function serve() {
+  const sent = {};
+  const server = http.createServer((request, response) => {
+    const name = new URL(request.url, "http://localhost").pathname.replace(/\/$/, "/index.html");
+    const file = name.startsWith("/worlds/") ? path.join(out, name.slice(8)) : path.join(site, name);
+    if (!fs.existsSync(file)) return response.writeHead(404).end();
+    const [whole, range] = [fs.readFileSync(file), /^bytes=(\d+)-(\d+)$/.exec(request.headers.range)];
+    const part = range ? whole.subarray(+range[1], +range[2] + 1) : whole;
+    sent[name] = (sent[name] ?? 0) + part.length;
+    if (range) response.setHeader("Content-Range", `bytes ${range[1]}-${+range[1] + part.length - 1}/${whole.length}`);
+    response.writeHead(range ? 206 : 200, { "Content-Type": TYPES[path.extname(file)] ?? "application/octet-stream" });
+    response.end(part);
+  });
+  return new Promise((done) => server.listen(0, "127.0.0.1", () => done({ server, sent })));
+}
+
+// Drags the corner of LEVEL's road half way to the other road, and gives where that is on the screen.
+async function dragCorner(editor, whileHeld = async () => {}) {
+  const [from, far] = [await editor.find("node 0,0"), await editor.find("node 10,0")];
+  const to = [0, 1].map((axis) => (from[axis] + far[axis]) / 2);
+  await editor.page.mouse.move(...from);
+  await editor.page.mouse.down();
+  await editor.page.mouse.move(...to, { steps: 2 });
+  await editor.sees("node 5,0");
+  await whileHeld();
+  await editor.page.mouse.up();
+  await editor.settle();
+}
+
+const tests = {
+  async "a corner is dragged, undone, downloaded and opened again"(open) {
+    makeWorld("level.tcw", LEVEL);
+    const editor = await open("?world=worlds/level.tcw");
+    const [from, far] = [await editor.find("node 0,0"), await editor.find("node 10,0")];
+    const between = [0, 1].map((axis) => from[axis] * 0.8 + far[axis] * 0.2);
+    assert(isGreen(await editor.colour(between)));
+    await dragCorner(editor);
+    await editor.press("i");
+    assert(!isGreen(await editor.colour(between)), "the road is drawn where it now is");
+    await editor.shot("dragged");
+    await editor.press("Control+z");
+    assert(isGreen(await editor.colour(between)));
+    await editor.click("Redo");
+
+    fs.rmSync(path.join(out, "level.tcw"), { force: true });
+    const saved = await editor.download(() => editor.press("Control+s"));
+    assert.deepEqual([kindAt(saved, "2,0,0"), kindAt(saved, "15,-2,15")], ["road.straight", "grass"]);
+    await editor.click("File");
+    await editor.click("New…");
+    await editor.click("Create");
+    assert(!(await editor.names()).includes("node 5,0"));
+    const [chooser] = await Promise.all([editor.page.waitForEvent("filechooser"), editor.page.keyboard.press("Control+o")]);
+    await chooser.setFiles(saved);
+    await editor.sees("node 5,0");
+    await editor.settle();
+
+    await editor.click("File");
+    await editor.click("Export");
+    await editor.click("glTF scene");
+    const scene = await editor.download(() => editor.click("OK"));
+    assert.equal(fs.readFileSync(scene).toString("latin1", 0, 4), "glTF");
+    await editor.close();
+  },
+
+  async "the valley opens, and the dungeon is walked"(open) {
+    const editor = await open("");
+    await editor.sees("Layer railway");
+    await editor.shot("valley");
+    await editor.click("File");
+    await editor.click("Open a sample");
+    await editor.click("Dungeon");
+    await editor.sees("Layer treasury");
+    await editor.click("Play");
+    await editor.sees("At 3,0,14, facing north");
+    await editor.press("w");
+    await editor.sees("At 3,0,13, facing north");
+    await editor.shot("walking");
+    await editor.press("Escape");
+    await editor.find("Play");
+    await editor.close();
+  },
+
+  async "a world streams by ranges, and a missing one is told"(open, sent) {
+    // Far from the middle, cells that do not compress.
+    let seed = 1;
+    const random = (bound) => (seed = (seed * 48271) % 2147483647) % bound;
+    const place = () => `${(random(2) ? 1 : -1) * (4000 + random(4000))},-1,${random(8000) - 4000}`;
+    const specks = Array.from({ length: 12000 }, place).map((cell) => `fill ${cell} ${cell} stone\n`);
+    const corners = "fill -8001,-1,-4001 -8001,-1,-4001 stone\nfill 8000,-1,4000 8000,-1,4000 stone\n";
+    const size = fs.statSync(makeWorld("wide.tcw", LEVEL + corners + specks.join(""))).size;
+    const editor = await open("?world=worlds/wide.tcw");
+    const [a, b] = [await editor.find("node -10,0"), await editor.find("node 0,10")];
+    assert(isGreen(await editor.colour([(a[0] + b[0]) / 2, (a[1] + b[1]) / 2])));
+    console.log(`    fetched ${sent["/worlds/wide.tcw"]} of ${size} bytes`);
+    assert(sent["/worlds/wide.tcw"] < size * 0.8);
+    await editor.close();
+
+    const lost = await open("?world=worlds/missing.tcw");
+    await lost.sees("missing.tcw: the server answered 404");
+    await lost.close();
+  },
+
+  async "a dropped file is imported, and a closed tab's work is recovered"(open) {
+    makeWorld("kept.tcw", LEVEL);
+    tilecraft(["export", makeWorld("tower.tcw", "fill 0,0,0 1,6,1 stone"), "tower.vox"]);
+    const editor = await open("?world=worlds/kept.tcw");
+    await dragCorner(editor);
+    await editor.page.evaluate((bytes) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([new Uint8Array(bytes)], "tower.vox"));
+      document.getElementById("editor").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }, [...fs.readFileSync(path.join(out, "tower.vox"))]);
+    await editor.sees("Import tower.vox");
+    await editor.settle();
+    await editor.click("Add to this world");
+    await editor.sees("2 × 7 × 2 cells");
+    await editor.until(async () => {
+      const ask = (request) => new Promise((done) => (request.onsuccess = () => done(request.result)));
+      return (await ask((await ask(indexedDB.open("tilecraft"))).transaction("autosaves").objectStore("autosaves").count())) > 0;
+    });
+    await editor.close();
+
+    const next = await open("?sample=dungeon");
+    await next.sees("Unsaved work was found");
+    await next.click("Recover");
+    await next.sees("node 5,0");
+    await next.close();
+  },
+
+  async "a live world is joined, and its server gets the edit"(open) {
+    const world = makeWorld("live.tcw", LEVEL);
+    const server = spawn(command, ["serve", world, "--listen", "127.0.0.1:0"], { stdio: ["ignore", "pipe", "ignore"] });
+    try {
+      const url = await new Promise((done) => server.stdout.once("data", (text) => done(/ws:\S+/.exec(text)[0])));
+      const editor = await open(`?name=Ada&world=${encodeURIComponent(url)}`);
+      await editor.sees("Live");
+      await dragCorner(editor);
+      await editor.until(() => !document.title.startsWith("•"));
+      assert.equal(kindAt(world, "2,0,0"), "road.straight");
+      await editor.close();
+    } finally {
+      server.kill();
+    }
+  },
+};
+
+function findChromium() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const places = process.env.PATH.split(path.delimiter).flatMap((folder) => names.map((name) => path.join(folder, name)));
+  return process.env.CHROMIUM ?? places.find(fs.existsSync) ?? assert.fail("put chromium on PATH, or its path in CHROMIUM");
+}
+
+(async () => {
+  fs.rmSync(out, { recursive: true, force: true });
+  fs.mkdirSync(out, { recursive: true });
+  const { server, sent } = await serve();
+  const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"];
+  const browser = await chromium.launch({ executablePath: findChromium(), args });
+  for (const [name, test] of Object.entries(tests).filter(([name]) => name.includes(filter))) {
+    const context = await browser.newContext({ viewport: { width: 1100, height: 660 } });
+    try {
+      await test((query) => Editor.open(context, `http://127.0.0.1:${server.address().port}/${query}`, out), sent);
+      console.log(`ok: ${name}`);
+    } catch (error) {
+      console.log(`FAILED: ${name}\n`, error);
+      await context.pages().at(-1)?.screenshot({ path: path.join(out, "failed.png") });
+      process.exitCode = 1;
+    }
+    await context.close();
+  }
+  await browser.close();
+  server.close();
+})();
