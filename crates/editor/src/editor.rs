@@ -188,6 +188,9 @@ impl Editor {
             let result = self.document.rewind().and(self.document.end_gesture());
             self.notices.check(result);
         }
+        if kind != self.tool_kind {
+            self.kit.turn = tilecraft::Orientation::IDENTITY;
+        }
         (self.tool_kind, self.tool) = (kind, kind.start());
     }
 
@@ -334,6 +337,17 @@ impl Editor {
             self.frame(area);
         } else if let Some(area) = self.shown.extent(CellBox::EVERYWHERE).or(world.chunk_bounds()) {
             self.frame_middle(area);
+        }
+    }
+
+    /// Puts the level on what is in the middle of the view, and cuts if that is under a roof.
+    pub(crate) fn find_level(&mut self) {
+        let aim = self.aim_ahead();
+        if let Some(spot) = aim.free() {
+            self.level = Level {
+                y: spot.cell.y,
+                cuts: aim.hits.tile.is_some_and(|hit| hit.slot == tilecraft::Slot::Ceiling),
+            };
         }
     }
 

@@ -27,6 +27,12 @@ pub(crate) enum Mark {
     Label(DVec3, String),
 }
 
+/// Tiles that are not in the world, and the box that they stand in.
+pub(crate) struct Ghost {
+    pub(crate) area: CellBox,
+    pub(crate) tiles: Vec<(CellPos, Slot, Tile)>,
+}
+
 #[derive(Default)]
 pub(crate) struct Preview {
     pub(crate) ghosts: Vec<(CellPos, Slot, Tile)>,

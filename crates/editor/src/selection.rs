@@ -28,6 +28,8 @@ pub(crate) enum Selection {
     Edge {
         brush: ObjectId,
         edge: ObjectId,
+        /// The tile that was clicked to select it.
+        tile: Option<(CellPos, Slot)>,
     },
     Object(ObjectId),
     Box(CellBox),
@@ -125,7 +127,7 @@ impl Selection {
             Self::Cell { cell, slot, brush } => {
                 Self::Cell { cell, slot, brush: brush.filter(|id| exists(*id)) }
             }
-            Self::Node { brush, node: part } | Self::Edge { brush, edge: part } if !exists(part) => {
+            Self::Node { brush, node: part } | Self::Edge { brush, edge: part, .. } if !exists(part) => {
                 Self::Brush(brush).surviving(world)
             }
             Self::Brush(id) | Self::Object(id) if !exists(id) => Self::Nothing,
@@ -165,7 +167,7 @@ impl Selection {
                 let name = brush_name(document.world(), id)?;
                 document.edit_brushes("Delete layer", |edit| edit.remove(&name))
             }
-            Self::Node { brush, node: part } | Self::Edge { brush, edge: part } => {
+            Self::Node { brush, node: part } | Self::Edge { brush, edge: part, .. } => {
                 let (name, is_node) =
                     (brush_name(document.world(), brush)?, matches!(self, Self::Node { .. }));
                 document.edit_brushes(if is_node { "Delete node" } else { "Delete edge" }, |edit| {

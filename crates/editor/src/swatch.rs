@@ -1,10 +1,11 @@
-//! The tile that stands for a style or a prefab in the palette.
+//! Small scenes that show what a style or a prefab builds. They come from edits that are never applied.
 
 use crate::objects::fresh_name;
-use std::collections::BTreeMap;
+use crate::preview::Ghost;
+use rustc_hash::FxHashMap;
 use tilecraft::brush::{BrushEdit, BrushError, Evaluator, MemoryBase, Rect, Shape, object_types};
-use tilecraft::morsels::{ObjectId, Snapshot};
-use tilecraft::{CellBox, Orientation, Slot, Tile, World};
+use tilecraft::morsels::{ObjectId, SeededIds, Snapshot};
+use tilecraft::{CellBox, Orientation, Slot, World};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Swatch {
@@ -13,58 +14,83 @@ pub(crate) enum Swatch {
     Prefab(String),
 }
 
+/// What a placement would show that `place` makes under the name that it is given.
+pub(crate) fn placed(
+    world: &mut World,
+    place: impl FnOnce(&mut BrushEdit<'_>, &str) -> Result<ObjectId, BrushError>,
+) -> Option<Ghost> {
+    let (name, rules, size) =
+        (fresh_name(world, "preview"), world.brushes().rules().clone(), world.chunk_size());
+    let mut edit = world.brush_edit();
+    let id = place(&mut edit, &name).ok()?;
+    let brushes = Evaluator::new(rules, size, edit.draft());
+    let (area, _) = brushes.brush(&name)?.placed()?;
+    let output = brushes.output_of(id, Rect::from(area).grown(1), &MemoryBase::new(size));
+    let roofless = output.iter().filter(|put| put.slot != Slot::Ceiling);
+    Some(Ghost { area, tiles: roofless.filter_map(|put| Some((put.cell, put.slot, put.tile?))).collect() })
+}
+
+/// A square of ground with the brush that `lay` makes, if that builds anything. The rich ground has a step
+/// and a road, without which some styles build nothing.
+fn tried(
+    world: &World,
+    side: i32,
+    is_rich: bool,
+    lay: impl Fn(&mut BrushEdit<'_>) -> Result<(), BrushError>,
+) -> Option<Ghost> {
+    let (rules, size, last) = (world.brushes().rules(), world.chunk_size(), side - 1);
+    let first_cube = world.kinds().iter().find(|(_, kind)| kind.cube().is_some()).map(|(id, _)| id.into());
+    let (skin, mut base) = (world.tile("grass").ok().or(first_cube), MemoryBase::new(size));
+    let area = CellBox::new([0, -2, 0], [last, 1, last]);
+    base.fill(Slot::Body, CellBox::new([-4, -6, -4], [last + 4, -1, last + 4]), skin).ok()?;
+    base.fill(Slot::Body, CellBox::new([-4, 0, -4], [last + 4, 0, 0]), skin.filter(|_| is_rich)).ok()?;
+
+    let nothing = object_types().fold(Snapshot::new(), Snapshot::with_type);
+    let (blank, mut ids) = (Evaluator::new(rules.clone(), size, &nothing), SeededIds::new(0));
+    let mut edit = blank.edit(&mut ids);
+    if is_rich {
+        _ = edit.add_path("road", "road", &[[0, last - 1], [last, last - 1]]);
+    }
+    lay(&mut edit).ok()?;
+    let brushes = Evaluator::new(rules.clone(), size, edit.draft());
+    let ground = area.iter().map(|cell| ((cell, Slot::Body), base.map(Slot::Body).get(cell).copied()));
+    let mut tiles: FxHashMap<_, _> = ground.collect();
+    for brush in brushes.brushes() {
+        let output = brushes.output_of(brush.id(), area.into(), &base);
+        if output.is_empty() && brush.name() == "own" {
+            return None;
+        }
+        tiles.extend(
+            output.iter().filter(|put| put.slot != Slot::Ceiling).map(|put| ((put.cell, put.slot), put.tile)),
+        );
+    }
+    Some(Ghost {
+        area,
+        tiles: tiles.into_iter().filter_map(|((cell, slot), tile)| Some((cell, slot, tile?))).collect(),
+    })
+}
+
 impl Swatch {
     pub(crate) fn name(&self) -> &str {
         let (Self::Path(name) | Self::Area(name) | Self::Prefab(name)) = self;
         name
     }
 
-    fn lay(&self, edit: &mut BrushEdit<'_>, name: &str) -> Result<ObjectId, BrushError> {
+    pub(crate) fn scene(&self, world: &mut World) -> Option<Ghost> {
         match self {
             Self::Path(style) => {
-                edit.add_path(name, style, &[[2, 8], [14, 8]])?;
-                Ok(edit.edge_at(name, [8, 8])?.brush())
+                let points = [[0, 2], [3, 2], [3, 5]];
+                tried(world, 6, false, |edit| edit.add_path("own", style, &points).map(drop))
             }
-            Self::Area(style) => edit.set_area(name, style, &Shape::rect([2, 2], [14, 14])),
-            Self::Prefab(prefab) => edit.place(name, prefab, [0, 0, 0], Orientation::IDENTITY),
+            Self::Area(style) => [(6, false, 1), (7, true, 0), (11, true, 0)].into_iter().find_map(
+                |(side, is_rich, margin)| {
+                    let shape = Shape::rect([margin; 2], [side - 1 - margin; 2]);
+                    tried(world, side, is_rich, |edit| edit.set_area("own", style, &shape).map(drop))
+                },
+            ),
+            Self::Prefab(prefab) => {
+                placed(world, |edit, name| edit.place(name, prefab, [0, 0, 0], Orientation::IDENTITY))
+            }
         }
-    }
-
-    /// Tries it out on a patch of flat ground, in an edit that is never applied, and takes its commonest tile.
-    pub(crate) fn tile(&self, world: &mut World) -> Option<Tile> {
-        let (name, rules, size) =
-            (fresh_name(world, "swatch"), world.brushes().rules().clone(), world.chunk_size());
-        let first_cube =
-            world.kinds().iter().find(|(_, kind)| kind.cube().is_some()).map(|(id, _)| id.into());
-        let mut base = MemoryBase::new(size);
-        let ground = CellBox::new([0, -4, 0], [16, -1, 16]);
-        base.fill(Slot::Body, ground, world.tile("grass").ok().or(first_cube)).ok()?;
-        let mut edit = world.brush_edit();
-        let id = self.lay(&mut edit, &name).ok()?;
-        let own = edit
-            .draft()
-            .subtree([id])
-            .into_iter()
-            .filter_map(|id| Some((id, edit.draft().object(id)?.data().clone())));
-        // The world's other brushes would get in its way. A placement needs its prefab, and minds nothing.
-        let alone = match self {
-            Self::Prefab(_) => edit.draft().clone(),
-            _ => object_types().fold(Snapshot::new(), Snapshot::with_type).with_objects(own).ok()?,
-        };
-        let mut counts = BTreeMap::new();
-        for put in Evaluator::new(rules, size, &alone).output_of(id, Rect::from(ground), &base) {
-            // A floor says little of a room, and a wall not much more.
-            let interest = match put.slot {
-                Slot::Ceiling => 0,
-                Slot::Floor => 1,
-                Slot::Prop if matches!(self, Self::Prefab(_)) => 3,
-                _ => 2,
-            };
-            put.tile.into_iter().for_each(|tile| *counts.entry((interest, tile.kind())).or_insert(0) += 1);
-        }
-        counts
-            .into_iter()
-            .max_by_key(|((interest, _), count)| (*interest, *count))
-            .map(|((_, kind), _)| kind.into())
     }
 }

@@ -165,10 +165,7 @@ impl Session {
             self.is_lost = false;
             if !editor.is_pressed() {
                 editor.frame_selection();
-                editor.level.y = editor
-                    .shown
-                    .extent(CellBox::EVERYWHERE)
-                    .map_or(0, |all| all.min().y.max(0).min(all.max().y));
+                editor.find_level();
             }
         }
         let mut wait = self.watch.period();

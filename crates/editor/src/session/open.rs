@@ -91,7 +91,7 @@ pub(super) async fn sample(sample: Sample, progress: Progress) -> Result<Opened>
             )
         }
         Sample::Dungeon => {
-            ("dungeon", (looking([11.5, 0.0, 9.0], 30.0, 12.0, 55.0), Level { y: 1, cuts: true }))
+            ("dungeon", (looking([11.0, 0.0, 9.0], 37.0, 12.0, 55.0), Level { y: 1, cuts: true }))
         }
     };
     Ok(Opened { view: Some(view), ..Opened::new(Document::local(name, Origin::Memory, world.await??)) })

@@ -199,7 +199,9 @@ impl Tool for Grab {
         };
         *bench.selection = match grabbed.grip {
             Grip::Node { brush, node } => Selection::Node { brush, node: node.id },
-            Grip::Edge { brush, edge } => Selection::Edge { brush, edge },
+            Grip::Edge { brush, edge } => {
+                Selection::Edge { brush, edge, tile: aim.hits.tile.map(|hit| (hit.cell, hit.slot)) }
+            }
             Grip::Border { brush, .. } | Grip::Whole { brush } => Selection::Brush(brush),
             Grip::Object(id) => Selection::Object(id),
         };

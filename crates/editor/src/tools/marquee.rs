@@ -83,7 +83,12 @@ impl Tool for Marquee {
         Ok(())
     }
 
-    fn release(&mut self, bench: &mut Bench<'_>, _: &Aim) -> Result<()> {
+    fn release(&mut self, bench: &mut Bench<'_>, aim: &Aim) -> Result<()> {
+        if let (Self::Selecting { .. }, Selection::Nothing, Some(hit)) =
+            (&*self, *bench.selection, aim.hits.tile)
+        {
+            *bench.selection = Selection::of_cell(bench.document, hit.cell, hit.slot);
+        }
         if let Self::Moving { area, by, .. } = std::mem::take(self)
             && let Some(to) = area.offset(by).filter(|to| *to != area)
         {

@@ -3,15 +3,15 @@
 use super::{Bench, Tool, ToolKind};
 use crate::aim::Aim;
 use crate::objects::fresh_name;
-use crate::preview::{MOST_GHOSTS, Mark, Preview, Tone};
+use crate::preview::{Ghost, MOST_GHOSTS, Mark, Preview, Tone};
 use crate::selection::Selection;
 use crate::space::{low_corner, shifted};
 use anyhow::{Context, Result};
 use glam::DVec3;
 use std::sync::Arc;
-use tilecraft::brush::{BrushEdit, BrushError, Doorway, Evaluator, MemoryBase, Rect};
+use tilecraft::brush::{BrushEdit, BrushError, Doorway};
 use tilecraft::morsels::ObjectId;
-use tilecraft::{CellBox, CellPos, Clipboard, Orientation, Paste, Slot, Tile, View, World, WorldError};
+use tilecraft::{CellBox, CellPos, Clipboard, Orientation, Paste, Slot, View, World, WorldError};
 
 /// In cells, from the pointer to a doorway.
 const SNAP: f64 = 2.0;
@@ -32,12 +32,6 @@ enum Site {
     Snapped(Doorway, bool),
 }
 
-/// How it looks at a site.
-struct Ghost {
-    area: CellBox,
-    tiles: Vec<(CellPos, Slot, Tile)>,
-}
-
 #[derive(Default)]
 pub(super) struct Stamp {
     /// The last ghost, which is dear to make, with the document's revision. `None` where it does not fit.
@@ -55,20 +49,6 @@ fn put_prefab(
         Site::Loose(turn) => edit.place(name, prefab, at, turn),
         Site::Snapped(doorway, mirrored) => edit.snap(name, prefab, doorway, None, mirrored),
     }
-}
-
-fn prefab_ghost(world: &mut World, prefab: &str, site: Site) -> Option<Ghost> {
-    let (name, rules, size) =
-        (fresh_name(world, "preview"), world.brushes().rules().clone(), world.chunk_size());
-    let mut edit = world.brush_edit();
-    let id = put_prefab(&mut edit, &name, prefab, site, CellPos::ZERO).ok()?;
-    let brushes = Evaluator::new(rules, size, edit.draft());
-    let (area, _) = brushes.brush(&name)?.placed()?;
-    let output = brushes.output_of(id, Rect::from(area).grown(1), &MemoryBase::new(size));
-    Some(Ghost {
-        area,
-        tiles: output.iter().filter_map(|put| Some((put.cell, put.slot, put.tile?))).collect(),
-    })
 }
 
 /// Pastes into an empty world, and looks at that.
@@ -119,7 +99,11 @@ impl Stamp {
             return known.2.clone();
         }
         let ghost = match (bench.kit.stamp.as_ref()?, site) {
-            (Stamped::Prefab(prefab), _) => prefab_ghost(bench.document.world_mut(), prefab, site),
+            (Stamped::Prefab(prefab), _) => {
+                crate::swatch::placed(bench.document.world_mut(), |edit, name| {
+                    put_prefab(edit, name, prefab, site, CellPos::ZERO)
+                })
+            }
             (Stamped::Copy(copy), Site::Loose(turn)) => copy_ghost(bench.document.world(), copy, turn).ok(),
             (Stamped::Copy(_), Site::Snapped(..)) => None,
         };

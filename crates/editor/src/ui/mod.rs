@@ -104,7 +104,7 @@ impl Screen {
             commands::take_shortcuts(&context, desk, has_keys);
         }
         CentralPanel::no_frame().show(ui, |ui| self.view.show(ui, desk, !is_covered, has_keys));
-        self.thumbnails.draw(&desk.editor, &mut self.view);
+        self.thumbnails.draw(&mut desk.editor, &mut self.view);
         status::show_notices(&context, &mut desk.editor, self.view.rect());
         let has_dialog = dialogs::show(&context, desk);
         (self.was_covered, self.was_typing) =

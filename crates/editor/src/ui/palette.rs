@@ -1,6 +1,6 @@
 //! What there is to build with: tiles, styles, prefabs, types of object, and the user's own maps.
 
-use super::thumbnails::Thumbnails;
+use super::thumbnails::{Subject, Thumbnails};
 use super::{Desk, theme, widgets};
 use crate::editor::Editor;
 use crate::maps::{self, ValueType};
@@ -40,6 +40,7 @@ pub(super) struct Palette {
 
 enum Picture {
     Tile(Tile),
+    Scene(Swatch),
     Icon(Icon),
 }
 
@@ -64,7 +65,8 @@ fn card(
     ui.painter().rect(rect, 6, fill, Stroke::new(1.0, border), StrokeKind::Inside);
     let square = Rect::from_center_size(pos2(rect.center().x, rect.top() + 33.0), vec2(60.0, 60.0));
     match picture {
-        Picture::Tile(tile) => thumbnails.paint(ui, square, tile),
+        Picture::Tile(tile) => thumbnails.paint(ui, square, Subject::Tile(tile)),
+        Picture::Scene(swatch) => thumbnails.paint(ui, square, Subject::Scene(swatch)),
         Picture::Icon(icon) => {
             ui.painter().text(
                 square.center(),
@@ -169,11 +171,19 @@ fn swatches(
                 tool == ToolKind::Stamp && matches!(&kit.stamp, Some(Stamped::Prefab(own)) if own == name)
             }
         };
-        let picture = thumbnails
-            .swatch(editor.document.world_mut(), swatch)
-            .map_or(Picture::Icon(Icon::SquareDashed), Picture::Tile);
+        let picture = if swatch.name().is_empty() {
+            Picture::Icon(Icon::SquareDashed)
+        } else {
+            Picture::Scene(swatch.clone())
+        };
         let name = if swatch.name().is_empty() { "mask" } else { swatch.name() };
-        let card = card(ui, thumbnails, width, name, picture, is_chosen);
+        let sort = match swatch {
+            Swatch::Path(_) => "path",
+            Swatch::Area(_) => "area",
+            Swatch::Prefab(_) => "prefab",
+        };
+        let card =
+            card(ui, thumbnails, width, name, picture, is_chosen).accessible_name(format!("{name} {sort}"));
         match swatch.clone() {
             Swatch::Prefab(name) => {
                 card.context_menu(|ui| {

@@ -1,79 +1,115 @@
-//! Small pictures of tiles, drawn by the view's renderer a few in each frame.
+//! Small pictures of tiles, styles and prefabs, drawn by the view's renderer a few in each frame.
 
 use super::view::{Target, View};
 use crate::editor::Editor;
+use crate::preview::{Ghost, MOST_GHOSTS};
+use crate::rig::Rig;
+use crate::space::shifted;
 use crate::swatch::Swatch;
-use eframe::egui::{Color32, Rect, Ui, pos2};
+use eframe::egui::{Image, Rect, Ui};
 use eframe::egui_wgpu::RenderState;
 use rustc_hash::FxHashMap;
 use tilecraft::{Tile, World};
+use tilecraft_render::gpu::{Frame, LooseTile};
 
 const PIXELS: u32 = 128;
 const A_FRAME: usize = 8;
 /// Beyond this many, all are dropped, and those in sight are drawn again.
 const MOST: usize = 1024;
+/// Scenes are drawn this far above the camera, where the renderer holds nothing of the world.
+const ALOFT: i32 = 1 << 14;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Subject {
+    Tile(Tile),
+    Scene(Swatch),
+}
+
+/// The editor's `art`, and for a prefab the document's revision.
+type Version = [u64; 2];
 
 pub(super) struct Thumbnails {
     gpu: RenderState,
-    /// Each with the editor's `art` that it shows. An old picture stands in until there is a new one.
-    drawn: FxHashMap<Tile, (Target, u64)>,
-    wanted: Vec<Tile>,
-    swatches: FxHashMap<Swatch, Option<Tile>>,
+    /// An old picture stands in until there is a new one.
+    drawn: FxHashMap<Subject, (Target, Version)>,
+    wanted: Vec<Subject>,
     epoch: u64,
-    art: u64,
-    undone: usize,
+    now: Version,
+    is_busy: bool,
+}
+
+fn frame_of(world: &World, scene: &Ghost, aloft: [i32; 3]) -> Option<Frame> {
+    let mut camera = Rig::default().camera;
+    (camera.yaw, camera.pitch, camera.field_of_view) = (28.0, 42.0, 20.0);
+    let mut frame = Frame::new(camera.framing(scene.area.offset(aloft)?, world.cell_size(), 1.0));
+    frame.camera.distance *= 0.74;
+    frame.view_distance = frame.camera.distance * 4.0;
+    let tiles = scene.tiles.iter().take(MOST_GHOSTS);
+    frame.tiles.extend(tiles.map(|&(cell, slot, tile)| LooseTile::new(shifted(cell, aloft), slot, tile)));
+    frame.shadows = false;
+    Some(frame)
 }
 
 impl Thumbnails {
     pub(super) fn new(gpu: RenderState) -> Self {
-        let (drawn, wanted, swatches) = Default::default();
-        Self { gpu, drawn, wanted, swatches, epoch: 0, art: 0, undone: 0 }
+        Self { gpu, drawn: FxHashMap::default(), wanted: Vec::new(), epoch: 0, now: [0; 2], is_busy: false }
     }
 
     /// Call it before anything is shown in a frame.
     pub(super) fn begin(&mut self, editor: &Editor) {
         if self.epoch != editor.epoch || self.drawn.len() > MOST {
             self.drawn.clear();
-            self.swatches.clear();
         }
-        (self.epoch, self.art) = (editor.epoch, editor.art);
+        let revision = if editor.document.is_in_gesture() { self.now[1] } else { editor.document.revision() };
+        (self.epoch, self.now) = (editor.epoch, [editor.art, revision]);
     }
 
     pub(super) fn is_busy(&self) -> bool {
-        self.undone > 0
+        self.is_busy
     }
 
-    pub(super) fn swatch(&mut self, world: &mut World, swatch: &Swatch) -> Option<Tile> {
-        *self.swatches.entry(swatch.clone()).or_insert_with(|| swatch.tile(world))
+    fn version(&self, subject: &Subject) -> Version {
+        if let Subject::Scene(Swatch::Prefab(_)) = subject { self.now } else { [self.now[0], 0] }
     }
 
-    pub(super) fn paint(&mut self, ui: &Ui, rect: Rect, tile: Tile) {
-        let drawn = self.drawn.get(&tile);
-        if drawn.is_none_or(|(_, art)| *art != self.art)
-            && ui.is_rect_visible(rect)
-            && !self.wanted.contains(&tile)
-        {
-            self.wanted.push(tile);
-        }
+    pub(super) fn paint(&mut self, ui: &Ui, rect: Rect, subject: Subject) {
+        let drawn = self.drawn.get(&subject);
         if let Some((target, _)) = drawn {
-            ui.painter().image(
-                target.id,
-                rect,
-                Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
-                Color32::WHITE,
-            );
+            Image::new((target.id, rect.size())).corner_radius(4).paint_at(ui, rect);
+        }
+        let is_stale = drawn.is_none_or(|(_, version)| *version != self.version(&subject));
+        if is_stale && ui.is_rect_visible(rect) && !self.wanted.contains(&subject) {
+            self.wanted.push(subject);
         }
     }
 
     /// Draws some of those that this frame lacked.
-    pub(super) fn draw(&mut self, editor: &Editor, view: &mut View) {
-        self.undone = self.wanted.len();
+    pub(super) fn draw(&mut self, editor: &mut Editor, view: &mut View) {
+        let (wanted, aloft) =
+            (std::mem::take(&mut self.wanted), [0, editor.focus().y.wrapping_add(ALOFT), 0]);
+        self.is_busy = !wanted.is_empty();
         // A tile from before a change of world may be of no kind.
-        for tile in self.wanted.drain(..).take(A_FRAME).filter(|_| self.epoch == editor.epoch) {
-            let (target, art) =
-                self.drawn.entry(tile).or_insert_with(|| (Target::new(&self.gpu, [PIXELS; 2]), 0));
-            view.renderer().draw_thumbnail(editor.world(), tile, &target.view, target.size);
-            *art = self.art;
+        if self.epoch != editor.epoch {
+            return;
+        }
+        let world = editor.document.world_mut();
+        for subject in wanted.into_iter().take(A_FRAME) {
+            let version = self.version(&subject);
+            let drawn = self
+                .drawn
+                .entry(subject.clone())
+                .or_insert_with(|| (Target::new(&self.gpu, [PIXELS; 2]), version));
+            drawn.1 = version;
+            let (renderer, Target { view: texture, size, .. }) = (view.renderer(), &drawn.0);
+            match subject {
+                Subject::Tile(tile) => renderer.draw_thumbnail(world, tile, texture, *size),
+                Subject::Scene(swatch) => {
+                    if let Some(frame) = swatch.scene(world).and_then(|scene| frame_of(world, &scene, aloft))
+                    {
+                        renderer.draw(world, &frame, texture, *size);
+                    }
+                }
+            }
         }
     }
 }

@@ -29,7 +29,7 @@ const fn about(kind: ToolKind, name: &'static str, icon: Icon, key: Key, hint: &
 const GROUPS: [&[About]; 4] = [
     &[
         about(ToolKind::Move, "Move", Icon::MousePointer2, Key::V, "Drag a road's node or edge, or an area's border. Click a tile to see why it is there."),
-        about(ToolKind::Select, "Select", Icon::SquareDashed, Key::M, "Drag a box, then move it, copy it or make it a prefab."),
+        about(ToolKind::Select, "Select", Icon::SquareDashed, Key::M, "Drag a box, then move it, copy it or make it a prefab. A click selects one tile."),
     ],
     &[
         about(ToolKind::Path, "Path", Icon::Spline, Key::P, "Click out a road, a river or a corridor. Begin or end on one to join it."),

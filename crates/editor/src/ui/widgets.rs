@@ -3,8 +3,8 @@
 use super::theme;
 use eframe::egui::emath::Numeric;
 use eframe::egui::{
-    Align2, Button, Color32, ComboBox, DragValue, Grid, Key, Label, Response, RichText, Role, Sense, Stroke,
-    TextEdit, Ui, WidgetInfo, vec2,
+    Align2, Atom, Button, Color32, ComboBox, DragValue, Grid, Key, Label, Response, RichText, Role, Sense,
+    Stroke, TextEdit, Ui, WidgetInfo, vec2,
 };
 use lucide_icons::Icon;
 
@@ -35,8 +35,8 @@ pub(super) fn labelled_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
 
 /// The answer that Enter gives.
 pub(super) fn main_button(ui: &mut Ui, name: &str) -> bool {
-    let button =
-        Button::new(RichText::new(name).color(theme::BAR)).fill(theme::ACCENT).min_size(vec2(72.0, 0.0));
+    let text = (Atom::grow(), RichText::new(name).color(theme::BAR), Atom::grow());
+    let button = Button::new(text).fill(theme::ACCENT).min_size(vec2(72.0, 0.0));
     let is_entered =
         ui.input(|input| input.key_pressed(Key::Enter)) && ui.memory(|memory| memory.focused().is_none());
     ui.add(button).clicked() || is_entered

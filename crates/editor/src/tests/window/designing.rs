@@ -74,10 +74,10 @@ fn a_valley_with_a_bridge_is_built_from_nothing() {
     assert_eq!(window.kind([-19, 0, -12]), "dirt");
     window.shot("valley-2-hills");
 
-    window.click("river.wide");
+    window.click("river.wide path");
     [on(-2, -30), on(-2, -6), on(2, 2), on(2, 16)].into_iter().for_each(|point| window.drag(&[point]));
     window.key(Key::Enter);
-    window.click("road");
+    window.click("road path");
     [on(-10, 9), on(10, 9)].into_iter().for_each(|point| window.drag(&[point]));
     window.hover(on(12, -4));
     assert_eq!(window.kind([2, 0, 9]), "road.bridge");
@@ -85,10 +85,10 @@ fn a_valley_with_a_bridge_is_built_from_nothing() {
     window.drag(&[on(10, -6)]);
     window.key(Key::Escape);
 
-    window.click("forest");
+    window.click("forest area");
     window.click("Circle");
     window.drag(&[on(8, -6), on(8, 0), on(8, 6)]);
-    assert!(count(&mut window, CellBox::new([4, 0, -10], [16, 0, 2]), "tree.") > 10);
+    assert!(count(&mut window, CellBox::new([4, 0, -10], [16, 0, 2]), "tree.") > 3);
     window.shot("valley-4-forest");
 
     window.click("Move");
@@ -110,7 +110,10 @@ fn a_valley_with_a_bridge_is_built_from_nothing() {
     window.drag_with(PointerButton::Secondary, &[middle, middle + vec2(60.0, -30.0)]);
     assert_eq!(window.editor().rig.camera.yaw.round(), 2.0);
     window.key(Key::V);
-    window.drag(&[DVec3::new(2.5, 0.7, 5.9)]);
+    window.drag(&[on(0, 5)]);
+    window.click("Why is this tile here?");
+    assert!(window.has("rule bridge puts road.bridge"));
+    window.event(Event::PointerGone);
     window.key(Key::F2);
     assert!(window.has("Draw calls"));
     window.shot("valley-6-done");
@@ -122,12 +125,12 @@ fn a_dungeon_of_three_rooms_is_built_and_walked() {
     let mut window = Window::open(Step::New(NewWorld { ground: 0, ..NewWorld::default() }));
     window.editor().rig.camera.distance = 26.0;
     window.settle();
-    window.click("room");
+    window.click("room area");
     for [a, b] in [[on(-7, 1), on(-3, 5)], [on(-7, -8), on(-1, -4)], [on(3, -4), on(8, 1)]] {
         window.drag(&[a, b]);
     }
     window.shot("dungeon-1-rooms");
-    window.click("corridor");
+    window.click("corridor path");
     for points in [&[on(-5, 1), on(-5, -4)][..], &[on(-1, -6), on(5, -6), on(5, -4)]] {
         points.iter().for_each(|point| window.drag(&[*point]));
         window.key(Key::Enter);

@@ -16,6 +16,7 @@ use egui_kittest::kittest::Queryable;
 use egui_kittest::wgpu::{WgpuTestRenderer, create_render_state, default_wgpu_setup};
 use glam::DVec3;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use tempfile::TempDir;
 use tilecraft::Slot;
 
@@ -83,21 +84,29 @@ impl Window {
 
     /// Runs frames until something holds. The limit is only there to end a test that would hang.
     fn until(&mut self, mut holds: impl FnMut(&mut Self) -> bool) {
-        for _ in 0..20_000 {
+        for _ in 0..2000 {
             self.harness.step();
+            // A software driver is spared the frames in which the world is half there.
+            let editor = self.editor();
+            for _ in 0..500 {
+                if !editor.shown.is_settled {
+                    editor.update(Duration::ZERO, crate::host::budget());
+                    std::thread::sleep(Duration::from_millis(1));
+                }
+            }
             if holds(self) {
                 return;
             }
-            std::thread::sleep(std::time::Duration::from_millis(5));
+            std::thread::sleep(Duration::from_millis(5));
         }
         panic!("it never came to that: {:?}", errors(self.editor()));
     }
 
+    /// A tool that is held down may never rest, so it gets two frames.
     fn settle(&mut self) {
+        self.until(|_| true);
+        self.until(|own| own.editor().is_pressed() || !own.app().is_busy());
         self.harness.step();
-        self.until(|own| {
-            if own.editor().is_pressed() { own.editor().shown.is_settled } else { !own.app().is_busy() }
-        });
     }
 
     fn event(&mut self, event: Event) {
@@ -142,10 +151,7 @@ impl Window {
     /// The control of this name. Of several, it is the last, which is in a menu or a dialog if any is.
     fn find(&mut self, name: &str) -> Rect {
         let found = self.harness.query_all_by_label(name).last().map(|control| control.rect());
-        found.unwrap_or_else(|| {
-            self.shot("missing");
-            panic!("there is no `{name}`; see missing.png")
-        })
+        found.unwrap_or_else(|| panic!("there is no `{name}`"))
     }
 
     fn has(&self, text: &str) -> bool {
@@ -203,7 +209,10 @@ impl Window {
 
 impl Drop for Window {
     fn drop(&mut self) {
-        if !std::thread::panicking() {
+        if std::thread::panicking() {
+            let test = std::thread::current().name().unwrap_or_default().replace("::", "-");
+            self.shot(&format!("failed-{test}"));
+        } else {
             assert_eq!(errors(self.editor()), [""; 0]);
         }
     }

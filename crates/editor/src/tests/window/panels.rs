@@ -56,13 +56,14 @@ fn layers_are_switched_dragged_renamed_masked_and_baked_and_history_goes_back() 
 #[ignore = "needs a GPU or software Vulkan"]
 fn a_tile_is_explained_pinned_and_restyled_and_a_problem_is_jumped_to() {
     let mut window = with(
-        "fill 8,0,-14 12,6,-10 stone\npath cliff road 2,-12 10,-12\narea village village --rect -12,0 4,12",
+        "fill 8,0,-14 12,6,-10 stone\npath cliff road 2,-12 10,-12\npath lane road -14,6 6,6\narea village village --rect -12,0 4,12",
     );
     let house = tilecraft::CellBox::new([-12, 0, 0], [4, 0, 12])
         .iter()
         .filter(|cell| window.kind(cell.to_array()) == "house")
         .last();
     let house = house.unwrap().to_array();
+    window.key(Key::M);
     window.drag(&[on(house[0], house[2]).with_y(0.5)]);
     assert!(window.has("brush village (village)"));
     window.click("Pin");
@@ -112,9 +113,11 @@ fn boxes_prefabs_objects_and_maps_are_made_from_the_panels() {
 
     window.click("Objects");
     window.click("marker");
-    [on(8, 2), on(8, 9)].into_iter().for_each(|point| window.drag(&[point]));
+    window.drag(&[on(8, 2)]);
+    window.fill("name", "trap");
+    window.drag(&[on(8, 9)]);
     window.click("target");
-    window.click("marker");
+    window.click("trap");
     let x = window.find("position x").center();
     window.drag_with(
         PointerButton::Primary,

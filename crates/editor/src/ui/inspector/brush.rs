@@ -154,9 +154,14 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, id: ObjectId) {
             widgets::section(ui, "Node");
             node(ui, editor, id);
         }
-        Selection::Edge { edge: id, .. } => {
+        Selection::Edge { edge: id, tile, .. } => {
             widgets::section(ui, "Edge");
             edge(ui, editor, id);
+            if let Some((cell, slot)) = tile
+                && widgets::labelled_button(ui, Icon::Search, "Why is this tile here?").clicked()
+            {
+                editor.selection = Selection::of_cell(&mut editor.document, cell, slot);
+            }
         }
         _ => return,
     }

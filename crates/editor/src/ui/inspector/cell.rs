@@ -3,7 +3,7 @@
 use crate::editor::Editor;
 use crate::selection::{self, Selection, Tweak};
 use crate::tools::ink::setting_seen;
-use crate::ui::thumbnails::Thumbnails;
+use crate::ui::thumbnails::{Subject, Thumbnails};
 use crate::ui::{theme, widgets};
 use eframe::egui::{Label, RichText, Sense, Ui, vec2};
 use lucide_icons::Icon;
@@ -96,7 +96,7 @@ pub(super) fn show(
     ui.horizontal(|ui| {
         let (rect, _) = ui.allocate_exact_size(vec2(56.0, 56.0), Sense::hover());
         ui.painter().rect_filled(rect, 6, theme::RAISED);
-        tile.into_iter().for_each(|tile| thumbnails.paint(ui, rect, tile));
+        tile.into_iter().for_each(|tile| thumbnails.paint(ui, rect, Subject::Tile(tile)));
         ui.vertical(|ui| {
             let name = tile.map_or("Empty", |tile| &world.kinds()[tile.kind()].name);
             ui.add(Label::new(RichText::new(name).heading()).truncate());

@@ -45,7 +45,7 @@ impl Canvas {
         let (colour, width, radius) = match tone {
             Tone::Quiet => (Color32::from_white_alpha(225), 1.0, 4.5),
             Tone::Hovered => (Color32::WHITE, 2.0, 7.0),
-            Tone::Selected => (theme::ACCENT, 2.0, 5.5),
+            Tone::Selected => (theme::ACCENT, 1.4, 5.5),
             Tone::Danger => (theme::DANGER, 2.0, 6.0),
             Tone::Link => (theme::LINK, 1.6, 5.0),
         };
