@@ -3,8 +3,8 @@
 const assert = require("node:assert/strict");
 const path = require("node:path");
 
-// Only there to end a test that would hang.
-const PATIENCE = 300_000;
+// In seconds. It is only there to end a test that would hang.
+const PATIENCE = Number(process.env.PATIENCE ?? 300) * 1000;
 
 class Editor {
   static async open(context, url, folder) {

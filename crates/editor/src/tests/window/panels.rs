@@ -56,7 +56,7 @@ fn layers_are_switched_dragged_renamed_masked_and_baked_and_history_goes_back() 
 #[ignore = "needs a GPU or software Vulkan"]
 fn a_tile_is_explained_pinned_and_restyled_and_a_problem_is_jumped_to() {
     let mut window = with(
-        "fill 8,0,-14 12,6,-10 stone\npath cliff road 2,-12 10,-12\npath lane road -14,6 6,6\narea village village --rect -12,0 4,12",
+        "fill 8,0,-14 12,6,-10 stone\npath cliff road 5,0,-12 8,7,-12\npath lane road -14,6 6,6\narea village village --rect -12,0 4,12",
     );
     let house = tilecraft::CellBox::new([-12, 0, 0], [4, 0, 12])
         .iter()
