@@ -1,7 +1,7 @@
 //! Running cargo on the workspace.
 
 use anyhow::{Context, Result, ensure};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// The top folder of the workspace.
@@ -23,12 +23,23 @@ pub(crate) fn linted(command: &mut Command) -> &mut Command {
     command.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver").env("CLIPPY_ARGS", "--deny=warnings")
 }
 
-/// `cargo test` with the packages and features that every chore uses, so that they share one build.
+/// A cargo command on the packages and features that every chore uses, so that they share one build.
+fn shared(verb: &str) -> Command {
+    let mut shared =
+        command(&[verb, "--workspace", "--exclude", "bench-*", "--exclude", "web-*", "--all-features"]);
+    linted(&mut shared);
+    shared
+}
+
 pub(crate) fn tests() -> Command {
-    let mut tests =
-        command(&["test", "--workspace", "--exclude", "bench-*", "--exclude", "web-*", "--all-features"]);
-    linted(&mut tests);
-    tests
+    shared("test")
+}
+
+/// Builds one of the workspace's programs as the tests' build would, and gives its path.
+pub(crate) fn program(name: &str) -> Result<PathBuf> {
+    // With any test among the targets, the dependencies have the tests' features.
+    run(shared("build").args(["--test", "cli", "--bin", name]))?;
+    Ok(std::env::current_exe()?.with_file_name(name).with_extension(std::env::consts::EXE_EXTENSION))
 }
 
 /// Runs a command to its end, and fails if it does.

@@ -35,7 +35,7 @@ fn main() -> Result<()> {
         "gltf" => gltf::run(),
         "package" => package::run(args),
         "bench" => bench::run(args),
-        "corpus" => cargo::run(cargo::command(&["run", "--package", "corpus-check", "--"]).args(args)),
+        "corpus" => cargo::run(std::process::Command::new(cargo::program("corpus-check")?).args(args)),
         _ => bail!(USAGE),
     }
 }

@@ -42,9 +42,7 @@ fn build(site: &Path, is_quick: bool) -> Result<()> {
 fn test(site: &Path) -> Result<()> {
     let folder = cargo::root().join("target/browser");
     let modules = npm::install(&folder, PLAYWRIGHT)?;
-    // This builds the command, which the test makes and reads worlds with.
-    cargo::run(cargo::tests().args(["--no-run", "--test", "cli"]))?;
-    let tilecraft = cargo::root().join("target/debug/tilecraft");
+    let tilecraft = cargo::program("tilecraft")?;
     let mut node = Command::new("node");
     node.arg(cargo::root().join("xtask/web/browser.cjs")).args([site, &tilecraft, &folder.join("out")]);
     cargo::run(node.env("NODE_PATH", modules))

@@ -91,13 +91,18 @@ const tests = {
     await editor.close();
   },
 
-  async "the valley opens, and the dungeon is walked"(open) {
-    const editor = await open("");
-    await editor.sees("Layer railway");
+  async "the valley opens"(open) {
+    // A software GPU takes long over the far hills, so this waits only for the road.
+    const editor = await open("", true);
+    await editor.sees("node 275,444");
+    const [x, y] = await editor.find("node 275,444");
+    for (let tries = 0; !isGreen(await editor.colour([x + 30, y + 40])); tries++) assert(tries < 200);
     await editor.shot("valley");
-    await editor.click("File");
-    await editor.click("Open a sample");
-    await editor.click("Dungeon");
+    await editor.close();
+  },
+
+  async "the dungeon is walked"(open) {
+    const editor = await open("?sample=dungeon");
     await editor.sees("Layer treasury");
     await editor.click("Play");
     await editor.sees("At 3,0,14, facing north");
@@ -188,7 +193,8 @@ function findChromium() {
   for (const [name, test] of Object.entries(tests).filter(([name]) => name.includes(filter))) {
     const context = await browser.newContext({ viewport: { width: 1100, height: 660 } });
     try {
-      await test((query) => Editor.open(context, `http://127.0.0.1:${server.address().port}/${query}`, out), sent);
+      const home = `http://127.0.0.1:${server.address().port}/`;
+      await test((query, evenIfBusy) => Editor.open(context, home + query, out, evenIfBusy), sent);
       console.log(`ok: ${name}`);
     } catch (error) {
       console.log(`FAILED: ${name}\n`, error);

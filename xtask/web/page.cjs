@@ -7,7 +7,7 @@ const path = require("node:path");
 const PATIENCE = Number(process.env.PATIENCE ?? 300) * 1000;
 
 class Editor {
-  static async open(context, url, folder) {
+  static async open(context, url, folder, evenIfBusy = false) {
     const editor = Object.assign(new Editor(), { page: await context.newPage(), folder, faults: [] });
     editor.page.setDefaultTimeout(PATIENCE);
     editor.page.on("pageerror", (error) => editor.faults.push(error));
@@ -15,7 +15,7 @@ class Editor {
       if (line.type() === "error" && !line.text().includes("404")) editor.faults.push(line.text());
     });
     await editor.page.goto(`${url}${url.includes("?") ? "&" : "?"}probe`);
-    await editor.settle();
+    await editor.settle(evenIfBusy);
     return editor;
   }
 

@@ -235,6 +235,7 @@ impl Session {
                 }
                 opens(&format!("Opening {}", source.name()), jobs, Box::pin(open::source(source)));
             }
+            Step::Join { url, tileset } => opens("Joining", jobs, Box::pin(open::join(url, tileset))),
             Step::Recover(key) => {
                 editor.open(Document::local("untitled", Origin::Memory, World::new()));
                 opens("Recovering", jobs, Box::pin(recovery::recover(shelf, key)));

@@ -137,14 +137,21 @@ pub(super) async fn source(source: Source) -> Result<Opened> {
     match source {
         Source::Path(path) => host::open_path(path).await,
         Source::Bytes(name, bytes) => from_bytes(&name, bytes),
-        Source::Url(url) if url.starts_with("ws") => {
-            Ok(Opened::new(Document::live(name, host::join(url).await?)))
+        Source::Url(url) if url.starts_with("ws://") || url.starts_with("wss://") => {
+            join(url, String::new()).await
         }
         Source::Url(url) => {
             let world = host::open_url(url.clone()).await?;
             Ok(Opened::new(Document::local(name, Origin::Url(url), world)))
         }
     }
+}
+
+/// A server sends no models or textures, so they come from a copy of its tileset, if `tileset` names one.
+pub(super) async fn join(url: String, tileset: String) -> Result<Opened> {
+    let name = Source::Url(url.clone()).name();
+    let own = Some(tileset.trim()).filter(|path| !path.is_empty()).map(host::open_tileset).transpose()?;
+    Ok(Opened::new(Document::live(name, host::join(url, own.map(|(tileset, _)| tileset)).await?)))
 }
 
 pub(super) async fn import(

@@ -107,6 +107,11 @@ pub(crate) enum Step {
     New(NewWorld),
     Sample(Sample),
     Open(Source),
+    /// A live world, and the path of a copy of its tileset or nothing.
+    Join {
+        url: String,
+        tileset: String,
+    },
     Recover(String),
     /// Deletes an autosave.
     Forget(String),
@@ -144,6 +149,7 @@ impl Step {
             Self::New(_)
                 | Self::Sample(_)
                 | Self::Open(_)
+                | Self::Join { .. }
                 | Self::Recover(_)
                 | Self::Quit
                 | Self::Import { is_new_world: true, .. }
@@ -160,9 +166,10 @@ impl Step {
 pub(crate) enum Dialog {
     Unsaved(Step),
     New(NewWorld),
-    Url {
-        is_live: bool,
-        text: String,
+    Url(String),
+    Join {
+        url: String,
+        tileset: String,
     },
     /// Stands in for the system's dialog.
     Path(Purpose, String),

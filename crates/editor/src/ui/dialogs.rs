@@ -26,12 +26,13 @@ fn buttons(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> bool) {
     });
 }
 
-/// The dialog's one field, which has the keyboard from the start.
+/// A line of text. A dialog's first has the keyboard from the start.
 fn field(ui: &mut Ui, name: &str, example: &str, text: &mut String) {
     let edit =
         TextEdit::singleline(text).hint_text(example).desired_width(f32::INFINITY).margin(vec2(6.0, 5.0));
     let response = ui.add(edit).accessible_name(name);
-    if !response.lost_focus() && ui.memory(|memory| memory.focused().is_none()) {
+    let is_entered = ui.input(|input| input.key_pressed(eframe::egui::Key::Enter));
+    if !is_entered && ui.memory(|memory| memory.focused().is_none()) {
         response.request_focus();
     }
 }
@@ -191,23 +192,30 @@ fn ask(ui: &mut Ui, desk: &mut Desk, dialog: &mut Dialog) {
                 (saves || discards).then(|| session.request(next)).is_some()
             });
         }
-        Dialog::Url { is_live, text } => {
-            ui.heading(if *is_live { "Join a live world" } else { "Open a URL" });
-            let example =
-                if *is_live { "ws://127.0.0.1:7420/?token=TOKEN" } else { "https://example.com/level.tcw" };
-            field(ui, "URL", example, text);
-            hint(
-                ui,
-                if *is_live {
-                    "This is the address that `tilecraft serve` prints."
-                } else {
-                    "Only the parts in sight are fetched."
-                },
-            );
-            let step = Step::Open(Source::Url(text.trim().into()));
-            let name = if *is_live { "Join" } else { "Open" };
+        Dialog::Url(url) => {
+            ui.heading("Open a URL");
+            field(ui, "URL", "https://example.com/level.tcw", url);
+            hint(ui, "Only the parts in sight are fetched.");
+            let step = Step::Open(Source::Url(url.trim().into()));
             buttons(ui, |ui| {
-                (main_button(ui, name) && !text.trim().is_empty()).then(|| session.request(step)).is_some()
+                (main_button(ui, "Open") && !url.trim().is_empty()).then(|| session.request(step)).is_some()
+            });
+        }
+        Dialog::Join { url, tileset } => {
+            ui.heading("Join a live world");
+            field(ui, "URL", "ws://127.0.0.1:7420/?token=TOKEN", url);
+            hint(ui, "This is the address that the command tilecraft serve prints.");
+            if crate::host::HAS_FILES {
+                field(
+                    ui,
+                    "Tileset file",
+                    "the path of your copy of its tileset, if that has models",
+                    tileset,
+                );
+            }
+            let step = Step::Join { url: url.trim().into(), tileset: tileset.clone() };
+            buttons(ui, |ui| {
+                (main_button(ui, "Join") && !url.trim().is_empty()).then(|| session.request(step)).is_some()
             });
         }
         Dialog::Path(purpose, text) => {

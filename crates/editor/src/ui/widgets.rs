@@ -1,4 +1,4 @@
-//! Small controls that several panels use. Each has a name, for screen readers and for tests.
+//! Small controls that several panels use. Each has a name, by which tests and scripts find it.
 
 use super::theme;
 use eframe::egui::emath::Numeric;

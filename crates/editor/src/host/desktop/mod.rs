@@ -13,10 +13,10 @@ pub(crate) use watch::Watch;
 use crate::session::until;
 use anyhow::{Result, anyhow};
 use std::time::Duration;
-use tilecraft::World;
 use tilecraft::live::{Client, Joining};
 use tilecraft::stream::http::HttpOptions;
 use tilecraft::stream::{Budget, Workers};
+use tilecraft::{Tileset, World};
 
 pub(crate) type Connection = Client;
 
@@ -24,9 +24,9 @@ pub(crate) fn workers() -> Workers {
     Workers::rayon()
 }
 
-/// For the streaming of one frame.
-pub(crate) fn budget() -> Budget {
-    Budget::time(Duration::from_millis(6))
+/// For the streaming of one frame, at least this long.
+pub(crate) fn budget(time: Duration) -> Budget {
+    Budget::time(time.max(Duration::from_millis(6)))
 }
 
 /// A world's own source of ids is random here already.
@@ -53,8 +53,9 @@ pub(crate) async fn open_url(url: String) -> Result<World> {
     Ok(background(move || World::open_url(&url, HttpOptions::default())).await??)
 }
 
-pub(crate) async fn join(url: String) -> Result<Connection> {
-    let mut joining = background(move || Joining::open(&url, None)).await??;
+pub(crate) async fn join(url: String, tileset: Option<Tileset>) -> Result<Connection> {
+    let joining = background(move || Joining::open(&url, None)).await??;
+    let mut joining = tileset.into_iter().fold(joining, Joining::with_tileset);
     Ok(until(|| joining.poll().transpose()).await?)
 }
 

@@ -21,6 +21,9 @@ struct Args {
     /// The name that others see in a live world [default: your user name]
     #[arg(long)]
     name: Option<String>,
+    /// Your copy of a live world's tileset, for its models and textures
+    #[arg(long, value_name = "FILE", requires = "world")]
+    tileset: Option<String>,
     /// The folder for autosaves [default: tilecraft/autosaves in your folder for local data]
     #[arg(long, value_name = "DIR")]
     autosaves: Option<PathBuf>,
@@ -36,6 +39,9 @@ pub(crate) fn start() -> ExitCode {
     let folder = || dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("tilecraft/autosaves");
     let shelf = Shelf::new(args.autosaves.unwrap_or_else(folder));
     let first = match args.world {
+        Some(url) if let Some(tileset) = args.tileset => {
+            Step::Join { url: url.to_string_lossy().into(), tileset }
+        }
         Some(path) => Step::opening(path.to_str().map_or(Source::Path(path.clone()), Source::parse)),
         None => Step::Sample(if args.dungeon { Sample::Dungeon } else { Sample::Valley }),
     };

@@ -22,7 +22,7 @@ pub(crate) struct Connection {
     state: State,
 }
 
-pub(crate) async fn join(url: String) -> Result<Connection> {
+pub(crate) async fn join(url: String, tileset: Option<tilecraft::Tileset>) -> Result<Connection> {
     let (url, query) = url.split_once('?').unwrap_or((&url, ""));
     let token = query.split('&').find_map(|pair| pair.strip_prefix("token="));
     let token =
@@ -31,7 +31,8 @@ pub(crate) async fn join(url: String) -> Result<Connection> {
     until(|| (socket.is_open() || socket.has_ended()).then_some(())).await;
     socket.send(&Replica::hello(&token));
     let answer = until(|| socket.receive().map(Some).or(socket.has_ended().then_some(None))).await;
-    let replica = Replica::join(token, answer.with_context(|| format!("cannot reach {url}"))?.into(), None)?;
+    let replica =
+        Replica::join(token, answer.with_context(|| format!("cannot reach {url}"))?.into(), tileset)?;
     Ok(Connection { replica, url: url.to_owned(), state: State::Open(socket) })
 }
 

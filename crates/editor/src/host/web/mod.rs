@@ -25,10 +25,10 @@ pub(crate) fn workers() -> Workers {
     Workers::blocking()
 }
 
-/// For the streaming of one frame, which here includes the meshing.
-pub(crate) fn budget() -> Budget {
+/// For the streaming of one frame, which here includes the meshing. It is at least this long.
+pub(crate) fn budget(time: Duration) -> Budget {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-    Budget::time_by(Duration::from_millis(24), || START.elapsed())
+    Budget::time_by(time.max(Duration::from_millis(12)), || START.elapsed())
 }
 
 pub(crate) fn seed_ids(world: &mut World) {

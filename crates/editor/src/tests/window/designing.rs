@@ -1,7 +1,7 @@
 //! Whole jobs, as a designer does them.
 
 use super::Window;
-use crate::session::{NewWorld, Sample, Source, Step};
+use crate::session::{NewWorld, Sample, Step};
 use crate::tests::{kind_in, on};
 use eframe::egui::{Event, Key, Modifiers, PointerButton, vec2};
 use glam::DVec3;
@@ -173,7 +173,7 @@ fn the_sample_dungeon_is_walked_to_its_gem() {
     window.press(Modifiers::COMMAND, Key::Enter);
     for (step, action) in Dungeon::walkthrough().enumerate() {
         window.editor().play.as_mut().unwrap().walker.press(action);
-        window.editor().update(std::time::Duration::from_secs(1), crate::host::budget());
+        window.editor().update(std::time::Duration::from_secs(1), tilecraft::stream::Budget::count(64));
         if step == 5 && action == Action::Forward {
             window.shot("sample-dungeon-play");
         }
@@ -190,7 +190,12 @@ fn the_sample_dungeon_is_walked_to_its_gem() {
 #[ignore = "needs a GPU or software Vulkan"]
 fn a_live_world_shows_the_cursors_and_edits_of_others() {
     let served = crate::tests::live::Served::new("path main road -8,0 4,0");
-    let (mut window, mut other) = (Window::open(Step::Open(Source::Url(served.url.clone()))), served.join());
+    let (mut window, mut other) =
+        (Window::open(Step::New(NewWorld { ground: 0, ..NewWorld::default() })), served.join());
+    window.click("File");
+    window.shot("menu");
+    window.click("Join a live world…");
+    window.fill("URL", &served.url);
     other.stroke(&[on(4, 0), on(9, 0)]);
     other
         .document

@@ -90,7 +90,7 @@ impl Window {
             let editor = self.editor();
             for _ in 0..500 {
                 if !editor.shown.is_settled {
-                    editor.update(Duration::ZERO, crate::host::budget());
+                    editor.update(Duration::ZERO, crate::host::budget(Duration::from_millis(20)));
                     std::thread::sleep(Duration::from_millis(1));
                 }
             }

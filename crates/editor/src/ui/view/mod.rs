@@ -66,11 +66,13 @@ impl View {
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::CLICK | Sense::DRAG);
         response.accessible_name("The world");
         (self.rect, editor.size) = (rect, Vec2::new(rect.width(), rect.height()).max(Vec2::ONE));
-        let seconds = ui.input(|input| input.stable_dt).clamp(0.0, 0.25);
+        let seconds = ui.input(|input| input.stable_dt).clamp(0.0, 0.5);
         let pointer = self.take_pointer(ui, editor, has_pointer);
-        input::take_keys(ui, editor, has_keys, seconds.into());
+        input::take_keys(ui, editor, has_keys, seconds.min(0.2).into());
         if !desk.session.is_fetching() {
-            editor.update(Duration::from_secs_f32(seconds), host::budget());
+            // Where drawing is slow, a short share would make loading take many of those slow frames.
+            let time = Duration::from_secs_f32(seconds);
+            editor.update(time, host::budget(time / 2));
         }
 
         let aim = pointer.filter(|_| editor.play.is_none()).map(|pointer| editor.aim(pointer));
