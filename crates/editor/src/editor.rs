@@ -318,7 +318,7 @@ impl Editor {
     pub(crate) fn frame(&mut self, area: CellBox) {
         let (cell, aspect) = (self.document.world().cell_size(), f64::from(self.size.x / self.size.y));
         let mut camera: Camera = self.rig.camera.framing(area.grown([3, 0, 3]), cell, aspect);
-        camera.distance = camera.distance.min(900.0 * f64::from(cell[0].max(cell[2])));
+        camera.distance = (camera.distance * 0.88).min(900.0 * f64::from(cell[0].max(cell[2])));
         self.rig.camera = camera;
     }
 

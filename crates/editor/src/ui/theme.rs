@@ -86,9 +86,9 @@ pub(super) fn card() -> Frame {
     Frame::new().fill(BAR.gamma_multiply(0.93)).corner_radius(6).inner_margin(Margin::symmetric(10, 7))
 }
 
-/// A bright colour that is always the same for the same text.
+/// A bright colour that is always the same for the same text, and never that of grass.
 pub(crate) fn colour_of(text: &str) -> Color32 {
     let hash = text.bytes().fold(7u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
-    let hue = hash.wrapping_mul(0x9e37_79b9) as f32 / u32::MAX as f32;
+    let hue = (0.5 + 0.55 * hash.wrapping_mul(0x9e37_79b9) as f32 / u32::MAX as f32).fract();
     eframe::egui::ecolor::Hsva::new(hue, 0.8, 1.0, 1.0).into()
 }

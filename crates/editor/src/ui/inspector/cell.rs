@@ -43,7 +43,10 @@ fn reasons(ui: &mut Ui, editor: &mut Editor, why: &Explanation, (cell, slot): (C
     widgets::section(ui, "Why is this here?");
     let world = editor.document.world();
     for line in world.describe(why).lines().filter_map(|line| line.strip_prefix("  ")) {
-        let (who, what) = line.rsplit_once(": ").unwrap_or(("", line));
+        // A brush's name may have a colon of its own.
+        let name = line.find("` (").unwrap_or(0);
+        let (who, what) =
+            line[name..].find(": ").map_or(("", line), |at| (&line[..name + at], &line[name + at + 2..]));
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             widgets::hint(ui, &who.replace('`', ""));

@@ -36,7 +36,13 @@ fn world(ui: &mut Ui, editor: &Editor) {
         widgets::fact(ui, "Chunk", world.chunk_size());
     });
     ui.separator();
-    widgets::hint(ui, "Drag a white node, and the road, its bridge and the forest follow.");
+    widgets::hint(
+        ui,
+        match world.brushes().extent().is_empty() {
+            true => "Choose a brush in the palette, and click out a path or drag out an area.",
+            false => "Drag a white node, and the tiles follow: the road, its bridge and the trees around it.",
+        },
+    );
     widgets::hint(
         ui,
         "Drag with the right button to orbit and the middle one to pan. The wheel zooms, and F1 lists the keys.",
