@@ -84,6 +84,13 @@ const tests = {
     await editor.settle();
 
     await editor.click("File");
+    await editor.click("New…");
+    await editor.click("Create");
+    await editor.click("File");
+    await editor.click("Open the last download");
+    await editor.find("node 5,0");
+
+    await editor.click("File");
     await editor.click("Export");
     await editor.click("glTF scene");
     const scene = await editor.download(() => editor.click("OK"));

@@ -1,6 +1,6 @@
 //! The window: a session and its editor, and the interface that shows them.
 
-use crate::document::{Document, Origin};
+use crate::document::Document;
 use crate::editor::Editor;
 use crate::host::{self, Shelf};
 use crate::session::{Done, Manner, Purpose, Session, Step};
@@ -8,7 +8,6 @@ use crate::ui::{Desk, Screen};
 use eframe::egui::{Context, Ui, ViewportCommand};
 use eframe::egui_wgpu::RenderState;
 use std::time::Duration;
-use tilecraft::World;
 
 /// How often a live server is heard.
 const LIVE_PERIOD: Duration = Duration::from_millis(40);
@@ -22,7 +21,7 @@ pub(crate) struct App {
 impl App {
     /// `name` is what others see in a live world.
     pub(crate) fn new(context: &Context, gpu: RenderState, shelf: Shelf, first: Step, name: String) -> Self {
-        let editor = Editor::new(Document::local("untitled", Origin::Memory, World::new()), host::workers());
+        let editor = Editor::new(Document::blank(), host::workers());
         let desk = Desk::new(editor, Session::new(shelf, first));
         Self { desk, screen: Screen::new(context, gpu, name), title: String::new() }
     }

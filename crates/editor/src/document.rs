@@ -67,6 +67,11 @@ impl Document {
         Self::new(name.into(), origin, Backing::Local(Box::new(world), Box::default()))
     }
 
+    /// What there is to edit until something has been opened.
+    pub(crate) fn blank() -> Self {
+        Self::local("untitled", Origin::Memory, World::new())
+    }
+
     pub(crate) fn live(name: impl Into<String>, connection: Connection) -> Self {
         Self::new(name.into(), Origin::Live, Backing::Live(Box::new(connection)))
     }
@@ -185,7 +190,7 @@ impl Document {
     }
 
     pub(crate) fn is_in_gesture(&self) -> bool {
-        self.gesture != Gesture::None
+        matches!(self.gesture, Gesture::Begun { .. })
     }
 
     pub(crate) fn end_gesture(&mut self) -> Result<()> {

@@ -2,7 +2,6 @@
 
 use crate::aim::{Aim, Level, Pointer};
 use crate::document::Document;
-use crate::ground::Ground;
 use crate::handles::Handles;
 use crate::notices::{Notices, Severity};
 use crate::play::Play;
@@ -20,8 +19,7 @@ use tilecraft::brush::{Column, Rect};
 use tilecraft::live::Event;
 use tilecraft::stream::asset::AssetEvent;
 use tilecraft::stream::{Budget, Viewer, Workers};
-use tilecraft::{CellBox, CellPos, Clipboard, World};
-use tilecraft_render::Camera;
+use tilecraft::{CellPos, Clipboard, World};
 
 /// In cells: where each coarser level of detail begins.
 const DETAIL: [f64; 3] = [192.0, 384.0, 768.0];
@@ -230,6 +228,7 @@ impl Editor {
     }
 
     pub(crate) fn press(&mut self, aim: &Aim) {
+        self.attempt(Document::end_gesture);
         self.is_pressed = true;
         self.document.begin_gesture();
         let result = self.with_tool(|tool, bench| tool.press(bench, aim));
@@ -314,43 +313,6 @@ impl Editor {
         }
     }
 
-    /// Keeps the camera's angles, and shows these cells with some room around them.
-    pub(crate) fn frame(&mut self, area: CellBox) {
-        let (cell, aspect) = (self.document.world().cell_size(), f64::from(self.size.x / self.size.y));
-        let mut camera: Camera = self.rig.camera.framing(area.grown([3, 0, 3]), cell, aspect);
-        camera.distance = (camera.distance * 0.88).min(900.0 * f64::from(cell[0].max(cell[2])));
-        self.rig.camera = camera;
-    }
-
-    /// Like `frame`, for no more of a large area than is streamed at once.
-    pub(crate) fn frame_middle(&mut self, area: CellBox) {
-        let near = Rect::single(crate::selection::middle(area.into())).grown(self.sight as u32 / 2).cells();
-        self.frame(near.and_then(|near| near.intersection(area)).unwrap_or(area));
-    }
-
-    /// Shows the selection, or with none all that is loaded.
-    pub(crate) fn frame_selection(&mut self) {
-        let (world, level) = (self.document.world(), self.level.y);
-        let ground = Ground::new(world, None);
-        let selected = self.selection.extent(world, |column| ground.top(column).unwrap_or(level));
-        if let Some(area) = selected {
-            self.frame(area);
-        } else if let Some(area) = self.shown.extent(CellBox::EVERYWHERE).or(world.chunk_bounds()) {
-            self.frame_middle(area);
-        }
-    }
-
-    /// Puts the level on what is in the middle of the view, and cuts if that is under a roof.
-    pub(crate) fn find_level(&mut self) {
-        let aim = self.aim_ahead();
-        if let Some(spot) = aim.free() {
-            self.level = Level {
-                y: spot.cell.y,
-                cuts: aim.hits.tile.is_some_and(|hit| hit.slot == tilecraft::Slot::Ceiling),
-            };
-        }
-    }
-
     pub(crate) fn toggle_play(&mut self) {
         self.set_tool(self.tool_kind);
         let is_live = self.document.replica().is_some();
@@ -362,9 +324,12 @@ impl Editor {
                 tilecraft::Slot::Floor => hit.cell,
                 _ => crate::space::shifted(hit.cell, [0, 1, 0]),
             });
-            let yaw = self.rig.camera.yaw;
+            let (yaw, workers) = (self.rig.camera.yaw, self.workers.clone());
             self.play = self.attempt(|document| {
-                let copy = is_live.then(|| document.ask(World::fork_blocking)).transpose()?;
+                let mut copy = is_live.then(|| document.ask(World::fork_blocking)).transpose()?;
+                copy.iter_mut().for_each(|copy| {
+                    copy.preload_assets(workers.clone(), tilecraft_formats::asset_decoder())
+                });
                 Play::new(document.world(), copy, cell, yaw)
             });
         }

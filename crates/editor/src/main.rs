@@ -8,6 +8,7 @@ mod app;
 mod clipboard;
 mod document;
 mod editor;
+mod framing;
 mod ground;
 mod handles;
 mod host;

@@ -75,6 +75,11 @@ impl Play {
         Ok(())
     }
 
+    /// Whether the level is still as it was.
+    pub(crate) fn is_untouched(&self) -> bool {
+        self.copy.is_some() || self.changes.undo_labels().next().is_none()
+    }
+
     pub(crate) fn carried<'a>(&'a self, level: &'a World) -> Vec<&'a str> {
         self.walker.carried(self.copy.as_deref().unwrap_or(level)).map(objects::title).collect()
     }

@@ -96,7 +96,7 @@ pub use micro::MicroTile;
 pub use model::{Alpha, Model, ModelMaterial, ModelNode, Part, Wrap};
 pub use residency::{MemoryUse, Needs, Scratch};
 pub use settings::Settings;
-pub use storage::{Findings, Salvaged, SaveJob, SaveOutcome, Saved};
+pub use storage::{Findings, Restored, Salvaged, SaveJob, SaveOutcome, Saved, UnsavedEdits};
 pub use streaming::{ChunkContent, Stream, StreamOptions};
 pub use summary::Summary;
 pub use terrain::Terrain;

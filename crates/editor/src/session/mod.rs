@@ -17,6 +17,7 @@ use crate::document::{Document, Origin};
 use crate::editor::Editor;
 use crate::host::{self, Shelf, Watch};
 use crate::notices::Severity;
+use crate::play::Play;
 use crate::selection::Selection;
 use crate::tools::ToolKind;
 use anyhow::Result;
@@ -144,7 +145,9 @@ impl Session {
             self.settle(editor, result);
         }
         let is_free = |jobs: &Jobs| jobs.find(Manner::Saving).or(jobs.find(Manner::Blocking)).is_none();
+        // Half a drag is no state to save.
         while is_free(&self.jobs)
+            && !editor.is_pressed()
             && let Some(step) = self.steps.pop_front()
         {
             if step.reads_everything() {
@@ -164,21 +167,27 @@ impl Session {
         if self.is_lost && (editor.shown.is_settled || editor.is_pressed()) {
             self.is_lost = false;
             if !editor.is_pressed() {
-                editor.frame_selection();
+                editor.frame_opened();
                 editor.find_level();
             }
         }
         let mut wait = self.watch.period();
-        if editor.play.is_none() && !editor.document.is_in_gesture() && is_free(&self.jobs) {
+        if editor.play.is_none() && !editor.is_pressed() && is_free(&self.jobs) {
             let reloaded = self.watch.reload(&mut editor.document);
             if editor.notices.check(reloaded) == Some(true) {
                 self.show(editor);
                 editor.notices.0.retain(|notice| notice.severity != Severity::Error);
                 editor.notices.note("Reloaded the tileset.");
             }
+        }
+        // What the walker changes is no part of the level, so the edits before Play cannot wait.
+        if editor.play.as_ref().is_none_or(Play::is_untouched) && !editor.is_pressed() && is_free(&self.jobs)
+        {
             let kept = (!self.is_quitting).then_some((&mut editor.document, editor.epoch));
-            let autosaved = self.autosave.update(kept, &mut self.jobs);
-            wait = wait.into_iter().chain(editor.notices.check(autosaved).flatten()).min();
+            wait = wait
+                .into_iter()
+                .chain(self.autosave.update(kept, editor.play.is_some(), &mut self.jobs))
+                .min();
         }
         if self.is_idle() { wait } else { Some(Duration::from_millis(30)) }
     }
@@ -194,16 +203,16 @@ impl Session {
     fn gather(&self, document: &mut Document) -> Result<bool> {
         let Some(replica) = document.replica_mut() else { return host::fetch_all(document.world()) };
         replica.fetch_area(CellBox::EVERYWHERE);
-        Ok(replica.has_joined() && !replica.is_loading())
+        // With the server gone, what is here is all that there will be.
+        Ok(!replica.has_joined() || !replica.is_loading())
     }
 
     fn take(&mut self, editor: &mut Editor, step: Step) -> Result<()> {
-        // What the walker has changed is no part of the level, and half a drag is no state to save.
+        // What the walker has changed is no part of the level.
         if editor.play.is_some() {
             editor.toggle_play();
-        } else if editor.is_pressed() {
-            editor.set_tool(editor.tool());
         }
+        editor.document.end_gesture()?;
         let step = match step {
             Step::Discarding(step) => *step,
             step if step.leaves_document() && editor.document.is_unsaved() => {
@@ -213,6 +222,12 @@ impl Session {
             step => step,
         };
         let (shelf, jobs) = (self.autosave.shelf.clone(), &mut self.jobs);
+        if editor.document.replica().is_some_and(|own| !own.has_joined()) && step.reads_everything() {
+            editor.notices.add(
+                Severity::Warning,
+                "the server cannot be reached, so this has only the parts that had been in sight",
+            );
+        }
         let opened = |opened: Result<Opened>| Ok(Done::Opened(Box::new(opened?)));
         let opens = |label: &str,
                      jobs: &mut Jobs,
@@ -231,14 +246,19 @@ impl Session {
                 if let (Source::Path(path), Origin::File(own)) = (&source, &editor.document.origin)
                     && host::is_same_file(path, own)
                 {
-                    editor.open(Document::local("untitled", Origin::Memory, World::new()));
+                    self.watch = Watch::default();
+                    editor.open(Document::blank());
                 }
                 opens(&format!("Opening {}", source.name()), jobs, Box::pin(open::source(source)));
             }
             Step::Join { url, tileset } => opens("Joining", jobs, Box::pin(open::join(url, tileset))),
             Step::Recover(key) => {
-                editor.open(Document::local("untitled", Origin::Memory, World::new()));
+                self.watch = Watch::default();
+                editor.open(Document::blank());
                 opens("Recovering", jobs, Box::pin(recovery::recover(shelf, key)));
+            }
+            Step::LastDownload => {
+                opens("Opening", jobs, Box::pin(async { open::source(host::last_download().await?).await }))
             }
             Step::Forget(key) => {
                 jobs.start(Manner::Silent, "Deleting", |_| async move {
@@ -271,7 +291,7 @@ impl Session {
             }
             Step::Save => self.save(editor)?,
             Step::SaveAs(path) => self.save_as(editor, &path)?,
-            Step::Merge(side) => self.merge(editor, Some(side))?,
+            Step::Merge(side) => self.merge(editor, side)?,
             Step::Export(export, path) => {
                 let copy = editor.document.ask(World::fork_blocking)?;
                 jobs.start(Manner::Background, "Exporting", |progress| async move {
@@ -331,11 +351,7 @@ impl Session {
             opened.view.unwrap_or((crate::rig::Rig::default().camera, editor.level));
         if self.is_lost {
             // The chunks' keys say roughly where the world is. Once they have come, the tiles say exactly.
-            let world = editor.document.world();
-            let brushes = Some(world.brushes().extent()).filter(|columns| !columns.is_empty());
-            let around =
-                world.chunk_bounds().or(brushes.map(|own| CellBox::new(own.min().at(0), own.max().at(0))));
-            around.into_iter().for_each(|area| editor.frame_middle(area));
+            editor.frame_opened();
         }
     }
 

@@ -6,7 +6,7 @@ use crate::document::Origin;
 use crate::editor::Editor;
 use crate::host;
 use crate::notices::Severity;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::path::Path;
 use tilecraft::codec::file::FileErrorKind;
 use tilecraft::document::Side;
@@ -16,12 +16,12 @@ impl Session {
     pub(super) fn save(&mut self, editor: &mut Editor) -> Result<()> {
         let document = &mut editor.document;
         let job = match document.origin {
-            Origin::Live => {
+            Origin::Live if document.replica().is_some_and(|own| own.has_joined()) => {
                 editor.notices.note("The server saves each edit as it arrives.");
                 return Ok(());
             }
             Origin::File(_) => document.world_mut().begin_save(),
-            Origin::Memory | Origin::Url(_) => Err(WorldError::NoFile),
+            Origin::Memory | Origin::Url(_) | Origin::Live => Err(WorldError::NoFile),
         };
         match job {
             Ok(job) => self.jobs.start(Manner::Saving, "Saving", |_| async {
@@ -29,6 +29,10 @@ impl Session {
             }),
             Err(WorldError::NoFile) if !host::HAS_FILES => {
                 self.request(Step::SaveAs(Purpose::SaveAs.suggested_name(&editor.document).into()));
+            }
+            // A merge that was put off has given up the file.
+            Err(WorldError::NoFile) if matches!(editor.document.origin, Origin::File(_)) => {
+                self.merge(editor, None)?
             }
             Err(WorldError::NoFile) => self.request(Step::Choose(Purpose::SaveAs)),
             Err(error) => return Err(error.into()),
@@ -39,7 +43,8 @@ impl Session {
     pub(super) fn finish_save(&mut self, editor: &mut Editor, outcome: SaveOutcome) -> Result<()> {
         match editor.document.world_mut().finish_save(outcome) {
             Err(WorldError::File(error)) if matches!(error.kind(), FileErrorKind::Changed) => {
-                self.merge(editor, None)
+                self.steps.push_front(Step::Merge(None));
+                Ok(())
             }
             result => {
                 if let Some(error) = result.context("nothing was saved")?.compaction_error {
@@ -53,7 +58,12 @@ impl Session {
 
     /// Saves into a file that has changed on disk.
     pub(super) fn merge(&mut self, editor: &mut Editor, prefer: Option<Side>) -> Result<()> {
-        match host::save_merging(editor.document.world_mut(), prefer) {
+        let merged = host::save_merging(editor.document.world_mut(), prefer);
+        self.finish_merge(editor, merged)
+    }
+
+    fn finish_merge(&mut self, editor: &mut Editor, merged: Result<Option<World>, WorldError>) -> Result<()> {
+        match merged {
             Ok(merged) => {
                 if let Some(world) = merged {
                     editor.document.replace_world(world);
@@ -65,6 +75,8 @@ impl Session {
             Err(WorldError::Conflicts { conflicts, .. }) => {
                 self.dialog = Some(Dialog::Conflicts(conflicts.iter().map(ToString::to_string).collect()));
             }
+            // It was opened only to read.
+            Err(WorldError::NoFile) => self.request(Step::Choose(Purpose::SaveAs)),
             Err(error) => return Err(error).context("nothing was saved; try Save as"),
         }
         Ok(())
@@ -77,10 +89,20 @@ impl Session {
             editor.notices.note(format!("Saved a copy as {}", path.display()));
             return Ok(());
         }
-        if origin == Origin::File(path.into())
-            && let Ok(job) = editor.document.world_mut().begin_save()
+        if matches!(&origin, Origin::File(own) if host::is_same_file(own, path)) {
+            // Writing over it would lose whatever others have saved there since.
+            let merged = host::save_merging(editor.document.world_mut(), None);
+            ensure!(
+                !matches!(merged, Err(WorldError::NoFile)),
+                "{} is open only to read; save it under another name",
+                path.display()
+            );
+            return self.finish_merge(editor, merged);
+        }
+        if !matches!(origin, Origin::File(_) | Origin::Memory)
+            && editor.document.world().settings().tileset.is_some()
         {
-            return self.finish_save(editor, job.run());
+            editor.notices.add(Severity::Warning, "unless it is a pack, the saved world needs its tileset beside it; exporting a pack keeps both");
         }
         editor.document.origin =
             host::save_as(editor.document.world_mut(), &origin, path).context("nothing was saved")?;

@@ -3,7 +3,7 @@
 use super::export::Export;
 use super::open::{NewWorld, Sample};
 use super::recovery::Record;
-use crate::document::Document;
+use crate::document::{Document, Origin};
 use std::path::PathBuf;
 use tilecraft::CellBox;
 use tilecraft::codec::Bytes;
@@ -95,6 +95,10 @@ impl Purpose {
             if is_named { &document.name[..document.name.len() - ".tcw".len()] } else { &document.name };
         match self {
             Self::Open | Self::Import => String::new(),
+            Self::SaveAs if matches!(document.origin, Origin::File(_)) => {
+                format!("{stem}-copy{}", &document.name[stem.len()..])
+            }
+            Self::SaveAs if document.origin == Origin::Live => "live-copy.tcw".into(),
             Self::SaveAs if is_named => document.name.clone(),
             Self::Export(Export::Pack) => format!("{stem}-pack.tcw"),
             _ => format!("{stem}.{}", self.extensions()[0]),
@@ -113,6 +117,8 @@ pub(crate) enum Step {
         tileset: String,
     },
     Recover(String),
+    /// What a browser last saved, in case its download never became a file.
+    LastDownload,
     /// Deletes an autosave.
     Forget(String),
     Choose(Purpose),
@@ -123,8 +129,8 @@ pub(crate) enum Step {
     },
     Save,
     SaveAs(PathBuf),
-    /// Saves into a file that has changed, with this side winning the conflicts.
-    Merge(Side),
+    /// Saves into a file that has changed, with this side winning the conflicts, or else a question.
+    Merge(Option<Side>),
     Export(Export, PathBuf),
     /// Finds the brushes' faults in all of the world.
     Check,
@@ -151,6 +157,7 @@ impl Step {
                 | Self::Open(_)
                 | Self::Join { .. }
                 | Self::Recover(_)
+                | Self::LastDownload
                 | Self::Quit
                 | Self::Import { is_new_world: true, .. }
         )

@@ -195,7 +195,10 @@ fn a_text_file_that_changed_on_disk_is_merged_and_conflicts_are_asked_about() {
     elsewhere("fill -4,0,-4 -4,0,-4 snow");
     assert!(matches!(running.ask(Step::Save), Some(Dialog::Conflicts(list)) if list.len() == 1));
     assert_eq!(saved_kind(&path, [-4, 0, -4]), "snow");
-    running.ask(Step::Merge(Side::Ours));
+    // However the question is put off, the file is not simply written over.
+    assert!(matches!(running.ask(Step::Save), Some(Dialog::Conflicts(_))));
+    assert!(matches!(running.ask(Step::SaveAs(path.clone())), Some(Dialog::Conflicts(_))));
+    running.ask(Step::Merge(Some(Side::Ours)));
     assert_eq!(saved_kind(&path, [-4, 0, -4]), "stone");
 }
 
@@ -246,4 +249,70 @@ fn a_tileset_reloads_when_it_changes_and_a_broken_one_is_told_and_left_out() {
     assert_eq!(World::open_read_only(&path).unwrap().settings().tileset.as_deref(), Some("../set.toml"));
     running.hand.step_back(1);
     assert_eq!(running.hand.kind([1, 0, 2]), "");
+}
+
+#[test]
+fn a_second_editor_of_one_file_cannot_write_over_the_first_one_s_work() {
+    let (_folder, path) = level("level.tcw");
+    let (mut first, mut second) = (Running::open(&path), Running::open(&path));
+    assert!(errors(&second.hand)[0].contains("open to read"));
+    second.hand.notices.0.clear();
+    first.draw("stone", [1, 2]);
+    first.ask(Step::Save);
+    drop(first);
+
+    second.draw("sand", [5, 5]);
+    assert!(
+        matches!(second.ask(Step::Save), Some(Dialog::Path(_, name)) if name.ends_with("level-copy.tcw"))
+    );
+    second.ask(Step::SaveAs(path.clone()));
+    assert!(errors(&second.hand)[0].contains("another name"));
+    assert_eq!(saved_kind(&path, [1, 0, 2]), "stone");
+}
+
+#[test]
+fn a_world_whose_tileset_is_gone_opens_and_keeps_its_tiles() {
+    let folder = TempDir::new().unwrap();
+    let (set, path) = (folder.path().join("set.toml"), folder.path().join("level.tcw"));
+    std::fs::write(&set, "[kinds.moss]\ncolour = \"#102030\"").unwrap();
+    let new = NewWorld { tileset: set.to_str().unwrap().into(), ground: 8 };
+    Running::start(folder.path(), Step::New(new)).ask(Step::SaveAs(path.clone()));
+    std::fs::remove_file(set).unwrap();
+    let mut running = Running::open(&path);
+    assert!(errors(&running.hand)[0].contains("set.toml"));
+    assert_eq!(running.hand.kind([0, -1, 0]), "moss");
+}
+
+#[test]
+fn work_is_autosaved_at_once_before_play_even_where_nothing_could_be_opened() {
+    let folder = TempDir::new().unwrap();
+    let mut crashing = Running::open(&folder.path().join("typo.tcw"));
+    crashing.hand.notices.0.clear();
+    crashing.draw("stone", [0, 0]);
+    crashing.hand.rig.camera.target = on(0, 0).with_y(1.0).into();
+    crashing.hand.toggle_play();
+    crashing.finish();
+    assert!(crashing.hand.play.is_some());
+    drop(crashing);
+
+    let mut running = Running::open(&folder.path().join("typo.tcw"));
+    let Some(Dialog::Recover(records)) = running.session.dialog.take() else { panic!("nothing was offered") };
+    running.ask(Step::Recover(records[0].key.clone()));
+    assert_eq!(running.hand.kind([0, 0, 0]), "stone");
+}
+
+#[test]
+fn edits_that_cannot_reach_their_server_are_autosaved_and_saved_as_a_copy() {
+    let (folder, served) = (TempDir::new().unwrap(), super::live::Served::new(""));
+    let mut running = Running::start(folder.path(), Step::Open(Source::Url(served.url.clone())));
+    drop(served);
+    running.until(|own| !own.hand.document.replica().unwrap().has_joined());
+    running.draw("stone", [1, 2]);
+    running.autosave(folder.path());
+    assert!(matches!(running.ask(Step::Save), Some(Dialog::Path(..))));
+    running.ask(Step::SaveAs(folder.path().join("copy.tcw")));
+    assert_eq!(
+        [[1, 0, 2], [9, -1, 9]].map(|cell| saved_kind(&folder.path().join("copy.tcw"), cell)),
+        ["stone", "grass"]
+    );
 }

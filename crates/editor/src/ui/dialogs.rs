@@ -5,7 +5,7 @@ use super::widgets::{self, hint, main_button};
 use super::{Desk, theme, tools};
 use crate::maps::{self, ValueType};
 use crate::selection::Tweak;
-use crate::session::{Dialog, NewWorld, Record, Source, Step};
+use crate::session::{Dialog, NewWorld, Purpose, Record, Source, Step};
 use crate::tools::{MapInk, ToolKind};
 use eframe::egui::{
     Align, Context, DragValue, Grid, Id, Layout, Modal, ProgressBar, ScrollArea, TextEdit, Ui, vec2,
@@ -87,9 +87,9 @@ fn conflicts(ui: &mut Ui, desk: &mut Desk, conflicts: &[String]) {
     });
     buttons(ui, |ui| {
         let steps = [
-            ("Keep mine", Step::Merge(Side::Ours)),
-            ("Keep the file's", Step::Merge(Side::Theirs)),
-            ("Save a copy…", Step::Choose(crate::session::Purpose::SaveAs)),
+            ("Keep mine", Step::Merge(Some(Side::Ours))),
+            ("Keep the file's", Step::Merge(Some(Side::Theirs))),
+            ("Save a copy…", Step::Choose(Purpose::SaveAs)),
         ];
         steps
             .into_iter()
@@ -180,7 +180,11 @@ fn ask(ui: &mut Ui, desk: &mut Desk, dialog: &mut Dialog) {
             ui.heading("Some edits have not reached the server");
             hint(ui, "They are sent as soon as it can be reached. If you leave now, they are lost.");
             let step = Step::Discarding(Box::new(step.clone()));
-            buttons(ui, |ui| ui.button("Leave anyway").clicked().then(|| session.request(step)).is_some());
+            buttons(ui, |ui| {
+                let (copies, leaves) = (main_button(ui, "Save a copy…"), ui.button("Leave anyway").clicked());
+                let next = if copies { Step::Choose(Purpose::SaveAs) } else { step };
+                (copies || leaves).then(|| session.request(next)).is_some()
+            });
         }
         Dialog::Unsaved(step) => {
             ui.heading(format!("Save your changes to {}?", editor.document.name));

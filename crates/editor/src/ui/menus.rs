@@ -21,6 +21,9 @@ fn groups(ui: &mut Ui, desk: &mut Desk, groups: &[&[Command]]) {
 
 fn file(ui: &mut Ui, desk: &mut Desk) {
     groups(ui, desk, &[&[Command::New, Command::Open, Command::OpenUrl, Command::Join]]);
+    if !host::HAS_FILES && ui.button("Open the last download").clicked() {
+        desk.session.request(Step::LastDownload);
+    }
     let samples = ui.menu_button("Open a sample", |ui| {
         for (sample, name) in [(Sample::Valley, "Valley"), (Sample::Dungeon, "Dungeon")] {
             if ui.button(name).clicked() {

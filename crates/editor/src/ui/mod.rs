@@ -82,9 +82,11 @@ impl Screen {
 
     pub(crate) fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
         let context = ui.ctx().clone();
-        // Dragging a number in a panel is one undo step, as a drag in the view is.
+        // Dragging or typing a number in a panel is one undo step, as a drag in the view is.
         if !desk.editor.is_pressed() {
-            if context.dragged_id().is_some() && !self.view.is_dragged() {
+            let is_typing =
+                context.text_edit_focused() && !context.input(|input| input.pointer.any_pressed());
+            if is_typing || context.dragged_id().is_some() && !self.view.is_dragged() {
                 desk.editor.document.begin_gesture();
             } else {
                 desk.editor.attempt(|document| document.end_gesture());

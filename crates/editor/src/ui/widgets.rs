@@ -89,11 +89,10 @@ pub(super) fn choice<T, I: IntoIterator<Item = (T, String)>>(
     list.inner.flatten()
 }
 
-/// A number to drag or type. Returns it if it has changed.
+/// A number to drag or type. Returns it at every change, so that nothing typed is ever pending.
 pub(super) fn number<T: Numeric>(ui: &mut Ui, name: &str, mut value: T) -> Option<T> {
     let old = value;
-    let drag =
-        DragValue::new(&mut value).speed(if T::INTEGRAL { 0.1 } else { 0.02 }).update_while_editing(false);
+    let drag = DragValue::new(&mut value).speed(if T::INTEGRAL { 0.1 } else { 0.02 });
     let response = ui.add(drag).accessible_name(name);
     // A drag goes by way of a float, which would round a large integer that nobody has touched.
     (response.changed() && value != old).then_some(value)

@@ -18,13 +18,14 @@ pub use raw::{NamedTile, RawCells, RawValue};
 pub use transaction::Transaction;
 
 pub(crate) use raw::{RawLayer, decode_chunk, encode_chunk, name_in_file};
-pub(crate) use rebase::overwriting;
+pub(crate) use rebase::overwriting_what_fits;
 pub(crate) use state::State;
 #[cfg(feature = "live")]
 pub(crate) use {
     delta::{Delta, Maps},
     history::{Record, Stacks, Way},
     raw::{Budget, RawChange, RawEdit, read_edits, read_key, write_edits, write_key},
+    rebase::overwriting,
 };
 
 /// What a world keeps for the sake of its edits.

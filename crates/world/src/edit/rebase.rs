@@ -72,3 +72,13 @@ pub(crate) fn overwriting(changes: &Transaction, objects: &Snapshot) -> Result<T
     let mut draft = Draft { base: objects, changed: FxHashMap::default() };
     changes.changes().iter().filter_map(|change| draft.overwrite(change).transpose()).collect()
 }
+
+/// Like [`overwriting`], without the changes that cannot be made, and with their number.
+pub(crate) fn overwriting_what_fits(changes: &Transaction, objects: &Snapshot) -> (Transaction, usize) {
+    let mut draft = Draft { base: objects, changed: FxHashMap::default() };
+    let tried: Vec<_> = changes.changes().iter().map(|change| draft.overwrite(change)).collect();
+    let left_out = tried.iter().filter(|tried| tried.is_err()).count();
+    let fitting: Transaction = tried.into_iter().flatten().flatten().collect();
+    // What is left may link to what is not.
+    if objects.applied(&fitting).is_ok() { (fitting, left_out) } else { (Transaction::new(), changes.len()) }
+}

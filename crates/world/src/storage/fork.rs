@@ -1,71 +1,12 @@
-//! The edits since the last save as a thing of their own, for autosaves, copies and a change of tileset.
+//! Opening the last save again with the unsaved edits: as a copy, or with another tileset.
 
 use super::{SETTINGS_BLOB, StoredKind};
-use crate::edit::overwriting;
-use crate::{RawCells, Tileset, Transaction, World, WorldError};
+use crate::{Tileset, World, WorldError};
 use std::sync::Arc;
 use tilecraft_codec::file::FileError;
 use tilecraft_codec::to_bytes;
-use tilecraft_grid::ChunkKey;
 
 impl World {
-    /// The transaction that turns the last save into the world as it is now: each chunk that was edited,
-    /// whole, and the changes to objects. It goes by names, so [any world](Transaction::to_bytes) can
-    /// encode it. Keep that as an autosave, and bring it back with [`restoring`](Self::restoring).
-    ///
-    /// For a world that was never saved, it is all that is in memory.
-    ///
-    /// ```
-    /// use tilecraft::codec::file::{FileReader, MemoryStorage, Storage};
-    /// use tilecraft::{Slot, Tileset, Transaction, World};
-    ///
-    /// let (mut world, file) = (World::new(), MemoryStorage::new());
-    /// world.save_to(file.clone())?;
-    /// world.apply(&Transaction::new().set(Slot::Body, [1, 2, 3], world.tile("stone")?))?;
-    /// let autosave = world.unsaved_edits()?.to_bytes(&world)?;
-    ///
-    /// // After a crash:
-    /// let mut world = World::from_reader(FileReader::open_shared(file.source())?, |_| Ok(Tileset::starter()))?;
-    /// let edits = world.restoring(&Transaction::from_bytes(autosave)?)?;
-    /// world.apply_blocking(&edits)?;
-    /// assert_eq!(world.get(Slot::Body, [1, 2, 3])?, Some(&world.tile("stone")?));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If an edited chunk has been spilled, which [`blocking`](Self::blocking) sees to.
-    pub fn unsaved_edits(&self) -> Result<Transaction, WorldError> {
-        let (mut edits, size) = (Transaction::new(), self.chunk_size());
-        let mut layers = Vec::new();
-        for (index, layer) in self.layers.iter().enumerate() {
-            let keys: Vec<ChunkKey> = match self.reader() {
-                Some(_) => layer.ledger().unsaved.keys().copied().collect(),
-                None => layer.loaded().into_iter().chain(layer.ledger().spilled.keys().copied()).collect(),
-            };
-            layers.extend((!keys.is_empty()).then_some((index, keys)));
-        }
-        self.require(layers.iter().flat_map(|(index, keys)| keys.iter().map(|key| (*index, *key))))?;
-        for (index, keys) in layers {
-            let (layer, mut cells) = (&self.layers[index], RawCells::new(size));
-            for area in keys.into_iter().filter_map(|key| size.chunk_box(key)) {
-                cells.fill(area, None)?;
-                cells.overlay(&layer.read_raw(self, area)?)?;
-            }
-            edits = edits.write_raw(&layer.ledger().name, cells);
-        }
-        Ok(edits.change_objects(self.objects.changes_since(&self.storage.saved_objects)))
-    }
-
-    /// The transaction that makes [unsaved edits](Self::unsaved_edits) again. If the file has changed since
-    /// they were taken, their chunks and properties win, and the rest stays as it is now.
-    ///
-    /// # Errors
-    /// If they change an object that is gone, or create one that is here.
-    pub fn restoring(&self, edits: &Transaction) -> Result<Transaction, WorldError> {
-        let objects = overwriting(edits.object_changes(), &self.objects)?;
-        Ok(Transaction::from_raw(edits.raw_edits(self)?, objects).exact(None))
-    }
-
     /// An independent copy, unsaved edits included, that has no file to write to. It reads the same save
     /// as this world, so it costs the index, the objects and the unsaved edits. Use it to export or check
     /// on another thread while editing goes on.
@@ -144,7 +85,7 @@ impl World {
         copy.adopt_kinds(kinds, rules);
         if self.has_unsaved_edits() || self.reader().is_none() {
             let edits = self.blocking(|world| world.unsaved_edits())?;
-            copy.apply_blocking(&edits.exact(None))?;
+            copy.apply_blocking(&edits.whole().exact(None))?;
         }
         Ok(copy)
     }

@@ -1,5 +1,6 @@
 //! A world in a file. `docs/worlds.md` specifies the maps and blobs.
 
+mod autosave;
 mod check;
 mod fork;
 mod kinds;
@@ -15,6 +16,7 @@ pub(crate) mod savegame;
 mod unsaved;
 mod unused;
 
+pub use autosave::{Restored, UnsavedEdits};
 pub use check::Findings;
 pub use salvage::Salvaged;
 pub use save::{SaveJob, SaveOutcome, Saved};

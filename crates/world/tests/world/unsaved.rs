@@ -23,38 +23,43 @@ const EDITS: &str =
 fn an_autosave_brings_back_every_edit_and_nothing_more() {
     let saved = level();
     let mut world = saved.open();
-    assert!(world.unsaved_edits().unwrap().is_empty());
+    assert!(world.unsaved_edits().unwrap().into_transaction_blocking().unwrap().is_empty());
     run_blocking(&mut world, EDITS).unwrap();
     let heat = world.open_map::<PackedChunk<u8>>("heat").unwrap();
     world.apply(&Transaction::new().set(heat, [3, 3, 3], 7)).unwrap();
-    let autosave = world.unsaved_edits().unwrap().to_bytes(&World::new()).unwrap();
+    let autosave =
+        world.unsaved_edits().unwrap().into_transaction_blocking().unwrap().to_bytes(&World::new()).unwrap();
     let expected = tiles(&mut world, View::Composed);
     drop(world);
 
     let mut world = saved.open();
     let edits = world.restoring(&Transaction::from_bytes(autosave).unwrap()).unwrap();
-    world.apply_blocking(&edits).unwrap();
+    world.apply_blocking(&edits.transaction).unwrap();
     assert_eq!(tiles(&mut world, View::Composed), expected);
     let heat = world.open_map::<PackedChunk<u8>>("heat").unwrap();
     assert_eq!(world.get(heat, [3, 3, 3]).unwrap(), Some(&7));
     world.save().unwrap();
-    assert!(world.unsaved_edits().unwrap().is_empty());
+    assert!(world.unsaved_edits().unwrap().into_transaction_blocking().unwrap().is_empty());
 }
 
 #[test]
 fn an_autosave_wins_over_a_file_that_changed_and_keeps_the_rest_of_it() {
     let saved = level();
     let mut world = saved.open();
-    run_blocking(&mut world, "move-node main 20,2 20,9").unwrap();
-    let autosave = world.unsaved_edits().unwrap();
+    run_blocking(&mut world, "move-node main 20,2 20,9\nfill 5,0,5 6,0,5 snow\ndisable w").unwrap();
+    let autosave = world.unsaved_edits().unwrap().into_transaction_blocking().unwrap();
     drop(world);
     let mut world = saved.open();
-    run_blocking(&mut world, "move-node main 20,2 12,2\nfill 5,4,5 5,4,5 sand").unwrap();
+    run_blocking(&mut world, "move-node main 20,2 12,2\nfill 4,0,5 5,0,5 sand\nremove w").unwrap();
     world.save().unwrap();
 
-    world.apply_blocking(&world.restoring(&autosave).unwrap()).unwrap();
+    let restored = world.restoring(&autosave).unwrap();
+    world.apply_blocking(&restored.transaction).unwrap();
+    assert_eq!(restored.left_out, 1);
     assert!(world.brush_edit().node_at("main", [20, 9]).is_ok());
-    assert_eq!(world.get(Slot::Body, [5, 4, 5]).unwrap(), Some(&world.tile("sand").unwrap()));
+    let kinds =
+        [4, 5, 6].map(|x| &world.kinds()[world.get(Slot::Body, [x, 0, 5]).unwrap().unwrap().kind()].name);
+    assert_eq!(kinds, ["sand", "snow", "snow"]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use tilecraft::codec::Bytes;
 use tilecraft::codec::file::{FileErrorKind, IfExists};
-use tilecraft::document::Side;
+use tilecraft::document::{self, Side};
 use tilecraft::{Tileset, World, WorldError};
 use tilecraft_formats::{ImportOptions, Linked};
 
@@ -52,28 +52,45 @@ fn real(path: &Path) -> Result<PathBuf> {
     path.canonicalize().with_context(|| format!("cannot find {}", path.display()))
 }
 
+pub(crate) async fn last_download() -> Result<Source> {
+    bail!("only a browser saves by downloading")
+}
+
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     real(a).is_ok_and(|a| real(b).is_ok_and(|b| a == b))
 }
 
-/// A file that someone else is writing, or that may not be written, opens all the same.
+/// A file that someone else is writing, that may not be written, or that lacks its tileset opens all the same.
 pub(crate) async fn open_path(path: PathBuf) -> Result<Opened> {
     let (name, path) = (Source::Path(path.clone()).name(), real(&path)?);
     let own = path.clone();
-    let (world, refusal) = background(move || match World::open(&own) {
+    let (world, warning) = background(move || open_somehow(&own)).await??;
+    Ok(Opened {
+        warnings: warning.into_iter().collect(),
+        ..Opened::new(Document::local(name, Origin::File(path), world))
+    })
+}
+
+fn open_somehow(path: &Path) -> Result<(World, Option<String>), WorldError> {
+    const ONLY_READ: &str = "It is open to read, and saves under another name.";
+    match World::open(path) {
         Err(WorldError::File(error))
             if matches!(error.kind(), FileErrorKind::Locked | FileErrorKind::Io { .. }) =>
         {
-            World::open_read_only(&own).map(|world| (world, Some(error)))
+            Ok((World::open_read_only(path)?, Some(format!("{error}. {ONLY_READ}"))))
         }
-        result => result.map(|world| (world, None)),
-    })
-    .await??;
-    let mut opened = Opened::new(Document::local(name, Origin::File(path), world));
-    opened
-        .warnings
-        .extend(refusal.map(|error| format!("{error}. It is open to read, and saves under another name.")));
-    Ok(opened)
+        Err(error @ WorldError::Tileset { .. }) => {
+            let world = World::from_reader(document::Document::open(path)?.reader().clone(), |_| {
+                Ok(Tileset::starter())
+            })?;
+            let error = anyhow::Error::from(error);
+            Ok((
+                world,
+                Some(format!("{error:#}. The world's tiles show as placeholders, and are kept. {ONLY_READ}")),
+            ))
+        }
+        result => Ok((result?, None)),
+    }
 }
 
 /// The tileset, and the path by which a world that has no folder yet can name it.

@@ -3,7 +3,7 @@
 use super::js;
 use crate::document::Origin;
 use crate::session::{Done, Opened, Purpose, Source};
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use js_sys::Array;
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
@@ -12,6 +12,7 @@ use tilecraft::codec::file::MemoryStorage;
 use tilecraft::document::{Document, Form, Side};
 use tilecraft::{Tileset, World, WorldError};
 use tilecraft_formats::ImportOptions;
+use wasm_bindgen::{JsCast, JsValue};
 
 pub(crate) const HAS_FILES: bool = false;
 
@@ -23,15 +24,7 @@ pub(crate) fn choose(
     let picked = (!purpose.writes()).then(|| js::pick_file(&format!(".{}", purpose.extensions().join(",."))));
     async move {
         let Some(picked) = picked else { return Ok(Done::NoDialog(purpose)) };
-        let file = js::wait(picked).await?;
-        if file.is_null() {
-            return Ok(Done::NotChosen);
-        }
-        let file = Array::from(&file);
-        Ok(Done::Chosen(
-            purpose,
-            Source::Bytes(file.get(0).as_string().unwrap_or_default(), js::bytes(&file.get(1))),
-        ))
+        Ok(named_bytes(&js::wait(picked).await?).map_or(Done::NotChosen, |file| Done::Chosen(purpose, file)))
     }
 }
 
@@ -57,16 +50,31 @@ pub(crate) fn read_import(source: Source, _: &mut ImportOptions) -> Result<Bytes
     Ok(bytes)
 }
 
+/// A page is not told whether a download became a file, so the last is also kept in the browser.
 pub(crate) fn save_as(world: &mut World, _: &Origin, path: &Path) -> Result<Origin> {
-    let file = MemoryStorage::new();
-    world.save_to(file.clone())?;
-    write_file(path, |out| match Form::for_path(path) {
-        Some(Form::Text) => {
-            Ok(out.write_all(Document::from_bytes("the world", file.to_vec())?.to_text()?.as_bytes())?)
-        }
-        _ => Ok(out.write_all(&file.to_vec())?),
-    })?;
+    let (name, file) = (path.to_string_lossy(), MemoryStorage::new());
+    let bytes = if Form::for_path(path) == Some(Form::Text) {
+        // On a copy, as the world would count as saved even if it cannot be written as text.
+        world.fork_blocking()?.save_to(file.clone())?;
+        let text = Document::from_bytes(&name, file.to_vec())?.to_text()?;
+        world.save_to(MemoryStorage::new())?;
+        text.into_bytes()
+    } else {
+        world.save_to(file.clone())?;
+        file.to_vec()
+    };
+    js::download(&name, &bytes);
+    js::keep_download(&name, bytes);
     Ok(Origin::Memory)
+}
+
+pub(crate) async fn last_download() -> Result<Source> {
+    named_bytes(&js::wait(js::last_download()).await?).context("nothing has been saved in this browser")
+}
+
+fn named_bytes(file: &JsValue) -> Option<Source> {
+    let file = file.dyn_ref::<Array>()?;
+    Some(Source::Bytes(file.get(0).as_string()?, js::bytes(&file.get(1))))
 }
 
 pub(crate) fn save_merging(_: &mut World, _: Option<Side>) -> Result<Option<World>, WorldError> {

@@ -70,6 +70,17 @@ async function inShelf(mode, ask) {
   });
 }
 
+const DOWNLOAD = "download";
+
+export function keepDownload(name, bytes) {
+  shelfPut(DOWNLOAD, [name, bytes]).catch(console.warn);
+}
+
+// Gives [name, bytes], or undefined.
+export function lastDownload() {
+  return shelfGet(DOWNLOAD);
+}
+
 // The lock lasts as long as the tab. A page that is not served securely has no locks.
 export function shelfHold(key) {
   navigator.locks?.request(key, () => new Promise(() => {}));
@@ -89,7 +100,7 @@ export function shelfRemove(key) {
 
 export async function shelfAbandoned() {
   const held = (await navigator.locks?.query())?.held.map((lock) => lock.name) ?? [];
-  return (await inShelf("readonly", (store) => store.getAllKeys())).filter((key) => !held.includes(key));
+  return (await inShelf("readonly", (store) => store.getAllKeys())).filter((key) => key !== DOWNLOAD && !held.includes(key));
 }
 
 export class Socket {

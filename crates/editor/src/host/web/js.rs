@@ -16,6 +16,10 @@ extern "C" {
     pub(super) fn pick_file(accept: &str) -> Promise;
     pub(super) fn download(name: &str, bytes: &[u8]);
 
+    #[wasm_bindgen(js_name = keepDownload)]
+    pub(super) fn keep_download(name: &str, bytes: Vec<u8>);
+    #[wasm_bindgen(js_name = lastDownload)]
+    pub(super) fn last_download() -> Promise;
     #[wasm_bindgen(js_name = shelfHold)]
     pub(super) fn shelf_hold(key: &str);
     #[wasm_bindgen(js_name = shelfPut)]

@@ -58,6 +58,7 @@ fn a_corner_of_the_demo_is_dragged_undone_redone_saved_and_reopened() {
     window.press(Modifiers::COMMAND, Key::O);
     window.fill("Path", path.to_str().unwrap());
     assert!(window.kind(new).starts_with("road.") && !window.kind(old).starts_with("road."));
+    window.hover(on(to.x, to.z).with_y(y));
     window.shot("demo-reopened");
 }
 
@@ -114,9 +115,9 @@ fn a_valley_with_a_bridge_is_built_from_nothing() {
     window.click("Why is this tile here?");
     assert!(window.has("rule bridge puts road.bridge"));
     window.event(Event::PointerGone);
+    window.shot("valley-6-done");
     window.key(Key::F2);
     assert!(window.has("Draw calls"));
-    window.shot("valley-6-done");
 }
 
 #[test]
@@ -174,7 +175,7 @@ fn the_sample_dungeon_is_walked_to_its_gem() {
     for (step, action) in Dungeon::walkthrough().enumerate() {
         window.editor().play.as_mut().unwrap().walker.press(action);
         window.editor().update(std::time::Duration::from_secs(1), tilecraft::stream::Budget::count(64));
-        if step == 5 && action == Action::Forward {
+        if step == 6 && action == Action::Forward {
             window.shot("sample-dungeon-play");
         }
     }

@@ -38,7 +38,7 @@ fn world(ui: &mut Ui, editor: &Editor) {
     ui.separator();
     widgets::hint(
         ui,
-        match world.brushes().extent().is_empty() {
+        match world.objects().is_empty() {
             true => "Choose a brush in the palette, and click out a path or drag out an area.",
             false => "Drag a white node, and the tiles follow: the road, its bridge and the trees around it.",
         },
@@ -56,7 +56,11 @@ fn boxed(ui: &mut Ui, desk: &mut Desk, area: CellBox) {
         let (low, high) = (area.min().to_array(), area.max().to_array());
         let from = widgets::row(ui, "From", |ui| widgets::numbers(ui, "From", low));
         let to = widgets::row(ui, "To", |ui| widgets::numbers(ui, "To", high));
-        desk.editor.selection = Selection::Box(CellBox::new(from.unwrap_or(low), to.unwrap_or(high)));
+        // Half a typed number may lie beyond the other corner.
+        let (from, to) = (from.unwrap_or(low), to.unwrap_or(high));
+        if (0..3).all(|axis| from[axis] <= to[axis]) {
+            desk.editor.selection = Selection::Box(CellBox::new(from, to));
+        }
     });
     ui.horizontal_wrapped(|ui| {
         Command::Copy.button(ui, desk, Icon::Copy);
