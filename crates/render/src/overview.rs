@@ -107,8 +107,11 @@ fn cost(chunk: &ComposedChunk, kinds: &KindTable, (mesher, quads): &mut (Mesher,
     {
         mesher.mesh_chunk(&chunks, kinds, MeshOptions::GREEDY, quads);
     }
-    let cells: usize =
-        Slot::ALL.into_iter().filter_map(|slot| chunk.slot(slot)).map(|tiles| tiles.heap_bytes()).sum();
+    let cells: usize = Slot::ALL
+        .into_iter()
+        .filter_map(|slot| chunk.slot(slot))
+        .map(|tiles| size_of_val(&**tiles) + tiles.heap_bytes())
+        .sum();
     cells + quads.len() * QUAD_BYTES + chunk.batches(kinds).len() * INSTANCE_BYTES
 }
 

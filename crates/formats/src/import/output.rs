@@ -12,8 +12,6 @@ pub(crate) const MAX_CHUNKS: u64 = 1 << 22;
 pub(super) const MAX_WHOLE: usize = 512 << 20;
 /// Cells are handed over once they take this much memory.
 const PIECE: usize = 4 << 20;
-/// What a chunk takes besides its heap.
-const CHUNK_OVERHEAD: usize = 256;
 /// How many writes pass between looks at the memory. One write adds a brick or a chunk to it.
 const WRITES_BETWEEN_LOOKS: usize = 1 << 14;
 
@@ -75,7 +73,7 @@ impl<'a> Output<'a> {
         }
         self.writes = 0;
         let bytes: usize =
-            self.piece.cells.chunks().map(|(_, chunk)| chunk.heap_bytes() + CHUNK_OVERHEAD).sum();
+            self.piece.cells.chunks().map(|(_, chunk)| chunk.heap_bytes() + size_of_val(&**chunk)).sum();
         match self.take {
             None if bytes > MAX_WHOLE => Err(ImportError::TooLargeToHold),
             Some(_) if bytes > PIECE => self.hand_over(),

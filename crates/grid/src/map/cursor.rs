@@ -2,9 +2,7 @@
 
 use super::Map;
 use crate::chunk::Window;
-use crate::{
-    BRICK_SIDE, CellBox, CellPos, Chunk, ChunkSize, Face, LocalPos, PackedChunk, SharedChunk, Value,
-};
+use crate::{BRICK_SIDE, CellBox, CellPos, Chunk, ChunkSize, Face, LocalPos, PackedChunk, Value};
 
 /// Reads a map, remembering where it last was. It borrows the map, so it cannot go stale; give each
 /// thread its own.
@@ -19,10 +17,8 @@ use crate::{
 #[derive(Debug)]
 pub struct Cursor<'a, T, C = PackedChunk<T>> {
     map: &'a Map<T, C>,
-    /// The low corner of `window`.
-    corner: CellPos,
-    /// How far `window` reaches from its corner: a brick's side, or 0 when it shows nothing.
-    reach: u32,
+    /// A cell of the brick that `window` shows.
+    last: CellPos,
     window: Window<'a, T>,
     /// The last chunk that could not be read through a window.
     plain: Option<Plain<'a, C>>,
@@ -40,7 +36,7 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
     /// A reader that is faster than [`get`](Self::get) when each cell is near the last.
     #[inline]
     pub fn cursor(&self) -> Cursor<'_, T, C> {
-        Cursor { map: self, corner: CellPos::ZERO, reach: 0, window: Window::empty(), plain: None }
+        Cursor { map: self, last: CellPos::ZERO, window: Window::closed(), plain: None }
     }
 }
 
@@ -49,10 +45,13 @@ impl<'a, T: Value, C: Chunk<Value = T>> Cursor<'a, T, C> {
     #[inline(always)]
     pub fn get(&mut self, pos: impl Into<CellPos>) -> Option<&'a T> {
         let pos = pos.into();
-        let x = pos.x.wrapping_sub(self.corner.x) as u32;
-        let y = pos.y.wrapping_sub(self.corner.y) as u32;
-        let z = pos.z.wrapping_sub(self.corner.z) as u32;
-        if x | y | z < self.reach { self.window.get(x, y, z) } else { self.move_to(pos) }
+        let differing = (pos.x ^ self.last.x) | (pos.y ^ self.last.y) | (pos.z ^ self.last.z);
+        if (differing as u32) < BRICK_SIDE
+            && let Some(value) = self.window.get(pos)
+        {
+            return value.as_ref();
+        }
+        self.move_to(pos)
     }
 
     /// The value in the cell across `face` from `pos`; `None` also past the ends of `i32`.
@@ -63,17 +62,22 @@ impl<'a, T: Value, C: Chunk<Value = T>> Cursor<'a, T, C> {
 
     #[inline(always)]
     fn move_to(&mut self, pos: CellPos) -> Option<&'a T> {
-        if let Some(plain) = self.plain.as_ref().filter(|plain| plain.cells.contains(pos)) {
-            return plain.get(pos);
+        if let Some(plain) = &self.plain {
+            std::hint::cold_path();
+            if plain.cells.contains(pos) {
+                return plain.get(pos);
+            }
         }
         if self.map.size.is_default() {
             let (key, local) = ChunkSize::DEFAULT.split(pos);
-            let window = |chunk: &'a SharedChunk<C>| chunk.as_packed()?.window(local);
-            if let Some(window) = self.map.chunk(key).map_or(Some(Window::empty()), window) {
-                let [x, y, z] = local.to_array().map(|v| v % BRICK_SIDE);
-                self.corner = CellPos::new(pos.x - x as i32, pos.y - y as i32, pos.z - z as i32);
-                (self.reach, self.window) = (BRICK_SIDE, window);
-                return self.window.get(x, y, z);
+            let window = match self.map.chunk(key).map(|chunk| chunk.as_packed()) {
+                Some(Some(packed)) => packed.window(local),
+                Some(None) => None,
+                None => Some(Window::empty()),
+            };
+            if let Some(window) = window {
+                (self.last, self.window) = (pos, window);
+                return self.window.get(pos)?.as_ref();
             }
         }
         self.plain = Plain::around(self.map, pos.x, pos.y, pos.z);

@@ -1,8 +1,8 @@
 //! Finds a chunk by its key without hashing.
 //!
-//! The low bits of each coordinate pick a slot in a table, so any block of chunks that fits the
-//! table's shape has a slot each, wherever it lies and as it slides along with a viewer. The shape
-//! follows the keys. Keys that still collide go to a hash map.
+//! Keys are numbered along x, z and y, and the number's low bits pick a slot in a table. So any block
+//! of chunks that fits the table's shape has a slot each, wherever it lies and as it slides along with
+//! a viewer. The shape follows the keys. Keys that still collide go to a hash map.
 
 use super::Revision;
 use crate::{ChunkKey, SharedChunk};
@@ -19,7 +19,7 @@ pub(super) struct Entry<C> {
 #[derive(Clone, Debug)]
 pub(super) struct Directory<C> {
     slots: Vec<Option<Entry<C>>>,
-    masks: [u32; 3],
+    mask: u32,
     stride_y: u32,
     stride_z: u32,
     /// Only keys whose slot was taken when they came. It may have been vacated since.
@@ -32,7 +32,7 @@ impl<C> Default for Directory<C> {
     fn default() -> Self {
         Self {
             slots: Vec::new(),
-            masks: [0; 3],
+            mask: 0,
             stride_y: 0,
             stride_z: 0,
             overflow: FxHashMap::default(),
@@ -49,9 +49,9 @@ impl<C> Directory<C> {
 
     #[inline(always)]
     fn slot(&self, key: ChunkKey) -> usize {
-        let [x, y, z] = self.masks;
-        ((key.x as u32 & x) + (key.z as u32 & z) * self.stride_z + (key.y as u32 & y) * self.stride_y)
-            as usize
+        let [x, y, z] = key.to_array().map(i32::cast_unsigned);
+        (x.wrapping_add(z.wrapping_mul(self.stride_z)).wrapping_add(y.wrapping_mul(self.stride_y))
+            & self.mask) as usize
     }
 
     #[inline(always)]
@@ -70,11 +70,12 @@ impl<C> Directory<C> {
         self.overflow.get(&ChunkKey::new(x, y, z))
     }
 
-    /// The entry, unless it is absent or in the overflow.
+    /// The chunk, if it has a slot, is noted as changed at `revision`, and is not shared.
     #[inline(always)]
-    pub(super) fn get_mut_fast(&mut self, key: ChunkKey) -> Option<&mut Entry<C>> {
+    pub(super) fn writable(&mut self, key: ChunkKey, revision: Revision) -> Option<&mut C> {
         let slot = self.slot(key);
-        self.slots.get_mut(slot)?.as_mut().filter(|entry| entry.key == key)
+        let entry = self.slots.get_mut(slot)?.as_mut()?;
+        if entry.key == key && entry.revision == revision { entry.chunk.get_mut() } else { None }
     }
 
     pub(super) fn get_mut(&mut self, key: ChunkKey) -> Option<&mut Entry<C>> {
@@ -129,7 +130,7 @@ impl<C> Directory<C> {
         }
         let reshaped = Self {
             slots: std::iter::repeat_with(|| None).take(1 << bits.iter().sum::<u32>()).collect(),
-            masks: bits.map(|bits| (1 << bits) - 1),
+            mask: (1 << bits.iter().sum::<u32>()) - 1,
             stride_z: 1 << bits[0],
             stride_y: 1 << (bits[0] + bits[2]),
             len: self.len,

@@ -17,6 +17,7 @@ pub use raycast::RayHit;
 use crate::{CellBox, CellPos, Chunk, ChunkKey, ChunkSize, EditError, PackedChunk, SharedChunk, Value};
 use changes::ChangeLog;
 use directory::{Directory, Entry};
+use std::any::Any;
 use std::marker::PhantomData;
 
 /// A value of type `T`, or nothing, in every cell of a boundless space, stored in chunks of kind `C`.
@@ -109,8 +110,8 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
         }
         let (key, local) = ChunkSize::DEFAULT.split(pos);
         let Some(entry) = self.directory.get(key) else { return empty };
-        match entry.chunk.as_packed().and_then(|packed| packed.window(local)) {
-            Some(window) => window.get_or(local, empty),
+        match entry.chunk.as_packed().and_then(|packed| packed.get_or(local, empty)) {
+            Some(value) => value,
             None => *self.get_any_size(pos.x, pos.y, pos.z).unwrap_or(&empty),
         }
     }
@@ -119,37 +120,36 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
     #[inline(always)]
     pub fn set(&mut self, pos: impl Into<CellPos>, value: T) -> Option<T> {
         let pos = pos.into();
-        if self.size.is_default() {
-            self.set_as(ChunkSize::DEFAULT, pos, value)
-        } else {
-            self.set_any_size(pos.x, pos.y, pos.z, value)
-        }
-    }
-
-    #[inline(never)]
-    fn set_any_size(&mut self, x: i32, y: i32, z: i32, value: T) -> Option<T> {
-        self.set_as(self.size, CellPos::new(x, y, z), value)
-    }
-
-    #[inline(always)]
-    fn set_as(&mut self, size: ChunkSize, pos: CellPos, value: T) -> Option<T> {
-        let (key, local) = size.split(pos);
-        if let Some(entry) = self.directory.get_mut_fast(key)
-            && entry.revision == self.changes.next()
-            && let Some(chunk) = entry.chunk.get_mut()
+        // While a write waits for its cell to arrive from memory, the processor goes on to as many of the next
+        // as it has registers for. So every instruction on this path slows scattered writes.
+        let (key, local) = ChunkSize::DEFAULT.split(pos);
+        if self.size.is_default()
+            && let Some(chunk) = self.directory.writable(key, self.changes.next())
         {
-            let old = chunk.set(local, Some(value));
+            let old = match (chunk as &mut dyn Any).downcast_mut::<PackedChunk<T>>() {
+                Some(packed) => match packed.set_quickly(local, &value) {
+                    Some(old) => old,
+                    None => return self.set_any(pos.x, pos.y, pos.z, value),
+                },
+                None => chunk.set(local, Some(value)),
+            };
             self.len += u64::from(old.is_none());
             return old;
         }
-        self.set_slowly(pos.x, pos.y, pos.z, value)
+        self.set_any(pos.x, pos.y, pos.z, value)
     }
 
-    /// For a chunk that is new, shared, or not yet noted as changed.
-    #[cold]
+    /// For every case. It takes the position apart so that the caller can keep it in registers.
     #[inline(never)]
-    fn set_slowly(&mut self, x: i32, y: i32, z: i32, value: T) -> Option<T> {
-        self.put(CellPos::new(x, y, z), Some(value))
+    fn set_any(&mut self, x: i32, y: i32, z: i32, value: T) -> Option<T> {
+        let pos = CellPos::new(x, y, z);
+        let (key, local) = self.size.split(pos);
+        let Some(chunk) = self.directory.writable(key, self.changes.next()) else {
+            return self.put(pos, Some(value));
+        };
+        let old = chunk.set(local, Some(value));
+        self.len += u64::from(old.is_none());
+        old
     }
 
     /// Empties a cell and returns what it held.

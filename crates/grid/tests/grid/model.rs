@@ -130,3 +130,38 @@ proptest! {
         check::<SparseChunk<u16>>(size, corner.into(), &edits);
     }
 }
+
+/// Single writes and removals within one chunk, among ever more distinct values and ever more cells.
+fn check_scattered<C: Chunk<Value = u16>>(size: ChunkSize) {
+    let (mut map, mut model) = (Map::<u16, C>::new(size), Model::new());
+    let (mut state, mut earlier) = (1u64, (map.snapshot(), model.clone()));
+    let mut below = |bound: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) as usize % bound
+    };
+    let key = ChunkKey::new(-1, 0, 2);
+    for (cells, values) in [(40, 3), (49, 15), (60, 16), (3000, 17), (3000, 300)] {
+        for _ in 0..4000 {
+            let index = size.volume() - 1 - below(cells) * 7;
+            let pos = size.join(key, size.pos_of(index)).unwrap();
+            let value = (below(8) > 0).then(|| below(values) as u16);
+            let old = match value {
+                Some(value) => map.set(pos, value),
+                None => map.remove(pos),
+            };
+            assert_eq!(old, put(&mut model, pos, value));
+        }
+        compare(&map, &model, size.chunk_box(key).unwrap());
+        compare(&earlier.0, &earlier.1, size.chunk_box(key).unwrap());
+        earlier = (map.snapshot(), model.clone());
+    }
+}
+
+#[test]
+fn scattered_writes_outgrow_short_palettes_and_short_lists() {
+    // The second has the most cells that 16 bits can number.
+    for size in [ChunkSize::DEFAULT, size(51, 5, 257)] {
+        check_scattered::<PackedChunk<u16>>(size);
+        check_scattered::<SparseChunk<u16>>(size);
+    }
+}

@@ -37,7 +37,8 @@ fn row(cells: &Cells, offset: usize) -> u64 {
 
 #[inline]
 pub(super) fn layer_is_all(layer: &[u8; 64], index: u8) -> bool {
-    layer.iter().fold(0, |differs, cell| differs | (cell ^ index)) == 0
+    let all = EACH_BYTE * u64::from(index);
+    layer.as_chunks().0.iter().fold(0, |differs, &row| differs | (u64::from_le_bytes(row) ^ all)) == 0
 }
 
 #[inline]
@@ -55,25 +56,40 @@ pub(super) fn count_filled(cells: &Cells) -> usize {
     lanes.into_iter().map(usize::from).sum()
 }
 
+/// For x and for z, and each count up to a brick's side: a layer with all bits set in the cells below that count.
+static BELOW: [[[u8; 64]; 9]; 2] = {
+    let mut masks = [[[0; 64]; 9]; 2];
+    let mut i = 0;
+    while i < 9 * 64 {
+        let (count, cell) = (i / 64, i % 64);
+        masks[0][count][cell] = if cell % 8 < count { u8::MAX } else { 0 };
+        masks[1][count][cell] = if cell / 8 < count { u8::MAX } else { 0 };
+        i += 1;
+    }
+    masks
+};
+
 /// Sets `part`, a box within one brick, to `index`, and returns how many of its cells were empty.
 #[inline]
 pub(super) fn fill(cells: &mut Cells, part: LocalBox, index: u8) -> usize {
-    let (min, max) = (part.min(), part.max());
-    let xs = (u64::MAX << (min.x % 8 * 8)) & (u64::MAX >> (56 - max.x % 8 * 8));
-    let rows: [[u8; 8]; 8] = std::array::from_fn(|z| {
-        if (min.z % 8..=max.z % 8).contains(&(z as u32)) { xs } else { 0 }.to_le_bytes()
-    });
-    let mask = rows.as_flattened();
+    let within = |pos: LocalPos| [pos.x as usize % 8, pos.y as usize % 8, pos.z as usize % 8];
+    let (min, max) = (within(part.min()), within(part.max()));
+    let (before_x, to_x) = (&BELOW[0][min[0]], &BELOW[0][max[0] + 1]);
+    let (before_z, to_z) = (&BELOW[1][min[2]], &BELOW[1][max[2] + 1]);
+    let mut mask = [0; 64];
+    for i in 0..64 {
+        mask[i] = (to_x[i] ^ before_x[i]) & (to_z[i] ^ before_z[i]);
+    }
     let mut empty = [0u8; 64];
-    for layer in &mut cells.as_chunks_mut::<64>().0[min.y as usize % 8..=max.y as usize % 8] {
+    for layer in &mut cells.as_chunks_mut::<64>().0[min[1]..=max[1]] {
         for i in 0..64 {
             empty[i] += u8::from(layer[i] == 0);
             layer[i] = layer[i] & !mask[i] | index & mask[i];
         }
     }
     // Each byte counts 8 at most, so eight rows of them add up without a carry.
-    let columns: u64 =
-        (0..8).map(|z| u64::from_le_bytes(empty.as_chunks().0[z]) & u64::from_le_bytes(rows[z])).sum();
+    let word = |layer: &[u8; 64], z: usize| u64::from_le_bytes(layer.as_chunks().0[z]);
+    let columns: u64 = (0..8).map(|z| word(&empty, z) & word(&mask, z)).sum();
     let pairs = (columns & 0x00FF_00FF_00FF_00FF) + (columns >> 8 & 0x00FF_00FF_00FF_00FF);
     (pairs.wrapping_mul(0x0001_0001_0001_0001) >> 48) as usize
 }
@@ -136,8 +152,10 @@ pub(super) fn fold_cells<'a, T, B>(
         let layer = &cells.as_chunks().0[y as usize % 8];
         if wanted == u64::MAX && layer_is_all(layer, layer[0]) {
             if let Some(value) = &palette[usize::from(layer[0])] {
-                for i in 0..64 {
-                    sum = add(sum, LocalPos::new(x | i & 7, y, z | i >> 3), value);
+                for dz in 0..8 {
+                    for dx in 0..8 {
+                        sum = add(sum, LocalPos::new(x + dx, y, z + dz), value);
+                    }
                 }
             }
             continue;

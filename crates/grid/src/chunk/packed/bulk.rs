@@ -2,6 +2,7 @@
 
 use super::PackedChunk;
 use super::brick::{self, BRICK_CELLS, Cells};
+use super::few::FewValues;
 use super::store::{BrickStore, brick_counts, cut, for_each_part};
 use crate::chunk::convert;
 use crate::{Chunk, ChunkSize, LocalBox, LocalPos, Value};
@@ -94,7 +95,8 @@ impl<T: Value> PackedChunk<T> {
         let palette: Vec<_> = self.palette.iter().map(|value| value.as_ref().map(&mut replace)).collect();
         if self.direct.is_none() && all_differ(&palette) {
             let Self { store, size, len, .. } = self;
-            return PackedChunk { palette, first_values: None, store, direct: None, size, len };
+            let few = FewValues::of(&palette);
+            return PackedChunk { palette, few, store, direct: None, size, len };
         }
         let mut mapped = PackedChunk::new(self.size);
         self.for_each_span(self.size.local_box(), |span, value| mapped.fill(span, Some(&replace(value))));

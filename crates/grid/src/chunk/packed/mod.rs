@@ -2,13 +2,16 @@
 
 mod brick;
 mod bulk;
+mod few;
 mod store;
+mod table;
 
 pub use brick::{BRICK_CELLS, BRICK_SIDE};
 pub use bulk::{Brick, Bricks};
 
 use super::{Chunk, LinearChunk, Strides, Value, convert};
-use crate::{ChunkSize, LocalBox, LocalPos};
+use crate::{CellPos, ChunkSize, LocalBox, LocalPos};
+use few::FewValues;
 use std::hint::select_unpredictable;
 use store::{BrickStore, brick_counts, for_each_part};
 
@@ -29,9 +32,8 @@ const CROWDED_PALETTE: usize = 240;
 pub struct PackedChunk<T> {
     /// Entry 0 is `None`, and no two are equal. Empty while `direct` is in use.
     palette: Vec<Option<T>>,
-    /// Palette entries 1 to 8 again, the last repeated if there are fewer, in a form that one vector
-    /// compare can search. It is made when cells are set one by one, and only for small plain values.
-    first_values: Option<Box<[T; 8]>>,
+    /// Follows `palette`, while that is short and its values are small and plain.
+    few: Option<FewValues<T>>,
     /// Has no bricks while `direct` is in use, so that reads test for `direct` only on a miss.
     store: BrickStore,
     direct: Option<Box<LinearChunk<T>>>,
@@ -47,44 +49,63 @@ pub(crate) struct Window<'a, T> {
 }
 
 impl<'a, T> Window<'a, T> {
-    pub(crate) fn empty() -> Self {
+    /// Shows nothing.
+    pub(crate) fn closed() -> Self {
         Self { cells: &brick::UNIFORM[0], palette: &[] }
     }
 
-    #[inline(always)]
-    pub(crate) fn get_or(&self, pos: LocalPos, empty: T) -> T
-    where
-        T: Copy,
-    {
-        let index = self.cells[brick::offset(pos)];
-        // Loading some value even for an empty cell leaves the compiler no load to put behind a branch.
-        let Some(&Some(value)) = self.palette.get(usize::from(index.max(1))) else { return empty };
-        select_unpredictable(index == 0, empty, value)
+    /// Shows empty cells.
+    pub(crate) fn empty() -> Self {
+        Self { cells: &brick::UNIFORM[0], palette: const { &[None] } }
     }
 
-    /// Each coordinate is below 8.
+    /// What a cell of this brick holds, unless the window is closed.
     #[inline(always)]
-    pub(crate) fn get(&self, x: u32, y: u32, z: u32) -> Option<&'a T> {
-        self.palette.get(usize::from(self.cells[((y * 8 + z) * 8 + x) as usize % BRICK_CELLS]))?.as_ref()
+    pub(crate) fn get(&self, pos: CellPos) -> Option<&'a Option<T>> {
+        let offset = brick::offset(LocalPos::new(pos.x as u32, pos.y as u32, pos.z as u32));
+        self.palette.get(usize::from(self.cells[offset]))
     }
 }
 
 impl<T: Value> PackedChunk<T> {
-    /// Whether values are as cheap to compare and clone as numbers.
-    const IS_SMALL: bool = !std::mem::needs_drop::<T>() && size_of::<T>() <= 8;
-
     /// The bytes it has allocated, not counting what the values themselves own.
     pub fn heap_bytes(&self) -> usize {
         let direct = self.direct.as_ref().map_or(0, |direct| size_of_val(direct.as_slice()));
         self.palette.capacity() * size_of::<Option<T>>() + self.store.heap_bytes() + direct
     }
 
-    /// The brick that holds `pos` in a chunk of the default size, unless there is none to show.
+    /// The brick that holds `pos`, if the chunk has bricks and the default size.
     #[inline(always)]
     pub(crate) fn window(&self, pos: LocalPos) -> Option<Window<'_, T>> {
-        debug_assert!(self.size.is_default());
-        let number = (pos.y & 24) << 1 | (pos.z & 24) >> 1 | pos.x >> 3;
-        Some(Window { cells: self.store.cells(number as usize)?, palette: &self.palette })
+        Some(Window { cells: self.store.find_by_default(pos)?.0, palette: &self.palette })
+    }
+
+    /// The value in a cell or else `empty`, with no branch on which, if the chunk has bricks and the
+    /// default size.
+    #[inline(always)]
+    pub(crate) fn get_or(&self, pos: LocalPos, empty: T) -> Option<T>
+    where
+        T: Copy,
+    {
+        let (cells, offset) = self.store.find_by_default(pos)?;
+        let index = cells[offset];
+        if let Some(few) = &self.few {
+            return Some(few.get_or(index, empty));
+        }
+        // Loading some value even for an empty cell leaves the compiler no load to put behind a branch.
+        let Some(&Some(value)) = self.palette.get(usize::from(index.max(1))) else { return Some(empty) };
+        Some(select_unpredictable(index == 0, empty, value))
+    }
+
+    /// Fills a cell and returns what it held, if that takes no search, allocation or tidying.
+    #[inline(always)]
+    pub(crate) fn set_quickly(&mut self, pos: LocalPos, value: &T) -> Option<Option<T>> {
+        let few = self.few.as_ref()?;
+        let index = few.find(value)?;
+        let old = std::mem::replace(self.store.plain_cell(pos)?, index);
+        let value = few.get(old);
+        self.len += u32::from(old == 0);
+        Some(value)
     }
 
     fn suits_bricks(size: ChunkSize) -> bool {
@@ -93,14 +114,15 @@ impl<T: Value> PackedChunk<T> {
     }
 
     fn with_bricks(size: ChunkSize, palette: Vec<Option<T>>) -> Self {
-        Self { palette, first_values: None, store: BrickStore::new(size), direct: None, size, len: 0 }
+        let few = FewValues::of(&palette);
+        Self { palette, few, store: BrickStore::new(size), direct: None, size, len: 0 }
     }
 
     fn with_direct(direct: LinearChunk<T>) -> Self {
         let size = direct.size();
         Self {
             palette: Vec::new(),
-            first_values: None,
+            few: None,
             store: BrickStore::default(),
             direct: Some(Box::new(direct)),
             size,
@@ -108,21 +130,11 @@ impl<T: Value> PackedChunk<T> {
         }
     }
 
-    /// The index of a value that is among the first of the palette. Searching them in turn would be a
-    /// mispredicted branch on most writes.
-    #[inline(always)]
-    fn find_quickly(&self, value: &T) -> Option<u8> {
-        let values = self.first_values.as_deref()?;
-        let matches = u64::from_le_bytes(values.each_ref().map(|own| u8::from(own == value).wrapping_neg()));
-        (matches != 0).then(|| (matches.trailing_zeros() / 8) as u8 + 1)
-    }
-
     /// The index of a value, which is added if need be; or the cells, if there is no palette.
     fn index_of(&mut self, value: Option<&T>) -> Result<u8, &mut LinearChunk<T>> {
         if let Some(index) = self.palette.iter().position(|entry| entry.as_ref() == value) {
             return Ok(index as u8);
         }
-        self.first_values = None;
         if self.palette.len() == 256 {
             self.sweep();
             if self.palette.len() > CROWDED_PALETTE + 1 {
@@ -133,39 +145,17 @@ impl<T: Value> PackedChunk<T> {
             return Err(direct);
         }
         self.palette.push(value.cloned());
+        self.few = FewValues::of(&self.palette);
         Ok((self.palette.len() - 1) as u8)
     }
 
-    #[inline(always)]
-    fn set_index(&mut self, pos: LocalPos, index: u8) -> Option<T> {
-        let old = self.store.set(pos, index);
-        self.len = self.len + u32::from(index != 0) - u32::from(old != 0);
-        match self.palette.get(usize::from(old.max(1))) {
-            // As in `Window::get_or`: whether the cell was empty is not known until it arrives from memory.
-            Some(Some(value)) if Self::IS_SMALL => select_unpredictable(old == 0, None, Some(value.clone())),
-            _ => self.palette[usize::from(old)].clone(),
-        }
-    }
-
-    /// Takes the position apart so that the caller can keep it in registers.
     #[inline(never)]
-    fn set_slowly(&mut self, x: u32, y: u32, z: u32, value: Option<T>) -> Option<T> {
+    fn get_any_size(&self, x: u32, y: u32, z: u32) -> Option<&T> {
         let pos = LocalPos::new(x, y, z);
-        let index = match self.index_of(value.as_ref()) {
-            Ok(index) => index,
-            Err(direct) => return direct.set(pos, value),
-        };
-        if self.first_values.is_none() && Self::IS_SMALL {
-            let values: Vec<_> =
-                (1..=8).filter_map(|i| self.palette[i.min(self.palette.len() - 1)].clone()).collect();
-            self.first_values = values.try_into().ok();
+        match self.store.cells(self.store.number(pos)) {
+            Some(cells) => self.palette[usize::from(cells[brick::offset(pos)])].as_ref(),
+            None => self.direct.as_ref()?.get(pos),
         }
-        self.set_index(pos, index)
-    }
-
-    #[inline(never)]
-    fn get_direct(&self, x: u32, y: u32, z: u32) -> Option<&T> {
-        self.direct.as_ref()?.get(LocalPos::new(x, y, z))
     }
 
     fn sweep(&mut self) {
@@ -207,17 +197,26 @@ impl<T: Value> Chunk for PackedChunk<T> {
 
     #[inline(always)]
     fn get(&self, pos: LocalPos) -> Option<&T> {
-        match self.store.cells(self.store.number(pos)) {
-            Some(cells) => self.palette[usize::from(cells[brick::offset(pos)])].as_ref(),
-            None => self.get_direct(pos.x, pos.y, pos.z),
+        match self.store.find_by_default(pos) {
+            Some((cells, offset)) => self.palette[usize::from(cells[offset])].as_ref(),
+            None => self.get_any_size(pos.x, pos.y, pos.z),
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn set(&mut self, pos: LocalPos, value: Option<T>) -> Option<T> {
-        match value.as_ref().and_then(|value| self.find_quickly(value)) {
-            Some(index) => self.set_index(pos, index),
-            None => self.set_slowly(pos.x, pos.y, pos.z, value),
+        let index = match self.few.as_ref().zip(value.as_ref()).and_then(|(few, value)| few.find(value)) {
+            Some(index) => index,
+            None => match self.index_of(value.as_ref()) {
+                Ok(index) => index,
+                Err(direct) => return direct.set(pos, value),
+            },
+        };
+        let old = self.store.set(pos, index);
+        self.len = self.len + u32::from(index != 0) - u32::from(old != 0);
+        match &self.few {
+            Some(few) => few.get(old),
+            None => self.palette[usize::from(old)].clone(),
         }
     }
 
@@ -304,7 +303,8 @@ impl<T: Value> Chunk for PackedChunk<T> {
         };
         let touched = count(|start, end| end.div_ceil(8) - start / 8);
         let covered = count(|start, end| (end / 8).saturating_sub(start.div_ceil(8)));
-        let table: u64 = brick_counts(size).into_iter().map(u64::from).product();
+        let table: u64 =
+            if size.is_default() { 0 } else { brick_counts(size).into_iter().map(u64::from).product() };
         (touched - covered) * BRICK_CELLS as u64 + table * 4
     }
 

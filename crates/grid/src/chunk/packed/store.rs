@@ -1,6 +1,7 @@
 //! The bricks of one chunk, as bare palette indices.
 
 use super::brick::{self, BRICK_CELLS, BRICK_SIDE, Cells, UNIFORM};
+use super::table::{self, DEFAULT_BRICKS, Table};
 use crate::{ChunkSize, LocalBox, LocalPos};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hint::select_unpredictable;
@@ -18,8 +19,7 @@ const EAGER_BRICKS: usize = 512;
 /// So a brick in `mixed` may have become uniform, or equal to another, until the next [`tidy`](Self::tidy).
 #[derive(Clone, Debug, Default)]
 pub(super) struct BrickStore {
-    /// An entry for each brick, x fastest, then z, then y. Bricks past its end are empty.
-    table: Vec<u32>,
+    table: Table,
     /// First the bricks that several entries may share, which are never written to, then the others.
     mixed: Vec<Cells>,
     /// How many entries use each shared brick.
@@ -35,11 +35,21 @@ pub(super) fn brick_counts(size: ChunkSize) -> [u32; 3] {
     size.to_array().map(|cells| cells.div_ceil(BRICK_SIDE))
 }
 
+/// Whether a cell is neither the first of its brick nor the last.
+#[inline(always)]
+fn is_inner(offset: usize) -> bool {
+    offset.wrapping_sub(1) < BRICK_CELLS - 2
+}
+
 impl BrickStore {
     pub(super) fn new(size: ChunkSize) -> Self {
         let [x, y, z] = brick_counts(size);
         let bricks = (x * y * z) as usize;
-        let table = if bricks <= EAGER_BRICKS { vec![UNIFORM_TAG; bricks] } else { Vec::new() };
+        let table = match bricks {
+            _ if size.is_default() => Table::Default([UNIFORM_TAG; DEFAULT_BRICKS]),
+            ..=EAGER_BRICKS => Table::Other(vec![UNIFORM_TAG; bricks]),
+            _ => Table::default(),
+        };
         Self { table, per_row: x, per_layer: x * z, ..Self::default() }
     }
 
@@ -52,9 +62,21 @@ impl BrickStore {
     /// A brick's cells; `None` past the end of the table.
     #[inline(always)]
     pub(super) fn cells(&self, number: usize) -> Option<&Cells> {
-        let entry = *self.table.get(number)?;
-        let mixed = self.mixed.get(entry as usize);
-        select_unpredictable(mixed.is_some(), mixed, Some(&UNIFORM[usize::from(entry as u8)]))
+        Some(self.cells_of(*self.table.get(number)?))
+    }
+
+    #[inline(always)]
+    fn cells_of(&self, entry: u32) -> &Cells {
+        let (mixed, uniform) = (self.mixed.get(entry as usize), &UNIFORM[usize::from(entry as u8)]);
+        select_unpredictable(mixed.is_some(), mixed, Some(uniform)).unwrap_or(uniform)
+    }
+
+    /// The brick that holds `pos` and the cell's offset in it, if the chunk has the default size.
+    #[inline(always)]
+    pub(super) fn find_by_default(&self, pos: LocalPos) -> Option<(&Cells, usize)> {
+        let Table::Default(entries) = &self.table else { return None };
+        let (number, offset) = table::locate(pos);
+        Some((self.cells_of(entries[number]), offset))
     }
 
     /// The index in all of a brick's cells, or else the cells.
@@ -71,14 +93,25 @@ impl BrickStore {
         self.mixed.get_mut(entry as usize).filter(|_| entry as usize >= self.users.len())
     }
 
-    /// Sets one cell and returns its old index.
+    /// A cell that may simply be written to, if the chunk has the default size.
     #[inline(always)]
+    pub(super) fn plain_cell(&mut self, pos: LocalPos) -> Option<&mut u8> {
+        let Table::Default(entries) = &self.table else { return None };
+        let (number, offset) = table::locate(pos);
+        if !is_inner(offset) {
+            return None;
+        }
+        let entry = entries[number] as usize;
+        let cells = self.mixed.get_mut(entry)?;
+        (entry >= self.users.len()).then(|| &mut cells[offset])
+    }
+
+    /// Sets one cell and returns its old index.
+    #[inline]
     pub(super) fn set(&mut self, pos: LocalPos, index: u8) -> u8 {
         let (number, offset) = (self.number(pos), brick::offset(pos));
         match self.own_cells(number) {
-            Some(cells) if (1..BRICK_CELLS - 1).contains(&offset) => {
-                std::mem::replace(&mut cells[offset], index)
-            }
+            Some(cells) if is_inner(offset) => std::mem::replace(&mut cells[offset], index),
             _ => self.set_with_care(number, offset, index),
         }
     }
@@ -188,7 +221,7 @@ impl BrickStore {
         self.users = users.into_iter().filter(|&users| users > 1).collect();
         self.owners = vec![0; mixed.len() - self.users.len()];
         let shared = self.users.len() as u32;
-        for (number, entry) in (0..).zip(&mut self.table) {
+        for (number, entry) in (0..).zip(self.table.iter_mut()) {
             *entry = places.get(same_as(*entry) as usize).copied().unwrap_or(same_as(*entry));
             if let Some(owner) = entry.checked_sub(shared).and_then(|own| self.owners.get_mut(own as usize)) {
                 *owner = number;
@@ -243,8 +276,10 @@ impl BrickStore {
 
     #[inline]
     fn reach(&mut self, number: usize) {
-        if number >= self.table.len() {
-            self.table.resize(number + 1, UNIFORM_TAG);
+        if let Table::Other(entries) = &mut self.table
+            && number >= entries.len()
+        {
+            entries.resize(number + 1, UNIFORM_TAG);
         }
     }
 
@@ -282,7 +317,8 @@ impl BrickStore {
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
-        (self.table.capacity() + self.users.capacity() + self.owners.capacity()) * size_of::<u32>()
+        self.table.heap_bytes()
+            + (self.users.capacity() + self.owners.capacity()) * size_of::<u32>()
             + self.mixed.capacity() * BRICK_CELLS
     }
 }

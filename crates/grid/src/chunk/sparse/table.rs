@@ -1,36 +1,9 @@
-//! The chunk kind that stores only what was set.
+//! A hash table of cells, by their indices.
 
-use super::{Chunk, Value};
-use crate::{ChunkSize, LocalBox, LocalPos};
 use std::num::{NonZeroU16, NonZeroU32};
 
-/// Stores only the cells that were set, in a small hash table.
-///
-/// Choose it when under about one cell in twenty is filled: spawn points, lights, loot.
-#[derive(Clone, Debug)]
-pub struct SparseChunk<T> {
-    size: ChunkSize,
-    table: AnyTable<T>,
-}
-
-/// Chunks of ordinary size number their cells in 16 bits, which halves the table for small values.
-#[derive(Clone, Debug)]
-enum AnyTable<T> {
-    Narrow(Table<NonZeroU16, T>),
-    Wide(Table<NonZeroU32, T>),
-}
-
-macro_rules! with_table {
-    ($table:expr, $name:ident => $body:expr) => {
-        match $table {
-            AnyTable::Narrow($name) => $body,
-            AnyTable::Wide($name) => $body,
-        }
-    };
-}
-
 /// A cell's index plus one, which leaves zero to mark a vacant slot at no cost.
-trait Key: Copy + Eq {
+pub(super) trait Key: Copy + Eq {
     fn from_index(index: usize) -> Self;
     fn number(self) -> u32;
 
@@ -64,16 +37,20 @@ const WINDOW: usize = 4;
 /// Linear probing with entries kept in order of their home slots. Nothing wraps round: a run that
 /// reaches the end lengthens the slice.
 #[derive(Clone, Debug)]
-struct Table<K, T> {
+pub(super) struct Table<K, T> {
     slots: Box<[Option<(K, T)>]>,
     homes: u32,
     len: u32,
 }
 
 impl<K: Key, T> Table<K, T> {
-    fn with_homes(homes: u32) -> Self {
+    pub(super) fn with_homes(homes: u32) -> Self {
         let slots = if homes == 0 { 0 } else { homes as usize + WINDOW - 1 };
         Self { slots: std::iter::repeat_with(|| None).take(slots).collect(), homes, len: 0 }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.len as usize
     }
 
     #[inline]
@@ -90,7 +67,7 @@ impl<K: Key, T> Table<K, T> {
     }
 
     #[inline(always)]
-    fn get(&self, index: usize) -> Option<&T> {
+    pub(super) fn get(&self, index: usize) -> Option<&T> {
         let key = K::from_index(index);
         let window = self.slots.get(self.home(key)..)?.first_chunk::<WINDOW>()?;
         let is_at =
@@ -106,7 +83,7 @@ impl<K: Key, T> Table<K, T> {
         self.slots[self.find(key)?].as_ref().map(|entry| &entry.1)
     }
 
-    fn set(&mut self, index: usize, value: Option<T>) -> Option<T> {
+    pub(super) fn set(&mut self, index: usize, value: Option<T>) -> Option<T> {
         let key = K::from_index(index);
         match (self.find(key), value) {
             (Some(at), Some(value)) => self.slots[at].replace((key, value)).map(|entry| entry.1),
@@ -156,85 +133,7 @@ impl<K: Key, T> Table<K, T> {
         }
     }
 
-    fn for_each<'a>(&'a self, mut visit: impl FnMut(usize, &'a T)) {
+    pub(super) fn for_each<'a>(&'a self, mut visit: impl FnMut(usize, &'a T)) {
         self.slots.iter().flatten().for_each(|(key, value)| visit(key.index(), value));
-    }
-}
-
-impl<T: Value> Chunk for SparseChunk<T> {
-    type Value = T;
-
-    fn new(size: ChunkSize) -> Self {
-        let table = if size.volume() <= usize::from(u16::MAX) {
-            AnyTable::Narrow(Table::with_homes(0))
-        } else {
-            AnyTable::Wide(Table::with_homes(0))
-        };
-        Self { size, table }
-    }
-
-    fn size(&self) -> ChunkSize {
-        self.size
-    }
-
-    fn len(&self) -> usize {
-        with_table!(&self.table, table => table.len as usize)
-    }
-
-    #[inline(always)]
-    fn get(&self, pos: LocalPos) -> Option<&T> {
-        let index = self.size.index_of(pos);
-        with_table!(&self.table, table => table.get(index))
-    }
-
-    fn set(&mut self, pos: LocalPos, value: Option<T>) -> Option<T> {
-        let index = self.size.index_of(pos);
-        with_table!(&mut self.table, table => table.set(index, value))
-    }
-
-    fn fill(&mut self, area: LocalBox, value: Option<&T>) {
-        if value.is_some() {
-            area.iter().for_each(|pos| drop(self.set(pos, value.cloned())));
-        } else {
-            let mut filled = Vec::new();
-            self.for_each_span(area, |span, _| filled.push(span.min()));
-            filled.into_iter().for_each(|pos| drop(self.set(pos, None)));
-        }
-    }
-
-    fn for_each_span<'a>(&'a self, area: LocalBox, mut visit: impl FnMut(LocalBox, &'a T)) {
-        if area.volume() < self.len() {
-            area.iter().filter_map(|pos| Some((pos, self.get(pos)?))).for_each(|(pos, value)| {
-                visit(LocalBox::single(pos), value);
-            });
-        } else {
-            with_table!(&self.table, table => table.for_each(|index, value| {
-                let pos = self.size.pos_of(index);
-                if area.contains(pos) {
-                    visit(LocalBox::single(pos), value);
-                }
-            }));
-        }
-    }
-
-    fn heap_bytes(&self) -> usize {
-        self.len() * size_of::<(u32, T)>() * 8 / 5
-    }
-
-    fn fill_bytes(_: ChunkSize, area: LocalBox) -> u64 {
-        area.volume() as u64 * size_of::<(u32, T)>() as u64 * 8 / 5
-    }
-}
-
-/// Equal cells, however they came to be.
-impl<T: Value> PartialEq for SparseChunk<T> {
-    fn eq(&self, other: &Self) -> bool {
-        let mut equal = self.size == other.size && self.len() == other.len();
-        if equal {
-            self.for_each_span(self.size.local_box(), |span, value| {
-                equal &= span.iter().all(|pos| other.get(pos) == Some(value))
-            });
-        }
-        equal
     }
 }
