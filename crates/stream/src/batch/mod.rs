@@ -210,7 +210,7 @@ impl Batches {
         changed
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_out(&mut self, spot: u32) -> Instance {
         let Spot { batch, index } = self.spots[spot as usize];
         let batch = &mut self.batches[batch as usize];

@@ -139,7 +139,7 @@ impl Column {
     }
 
     /// Drops what is out of view, and puts what is still waiting in the new `queue`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn review(
         &mut self,
         slices: &Slices<'_>,

@@ -25,8 +25,9 @@ impl Streamer {
         let levels = had_levels || self.sights.iter().any(Sight::has_levels);
         let Self { queue, columns, sights, lattice, leavers, pending, .. } = self;
         queue.plan(|queue| {
+            let mut slices = Slices::new(&[], lattice, [0; 2]);
             columns.retain(|&stack, column| {
-                let slices = Slices::new(sights, lattice, stack);
+                slices.move_to(sights, stack);
                 column.review(&slices, queue, leavers);
                 if levels {
                     column.relevel(&slices, queue);

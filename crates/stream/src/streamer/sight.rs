@@ -15,18 +15,22 @@ pub(super) struct Span {
 impl Span {
     pub(super) const EMPTY: Self = Self { low: i32::MAX, high: i32::MIN };
 
+    #[inline]
     pub(super) fn is_empty(self) -> bool {
         self.low > self.high
     }
 
+    #[inline]
     pub(super) fn len(self) -> u64 {
         (i64::from(self.high) - i64::from(self.low) + 1).max(0) as u64
     }
 
+    #[inline]
     pub(super) fn contains(self, at: i32) -> bool {
         self.low <= at && at <= self.high
     }
 
+    #[inline]
     pub(super) fn within(self, other: Self) -> Self {
         Self { low: self.low.max(other.low), high: self.high.min(other.high) }
     }
@@ -41,6 +45,7 @@ impl Patch {
         self.0.iter().any(|span| span.is_empty())
     }
 
+    #[inline]
     pub(super) fn contains(self, [x, z]: Stack) -> bool {
         self.0[0].contains(x) && self.0[1].contains(z)
     }
@@ -131,7 +136,7 @@ impl Lattice {
     }
 
     /// The keys that reach into `low..=high`.
-    #[inline]
+    #[inline(always)]
     fn span(&self, axis: usize, low: f64, high: f64) -> Span {
         // `floor` is a call on the oldest x86-64, and this runs for every stack.
         let key = |at: f64| {
@@ -205,20 +210,26 @@ impl Sight {
         self.viewer.bands[0].is_finite()
     }
 
+    /// The key y of the chunks within the first radius or the second, `flat` being the square of the stack's distance.
+    #[inline(always)]
+    fn heights(&self, lattice: &Lattice, stack: Stack, flat: f64, radius: usize) -> Span {
+        let (from, [x, y, z]) = (self.position[1], self.bounds[radius]);
+        match (&self.viewer.shape, self.radii[radius].powi(2) - flat) {
+            (Shape::Cells(_), _) if Patch([x, z]).contains(stack) => y,
+            (Shape::Cells(_), _) => Span::EMPTY,
+            (Shape::Cylinder, 0.0..) => y,
+            (_, rest @ 0.0..) => lattice.span(1, from - rest.sqrt(), from + rest.sqrt()),
+            _ => Span::EMPTY,
+        }
+    }
+
     /// `None` if it keeps nothing of the stack.
-    #[inline]
+    #[inline(always)]
     fn slice(&self, lattice: &Lattice, stack @ [x, z]: Stack) -> Option<Slice<'_>> {
         let [from_x, from_y, from_z] = self.position;
         let flat = lattice.gap(0, x, from_x).powi(2) + lattice.gap(2, z, from_z).powi(2);
-        let heights = |i: usize| match (&self.viewer.shape, self.radii[i].powi(2) - flat) {
-            (Shape::Cells(_), _) if [self.wanted(), self.kept()][i].contains(stack) => self.bounds[i][1],
-            (Shape::Cells(_), _) => Span::EMPTY,
-            (Shape::Cylinder, 0.0..) => self.bounds[i][1],
-            (_, rest @ 0.0..) => lattice.span(1, from_y - rest.sqrt(), from_y + rest.sqrt()),
-            _ => Span::EMPTY,
-        };
-        let kept = Some(heights(1)).filter(|kept| !kept.is_empty())?;
-        let mut wanted = heights(0);
+        let kept = Some(self.heights(lattice, stack, flat, 1)).filter(|kept| !kept.is_empty())?;
+        let mut wanted = self.heights(lattice, stack, flat, 0);
         if let Shape::Frustum(planes) = &self.viewer.shape {
             let (along_x, along_z) = (lattice.ends(0, x, from_x), lattice.ends(2, z, from_z));
             let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
@@ -277,13 +288,21 @@ pub(super) struct Slices<'a> {
 impl<'a> Slices<'a> {
     #[inline]
     pub(super) fn new(sights: &'a [Sight], lattice: &'a Lattice, stack: Stack) -> Self {
-        let mut each = SmallVec::new();
+        let mut slices = Self { lattice, stack, each: SmallVec::new() };
+        slices.move_to(sights, stack);
+        slices
+    }
+
+    /// Becomes those of another stack. This spares a loop over many stacks a copy for each.
+    #[inline]
+    pub(super) fn move_to(&mut self, sights: &'a [Sight], stack: Stack) {
+        self.stack = stack;
+        self.each.clear();
         for sight in sights {
-            if let Some(slice) = sight.slice(lattice, stack) {
-                each.push(slice);
+            if let Some(slice) = sight.slice(self.lattice, stack) {
+                self.each.push(slice);
             }
         }
-        Self { lattice, stack, each }
     }
 
     #[inline]
@@ -326,6 +345,7 @@ impl<'a> Slices<'a> {
     }
 
     /// The level of detail for a chunk that was `nearer` by so much.
+    #[inline]
     pub(super) fn level(&self, y: i32, nearer: f64) -> u8 {
         let level = |slice: &Slice<'_>| {
             let distance = || self.squared(slice, y).sqrt() - nearer;

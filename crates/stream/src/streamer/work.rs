@@ -35,7 +35,10 @@ impl Streamer {
     fn ask_all<S: ChunkSource>(&mut self, source: &mut S, budget: &mut Budget, events: &mut Events<S>) {
         for _ in 0..self.pending.len() {
             let Some((key, level)) = self.pending.pop_front() else { break };
-            self.ask(source, key, level, budget, events);
+            match level {
+                Some(_) => self.ask_for_chunk(source, key, level, budget, events),
+                None => self.ask_for_listing(source, key),
+            }
             if budget.is_spent() {
                 return;
             }
@@ -43,50 +46,51 @@ impl Streamer {
         while (self.pending.is_empty() || source.has_room(self.pending.len()))
             && let Some(request) = self.queue.pop()
         {
-            let (key, is_chunk) = request.target();
-            let Some(column) = self.columns.get_mut(&[key.x, key.z]) else { continue };
-            let level = if is_chunk {
-                column.queued -= 1;
-                let Some(entry) = column.entry(key.y) else { continue };
-                entry.work = Work::Pending;
-                Some(entry.level)
-            } else {
-                column.listing = Some(Work::Pending);
-                None
-            };
-            self.ask(source, key, level, budget, events);
+            match request.target() {
+                (key, true) => self.ask_for_chunk(source, key, None, budget, events),
+                (key, false) => self.ask_for_listing(source, key),
+            }
             if budget.is_spent() {
                 break;
             }
         }
     }
 
-    /// Asks for a chunk at a level, or with `None` for the listing of its stack.
+    fn ask_for_listing(&mut self, source: &mut impl ChunkSource, key: ChunkKey) {
+        let stack = [key.x, key.z];
+        let Some(column) = self.columns.get_mut(&stack) else { return };
+        column.listing = Some(Work::Pending);
+        let answer = source.list_stack(stack, &mut self.listing);
+        match answer {
+            Poll::Ready(()) => column.listing = Some(Work::Done),
+            Poll::Pending => self.pending.push_back((key, None)),
+        }
+        self.listing.0.retain(|(named, _)| *named == stack);
+        self.take_listing(|_, _| {});
+        self.fill(stack);
+    }
+
+    /// Asks for a chunk that comes from the queue, or asks again for one that is pending at a level.
     #[inline]
-    fn ask<S: ChunkSource>(
+    fn ask_for_chunk<S: ChunkSource>(
         &mut self,
         source: &mut S,
         key: ChunkKey,
-        level: Option<u8>,
+        pending_at: Option<u8>,
         budget: &mut Budget,
         events: &mut Events<S>,
     ) {
-        let stack = [key.x, key.z];
-        let Some(level) = level else {
-            let answer = source.list_stack(stack, &mut self.listing);
-            self.listing.0.retain(|(named, _)| *named == stack);
-            self.take_listing(|_, _| {});
-            match (answer, self.columns.get_mut(&stack)) {
-                (Poll::Ready(()), Some(column)) => column.listing = Some(Work::Done),
-                _ => self.pending.push_back((key, None)),
-            }
-            return self.fill(stack);
-        };
+        let Some(column) = self.columns.get_mut(&[key.x, key.z]) else { return };
+        column.queued -= u32::from(pending_at.is_none());
+        let Some(entry) = column.entry(key.y) else { return };
+        let level = pending_at.unwrap_or_else(|| {
+            entry.work = Work::Pending;
+            entry.level
+        });
         let Poll::Ready(made) = source.load(key, level) else {
             return self.pending.push_back((key, Some(level)));
         };
         budget.spend();
-        let Some(entry) = self.columns.get_mut(&stack).and_then(|column| column.entry(key.y)) else { return };
         entry.outcome = if made.is_ok() { Outcome::Made } else { Outcome::Failed };
         match made {
             Ok(Some(chunk)) if std::mem::replace(&mut entry.shown, true) => {
