@@ -15,7 +15,8 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
     }
     suites.sort();
     // One build for all: suites built one by one would each compile the libraries with other features.
-    cargo::run(&mut cargo::command(&["build", "--release", "--workspace", "--bins"]))?;
+    let mut build = cargo::command(&["build", "--release", "--package", "tilecraft-bench"]);
+    cargo::run(build.args(suites.iter().flat_map(|suite| ["--package", suite])))?;
     for suite in &suites {
         // Criterion's running commentary is progress; the table is the result.
         cargo::run(built(suite)?.arg("--rows").arg(&rows).args(args).stdout(std::io::stderr()))?;
