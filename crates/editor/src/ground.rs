@@ -12,6 +12,13 @@ pub(crate) struct Ground<'a> {
     highest: i32,
 }
 
+/// The cube to make new ground of: the first of these names that is one, or else any.
+pub(crate) fn soil(world: &World, names: &[&str]) -> Option<Tile> {
+    let cubes = || world.kinds().iter().filter(|(_, kind)| kind.cube().is_some());
+    let named = names.iter().find_map(|name| cubes().find(|(_, kind)| kind.name == *name));
+    named.or(cubes().next()).map(|(id, _)| id.into())
+}
+
 impl<'a> Ground<'a> {
     /// The ground that a cut above `cut` leaves.
     pub(crate) fn new(world: &'a World, cut: Option<i32>) -> Self {

@@ -1,5 +1,6 @@
 //! Small scenes that show what a style or a prefab builds. They come from edits that are never applied.
 
+use crate::ground::soil;
 use crate::objects::fresh_name;
 use crate::preview::Ghost;
 use rustc_hash::FxHashMap;
@@ -39,8 +40,7 @@ fn tried(
     lay: impl Fn(&mut BrushEdit<'_>) -> Result<(), BrushError>,
 ) -> Option<Ghost> {
     let (rules, size, last) = (world.brushes().rules(), world.chunk_size(), side - 1);
-    let first_cube = world.kinds().iter().find(|(_, kind)| kind.cube().is_some()).map(|(id, _)| id.into());
-    let (skin, mut base) = (world.tile("grass").ok().or(first_cube), MemoryBase::new(size));
+    let (skin, mut base) = (soil(world, &["grass", "ground"]), MemoryBase::new(size));
     let area = CellBox::new([0, -2, 0], [last, 1, last]);
     base.fill(Slot::Body, CellBox::new([-4, -6, -4], [last + 4, -1, last + 4]), skin).ok()?;
     base.fill(Slot::Body, CellBox::new([-4, 0, -4], [last + 4, 0, 0]), skin.filter(|_| is_rich)).ok()?;

@@ -4,6 +4,7 @@ use super::Source;
 use super::jobs::{Opened, Progress};
 use crate::aim::Level;
 use crate::document::{Document, Origin};
+use crate::ground::soil;
 use crate::rig::Rig;
 use crate::{host, objects};
 use anyhow::{Context, Result};
@@ -105,13 +106,15 @@ pub(super) async fn new_world(new: NewWorld) -> Result<Opened> {
         settings = settings.with_tileset(path).with_cell_size(tileset.cell_size());
     }
     let mut world = World::with_settings(settings, tileset)?;
-    let first_cube = world.kinds().iter().find(|(_, kind)| kind.cube().is_some()).map(|(id, _)| id.into());
-    let skin = world.tile("grass").or(world.tile("ground")).ok().or(first_cube).filter(|_| new.ground > 0);
-    if let Some(skin) = skin {
+    if let Some(skin) = soil(&world, &["grass", "ground"]).filter(|_| new.ground > 0) {
         let (low, high) = (-((new.ground / 2) as i32), ((new.ground - 1) / 2) as i32);
         let layers = |bottom, top| CellBox::new([low, bottom, low], [high, top, high]);
-        let soil = Transaction::new().fill(Slot::Body, layers(-5, -2), world.tile("dirt").unwrap_or(skin));
-        world.apply(&soil.fill(Slot::Body, layers(-1, -1), skin))?;
+        let below = Transaction::new().fill(
+            Slot::Body,
+            layers(-5, -2),
+            soil(&world, &["dirt", "grass", "ground"]).unwrap_or(skin),
+        );
+        world.apply(&below.fill(Slot::Body, layers(-1, -1), skin))?;
     }
     let distance = 44.0 * f64::from(world.cell_size()[0]);
     Ok(Opened {

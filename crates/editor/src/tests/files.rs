@@ -274,7 +274,11 @@ fn a_second_editor_of_one_file_cannot_write_over_the_first_one_s_work() {
 fn a_world_whose_tileset_is_gone_opens_and_keeps_its_tiles() {
     let folder = TempDir::new().unwrap();
     let (set, path) = (folder.path().join("set.toml"), folder.path().join("level.tcw"));
-    std::fs::write(&set, "[kinds.moss]\ncolour = \"#102030\"").unwrap();
+    std::fs::write(
+        &set,
+        "[kinds.grass.block]\nlayers = [[\"m\"]]\nkey = { m = \"moss\" }\n[kinds.moss]\ncolour = \"#102030\"",
+    )
+    .unwrap();
     let new = NewWorld { tileset: set.to_str().unwrap().into(), ground: 8 };
     Running::start(folder.path(), Step::New(new)).ask(Step::SaveAs(path.clone()));
     std::fs::remove_file(set).unwrap();

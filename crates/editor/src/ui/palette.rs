@@ -7,7 +7,6 @@ use crate::maps::{self, ValueType};
 use crate::session::Dialog;
 use crate::swatch::Swatch;
 use crate::tools::{MapInk, Stamped, ToolKind};
-use eframe::egui::text::LayoutJob;
 use eframe::egui::{
     Align2, FontId, Rect, Response, Role, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui, WidgetInfo,
     pos2, vec2,
@@ -50,6 +49,16 @@ fn matches<'a>(search: &str, texts: impl Iterator<Item = &'a str> + Clone) -> bo
     words.all(|word| texts.clone().any(|text| text.to_lowercase().contains(&word)))
 }
 
+/// A name, then ever less of it. The middle goes, as a kit's names often differ only at their ends.
+fn shortened(name: &str) -> impl Iterator<Item = String> {
+    let letters: Vec<char> = name.chars().collect();
+    let kept = (2..letters.len().min(20)).rev().map(move |count| {
+        let (head, tail) = (&letters[..count / 2], &letters[letters.len() - count.div_ceil(2)..]);
+        head.iter().chain(&['…']).chain(tail).collect()
+    });
+    std::iter::once(name.to_owned()).chain(kept)
+}
+
 fn card(
     ui: &mut Ui,
     thumbnails: &mut Thumbnails,
@@ -77,9 +86,11 @@ fn card(
             );
         }
     }
-    let mut job = LayoutJob::simple(name.into(), FontId::proportional(11.5), theme::TEXT, width - 4.0);
-    (job.wrap.max_rows, job.wrap.break_anywhere) = (1, true);
-    let text = ui.painter().layout_job(job);
+    let layout = |text: String| ui.painter().layout_no_wrap(text, FontId::proportional(11.5), theme::TEXT);
+    let text = shortened(name)
+        .map(layout)
+        .find(|text| text.size().x <= width - 4.0)
+        .unwrap_or_else(|| layout("…".into()));
     ui.painter().galley(pos2(rect.center().x - text.size().x / 2.0, rect.bottom() - 17.0), text, theme::TEXT);
     response
 }

@@ -26,7 +26,9 @@ pub(super) fn add_kinds(table: &mut KindTable) -> Result<(), KindError> {
 /// Half a brick in its mortar, with the joint on its -X side.
 pub(super) fn brick(look: usize) -> Option<Sculpt> {
     let (mortar, clay) = (rgb(0xCFC6B4), rgb(*[0xB0553A, 0xA04E38, 0x96523E, 0x80483A, 0x66443A].get(look)?));
-    let bed = |top: f32, depth: f32| Sculpt::default().block([-0.5, 0.0, -depth], [0.5, top, depth], mortar);
+    // It stops short of the clay's end, as two faces in one plane would flicker.
+    let bed =
+        |top: f32, depth: f32| Sculpt::default().block([-0.5, 0.0, -depth], [0.495, top, depth], mortar);
     Some(match look {
         0 => bed(1.0, 0.42).block([-0.42, 0.08, -0.5], [0.5, 0.92, 0.5], clay),
         1 => (bed(1.0, 0.42).block([-0.42, 0.08, -0.5], [-0.02, 0.92, 0.5], clay))
