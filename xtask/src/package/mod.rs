@@ -12,8 +12,10 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+type Step = fn(&Release) -> Result<()>;
+
 /// Each can be run alone, by its name.
-const STEPS: [(&str, fn(&Release) -> Result<()>); 8] = [
+const STEPS: [(&str, Step); 8] = [
     ("contents", contents::check),
     ("examples-packaged", |release| outside::examples(release, Source::Packaged)),
     ("examples-git", |release| outside::examples(release, Source::Git)),
