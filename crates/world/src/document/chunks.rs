@@ -28,7 +28,7 @@ pub(super) fn map_names<'a>(documents: &[&'a Document]) -> Vec<&'a str> {
 /// What a file has under one key.
 pub(super) enum Content {
     Nothing,
-    Cells(RawChunk),
+    Cells(Box<RawChunk>),
     /// Bytes that are not filled cells, and mean something only to whoever wrote them.
     Opaque(Bytes),
 }
@@ -119,12 +119,12 @@ impl<const N: usize> Stored<'_, N> {
         let document = self.versions.documents[file];
         match self.decode(file, &bytes) {
             Ok(chunk) if chunk.cells.is_empty() => Ok(Content::Opaque(bytes)),
-            Ok(chunk) if crate::storage::holds_cells(self.map) => Ok(Content::Cells(chunk)),
+            Ok(chunk) if crate::storage::holds_cells(self.map) => Ok(Content::Cells(Box::new(chunk))),
             // In a map of an unknown sort, bytes may decode by chance. Then they do not encode alike.
             Ok(chunk) => {
                 let again = Outline::read(bytes.clone()).ok().and_then(|own| chunk.encode(own.mode).ok());
                 Ok(if again.as_ref() == Some(&bytes) {
-                    Content::Cells(chunk)
+                    Content::Cells(Box::new(chunk))
                 } else {
                     Content::Opaque(bytes)
                 })
@@ -178,7 +178,7 @@ impl<const N: usize> Dense<N> {
     /// `None` if none of them has cells.
     pub(super) fn new(contents: &[Content; N]) -> Option<Self> {
         let chunks = contents.each_ref().map(|content| match content {
-            Content::Cells(chunk) => Some(chunk),
+            Content::Cells(chunk) => Some(&**chunk),
             _ => None,
         });
         let area =
