@@ -13,7 +13,7 @@ pub(super) fn unpacked(release: &Release) -> Result<PathBuf> {
     let folder = release.scratch.path().join("packaged");
     let settings = folder.join(".cargo/config.toml");
     if !settings.exists() {
-        let mut package = release.cargo(&["package", "--no-verify", "--allow-dirty"]);
+        let mut package = release.cargo(&["package", "--quiet", "--no-verify", "--allow-dirty"]);
         cargo::run(package.args(release.crates.iter().flat_map(|own| ["--package", &own.name])))?;
         fs::create_dir_all(folder.join(".cargo"))?;
         let mut patches = "[patch.crates-io]\n".to_owned();

@@ -108,13 +108,18 @@ fn brings_only(release: &Release, project: &Path, name: &str, beneath: &[&str]) 
 
 pub(super) fn install(release: &Release, source: Source) -> Result<()> {
     let (folder, cli) = (source.folder(release)?, release.find("tilecraft-cli")?);
-    let mut install = release.cargo(&["install", "--debug", "--root", "installed"]);
+    let mut install = release.cargo(&["install", "--debug", "--locked", "--root", "installed"]);
     match source {
         Source::Git => {
             let (url, commit) = repository()?;
-            install.args(["--git", &url, "--rev", &commit, "--locked", &cli.name])
+            install.args(["--git", &url, "--rev", &commit, &cli.name])
         }
-        Source::Packaged => install.args(["--path", &contents::stem(cli)]),
+        Source::Packaged => {
+            // Its lock file looks for our crates on crates.io. This changes that, and no other version.
+            let package = folder.join(contents::stem(cli));
+            cargo::run(release.cargo(&["update", "--workspace"]).current_dir(&package))?;
+            install.arg("--path").arg(package)
+        }
     };
     cargo::run(install.current_dir(&folder))?;
 
