@@ -31,6 +31,7 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(clippy::missing_errors_doc)]
 
+#[cfg_attr(not(any(feature = "cpu", feature = "gpu")), allow(dead_code, reason = "the back ends use it"))]
 mod camera;
 #[cfg(feature = "cpu")]
 mod cpu;
