@@ -26,7 +26,8 @@ fn build(site: &Path, is_quick: bool) -> Result<()> {
     if is_quick {
         cargo::linted(&mut build);
     }
-    cargo::run(&mut build).with_context(|| format!("the site needs `rustup target add {TARGET}`"))?;
+    cargo::run(&mut build)
+        .with_context(|| format!("the build failed; if it lacks `core`, run `rustup target add {TARGET}`"))?;
 
     if site.exists() {
         std::fs::remove_dir_all(site)?;

@@ -13,6 +13,7 @@ use tilecraft::{History, Transaction, World, WorldError};
 pub(crate) enum Origin {
     /// Only in memory: a sample, a new world, or a file that a browser was given.
     Memory,
+    #[cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "a browser has no paths"))]
     File(PathBuf),
     Url(String),
     Live,
