@@ -72,6 +72,7 @@ fn decode_png(bytes: &[u8]) -> Result<Pixels, ImageError> {
     let size = decoder.read_header_info().map_err(damaged)?.size().into();
     check_size(size, bytes)?;
     let mut reader = decoder.read_info().map_err(damaged)?;
+    crate::png_palette::check(reader.info()).map_err(damaged)?;
     let (count, mut pixels) = (size[0] as usize * size[1] as usize, Vec::new());
     pixels.try_reserve_exact(count).map_err(|_| ImageError::TooLarge(size[0], size[1]))?;
     pixels.resize(count, [0; 4]);

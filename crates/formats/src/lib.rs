@@ -32,6 +32,8 @@ mod import;
 pub mod kit;
 #[cfg(feature = "kogama")]
 pub mod kogama;
+#[cfg(any(feature = "heightmap", feature = "image"))]
+mod png_palette;
 #[cfg(feature = "schem")]
 pub mod schem;
 #[cfg(feature = "tiled")]

@@ -46,6 +46,7 @@ impl<'a> Rows<'a> {
             return Err(too_large);
         }
         let mut reader = decoder.read_info().map_err(failed)?;
+        crate::png_palette::check(reader.info()).map_err(failed)?;
         // An animation's first frame may claim to be smaller than its picture.
         if reader.info().frame_control.is_some_and(|frame| (frame.width, frame.height) != (width, height)) {
             return Err(failed("its first frame is not the size of the image"));

@@ -117,3 +117,17 @@ fn a_changed_image_never_panics() {
     options.chunk_size = ChunkSize::try_from([4, 4, 4]).unwrap();
     crate::assert_survives_mutation(&grey(5, 6, |x, z| (x + z) as u8), &options);
 }
+
+#[test]
+fn a_palette_with_part_of_a_colour_is_refused_in_a_heightmap_and_in_a_texture() {
+    for length in [4, 5, 767] {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, 2, 1);
+        encoder.set_color(ColorType::Indexed);
+        encoder.set_palette(vec![9; length]);
+        encoder.write_header().unwrap().write_image_data(&[0, 0]).unwrap();
+        let cause = format!("its palette has {length} bytes");
+        assert!(tops(&bytes, Encoding::Grey, 1.0).unwrap_err().to_string().contains(&cause));
+        assert!(tilecraft_formats::image::decode(&bytes).unwrap_err().to_string().contains(&cause));
+    }
+}
