@@ -103,6 +103,9 @@ pub enum WorldError {
     /// There is nowhere to save to.
     #[error("the world is new or was opened read-only, so it must be saved under a name")]
     NoFile,
+    /// A live replica was given another tileset.
+    #[error("a live world keeps the tileset that it joined with")]
+    LiveTileset,
     /// An earlier save has not been finished.
     #[error("another save is still under way")]
     SaveUnderWay,

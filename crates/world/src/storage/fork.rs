@@ -30,7 +30,7 @@ impl World {
     /// replica. It is then as it was.
     pub fn set_tileset_blocking(&mut self, tileset: Tileset) -> Result<(), WorldError> {
         if self.memory.requests.is_some() {
-            return Err(WorldError::NoFile);
+            return Err(WorldError::LiveTileset);
         }
         self.idle_writer()?;
         let mut next = self.reopened(tileset)?;
