@@ -116,4 +116,22 @@ proptest! {
         expected.sort();
         prop_assert_eq!(instances(&batches), expected);
     }
+
+    #[test]
+    fn many_changes_at_once_equal_the_same_one_by_one(
+        rounds in prop::collection::vec(prop::collection::vec((0..30u32, 0..2usize, 0..4u8), 0..200), 1..4),
+    ) {
+        let (kinds, tiles) = kinds();
+        let places = [[0, 0, 0], [1, 3, 0]].map(|at| MicroPos::new(at).unwrap());
+        let mut together = Batches::new();
+        together.spawn(&kinds, (0..30).map(|x| (at(x), tiles[x as usize % 4])));
+        let mut singly = together.clone();
+        for (round, gone) in rounds.iter().zip(0..) {
+            let changes = round.iter().map(|&(x, place, look)| (at(x), places[place], look));
+            let changed: usize = changes.clone().map(|change| singly.restyle(&kinds, [change])).sum();
+            prop_assert_eq!(together.restyle(&kinds, changes), changed);
+            prop_assert_eq!(together.remove(at(gone)), singly.remove(at(gone)));
+        }
+        prop_assert_eq!(instances(&together), instances(&singly));
+    }
 }
