@@ -28,6 +28,8 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
         "fuzzing needs `rustup toolchain install nightly` and `cargo install cargo-fuzz`"
     );
 
+    // The same versions of the dependencies as the tests ran with.
+    std::fs::copy(cargo::root().join("Cargo.lock"), folder.join("Cargo.lock"))?;
     for target in targets {
         let corpus = folder.join("corpus").join(&target);
         std::fs::create_dir_all(&corpus)?;
