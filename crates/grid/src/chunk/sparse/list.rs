@@ -1,5 +1,7 @@
 //! A few cells, by their indices, in no order.
 
+use super::values::Values;
+
 /// How many cells a list holds: six vectors of keys, at the narrowest.
 const MOST: usize = 48;
 
@@ -11,16 +13,16 @@ const VACANT: u16 = u16::MAX;
 #[derive(Clone, Debug)]
 pub(super) struct List<T> {
     keys: [u16; MOST],
-    values: Vec<T>,
+    values: Values<T>,
 }
 
 impl<T> List<T> {
     pub(super) fn new() -> Self {
-        Self { keys: [VACANT; MOST], values: Vec::new() }
+        Self { keys: [VACANT; MOST], values: Values::new() }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.values.len()
+        self.values.as_slice().len()
     }
 
     /// Whether [`set`](Self::set) can fill this cell.
@@ -53,18 +55,15 @@ impl<T> List<T> {
 
     #[inline(always)]
     pub(super) fn get(&self, index: usize) -> Option<&T> {
-        self.values.get(self.find(index))
+        self.values.as_slice().get(self.find(index))
     }
 
     pub(super) fn set(&mut self, index: usize, value: Option<T>) -> Option<T> {
         let (at, len) = (self.find(index), self.len());
         match value {
-            Some(value) if at < len => Some(std::mem::replace(&mut self.values[at], value)),
+            Some(value) if at < len => Some(std::mem::replace(&mut self.values.as_mut_slice()[at], value)),
             Some(value) => {
                 self.keys[len] = index as u16;
-                if len == self.values.capacity() {
-                    self.values.reserve_exact(1 + len / 2);
-                }
                 self.values.push(value);
                 None
             }
@@ -78,10 +77,11 @@ impl<T> List<T> {
     }
 
     pub(super) fn for_each<'a>(&'a self, mut visit: impl FnMut(usize, &'a T)) {
-        self.keys.iter().zip(&self.values).for_each(|(key, value)| visit(usize::from(*key), value));
+        self.keys.iter().zip(self.values.as_slice()).for_each(|(key, value)| visit(usize::from(*key), value));
     }
 
-    pub(super) fn into_cells(self) -> impl Iterator<Item = (usize, T)> {
-        self.keys.into_iter().map(usize::from).zip(self.values)
+    pub(super) fn take_each(mut self, mut take: impl FnMut(usize, T)) {
+        let mut keys = self.keys.into_iter();
+        self.values.drain(|value| take(keys.next().expect("each value has a key").into(), value));
     }
 }

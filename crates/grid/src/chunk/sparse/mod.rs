@@ -2,6 +2,7 @@
 
 mod list;
 mod table;
+mod values;
 
 use super::{Chunk, Value};
 use crate::{ChunkSize, LocalBox, LocalPos};
@@ -83,9 +84,8 @@ impl<T: Value> Chunk for SparseChunk<T> {
             && !list.has_room_for(index)
         {
             let mut table = Table::with_homes(0);
-            for (index, value) in std::mem::replace(list, List::new()).into_cells() {
-                table.set(index, Some(value));
-            }
+            std::mem::replace(list, List::new())
+                .take_each(|index, value| drop(table.set(index, Some(value))));
             self.table = AnyTable::Narrow(table);
         }
         with_table!(&mut self.table, table => table.set(index, value))
