@@ -2,7 +2,7 @@
 
 use super::ImportError;
 use std::sync::Arc;
-use tilecraft::grid::Map;
+use tilecraft::grid::{BRICK_SIDE, Map};
 use tilecraft::morsels::Snapshot;
 use tilecraft::{CellBox, CellPos, ChunkSize, Fragment, Tile, WorldError};
 
@@ -12,6 +12,8 @@ pub(crate) const MAX_CHUNKS: u64 = 1 << 22;
 pub(super) const MAX_WHOLE: usize = 512 << 20;
 /// Cells are handed over once they take this much memory.
 const PIECE: usize = 4 << 20;
+/// Or this much, while their bricks are unfinished.
+const UNFINISHED_PIECE: usize = 128 << 20;
 /// How many writes pass between looks at the memory. One write adds a brick or a chunk to it.
 const WRITES_BETWEEN_LOOKS: usize = 1 << 14;
 
@@ -28,6 +30,7 @@ pub(crate) struct Output<'a> {
     progress: &'a mut dyn FnMut(u64, u64),
     chunks_taken: u64,
     writes: usize,
+    piece_limit: usize,
 }
 
 impl<'a> Output<'a> {
@@ -37,7 +40,7 @@ impl<'a> Output<'a> {
         progress: &'a mut dyn FnMut(u64, u64),
     ) -> Self {
         let (piece, objects, notes) = (Fragment::new(size), Snapshot::new(), Vec::new());
-        Self { piece, objects, notes, take, progress, chunks_taken: 0, writes: 0 }
+        Self { piece, objects, notes, take, progress, chunks_taken: 0, writes: 0, piece_limit: PIECE }
     }
 
     pub(crate) fn chunk_size(&self) -> ChunkSize {
@@ -72,11 +75,22 @@ impl<'a> Output<'a> {
             return Ok(());
         }
         self.writes = 0;
+        self.keep_within(self.piece_limit)
+    }
+
+    /// For a format that comes a layer of cells at a time, before each. A piece that ended within a layer of
+    /// bricks would have each of them pasted again, up to eight times, so it may then grow larger.
+    pub(crate) fn begin_layer(&mut self, y: u32) -> Result<(), ImportError> {
+        self.piece_limit = UNFINISHED_PIECE;
+        if self.take.is_some() && y.is_multiple_of(BRICK_SIDE) { self.keep_within(PIECE) } else { Ok(()) }
+    }
+
+    fn keep_within(&mut self, limit: usize) -> Result<(), ImportError> {
         let bytes: usize =
             self.piece.cells.chunks().map(|(_, chunk)| chunk.heap_bytes() + size_of_val(&**chunk)).sum();
         match self.take {
             None if bytes > MAX_WHOLE => Err(ImportError::TooLargeToHold),
-            Some(_) if bytes > PIECE => self.hand_over(),
+            Some(_) if bytes > limit => self.hand_over(),
             _ => Ok(()),
         }
     }
@@ -94,5 +108,31 @@ impl<'a> Output<'a> {
         self.piece = Arc::unwrap_or_clone(piece);
         self.piece.cells = Map::new(size);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use tilecraft::World;
+
+    #[test]
+    fn layers_too_wide_for_a_piece_are_handed_over_as_whole_bricks() {
+        let (tile, mut heights) = (World::new().tile("stone").unwrap(), Vec::new());
+        let mut take = |piece: &Arc<Fragment>| {
+            heights.extend(piece.cells.bounds().map(|bounds| (bounds.min().y, bounds.max().y)));
+            Ok(())
+        };
+        let mut progress = |_, _| {};
+        let mut out = Output::new(ChunkSize::DEFAULT, Some(&mut take), &mut progress);
+        for y in 0..10 {
+            out.begin_layer(y as u32).unwrap();
+            // A cell in each of 10,000 bricks, in another place than in its neighbours.
+            for (x, z) in (0..10_000).map(|n| (n % 100, n / 100)) {
+                out.row(CellPos::new(8 * x + x % 4, y, 8 * z + z % 4), 1, tile).unwrap();
+            }
+        }
+        out.hand_over().unwrap();
+        assert_eq!(heights, [(0, 7), (8, 9)]);
     }
 }

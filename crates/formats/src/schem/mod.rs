@@ -13,7 +13,7 @@ pub use header::Header;
 use crate::ImportError;
 use crate::import::{Input, MAX_CHUNKS, Output};
 use nbt::Nbt;
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 use tilecraft::{CellBox, CellPos, Tile};
 
 /// Why a schematic was refused.
@@ -59,8 +59,9 @@ pub(crate) fn import(input: &mut dyn Input, out: &mut Output<'_>) -> Result<(), 
     let mut nbt = Nbt::open(input)?;
     nbt.allow(data.start + data.bytes);
     nbt.skip(data.start)?;
-    let (mut tiles, mut unknown) = (HashMap::<u32, Option<Tile>>::new(), Vec::new());
+    let (mut tiles, mut unknown) = (FxHashMap::<u32, Option<Tile>>::default(), Vec::new());
     for y in 0..height {
+        out.begin_layer(y as u32)?;
         for z in 0..length {
             let mut write = |nbt: &Nbt<'_>, index: u32, x: i32, end: i32| {
                 let tile = match tiles.get(&index) {
