@@ -1,0 +1,163 @@
+//! A setting for each block of Rust in `docs/`: the names that it takes for granted. Nothing here runs. If it
+//! compiles, the manual calls only what exists.
+#![allow(dead_code, unreachable_code, unused_variables, reason = "a snippet shows a call and stops")]
+#![allow(clippy::unnecessary_operation, reason = "each snippet is included as a block")]
+
+use std::fs::File;
+use std::time::Duration;
+use tilecraft::stream::{BatchKey, Budget, Event, Matrix, Origin, Viewer, Workers};
+use tilecraft::{CellBox, ChunkKey, Slot, Stream, StreamOptions, Transaction, World, WorldError};
+
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+type Point = [f64; 3];
+
+macro_rules! snippet {
+    ($name:literal) => {
+        include!(concat!(env!("OUT_DIR"), "/", $name, ".rs"))
+    };
+}
+
+/// Stands for a function of the reader's game.
+fn game<T>(_: T) {}
+
+fn grid() -> Outcome {
+    use tilecraft::grid::conformance;
+    #[derive(Clone, Debug, PartialEq)]
+    enum Grain {
+        Sand,
+        Rock,
+    }
+    type Columns = tilecraft::grid::LinearChunk<Grain>;
+    snippet!("grid-1");
+    Ok(())
+}
+
+fn history(
+    mut world: World,
+    wall: Transaction,
+    node: tilecraft::morsels::ObjectId,
+    moves: Vec<tilecraft::brush::Point>,
+) -> Outcome {
+    use tilecraft::History;
+    snippet!("history-1");
+    Ok(())
+}
+
+fn live(
+    (url, cursor): (&str, Option<Point>),
+    (mut stream, viewers, budget): (Stream, [Viewer; 1], Budget),
+    input: fn() -> Option<Transaction>,
+) -> Outcome {
+    use tilecraft::live::{Event, Joining, Presence};
+    use {game as show, game as try_again_next_frame};
+    fn draw(_: impl Sized, _: impl Sized) {}
+    snippet!("live-1");
+}
+
+fn merging(mut world: World) -> Result<World, WorldError> {
+    use game as ask;
+    snippet!("merging-1");
+    Ok(world)
+}
+
+fn meshing(map: tilecraft::grid::Map<tilecraft::Tile>, key: ChunkKey, kinds: tilecraft::grid::KindTable) {
+    use tilecraft::cubegroup::{MeshOptions, Mesher, Neighbourhood, Pass, Quads, Triangles};
+    snippet!("meshing-1");
+}
+
+fn objects(store: tilecraft::morsels::Store, mut ids: tilecraft::morsels::SeededIds) -> Outcome {
+    use tilecraft::morsels::{NAME, ObjectType, Property, Reference, Store};
+    snippet!("objects-1");
+    const OPENS: Property<Reference> = Property::new("opens");
+    snippet!("objects-2");
+    Ok(())
+}
+
+fn rendering(
+    mut world: World,
+    (device, queue): (wgpu::Device, wgpu::Queue),
+    (surface_format, surface_view, [width, height]): (wgpu::TextureFormat, wgpu::TextureView, [u32; 2]),
+    (eye, target, area): (Point, Point, CellBox),
+) -> Outcome {
+    use tilecraft_render::gpu::{Frame, Renderer};
+    use tilecraft_render::{Camera, Picture, Scene};
+    snippet!("rendering-1");
+    snippet!("rendering-2");
+    Ok(())
+}
+
+trait Engine: Copy {
+    fn node(self, key: ChunkKey, corner: [f32; 3], cell_size: [f32; 3]) -> Self;
+    fn set_mesh(self, quads: &tilecraft::cubegroup::Quads);
+    fn revision_of(self, key: BatchKey) -> u64;
+    fn set_instances(self, model: impl Sized, matrices: impl Iterator<Item = Matrix>);
+    fn set_colliders(self, colliders: &[tilecraft::Collider]);
+    fn set_objects(self, objects: impl IntoIterator);
+    fn remove(self, key: ChunkKey);
+    fn warn(self, key: ChunkKey, error: WorldError);
+    fn place_nodes_again(self, corner: impl Fn(ChunkKey) -> [f32; 3]);
+    fn step_physics(self);
+}
+
+fn streaming(
+    engine: impl Engine,
+    [eye, forward, up, player]: [Point; 4],
+    (field_of_view, aspect, around_the_player): (f64, f64, CellBox),
+) -> Outcome {
+    snippet!("streaming-1");
+}
+
+fn micro_tiles_and_saved_games(mut world: World, eye: Point, forward: Point) -> Outcome {
+    use tilecraft::codec::file::WorldFile;
+    use tilecraft::{Hit, IfExists, MicroTile};
+    snippet!("streaming-2");
+    snippet!("streaming-3");
+    Ok(())
+}
+
+fn tilesets(mut world: World) -> Outcome {
+    use game as draw_loading_bar;
+    use tilecraft::stream::asset::AssetEvent;
+    snippet!("tilesets-1");
+    Ok(())
+}
+
+enum Button {
+    W,
+    Q,
+    Space,
+    Right,
+}
+
+struct Input {
+    dx: f64,
+    dy: f64,
+    held: u8,
+}
+
+impl Input {
+    fn down(&self, button: Button) -> bool {
+        self.held >> button as u8 & 1 == 1
+    }
+}
+
+trait Camera {
+    fn place(&self, eye: Point, yaw: f64, pitch: f64);
+}
+
+fn walking(
+    mut world: World,
+    [keys, mouse]: [Input; 2],
+    camera: impl Camera,
+    frame_time: Duration,
+) -> Outcome {
+    use Button::{Q, Right, Space, W};
+    use tilecraft::walk::{Action, Event, Facing, Walker};
+    use {game as play, game as show};
+    snippet!("walking-1");
+}
+
+fn worlds() -> Outcome {
+    snippet!("worlds-1");
+    Ok(())
+}
