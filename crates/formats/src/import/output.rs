@@ -12,8 +12,10 @@ pub(crate) const MAX_CHUNKS: u64 = 1 << 22;
 pub(super) const MAX_WHOLE: usize = 512 << 20;
 /// Cells are handed over once they take this much memory.
 const PIECE: usize = 4 << 20;
-/// Or this much, while their bricks are unfinished.
-const UNFINISHED_PIECE: usize = 128 << 20;
+/// Or this much, while their chunks are unfinished.
+const UNFINISHED_CHUNKS: usize = 32 << 20;
+/// Or this much, while their bricks are.
+const UNFINISHED_BRICKS: usize = 128 << 20;
 /// How many writes pass between looks at the memory. One write adds a brick or a chunk to it.
 const WRITES_BETWEEN_LOOKS: usize = 1 << 14;
 
@@ -78,11 +80,15 @@ impl<'a> Output<'a> {
         self.keep_within(self.piece_limit)
     }
 
-    /// For a format that comes a layer of cells at a time, before each. A piece that ended within a layer of
-    /// bricks would have each of them pasted again, up to eight times, so it may then grow larger.
+    /// For a format that comes a layer of cells at a time, before each. A world takes a whole chunk as it is, and
+    /// must merge any part of one, so a piece may grow larger to end with its chunks, or at least its bricks.
     pub(crate) fn begin_layer(&mut self, y: u32) -> Result<(), ImportError> {
-        self.piece_limit = UNFINISHED_PIECE;
-        if self.take.is_some() && y.is_multiple_of(BRICK_SIDE) { self.keep_within(PIECE) } else { Ok(()) }
+        self.piece_limit = UNFINISHED_BRICKS;
+        match self.take {
+            Some(_) if y.is_multiple_of(self.chunk_size().to_array()[1]) => self.keep_within(PIECE),
+            Some(_) if y.is_multiple_of(BRICK_SIDE) => self.keep_within(UNFINISHED_CHUNKS),
+            _ => Ok(()),
+        }
     }
 
     fn keep_within(&mut self, limit: usize) -> Result<(), ImportError> {
@@ -116,8 +122,8 @@ mod tests {
     use super::*;
     use tilecraft::World;
 
-    #[test]
-    fn layers_too_wide_for_a_piece_are_handed_over_as_whole_bricks() {
+    /// The lowest and highest layer of each piece, where each layer has a cell in each of `side`² bricks.
+    fn pieces(side: i32, layers: &[i32]) -> Vec<(i32, i32)> {
         let (tile, mut heights) = (World::new().tile("stone").unwrap(), Vec::new());
         let mut take = |piece: &Arc<Fragment>| {
             heights.extend(piece.cells.bounds().map(|bounds| (bounds.min().y, bounds.max().y)));
@@ -125,14 +131,20 @@ mod tests {
         };
         let mut progress = |_, _| {};
         let mut out = Output::new(ChunkSize::DEFAULT, Some(&mut take), &mut progress);
-        for y in 0..10 {
+        for &y in layers {
             out.begin_layer(y as u32).unwrap();
-            // A cell in each of 10,000 bricks, in another place than in its neighbours.
-            for (x, z) in (0..10_000).map(|n| (n % 100, n / 100)) {
+            // Equal bricks of a chunk would be stored once.
+            for (x, z) in (0..side * side).map(|n| (n % side, n / side)) {
                 out.row(CellPos::new(8 * x + x % 4, y, 8 * z + z % 4), 1, tile).unwrap();
             }
         }
         out.hand_over().unwrap();
-        assert_eq!(heights, [(0, 7), (8, 9)]);
+        heights
+    }
+
+    #[test]
+    fn wide_layers_are_handed_over_as_whole_chunks_and_wider_ones_as_whole_bricks() {
+        assert_eq!(pieces(100, &[0, 1, 8, 31, 32]), [(0, 31), (32, 32)]);
+        assert_eq!(pieces(260, &[0, 7, 8]), [(0, 7), (8, 8)]);
     }
 }
