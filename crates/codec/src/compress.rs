@@ -63,6 +63,10 @@ pub(crate) fn decompress(frame: &[u8], len: usize, raw: &mut Vec<u8>) -> Result<
     if whole { Ok(()) } else { Err(Cause::Invalid("compressed data does not decode to its length".into())) }
 }
 
+// A feature cannot take a dependency away, so the Rust one is built even where the C one is used.
+#[cfg(feature = "zstd")]
+use ruzstd as _;
+
 #[cfg(feature = "zstd")]
 use c as backend;
 #[cfg(not(feature = "zstd"))]
