@@ -1,7 +1,6 @@
 //! Model tiles and micro-tiles, grouped for instanced drawing.
 
 mod instance;
-mod restyle;
 mod spawn;
 
 pub use instance::{Batch, BatchKey, Instance, Matrix};
@@ -9,13 +8,16 @@ pub use instance::{Batch, BatchKey, Instance, Matrix};
 use instance::multiply;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
-use tilecraft_grid::{LocalPos, Slot, Tile};
+use tilecraft_grid::{KindTable, LocalPos, MicroPos, Slot, Tile};
 
 /// A place in a chunk that holds one tile.
 pub type Place = (LocalPos, Slot);
 
 /// The batches of a family differ only in appearance, and lie side by side in its order.
 const FAMILY: usize = Tile::APPEARANCES as usize;
+
+/// Few enough that all they touch stays in the first cache.
+const RESTYLED_AT_ONCE: usize = 128;
 
 /// Where an instance is.
 #[derive(Clone, Copy, Debug, Default)]
@@ -147,21 +149,76 @@ impl Batches {
         let Some(Spawned { tile, first, count }) = self.spawned.remove(&place) else {
             return self.movers.remove(&place).map(|mover| mover.tile);
         };
-        for spot in first..first + count {
-            self.take_out(self.spots[spot as usize]);
-        }
+        (first..first + count).for_each(|spot| _ = self.take_out(spot));
         self.spare.entry(count).or_default().push(first);
         Some(tile)
     }
 
-    /// Puts the last instance of the batch in the place of this one.
-    fn take_out(&mut self, Spot { batch, index }: Spot) {
+    /// Gives micro-tiles other appearances, in constant time each, and returns how many changed. Each is named
+    /// by its block's place and its own. Any that is not there, or an appearance above 15, is passed over.
+    pub fn restyle(
+        &mut self,
+        kinds: &KindTable,
+        changes: impl IntoIterator<Item = (Place, MicroPos, u8)>,
+    ) -> usize {
+        let (mut group, mut changed) = (Vec::new(), 0);
+        for (place, pos, appearance) in changes.into_iter().filter(|change| change.2 < Tile::APPEARANCES) {
+            if let Some(spot) = self.spot(kinds, place, pos) {
+                group.push((spot, appearance));
+            } else if let Some(Mover { batches, .. }) = self.movers.get_mut(&place) {
+                changed += batches
+                    .spot(kinds, place, pos)
+                    .map_or(0, |spot| batches.restyle_spots(&[(spot, appearance)]));
+            }
+            if group.len() == RESTYLED_AT_ONCE {
+                changed += self.restyle_spots(&group);
+                group.clear();
+            }
+        }
+        changed + self.restyle_spots(&group)
+    }
+
+    #[inline]
+    fn spot(&self, kinds: &KindTable, place: Place, pos: MicroPos) -> Option<u32> {
+        let Spawned { tile, first, count } = *self.spawned.get(&place)?;
+        let index = kinds.get(tile.kind())?.block()?.index_of(pos)? as u32;
+        (index < count).then_some(first + index)
+    }
+
+    fn restyle_spots(&mut self, changes: &[(u32, u8)]) -> usize {
+        // A move waits for two cache misses, one after the other. In these short loops, those of many moves overlap.
+        let spots = || changes.iter().map(|&(spot, _)| self.spots[spot as usize]);
+        std::hint::black_box(spots().fold(0, |bits, spot| bits ^ spot.index));
+        std::hint::black_box(spots().fold(0, |bits, Spot { batch, index }| {
+            let batch = &self.batches[batch as usize];
+            bits ^ batch.instances[index as usize].orientation ^ batch.owners[index as usize]
+        }));
+        let mut changed = 0;
+        for &(spot, appearance) in changes {
+            let old = self.spots[spot as usize].batch;
+            let new = old - old % FAMILY as u32 + u32::from(appearance);
+            if new != old {
+                let instance = self.take_out(spot);
+                let batch = &mut self.batches[new as usize];
+                self.spots[spot as usize] = Spot { batch: new, index: batch.instances.len() as u32 };
+                batch.instances.push(instance);
+                batch.owners.push(spot);
+                batch.revision += 1;
+                changed += 1;
+            }
+        }
+        changed
+    }
+
+    #[inline(always)]
+    fn take_out(&mut self, spot: u32) -> Instance {
+        let Spot { batch, index } = self.spots[spot as usize];
         let batch = &mut self.batches[batch as usize];
         batch.revision += 1;
-        batch.instances.swap_remove(index as usize);
-        batch.owners.swap_remove(index as usize);
-        if let Some(&moved) = batch.owners.get(index as usize) {
-            self.spots[moved as usize].index = index;
+        if let Some(&last) = batch.owners.last() {
+            self.spots[last as usize].index = index;
         }
+        batch.owners.swap_remove(index as usize);
+        batch.instances.swap_remove(index as usize)
     }
 }
