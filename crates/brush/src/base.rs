@@ -1,9 +1,10 @@
 //! The cells under the brushes.
 
-use crate::StackKey;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
-use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, EditError, Map, PackedChunk, Slot, Tile};
+use tilecraft_grid::{
+    CellBox, CellPos, ChunkKey, ChunkSize, EditError, Map, PackedChunk, Slot, StackKey, Tile,
+};
 
 /// Read access to the base cells, which brushes paint over and never change.
 ///

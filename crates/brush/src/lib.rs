@@ -81,5 +81,5 @@ pub use report::{Diagnostic, Effect, Explanation, Fault, Reason, Refusal};
 pub use rules::Rules;
 pub use scene::{Brush, Edge, Form, Node};
 pub use schema::object_types;
-pub use space::{Column, Course, MAX_COORDINATE, Point, Pose, Rect, Region, Selection, Shape, StackKey};
+pub use space::{Column, Course, MAX_COORDINATE, Point, Pose, Rect, Region, Selection, Shape};
 pub use style::{DetailStyle, FillStyle, PathStyle, Piece, Pieces, RoomStyle, Style};

@@ -51,7 +51,7 @@ pub use chunk::{
 pub use error::{ChunkSizeError, EditError, GridError, KindError, ParseCellError};
 pub use grid::{Grid, GridMapId};
 pub use map::{Cells, Cursor, Map, RayHit, RegionCopy, Revision};
-pub use space::{CellBox, CellPos, ChunkKey, ChunkSize, Face, LocalBox, LocalPos, Orientation};
+pub use space::{CellBox, CellPos, ChunkKey, ChunkSize, Face, LocalBox, LocalPos, Orientation, StackKey};
 pub use tiles::{
     Block, Collision, Corners, Cube, Kind, KindId, KindTable, Look, Material, MaterialId, MicroPos,
     PropertyValue, Slot, Tile,

@@ -59,7 +59,7 @@ pub use bytes::Bytes;
 pub use event::Event;
 pub use origin::Origin;
 pub use pool::{Handle, Hooks, PlacedTile, Pools};
-pub use source::{ChunkSource, Generated, Listing, Stack};
+pub use source::{ChunkSource, Generated, Listing};
 pub use streamer::{Hold, Readiness, Streamer};
 pub use viewer::{Area, Viewer};
 pub use workers::{Job, Task, Workers};

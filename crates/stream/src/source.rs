@@ -7,28 +7,25 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::task::Poll;
-use tilecraft_grid::{CellBox, Chunk, ChunkKey, ChunkSize, Map, SharedChunk, Value};
-
-/// The x and z that the keys of a column of chunks share.
-pub type Stack = [i32; 2];
+use tilecraft_grid::{CellBox, Chunk, ChunkKey, ChunkSize, Map, SharedChunk, StackKey, Value};
 
 /// The chunks that a source may have something in. Naming too many costs time only.
 #[derive(Debug, Default)]
-pub struct Listing(pub(crate) Vec<(Stack, Option<RangeInclusive<i32>>)>);
+pub struct Listing(pub(crate) Vec<(StackKey, Option<RangeInclusive<i32>>)>);
 
 impl Listing {
     /// One chunk.
     pub fn add(&mut self, key: ChunkKey) {
-        self.add_range([key.x, key.z], key.y..=key.y);
+        self.add_range(key.into(), key.y..=key.y);
     }
 
     /// The chunks of a stack whose key y is in `heights`.
-    pub fn add_range(&mut self, stack: Stack, heights: RangeInclusive<i32>) {
+    pub fn add_range(&mut self, stack: StackKey, heights: RangeInclusive<i32>) {
         self.0.push((stack, Some(heights)));
     }
 
     /// A stack to ask [`ChunkSource::list_stack`] about, when its turn comes.
-    pub fn defer(&mut self, stack: Stack) {
+    pub fn defer(&mut self, stack: StackKey) {
         self.0.push((stack, None));
     }
 }
@@ -47,7 +44,7 @@ pub trait ChunkSource {
     fn list(&mut self, area: CellBox, listing: &mut Listing);
 
     /// Names the chunks of a stack that was deferred.
-    fn list_stack(&mut self, stack: Stack, listing: &mut Listing) -> Poll<()> {
+    fn list_stack(&mut self, stack: StackKey, listing: &mut Listing) -> Poll<()> {
         let _ = (stack, listing);
         Poll::Ready(())
     }
@@ -92,7 +89,7 @@ type Made<C, E> = Result<Option<C>, E>;
 pub struct Generated<C, E> {
     size: ChunkSize,
     workers: Workers,
-    heights: Box<dyn Fn(Stack) -> Option<RangeInclusive<i32>> + Send + Sync>,
+    heights: Box<dyn Fn(StackKey) -> Option<RangeInclusive<i32>> + Send + Sync>,
     make: Arc<dyn Fn(ChunkKey, u8) -> Made<C, E> + Send + Sync>,
     tasks: FxHashMap<ChunkKey, Task<Made<C, E>>>,
 }
@@ -106,7 +103,7 @@ impl<C, E> Generated<C, E> {
     pub fn new(
         size: ChunkSize,
         workers: Workers,
-        heights: impl Fn(Stack) -> Option<RangeInclusive<i32>> + Send + Sync + 'static,
+        heights: impl Fn(StackKey) -> Option<RangeInclusive<i32>> + Send + Sync + 'static,
         make: impl Fn(ChunkKey, u8) -> Result<Option<C>, E> + Send + Sync + 'static,
     ) -> Self {
         Self { size, workers, heights: Box::new(heights), make: Arc::new(make), tasks: FxHashMap::default() }
@@ -119,11 +116,11 @@ impl<C: Send + 'static, E: Send + 'static> ChunkSource for Generated<C, E> {
 
     fn list(&mut self, area: CellBox, listing: &mut Listing) {
         let (min, max) = (self.size.key_of(area.min()), self.size.key_of(area.max()));
-        let stacks = (min.z..=max.z).flat_map(|z| (min.x..=max.x).map(move |x| [x, z]));
+        let stacks = (min.z..=max.z).flat_map(|z| (min.x..=max.x).map(move |x| StackKey::new(x, z)));
         stacks.take(Self::MAX_STACKS).for_each(|stack| listing.defer(stack));
     }
 
-    fn list_stack(&mut self, stack: Stack, listing: &mut Listing) -> Poll<()> {
+    fn list_stack(&mut self, stack: StackKey, listing: &mut Listing) -> Poll<()> {
         (self.heights)(stack).into_iter().for_each(|heights| listing.add_range(stack, heights));
         Poll::Ready(())
     }

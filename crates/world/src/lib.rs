@@ -103,6 +103,6 @@ pub use terrain::Terrain;
 pub use text::{NotText, decode_text};
 #[cfg(feature = "fs")]
 pub use tilecraft_codec::file::IfExists;
-pub use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, Orientation, Slot, Tile};
+pub use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, Orientation, Slot, StackKey, Tile};
 pub use tileset::{Asset, DecodeAsset, ModelFile, Tileset, TilesetError};
 pub use world::World;

@@ -3,8 +3,8 @@
 use crate::noise::noise;
 use crate::storage::StoredKind;
 use crate::{Fragment, TileChunk, Tileset, WorldError, parallel};
-use tilecraft_brush::{Rect, StackKey};
-use tilecraft_grid::{CellBox, Chunk, ChunkKey, ChunkSize, Tile};
+use tilecraft_brush::Rect;
+use tilecraft_grid::{CellBox, Chunk, ChunkKey, ChunkSize, StackKey, Tile};
 
 const KINDS: [&str; 4] = ["stone", "dirt", "grass", "snow"];
 const STONE: u8 = 1;
@@ -147,7 +147,7 @@ impl Terrain {
         let column = |column: tilecraft_brush::Column| {
             self.top(column.x, column.z).map(|top| (top, self.cover(column.x, column.z, top)))
         };
-        let columns: Vec<_> = stack.columns(size).columns().map(column).collect();
+        let columns: Vec<_> = Rect::of_stack(stack, size).columns().map(column).collect();
         let Some(highest) = columns.iter().flatten().map(|column| column.0).max() else { return Vec::new() };
         let all_stone = columns
             .iter()

@@ -2,10 +2,8 @@
 
 use crate::land;
 use rustc_hash::FxHashMap;
-use tilecraft_brush::{
-    Column, Dice, Evaluator, MemoryBase, Overlay, Point, Rect, Shape, StackKey, object_types,
-};
-use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, PackedChunk, SharedChunk, Slot, Tile};
+use tilecraft_brush::{Column, Dice, Evaluator, MemoryBase, Overlay, Point, Rect, Shape, object_types};
+use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, PackedChunk, SharedChunk, Slot, StackKey, Tile};
 use tilecraft_morsels::{SeededIds, Store, Transaction};
 
 const SIZE: ChunkSize = ChunkSize::DEFAULT;
@@ -90,7 +88,7 @@ impl Town {
         self.brushes = Evaluator::new(self.brushes.rules().clone(), SIZE, &self.store.snapshot());
         self.composed.clear();
         for stack in self.brushes.extent().stacks(SIZE) {
-            let overlay = self.brushes.overlay(stack.columns(SIZE), &self.base);
+            let overlay = self.brushes.overlay(Rect::of_stack(stack, SIZE), &self.base);
             let keys: Vec<_> = overlay.chunks().collect();
             self.overlays.insert(stack, overlay);
             keys.into_iter().for_each(|key| self.compose(key));

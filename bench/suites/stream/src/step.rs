@@ -23,7 +23,7 @@ impl ChunkSource for Solid {
 
     fn list(&mut self, area: CellBox, listing: &mut Listing) {
         let (min, max) = (SIZE.key_of(area.min()), SIZE.key_of(area.max()));
-        for stack in (min.z..=max.z).flat_map(|z| (min.x..=max.x).map(move |x| [x, z])) {
+        for stack in (min.z..=max.z).flat_map(|z| (min.x..=max.x).map(move |x| StackKey::new(x, z))) {
             listing.add_range(stack, min.y..=max.y);
         }
     }

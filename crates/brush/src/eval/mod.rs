@@ -13,11 +13,11 @@ use crate::paint::{Canvas, Watch};
 use crate::scene::Scene;
 use crate::{
     Base, Brush, BrushEdit, Column, Diagnostic, Edge, Effect, Explanation, Fault, Node, Rect, Region, Rules,
-    StackKey, schema,
+    schema,
 };
 use schedule::Schedule;
 use std::sync::Arc;
-use tilecraft_grid::{CellBox, CellPos, ChunkSize, Slot};
+use tilecraft_grid::{CellBox, CellPos, ChunkSize, Slot, StackKey};
 use tilecraft_morsels::{Change, IdSource, ObjectId, Snapshot};
 
 /// The brushes and pins of a store, indexed by place.

@@ -3,10 +3,10 @@
 use super::schedule::{self, Schedule};
 use crate::paint::{Watch, heights};
 use crate::space::Line;
-use crate::{Base, Column, Edge, Evaluator, Node, Point, Rect, StackKey};
+use crate::{Base, Column, Edge, Evaluator, Node, Point, Rect};
 use rustc_hash::FxHashMap;
 use std::{cmp::Reverse, collections::BinaryHeap};
-use tilecraft_grid::CellPos;
+use tilecraft_grid::{CellPos, StackKey};
 use tilecraft_morsels::ObjectId;
 
 /// Cells are found this many columns at a time.

@@ -1,11 +1,11 @@
 //! Reads base columns from the top down.
 
 use crate::rules::Role;
-use crate::{Base, Column, MAX_COORDINATE, Rect, Rules, StackKey};
+use crate::{Base, Column, MAX_COORDINATE, Rect, Rules};
 use rustc_hash::FxHashMap;
 use std::ops::ControlFlow;
 use tilecraft_grid::{
-    BRICK_SIDE, Brick, CellPos, Chunk, ChunkKey, ChunkSize, LocalPos, PackedChunk, Slot, Tile,
+    BRICK_SIDE, Brick, CellPos, Chunk, ChunkKey, ChunkSize, LocalPos, PackedChunk, Slot, StackKey, Tile,
 };
 
 /// Columns are scanned and kept in square blocks, which line up with the bricks of packed chunks.
@@ -208,7 +208,7 @@ impl<'a> Ground<'a> {
     #[inline]
     fn stack(&mut self, column: Column) -> &Stack<'a> {
         if !self.stacks.get(self.last_stack).is_some_and(|stack| stack.columns.contains(column)) {
-            self.switch_to(StackKey::of(column, self.size));
+            self.switch_to(column.stack(self.size));
         }
         &self.stacks[self.last_stack]
     }
@@ -229,7 +229,7 @@ impl<'a> Ground<'a> {
             };
             let ([x, _, z], slabs) =
                 (self.size.origin(key.at(0)), heights.into_iter().filter_map(slab).collect());
-            self.stacks.push(Stack { columns: key.columns(self.size), origin: [x, z], slabs });
+            self.stacks.push(Stack { columns: Rect::of_stack(key, self.size), origin: [x, z], slabs });
             self.stacks.len() - 1
         });
     }

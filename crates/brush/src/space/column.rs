@@ -2,7 +2,7 @@
 
 use crate::{ParseError, Rect};
 use std::{fmt, str::FromStr};
-use tilecraft_grid::{CellPos, ChunkKey, ChunkSize};
+use tilecraft_grid::{CellPos, ChunkSize, StackKey};
 
 /// Nodes and areas lie within this many cells of the origin on every axis, and ground beyond it is
 /// not followed. That leaves room for what they paint around them. Pins and strokes go anywhere.
@@ -28,6 +28,12 @@ impl Column {
     #[inline]
     pub const fn at(self, y: i32) -> CellPos {
         CellPos::new(self.x, y, self.z)
+    }
+
+    /// The stack of chunks that holds it.
+    #[inline]
+    pub fn stack(self, size: ChunkSize) -> StackKey {
+        size.key_of(self.at(0)).into()
     }
 
     /// Another column, stopping at the ends of `i32`.
@@ -149,49 +155,4 @@ fn numbers<const N: usize>(text: &str) -> Option<[i32; N]> {
         *number = parts.next()?.trim().parse().ok()?;
     }
     parts.next().is_none().then_some(numbers)
-}
-
-/// A stack: all the chunks whose keys have one X and Z.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct StackKey {
-    /// The X of its chunks' keys.
-    pub x: i32,
-    /// The Z of its chunks' keys.
-    pub z: i32,
-}
-
-impl StackKey {
-    /// The stack that holds a column.
-    pub fn of(column: Column, size: ChunkSize) -> Self {
-        size.key_of(column.at(0)).into()
-    }
-
-    /// Its chunk whose key has this Y.
-    pub const fn at(self, y: i32) -> ChunkKey {
-        ChunkKey::new(self.x, y, self.z)
-    }
-
-    /// Its columns.
-    pub fn columns(self, size: ChunkSize) -> Rect {
-        size.chunk_box(self.at(0)).map_or(Rect::EMPTY, Rect::from)
-    }
-}
-
-impl From<ChunkKey> for StackKey {
-    fn from(key: ChunkKey) -> Self {
-        Self { x: key.x, z: key.z }
-    }
-}
-
-/// From `[x, z]`, which is how `tilecraft-stream` names a stack.
-impl From<[i32; 2]> for StackKey {
-    fn from([x, z]: [i32; 2]) -> Self {
-        Self { x, z }
-    }
-}
-
-impl From<StackKey> for [i32; 2] {
-    fn from(key: StackKey) -> Self {
-        [key.x, key.z]
-    }
 }

@@ -8,7 +8,7 @@ mod rect;
 mod region;
 mod shape;
 
-pub use column::{Column, MAX_COORDINATE, Point, StackKey};
+pub use column::{Column, MAX_COORDINATE, Point};
 pub use line::Course;
 pub use pose::Pose;
 pub(crate) use pose::wide;

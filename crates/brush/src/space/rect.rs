@@ -1,7 +1,7 @@
 //! Rectangles of columns.
 
-use crate::{Column, MAX_COORDINATE, StackKey};
-use tilecraft_grid::{CellBox, ChunkSize};
+use crate::{Column, MAX_COORDINATE};
+use tilecraft_grid::{CellBox, ChunkSize, StackKey};
 
 /// A rectangle of columns with both corners included, or nothing.
 ///
@@ -114,9 +114,14 @@ impl Rect {
         })
     }
 
+    /// The columns of a stack of chunks.
+    pub fn of_stack(stack: StackKey, size: ChunkSize) -> Self {
+        size.chunk_box(stack.at(0)).map_or(Self::EMPTY, Self::from)
+    }
+
     /// The stacks of chunks that it touches; X runs fastest.
     pub fn stacks(self, size: ChunkSize) -> impl Iterator<Item = StackKey> + Clone {
-        let (min, max) = (StackKey::of(self.min, size), StackKey::of(self.max, size));
+        let (min, max) = (self.min.stack(size), self.max.stack(size));
         let keys = if self.is_empty() { self } else { Self::new([min.x, min.z], [max.x, max.z]) };
         keys.columns().map(|Column { x, z }| StackKey { x, z })
     }

@@ -1,8 +1,8 @@
 //! Sets of columns that are described by rectangles.
 
-use crate::{Rect, StackKey};
+use crate::Rect;
 use rustc_hash::FxHashSet;
-use tilecraft_grid::ChunkSize;
+use tilecraft_grid::{ChunkSize, StackKey};
 
 /// A new rectangle is compared with this many before it, which keeps adding one O(1).
 const RECENT: usize = 16;

@@ -1,7 +1,7 @@
 //! Mistakes in edits, styles and stored objects, and the far ends of space.
 
 use crate::site::{Site, cells_of, kinds, points, styles};
-use tilecraft_brush::{BrushEdit, BrushError, Column, MAX_COORDINATE, Rect, Rules, Shape, StackKey, Style};
+use tilecraft_brush::{BrushEdit, BrushError, Column, MAX_COORDINATE, Rect, Rules, Shape, Style};
 use tilecraft_grid::{CellBox, Slot};
 use tilecraft_morsels::Value;
 
@@ -131,7 +131,7 @@ fn pins_and_cells_at_the_ends_of_i32_neither_wrap_nor_panic() {
     site.path("road", "-2,0 2,0").check_plan(1, [-2, 0], "╶───╴");
     for end in [i32::MIN, i32::MAX] {
         site.edit(|edit| edit.pin([end; 3], Slot::Body, house));
-        let columns = StackKey::of(Column::new(end, end), site.base.map(Slot::Body).chunk_size());
+        let columns = Column::new(end, end).stack(site.base.map(Slot::Body).chunk_size());
         let overlay =
             site.brushes.overlay(columns.columns(site.base.map(Slot::Body).chunk_size()), &site.base);
         assert_eq!(cells_of(&overlay), [(([end; 3], Slot::Body), house)].into());

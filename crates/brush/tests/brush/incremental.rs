@@ -2,8 +2,9 @@
 
 use crate::site::{Cells, Site, cells_of, styles};
 use std::collections::{BTreeMap, BTreeSet};
+use tilecraft_brush::Rect;
 use tilecraft_brush::*;
-use tilecraft_grid::{ChunkKey, ChunkSize, PackedChunk, Slot, Tile};
+use tilecraft_grid::{ChunkKey, ChunkSize, PackedChunk, Slot, StackKey, Tile};
 use tilecraft_morsels::{ObjectId, Snapshot, Transaction};
 
 /// A base of which only the stacks that were asked for may be read.
@@ -122,7 +123,7 @@ fn check_random_edits(seed: u64, size: ChunkSize, block: ChunkSize) {
     let (mut site, mut random) = (Site::with(&styles(""), size), Random(Dice::new(seed, "test").roll(0, 0)));
     site.fill([-50, -3, -50], [50, 0, 50], "grass");
     (0..20).for_each(|_| drop(edit_ground(&mut site, &mut random)));
-    let blocks = Rect::new([-56, -56], [56, 56]).stacks(block).map(|stack| stack.columns(block));
+    let blocks = Rect::new([-56, -56], [56, 56]).stacks(block).map(|stack| Rect::of_stack(stack, block));
     let mut held: Vec<_> = blocks.map(|columns| evaluate(&site, columns)).collect();
     let (whole, mut undo) = (held.iter().map(Overlay::columns).collect::<Rect>(), Vec::new());
     let mut before = Cells::new();

@@ -1,21 +1,21 @@
 //! The schedule: which keys are in view, and which to load next.
 
-mod column;
 mod plan;
 mod queue;
 mod ready;
 mod sight;
+mod stack;
 mod work;
 
 pub use ready::Readiness;
 
-use crate::{Budget, ChunkSource, Event, Listing, Stack, Viewer};
-use column::{Column, Leaver, Outcome};
+use crate::{Budget, ChunkSource, Event, Listing, Viewer};
 use queue::Queue;
 use rustc_hash::FxHashMap;
 use sight::{Lattice, Sight, Slices, Span};
+use stack::{Leaver, Outcome, StackState};
 use std::collections::VecDeque;
-use tilecraft_grid::{CellBox, ChunkKey, ChunkSize};
+use tilecraft_grid::{CellBox, ChunkKey, ChunkSize, StackKey};
 
 /// Names an area that is [held](Streamer::hold).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +39,7 @@ pub struct Streamer {
     /// Areas to list again.
     rescans: Vec<CellBox>,
     /// The stacks in view that may hold something.
-    columns: FxHashMap<Stack, Column>,
+    stacks: FxHashMap<StackKey, StackState>,
     queue: Queue,
     /// What the source has yet to answer: chunks with their levels, and with `None`, their stacks' listings.
     pending: VecDeque<(ChunkKey, Option<u8>)>,
@@ -59,7 +59,7 @@ impl Streamer {
             holds_made: 0,
             needs_plan: false,
             rescans: Vec::new(),
-            columns: FxHashMap::default(),
+            stacks: FxHashMap::default(),
             queue: Queue::default(),
             pending: VecDeque::new(),
             leavers: Vec::new(),
@@ -108,15 +108,15 @@ impl Streamer {
     /// no others.
     pub fn invalidate(&mut self, keys: impl IntoIterator<Item = ChunkKey>) {
         for key in keys {
-            let stack = [key.x, key.z];
-            if self.columns.contains_key(&stack)
+            let stack = StackKey::from(key);
+            if self.stacks.contains_key(&stack)
                 || self.sights.iter().any(|sight| sight.wanted().contains(stack))
             {
-                let column = self.columns.entry(stack).or_insert_with(|| Column::new(true));
+                let state = self.stacks.entry(stack).or_insert_with(|| StackState::new(true));
                 let slices = Slices::new(&self.sights, &self.lattice, stack);
-                column.redo(key.y, &slices, &mut self.queue);
-                column.add_heights(Span { low: key.y, high: key.y });
-                column.fill(&slices, &mut self.queue);
+                state.redo(key.y, &slices, &mut self.queue);
+                state.add_heights(Span { low: key.y, high: key.y });
+                state.fill(&slices, &mut self.queue);
             }
         }
     }
@@ -125,12 +125,8 @@ impl Streamer {
     /// are passed over.
     pub fn refresh(&mut self, keys: impl IntoIterator<Item = ChunkKey>) {
         for key in keys {
-            if let Some(column) = self.columns.get_mut(&[key.x, key.z]) {
-                column.redo(
-                    key.y,
-                    &Slices::new(&self.sights, &self.lattice, [key.x, key.z]),
-                    &mut self.queue,
-                );
+            if let Some(state) = self.stacks.get_mut(&key.into()) {
+                state.redo(key.y, &Slices::new(&self.sights, &self.lattice, key.into()), &mut self.queue);
             }
         }
     }
@@ -138,9 +134,9 @@ impl Streamer {
     /// Tries the chunks that [failed](Event::Failed) again.
     pub fn retry_failed(&mut self) {
         let mut failed = Vec::new();
-        for (&[x, z], column) in &self.columns {
-            let entries = column.entries.iter().filter(|entry| entry.outcome == Outcome::Failed);
-            failed.extend(entries.map(|entry| ChunkKey::new(x, entry.y, z)));
+        for (stack, state) in &self.stacks {
+            let entries = state.entries.iter().filter(|entry| entry.outcome == Outcome::Failed);
+            failed.extend(entries.map(|entry| stack.at(entry.y)));
         }
         self.refresh(failed);
     }
@@ -153,14 +149,13 @@ impl Streamer {
     /// Lists and loads again the stacks in view that touch `area`.
     pub fn reload_in(&mut self, area: CellBox) {
         let [x, _, z] = sight::keys_of(self.lattice.size, area);
-        for (&stack, column) in
-            self.columns.iter_mut().filter(|(stack, _)| sight::Patch([x, z]).contains(**stack))
+        for (&stack, state) in
+            self.stacks.iter_mut().filter(|(stack, _)| sight::Patch([x, z]).contains(**stack))
         {
             let slices = Slices::new(&self.sights, &self.lattice, stack);
-            (0..column.entries.len())
-                .for_each(|at| column.redo(column.entries[at].y, &slices, &mut self.queue));
-            column.listing.take_if(|listing| *listing == column::Work::Done);
-            column.fill(&slices, &mut self.queue);
+            (0..state.entries.len()).for_each(|at| state.redo(state.entries[at].y, &slices, &mut self.queue));
+            state.listing.take_if(|listing| *listing == stack::Work::Done);
+            state.fill(&slices, &mut self.queue);
         }
         self.rescan(area);
     }
@@ -171,7 +166,7 @@ impl Streamer {
     }
 
     /// How far a stack is from the nearest viewer that has it in view; infinite if none has.
-    pub fn distance(&self, stack: Stack) -> f32 {
+    pub fn distance(&self, stack: StackKey) -> f32 {
         let squared = f32::from_bits(Slices::new(&self.sights, &self.lattice, stack).priority(None));
         squared.sqrt().min(f32::INFINITY)
     }

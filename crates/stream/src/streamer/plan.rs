@@ -1,9 +1,10 @@
 //! Working out what is in view after the viewers have moved. It costs the stacks, not the chunks.
 
 use super::Streamer;
-use super::column::Column;
 use super::sight::{Patch, Sight, Slices, Span, keys_of};
-use crate::{ChunkSource, Stack, Viewer};
+use super::stack::StackState;
+use crate::{ChunkSource, Viewer};
+use tilecraft_grid::StackKey;
 
 impl Streamer {
     pub(super) fn plan(&mut self, source: &mut impl ChunkSource, viewers: &[Viewer]) {
@@ -23,22 +24,22 @@ impl Streamer {
         self.take_listing(|_, _| {});
 
         let levels = had_levels || self.sights.iter().any(Sight::has_levels);
-        let Self { queue, columns, sights, lattice, leavers, pending, .. } = self;
+        let Self { queue, stacks, sights, lattice, leavers, pending, .. } = self;
         queue.plan(|queue| {
-            let mut slices = Slices::new(&[], lattice, [0; 2]);
-            columns.retain(|&stack, column| {
+            let mut slices = Slices::new(&[], lattice, StackKey::default());
+            stacks.retain(|&stack, state| {
                 slices.move_to(sights, stack);
-                column.review(&slices, queue, leavers);
+                state.review(&slices, queue, leavers);
                 if levels {
-                    column.relevel(&slices, queue);
+                    state.relevel(&slices, queue);
                 }
-                column.fill(&slices, queue);
+                state.fill(&slices, queue);
                 !slices.each.is_empty() || sights.iter().any(|sight| sight.kept().contains(stack))
             });
         });
         pending.retain(|(key, level)| {
-            let column = columns.get_mut(&[key.x, key.z]);
-            column.is_some_and(|column| level.is_none() || column.entry(key.y).is_some())
+            let state = stacks.get_mut(&(*key).into());
+            state.is_some_and(|state| level.is_none() || state.entry(key.y).is_some())
         });
     }
 
@@ -60,21 +61,22 @@ impl Streamer {
         self.take_listing(Self::fill);
     }
 
-    pub(super) fn fill(&mut self, stack: Stack) {
-        if let Some(column) = self.columns.get_mut(&stack) {
-            column.fill(&Slices::new(&self.sights, &self.lattice, stack), &mut self.queue);
+    pub(super) fn fill(&mut self, stack: StackKey) {
+        if let Some(state) = self.stacks.get_mut(&stack) {
+            state.fill(&Slices::new(&self.sights, &self.lattice, stack), &mut self.queue);
         }
     }
 
     /// Notes what the source has named, and calls `then` for each stack.
-    pub(super) fn take_listing(&mut self, then: impl Fn(&mut Self, Stack)) {
+    pub(super) fn take_listing(&mut self, then: impl Fn(&mut Self, StackKey)) {
         let mut listing = std::mem::take(&mut self.listing);
         // A deferral goes first, since it decides how a new stack begins.
         listing.0.sort_unstable_by_key(|(stack, heights)| (*stack, heights.is_some()));
         for named in listing.0.chunk_by(|a, b| a.0 == b.0) {
-            let column = self.columns.entry(named[0].0).or_insert_with(|| Column::new(named[0].1.is_none()));
+            let state =
+                self.stacks.entry(named[0].0).or_insert_with(|| StackState::new(named[0].1.is_none()));
             for heights in named.iter().filter_map(|(_, heights)| heights.as_ref()) {
-                column.add_heights(Span { low: *heights.start(), high: *heights.end() });
+                state.add_heights(Span { low: *heights.start(), high: *heights.end() });
             }
             then(self, named[0].0);
         }

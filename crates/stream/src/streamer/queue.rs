@@ -1,6 +1,6 @@
 //! The requests that are waiting, nearest first.
 
-use super::column::Request;
+use super::stack::Request;
 use std::collections::BinaryHeap;
 
 /// Most requests come all at once, from a plan, and sorting those is several times quicker than a heap.

@@ -1,9 +1,9 @@
 //! Whether the host has an area.
 
 use super::Streamer;
-use super::column::{Column, Outcome, Work};
 use super::sight::{Patch, Sight, keys_of};
-use tilecraft_grid::CellBox;
+use super::stack::{Outcome, StackState, Work};
+use tilecraft_grid::{CellBox, StackKey};
 
 /// Whether the host has been given an area. Of several answers that are true, the last in this list is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,10 +31,10 @@ impl Streamer {
         let unseen = if self.needs_plan { Readiness::Waiting } else { Readiness::OutOfView };
         let [x, heights, z] = keys_of(self.lattice.size, area.grown([self.lattice.reach; 3]));
         let stacks = Patch([x, z]);
-        let of_column = |column: &Column| {
-            let runs = column.heights.iter().map(|run| run.within(heights)).filter(|run| !run.is_empty());
+        let of_state = |state: &StackState| {
+            let runs = state.heights.iter().map(|run| run.within(heights)).filter(|run| !run.is_empty());
             let of_runs = runs.map(|run| {
-                let entries = &column.entries[column.range(run)];
+                let entries = &state.entries[state.range(run)];
                 let each = entries.iter().map(|entry| match entry.outcome {
                     Outcome::Made => Readiness::Ready,
                     Outcome::Failed if entry.work == Work::Done => Readiness::Failed,
@@ -42,7 +42,7 @@ impl Streamer {
                 });
                 each.fold(if entries.len() as u64 == run.len() { Readiness::Ready } else { unseen }, Ord::max)
             });
-            let listed = match column.listing {
+            let listed = match state.listing {
                 Some(Work::Done) => Readiness::Ready,
                 Some(_) => Readiness::Waiting,
                 None => unseen,
@@ -51,12 +51,12 @@ impl Streamer {
         };
         let is_listed = stacks.without(self.sights.iter().map(Sight::wanted)).is_empty();
         let start = if is_listed { Readiness::Ready } else { unseen };
-        if x.len().saturating_mul(z.len()) <= self.columns.len() as u64 {
-            let keys = (z.low..=z.high).flat_map(|z| (x.low..=x.high).map(move |x| [x, z]));
-            keys.filter_map(|stack| self.columns.get(&stack)).map(of_column).fold(start, Ord::max)
+        if x.len().saturating_mul(z.len()) <= self.stacks.len() as u64 {
+            let keys = (z.low..=z.high).flat_map(|z| (x.low..=x.high).map(move |x| StackKey::new(x, z)));
+            keys.filter_map(|stack| self.stacks.get(&stack)).map(of_state).fold(start, Ord::max)
         } else {
-            let inside = self.columns.iter().filter(|(stack, _)| stacks.contains(**stack));
-            inside.map(|(_, column)| of_column(column)).fold(start, Ord::max)
+            let inside = self.stacks.iter().filter(|(stack, _)| stacks.contains(**stack));
+            inside.map(|(_, state)| of_state(state)).fold(start, Ord::max)
         }
     }
 }

@@ -1,9 +1,8 @@
 //! Viewers' areas in terms of chunk keys, a stack at a time.
 
-use crate::Stack;
 use crate::viewer::{Shape, Viewer};
 use smallvec::SmallVec;
-use tilecraft_grid::{CellBox, ChunkKey, ChunkSize};
+use tilecraft_grid::{CellBox, ChunkKey, ChunkSize, StackKey};
 
 /// Key coordinates from `low` to `high`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +45,7 @@ impl Patch {
     }
 
     #[inline]
-    pub(super) fn contains(self, [x, z]: Stack) -> bool {
+    pub(super) fn contains(self, StackKey { x, z }: StackKey) -> bool {
         self.0[0].contains(x) && self.0[1].contains(z)
     }
 
@@ -212,7 +211,7 @@ impl Sight {
 
     /// The key y of the chunks within the first radius or the second, `flat` being the square of the stack's distance.
     #[inline(always)]
-    fn heights(&self, lattice: &Lattice, stack: Stack, flat: f64, radius: usize) -> Span {
+    fn heights(&self, lattice: &Lattice, stack: StackKey, flat: f64, radius: usize) -> Span {
         let (from, [x, y, z]) = (self.position[1], self.bounds[radius]);
         match (&self.viewer.shape, self.radii[radius].powi(2) - flat) {
             (Shape::Cells(_), _) if Patch([x, z]).contains(stack) => y,
@@ -225,7 +224,7 @@ impl Sight {
 
     /// `None` if it keeps nothing of the stack.
     #[inline(always)]
-    fn slice(&self, lattice: &Lattice, stack @ [x, z]: Stack) -> Option<Slice<'_>> {
+    fn slice(&self, lattice: &Lattice, stack @ StackKey { x, z }: StackKey) -> Option<Slice<'_>> {
         let [from_x, from_y, from_z] = self.position;
         let flat = lattice.gap(0, x, from_x).powi(2) + lattice.gap(2, z, from_z).powi(2);
         let kept = Some(self.heights(lattice, stack, flat, 1)).filter(|kept| !kept.is_empty())?;
@@ -281,13 +280,13 @@ impl Slice<'_> {
 /// What all the viewers make of one stack.
 pub(super) struct Slices<'a> {
     pub(super) lattice: &'a Lattice,
-    pub(super) stack: Stack,
+    pub(super) stack: StackKey,
     pub(super) each: SmallVec<[Slice<'a>; 2]>,
 }
 
 impl<'a> Slices<'a> {
     #[inline]
-    pub(super) fn new(sights: &'a [Sight], lattice: &'a Lattice, stack: Stack) -> Self {
+    pub(super) fn new(sights: &'a [Sight], lattice: &'a Lattice, stack: StackKey) -> Self {
         let mut slices = Self { lattice, stack, each: SmallVec::new() };
         slices.move_to(sights, stack);
         slices
@@ -295,7 +294,7 @@ impl<'a> Slices<'a> {
 
     /// Becomes those of another stack. This spares a loop over many stacks a copy for each.
     #[inline]
-    pub(super) fn move_to(&mut self, sights: &'a [Sight], stack: Stack) {
+    pub(super) fn move_to(&mut self, sights: &'a [Sight], stack: StackKey) {
         self.stack = stack;
         self.each.clear();
         for sight in sights {
@@ -307,7 +306,7 @@ impl<'a> Slices<'a> {
 
     #[inline]
     pub(super) fn key(&self, y: i32) -> ChunkKey {
-        ChunkKey::new(self.stack[0], y, self.stack[1])
+        self.stack.at(y)
     }
 
     #[inline]

@@ -1,10 +1,10 @@
 //! Spending a budget on what is waiting.
 
 use super::Streamer;
-use super::column::{Outcome, Work};
+use super::stack::{Outcome, Work};
 use crate::{Budget, ChunkSource, Event};
 use std::task::Poll;
-use tilecraft_grid::ChunkKey;
+use tilecraft_grid::{ChunkKey, StackKey};
 
 /// How many chunks leave between looks at the clock.
 const LEAVERS_AT_ONCE: usize = 32;
@@ -57,12 +57,12 @@ impl Streamer {
     }
 
     fn ask_for_listing(&mut self, source: &mut impl ChunkSource, key: ChunkKey) {
-        let stack = [key.x, key.z];
-        let Some(column) = self.columns.get_mut(&stack) else { return };
-        column.listing = Some(Work::Pending);
+        let stack = StackKey::from(key);
+        let Some(state) = self.stacks.get_mut(&stack) else { return };
+        state.listing = Some(Work::Pending);
         let answer = source.list_stack(stack, &mut self.listing);
         match answer {
-            Poll::Ready(()) => column.listing = Some(Work::Done),
+            Poll::Ready(()) => state.listing = Some(Work::Done),
             Poll::Pending => self.pending.push_back((key, None)),
         }
         self.listing.0.retain(|(named, _)| *named == stack);
@@ -80,9 +80,9 @@ impl Streamer {
         budget: &mut Budget,
         events: &mut Events<S>,
     ) {
-        let Some(column) = self.columns.get_mut(&[key.x, key.z]) else { return };
-        column.queued -= u32::from(pending_at.is_none());
-        let Some(entry) = column.entry(key.y) else { return };
+        let Some(state) = self.stacks.get_mut(&key.into()) else { return };
+        state.queued -= u32::from(pending_at.is_none());
+        let Some(entry) = state.entry(key.y) else { return };
         let level = pending_at.unwrap_or_else(|| {
             entry.work = Work::Pending;
             entry.level

@@ -12,8 +12,8 @@ pub use scan::View;
 pub(crate) use patches::Patches;
 
 use crate::{TileChunk, World, WorldError, parallel};
-use tilecraft_brush::{Base, Overlay, Rect, StackKey};
-use tilecraft_grid::{CellBox, CellPos, ChunkKey, Slot, Tile};
+use tilecraft_brush::{Base, Overlay, Rect};
+use tilecraft_grid::{CellBox, CellPos, ChunkKey, Slot, StackKey, Tile};
 
 /// In a part of a brush that covers more patches than this, such as a forest over the whole world,
 /// only the places that have base cells are searched for its tiles.

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::{Arc, Weak};
-use tilecraft_brush::{CellChange, Evaluator, Overlay, Rect, Region, StackKey};
-use tilecraft_grid::{CellBox, ChunkKey, ChunkSize};
+use tilecraft_brush::{CellChange, Evaluator, Overlay, Rect, Region};
+use tilecraft_grid::{CellBox, ChunkKey, ChunkSize, StackKey};
 
 /// Brushes read a margin around what they paint, so narrow chunks are evaluated several stacks at a time.
 const LEAST_WIDTH: u32 = 32;
@@ -80,7 +80,7 @@ impl Patches {
     pub(crate) fn key_of(&self, chunk: ChunkKey) -> StackKey {
         let stacks = |patch: u32, chunk: u32| (patch / chunk) as i32;
         let (x, z) = (stacks(self.size.x(), self.chunk_size.x()), stacks(self.size.z(), self.chunk_size.z()));
-        ChunkKey::new(chunk.x.div_euclid(x), 0, chunk.z.div_euclid(z)).into()
+        StackKey::new(chunk.x.div_euclid(x), chunk.z.div_euclid(z))
     }
 
     /// How many patches `columns` touches.
@@ -106,11 +106,15 @@ impl Patches {
             let keys: Vec<_> = if self.count_in(rect) <= self.patches.len() as u128 {
                 rect.stacks(self.size).collect()
             } else {
-                self.patches.keys().copied().filter(|key| key.columns(self.size).intersects(rect)).collect()
+                self.patches
+                    .keys()
+                    .copied()
+                    .filter(|key| Rect::of_stack(key, self.size).intersects(rect))
+                    .collect()
             };
             for key in keys {
                 if let Some(patch) = self.patches.get_mut(&key) {
-                    let part = rect.intersection(key.columns(self.size));
+                    let part = rect.intersection(Rect::of_stack(key, self.size));
                     patch.stale = patch.stale.union(part);
                     patch.running.iter_mut().for_each(|(_, since)| *since = since.union(part));
                     self.stale.extend(patch.overlay.is_some().then_some(key));
@@ -140,7 +144,7 @@ impl Patches {
 
     /// The columns to evaluate before the patch can be used; `None` if it is up to date.
     pub(crate) fn work_for(&self, key: StackKey) -> Option<Rect> {
-        Some(self.patches.get(&key).map_or(key.columns(self.size), |patch| patch.stale))
+        Some(self.patches.get(&key).map_or(Rect::of_stack(key, self.size), |patch| patch.stale))
             .filter(|rect| !rect.is_empty())
     }
 
@@ -148,7 +152,7 @@ impl Patches {
     /// earlier one no longer counts.
     pub(crate) fn begin(&mut self, key: StackKey) -> u64 {
         self.tickets += 1;
-        let new = || Patch { overlay: None, stale: key.columns(self.size), as_of: 0, running: None };
+        let new = || Patch { overlay: None, stale: Rect::of_stack(key, self.size), as_of: 0, running: None };
         self.patches.entry(key).or_insert_with(new).running = Some((self.tickets, Rect::EMPTY));
         self.tickets
     }
@@ -204,9 +208,9 @@ impl Patches {
     }
 
     pub(crate) fn retain(&mut self, keep: impl Fn(Rect) -> bool) {
-        self.patches.retain(|key, _| keep(key.columns(self.size)));
+        self.patches.retain(|key, _| keep(Rect::of_stack(key, self.size)));
         self.stale.retain(|key| self.patches.contains_key(key));
-        self.changed.retain(|key| keep(StackKey::from(*key).columns(self.chunk_size)));
+        self.changed.retain(|key| keep(Rect::of_stack((*key).into(), self.chunk_size)));
     }
 }
 

@@ -5,8 +5,8 @@ use super::{ComposedChunk, in_slots};
 use crate::{World, WorldError, parallel};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
-use tilecraft_brush::StackKey;
-use tilecraft_grid::{CellBox, CellPos, Chunk, ChunkKey, Slot, Tile};
+use tilecraft_brush::Rect;
+use tilecraft_grid::{CellBox, CellPos, Chunk, ChunkKey, Slot, StackKey, Tile};
 
 /// Which tiles of a world to look at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -46,7 +46,7 @@ impl World {
         for (done, (z, (mut keys, patches))) in (1..).zip(slabs) {
             let columns: Vec<_> = patches
                 .iter()
-                .map(|patch| patch.columns(self.patches.size).intersection(area.into()))
+                .map(|patch| Rect::of_stack(patch, self.patches.size).intersection(area.into()))
                 .collect();
             let overlays: FxHashMap<_, _> =
                 patches.into_iter().zip(self.blocking(|world| world.evaluate(&columns))?).collect();

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use tilecraft_brush::{Rect, StackKey};
-use tilecraft_grid::{CellBox, ChunkKey, ChunkSize};
+use tilecraft_brush::Rect;
+use tilecraft_grid::{CellBox, ChunkKey, ChunkSize, StackKey};
 
 /// No call is told of more generated chunks than this, and one that would need as many is refused.
 pub(crate) const MOST_GENERATED: usize = 1 << 21;
@@ -88,8 +88,8 @@ impl Ledger {
     /// The key y of the stack's chunks in which the generator may put something.
     fn generated(&self, stack: StackKey) -> Option<RangeInclusive<i32>> {
         let generator = self.generator.as_ref()?;
-        let columns =
-            Some(stack.columns(self.size).intersection(generator.columns())).filter(|c| !c.is_empty())?;
+        let columns = Some(Rect::of_stack(stack, self.size).intersection(generator.columns()))
+            .filter(|c| !c.is_empty())?;
         let heights = generator.heights(columns).filter(|heights| !heights.is_empty())?;
         let key_y = |y: &i32| self.size.key_of([0, *y, 0].into()).y;
         Some(key_y(heights.start())..=key_y(heights.end()))
@@ -133,11 +133,12 @@ impl Ledger {
         let count = u128::from(width / u64::from(size.x()) + 1) * u128::from(depth / u64::from(size.z()) + 1);
         let small = count <= self.stacks.len() as u128;
         let near = small.then(|| columns.stacks(size).filter(|stack| self.stacks.contains_key(stack)));
-        let all = (!small)
-            .then(|| self.stacks.keys().copied().filter(move |s| s.columns(size).intersects(columns)));
+        let all = (!small).then(|| {
+            self.stacks.keys().copied().filter(move |s| Rect::of_stack(s, size).intersects(columns))
+        });
         let listed = near.into_iter().flatten().chain(all.into_iter().flatten());
-        let listed =
-            listed.filter(move |stack| generated.is_empty() || !stack.columns(size).intersects(generated));
+        let listed = listed
+            .filter(move |stack| generated.is_empty() || !Rect::of_stack(stack, size).intersects(generated));
         listed.chain(generated.stacks(size).take(MOST_GENERATED))
     }
 

@@ -80,7 +80,7 @@ impl Level {
             (Some(file), _) => file.read(wanted),
             (None, Some((slot, generator))) => wanted.each(wanted.keys, |&key| {
                 let columns =
-                    tilecraft_brush::StackKey::from(key).columns(size).intersection(generator.columns());
+                    tilecraft_brush::Rect::of_stack(key.into(), size).intersection(generator.columns());
                 let bottom = size.origin(key)[1];
                 let reaches = |heights: std::ops::RangeInclusive<i32>| {
                     i64::from(*heights.end()) >= bottom

@@ -3,7 +3,7 @@
 use crate::noise::noise;
 use crate::{Generator, TileChunk, World, WorldError};
 use std::ops::RangeInclusive;
-use tilecraft_brush::{BrushEdit, BrushError, Rect, Shape, StackKey};
+use tilecraft_brush::{BrushEdit, BrushError, Rect, Shape};
 use tilecraft_grid::{ChunkKey, ChunkSize, Slot, Tile};
 
 const LOWEST: i32 = 38;
@@ -65,7 +65,7 @@ impl Generator for Hills {
             let height = 0.72 * octave(11, 280.0) + 0.22 * octave(12, 70.0) + 0.06 * octave(13, 19.0);
             self.columns().contains(column).then(|| LOWEST + (height * (HIGHEST - LOWEST) as f32) as i32)
         };
-        let tops: Vec<_> = StackKey::from(key).columns(size).columns().map(top).collect();
+        let tops: Vec<_> = Rect::of_stack(key.into(), size).columns().map(top).collect();
         let mut indices = Vec::with_capacity(size.volume());
         for y in (size.origin(key)[1] as i32..).take(size.y() as usize) {
             indices.extend(tops.iter().map(|top| {

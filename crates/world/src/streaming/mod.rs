@@ -15,8 +15,8 @@ use source::{Pipeline, Source};
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
-use tilecraft_brush::StackKey;
-use tilecraft_grid::{CellBox, KindTable};
+use tilecraft_brush::Rect;
+use tilecraft_grid::{CellBox, KindTable, StackKey};
 use tilecraft_stream::{Budget, Event, Hold, Readiness, Streamer, Viewer, Workers};
 use upkeep::Upkeep;
 
@@ -182,8 +182,8 @@ impl<T: Send + 'static> Stream<T> {
     fn repaint(&mut self, world: &mut World, budget: Budget) {
         let (patch_size, size) = (world.patches.size, world.chunk_size());
         let rank = |patch: StackKey| {
-            let key = size.key_of(patch.columns(patch_size).min().at(0));
-            (!self.pipeline.painting.is_at_work_on(patch), self.streamer.distance([key.x, key.z]).to_bits())
+            let stack = Rect::of_stack(patch, patch_size).min().stack(size);
+            (!self.pipeline.painting.is_at_work_on(patch), self.streamer.distance(stack).to_bits())
         };
         let mut stale: Vec<_> = world.patches.stale().iter().map(|&patch| (rank(patch), patch)).collect();
         let is_urgent = budget.has_deadline() || !self.pipeline.workers.is_blocking();
@@ -203,7 +203,7 @@ impl<T: Send + 'static> Stream<T> {
     }
 
     fn invalidate_patch(&mut self, world: &World, patch: StackKey) {
-        if let Some(cells) = patch.columns(world.patches.size).cells() {
+        if let Some(cells) = Rect::of_stack(patch, world.patches.size).cells() {
             self.streamer.reload_in(cells);
         }
     }
@@ -213,8 +213,10 @@ impl<T: Send + 'static> Stream<T> {
         for &columns in &news.painted {
             // The edit may have moved a brush off the damaged ground that it failed on.
             let patch_size = world.patches.size;
-            for patch in
-                self.pipeline.painting.take_failed(|patch| patch.columns(patch_size).intersects(columns))
+            for patch in self
+                .pipeline
+                .painting
+                .take_failed(|patch| Rect::of_stack(patch, patch_size).intersects(columns))
             {
                 self.invalidate_patch(world, patch);
             }
@@ -285,7 +287,7 @@ impl<T: Send + 'static> Stream<T> {
             self.streamer.refresh(failed.flat_map(|cells| size.keys_in(cells.grown([1; 3]))));
         }
         for patch in self.pipeline.painting.take_failed(|_| true) {
-            let around = patch.columns(world.patches.size).grown(1).cells();
+            let around = Rect::of_stack(patch, world.patches.size).grown(1).cells();
             around.into_iter().for_each(|cells| self.streamer.reload_in(cells));
         }
         self.link.new_holds.extend(self.streamer.held());

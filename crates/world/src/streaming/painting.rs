@@ -5,8 +5,8 @@ use crate::{TileChunk, World, WorldError};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use std::task::Poll;
-use tilecraft_brush::{Base, Evaluator, Overlay, Rect, StackKey};
-use tilecraft_grid::{ChunkKey, SharedChunk, Slot};
+use tilecraft_brush::{Base, Evaluator, Overlay, Rect};
+use tilecraft_grid::{ChunkKey, SharedChunk, Slot, StackKey};
 use tilecraft_morsels::Snapshot;
 use tilecraft_stream::{Budget, Task, Workers};
 

@@ -9,9 +9,9 @@ use crate::{World, WorldError};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use std::task::{Poll, ready};
-use tilecraft_brush::StackKey;
-use tilecraft_grid::{CellBox, ChunkKey, Face, Slot};
-use tilecraft_stream::{Budget, ChunkSource, Listing, Stack, Task, Workers};
+use tilecraft_brush::Rect;
+use tilecraft_grid::{CellBox, ChunkKey, Face, Slot, StackKey};
+use tilecraft_stream::{Budget, ChunkSource, Listing, Task, Workers};
 
 /// How many chunks may be on their way at once. More would only make a teleport waste more.
 const MOST_PENDING: usize = 192;
@@ -182,24 +182,23 @@ impl<T: Send + 'static> ChunkSource for Source<'_, T> {
         let (world, size) = (&*self.world, self.world.chunk_size());
         let ledgers = world.layers.iter().map(|layer| layer.ledger()).filter(|ledger| !ledger.is_unused());
         let painted = world.painted_patches(area).into_iter();
-        let painted = painted.flat_map(|patch| patch.columns(world.patches.size).stacks(size));
+        let painted = painted.flat_map(|patch| Rect::of_stack(patch, world.patches.size).stacks(size));
         let placed = world.placed_index().near(size, area).into_iter().map(|(key, _)| key.into());
         let stacks = ledgers.flat_map(|ledger| ledger.stacks_in(area.into())).chain(painted).chain(placed);
-        stacks.for_each(|stack| listing.defer([stack.x, stack.z]));
+        stacks.for_each(|stack| listing.defer(stack));
     }
 
-    fn list_stack(&mut self, [x, z]: Stack, listing: &mut Listing) -> Poll<()> {
-        let (key, size) = (ChunkKey::new(x, 0, z), self.world.chunk_size());
+    fn list_stack(&mut self, stack: StackKey, listing: &mut Listing) -> Poll<()> {
+        let (key, size) = (stack.at(0), self.world.chunk_size());
         // Once there is a patch, whatever it comes to paint is news.
         let overlay = ready!(self.pipeline.poll_patch(self.world, self.world.patches.key_of(key), 0));
-        let (world, stack) = (&*self.world, StackKey::from(key));
+        let world = &*self.world;
         let mut keys: Vec<_> = overlay.iter().flat_map(|overlay| overlay.chunks()).collect();
         for ledger in world.layers.iter().map(|layer| layer.ledger()).filter(|ledger| !ledger.is_unused()) {
             keys.extend(ledger.stack(stack).map(|y| stack.at(y)));
         }
         keys.extend(
-            stack
-                .columns(size)
+            Rect::of_stack(stack, size)
                 .cells()
                 .into_iter()
                 .flat_map(|cells| world.placed_index().near(size, cells))

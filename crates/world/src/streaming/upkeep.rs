@@ -4,7 +4,7 @@ use super::loads::Need;
 use super::source::Pipeline;
 use crate::residency::Spilt;
 use crate::{World, WorldError};
-use tilecraft_brush::{Rect, StackKey};
+use tilecraft_brush::Rect;
 use tilecraft_grid::ChunkKey;
 use tilecraft_stream::{Budget, Streamer, Task};
 
@@ -106,9 +106,9 @@ impl Upkeep {
     fn sweep<T>(&mut self, world: &mut World, pipeline: &mut Pipeline<T>) {
         let (size, patch_size, round) = (world.chunk_size(), world.patches.size, world.memory.round);
         let touches = |columns: Rect| self.near.iter().any(|near| near.intersects(columns));
-        let is_near = |key: ChunkKey| touches(StackKey::from(key).columns(size));
+        let is_near = |key: ChunkKey| touches(Rect::of_stack(key.into(), size));
         world.patches.retain(touches);
-        pipeline.painting.retain(|patch| touches(patch.columns(patch_size)));
+        pipeline.painting.retain(|patch| touches(Rect::of_stack(patch, patch_size)));
         pipeline.loads.retain(world, is_near);
         Self::protect(world, pipeline);
         (self.is_pressed, self.stuck) = (false, None);

@@ -44,7 +44,7 @@ impl Request {
     #[inline]
     pub(super) fn new(slices: &Slices<'_>, y: Option<i32>) -> Self {
         let rank = slices.priority(y).min(u32::MAX >> 1) << 1 | u32::from(y.is_some());
-        let parts = [slices.stack[1], slices.stack[0], y.unwrap_or(0)];
+        let parts = [slices.stack.z, slices.stack.x, y.unwrap_or(0)];
         Self(Reverse(parts.iter().fold(u128::from(rank), |bits, part| bits << 32 | u128::from(*part as u32))))
     }
 
@@ -66,7 +66,7 @@ impl Request {
 pub(super) type Leaver = (ChunkKey, bool);
 
 #[derive(Debug)]
-pub(super) struct Column {
+pub(super) struct StackState {
     /// `None` for a deferred stack that is not in the queue.
     pub(super) listing: Option<Work>,
     /// The chunks that may hold something: sorted, and with gaps between them.
@@ -79,7 +79,7 @@ pub(super) struct Column {
     pub(super) queued: u32,
 }
 
-impl Column {
+impl StackState {
     pub(super) fn new(deferred: bool) -> Self {
         let listing = (!deferred).then_some(Work::Done);
         Self { listing, heights: SmallVec::new(), entries: Vec::new(), ends: Span::EMPTY, queued: 0 }
