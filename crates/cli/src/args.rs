@@ -66,7 +66,7 @@ impl NewWorld {
         let tileset = self.tileset.as_ref().map_or_else(|| Ok(Tileset::starter()), Tileset::open)?;
         settings.cell_size = self.cell_size.unwrap_or(tileset.cell_size());
         settings.tileset =
-            self.tileset.as_ref().map(|tileset| files::path_from_world(path, tileset)).transpose()?;
+            self.tileset.as_ref().map(|tileset| Tileset::path_from_world(path, tileset)).transpose()?;
         Ok(crate::open::spilling(World::with_settings(settings, tileset)?, path))
     }
 

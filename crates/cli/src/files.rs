@@ -6,7 +6,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 use tilecraft::codec::file::{FileErrorKind, IfExists};
 use tilecraft::document::Document;
-use tilecraft::{Saved, World, WorldError};
+use tilecraft::{Saved, Tileset, World, WorldError};
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
@@ -69,7 +69,8 @@ pub(crate) fn convert_world(from: &Path, to: &Path) -> Result<()> {
     let left = folder.filter(|old| folder_of(to).canonicalize().is_ok_and(|new| new != *old));
     let tileset = left.zip(world.settings().tileset.as_ref()).map(|(folder, tileset)| folder.join(tileset));
     // A tileset that is not there, as in a pack or beside a temporary copy, keeps the path that it has.
-    let tileset = tileset.filter(|file| file.exists()).map(|file| path_from_world(to, &file)).transpose()?;
+    let tileset =
+        tileset.filter(|file| file.exists()).map(|file| Tileset::path_from_world(to, file)).transpose()?;
     Ok(world.save_as(to, IfExists::Replace, tileset.as_deref())?)
 }
 
@@ -105,15 +106,6 @@ pub(crate) fn save_world(world: &mut World) -> Result<()> {
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// The way to `file` from the folder of `world`, as a world stores it.
-pub(crate) fn path_from_world(world: &Path, file: &Path) -> Result<String> {
-    let real = |path: &Path| path.canonicalize().with_context(|| format!("cannot find {}", path.display()));
-    let way = pathdiff::diff_paths(real(file)?, real(folder_of(world))?)
-        .context("no path leads from the world to its tileset")?;
-    let way = way.to_str().with_context(|| format!("the path {} is not valid Unicode", way.display()))?;
-    Ok(way.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 /// Writes a file whole or not at all, replacing any that is there.

@@ -82,7 +82,7 @@ impl World {
         while let group @ [_, ..] = &Vec::from_iter(stacks.by_ref().take(STACKS_AT_ONCE))[..] {
             let key_y = |y: i32| size.key_of([0, y, 0].into()).y;
             let heights = group.iter().filter_map(|stack| {
-                Some((stack, generator.heights(Rect::of_stack(stack, size).intersection(columns))?))
+                Some((stack, generator.heights(Rect::of_stack(*stack, size).intersection(columns))?))
             });
             let keys =
                 heights.flat_map(|(stack, ys)| (key_y(*ys.start())..=key_y(*ys.end())).map(|y| stack.at(y)));

@@ -17,7 +17,7 @@ use tilecraft_morsels::{IdSource, Object, ObjectId, ObjectType, SeededIds, Snaps
 /// Maps of cells with one chunk size, and objects. See the [crate's front page](crate).
 pub struct World {
     pub(crate) settings: Settings,
-    tileset: Tileset,
+    pub(crate) tileset: Tileset,
     /// The tileset's kinds, then the world's own and its placeholders.
     pub(crate) kinds: Arc<KindTable>,
     /// The slots by their index, then their micro-tiles' state in the same order, then the user's maps.

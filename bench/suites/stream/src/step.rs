@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use std::convert::Infallible;
 use std::task::Poll;
 use tilecraft::stream::{Budget, ChunkSource, Event, Listing, Streamer, Viewer};
-use tilecraft::{CellBox, ChunkKey, ChunkSize};
+use tilecraft::{CellBox, ChunkKey, ChunkSize, StackKey};
 use tilecraft_bench::{Contender, Measured, Suite};
 
 const SIZE: ChunkSize = ChunkSize::DEFAULT;

@@ -131,9 +131,9 @@ fn pins_and_cells_at_the_ends_of_i32_neither_wrap_nor_panic() {
     site.path("road", "-2,0 2,0").check_plan(1, [-2, 0], "╶───╴");
     for end in [i32::MIN, i32::MAX] {
         site.edit(|edit| edit.pin([end; 3], Slot::Body, house));
-        let columns = Column::new(end, end).stack(site.base.map(Slot::Body).chunk_size());
-        let overlay =
-            site.brushes.overlay(columns.columns(site.base.map(Slot::Body).chunk_size()), &site.base);
+        let size = site.base.map(Slot::Body).chunk_size();
+        let stack = Column::new(end, end).stack(size);
+        let overlay = site.brushes.overlay(Rect::of_stack(stack, size), &site.base);
         assert_eq!(cells_of(&overlay), [(([end; 3], Slot::Body), house)].into());
         assert_eq!(site.brushes.explain([end; 3].into(), &site.base).reasons.len(), 1);
     }

@@ -2,7 +2,6 @@
 
 use crate::site::{Cells, Site, cells_of, styles};
 use std::collections::{BTreeMap, BTreeSet};
-use tilecraft_brush::Rect;
 use tilecraft_brush::*;
 use tilecraft_grid::{ChunkKey, ChunkSize, PackedChunk, Slot, StackKey, Tile};
 use tilecraft_morsels::{ObjectId, Snapshot, Transaction};

@@ -43,6 +43,11 @@ enum Picture {
     Icon(Icon),
 }
 
+fn tile_picture(world: &World, tile: Tile) -> Picture {
+    let is_invisible = world.tileset().is_invisible(&world.kinds()[tile.kind()].look);
+    if is_invisible { Picture::Icon(Icon::EyeOff) } else { Picture::Tile(tile) }
+}
+
 /// Whether every word of the search is in one of the texts.
 fn matches<'a>(search: &str, texts: impl Iterator<Item = &'a str> + Clone) -> bool {
     let mut words = search.split_whitespace().map(str::to_lowercase);
@@ -133,7 +138,7 @@ fn tiles(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search: 
                             thumbnails,
                             width,
                             &kind.name,
-                            Picture::Tile(own.unwrap_or(id.into())),
+                            tile_picture(world, own.unwrap_or(id.into())),
                             own.is_some(),
                         );
                         let card = card.on_hover_ui(|ui| {
@@ -248,7 +253,7 @@ fn prefabs(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search
 
 fn object_picture(world: &World, name: &str) -> Picture {
     match world.objects().object_type(name).and_then(|own| own.property("kind")?.default_value()) {
-        Some(Value::String(kind)) if let Ok(tile) = world.tile(kind) => Picture::Tile(tile),
+        Some(Value::String(kind)) if let Ok(tile) = world.tile(kind) => tile_picture(world, tile),
         _ => Picture::Icon(if name == crate::objects::START { Icon::Flag } else { Icon::MapPin }),
     }
 }

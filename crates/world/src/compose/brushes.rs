@@ -60,9 +60,9 @@ impl World {
         }
         sort_patches(&mut patches);
         self.require(
-            parallel::map(&patches, |patch| self.read_by_brushes(Rect::of_stack(patch, size))).concat(),
+            parallel::map(&patches, |&patch| self.read_by_brushes(Rect::of_stack(patch, size))).concat(),
         )?;
-        let output = parallel::map(&patches, |patch| {
+        let output = parallel::map(&patches, |&patch| {
             self.brushes.output_of(brush.id(), Rect::of_stack(patch, size), &Loaded(self))
         });
         let cells = Slot::ALL.into_iter().fold(Transaction::new(), |transaction, slot| {
@@ -91,7 +91,7 @@ impl World {
         let (mut diagnostics, size) = (self.brushes.diagnostics(), self.patches.size);
         let sweep = Sweep::begin(self);
         for row in self.painted_patches(CellBox::EVERYWHERE).chunk_by(|a, b| a.z == b.z) {
-            let columns: Vec<_> = row.iter().map(|patch| Rect::of_stack(patch, size)).collect();
+            let columns: Vec<_> = row.iter().map(|&patch| Rect::of_stack(patch, size)).collect();
             let overlays = self.blocking(|world| world.evaluate(&columns))?;
             diagnostics.extend(overlays.iter().flat_map(|overlay| overlay.diagnostics()).cloned());
             sweep.passed(self, row[0].z);

@@ -109,7 +109,7 @@ impl Patches {
                 self.patches
                     .keys()
                     .copied()
-                    .filter(|key| Rect::of_stack(key, self.size).intersects(rect))
+                    .filter(|&key| Rect::of_stack(key, self.size).intersects(rect))
                     .collect()
             };
             for key in keys {
@@ -208,7 +208,7 @@ impl Patches {
     }
 
     pub(crate) fn retain(&mut self, keep: impl Fn(Rect) -> bool) {
-        self.patches.retain(|key, _| keep(Rect::of_stack(key, self.size)));
+        self.patches.retain(|&key, _| keep(Rect::of_stack(key, self.size)));
         self.stale.retain(|key| self.patches.contains_key(key));
         self.changed.retain(|key| keep(Rect::of_stack((*key).into(), self.chunk_size)));
     }

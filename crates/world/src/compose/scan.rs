@@ -46,7 +46,7 @@ impl World {
         for (done, (z, (mut keys, patches))) in (1..).zip(slabs) {
             let columns: Vec<_> = patches
                 .iter()
-                .map(|patch| Rect::of_stack(patch, self.patches.size).intersection(area.into()))
+                .map(|&patch| Rect::of_stack(patch, self.patches.size).intersection(area.into()))
                 .collect();
             let overlays: FxHashMap<_, _> =
                 patches.into_iter().zip(self.blocking(|world| world.evaluate(&columns))?).collect();

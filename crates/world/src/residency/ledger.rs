@@ -134,11 +134,11 @@ impl Ledger {
         let small = count <= self.stacks.len() as u128;
         let near = small.then(|| columns.stacks(size).filter(|stack| self.stacks.contains_key(stack)));
         let all = (!small).then(|| {
-            self.stacks.keys().copied().filter(move |s| Rect::of_stack(s, size).intersects(columns))
+            self.stacks.keys().copied().filter(move |s| Rect::of_stack(*s, size).intersects(columns))
         });
         let listed = near.into_iter().flatten().chain(all.into_iter().flatten());
         let listed = listed
-            .filter(move |stack| generated.is_empty() || !Rect::of_stack(stack, size).intersects(generated));
+            .filter(move |stack| generated.is_empty() || !Rect::of_stack(*stack, size).intersects(generated));
         listed.chain(generated.stacks(size).take(MOST_GENERATED))
     }
 

@@ -42,12 +42,19 @@ impl World {
         Ok(())
     }
 
-    /// Changes the way from the world's folder to its tileset, from the next save on. Call it before saving
-    /// into another folder. The tileset in use stays.
+    /// Changes the way from the world's folder to its tileset, from the next save on, as when the tileset is
+    /// to move. The tileset in use stays, and `save_as` no longer works out the way to it.
     ///
     /// # Errors
     /// If the path is too long for the format.
     pub fn set_tileset_path(&mut self, path: impl Into<String>) -> Result<(), WorldError> {
+        self.store_tileset_path(path.into())?;
+        #[cfg(feature = "fs")]
+        self.tileset.file.take();
+        Ok(())
+    }
+
+    pub(super) fn store_tileset_path(&mut self, path: String) -> Result<(), WorldError> {
         let settings = self.settings().clone().with_tileset(path);
         let bytes = to_bytes(&settings).map_err(FileError::from)?;
         self.storage.attached.insert(SETTINGS_BLOB, Some(bytes.into()));

@@ -4,7 +4,9 @@ use crate::document::{self, Document, Form, Side, fs};
 use crate::{Saved, Tileset, TilesetError, World, WorldError};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
-use tilecraft_codec::file::{FileError, FileErrorKind, FileStorage, IfExists, MemoryStorage, WorldFile};
+use tilecraft_codec::file::{
+    FileError, FileErrorKind, FileStorage, IfExists, MemoryStorage, Storage, WorldFile,
+};
 
 /// Where a writer's file is.
 #[derive(Clone, Debug)]
@@ -47,18 +49,30 @@ impl World {
 
     /// Writes the whole world to a new file in one step, and saves to that from now on: as text if its name
     /// ends in `.tct`, and else as binary. Whatever the old file held that this version does not understand
-    /// comes along. The tileset's path stays as it is.
+    /// comes along.
+    ///
+    /// If its tileset was [read from a file](Tileset::open), the new file holds the way there from its own
+    /// folder, unless you have [chosen another](Self::set_tileset_path).
     ///
     /// # Errors
     /// If the file cannot be written, or exists and must not be replaced. Nothing is left behind.
     pub fn save_as(&mut self, path: impl AsRef<Path>, if_exists: IfExists) -> Result<Saved, WorldError> {
         let (path, form) = (path.as_ref(), Form::for_path(&path).unwrap_or(Form::Binary));
         let saved = match form {
-            Form::Text => self.save_to(fs::create_text(path, if_exists)?)?,
-            Form::Binary => self.save_to(FileStorage::create(path, if_exists)?)?,
+            Form::Text => self.save_moved(fs::create_text(path, if_exists)?, path)?,
+            Form::Binary => self.save_moved(FileStorage::create(path, if_exists)?, path)?,
         };
         self.note_home(path, form);
         Ok(saved)
+    }
+
+    /// Saves to the storage of a new file at `path`, from which the tileset can still be found.
+    fn save_moved(&mut self, storage: impl Storage + 'static, path: &Path) -> Result<Saved, WorldError> {
+        let before = (self.settings.clone(), self.storage.attached.clone());
+        if let Some(way) = self.tileset().new_way_from(path, self.settings.tileset.as_deref())? {
+            self.store_tileset_path(way)?;
+        }
+        self.save_to(storage).inspect_err(|_| (self.settings, self.storage.attached) = before)
     }
 
     /// [`save`](Self::save), unless that refuses because the file changed on disk, as after `git pull`.

@@ -3,6 +3,8 @@
 mod assets;
 mod block;
 mod document;
+#[cfg(feature = "fs")]
+mod file;
 mod kind;
 mod model_file;
 mod pack;
@@ -21,7 +23,7 @@ use std::io;
 use std::sync::{Arc, LazyLock};
 use tilecraft_brush::Style;
 use tilecraft_codec::Bytes;
-use tilecraft_grid::{KindTable, MaterialId};
+use tilecraft_grid::{KindTable, Look, MaterialId};
 use tilecraft_morsels::ObjectType;
 use tilecraft_stream::asset::{AssetPath, AssetSource, Embedded};
 
@@ -50,6 +52,9 @@ pub struct Tileset {
     /// What it was read from, for a pack.
     pub(crate) text: Arc<str>,
     source: Arc<dyn AssetSource>,
+    /// The real path of the file that it was read from.
+    #[cfg(feature = "fs")]
+    pub(crate) file: Option<Arc<std::path::Path>>,
 }
 
 /// Which files make which looks.
@@ -94,6 +99,8 @@ impl Default for Tileset {
             cell_size: [1.0; 3],
             text: "".into(),
             source: Arc::new(Embedded::new()),
+            #[cfg(feature = "fs")]
+            file: None,
         }
     }
 }
@@ -133,26 +140,6 @@ impl Tileset {
         Ok(tileset.with_assets(Beside { source, file: path.clone() }))
     }
 
-    /// Reads a tileset file. Its files lie in or under its folder.
-    ///
-    /// # Errors
-    /// If it cannot be read, or has a mistake.
-    #[cfg(feature = "fs")]
-    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self, TilesetError> {
-        let path = path.as_ref();
-        let read = || {
-            let real = path.canonicalize()?;
-            if !real.is_file() {
-                return Err(io::Error::other("it is not an ordinary file"));
-            }
-            Ok((std::fs::read(&real)?, real.with_file_name("")))
-        };
-        let named = |error: TilesetError| error.in_file(path.display());
-        let (bytes, folder) = read().map_err(TilesetError::new).map_err(named)?;
-        let tileset = Self::from_bytes(Ok(bytes.into())).map_err(named)?;
-        Ok(tileset.with_assets(tilecraft_stream::asset::Folder::new(folder)))
-    }
-
     fn from_bytes(bytes: io::Result<Bytes>) -> Result<Self, TilesetError> {
         Self::from_toml(&crate::decode_text(&bytes.map_err(TilesetError::new)?).map_err(TilesetError::new)?)
     }
@@ -177,10 +164,16 @@ impl Tileset {
         self.cell_size
     }
 
-    /// The file behind a name in a [`Look::Model`](tilecraft_grid::Look::Model), and how it lies in its
-    /// cell, for an engine that loads models itself. Starter models and invisible kinds have none.
+    /// The file behind a name in a [`Look::Model`], and how it lies in its cell, for an engine that loads
+    /// models itself. Starter models and invisible kinds have none.
     pub fn model_file(&self, model: &str) -> Option<&ModelFile> {
         self.art.models.get(model)?.as_ref()
+    }
+
+    /// Whether a kind of this look is drawn as nothing, by `invisible = true`.
+    pub fn is_invisible(&self, look: &Look) -> bool {
+        let has_no_file = |model: &String| matches!(self.art.models.get(model), Some(None));
+        matches!(look, Look::Model(models) if models.iter().all(has_no_file))
     }
 
     /// Every model and image that it names, sorted. A model may name further files.

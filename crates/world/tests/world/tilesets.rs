@@ -171,3 +171,40 @@ fn a_tileset_defines_blocks_and_object_types() {
     assert_eq!(spawn.property("team").unwrap().default_value(), Some(&morsels::Value::Integer(2)));
     assert!(spawn.property("x").is_some() && spawn.property("target").is_some());
 }
+
+#[test]
+fn a_world_finds_its_tileset_from_wherever_it_is_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |path: &str| folder.path().join(path);
+    std::fs::create_dir_all(at("a/b")).unwrap();
+    std::fs::write(at("set.toml"), cubes(&["ours"])).unwrap();
+    std::fs::write(at("a/set.toml"), cubes(&["another"])).unwrap();
+    let mut world =
+        World::with_settings(Settings::default(), Tileset::open(at("set.toml")).unwrap()).unwrap();
+    let ways = [("w.tcw", "set.toml"), ("a/w.tct", "../set.toml"), ("a/b/w.tcw", "../../set.toml")];
+    for (file, way) in ways {
+        world.save_as(at(file), IfExists::Refuse).unwrap();
+        let opened = World::open_read_only(at(file)).unwrap();
+        assert_eq!(opened.settings().tileset.as_deref(), Some(way));
+        assert!(opened.tileset().kinds().find("ours").is_some());
+    }
+
+    // A save that fails leaves the way right for the file that the world still has.
+    fill(&mut world, [0, 0, 0], [0, 0, 0], "ours");
+    let job = world.begin_save().unwrap();
+    assert!(matches!(world.save_as(at("busy.tcw"), IfExists::Refuse), Err(WorldError::SaveUnderWay)));
+    assert_eq!(world.settings().tileset.as_deref(), Some("../../set.toml"));
+    world.finish_save(job.run()).unwrap();
+
+    world.set_tileset_path("../set.toml").unwrap();
+    world.save_as(at("a/b/chosen.tcw"), IfExists::Refuse).unwrap();
+    let chosen = World::open_read_only(at("a/b/chosen.tcw")).unwrap();
+    assert!(chosen.tileset().kinds().find("another").is_some());
+}
+
+#[test]
+fn only_a_kind_that_is_said_to_be_invisible_is() {
+    let tileset = Tileset::from_toml("extends = \"starter\"\n[kinds.trigger]\ninvisible = true").unwrap();
+    let invisible = tileset.kinds().iter().filter(|(_, kind)| tileset.is_invisible(&kind.look));
+    assert_eq!(Vec::from_iter(invisible.map(|(_, kind)| kind.name.as_str())), ["trigger"]);
+}

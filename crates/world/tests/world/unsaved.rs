@@ -111,7 +111,6 @@ fn another_tileset_keeps_names_edits_history_and_the_file() {
     world.save().unwrap();
 
     std::fs::create_dir(folder.path().join("sub")).unwrap();
-    world.set_tileset_path("../set.toml").unwrap();
     world.save_as(folder.path().join("sub/w.tcw"), IfExists::Refuse).unwrap();
     for path in [path, folder.path().join("sub/w.tcw")] {
         assert_eq!(tiles(&mut World::open_read_only(path).unwrap(), View::Base), expected);

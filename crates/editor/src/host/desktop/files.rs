@@ -121,12 +121,11 @@ pub(crate) fn read_import(source: Source, options: &mut ImportOptions) -> Result
     }
 }
 
-/// Saves the world to a new file, from which its tileset can still be found.
+/// Saves the world to a new file, from which its tileset can still be found, even one that does not load.
 pub(crate) fn save_as(world: &mut World, origin: &Origin, path: &Path) -> Result<Origin> {
     let old_way = world.settings().tileset.clone();
     if let Some(tileset) = tileset_file(world, origin) {
-        let way = pathdiff::diff_paths(&tileset, real(folder_of(path))?).unwrap_or(tileset);
-        world.set_tileset_path(way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))?;
+        world.set_tileset_path(Tileset::path_from_world(path, tileset)?)?;
     }
     if let Err(error) = world.save_as(path, IfExists::Replace) {
         old_way.into_iter().try_for_each(|way| world.set_tileset_path(way))?;

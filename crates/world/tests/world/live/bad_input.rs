@@ -195,3 +195,13 @@ fn mutated_messages_never_make_a_replica_panic() {
     }
     assert!((100..750).contains(&errors), "{errors}");
 }
+
+#[test]
+fn a_replica_keeps_the_tileset_that_it_joined_with() {
+    let mut room = Room::new("", 1);
+    let refused = room[0].world_mut().set_tileset_blocking(tilecraft::Tileset::default());
+    assert!(matches!(refused, Err(tilecraft::WorldError::LiveTileset)));
+    room.paint(0, 0..=1, "grass");
+    room.settle();
+    assert_eq!(room.row(0), "gg........");
+}

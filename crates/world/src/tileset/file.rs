@@ -1,0 +1,67 @@
+//! Tilesets on the local file system.
+
+use super::{Tileset, TilesetError};
+use std::io;
+use std::path::{MAIN_SEPARATOR, Path};
+use tilecraft_stream::asset::Folder;
+
+impl Tileset {
+    /// Reads a tileset file. Its files lie in or under its folder.
+    ///
+    /// # Errors
+    /// If it cannot be read, or has a mistake.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, TilesetError> {
+        let path = path.as_ref();
+        let read = || {
+            let real = path.canonicalize()?;
+            if !real.is_file() {
+                return Err(io::Error::other("it is not an ordinary file"));
+            }
+            Ok((std::fs::read(&real)?, real))
+        };
+        let named = |error: TilesetError| error.in_file(path.display());
+        let (bytes, real) = read().map_err(TilesetError::new).map_err(named)?;
+        let tileset = Self::from_bytes(Ok(bytes.into())).map_err(named)?;
+        Ok(Self { file: Some(real.as_path().into()), ..tileset }
+            .with_assets(Folder::new(real.with_file_name(""))))
+    }
+
+    /// The way to the file `tileset` from the folder of the file `world`, as
+    /// [`Settings::tileset`](crate::Settings::tileset) holds it. The world need not exist yet.
+    ///
+    /// # Errors
+    /// If the tileset or the world's folder is not there, or the way is not valid Unicode.
+    pub fn path_from_world(
+        world: impl AsRef<Path>,
+        tileset: impl AsRef<Path>,
+    ) -> Result<String, TilesetError> {
+        let (folder, tileset) = (folder_of(world.as_ref()), tileset.as_ref());
+        let fail = |problem: String| TilesetError::new(problem).in_file(tileset.display());
+        let file = tileset.canonicalize().map_err(|error| fail(error.to_string()))?;
+        let folder = folder
+            .canonicalize()
+            .map_err(|error| fail(format!("cannot find the world's folder {}: {error}", folder.display())))?;
+        let way = pathdiff::diff_paths(&file, folder).unwrap_or(file);
+        let way = way.to_str().ok_or_else(|| fail("its path is not valid Unicode".into()))?;
+        Ok(way.replace(MAIN_SEPARATOR, "/"))
+    }
+
+    /// What a world at `world` must hold in place of `way` to find this tileset. `None` if `way` will do, or
+    /// no way can: the tileset came from no file, or that is gone.
+    pub(crate) fn new_way_from(
+        &self,
+        world: &Path,
+        way: Option<&str>,
+    ) -> Result<Option<String>, TilesetError> {
+        let Some(file) = self.file.as_deref().filter(|file| file.exists()) else { return Ok(None) };
+        let leads_there = |way: &str| folder_of(world).join(way).canonicalize().is_ok_and(|end| end == file);
+        if way.is_some_and(leads_there) {
+            return Ok(None);
+        }
+        Self::path_from_world(world, file).map(Some)
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
