@@ -9,6 +9,11 @@ use eframe::egui::ViewportBuilder;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+const WINDOW_SIZE: [f32; 2] = [1440.0, 900.0];
+
+/// Of a screen's width and height, about what the title bar and the system's panels take.
+const SCREEN_MARGIN: f32 = 100.0;
+
 /// The Tilecraft level editor. With no argument it opens the demo valley.
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLES)]
@@ -46,11 +51,12 @@ pub(crate) fn start() -> ExitCode {
         None => Step::Sample(if args.dungeon { Sample::Dungeon } else { Sample::Valley }),
     };
     let viewport =
-        ViewportBuilder::default().with_inner_size([1440.0, 900.0]).with_min_inner_size([900.0, 560.0]);
+        ViewportBuilder::default().with_inner_size(WINDOW_SIZE).with_min_inner_size([900.0, 560.0]);
     let options =
         eframe::NativeOptions { viewport: viewport.with_app_id("tilecraft-editor"), ..Default::default() };
     let name = args.name.unwrap_or_else(super::user_name);
     let app: eframe::AppCreator<'_> = Box::new(|creation| {
+        maximise_on_a_small_screen(creation);
         let gpu = creation.wgpu_render_state.clone().context("wgpu did not start")?;
         Ok(Box::new(App::new(&creation.egui_ctx, gpu, shelf, first, name)))
     });
@@ -59,4 +65,17 @@ pub(crate) fn start() -> ExitCode {
         return ExitCode::FAILURE;
     }
     ExitCode::SUCCESS
+}
+
+/// Otherwise the status bar would lie below the screen's edge.
+fn maximise_on_a_small_screen(creation: &eframe::CreationContext<'_>) {
+    let Some(window) = creation.winit_window() else { return };
+    // On Wayland, a window is on no screen until it has been drawn.
+    let Some(screen) = window.current_monitor().or_else(|| window.available_monitors().next()) else {
+        return;
+    };
+    let room = screen.size().to_logical::<f32>(screen.scale_factor());
+    if room.width < WINDOW_SIZE[0] + SCREEN_MARGIN || room.height < WINDOW_SIZE[1] + SCREEN_MARGIN {
+        window.set_maximized(true);
+    }
 }
