@@ -17,7 +17,9 @@ use tilecraft_morsels::{IdSource, Object, ObjectId, ObjectType, SeededIds, Snaps
 /// Maps of cells with one chunk size, and objects. See the [crate's front page](crate).
 pub struct World {
     pub(crate) settings: Settings,
-    pub(crate) tileset: Tileset,
+    tileset: Tileset,
+    /// The caller gave the settings' path to the tileset, and no save has yet found the tileset by it.
+    pub(crate) is_tileset_path_chosen: bool,
     /// The tileset's kinds, then the world's own and its placeholders.
     pub(crate) kinds: Arc<KindTable>,
     /// The slots by their index, then their micro-tiles' state in the same order, then the user's maps.
@@ -42,15 +44,17 @@ impl World {
         Self::with_settings(Settings::default(), Tileset::starter()).expect("the defaults are valid")
     }
 
-    /// An empty world. `tileset` should be the one that `settings` names, which is what the world will
-    /// look for when it is opened.
+    /// An empty world. A tileset's path in `settings` is saved as it is, and is where the world will look
+    /// when it is opened. With none, `save_as` stores the way to the file that `tileset` was read from.
     ///
     /// # Errors
     /// If the chunk size or cell size is out of range.
     pub fn with_settings(settings: Settings, tileset: Tileset) -> Result<Self, WorldError> {
         settings.check()?;
         let kinds = tileset.kinds().clone();
-        Self::assemble(settings, tileset, kinds, Vec::new(), Storage::default())
+        let mut world = Self::assemble(settings, tileset, kinds, Vec::new(), Storage::default())?;
+        world.is_tileset_path_chosen = world.settings.tileset.is_some();
+        Ok(world)
     }
 
     pub(crate) fn assemble(
@@ -76,6 +80,7 @@ impl World {
             // The standard library seeds its hashers from the system wherever there is one.
             ids: Box::new(SeededIds::new(RandomState::new().hash_one(objects.len()))),
             assets: None,
+            is_tileset_path_chosen: false,
             settings,
             tileset,
             kinds,

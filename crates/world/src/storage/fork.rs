@@ -43,14 +43,13 @@ impl World {
     }
 
     /// Changes the way from the world's folder to its tileset, from the next save on, as when the tileset is
-    /// to move. The tileset in use stays, and `save_as` no longer works out the way to it.
+    /// to move. The tileset in use stays.
     ///
     /// # Errors
     /// If the path is too long for the format.
     pub fn set_tileset_path(&mut self, path: impl Into<String>) -> Result<(), WorldError> {
         self.store_tileset_path(path.into())?;
-        #[cfg(feature = "fs")]
-        self.tileset.file.take();
+        self.is_tileset_path_chosen = true;
         Ok(())
     }
 
@@ -73,6 +72,7 @@ impl World {
             None => Self::with_settings(self.settings().clone(), tileset)?,
         };
         (copy.settings, copy.storage.attached) = (self.settings().clone(), self.storage.attached.clone());
+        copy.is_tileset_path_chosen = self.is_tileset_path_chosen;
         let from_tileset = self.tileset().object_types();
         for own in
             self.objects.types().filter(|own| from_tileset.iter().all(|other| other.name() != own.name()))

@@ -52,7 +52,8 @@ impl World {
     /// comes along.
     ///
     /// If its tileset was [read from a file](Tileset::open), the new file holds the way there from its own
-    /// folder, unless you have [chosen another](Self::set_tileset_path).
+    /// folder. A path that you gave to [`with_settings`](Self::with_settings) or
+    /// [`set_tileset_path`](Self::set_tileset_path) is kept as it is, until a save has found that file by it.
     ///
     /// # Errors
     /// If the file cannot be written, or exists and must not be replaced. Nothing is left behind.
@@ -69,10 +70,14 @@ impl World {
     /// Saves to the storage of a new file at `path`, from which the tileset can still be found.
     fn save_moved(&mut self, storage: impl Storage + 'static, path: &Path) -> Result<Saved, WorldError> {
         let before = (self.settings.clone(), self.storage.attached.clone());
-        if let Some(way) = self.tileset().new_way_from(path, self.settings.tileset.as_deref())? {
-            self.store_tileset_path(way)?;
+        let is_found =
+            self.settings.tileset.as_ref().is_some_and(|way| self.tileset().is_found_from(path, way));
+        if let Some(file) = self.tileset().file().filter(|_| !is_found && !self.is_tileset_path_chosen) {
+            self.store_tileset_path(Tileset::path_from_world(path, file)?)?;
         }
-        self.save_to(storage).inspect_err(|_| (self.settings, self.storage.attached) = before)
+        let saved = self.save_to(storage).inspect_err(|_| (self.settings, self.storage.attached) = before)?;
+        self.is_tileset_path_chosen &= !is_found;
+        Ok(saved)
     }
 
     /// [`save`](Self::save), unless that refuses because the file changed on disk, as after `git pull`.

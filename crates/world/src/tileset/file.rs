@@ -46,19 +46,14 @@ impl Tileset {
         Ok(way.replace(MAIN_SEPARATOR, "/"))
     }
 
-    /// What a world at `world` must hold in place of `way` to find this tileset. `None` if `way` will do, or
-    /// no way can: the tileset came from no file, or that is gone.
-    pub(crate) fn new_way_from(
-        &self,
-        world: &Path,
-        way: Option<&str>,
-    ) -> Result<Option<String>, TilesetError> {
-        let Some(file) = self.file.as_deref().filter(|file| file.exists()) else { return Ok(None) };
-        let leads_there = |way: &str| folder_of(world).join(way).canonicalize().is_ok_and(|end| end == file);
-        if way.is_some_and(leads_there) {
-            return Ok(None);
-        }
-        Self::path_from_world(world, file).map(Some)
+    /// The file that it was read from, if that is still there.
+    pub(crate) fn file(&self) -> Option<&Path> {
+        self.file.as_deref().filter(|file| file.exists())
+    }
+
+    /// Whether `way` leads to its file from the folder of `world`.
+    pub(crate) fn is_found_from(&self, world: &Path, way: &str) -> bool {
+        folder_of(world).join(way).canonicalize().is_ok_and(|end| Some(&*end) == self.file.as_deref())
     }
 }
 

@@ -54,7 +54,7 @@ pub struct Tileset {
     source: Arc<dyn AssetSource>,
     /// The real path of the file that it was read from.
     #[cfg(feature = "fs")]
-    pub(crate) file: Option<Arc<std::path::Path>>,
+    file: Option<Arc<std::path::Path>>,
 }
 
 /// Which files make which looks.

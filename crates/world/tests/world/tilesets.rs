@@ -200,6 +200,12 @@ fn a_world_finds_its_tileset_from_wherever_it_is_saved() {
     world.save_as(at("a/b/chosen.tcw"), IfExists::Refuse).unwrap();
     let chosen = World::open_read_only(at("a/b/chosen.tcw")).unwrap();
     assert!(chosen.tileset().kinds().find("another").is_some());
+
+    // As a build does, whose tileset is copied beside the world afterwards.
+    let settings = Settings::default().with_tileset("shipped.toml");
+    let mut built = World::with_settings(settings, world.tileset().clone()).unwrap().fork_blocking().unwrap();
+    built.save_as(at("a/built.tcw"), IfExists::Refuse).unwrap();
+    assert_eq!(built.settings().tileset.as_deref(), Some("shipped.toml"));
 }
 
 #[test]

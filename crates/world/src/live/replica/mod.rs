@@ -115,6 +115,8 @@ impl Replica {
         let tileset =
             tileset.map_or_else(|| Tileset::from_toml(&welcome.tileset), Ok).map_err(WorldError::from)?;
         let mut world = World::with_settings(welcome.settings.clone(), tileset)?;
+        // The path is the server's, so a copy that is saved here needs its own.
+        world.is_tileset_path_chosen = false;
         // The hub's randomness serves where there is none, as in a browser.
         world.set_id_source(SeededIds::new(welcome.session));
         world.memory.requests = Some(Chunks::new());
