@@ -5,7 +5,7 @@ use crate::app::App;
 use crate::session::{Sample, Source, Step};
 use anyhow::Context;
 use clap::Parser;
-use eframe::egui::ViewportBuilder;
+use eframe::egui::{ViewportBuilder, ViewportCommand};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -76,6 +76,7 @@ fn maximise_on_a_small_screen(creation: &eframe::CreationContext<'_>) {
     };
     let room = screen.size().to_logical::<f32>(screen.scale_factor());
     if room.width < WINDOW_SIZE[0] + SCREEN_MARGIN || room.height < WINDOW_SIZE[1] + SCREEN_MARGIN {
-        window.set_maximized(true);
+        // As a command it waits for the first frame. X11 ignores it while the window is hidden.
+        creation.egui_ctx.send_viewport_cmd(ViewportCommand::Maximized(true));
     }
 }
