@@ -6,6 +6,10 @@ use super::stack::StackState;
 use crate::{ChunkSource, Viewer};
 use tilecraft_grid::StackKey;
 
+/// How many stacks are sliced before any is dealt with. Their square roots then overlap, where otherwise
+/// each would hold up a branch that cannot be foreseen.
+const STACKS_AT_ONCE: usize = 32;
+
 impl Streamer {
     pub(super) fn plan(&mut self, source: &mut impl ChunkSource, viewers: &[Viewer]) {
         let had_levels = self.sights.iter().any(Sight::has_levels);
@@ -25,18 +29,31 @@ impl Streamer {
 
         let levels = had_levels || self.sights.iter().any(Sight::has_levels);
         let Self { queue, stacks, sights, lattice, leavers, pending, .. } = self;
+        let mut gone = Vec::new();
         queue.plan(|queue| {
-            let mut slices = Slices::new(&[], lattice, StackKey::default());
-            stacks.retain(|&stack, state| {
-                slices.move_to(sights, stack);
-                state.review(&slices, queue, leavers);
-                if levels {
-                    state.relevel(&slices, queue);
+            let mut slices: [_; STACKS_AT_ONCE] =
+                std::array::from_fn(|_| Slices::new(&[], lattice, StackKey::default()));
+            let (mut rest, mut states) = (stacks.iter_mut(), Vec::with_capacity(STACKS_AT_ONCE));
+            while rest.len() > 0 {
+                for (slices, (&stack, state)) in slices.iter_mut().zip(&mut rest) {
+                    slices.move_to(sights, stack);
+                    states.push(state);
                 }
-                state.fill(&slices, queue);
-                !slices.each.is_empty() || sights.iter().any(|sight| sight.kept().contains(stack))
-            });
+                for (state, slices) in states.drain(..).zip(&slices) {
+                    state.review(slices, queue, leavers);
+                    if levels {
+                        state.relevel(slices, queue);
+                    }
+                    state.fill(slices, queue);
+                    if slices.each.is_empty()
+                        && !sights.iter().any(|sight| sight.kept().contains(slices.stack))
+                    {
+                        gone.push(slices.stack);
+                    }
+                }
+            }
         });
+        gone.iter().for_each(|stack| drop(stacks.remove(stack)));
         pending.retain(|(key, level)| {
             let state = stacks.get_mut(&(*key).into());
             state.is_some_and(|state| level.is_none() || state.entry(key.y).is_some())

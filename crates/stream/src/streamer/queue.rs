@@ -17,7 +17,7 @@ impl Queue {
         self.later.clear();
         self.planned.clear();
         plan(&mut self.planned);
-        self.planned.sort_unstable_by_key(|request| request.rank());
+        radsort::sort_by_key(&mut self.planned, |request| request.rank());
     }
 
     #[inline]

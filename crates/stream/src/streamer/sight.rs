@@ -137,11 +137,7 @@ impl Lattice {
     /// The keys that reach into `low..=high`.
     #[inline(always)]
     fn span(&self, axis: usize, low: f64, high: f64) -> Span {
-        // `floor` is a call on the oldest x86-64, and this runs for every stack.
-        let key = |at: f64| {
-            let at = at * self.per_side[axis];
-            (at as i32).saturating_sub(i32::from(at < f64::from(at as i32)))
-        };
+        let key = |at: f64| floor(at * self.per_side[axis]);
         if low <= high {
             Span { low: key(low - self.overhang(axis)), high: key(high + self.overhang(axis)) }
                 .within(self.keys[axis])
@@ -157,6 +153,16 @@ impl Lattice {
             (corner(x.low, self.keys[1].low, z.low)?, corner(x.high, self.keys[1].high, z.high)?);
         (!x.is_empty() && !z.is_empty()).then(|| low.union(high))
     }
+}
+
+/// `at.floor() as i32` for any number. That is a call on the oldest x86-64, and this runs for every stack.
+#[inline(always)]
+fn floor(at: f64) -> i32 {
+    // Added to this, a number is rounded to a whole one, which lies in the low bits.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    let at = at.clamp(i32::MIN.into(), i32::MAX.into());
+    let rounded = at + ROUNDER;
+    rounded.to_bits() as i32 - i32::from(at < rounded - ROUNDER)
 }
 
 pub(super) fn keys_of(size: ChunkSize, area: CellBox) -> [Span; 3] {
@@ -358,5 +364,13 @@ impl<'a> Slices<'a> {
 impl Slice<'_> {
     fn flat(&self) -> f64 {
         self.flat
+    }
+}
+
+#[test]
+fn floor_is_that_of_the_standard_library() {
+    let wholes = [0.0, 1.0, 2.0, 7.0, 1e6, f64::from(i32::MAX), -f64::from(i32::MIN), 1e18, f64::INFINITY];
+    for at in wholes.into_iter().flat_map(|whole| [whole, whole.next_up(), whole.next_down(), whole + 0.5]) {
+        assert_eq!([floor(at), floor(-at)], [at.floor() as i32, (-at).floor() as i32], "{at}");
     }
 }

@@ -48,10 +48,10 @@ impl Request {
         Self(Reverse(parts.iter().fold(u128::from(rank), |bits, part| bits << 32 | u128::from(*part as u32))))
     }
 
-    /// Orders by distance alone, which is quicker.
+    /// Orders by distance alone, which is quicker. The nearest is again the greatest.
     #[inline]
-    pub(super) fn rank(self) -> Reverse<u32> {
-        Reverse((self.0.0 >> 96) as u32)
+    pub(super) fn rank(self) -> u32 {
+        !(self.0.0 >> 96) as u32
     }
 
     /// The key, and whether it is a chunk that is wanted and not its stack's listing.
