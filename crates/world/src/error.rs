@@ -155,3 +155,14 @@ impl From<BufferError> for WorldError {
         Self::Buffer(Arc::new(error))
     }
 }
+
+impl From<tilecraft_tileset::pack::PackError> for WorldError {
+    fn from(error: tilecraft_tileset::pack::PackError) -> Self {
+        use tilecraft_tileset::pack::PackError;
+        match error {
+            PackError::File(error) => error.into(),
+            PackError::Tileset(error) => error.into(),
+            PackError::Assets(errors) => Self::Assets(errors),
+        }
+    }
+}

@@ -1,54 +1,11 @@
-//! Boundless, streamed 3D tile and voxel worlds in which roads, rivers and forests stay editable.
-//!
-//! ```
-//! use tilecraft::brush::Shape;
-//! use tilecraft::{CellBox, Slot, Transaction, World};
-//!
-//! let mut world = World::new();
-//! let grass = world.tile("grass")?;
-//! world.apply(&Transaction::new().fill(Slot::Body, CellBox::new([0, 0, 0], [63, 0, 63]), grass))?;
-//!
-//! world.edit_brushes(|edit| {
-//!     edit.set_area("woods", "forest", &Shape::circle([32, 32], 24))?;
-//!     edit.add_path("main", "road", &[[4, 4], [20, 4], [20, 60]])
-//! })?;
-//! assert_eq!(world.composed(Slot::Body, [20, 1, 4])?.unwrap().kind(), world.tile("road.corner")?.kind());
-//!
-//! // Drag the corner. The tiles follow, and the trees make way.
-//! world.edit_brushes(|edit| edit.move_node(edit.node_at("main", [20, 4])?, [40, 30]))?;
-//! assert_eq!(world.composed(Slot::Body, [20, 1, 4])?, None);
-//! # Ok::<(), tilecraft::WorldError>(())
-//! ```
-//!
-//! A [`World`] is base cells, in [`Slot`]s and maps of your own, and objects, of which brushes are
-//! some. It changes only through [`World::apply`]. What the brushes make of the base is worked out a
-//! chunk at a time, by [`World::compose`] or a [`Stream`], and never stored.
-//!
-//! A call does I/O only if its name says so: `open`, `save`, `compact`, `salvage` or `blocking`. Any
-//! other call that lacks chunks fails with [`WorldError::NotLoaded`], which lists them. No thread starts unasked,
-//! apart from rayon's pool.
-//!
-//! Other tools' files are left to `tilecraft-formats`, and drawing to `tilecraft-render` or your engine.
-//!
-//! # Features
-//! - `fs` (default): worlds and tilesets on the file system.
-//! - `rayon` (default): loads, composes and saves in parallel, with the same results.
-//! - `zstd` (default): compresses with the C library.
-//! - `http`, `https`: worlds on a web server, by range requests.
-//! - `live`: the protocol of live editing, with no I/O. `live-sockets` adds its server and client, and
-//!   `live-tls` lets that client reach `wss://` URLs.
-//! - `glam032`: conversions to and from glam 0.32.
+//! A world: base cells and brushes put together. `tilecraft` re-exports all of it.
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(clippy::missing_errors_doc)]
 
-#[cfg(all(doctest, feature = "fs"))]
-#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
-struct Readme;
-
+mod assets;
 mod clipboard;
 mod collide;
-mod colour;
 mod compose;
 pub mod document;
 mod edit;
@@ -58,7 +15,6 @@ mod layer;
 #[cfg(feature = "live")]
 pub mod live;
 mod micro;
-mod model;
 mod noise;
 mod parallel;
 pub mod placed;
@@ -67,13 +23,10 @@ mod residency;
 pub mod samples;
 pub mod script;
 mod settings;
-mod starter;
 mod storage;
 mod streaming;
 mod summary;
 mod terrain;
-mod text;
-mod tileset;
 mod vector;
 pub mod walk;
 mod world;
@@ -93,7 +46,6 @@ pub use error::WorldError;
 pub use generator::{Generator, GeneratorId};
 pub use layer::{MapId, TileChunk, WorldChunk};
 pub use micro::MicroTile;
-pub use model::{Alpha, Model, ModelMaterial, ModelNode, Part, Wrap};
 pub use residency::{MemoryUse, Needs, Scratch};
 pub use settings::Settings;
 #[cfg(feature = "http")]
@@ -102,10 +54,13 @@ pub use storage::{Findings, Restored, Salvaged, SaveJob, SaveOutcome, Saved, Uns
 pub use streaming::{ChunkContent, Stream, StreamOptions};
 pub use summary::Summary;
 pub use terrain::Terrain;
-pub use text::{NotText, decode_text};
 #[cfg(feature = "fs")]
 pub use tilecraft_codec::file::IfExists;
 pub use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, Orientation, Slot, StackKey, Tile};
 pub use tilecraft_stream::Url;
-pub use tileset::{Asset, DecodeAsset, ModelFile, Tileset, TilesetError};
+pub use tilecraft_tileset::text::{NotText, decode_text};
+pub use tilecraft_tileset::{Alpha, Model, ModelMaterial, ModelNode, Part, Wrap};
+pub use tilecraft_tileset::{Asset, DecodeAsset, ModelFile, Tileset, TilesetError};
 pub use world::World;
+
+use tilecraft_tileset::text;

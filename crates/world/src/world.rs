@@ -34,7 +34,7 @@ pub struct World {
     pub(crate) editing: crate::edit::Editing,
     pub(crate) clipboard: Option<Arc<crate::Clipboard>>,
     pub(crate) ids: Box<dyn IdSource + Send + Sync>,
-    pub(crate) assets: Option<crate::tileset::Assets>,
+    pub(crate) assets: tilecraft_tileset::Assets,
 }
 
 impl World {
@@ -81,7 +81,7 @@ impl World {
             clipboard: None,
             // The standard library seeds its hashers from the system wherever there is one.
             ids: Box::new(SeededIds::new(RandomState::new().hash_one(objects.len()))),
-            assets: None,
+            assets: tilecraft_tileset::Assets::new(&tileset),
             is_tileset_path_chosen: false,
             settings,
             tileset,
@@ -231,7 +231,7 @@ impl World {
 }
 
 pub(crate) fn rules(tileset: &Tileset, kinds: &Arc<KindTable>) -> Result<Rules, TilesetError> {
-    Rules::new(kinds.clone(), tileset.styles()).map_err(TilesetError::new)
+    tileset.rules(kinds)
 }
 
 impl Default for World {

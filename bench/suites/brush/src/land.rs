@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use tilecraft_brush::{MemoryBase, Rect, Rules, Style};
 use tilecraft_grid::{CellBox, ChunkSize, Kind, KindTable, Look, Slot};
 
-const STARTER_STYLES: &str = include_str!("../../../../crates/world/src/starter/styles.toml");
+const STARTER_STYLES: &str = include_str!("../../../../crates/tileset/src/starter/styles.toml");
 
 /// The `road` and `forest` styles, and kinds for them. A house is there too, since any kind with a
 /// footprint makes detail look farther.

@@ -6,7 +6,7 @@ use tilecraft_brush::*;
 use tilecraft_grid::*;
 use tilecraft_morsels::{SeededIds, Store, Transaction};
 
-const STARTER_STYLES: &str = include_str!("../../../world/src/starter/styles.toml");
+const STARTER_STYLES: &str = include_str!("../../../tileset/src/starter/styles.toml");
 
 pub(crate) fn kinds() -> KindTable {
     let mut kinds = KindTable::new();

@@ -4,7 +4,7 @@ mod ray;
 
 pub use ray::Hit;
 
-use crate::{ComposedChunk, World};
+use crate::ComposedChunk;
 use tilecraft_cubegroup::BoxMerger;
 use tilecraft_grid::{Block, ChunkSize, Collision, Kind, KindTable, LocalBox, MicroPos, Slot, Tile};
 use tilecraft_stream::{Matrix, Place};
@@ -192,13 +192,5 @@ impl ComposedChunk {
             colliders.extend(corners.map(|(min, max)| collider(standing.micro_box(block, min, max))));
         }
         colliders
-    }
-}
-
-impl World {
-    /// How many cells a tile's footprint may reach beyond its own. Only a tileset's kinds have footprints.
-    pub(crate) fn reach(&self) -> u32 {
-        let sides = self.tileset().kinds().iter().flat_map(|(_, kind)| kind.footprint);
-        sides.max().map_or(0, |cells| cells.saturating_sub(1).into())
     }
 }

@@ -203,7 +203,7 @@ impl World {
         }
         let speed = dot(ray.direction, ray.direction).sqrt();
         // A model may hang a little over its footprint, and a wall straddles its cell's border.
-        let (end, margin) = (max_distance.min(LONGEST / speed), self.reach() + 1);
+        let (end, margin) = (max_distance.min(LONGEST / speed), self.tileset().reach() + 1);
         let (mut chunks, mut models, mut best) = (FxHashMap::default(), FxHashMap::default(), None::<Hit>);
         let mut from = 0.0;
         while from <= end && best.is_none_or(|best| best.distance > from) {

@@ -2,11 +2,11 @@
 
 use super::Document;
 use crate::storage::{KINDS_BLOB, SETTINGS_BLOB, objects};
-use crate::tileset::{ASSET_PREFIX, TILESET_BLOB};
 use std::collections::BTreeSet;
 use std::fmt;
 use tilecraft_codec::file::{Batch, FileError};
 use tilecraft_codec::{Bytes, Version};
+use tilecraft_tileset::pack::{ASSET_PREFIX, TILESET_BLOB};
 
 /// Whether the text form writes what is in a blob rather than its bytes.
 pub(super) fn is_interpreted(blob: &str) -> bool {

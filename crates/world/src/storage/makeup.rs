@@ -30,7 +30,7 @@ impl Makeup {
         match (&self.held, saved.map(|saved| &saved.held)) {
             (Some(own), Some(Some(saved))) if own.is_clone_of(saved) => Ok(()),
             (None, Some(None)) => Ok(()),
-            (own, _) => crate::tileset::store(own.as_ref(), file, batch),
+            (own, _) => Ok(tilecraft_tileset::pack::store(own.as_ref(), file, batch)?),
         }
     }
 }

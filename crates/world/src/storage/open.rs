@@ -44,7 +44,7 @@ impl World {
         let settings: Settings = read_blob(&reader, SETTINGS_BLOB)?
             .ok_or_else(|| invalid(SETTINGS_BLOB, "it is missing".into()))?;
         settings.check().map_err(|error| invalid(SETTINGS_BLOB, error.to_string()))?;
-        let held = crate::tileset::stored(&reader)?;
+        let held = tilecraft_tileset::pack::stored(&reader)?;
         let is_pack = held.is_some() && settings.tileset.is_some();
         let tileset = match (held, &settings.tileset) {
             (Some(held), _) => held,

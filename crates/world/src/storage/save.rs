@@ -248,6 +248,26 @@ impl World {
         self.save_with(storage, Batch::new())
     }
 
+    /// Like [`save_to`](Self::save_to), and the file also holds the tileset and every file that this
+    /// names, so that it opens with no other. Each is a blob of its own, and is read only when wanted.
+    ///
+    /// # Errors
+    /// If a model or a texture cannot be read or decoded, and as for `save_to`. Nothing is written then.
+    pub fn save_pack_to(
+        &mut self,
+        storage: impl Storage + 'static,
+        decode: impl crate::DecodeAsset,
+    ) -> Result<Saved, WorldError> {
+        let mut extra = Batch::new();
+        if self.settings().tileset.is_some() || self.holds_tileset() {
+            extra = tilecraft_tileset::pack::gather_blocking(self.tileset(), decode)?;
+        }
+        let saved = self.save_with(storage, extra)?;
+        self.storage.is_pack = self.settings().tileset.is_some();
+        self.storage.saved_makeup = self.makeup();
+        Ok(saved)
+    }
+
     /// [`save_to`](Self::save_to), with `extra` in the file too.
     pub(crate) fn save_with(
         &mut self,

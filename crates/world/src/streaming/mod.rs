@@ -78,7 +78,7 @@ impl Link {
         pipeline.reset();
         pipeline.painting.brushes(world);
         streamer.set_cell_size(world.cell_size());
-        streamer.set_reach(world.reach());
+        streamer.set_reach(world.tileset().reach());
         streamer.reload();
         let (tileset, new_holds) = (world.tileset().kinds().clone(), streamer.held().collect());
         Self { upkeep: Upkeep::default(), watcher, tileset, new_holds, held_needs: Vec::new() }

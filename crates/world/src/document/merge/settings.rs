@@ -5,9 +5,9 @@ use crate::Settings;
 use crate::document::extras::Extra;
 use crate::document::{Document, labels};
 use crate::storage::SETTINGS_BLOB;
-use crate::tileset::TILESET_BLOB;
 use tilecraft_codec::file::{Batch, FileError};
 use tilecraft_codec::to_bytes;
+use tilecraft_tileset::pack::TILESET_BLOB;
 
 /// Returns the side whose models and textures to take, if the tilesets were in conflict.
 pub(super) fn merge(

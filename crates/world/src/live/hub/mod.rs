@@ -216,7 +216,7 @@ impl Hub {
             message_bytes: self.limits.message_bytes as u64,
             edit_cells: self.limits.edit_cells,
             settings: world.settings().clone(),
-            tileset: world.tileset().text.to_string(),
+            tileset: world.tileset().text().to_owned(),
             kinds: own_kinds.map(|(id, _)| StoredKind::with_look(world.kinds(), id)).collect(),
             whole,
             chunks: if whole { index.collect() } else { self.changes.chunks_since(known.revision) },

@@ -2,11 +2,11 @@
 
 use super::{Found, Rescue};
 use crate::storage::{SAVEGAME_BLOB, SETTINGS_BLOB};
-use crate::tileset::TILESET_BLOB;
 use crate::{Settings, Tileset};
 use tilecraft_codec::file::{FileError, Remains};
 use tilecraft_codec::{Bytes, Value, from_bytes, to_bytes};
 use tilecraft_grid::ChunkSize;
+use tilecraft_tileset::pack::TILESET_BLOB;
 
 /// Where the cell size and the tileset's path begin in the settings' bytes.
 const CELL_SIZE_AT: usize = 14;

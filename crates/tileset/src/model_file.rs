@@ -1,7 +1,7 @@
 //! How a file's model lies in its cell.
 
-use super::document::offer;
 use crate::Model;
+use crate::document::offer;
 use tilecraft_grid::Orientation;
 use tilecraft_stream::asset::AssetPath;
 
@@ -11,12 +11,12 @@ const MAX_REACH: f32 = 4096.0;
 /// The file behind one appearance of a kind, and how its model lies in the cell.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ModelFile {
-    pub(super) file: AssetPath,
-    pub(super) hide: Vec<String>,
-    pub(super) scale: [f32; 3],
-    pub(super) turn: u8,
-    pub(super) cell_size: [f32; 3],
-    pub(super) offset: [f32; 3],
+    pub(crate) file: AssetPath,
+    pub(crate) hide: Vec<String>,
+    pub(crate) scale: [f32; 3],
+    pub(crate) turn: u8,
+    pub(crate) cell_size: [f32; 3],
+    pub(crate) offset: [f32; 3],
 }
 
 impl ModelFile {
@@ -50,7 +50,7 @@ impl ModelFile {
     }
 
     /// Fails if the file lacks a node that is to be hidden, or is plainly in the wrong units.
-    pub(super) fn check(&self, file: &Model) -> Result<(), String> {
+    pub(crate) fn check(&self, file: &Model) -> Result<(), String> {
         let ([low, high], stretch) = (file.bounds().unwrap_or_default(), self.stretch());
         let reach = |axis: usize| {
             low[axis].abs().max(high[axis].abs()) * stretch[axis].abs() + self.offset[axis].abs()
@@ -68,7 +68,7 @@ impl ModelFile {
         }
     }
 
-    pub(super) fn apply(&self, file: &Model) -> Model {
+    pub(crate) fn apply(&self, file: &Model) -> Model {
         let is_hidden = |node: Option<usize>| {
             let nodes = std::iter::successors(node, |&node| file.nodes.get(node)?.parent);
             nodes

@@ -1,27 +1,10 @@
 //! The kinds, brush styles and object types that a world is built from, and the files that they name.
 
-mod assets;
-mod block;
-mod document;
-#[cfg(feature = "fs")]
-mod file;
-mod kind;
-mod model_file;
-mod pack;
-mod source;
-mod values;
-
-pub use assets::{Asset, DecodeAsset};
-pub use model_file::ModelFile;
-
-pub(crate) use assets::Assets;
-pub(crate) use pack::{ASSET_PREFIX, TILESET_BLOB, store, stored};
-
-use crate::starter;
+use crate::{ModelFile, source, starter, values};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::{Arc, LazyLock};
-use tilecraft_brush::Style;
+use tilecraft_brush::{Rules, Style};
 use tilecraft_codec::Bytes;
 use tilecraft_grid::{KindTable, Look, MaterialId};
 use tilecraft_morsels::ObjectType;
@@ -31,11 +14,10 @@ use tilecraft_stream::asset::{AssetPath, AssetSource, Embedded};
 const STARTER_TEXT: &str = "extends = \"starter\"";
 
 /// Kinds, materials, brush styles and object types. `docs/tilesets.md` describes the file. Cloning is
-/// cheap. Reading one reads none of its models and textures: see
-/// [`World::preload_assets`](crate::World::preload_assets).
+/// cheap. Reading one reads none of its models and textures: see [`Assets`](crate::Assets).
 ///
 /// ```
-/// let tileset = tilecraft::Tileset::from_toml(r##"
+/// let tileset = tilecraft_tileset::Tileset::from_toml(r##"
 ///     extends = "starter"
 ///
 ///     [kinds.lava]
@@ -43,28 +25,28 @@ const STARTER_TEXT: &str = "extends = \"starter\"";
 ///     tags = ["hot"]
 /// "##)?;
 /// assert!(tileset.kinds().find("lava").is_some() && tileset.kinds().find("grass").is_some());
-/// # Ok::<(), tilecraft::TilesetError>(())
+/// # Ok::<(), tilecraft_tileset::TilesetError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Tileset {
-    kinds: Arc<KindTable>,
-    styles: Arc<BTreeMap<String, Style>>,
-    object_types: Arc<Vec<ObjectType>>,
-    art: Arc<Art>,
-    cell_size: [f32; 3],
+    pub(crate) kinds: Arc<KindTable>,
+    pub(crate) styles: Arc<BTreeMap<String, Style>>,
+    pub(crate) object_types: Arc<Vec<ObjectType>>,
+    pub(crate) art: Arc<Art>,
+    pub(crate) cell_size: [f32; 3],
     pub(crate) text: Arc<str>,
-    source: Arc<dyn AssetSource>,
+    pub(crate) source: Arc<dyn AssetSource>,
     /// The real path of the file that it was read from.
     #[cfg(feature = "fs")]
-    file: Option<Arc<std::path::Path>>,
+    pub(crate) file: Option<Arc<std::path::Path>>,
 }
 
 /// Which files make which looks.
 #[derive(Clone, Debug, Default)]
-struct Art {
+pub(crate) struct Art {
     /// By the name in a kind's look. An invisible kind has `None`.
-    models: BTreeMap<String, Option<ModelFile>>,
-    textures: BTreeMap<MaterialId, values::TextureSource>,
+    pub(crate) models: BTreeMap<String, Option<ModelFile>>,
+    pub(crate) textures: BTreeMap<MaterialId, values::TextureSource>,
 }
 
 /// A tileset that cannot be used, and where the mistake is.
@@ -81,11 +63,14 @@ pub struct TilesetError {
 }
 
 impl TilesetError {
-    pub(crate) fn new(problem: impl ToString) -> Self {
+    /// A problem that is in no particular line.
+    pub fn new(problem: impl ToString) -> Self {
         Self { file: None, line: None, problem: Url::hide_in(&problem.to_string()) }
     }
 
-    fn in_file(self, file: impl ToString) -> Self {
+    /// The same, in a file. A URL is shown without its secrets.
+    #[must_use]
+    pub fn in_file(self, file: impl ToString) -> Self {
         Self { file: Some(Url::hide(&file.to_string()).into_owned()), ..self }
     }
 }
@@ -143,7 +128,7 @@ impl Tileset {
         Ok(tileset.with_assets(Beside { source, file: path.clone() }))
     }
 
-    fn from_bytes(bytes: io::Result<Bytes>) -> Result<Self, TilesetError> {
+    pub(crate) fn from_bytes(bytes: io::Result<Bytes>) -> Result<Self, TilesetError> {
         Self::from_toml(&crate::decode_text(&bytes.map_err(TilesetError::new)?).map_err(TilesetError::new)?)
     }
 
@@ -152,12 +137,13 @@ impl Tileset {
         &self.text
     }
 
-    pub(crate) fn is_starter(&self) -> bool {
+    /// Whether it is the starter, with nothing added.
+    pub fn is_starter(&self) -> bool {
         self.text() == STARTER_TEXT
     }
 
     /// Whether it is sure to have the same text and files.
-    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+    pub fn is_clone_of(&self, other: &Self) -> bool {
         self.text == other.text && Arc::ptr_eq(&self.source, &other.source)
     }
 
@@ -169,6 +155,20 @@ impl Tileset {
     /// Its brush styles, by name.
     pub fn styles(&self) -> &BTreeMap<String, Style> {
         &self.styles
+    }
+
+    /// Its styles, ready to paint with. `kinds` must begin with its own.
+    ///
+    /// # Errors
+    /// If a style does not suit those kinds.
+    pub fn rules(&self, kinds: &Arc<KindTable>) -> Result<Rules, TilesetError> {
+        Rules::new(kinds.clone(), self.styles()).map_err(TilesetError::new)
+    }
+
+    /// How many cells a tile's footprint may reach beyond its own. Only a tileset's kinds have footprints.
+    pub fn reach(&self) -> u32 {
+        let sides = self.kinds.iter().flat_map(|(_, kind)| kind.footprint);
+        sides.max().map_or(0, |cells| cells.saturating_sub(1).into())
     }
 
     /// The game's own object types, which every world with this tileset knows.

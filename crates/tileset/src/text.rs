@@ -27,7 +27,7 @@ pub(crate) fn line_of(text: &str, offset: usize) -> usize {
 }
 
 /// The one of `names` that `typed` is most likely a slip for.
-pub(crate) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
+pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let typed = typed.to_lowercase();
     let scored = names.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
     scored
@@ -38,7 +38,7 @@ pub(crate) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>)
 
 /// The end of an error message about text that has a character which word processors and web pages put in place of
 /// a plain one.
-pub(crate) fn lookalike_hint(text: &str) -> Option<&'static str> {
+pub fn lookalike_hint(text: &str) -> Option<&'static str> {
     text.chars().find_map(|c| match c {
         '“' | '”' | '‘' | '’' => Some("; write straight quotes"),
         '–' | '—' | '−' => Some("; write - in place of the long dash"),
@@ -48,6 +48,6 @@ pub(crate) fn lookalike_hint(text: &str) -> Option<&'static str> {
 }
 
 /// The end of an error message that offers a suggestion, if there is one.
-pub(crate) fn hint(suggestion: &Option<String>) -> String {
+pub fn hint(suggestion: &Option<String>) -> String {
     suggestion.as_ref().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }

@@ -1,18 +1,33 @@
 //! A tileset and its files inside a world's own file.
 
-use super::assets::{wait, workers_to_wait_for};
-use super::{DecodeAsset, Tileset, TilesetError};
-use crate::{Saved, World, WorldError};
+use crate::assets::{failures, wait, workers_to_wait_for};
+use crate::{DecodeAsset, Tileset, TilesetError};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
-use tilecraft_codec::file::{Batch, FileError, FileReader, Storage};
+use tilecraft_codec::file::{Batch, FileError, FileReader};
 use tilecraft_codec::{Bytes, LfsPointer};
 use tilecraft_stream::Budget;
-use tilecraft_stream::asset::{AssetPath, AssetSource};
+use tilecraft_stream::asset::{AssetError, AssetPath, AssetSource};
 
-pub(crate) const TILESET_BLOB: &str = "tileset";
-pub(crate) const ASSET_PREFIX: &str = "assets/";
+/// The blob that holds the tileset's text.
+pub const TILESET_BLOB: &str = "tileset";
+/// Before its path, the name of the blob that holds a model or a texture.
+pub const ASSET_PREFIX: &str = "assets/";
+
+/// Why a tileset could not be put into a world's file, or read from it.
+#[derive(Debug, thiserror::Error)]
+pub enum PackError {
+    /// The world's file could not be read.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// The tileset, or a file that it names, could not be read.
+    #[error(transparent)]
+    Tileset(#[from] TilesetError),
+    /// Models or textures that it names could not be loaded.
+    #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))]
+    Assets(Vec<AssetError>),
+}
 
 #[derive(Debug)]
 struct Packed(FileReader);
@@ -38,7 +53,10 @@ fn assets_in(file: &FileReader) -> Result<Vec<AssetPath>, FileError> {
 }
 
 /// The tileset that a file holds, if any. Its assets are read when they are wanted.
-pub(crate) fn stored(reader: &FileReader) -> Result<Option<Tileset>, WorldError> {
+///
+/// # Errors
+/// If it cannot be read, or has a mistake.
+pub fn stored(reader: &FileReader) -> Result<Option<Tileset>, PackError> {
     let Some(text) = reader.blob(TILESET_BLOB)? else { return Ok(None) };
     let named = |error: TilesetError| error.in_file(format_args!("in {}", reader.source().name()));
     Ok(Some(Tileset::from_bytes(Ok(text)).map_err(named)?.with_assets(Packed(reader.clone()))))
@@ -46,11 +64,14 @@ pub(crate) fn stored(reader: &FileReader) -> Result<Option<Tileset>, WorldError>
 
 /// Adds to `batch` what makes `file` hold this tileset, or none. A model or texture that the tileset's source
 /// lacks stays as the file has it.
-pub(crate) fn store(
+///
+/// # Errors
+/// If the file or the source cannot be read.
+pub fn store(
     tileset: Option<&Tileset>,
     file: Option<&FileReader>,
     batch: &mut Batch,
-) -> Result<(), WorldError> {
+) -> Result<(), PackError> {
     let held = file.map(assets_in).transpose()?.unwrap_or_default();
     let Some(tileset) = tileset else {
         if file.is_some() {
@@ -103,37 +124,24 @@ impl AssetSource for Recorded {
     }
 }
 
-impl World {
-    /// Like [`save_to`](Self::save_to), and the file also holds the tileset and every file that this
-    /// names, so that it opens with no other. Each is a blob of its own, and is read only when wanted.
-    ///
-    /// # Errors
-    /// If a model or a texture cannot be read or decoded, and as for `save_to`. Nothing is written then.
-    pub fn save_pack_to(
-        &mut self,
-        storage: impl Storage + 'static,
-        decode: impl DecodeAsset,
-    ) -> Result<Saved, WorldError> {
-        let mut extra = Batch::new();
-        if self.settings().tileset.is_some() || self.holds_tileset() {
-            let tileset = self.tileset();
-            let recorded = Arc::new(Recorded { source: tileset.source.clone(), files: Mutex::default() });
-            let mut loader = tileset.loader(recorded.clone(), workers_to_wait_for(), decode);
-            let errors = wait(|| (loader.update(Budget::UNLIMITED), loader.progress()));
-            if !errors.is_empty() {
-                return Err(WorldError::Assets(errors));
-            }
-            extra.put_blob(TILESET_BLOB, tileset.text.as_bytes().to_vec());
-            for (path, bytes) in recorded.files.lock().unwrap_or_else(PoisonError::into_inner).iter() {
-                // No decoder has looked at a file that was only mentioned.
-                let named = |pointer| TilesetError::new(pointer).in_file(recorded.locate(path));
-                LfsPointer::refuse(bytes).map_err(named)?;
-                extra.put_blob(&format!("{ASSET_PREFIX}{path}"), bytes.clone());
-            }
-        }
-        let saved = self.save_with(storage, extra)?;
-        self.storage.is_pack = self.settings().tileset.is_some();
-        self.storage.saved_makeup = self.makeup();
-        Ok(saved)
+/// The blobs of a pack: the tileset, and every file that it or its models name.
+///
+/// # Errors
+/// If a model or a texture cannot be read or decoded.
+pub fn gather_blocking(tileset: &Tileset, decode: impl DecodeAsset) -> Result<Batch, PackError> {
+    let recorded = Arc::new(Recorded { source: tileset.source.clone(), files: Mutex::default() });
+    let mut loader = tileset.loader(recorded.clone(), workers_to_wait_for(), decode);
+    let errors = failures(wait(|| (loader.update(Budget::UNLIMITED), loader.progress())));
+    if !errors.is_empty() {
+        return Err(PackError::Assets(errors));
     }
+    let mut blobs = Batch::new();
+    blobs.put_blob(TILESET_BLOB, tileset.text.as_bytes().to_vec());
+    for (path, bytes) in recorded.files.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+        // No decoder has looked at a file that was only mentioned.
+        let named = |pointer| TilesetError::new(pointer).in_file(recorded.locate(path));
+        LfsPointer::refuse(bytes).map_err(named)?;
+        blobs.put_blob(&format!("{ASSET_PREFIX}{path}"), bytes.clone());
+    }
+    Ok(blobs)
 }

@@ -1,11 +1,11 @@
 //! One `[kinds.NAME]` table.
 
-use super::Tileset;
-use super::block::BlockSource;
-use super::document::{Mistake, offer};
-use super::model_file::ModelFile;
-use super::source::check_name;
-use super::values::{
+use crate::Tileset;
+use crate::block::BlockSource;
+use crate::document::{Mistake, offer};
+use crate::model_file::ModelFile;
+use crate::source::check_name;
+use crate::values::{
     Coat, Colour, CornersSource, Factors, File, FromText, Plain, Short, Sides, TextureSource, Turn, Vector,
 };
 use serde::Deserialize;
@@ -18,7 +18,7 @@ const UNLOADED: [u8; 4] = [160, 160, 160, 255];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct KindSource {
+pub(crate) struct KindSource {
     #[serde(alias = "color")]
     colour: Option<Colour>,
     texture: Option<Short<TextureSource>>,
@@ -35,7 +35,7 @@ pub(super) struct KindSource {
     scale: Option<Factors>,
     offset: Option<Vector>,
     hide: Option<Vec<String>>,
-    pub(super) block: Option<BlockSource>,
+    pub(crate) block: Option<BlockSource>,
     #[serde(default)]
     invisible: bool,
     #[serde(default)]
@@ -83,10 +83,10 @@ enum CollisionSource {
     Mesh,
 }
 
-pub(super) type Kinds = BTreeMap<String, KindSource>;
+pub(crate) type Kinds = BTreeMap<String, KindSource>;
 
 impl KindSource {
-    pub(super) fn define(&self, name: &str, tileset: &mut Tileset, _: &Kinds) -> Result<(), Mistake> {
+    pub(crate) fn define(&self, name: &str, tileset: &mut Tileset, _: &Kinds) -> Result<(), Mistake> {
         check_name(name)?;
         let mut kind = Kind::new(name, self.look(name, tileset)?).with_tags(&self.tags);
         if let Some(slot) = &self.slot {
@@ -110,7 +110,7 @@ impl KindSource {
         Arc::make_mut(&mut tileset.kinds).set(kind).map(drop).map_err(Mistake::whole)
     }
 
-    pub(super) fn add_aliases(&self, name: &str, tileset: &mut Tileset, _: &Kinds) -> Result<(), Mistake> {
+    pub(crate) fn add_aliases(&self, name: &str, tileset: &mut Tileset, _: &Kinds) -> Result<(), Mistake> {
         let kinds = Arc::make_mut(&mut tileset.kinds);
         let id = kinds.find(name).expect("every kind has been defined");
         for alias in &self.aliases {
@@ -124,7 +124,7 @@ impl KindSource {
         Ok(())
     }
 
-    pub(super) fn add_block(&self, name: &str, tileset: &mut Tileset, all: &Kinds) -> Result<(), Mistake> {
+    pub(crate) fn add_block(&self, name: &str, tileset: &mut Tileset, all: &Kinds) -> Result<(), Mistake> {
         let Some(block) = &self.block else { return Ok(()) };
         let block = block.build(&tileset.kinds, all).map_err(|mistake| mistake.under("block"))?;
         let kinds = Arc::make_mut(&mut tileset.kinds);

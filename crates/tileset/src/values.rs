@@ -10,7 +10,7 @@ use tilecraft_stream::asset::{AssetPath, PathError};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Colour(pub(super) [u8; 4]);
+pub(crate) struct Colour(pub(crate) [u8; 4]);
 
 impl TryFrom<String> for Colour {
     type Error = String;
@@ -28,7 +28,7 @@ impl TryFrom<String> for Colour {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct File(pub(super) AssetPath);
+pub(crate) struct File(pub(crate) AssetPath);
 
 impl TryFrom<String> for File {
     type Error = PathError;
@@ -41,7 +41,7 @@ impl TryFrom<String> for File {
 /// Quarter turns about Y, from 0 to 3.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "i64")]
-pub(super) struct Turn(pub(super) u8);
+pub(crate) struct Turn(pub(crate) u8);
 
 impl TryFrom<i64> for Turn {
     type Error = String;
@@ -59,12 +59,12 @@ impl TryFrom<i64> for Turn {
 
 /// Three finite numbers, or one for all three.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Factors(pub(super) [f32; 3]);
+pub(crate) struct Factors(pub(crate) [f32; 3]);
 
 /// Three finite numbers.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "Vec<f32>")]
-pub(super) struct Vector(pub(super) [f32; 3]);
+pub(crate) struct Vector(pub(crate) [f32; 3]);
 
 impl TryFrom<Vec<f32>> for Vector {
     type Error = &'static str;
@@ -78,7 +78,7 @@ impl TryFrom<Vec<f32>> for Vector {
 /// Three sides, each of at least one cell.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "Vec<u8>")]
-pub(super) struct Sides(pub(super) [u8; 3]);
+pub(crate) struct Sides(pub(crate) [u8; 3]);
 
 impl TryFrom<Vec<u8>> for Sides {
     type Error = &'static str;
@@ -91,7 +91,7 @@ impl TryFrom<Vec<u8>> for Sides {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "Vec<Vec<u8>>")]
-pub(super) struct CornersSource(pub(super) Corners);
+pub(crate) struct CornersSource(pub(crate) Corners);
 
 impl TryFrom<Vec<Vec<u8>>> for CornersSource {
     type Error = &'static str;
@@ -135,9 +135,9 @@ impl<'de> Deserialize<'de> for Factors {
 
 /// A table, or text that stands for one. An untagged enum would hide which key is misspelt.
 #[derive(Clone, Debug)]
-pub(super) struct Short<T>(pub(super) T);
+pub(crate) struct Short<T>(pub(crate) T);
 
-pub(super) trait FromText: Sized {
+pub(crate) trait FromText: Sized {
     fn from_text(text: &str) -> Result<Self, String>;
 }
 
@@ -168,9 +168,9 @@ impl<'de, T: FromText + Deserialize<'de>> Deserialize<'de> for Short<T> {
 /// An image, or the part of it at `[left, top, width, height]`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct TextureSource {
-    pub(super) file: File,
-    pub(super) rect: Option<[u32; 4]>,
+pub(crate) struct TextureSource {
+    pub(crate) file: File,
+    pub(crate) rect: Option<[u32; 4]>,
 }
 
 impl FromText for TextureSource {
@@ -182,7 +182,7 @@ impl FromText for TextureSource {
 /// What covers a cube's face.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(from = "TextureSource")]
-pub(super) enum Coat {
+pub(crate) enum Coat {
     Colour(Colour),
     Texture(TextureSource),
 }
@@ -206,7 +206,7 @@ impl FromText for Coat {
 /// One of the game's own values.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "toml::Value")]
-pub(super) struct Plain(pub(super) PropertyValue);
+pub(crate) struct Plain(pub(crate) PropertyValue);
 
 impl TryFrom<toml::Value> for Plain {
     type Error = String;

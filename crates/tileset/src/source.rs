@@ -1,9 +1,9 @@
 //! A tileset as it is written in TOML.
 
-use super::document::{Mistake, explain, offer, parse_error};
-use super::kind::KindSource;
-use super::values::{Factors, Plain};
-use super::{Tileset, TilesetError};
+use crate::document::{Mistake, explain, offer, parse_error};
+use crate::kind::KindSource;
+use crate::values::{Factors, Plain};
+use crate::{Tileset, TilesetError};
 use crate::{placed, starter};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -52,13 +52,13 @@ enum Link {
 }
 
 /// Adds what `text` describes to `tileset`, or to the tileset that it says it extends.
-pub(super) fn extend(tileset: Tileset, text: &str) -> Result<Tileset, TilesetError> {
+pub(crate) fn extend(tileset: Tileset, text: &str) -> Result<Tileset, TilesetError> {
     let source: Source = toml::from_str(text).map_err(|error| parse_error(text, &error))?;
     let parent = source.extends.as_ref().map_or(tileset, |Parent::Starter| Tileset::starter());
     source.add_to(Tileset { text: text.into(), ..parent }).map_err(|mistake| mistake.locate(text))
 }
 
-pub(super) fn check_name(name: &str) -> Result<(), Mistake> {
+pub(crate) fn check_name(name: &str) -> Result<(), Mistake> {
     let usable = !name.is_empty() && !name.contains(char::is_control);
     usable.then_some(()).ok_or_else(|| Mistake::whole("a name cannot be empty or hold tabs or line breaks"))
 }
@@ -100,7 +100,7 @@ impl Source {
     }
 }
 
-pub(super) fn offer_kind(typed: &str, kinds: &KindTable) -> String {
+pub(crate) fn offer_kind(typed: &str, kinds: &KindTable) -> String {
     offer(typed, kinds.iter().map(|(_, kind)| kind.name.as_str()))
 }
 

@@ -1,6 +1,6 @@
 //! Tilesets on the local file system.
 
-use super::{Tileset, TilesetError};
+use crate::{Tileset, TilesetError};
 use std::io;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use tilecraft_codec::file::destination;
@@ -27,8 +27,8 @@ impl Tileset {
             .with_assets(Folder::new(real.with_file_name(""))))
     }
 
-    /// The way to the file `tileset` from the folder of the file `world`, as
-    /// [`Settings::tileset`](crate::Settings::tileset) holds it. The world need not exist yet.
+    /// The way to the file `tileset` from the folder of the file `world`, as a world's settings
+    /// hold it. The world need not exist yet.
     ///
     /// # Errors
     /// If the tileset or the world's folder is not there, or the way is not valid Unicode.
@@ -48,12 +48,12 @@ impl Tileset {
     }
 
     /// The file that it was read from, if that is still there.
-    pub(crate) fn file(&self) -> Option<&Path> {
+    pub fn file(&self) -> Option<&Path> {
         self.file.as_deref().filter(|file| file.exists())
     }
 
     /// Counts as read from `file`, if it has no file and its text is that one's.
-    pub(crate) fn traced_to(self, file: &Path) -> Self {
+    pub fn traced_to(self, file: &Path) -> Self {
         let has_same_text = || {
             std::fs::read(file)
                 .is_ok_and(|bytes| crate::decode_text(&bytes).is_ok_and(|text| *text == *self.text))
@@ -62,7 +62,7 @@ impl Tileset {
     }
 
     /// Whether `way` leads to its file from the folder of `world`.
-    pub(crate) fn is_found_from(&self, world: &Path, way: &str) -> bool {
+    pub fn is_found_from(&self, world: &Path, way: &str) -> bool {
         folder_of(world).join(way).canonicalize().is_ok_and(|end| Some(&*end) == self.file.as_deref())
     }
 }

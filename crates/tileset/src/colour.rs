@@ -1,29 +1,27 @@
 //! Tiles as single colours, for maps, voxel files and distant views.
 
-use crate::World;
-use crate::vector::{cross, dot, minus};
-use tilecraft_grid::{Face, Kind, Tile};
+use crate::Models;
+use glam::Vec3;
+use tilecraft_grid::{Face, Kind, KindTable, Tile};
 
-impl World {
+impl Models {
     /// One sRGB colour and opacity for a tile: that of a cube's top, or the mean of a model's surface.
-    pub fn colour(&self, tile: Tile) -> [u8; 4] {
-        let kind = self.kinds().get(tile.kind());
+    pub fn colour(&self, kinds: &KindTable, tile: Tile) -> [u8; 4] {
+        let kind = kinds.get(tile.kind());
         // A block's first micro-tile stands for all.
         let tile = kind.and_then(|kind| kind.block()?.tiles().first()).map_or(tile, |(_, micro)| *micro);
-        let kind = self.kinds().get(tile.kind());
+        let kind = kinds.get(tile.kind());
         if let Some(cube) = kind.and_then(Kind::cube) {
-            return self.kinds().materials()[cube.turned(tile.orientation()).material(Face::PosY).index()]
-                .colour;
+            return kinds.materials()[cube.turned(tile.orientation()).material(Face::PosY).index()].colour;
         }
         let (mut sum, mut total) = ([0.0; 3], f64::MIN_POSITIVE);
-        for part in &self.model(tile).parts {
+        for part in &self.model(kinds, tile).parts {
             let texture = part.material.texture.as_ref();
             for corners in
                 part.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| index as usize))
             {
-                let [a, b, c] = corners.map(|index| part.positions[index].map(f64::from));
-                let normal = cross(minus(b, a), minus(c, a));
-                let area = dot(normal, normal).sqrt();
+                let [a, b, c] = corners.map(|index| Vec3::from(part.positions[index]).as_dvec3());
+                let area = (b - a).cross(c - a).length();
                 // A kit's texture is often a chart of colours, so look where the triangle lies on it.
                 let pixel = texture.zip(part.uvs.get(corners[0])).map(|(texture, uv)| {
                     let at = |axis: usize, side: u32| {

@@ -1,33 +1,33 @@
 //! Telling the author of a TOML file where a mistake is, and what was probably meant.
 
-use super::TilesetError;
+use crate::TilesetError;
 use crate::text::{hint, line_of, lookalike_hint, nearest};
 use toml::de::{DeTable, DeValue};
 
 /// Something wrong with the value of a key, or with its whole table if there is no key.
 #[derive(Debug)]
-pub(super) struct Mistake {
-    pub(super) keys: Vec<String>,
-    pub(super) problem: String,
+pub(crate) struct Mistake {
+    pub(crate) keys: Vec<String>,
+    pub(crate) problem: String,
 }
 
 impl Mistake {
-    pub(super) fn at(key: &str, problem: impl ToString) -> Self {
+    pub(crate) fn at(key: &str, problem: impl ToString) -> Self {
         Self { keys: vec![key.to_owned()], problem: problem.to_string() }
     }
 
-    pub(super) fn whole(problem: impl ToString) -> Self {
+    pub(crate) fn whole(problem: impl ToString) -> Self {
         Self { keys: Vec::new(), problem: problem.to_string() }
     }
 
     /// As seen from the table that holds this one under `key`.
-    pub(super) fn under(mut self, key: &str) -> Self {
+    pub(crate) fn under(mut self, key: &str) -> Self {
         self.keys.insert(0, key.to_owned());
         self
     }
 
     /// With the line of the innermost key that `text` has.
-    pub(super) fn locate(self, text: &str) -> TilesetError {
+    pub(crate) fn locate(self, text: &str) -> TilesetError {
         let (root, mut offset) = (DeTable::parse(text).ok(), None);
         let mut table = root.as_ref().map(|root| root.get_ref());
         for name in &self.keys {
@@ -41,7 +41,7 @@ impl Mistake {
 }
 
 /// The parser's own complaint, with its line.
-pub(super) fn parse_error(text: &str, error: &toml::de::Error) -> TilesetError {
+pub(crate) fn parse_error(text: &str, error: &toml::de::Error) -> TilesetError {
     let line = error.span().map(|span| line_of(text, span.start));
     let written = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
     let mut problem = explain(error.message());
@@ -54,7 +54,7 @@ pub(super) fn parse_error(text: &str, error: &toml::de::Error) -> TilesetError {
 }
 
 /// Words serde's complaints for a designer. It gives the names that it expected only as text.
-pub(super) fn explain(message: &str) -> String {
+pub(crate) fn explain(message: &str) -> String {
     let message = message.trim();
     let unknown = [("unknown field `", "key"), ("unknown variant `", "choice")]
         .into_iter()
@@ -76,7 +76,7 @@ pub(super) fn explain(message: &str) -> String {
 }
 
 /// The end of a message: the nearest of `names`, or else all of them if they are few.
-pub(super) fn offer<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn offer<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     let names: Vec<_> = names.into_iter().collect();
     match nearest(typed, names.iter().copied()) {
         None if (1..=32).contains(&names.len()) => format!("; the choices are: {}", names.join(", ")),

@@ -1,16 +1,16 @@
 //! The `block` of a kind: micro-tiles, drawn as text.
 
-use super::document::Mistake;
-use super::kind::Kinds;
-use super::source::offer_kind;
-use super::values::{FromText, Short, Sides, Turn};
+use crate::document::Mistake;
+use crate::kind::Kinds;
+use crate::source::offer_kind;
+use crate::values::{FromText, Short, Sides, Turn};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use tilecraft_grid::{Block, KindTable, Look, Orientation, Tile};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct BlockSource {
+pub(crate) struct BlockSource {
     size: Option<Sides>,
     fill: Option<Short<MicroTile>>,
     /// From the bottom up. A layer's rows go towards +Z, and a row's letters towards +X.
@@ -53,7 +53,7 @@ impl MicroTile {
 }
 
 impl BlockSource {
-    pub(super) fn build(&self, kinds: &KindTable, all: &Kinds) -> Result<Block, Mistake> {
+    pub(crate) fn build(&self, kinds: &KindTable, all: &Kinds) -> Result<Block, Mistake> {
         match (self.size, &self.fill, &self.layers) {
             (Some(Sides(size)), Some(Short(fill)), None) if self.key.is_empty() => {
                 let tile = fill.tile(kinds, all).map_err(|problem| Mistake::at("fill", problem))?;

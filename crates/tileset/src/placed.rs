@@ -1,0 +1,66 @@
+//! The properties that give an object a place of its own.
+
+use tilecraft_morsels::{Object, ObjectType, PropertyDef, Value};
+
+const POSITION: [&str; 3] = ["x", "y", "z"];
+const ROTATION: [&str; 4] = ["rotation.x", "rotation.y", "rotation.z", "rotation.w"];
+const SCALE: [&str; 3] = ["scale.x", "scale.y", "scale.z"];
+
+/// Where a placed object is, free of the grid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// In cells.
+    pub position: [f64; 3],
+    /// A quaternion: x, y, z and w.
+    pub rotation: [f64; 4],
+    /// Along the object's own axes.
+    pub scale: [f64; 3],
+}
+
+impl Transform {
+    /// Unturned, at its own size.
+    pub const fn at(position: [f64; 3]) -> Self {
+        Self { position, rotation: [0.0, 0.0, 0.0, 1.0], scale: [1.0; 3] }
+    }
+
+    /// What an object's properties say; `None` if it has no position.
+    pub fn of(object: &Object) -> Option<Self> {
+        let float = |name| match object.value(name) {
+            Some(Value::Float(value)) => Some(*value),
+            _ => None,
+        };
+        let [x, y, z] = POSITION.map(float);
+        let plain = Self::at([x?, y?, z?]);
+        Some(Self {
+            rotation: std::array::from_fn(|i| float(ROTATION[i]).unwrap_or(plain.rotation[i])),
+            scale: std::array::from_fn(|i| float(SCALE[i]).unwrap_or(plain.scale[i])),
+            ..plain
+        })
+    }
+
+    fn floats(self) -> impl Iterator<Item = (&'static str, f64)> {
+        let names = POSITION.into_iter().chain(ROTATION).chain(SCALE);
+        names.zip(self.position.into_iter().chain(self.rotation).chain(self.scale))
+    }
+
+    /// Its properties, to set on an object. A part of the rotation or scale that is at its default is unset.
+    pub fn properties(self) -> impl Iterator<Item = (&'static str, Option<Value>)> {
+        let defaults = Self::at([f64::NAN; 3]).floats();
+        let property =
+            |((name, value), (_, default))| (name, (value != default).then_some(Value::Float(value)));
+        self.floats().zip(defaults).map(property)
+    }
+
+    /// `object` with this transform.
+    pub fn on(self, mut object: Object) -> Object {
+        self.properties().for_each(|(name, value)| object.set_value(name, value));
+        object
+    }
+}
+
+/// An object type that has the properties of a [`Transform`], to add your own to.
+pub fn object_type(name: &str) -> ObjectType {
+    Transform::at([0.0; 3]).floats().fold(ObjectType::new(name.to_owned()), |object_type, (name, default)| {
+        object_type.with_property(PropertyDef::with_default(name, Value::Float(default)))
+    })
+}
