@@ -180,7 +180,6 @@ impl<'a> BrushEdit<'a> {
     ///
     /// # Errors
     /// If there is no such brush.
-    #[doc(hidden)]
     pub fn retire(&mut self, name: &str) -> Result<(), BrushError> {
         let brush = self.brush(name)?.id();
         self.depend_on(Query::Dependencies(brush));

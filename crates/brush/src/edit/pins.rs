@@ -52,11 +52,11 @@ impl BrushEdit<'_> {
         if count == 0 { Err(BrushError::NoPinAt(cell)) } else { Ok(()) }
     }
 
-    /// Makes one of the [blind pins](crate::Evaluator::blind_pins) again, so that it knows whose tile it erases.
+    /// Makes one of the [blind pins](crate::Evaluator::blind_pins) again, so that it knows whose tile it erases
+    /// and hides nothing that is drawn there later. It needs the [base](Self::over), loaded around the cell.
     ///
     /// # Errors
-    /// Never, unless the store is damaged.
-    #[doc(hidden)]
+    /// If the store refuses the change, which means that it is damaged.
     pub fn renew_pin(&mut self, cell: CellPos, slot: Slot) -> Result<(), BrushError> {
         let strayed = self.sight(cell, slot, None).map_or(Vec::new(), |sight| sight.strayed);
         self.pin(

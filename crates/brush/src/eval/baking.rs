@@ -1,4 +1,4 @@
-//! What it takes to bake a brush and keep all that is seen. `tilecraft` puts these together.
+//! The questions that a host asks in order to bake a brush into the base and keep all that is seen.
 
 use super::schedule::Schedule;
 use crate::paint::{self, Watch};
@@ -6,15 +6,16 @@ use crate::scene::Item;
 use crate::{Base, Brush, CellChange, Evaluator, Fault, Form, Rect};
 use tilecraft_morsels::ObjectId;
 
-#[doc(hidden)]
 impl Evaluator {
-    /// Why what a brush shows is not what it stands for, if so.
+    /// The first fault in a brush's stored objects, such as an unknown style or kind. Baking such a brush would
+    /// store fallback tiles, or nothing, in place of what was meant.
     pub fn fault_of(&self, brush: ObjectId) -> Option<&Fault> {
         let parts = self.scene.snapshot.links(brush).filter(|link| link.owns).map(|link| link.to);
         [brush].into_iter().chain(parts).find_map(|id| Some(&self.scene.problems.get(&id)?.fault))
     }
 
-    /// The cells of `columns` in which pins erase a brush's tiles, each with what it shows.
+    /// The cells of `columns` in which pins erase a brush's tiles, each with the tile that it shows instead.
+    /// Load what `columns` [needs](Self::needs).
     pub fn erased_from(&self, brush: ObjectId, columns: Rect, base: &dyn Base) -> Vec<CellChange> {
         let (schedule, mut canvas) = (Schedule::new(&self.scene, columns), self.canvas(base, Watch::Nothing));
         schedule.run_stages(&mut canvas);
@@ -25,13 +26,16 @@ impl Evaluator {
         acts.into_iter().map(|act| CellChange { cell: act.cell, slot: act.slot, tile: act.tile }).collect()
     }
 
-    /// Whether nothing but this brush reads or writes in `columns`.
+    /// Whether no other brush and no pin is near enough to read or write in `columns`. If so, baking the brush
+    /// there changes nothing else.
     pub fn is_alone(&self, brush: ObjectId, columns: Rect) -> bool {
         let is_idle = |id| id == brush || !self.scene.brushes[&id].paints();
         self.scene.index.find(columns.grown(self.scene.range)).all(|entry| entry.brush.is_some_and(is_idle))
     }
 
-    /// The same brushes without the networks that join this one in `blocks`; `None` if there are none.
+    /// A copy in which the other networks of this one's style and rank are switched off, if they may write in
+    /// `blocks`; `None` if there are none. Such networks are graded as one, so the copy shows what `network` paints
+    /// by itself. It costs O(brush parts).
     pub fn without_peers(&self, network: &Brush, blocks: &[Rect]) -> Option<Self> {
         let is_peer = |other: &&Brush| {
             other.id != network.id
@@ -51,13 +55,14 @@ impl Evaluator {
         Some(alone)
     }
 
-    /// The columns that may look different once cells or brushes in `columns` have changed, if every level
-    /// area keeps its height.
+    /// A rectangle around the columns that may look different once cells or brushes in `columns` have changed,
+    /// if every level area keeps its height. [`levelled_by`](Self::levelled_by) names those that may not.
     pub fn spread_of(&self, columns: Rect) -> Rect {
         self.scene.spread_of(columns)
     }
 
-    /// The level areas that take their height from one of `columns`, each with such a column.
+    /// The level areas that take their height from one of `columns`, once for each such column, which comes
+    /// with it.
     pub fn levelled_by(&self, columns: Rect) -> impl Iterator<Item = (&Brush, Rect)> {
         let probes = self.scene.index.find(columns).filter(|entry| entry.item == Item::Probe);
         probes

@@ -104,8 +104,8 @@ impl Overlay {
         }
     }
 
-    /// The states that placed prefabs give their blocks in one chunk.
-    #[doc(hidden)]
+    /// The states that placed prefabs give their blocks in one chunk, sorted by slot and cell. Each is the
+    /// [data](crate::Content::Data) that the prefab holds for that cell.
     pub fn block_states(&self, key: ChunkKey) -> &[(Slot, CellPos, Buffer)] {
         self.states.get(&key).map_or(&[], Vec::as_slice)
     }

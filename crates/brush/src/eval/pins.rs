@@ -159,8 +159,9 @@ pub(super) fn act<'a>(scene: &Scene, canvas: &mut Canvas<'a>, pins: &[Pin<'a>], 
 }
 
 impl Evaluator {
-    /// The cells of `area` in which a stored pin empties a slot without knowing whose tile it erases.
-    #[doc(hidden)]
+    /// The cells of `area` in which a stored pin empties a slot without knowing whose tile it erases, in no
+    /// particular order. Such a pin was made with no base at hand, or by format 1.0, and hides whatever is drawn
+    /// in its cell. [`BrushEdit::renew_pin`](crate::BrushEdit::renew_pin) mends it.
     pub fn blind_pins(&self, slot: Slot, area: CellBox) -> Vec<CellPos> {
         let scene = &self.scene;
         let blind = scene.index.find(area.into()).filter_map(|entry| {

@@ -76,8 +76,8 @@ impl Content {
     }
 }
 
-/// The names of the kinds that a pin, a stroke, a prefab or a placement has tiles of.
-#[doc(hidden)]
+/// The names of the kinds that a pin, a stroke, a prefab or a placement has tiles of; none for any other
+/// object. A name may come more than once.
 pub fn kinds_named_by(object: &Object) -> Vec<Name> {
     match (object.type_name().as_str(), object.value(schema::KIND.name())) {
         (schema::PIN | schema::STROKE, Some(Value::String(kind))) if !kind.is_empty() => vec![kind.clone()],

@@ -78,12 +78,12 @@ impl Pose {
         Self { origin: turn.apply(self.origin.map(|along| -along)), turn }
     }
 
-    /// For what is in a map: the map that it comes to, the pose of its cells, and the turn of its tiles.
+    /// Where this pose takes the contents of the map with this name: the name of the map that they come to,
+    /// the pose of their cells, and the turn of their tiles.
     ///
     /// Only the slots on a cell's faces are special, and maps that are named after one, as `micro/wall_x`
     /// is. A wall that comes to a +X or +Z face passes to the next cell, and keeps its
     /// [pivot](tilecraft_grid::Kind::pivot) in this one.
-    #[doc(hidden)]
     pub fn map(self, map: &str) -> (String, Self, Orientation) {
         match slot_of(map) {
             Some((prefix, slot)) => {
@@ -103,9 +103,9 @@ impl Pose {
         (slot, self.then(Self::new(wide(owner), Orientation::IDENTITY)), self.turn)
     }
 
-    /// The cells of a map that hold what is in or on `area`, which for walls is a layer more; and those
-    /// that no neighbouring box shares, which for walls is a layer less.
-    #[doc(hidden)]
+    /// Two boxes of cells in the map with this name: those that hold what is in or on `area`, and those that
+    /// no neighbouring box shares, if there are any. For walls the first is one layer larger than `area` and the
+    /// second one layer smaller. For other maps both are `area`.
     pub fn extent(map: &str, area: CellBox) -> (CellBox, Option<CellBox>) {
         let step = match slot_of(map) {
             Some((_, Slot::WallX)) => [1, 0, 0],
