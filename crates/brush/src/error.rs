@@ -31,6 +31,10 @@ pub enum StyleError {
     Missing { style: String, key: &'static str },
     #[error("style `{style}` needs a kind named `fallback`, to show what cannot be built")]
     NoFallback { style: String },
+    #[error("style `{style}`: `{key}`: {problem}")]
+    Invalid { style: String, key: &'static str, problem: String },
+    #[error("style `{style}`: there is no key `{key}`")]
+    UnknownKey { style: String, key: String, known: Vec<&'static str> },
 }
 
 impl StyleError {
@@ -39,6 +43,8 @@ impl StyleError {
         let (Self::UnknownKind { style, .. }
         | Self::OutOfRange { style, .. }
         | Self::Missing { style, .. }
+        | Self::Invalid { style, .. }
+        | Self::UnknownKey { style, .. }
         | Self::NoFallback { style }) = self;
         style
     }

@@ -48,7 +48,8 @@
 //! undo are left to `tilecraft`.
 //!
 //! # Features
-//! - `serde`: [`Style`] and its parts can be deserialised.
+//! - `serde`: [`Style`] and its parts can be serialised and deserialised, and a `CustomStyle` can name a
+//!   `BrushType` and give it keys of its own.
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(clippy::missing_errors_doc)]
@@ -75,11 +76,15 @@ pub use edit::{BrushEdit, check_names};
 pub use error::{BrushError, ParseError, StyleError};
 pub use eval::{CellChange, Evaluator, Overlay, Part, Route};
 pub use hash::{Dice, Roll};
-pub use paint::{CustomBrush, Spot};
+pub use paint::{CustomBrush, Spot, Tiles};
 pub use prefab::{Content, Doorway, Group, Prefab, kinds_named_by};
 pub use report::{Diagnostic, Effect, Explanation, Fault, Harm, Reason, Refusal, Victim};
 pub use rules::Rules;
+#[cfg(feature = "serde")]
+pub use rules::{BrushType, Keys};
 pub use scene::{Brush, Edge, Form, Node};
 pub use schema::object_types;
 pub use space::{Column, Course, MAX_COORDINATE, Point, Pose, Rect, Region, Selection, Shape};
+#[cfg(feature = "serde")]
+pub use style::{CustomStyle, KeyValue};
 pub use style::{DetailStyle, FillStyle, PathStyle, Piece, Pieces, RoomStyle, Style};

@@ -34,6 +34,10 @@ pub enum Fault {
     Submerged,
     #[error("the tileset has no style `{0}` for this form of brush")]
     UnknownStyle(String),
+    #[error("its style `{style}` needs the brush type `{brush_type}`, which this program lacks")]
+    NoBrushType { style: String, brush_type: String },
+    #[error("{0}")]
+    Custom(String),
     #[error("the tileset has no kind `{0}`")]
     UnknownKind(String),
     #[error("it shows nothing: {0}")]
@@ -181,7 +185,7 @@ pub enum Effect {
         /// What it put there.
         tile: Option<Tile>,
         /// The rule that did: a key of the style such as `corner`, `bridge` or `wall`, or one of
-        /// `cutting`, `tunnel`, `embankment`, `hollow`, `scatter`, `prefab`, `override`, `stroke`, `pin` and `fallback`.
+        /// `cutting`, `tunnel`, `embankment`, `hollow`, `scatter`, `prefab`, `override`, `stroke`, `pin`, `fallback` and `custom`.
         rule: &'static str,
     },
     /// It could not build what belongs there, and shows the fallback tile.

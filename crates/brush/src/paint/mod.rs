@@ -14,12 +14,12 @@ mod path;
 mod room;
 mod survey;
 
-pub use custom::{CustomBrush, Spot};
+pub use custom::{CustomBrush, Spot, Tiles};
 
 pub(crate) use canvas::{Canvas, Deed, Deeds, Watch};
 pub(crate) use fill::level;
 
-use crate::rules::Painting;
+use crate::rules::{CustomRules, Painting};
 use crate::scene::Mark;
 use crate::{Brush, Column, Edge, Rect};
 use earthworks::Op;
@@ -116,6 +116,7 @@ pub(crate) fn heights(
             let rooms = room::rooms(canvas, stage);
             room::trace_corridors(canvas, stage, &rooms, &edges, stage.output, rules)
         }
+        Some((Painting::Custom(_), edges)) => return custom::heights(canvas, stage, &edges),
         _ => Vec::new(),
     };
     let is_sunk = network.rules.as_ref().and_then(|rules| rules.grading()?.sink).is_some();
@@ -132,14 +133,20 @@ pub(crate) fn paint<'a>(canvas: &mut Canvas<'a>, stage: &Stage<'a>) {
     for area in stage.areas() {
         match area.painting {
             Painting::Fill(rules) => fill::plan(canvas, &mut plan, area, rules),
-            Painting::Custom(custom) => custom::plan(canvas, &mut plan, area, &**custom),
+            Painting::Custom(CustomRules { brush: Ok(own), .. }) => {
+                custom::plan_area(canvas, &mut plan, area, &**own)
+            }
             _ => {}
         }
     }
     let networks = stage.networks();
     for (painting, edges) in &networks {
-        if let Painting::Path(rules) = painting {
-            path::plan(canvas, &mut plan, edges, rules);
+        match painting {
+            Painting::Path(rules) => path::plan(canvas, &mut plan, edges, rules),
+            Painting::Custom(CustomRules { brush: Ok(own), .. }) => {
+                custom::plan_paths(canvas, &mut plan, edges, &**own)
+            }
+            _ => {}
         }
     }
     room::plan(canvas, &mut plan, &networks);

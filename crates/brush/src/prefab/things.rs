@@ -152,8 +152,8 @@ impl Things {
                     None => continue,
                 },
                 schema::NETWORK => {
-                    let style = text(object, schema::STYLE).and_then(|style| rules.style(style)?.grading());
-                    let usual = style.map(|grading| grading.course).unwrap_or_default();
+                    let style = text(object, schema::STYLE).and_then(|style| rules.style(style)?.course());
+                    let usual = style.map(|(course, _)| course).unwrap_or_default();
                     posed
                         .0
                         .extend(parts(object).filter_map(|id| Some((id, self.posed_bend(id, usual, pose)?))));

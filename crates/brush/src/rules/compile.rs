@@ -1,11 +1,12 @@
 //! Checks one style, and works out how far it reaches.
 
 use super::styles::{
-    Cover, DetailRules, Distance, FillRules, Grading, Painting, PathRules, RoomRules, StyleRules,
+    Cover, CustomRules, DetailRules, Distance, FillRules, Grading, Painting, PathRules, RoomRules, StyleRules,
 };
 use super::{KindSet, Variants};
-use crate::{Course, DetailStyle, FillStyle, PathStyle, Pieces, RoomStyle, Style, StyleError};
-use std::{collections::BTreeMap, ops::RangeInclusive, slice};
+use crate::style::USUAL_STEP;
+use crate::{Course, CustomBrush, DetailStyle, FillStyle, PathStyle, Pieces, RoomStyle, Style, StyleError};
+use std::{collections::BTreeMap, ops::RangeInclusive, slice, sync::Arc};
 use tilecraft_grid::{KindTable, Look, Orientation, Tile};
 
 /// The limit on every distance in a style, which keeps evaluation local.
@@ -24,13 +25,28 @@ impl Compiler<'_> {
             Style::Fill(style) => self.fill(style),
             Style::Room(style) => self.room(style),
             Style::Detail(style) => self.detail(style),
-            Style::Custom(brush) => Ok(StyleRules {
-                rank: brush.rank(),
-                margin: 0,
-                reach: self.number("reach", brush.reach(), 0..=FAR)?,
-                painting: Painting::Custom(brush.clone()),
-            }),
+            #[cfg(feature = "serde")]
+            Style::OfType(style) => self.bound(style, &[]),
+            Style::Custom(brush) => self.custom(Ok(brush.clone()), Course::default(), USUAL_STEP),
         }
+    }
+
+    pub(super) fn custom(
+        &self,
+        brush: Result<Arc<dyn CustomBrush>, String>,
+        course: Course,
+        step: u32,
+    ) -> Result<StyleRules, StyleError> {
+        let (rank, margin, reach) =
+            brush.as_ref().map_or((0, 0, 0), |brush| (brush.rank(), brush.margin(), brush.reach()));
+        let margin = self.number("margin", margin, 0..=16)?;
+        let reach = self.number("reach", reach, 0..=FAR)?.max(margin);
+        Ok(StyleRules {
+            rank,
+            margin,
+            reach,
+            painting: Painting::Custom(CustomRules { brush, course, step }),
+        })
     }
 
     fn path(&self, style: &PathStyle) -> Result<StyleRules, StyleError> {
@@ -170,7 +186,7 @@ impl Compiler<'_> {
         })
     }
 
-    fn variants(&self, key: &'static str, pieces: &Pieces) -> Result<Variants, StyleError> {
+    pub(super) fn variants(&self, key: &'static str, pieces: &Pieces) -> Result<Variants, StyleError> {
         let mut variants = Variants::default();
         for piece in &pieces.0 {
             let unknown =
@@ -189,7 +205,12 @@ impl Compiler<'_> {
         Ok(variants)
     }
 
-    fn number(&self, key: &'static str, value: u32, range: RangeInclusive<u32>) -> Result<u32, StyleError> {
+    pub(super) fn number(
+        &self,
+        key: &'static str,
+        value: u32,
+        range: RangeInclusive<u32>,
+    ) -> Result<u32, StyleError> {
         if range.contains(&value) { Ok(value) } else { Err(self.out_of_range(key, value.into(), range)) }
     }
 
@@ -203,7 +224,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn require(&self, key: &'static str, present: bool) -> Result<(), StyleError> {
+    pub(super) fn require(&self, key: &'static str, present: bool) -> Result<(), StyleError> {
         if present { Ok(()) } else { Err(StyleError::Missing { style: self.name.to_owned(), key }) }
     }
 }

@@ -1,13 +1,18 @@
 //! Styles checked against a table of kinds, in the form that evaluation reads.
 
+#[cfg(feature = "serde")]
+mod brush_type;
 mod compile;
 mod kinds;
 mod styles;
 mod variants;
 
+#[cfg(feature = "serde")]
+pub use brush_type::{BrushType, Keys};
+
 pub(crate) use kinds::{KindSet, Role, Way};
 pub(crate) use styles::{
-    DetailRules, Distance, FillRules, Grading, Painting, PathRules, RoomRules, StyleRules,
+    CustomRules, DetailRules, Distance, FillRules, Grading, Painting, PathRules, RoomRules, StyleRules,
 };
 pub(crate) use variants::Variants;
 
@@ -46,7 +51,30 @@ impl Rules {
         kinds: impl Into<Arc<KindTable>>,
         styles: impl IntoIterator<Item = (N, &'a Style)>,
     ) -> Result<Self, StyleError> {
-        let kinds = kinds.into();
+        Self::compile(kinds.into(), styles, &|compiler, style| compiler.style(style))
+    }
+
+    /// As [`new`](Self::new), with the code for the custom styles that name one of `types`.
+    ///
+    /// # Errors
+    /// As for `new`, and if a type refuses the keys of its style.
+    #[cfg(feature = "serde")]
+    pub fn with_brush_types<'a, N: AsRef<str>>(
+        kinds: impl Into<Arc<KindTable>>,
+        styles: impl IntoIterator<Item = (N, &'a Style)>,
+        types: &[BrushType],
+    ) -> Result<Self, StyleError> {
+        Self::compile(kinds.into(), styles, &|compiler, style| match style {
+            Style::OfType(style) => compiler.bound(style, types),
+            _ => compiler.style(style),
+        })
+    }
+
+    fn compile<'a, N: AsRef<str>>(
+        kinds: Arc<KindTable>,
+        styles: impl IntoIterator<Item = (N, &'a Style)>,
+        compile: &dyn Fn(&Compiler<'_>, &Style) -> Result<StyleRules, StyleError>,
+    ) -> Result<Self, StyleError> {
         let fallback = kinds.find("fallback").map(Tile::new);
         let sides = kinds.iter().flat_map(|(_, kind)| kind.footprint);
         let footprint_reach = u32::from(sides.max().unwrap_or(1).saturating_sub(1));
@@ -56,7 +84,7 @@ impl Rules {
             if fallback.is_none() && matches!(style, Style::Path(_) | Style::Room(_)) {
                 return Err(StyleError::NoFallback { style: name.to_owned() });
             }
-            let rules = Compiler { kinds: &kinds, name, footprint_reach }.style(style)?;
+            let rules = compile(&Compiler { kinds: &kinds, name, footprint_reach }, style)?;
             compiled.insert(name.to_owned(), Arc::new(rules));
         }
         let facts = kinds::classify(&kinds, compiled.values().map(|style| &**style), fallback);
@@ -82,6 +110,14 @@ impl Rules {
     /// ranks meet, their reaches add up. A level area also reads eight columns on its own rim.
     pub fn reach(&self, style: &str) -> Option<u32> {
         self.style(style).map(|style| style.reach)
+    }
+
+    /// The name of the brush type that a style needs, if these rules were made without it.
+    pub fn lacking_type(&self, style: &str) -> Option<&str> {
+        let Painting::Custom(CustomRules { brush: Err(name), .. }) = &self.style(style)?.painting else {
+            return None;
+        };
+        Some(name)
     }
 
     pub(crate) fn style(&self, name: &str) -> Option<&Arc<StyleRules>> {

@@ -2,7 +2,7 @@
 
 use super::{KindSet, Variants};
 use crate::space::Dir;
-use crate::{Course, CustomBrush, Roll};
+use crate::{Course, CustomBrush, Form, Roll};
 use std::{ops::RangeInclusive, sync::Arc};
 use tilecraft_grid::Tile;
 
@@ -23,7 +23,7 @@ pub(crate) enum Painting {
     Fill(FillRules),
     Room(RoomRules),
     Detail(DetailRules),
-    Custom(Arc<dyn CustomBrush>),
+    Custom(CustomRules),
 }
 
 impl StyleRules {
@@ -35,12 +35,23 @@ impl StyleRules {
         }
     }
 
+    /// The course and the `step` of a network's edges.
+    pub(crate) fn course(&self) -> Option<(Course, u32)> {
+        match &self.painting {
+            Painting::Custom(custom) => custom.suits(Form::Network).then_some((custom.course, custom.step)),
+            _ => self.grading().map(|grading| (grading.course, grading.step)),
+        }
+    }
+
     pub(crate) fn suits_network(&self) -> bool {
-        self.grading().is_some()
+        self.course().is_some()
     }
 
     pub(crate) fn suits_area(&self) -> bool {
-        !matches!(self.painting, Painting::Path(_))
+        match &self.painting {
+            Painting::Custom(custom) => custom.suits(Form::Area),
+            other => !matches!(other, Painting::Path(_)),
+        }
     }
 
     /// How far outside a brush's margin a change of its geometry alters others of its rank.
@@ -51,6 +62,21 @@ impl StyleRules {
     /// Whether an area of this style has one height.
     pub(crate) fn is_level(&self) -> bool {
         matches!(self.painting, Painting::Room(_) | Painting::Fill(FillRules { level: true, .. }))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct CustomRules {
+    /// The code, or else the name of the brush type that the program lacks.
+    pub(crate) brush: Result<Arc<dyn CustomBrush>, String>,
+    pub(crate) course: Course,
+    pub(crate) step: u32,
+}
+
+impl CustomRules {
+    /// Without the code, any form may be right.
+    fn suits(&self, form: Form) -> bool {
+        self.brush.as_ref().map_or(true, |brush| brush.forms().contains(&form))
     }
 }
 

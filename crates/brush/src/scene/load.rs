@@ -6,7 +6,7 @@ use super::{Aim, Brush, Edge, Form, Mark, Mask, Node, Over, PLACEMENT_RANK, Plac
 use crate::rules::StyleRules;
 use crate::schema::{self, Cause};
 use crate::space::Line;
-use crate::{Diagnostic, Dice, Fault, Rect, Region, Rules, Shape};
+use crate::{Course, Diagnostic, Dice, Fault, Rect, Region, Rules, Shape};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -204,7 +204,8 @@ impl Scene {
             {
                 Some(Fault::UnknownStyle(brush.style.clone()))
             }
-            Ok(_) => None,
+            Ok(brush) => (self.rules.lacking_type(&brush.style))
+                .map(|name| Fault::NoBrushType { style: brush.style.clone(), brush_type: name.to_owned() }),
             Err(cause) => Some(Fault::Malformed { object: object.id(), cause: cause.clone() }),
         };
         let diagnostic =
@@ -300,10 +301,9 @@ pub(crate) fn read_edge(
     style: Option<&StyleRules>,
 ) -> Result<Edge, Cause> {
     let stored = schema::edge(snapshot, object)?;
-    let grading = style.and_then(StyleRules::grading);
-    let course = stored.course.or(grading.map(|grading| grading.course)).unwrap_or_default();
+    let (usual, step) = style.and_then(StyleRules::course).unwrap_or((Course::default(), u32::MAX));
     let ends = stored.ends.map(|(id, at)| Node { id, at });
-    let line = Line::new(ends[0].at.column, ends[1].at.column, course, grading.map_or(u32::MAX, |g| g.step));
+    let line = Line::new(ends[0].at.column, ends[1].at.column, stored.course.unwrap_or(usual), step);
     Ok(Edge { id: object.id(), brush, ends, line })
 }
 

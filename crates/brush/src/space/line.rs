@@ -7,7 +7,7 @@ use std::{fmt, str::FromStr};
 ///
 /// It prints and parses as `stairs`, `bend-x` or `bend-z`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize), serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub enum Course {
     /// A staircase that leaves both ends along the longer axis. The style's `step` sizes its steps.

@@ -1,18 +1,29 @@
 //! Styles as a tileset states them: plain data that names kinds and tags.
 
+#[cfg(feature = "serde")]
+mod custom;
 mod pieces;
 
+#[cfg(feature = "serde")]
+pub use custom::{CustomStyle, KeyValue};
 pub use pieces::{Piece, Pieces};
 
 use crate::{Course, CustomBrush};
 use std::{collections::BTreeMap, sync::Arc};
 
-/// What a brush makes of its shape. In TOML, the key `type` is `path`, `fill`, `room` or `detail`.
+/// The `step` of a style that gives none.
+pub(crate) const USUAL_STEP: u32 = 6;
+
+/// What a brush makes of its shape. In TOML, the key `type` is `path`, `fill`, `room`, `detail` or `custom`.
 ///
 /// Every style has a `rank`. Lower ranks apply first, and a brush sees the world as the lower ranks
 /// left it. A brush may override the rank of its style.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(tag = "type", rename_all = "lowercase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(tag = "type", rename_all = "lowercase")
+)]
 #[non_exhaustive]
 #[allow(clippy::large_enum_variant, reason = "a tileset has a few dozen, read once")]
 pub enum Style {
@@ -24,16 +35,37 @@ pub enum Style {
     Room(RoomStyle),
     /// Scattered trees, rocks and houses, for areas.
     Detail(DetailStyle),
-    /// Your own code, for areas.
+    /// A brush type of your own, by name. This is the form that a tileset holds.
+    #[cfg(feature = "serde")]
+    #[serde(rename = "custom")]
+    OfType(CustomStyle),
+    /// Your own code itself, which cannot be written down.
     #[cfg_attr(feature = "serde", serde(skip))]
     Custom(Arc<dyn CustomBrush>),
 }
+
+macro_rules! into_style {
+    ($($variant:ident($keys:ty)),*) => {$(
+        impl From<$keys> for Style {
+            fn from(keys: $keys) -> Self {
+                Self::$variant(keys)
+            }
+        }
+    )*};
+}
+into_style!(Path(PathStyle), Fill(FillStyle), Room(RoomStyle), Detail(DetailStyle));
+#[cfg(feature = "serde")]
+into_style!(OfType(CustomStyle));
 
 /// A road, a railway or a river. The pieces face as each field says when unturned.
 ///
 /// A style one cell wide uses `end` to `cross`; a wider one uses `surface` to `inner`.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(default, deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct PathStyle {
     /// Default 400.
@@ -118,7 +150,7 @@ impl Default for PathStyle {
             bridge_bed: Pieces::NONE,
             bank: Pieces::NONE,
             course: Course::Stairs,
-            step: 6,
+            step: USUAL_STEP,
             run: 1,
             reach: 12,
             span: 6,
@@ -131,7 +163,11 @@ impl Default for PathStyle {
 
 /// Covers an area (a lake, a plaza, a field), or dresses the steps of its ground.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(default, deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct FillStyle {
     /// Default 100.
@@ -185,7 +221,11 @@ impl Default for FillStyle {
 
 /// A room when given to an area, and a corridor one cell wide when given to a network.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(default, deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct RoomStyle {
     /// Default 500. Rooms and corridors meet only within one rank.
@@ -222,7 +262,11 @@ impl Default for RoomStyle {
 ///
 /// Beside its own tags, a solid cube that has none matches `ground` and `untagged`.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(default, deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct DetailStyle {
     /// Default 700.

@@ -2,6 +2,7 @@
 
 /// One kind in a role, and how to turn it so that it faces as the role expects.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Piece {
     /// The kind's name.
@@ -35,6 +36,16 @@ impl Pieces {
 impl From<&str> for Pieces {
     fn from(kind: &str) -> Self {
         Self(vec![Piece::new(kind)])
+    }
+}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for Pieces {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0[..] {
+            [only] if *only == Piece::new(&only.kind) => serializer.serialize_str(&only.kind),
+            all => serializer.collect_seq(all),
+        }
     }
 }
 

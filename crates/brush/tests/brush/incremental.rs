@@ -118,8 +118,9 @@ fn renumbered(snapshot: &Snapshot) -> Snapshot {
     Snapshot::new().with_objects(objects).unwrap()
 }
 
-fn check_random_edits(seed: u64, size: ChunkSize, block: ChunkSize) {
-    let (mut site, mut random) = (Site::with(&styles(""), size), Random(Dice::new(seed, "test").roll(0, 0)));
+fn check_random_edits(more_styles: &str, seed: u64, size: ChunkSize, block: ChunkSize) {
+    let (mut site, mut random) =
+        (Site::with(&styles(more_styles), size), Random(Dice::new(seed, "test").roll(0, 0)));
     site.fill([-50, -3, -50], [50, 0, 50], "grass");
     (0..20).for_each(|_| drop(edit_ground(&mut site, &mut random)));
     let blocks = Rect::new([-56, -56], [56, 56]).stacks(block).map(|stack| Rect::of_stack(stack, block));
@@ -178,7 +179,14 @@ fn patching_after_random_edits_equals_rebuilding_from_nothing() {
     let sizes = [([32, 32, 32], 32), ([16, 4, 16], 16), ([5, 3, 7], 35), ([8, 100, 8], 24)];
     let seeds = std::env::var("BRUSH_SEEDS").map_or(4, |seeds| seeds.parse().unwrap());
     for (seed, (size, block)) in (0..seeds).zip(sizes.into_iter().cycle()) {
-        check_random_edits(seed, size.try_into().unwrap(), ChunkSize::new(block, 1, block).unwrap());
+        for more_styles in ["", crate::custom::MANY] {
+            check_random_edits(
+                more_styles,
+                seed,
+                size.try_into().unwrap(),
+                ChunkSize::new(block, 1, block).unwrap(),
+            );
+        }
     }
 }
 

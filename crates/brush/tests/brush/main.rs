@@ -2,6 +2,7 @@
 
 mod areas;
 mod bad_input;
+mod custom;
 mod detail;
 mod edits;
 mod heights;

@@ -30,7 +30,7 @@ pub(crate) fn kinds() -> KindTable {
         ("", "pier", "bridge", 1),
         ("", "paving paving.edge paving.corner paving.inner paving.ramp", "road", 1),
         ("", "slope slope.outer slope.inner", "slope", 1),
-        ("", "floor ceiling wall doorway stairs house", "building", 1),
+        ("", "floor ceiling wall wall_z doorway stairs house", "building", 1),
         ("tree.", "pine oak birch", "tree", 3),
         ("rock.", "small large", "rock", 3),
         ("flower.", "red yellow white", "flower", 3),
@@ -78,7 +78,11 @@ impl Site {
     pub(crate) fn with(styles: &BTreeMap<String, Style>, size: ChunkSize) -> Self {
         let store = Store::new();
         object_types().for_each(|object_type| store.register(object_type));
-        let brushes = Evaluator::new(Arc::new(Rules::new(kinds(), styles).unwrap()), size, &store.snapshot());
+        let brushes = Evaluator::new(
+            Arc::new(Rules::with_brush_types(kinds(), styles, &crate::custom::types()).unwrap()),
+            size,
+            &store.snapshot(),
+        );
         Self { base: MemoryBase::new(size), store, brushes, ids: SeededIds::new(1) }
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Cells merge when they share a column and a tier, and so must come out at one height.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Tier {
+pub(crate) enum Tier {
     /// Everything that follows the ground.
     Ground,
     /// A node fixed at this height.
@@ -16,25 +16,25 @@ pub(super) enum Tier {
     Edge(u32),
 }
 
-pub(super) struct Cell {
-    pub(super) column: Column,
-    pub(super) tier: Tier,
-    pub(super) links: Links,
+pub(crate) struct Cell {
+    pub(crate) column: Column,
+    pub(crate) tier: Tier,
+    pub(crate) links: Links,
     /// The index of the last edge through it.
-    pub(super) edge: u32,
+    pub(crate) edge: u32,
 }
 
-pub(super) struct Graph {
-    pub(super) cells: Vec<Cell>,
+pub(crate) struct Graph {
+    pub(crate) cells: Vec<Cell>,
     /// For each cell and direction, the number of its side; neighbours that are linked share one.
     /// A direction with no link repeats one that has.
-    pub(super) sides: Vec<[u32; 4]>,
-    pub(super) side_count: usize,
+    pub(crate) sides: Vec<[u32; 4]>,
+    pub(crate) side_count: usize,
 }
 
 impl Graph {
     /// The cells of `edges` in `rect`. Their links are right even where they lead out of it.
-    pub(super) fn new(stage: &Stage<'_>, edges: &[(u32, &Edge)], rect: Rect) -> Self {
+    pub(crate) fn new(stage: &Stage<'_>, edges: &[(u32, &Edge)], rect: Rect) -> Self {
         let runs = edges.iter().flat_map(|(_, edge)| edge.line.runs_in(rect));
         let mut builder = Builder::with_room(
             runs.map(|(from, to)| rect.clamp(from).steps_to(rect.clamp(to)) as usize + 1).sum(),

@@ -5,6 +5,7 @@ mod heights;
 mod sound;
 mod verge;
 
+pub(super) use graph::{Graph, Tier};
 pub(crate) use heights::{Traced, trace};
 
 use super::earthworks::{Choice, Lay, MAX_SUPPORT, Op, Sink};
