@@ -14,7 +14,8 @@
 //! [`import_into_blocking`] works piece by piece, so the result may be larger than memory. [`import`]
 //! gives the whole file as a value, which makes one transaction that can be undone.
 //!
-//! Each format is a feature and a module. Imports fill the body slot, and turn but never mirror.
+//! Each format is a feature and a module, and an [`Importer`] adds one of your own. Imports fill the body
+//! slot, and turn but never mirror.
 //! `formats` works on readers and writers. It opens only the files that a [`Linked`] lets it.
 //! `docs/formats.md` says what each format keeps and loses.
 
@@ -43,4 +44,4 @@ pub mod vox;
 
 #[cfg(feature = "gltf")]
 pub use gltf::asset_decoder;
-pub use import::{ImportError, ImportOptions, Imported, Linked, Report, import, import_into_blocking};
+pub use import::{ImportError, ImportOptions, Imported, Importer, Input, Linked, Output, Report, import, import_into_blocking};

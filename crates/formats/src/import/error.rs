@@ -8,14 +8,17 @@ use tilecraft::grid::{EditError, KindError};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ImportError {
-    /// It is in no format that was compiled in.
+    /// It is in no format that was compiled in or added.
     #[error(
-        "{} not a MagicaVoxel .vox file, a Tiled map, a Sponge .schem, a PNG heightmap or a KoGaMa model (whose own format must be named .bin)",
-        if *.empty { "it is empty, so it is" } else { "its first bytes show that it is" }
+        "{} not {}",
+        if *.empty { "it is empty, so it is" } else { "its first bytes show that it is" },
+        any_of(.formats)
     )]
     Unrecognised {
         /// Whether it has no bytes at all.
         empty: bool,
+        /// The formats that were tried, as their importers describe them.
+        formats: Vec<String>,
     },
     /// It only stands for the file.
     #[error(transparent)]
@@ -55,9 +58,27 @@ pub enum ImportError {
     #[cfg(feature = "kogama")]
     #[error(transparent)]
     Kogama(#[from] tilecraft::cubegroup::kogama::ReadError),
+    /// A bad file in a format of your own.
+    #[error(transparent)]
+    Other(Box<dyn std::error::Error + Send + Sync>),
     /// The world refused its tiles or objects.
     #[error(transparent)]
     World(#[from] WorldError),
+}
+
+impl ImportError {
+    /// The error of an [`Importer`](crate::Importer) of your own, from text or from any other error.
+    pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Other(error.into())
+    }
+}
+
+fn any_of(formats: &[String]) -> String {
+    match formats {
+        [] => "in any format that this program reads".to_owned(),
+        [only] => only.clone(),
+        [others @ .., last] => format!("{} or {last}", others.join(", ")),
+    }
 }
 
 impl From<KindError> for ImportError {

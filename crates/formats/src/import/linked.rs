@@ -44,7 +44,11 @@ impl Linked {
         })
     }
 
-    pub(crate) fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
+    /// The bytes of the file at `path` from the imported file's folder.
+    ///
+    /// # Errors
+    /// If it cannot be read, only stands for the file, or is longer than `limit`.
+    pub fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
         let bytes = self.0.as_ref().ok_or(ErrorKind::NotFound)?(path, limit)?;
         tilecraft::codec::LfsPointer::refuse(&bytes).map_err(io::Error::other)?;
         if bytes.len() as u64 > limit { Err(ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }

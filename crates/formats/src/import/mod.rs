@@ -1,29 +1,32 @@
 //! Recognises a file and turns it into tiles and objects.
 #![cfg_attr(
     not(all(feature = "heightmap", feature = "schem", feature = "tiled", feature = "vox")),
-    allow(dead_code, unused_imports, unused_variables, unreachable_code, reason = "each format uses a part")
+    allow(dead_code, unused_imports, unused_variables, reason = "each format uses a part")
 )]
 
 mod error;
+mod importer;
 mod linked;
 mod names;
 mod output;
 mod recognise;
 
 pub use error::ImportError;
+pub use importer::Importer;
 pub use linked::Linked;
 pub(crate) use names::{plain_name, quoted, stand_in_colour};
-pub(crate) use output::{MAX_CHUNKS, Output};
+pub(crate) use output::MAX_CHUNKS;
+pub use output::Output;
 
 use std::collections::BTreeSet;
 use std::io::{BufRead, Cursor, Seek};
 use std::sync::Arc;
-use tilecraft::grid::{Kind, KindTable};
+use tilecraft::grid::{Kind, KindTable, Look};
 use tilecraft::morsels::{Object, Snapshot, Value};
 use tilecraft::{ChunkSize, Fragment, Transaction, World, WorldError};
 
 /// A file that can be read more than once.
-pub(crate) trait Input: BufRead + Seek {}
+pub trait Input: BufRead + Seek {}
 
 impl<T: BufRead + Seek> Input for T {}
 
@@ -38,6 +41,9 @@ pub struct ImportOptions {
     pub extension: Option<String>,
     /// Reads the tilesets, templates and images that the file names. By default all are missing.
     pub linked: Linked,
+    /// Formats of your own, which are tried before those that are built in. One that has a signature takes
+    /// the files that show it, and one that has none takes those with its extension.
+    pub importers: Vec<Importer>,
     /// What a heightmap's pixels mean.
     #[cfg(feature = "heightmap")]
     pub heightmap: crate::heightmap::HeightmapOptions,
@@ -106,11 +112,13 @@ pub fn import_into_blocking(
     mut progress: impl FnMut(u64, u64),
 ) -> Result<Report, ImportError> {
     let (size, known, mut cells) = (world.chunk_size(), world.kinds().len(), 0);
-    let (mut kinds_seen, mut clashes) = (0, BTreeSet::new());
+    let (mut kinds_seen, mut clashes, mut lacking) = (0, BTreeSet::new(), BTreeSet::new());
     let mut take = |piece: &Arc<Fragment>| {
         for (_, kind) in piece.kinds.iter().skip(std::mem::replace(&mut kinds_seen, piece.kinds.len())) {
             let own = world.kinds().find(&kind.name).filter(|id| id.index() < known);
-            if own.is_some_and(|own| !look_alike(world.kinds(), &world.kinds()[own], &piece.kinds, kind)) {
+            if kind.look == Look::Placeholder {
+                lacking.extend(own.is_none().then(|| kind.name.clone()));
+            } else if own.is_some_and(|own| !look_alike(world.kinds(), &world.kinds()[own], &piece.kinds, kind)) {
                 clashes.insert(kind.name.clone());
             }
         }
@@ -124,6 +132,10 @@ pub fn import_into_blocking(
     notes.extend(clashes.first().map(|name| {
         let (count, name) = (clashes.len(), quoted(name));
         format!("{count} kind(s), such as {name}, keep the look that the world already has for the name")
+    }));
+    notes.extend(lacking.first().map(|name| {
+        let (count, name) = (lacking.len(), quoted(name));
+        format!("{count} kind(s), such as {name}, are not in the world's tileset, and show as placeholders")
     }));
     let transaction = create_objects(world, &objects, offset)?;
     world.apply(&transaction)?;

@@ -1,9 +1,9 @@
 //! Where an importer puts what it reads.
 
-use super::ImportError;
+use super::{ImportError, plain_name};
 use std::sync::Arc;
-use tilecraft::grid::{BRICK_SIDE, Map};
-use tilecraft::morsels::Snapshot;
+use tilecraft::grid::{BRICK_SIDE, Kind, KindTable, Look, Map};
+use tilecraft::morsels::{Object, ObjectId, Snapshot};
 use tilecraft::{CellBox, CellPos, ChunkSize, Fragment, Tile, WorldError};
 
 /// A world keeps a few dozen bytes in memory for each chunk, loaded or not.
@@ -21,8 +21,9 @@ const WRITES_BETWEEN_LOOKS: usize = 1 << 14;
 
 type Take<'a> = &'a mut dyn FnMut(&Arc<Fragment>) -> Result<(), WorldError>;
 
-/// Later pieces go over earlier ones.
-pub(crate) struct Output<'a> {
+/// Takes the tiles, objects and notes that an [`Importer`](crate::Importer) reads. Tiles go into the body slot,
+/// and a later one replaces an earlier. They pass on to the world a few megabytes at a time.
+pub struct Output<'a> {
     /// The cells since the last piece was handed over, and every kind so far.
     pub(crate) piece: Fragment,
     pub(crate) objects: Snapshot,
@@ -45,11 +46,68 @@ impl<'a> Output<'a> {
         Self { piece, objects, notes, take, progress, chunks_taken: 0, writes: 0, piece_limit: PIECE }
     }
 
-    pub(crate) fn chunk_size(&self) -> ChunkSize {
+    /// A tile of the kind with this name: the file's own if it has defined one, and else the world's.
+    ///
+    /// # Errors
+    /// If the table of kinds is full.
+    pub fn tile(&mut self, kind: &str) -> Result<Tile, ImportError> {
+        let (kinds, name) = (&mut self.piece.kinds, plain_name(kind));
+        Ok(Tile::new(kinds.find(&name).map_or_else(|| kinds.add(Kind::new(name, Look::Placeholder)), Ok)?))
+    }
+
+    /// A plain cube of one sRGB colour.
+    ///
+    /// # Errors
+    /// If the table of kinds is full.
+    pub fn colour_tile(&mut self, colour: [u8; 3]) -> Result<Tile, ImportError> {
+        Ok(self.piece.colour_tile(colour)?)
+    }
+
+    /// The kinds that its tiles refer to, for defining cubes. A world takes over those that it lacks.
+    pub fn kinds_mut(&mut self) -> &mut KindTable {
+        &mut self.piece.kinds
+    }
+
+    /// Writes one cell.
+    ///
+    /// # Errors
+    /// If the cells so far are too many to hold, or the world refuses them.
+    pub fn set(&mut self, cell: impl Into<CellPos>, tile: Tile) -> Result<(), ImportError> {
+        self.piece.cells.set(cell.into(), tile);
+        self.wrote(1)
+    }
+
+    /// Writes a box.
+    ///
+    /// # Errors
+    /// As for [`set`](Self::set).
+    pub fn fill(&mut self, cells: CellBox, tile: Tile) -> Result<(), ImportError> {
+        self.piece.cells.fill(cells, tile)?;
+        self.wrote(usize::try_from(1 + cells.volume() / 8).unwrap_or(usize::MAX))
+    }
+
+    /// Adds an object, and returns the id by which later ones can refer to it. A world gives it another.
+    ///
+    /// # Errors
+    /// If it owns an object that another owns already.
+    pub fn add_object(&mut self, object: Object) -> Result<ObjectId, ImportError> {
+        let id = ObjectId::from_bits(self.objects.len() as u64 + 1);
+        self.objects = self.objects.with_objects([(id, object)]).map_err(WorldError::from)?;
+        Ok(id)
+    }
+
+    /// Tells the user of something that was left out or assumed.
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
+    /// The size of the chunks that cells go into. Writing chunk by chunk is fastest.
+    pub fn chunk_size(&self) -> ChunkSize {
         self.piece.cells.chunk_size()
     }
 
-    pub(crate) fn progress(&mut self, done: u64, total: u64) {
+    /// Says how much is done, and of how much.
+    pub fn progress(&mut self, done: u64, total: u64) {
         (self.progress)(done, total);
     }
 
@@ -61,12 +119,11 @@ impl<'a> Output<'a> {
     /// Writes `length` cells along +x. The last must lie within `i32`.
     pub(crate) fn row(&mut self, start: CellPos, length: u32, tile: Tile) -> Result<(), ImportError> {
         let end = CellPos { x: start.x + (length as i32 - 1), ..start };
-        if length < 8 {
-            (start.x..=end.x).for_each(|x| _ = self.piece.cells.set(CellPos { x, ..start }, tile));
-        } else {
-            self.piece.cells.fill(CellBox::new(start, end), tile)?;
+        if length >= 8 {
+            return self.fill(CellBox::new(start, end), tile);
         }
-        self.wrote(1 + length as usize / 8)
+        (start.x..=end.x).for_each(|x| _ = self.piece.cells.set(CellPos { x, ..start }, tile));
+        self.wrote(1)
     }
 
     /// Counts writes to [`piece`](Self::piece), and hands it over once it has grown large.
@@ -114,6 +171,12 @@ impl<'a> Output<'a> {
         self.piece = Arc::unwrap_or_clone(piece);
         self.piece.cells = Map::new(size);
         Ok(())
+    }
+}
+
+impl std::fmt::Debug for Output<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Output").field("notes", &self.notes).finish_non_exhaustive()
     }
 }
 

@@ -1,52 +1,33 @@
 //! Which format a file is in.
 
-use super::{ImportError, ImportOptions, Input, Output};
+use super::{ImportError, ImportOptions, Importer, Input, Output};
 use std::io::{Read, SeekFrom};
 
 /// Enough to get past a byte-order mark and some blank lines.
 const HEAD: u64 = 256;
 
-#[derive(Clone, Copy)]
-enum Format {
-    #[cfg(feature = "vox")]
-    Vox,
-    #[cfg(feature = "heightmap")]
-    Heightmap,
-    #[cfg(feature = "schem")]
-    Schem,
-    #[cfg(feature = "tiled")]
-    Tiled,
-    #[cfg(feature = "kogama")]
-    Kogama(&'static dyn tilecraft::cubegroup::kogama::Serializer),
-}
-
-fn by_content(head: &[u8]) -> Option<Format> {
-    match head {
+fn built_in() -> Vec<Importer> {
+    let importers: [Importer; _] = [
         #[cfg(feature = "vox")]
-        _ if crate::vox::recognises(head) => Some(Format::Vox),
-        #[cfg(feature = "heightmap")]
-        _ if crate::heightmap::recognises(head) => Some(Format::Heightmap),
+        Importer::new("a MagicaVoxel .vox file", |input, _, out| crate::vox::import(input, out))
+            .with_signature(crate::vox::recognises)
+            .with_extension("vox"),
+        #[cfg(feature = "tiled")]
+        Importer::new("a Tiled map", |input, options, out| crate::tiled::import(input, &options.linked, out))
+            .with_signature(crate::tiled::recognises)
+            .with_extension("tmx")
+            .with_extension("tmj"),
         #[cfg(feature = "schem")]
-        _ if crate::schem::recognises(head) => Some(Format::Schem),
-        #[cfg(feature = "tiled")]
-        _ if crate::tiled::recognises(head) => Some(Format::Tiled),
-        #[cfg(feature = "kogama")]
-        _ if let Some(format) = crate::kogama::recognise(head) => Some(Format::Kogama(format)),
-        _ => None,
-    }
-}
-
-/// For most formats this only gets the file a more exact refusal.
-fn by_extension(extension: &str) -> Option<Format> {
-    match extension.to_ascii_lowercase().as_str() {
-        #[cfg(feature = "vox")]
-        "vox" => Some(Format::Vox),
-        #[cfg(feature = "tiled")]
-        "tmx" | "tmj" => Some(Format::Tiled),
-        #[cfg(feature = "kogama")]
-        other if let Some(format) = crate::kogama::format_for(other) => Some(Format::Kogama(format)),
-        _ => None,
-    }
+        Importer::new("a Sponge .schem", |input, _, out| crate::schem::import(input, out))
+            .with_signature(crate::schem::recognises),
+        #[cfg(feature = "heightmap")]
+        Importer::new("a PNG heightmap", |input, options, out| crate::heightmap::import(input, options.heightmap, out))
+            .with_signature(crate::heightmap::recognises),
+    ];
+    let importers = importers.into_iter();
+    #[cfg(feature = "kogama")]
+    let importers = importers.chain(crate::kogama::importers());
+    importers.collect()
 }
 
 /// Reads the file that begins at the start of `input`.
@@ -60,17 +41,19 @@ pub(super) fn read(
     (&mut *input).take(HEAD).read_to_end(&mut head)?;
     input.seek(SeekFrom::Start(0))?;
     tilecraft::codec::LfsPointer::refuse(&head)?;
-    let named = || by_extension(options.extension.as_deref().filter(|_| !head.is_empty())?);
-    match by_content(&head).or_else(named).ok_or(ImportError::Unrecognised { empty: head.is_empty() })? {
-        #[cfg(feature = "vox")]
-        Format::Vox => crate::vox::import(input, out),
-        #[cfg(feature = "heightmap")]
-        Format::Heightmap => crate::heightmap::import(input, options.heightmap, out),
-        #[cfg(feature = "schem")]
-        Format::Schem => crate::schem::import(input, out),
-        #[cfg(feature = "tiled")]
-        Format::Tiled => crate::tiled::import(input, &options.linked, out),
-        #[cfg(feature = "kogama")]
-        Format::Kogama(format) => crate::kogama::import(format, input, out),
-    }
+
+    let (built_in, extension) = (built_in(), options.extension.as_deref().filter(|_| !head.is_empty()));
+    let all = || options.importers.iter().chain(&built_in);
+    // The user's come first even by extension alone, as any JSON passes for a Tiled map and any gzip for a schematic.
+    let importer = (options.importers.iter())
+        .find(|own| own.recognises(&head).unwrap_or_else(|| own.has_extension(extension)))
+        .or_else(|| built_in.iter().find(|own| own.recognises(&head) == Some(true)))
+        // For most formats this only gets the file a more exact refusal.
+        .or_else(|| all().find(|own| own.has_extension(extension)));
+    let Some(importer) = importer else {
+        let mut formats: Vec<_> = all().map(|own| own.description.clone()).collect();
+        formats.dedup();
+        return Err(ImportError::Unrecognised { empty: head.is_empty(), formats });
+    };
+    (importer.read)(input, options, out)
 }

@@ -2,10 +2,10 @@
 
 use super::material_name;
 use crate::ImportError;
-use crate::import::{Input, Output};
+use crate::import::{Importer, Input, Output};
 use std::collections::HashMap;
 use std::io::SeekFrom;
-use tilecraft::cubegroup::kogama::{Cube, KsCubes, Ktm, Loaded, Model, Serializer, mirror};
+use tilecraft::cubegroup::kogama::{Cube, KsCubes, Ktm, Official, Loaded, Model, Serializer, mirror};
 use tilecraft::grid::{Kind, KindError, KindTable, Look, Material, MaterialId};
 use tilecraft::{CellBox, ChunkSize, Fragment, Tile, WorldError};
 
@@ -13,17 +13,19 @@ use tilecraft::{CellBox, ChunkSize, Fragment, Tile, WorldError};
 const MAX_FILE: u64 = 64 << 20;
 
 /// The game's own format has no magic, so only its extension shows it.
-pub(crate) fn recognise(head: &[u8]) -> Option<&'static dyn Serializer> {
-    if head.starts_with(&Ktm::MAGIC) {
-        Some(&Ktm)
-    } else if head.starts_with(&KsCubes::MAGIC) {
-        Some(&KsCubes)
-    } else {
-        None
-    }
+pub(crate) fn importers() -> [Importer; 3] {
+    let importer = |format: &'static dyn Serializer| {
+        let read = move |input: &mut dyn Input, _: &_, out: &mut Output<'_>| import(format, input, out);
+        Importer::new("a KoGaMa model (whose own format must be named .bin)", read).with_extension(format.extension())
+    };
+    [
+        importer(&Official),
+        importer(&Ktm).with_signature(|head| head.starts_with(&Ktm::MAGIC)),
+        importer(&KsCubes).with_signature(|head| head.starts_with(&KsCubes::MAGIC)),
+    ]
 }
 
-pub(crate) fn import(
+fn import(
     format: &dyn Serializer,
     mut input: &mut dyn Input,
     out: &mut Output<'_>,

@@ -22,7 +22,7 @@ mod import;
 
 pub use export::{ExportError, Exported, from_world_blocking};
 pub use import::to_fragment;
-pub(crate) use import::{import, recognise};
+pub(crate) use import::importers;
 
 use tilecraft::cubegroup::kogama::{KsCubes, Ktm, Official, Serializer};
 
