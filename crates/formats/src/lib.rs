@@ -44,4 +44,7 @@ pub mod vox;
 
 #[cfg(feature = "gltf")]
 pub use gltf::asset_decoder;
-pub use import::{ImportError, ImportOptions, Imported, Importer, Input, Linked, Output, Report, import, import_into_blocking};
+pub use import::{
+    ImportError, ImportOptions, Imported, Importer, Input, Linked, Output, Report, import,
+    import_into_blocking,
+};

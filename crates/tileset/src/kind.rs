@@ -13,6 +13,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use tilecraft_grid::{Collision, Cube, Face, Kind, Look, Material, MaterialId, Slot, Tile};
 
+/// By the index of the face.
+pub(crate) const FACE_KEYS: [&str; 6] = ["left", "right", "bottom", "top", "back", "front"];
+
 /// Of a textured face, until its texture has loaded.
 const UNLOADED: [u8; 4] = [160, 160, 160, 255];
 
@@ -177,14 +180,8 @@ impl KindSource {
     }
 
     fn faces(&self) -> [(Face, &'static str, &Option<Short<Coat>>); 6] {
-        [
-            (Face::NegX, "left", &self.left),
-            (Face::PosX, "right", &self.right),
-            (Face::NegY, "bottom", &self.bottom),
-            (Face::PosY, "top", &self.top),
-            (Face::NegZ, "back", &self.back),
-            (Face::PosZ, "front", &self.front),
-        ]
+        let coats = [&self.left, &self.right, &self.bottom, &self.top, &self.back, &self.front];
+        Face::ALL.map(|face| (face, FACE_KEYS[face.index()], coats[face.index()]))
     }
 
     fn cube(&self, name: &str, sides: &Coat, tileset: &mut Tileset) -> Result<Look, Mistake> {

@@ -10,6 +10,8 @@
 //! # Ok::<(), tilecraft_tileset::TilesetError>(())
 //! ```
 //!
+//! A tileset comes from TOML, or from code through a [`TilesetBuilder`].
+//!
 //! It holds no cells, and decodes no model or image: `tilecraft-formats` has a [decoder](DecodeAsset).
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
@@ -17,6 +19,7 @@
 
 mod assets;
 mod block;
+mod builder;
 mod colour;
 mod document;
 #[cfg(feature = "fs")]
@@ -28,11 +31,13 @@ pub mod pack;
 pub mod placed;
 mod source;
 mod starter;
+mod style;
 pub mod text;
 mod tileset;
 mod values;
 
 pub use assets::{Asset, Assets, DecodeAsset, Models, failures};
+pub use builder::{BlockDef, CubeDef, KindDef, Link, MaterialDef, ModelDef, ObjectDef, TilesetBuilder};
 pub use model::{Alpha, Model, ModelMaterial, ModelNode, Part, Wrap};
 pub use model_file::ModelFile;
 pub use tileset::{Tileset, TilesetError};

@@ -129,19 +129,30 @@ impl AssetSource for Recorded {
 /// # Errors
 /// If a model or a texture cannot be read or decoded.
 pub fn gather_blocking(tileset: &Tileset, decode: impl DecodeAsset) -> Result<Batch, PackError> {
+    let mut blobs = Batch::new();
+    blobs.put_blob(TILESET_BLOB, tileset.text.as_bytes().to_vec());
+    for (path, bytes) in gather_files(tileset, decode)? {
+        blobs.put_blob(&format!("{ASSET_PREFIX}{path}"), bytes);
+    }
+    Ok(blobs)
+}
+
+/// Every file that a tileset or its models name.
+pub(crate) fn gather_files(
+    tileset: &Tileset,
+    decode: impl DecodeAsset,
+) -> Result<BTreeMap<AssetPath, Bytes>, PackError> {
     let recorded = Arc::new(Recorded { source: tileset.source.clone(), files: Mutex::default() });
     let mut loader = tileset.loader(recorded.clone(), workers_to_wait_for(), decode);
     let errors = failures(wait(|| (loader.update(Budget::UNLIMITED), loader.progress())));
     if !errors.is_empty() {
         return Err(PackError::Assets(errors));
     }
-    let mut blobs = Batch::new();
-    blobs.put_blob(TILESET_BLOB, tileset.text.as_bytes().to_vec());
-    for (path, bytes) in recorded.files.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+    let files = std::mem::take(&mut *recorded.files.lock().unwrap_or_else(PoisonError::into_inner));
+    for (path, bytes) in &files {
         // No decoder has looked at a file that was only mentioned.
         let named = |pointer| TilesetError::new(pointer).in_file(recorded.locate(path));
         LfsPointer::refuse(bytes).map_err(named)?;
-        blobs.put_blob(&format!("{ASSET_PREFIX}{path}"), bytes.clone());
     }
-    Ok(blobs)
+    Ok(files)
 }

@@ -1,14 +1,13 @@
 //! A tileset as it is written in TOML.
 
-use crate::document::{Mistake, explain, offer, parse_error};
+use crate::document::{Mistake, offer, parse_error};
 use crate::kind::KindSource;
 use crate::values::{Factors, Plain};
-use crate::{Tileset, TilesetError};
-use crate::{placed, starter};
+use crate::{Link, Tileset, TilesetError, placed, starter, style};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use tilecraft_brush::{Rules, Style, StyleError};
+use tilecraft_brush::Rules;
 use tilecraft_grid::{Kind, KindTable, Look, PropertyValue};
 use tilecraft_morsels::{ObjectType, PropertyDef, PropertyKind, Value};
 
@@ -40,15 +39,6 @@ struct ObjectSource {
     properties: BTreeMap<String, Plain>,
     #[serde(default)]
     links: BTreeMap<String, Link>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Link {
-    Reference,
-    References,
-    Child,
-    Children,
 }
 
 /// Adds what `text` describes to `tileset`, or to the tileset that it says it extends.
@@ -86,7 +76,7 @@ impl Source {
             Arc::make_mut(&mut tileset.kinds).add(fallback).map_err(Mistake::whole)?;
         }
         for (name, table) in self.styles {
-            let style = style(&name, table, &tileset.kinds)
+            let style = style::read(&name, table, &tileset.kinds)
                 .map_err(|mistake| mistake.under(&name).under("styles"))?;
             Arc::make_mut(&mut tileset.styles).insert(name, style);
         }
@@ -102,42 +92,6 @@ impl Source {
 
 pub(crate) fn offer_kind(typed: &str, kinds: &KindTable) -> String {
     offer(typed, kinds.iter().map(|(_, kind)| kind.name.as_str()))
-}
-
-fn style(name: &str, table: toml::Table, kinds: &Arc<KindTable>) -> Result<Style, Mistake> {
-    check_name(name)?;
-    let Some(sort) = table.get("type") else {
-        return Err(Mistake::whole(format!("style `{name}` needs a `type`: path, fill, room or detail")));
-    };
-    let read = |key: &str, table: toml::Table| {
-        let mistake = |error: toml::de::Error| {
-            Mistake::at(key, format!("style `{name}`: {}", explain(error.message())))
-        };
-        table.try_into::<Style>().map_err(mistake)
-    };
-    // Every other key has a default, so reading each alone finds the one at fault.
-    for (key, value) in
-        [("type", sort)].into_iter().chain(table.iter().map(|(key, value)| (key.as_str(), value)))
-    {
-        read(
-            key,
-            [("type", sort), (key, value)]
-                .into_iter()
-                .map(|(key, value)| (key.to_owned(), value.clone()))
-                .collect(),
-        )?;
-    }
-    let style = read("type", table)?;
-    match Rules::new(kinds.clone(), [(name, &style)]) {
-        Ok(_) => Ok(style),
-        Err(error) => Err(match &error {
-            StyleError::UnknownKind { key, kind, .. } => {
-                Mistake::at(key, format!("{error}{}", offer_kind(kind, kinds)))
-            }
-            StyleError::OutOfRange { key, .. } => Mistake::at(key, &error),
-            _ => Mistake::whole(error),
-        }),
-    }
 }
 
 impl ObjectSource {

@@ -4,7 +4,7 @@ use crate::{ModelFile, source, starter, values};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::{Arc, LazyLock};
-use tilecraft_brush::{Rules, Style};
+use tilecraft_brush::{BrushType, Style};
 use tilecraft_codec::Bytes;
 use tilecraft_grid::{KindTable, Look, MaterialId};
 use tilecraft_morsels::ObjectType;
@@ -31,6 +31,7 @@ const STARTER_TEXT: &str = "extends = \"starter\"";
 pub struct Tileset {
     pub(crate) kinds: Arc<KindTable>,
     pub(crate) styles: Arc<BTreeMap<String, Style>>,
+    pub(crate) brush_types: Arc<Vec<BrushType>>,
     pub(crate) object_types: Arc<Vec<ObjectType>>,
     pub(crate) art: Arc<Art>,
     pub(crate) cell_size: [f32; 3],
@@ -81,6 +82,7 @@ impl Default for Tileset {
         Self {
             kinds: Arc::default(),
             styles: Arc::default(),
+            brush_types: Arc::default(),
             object_types: Arc::default(),
             art: Arc::default(),
             cell_size: [1.0; 3],
@@ -132,7 +134,7 @@ impl Tileset {
         Self::from_toml(&crate::decode_text(&bytes.map_err(TilesetError::new)?).map_err(TilesetError::new)?)
     }
 
-    /// The TOML that it was read from.
+    /// The TOML that it was read from, or that its builder wrote.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -155,14 +157,6 @@ impl Tileset {
     /// Its brush styles, by name.
     pub fn styles(&self) -> &BTreeMap<String, Style> {
         &self.styles
-    }
-
-    /// Its styles, ready to paint with. `kinds` must begin with its own.
-    ///
-    /// # Errors
-    /// If a style does not suit those kinds.
-    pub fn rules(&self, kinds: &Arc<KindTable>) -> Result<Rules, TilesetError> {
-        Rules::new(kinds.clone(), self.styles()).map_err(TilesetError::new)
     }
 
     /// How many cells a tile's footprint may reach beyond its own. Only a tileset's kinds have footprints.

@@ -42,7 +42,12 @@ impl Importer {
         + Sync
         + 'static,
     ) -> Self {
-        Self { description: description.into(), extensions: Vec::new(), signature: None, read: Arc::new(read) }
+        Self {
+            description: description.into(),
+            extensions: Vec::new(),
+            signature: None,
+            read: Arc::new(read),
+        }
     }
 
     /// With one more extension that its files have, in any case and without the dot.

@@ -118,7 +118,9 @@ pub fn import_into_blocking(
             let own = world.kinds().find(&kind.name).filter(|id| id.index() < known);
             if kind.look == Look::Placeholder {
                 lacking.extend(own.is_none().then(|| kind.name.clone()));
-            } else if own.is_some_and(|own| !look_alike(world.kinds(), &world.kinds()[own], &piece.kinds, kind)) {
+            } else if own
+                .is_some_and(|own| !look_alike(world.kinds(), &world.kinds()[own], &piece.kinds, kind))
+            {
                 clashes.insert(kind.name.clone());
             }
         }

@@ -21,8 +21,10 @@ fn built_in() -> Vec<Importer> {
         Importer::new("a Sponge .schem", |input, _, out| crate::schem::import(input, out))
             .with_signature(crate::schem::recognises),
         #[cfg(feature = "heightmap")]
-        Importer::new("a PNG heightmap", |input, options, out| crate::heightmap::import(input, options.heightmap, out))
-            .with_signature(crate::heightmap::recognises),
+        Importer::new("a PNG heightmap", |input, options, out| {
+            crate::heightmap::import(input, options.heightmap, out)
+        })
+        .with_signature(crate::heightmap::recognises),
     ];
     let importers = importers.into_iter();
     #[cfg(feature = "kogama")]

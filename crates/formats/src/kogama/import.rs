@@ -5,7 +5,7 @@ use crate::ImportError;
 use crate::import::{Importer, Input, Output};
 use std::collections::HashMap;
 use std::io::SeekFrom;
-use tilecraft::cubegroup::kogama::{Cube, KsCubes, Ktm, Official, Loaded, Model, Serializer, mirror};
+use tilecraft::cubegroup::kogama::{Cube, KsCubes, Ktm, Loaded, Model, Official, Serializer, mirror};
 use tilecraft::grid::{Kind, KindError, KindTable, Look, Material, MaterialId};
 use tilecraft::{CellBox, ChunkSize, Fragment, Tile, WorldError};
 
@@ -14,9 +14,10 @@ const MAX_FILE: u64 = 64 << 20;
 
 /// The game's own format has no magic, so only its extension shows it.
 pub(crate) fn importers() -> [Importer; 3] {
-    let importer = |format: &'static dyn Serializer| {
+    let importer = |format: &'static (dyn Serializer + Sync)| {
         let read = move |input: &mut dyn Input, _: &_, out: &mut Output<'_>| import(format, input, out);
-        Importer::new("a KoGaMa model (whose own format must be named .bin)", read).with_extension(format.extension())
+        Importer::new("a KoGaMa model (whose own format must be named .bin)", read)
+            .with_extension(format.extension())
     };
     [
         importer(&Official),

@@ -21,8 +21,8 @@ mod export;
 mod import;
 
 pub use export::{ExportError, Exported, from_world_blocking};
-pub use import::to_fragment;
 pub(crate) use import::importers;
+pub use import::to_fragment;
 
 use tilecraft::cubegroup::kogama::{KsCubes, Ktm, Official, Serializer};
 

@@ -41,7 +41,8 @@ fn maze() -> Importer {
 fn tiles_and_objects_arrive_piece_by_piece_or_as_one_step_of_undo() {
     let (file, options) = ("maze\n#r\n@@", options(maze(), "MAZE"));
     let (mut streamed, mut whole, mut history) = (World::new(), World::new(), History::new());
-    let report = import_into_blocking(&mut streamed, Cursor::new(file), [9, 0, 0], &options, |_, _| {}).unwrap();
+    let report =
+        import_into_blocking(&mut streamed, Cursor::new(file), [9, 0, 0], &options, |_, _| {}).unwrap();
     assert_eq!((report.cells, report.objects, report.notes), (2, 2, vec![]));
     let imported = import(file.as_bytes(), &options, |_, _| {}).unwrap();
     let transaction = imported.into_transaction(&mut whole, [9, 0, 0]).unwrap();
@@ -58,14 +59,18 @@ fn tiles_and_objects_arrive_piece_by_piece_or_as_one_step_of_undo() {
 fn a_kind_that_the_world_lacks_is_noted() {
     let (mut world, notes) = world_of("maze\n?#", &options(maze(), "maze"));
     assert_eq!(listing(&mut world), ["0,0,0 mystery", "1,0,0 stone"]);
-    assert_eq!(notes, "1 kind(s), such as `mystery`, are not in the world's tileset, and show as placeholders");
+    assert_eq!(
+        notes,
+        "1 kind(s), such as `mystery`, are not in the world's tileset, and show as placeholders"
+    );
 }
 
 #[test]
 #[cfg(feature = "tiled")]
 fn it_takes_its_own_json_and_leaves_tiled_the_rest() {
     assert_eq!(listing(&mut world_of("{\"a\": 1}\n#", &options(maze(), "maze")).0), ["0,0,0 stone"]);
-    let signed = options(maze().with_extension("json").with_signature(|head| head.starts_with(b"{\"maze")), "json");
+    let signed =
+        options(maze().with_extension("json").with_signature(|head| head.starts_with(b"{\"maze")), "json");
     assert_eq!(listing(&mut world_of("{\"maze\": 1}\n#", &signed).0), ["0,0,0 stone"]);
     assert!(matches!(import(b"{\"a\": 1}\n#", &signed, |_, _| {}), Err(ImportError::Tiled(_))));
 }

@@ -47,6 +47,17 @@ pub enum PropertyValue {
     String(String),
 }
 
+macro_rules! property_from {
+    ($($plain:ty => $variant:ident),*) => {$(
+        impl From<$plain> for PropertyValue {
+            fn from(value: $plain) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+property_from!(bool => Bool, i32 => Integer, i64 => Integer, f64 => Float, &str => String, String => String);
+
 /// Everything that tiles of one kind have in common.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
