@@ -165,7 +165,13 @@ fn trust() -> ureq::tls::TlsConfig {
         let roots = found.iter().map(|der| Certificate::from_der(der).to_owned());
         if found.is_empty() { RootCerts::WebPki } else { roots.into() }
     });
-    TlsConfig::builder().root_certs(ROOTS.clone()).build()
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange; a program can install a provider that has"
+    )]
+    let ring = || rustls::crypto::ring::default_provider().into();
+    let provider = rustls::crypto::CryptoProvider::get_default().map_or_else(ring, Clone::clone);
+    TlsConfig::builder().unversioned_rustls_crypto_provider(provider).root_certs(ROOTS.clone()).build()
 }
 
 pub(super) fn header<'a>(response: &'a Response<Body>, name: &str) -> Option<&'a str> {

@@ -20,10 +20,15 @@ impl Tls {
         let unusable = |error: &dyn std::fmt::Display| LiveError::Unusable(format!("TLS to {url}: {error}"));
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-        let config =
-            ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
-                .with_safe_default_protocol_versions()
-                .map_err(|error| unusable(&error))?;
+        #[allow(
+            deprecated,
+            reason = "ring has no post-quantum key exchange; a program can install a provider that has"
+        )]
+        let ring = || rustls::crypto::ring::default_provider().into();
+        let provider = rustls::crypto::CryptoProvider::get_default().map_or_else(ring, Clone::clone);
+        let config = ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .map_err(|error| unusable(&error))?;
         Ok(Self {
             config: config.with_root_certificates(roots).with_no_client_auth().into(),
             host: host.to_owned().try_into().map_err(|error| unusable(&error))?,
