@@ -12,6 +12,7 @@ pub(crate) struct Instances(HashMap<BatchKey, Shown>);
 
 #[derive(Default)]
 struct Shown {
+    revision: u64,
     instances: Vec<Instance>,
     /// For each instance, one for each part of the model.
     entities: Vec<Entity>,
@@ -28,8 +29,7 @@ impl Instances {
         let mut old = std::mem::take(&mut self.0);
         for batch in batches.filter(|batch| !batch.instances().is_empty()) {
             let mut shown = old.remove(&batch.key()).unwrap_or_default();
-            // Revisions begin again when a mover is replaced, so the instances themselves are compared.
-            if shown.instances != batch.instances() {
+            if std::mem::replace(&mut shown.revision, batch.revision()) != batch.revision() {
                 shown.update(batch, parent, crew);
             }
             self.0.insert(batch.key(), shown);

@@ -103,6 +103,7 @@ trait Engine: Copy {
     fn set_mesh(self, quads: &tilecraft::cubegroup::Quads);
     fn revision_of(self, key: BatchKey) -> u64;
     fn set_instances(self, model: impl Sized, matrices: impl Iterator<Item = Matrix>);
+    fn set_movers(self, movers: impl Iterator);
     fn set_colliders(self, colliders: &[tilecraft::Collider]);
     fn set_objects(self, objects: impl IntoIterator);
     fn remove(self, key: ChunkKey);

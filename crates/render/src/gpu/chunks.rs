@@ -11,18 +11,17 @@ use super::shapes::Shape;
 use super::view::{Bounds, VIEWS, Volume};
 use glam::{Affine3A, DQuat, DVec3, DVec4, I64Vec3, IVec3, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use tilecraft::cubegroup::{Mesher, Pass};
 use tilecraft::grid::{Chunk, LocalBox};
 use tilecraft::morsels::Value;
 use tilecraft::placed::Placed;
-use tilecraft::stream::{Batches, Instance};
+use tilecraft::stream::{Batch, BatchKey, Batches, Instance};
 use tilecraft::{CellPos, ChunkContent, ChunkKey, Slot, World};
 
 /// The most records in a piece. An edit uploads only the pieces that it changes.
-const PIECE: usize = 2048;
+const PIECE: usize = Batch::RUN;
 
 /// What the records of a pool have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,9 +34,47 @@ pub(super) enum Look {
 
 /// What a chunk has on the GPU of one look.
 enum Records {
-    /// As the stream gave them, so that they are compared before they are converted.
-    Instances(Vec<Instance>),
+    Instances(Vec<Source>),
+    /// Faces and objects have no revision, so they are kept to be compared.
     Words(Vec<u32>),
+}
+
+/// Tells some instances from all others without reading them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Source {
+    batch: BatchKey,
+    /// That of their run.
+    revision: u64,
+    /// Where they start in their batch.
+    first: usize,
+}
+
+/// The instances of one piece. Small batches of one mesh, as those of movers are, share a piece.
+#[derive(Default)]
+struct Packed<'a> {
+    sources: Vec<Source>,
+    instances: Vec<&'a [Instance]>,
+    len: usize,
+}
+
+/// For each mesh, its instances in pieces of at most `most`.
+fn pack(batches: &Batches, most: usize) -> BTreeMap<MeshKey, Vec<Packed<'_>>> {
+    let mut meshes: BTreeMap<_, Vec<Packed<'_>>> = BTreeMap::new();
+    for batch in batches.at_rest() {
+        let (key, mut first) = (batch.key(), 0);
+        for (revision, run) in batch.runs() {
+            let pieces = meshes.entry((Shape::of_batch(key), key.is_mirrored())).or_default();
+            for part in run.chunks(most) {
+                let mut piece = pieces.pop_if(|last| last.len + part.len() <= most).unwrap_or_default();
+                piece.sources.push(Source { batch: key, revision, first });
+                piece.instances.push(part);
+                piece.len += part.len();
+                pieces.push(piece);
+                first += part.len();
+            }
+        }
+    }
+    meshes
 }
 
 struct Piece {
@@ -164,15 +201,7 @@ impl Chunks {
             *bounds = bounds.union(own);
         }
         let batches = self.shown(world, content, layer);
-        let mut instances: BTreeMap<MeshKey, Cow<'_, [Instance]>> = BTreeMap::new();
-        for batch in batches.at_rest().filter(|batch| !batch.instances().is_empty()) {
-            let mesh = (Shape::of_batch(batch.key()), batch.key().is_mirrored());
-            let all = instances.entry(mesh).and_modify(|all| all.to_mut().extend(batch.instances()));
-            all.or_insert(batch.instances().into());
-        }
 
-        // Contents are compared, and not revisions, since those begin again when a mover is replaced or a
-        // stream starts afresh, and one batch may be many pieces.
         let (mut old, seen) = (std::mem::take(&mut chunk.pieces), chunk.seen);
         let mut store = |look: Look, number: u32, words: &[u32]| {
             self.drop_piece(look, (key, number), seen);
@@ -191,19 +220,20 @@ impl Chunks {
                 chunk.pieces.insert((look, number), Piece { records, bounds: *bounds });
             }
         }
-        for (&mesh, all) in &instances {
+        for (mesh, pieces) in pack(&batches, most) {
             let look = Look::Tiles(mesh);
             art.mesh(gpu, world, mesh);
-            for (part, number) in all.chunks(most).zip(0..) {
+            for (Packed { sources, instances, .. }, number) in pieces.into_iter().zip(0..) {
                 let is_same =
-                    |piece: &Piece| matches!(&piece.records, Records::Instances(own) if same(own, part));
+                    |piece: &Piece| matches!(&piece.records, Records::Instances(own) if *own == sources);
                 let piece = old.remove(&(look, number)).filter(is_same).unwrap_or_else(|| {
-                    store(look, number, records::tiles(origin, part).as_flattened());
+                    let part = instances.concat();
+                    store(look, number, records::tiles(origin, &part).as_flattened());
                     let centres = part.iter().map(|instance| Vec3::from(instance.centre()));
                     let (min, max) =
                         centres.fold((Vec3::MAX, Vec3::MIN), |(min, max), own| (min.min(own), max.max(own)));
                     let bounds = Bounds { min: low + min.as_dvec3(), max: low + max.as_dvec3() };
-                    Piece { records: Records::Instances(part.to_vec()), bounds }
+                    Piece { records: Records::Instances(sources), bounds }
                 });
                 chunk.pieces.insert((look, number), piece);
             }
@@ -257,15 +287,6 @@ impl Chunks {
         self.pools.values_mut().for_each(|pool| pool.gather(view, gpu, &self.arena, encoder));
         count
     }
-}
-
-/// As `==`, but with no early exit, so that it is vectorised.
-fn same(a: &[Instance], b: &[Instance]) -> bool {
-    let differences = |(a, b): (&Instance, &Instance)| {
-        let (a, b) = (a.to_words(), b.to_words());
-        (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3])
-    };
-    a.len() == b.len() && a.iter().zip(b).map(differences).fold(0, |all, own| all | own) == 0
 }
 
 impl Look {

@@ -1,5 +1,6 @@
 //! One batch, and one instance in it.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use tilecraft_grid::{Block, KindId, Orientation, Tile};
 
 /// An affine transform as three rows: a point `p` goes to `m · (p, 1)`.
@@ -72,6 +73,12 @@ impl Instance {
     }
 }
 
+/// A revision that no batch in this process has had. It is never 0.
+pub(super) fn new_revision() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
 /// The instances of one mesh.
 #[derive(Clone, Debug)]
 pub struct Batch {
@@ -79,10 +86,42 @@ pub struct Batch {
     pub(super) instances: Vec<Instance>,
     /// The spot of each instance.
     pub(super) owners: Vec<u32>,
+    /// 0 until it has had an instance.
     pub(super) revision: u64,
+    /// The revision of each full run.
+    runs: Vec<u64>,
 }
 
 impl Batch {
+    /// The most instances in one of its [runs](Self::runs).
+    pub const RUN: usize = 2048;
+
+    pub(super) fn new(key: BatchKey) -> Self {
+        Self { key, instances: Vec::new(), owners: Vec::new(), revision: 0, runs: Vec::new() }
+    }
+
+    /// Notes that instances were added at the end.
+    #[inline(always)]
+    pub(super) fn grew(&mut self, revision: u64) {
+        self.revision = revision;
+        while self.runs.len() < self.instances.len() / Self::RUN {
+            self.runs.push(revision);
+        }
+    }
+
+    /// Takes out an instance, and puts the last in its place.
+    #[inline(always)]
+    pub(super) fn swap_remove(&mut self, index: usize, revision: u64) -> Instance {
+        self.revision = revision;
+        self.owners.swap_remove(index);
+        let instance = self.instances.swap_remove(index);
+        self.runs.truncate(self.instances.len() / Self::RUN);
+        if let Some(run) = self.runs.get_mut(index / Self::RUN) {
+            *run = revision;
+        }
+        instance
+    }
+
     /// Which mesh.
     pub fn key(&self) -> BatchKey {
         self.key
@@ -94,8 +133,17 @@ impl Batch {
     }
 
     /// Rises whenever its instances change. Upload it again only then.
+    ///
+    /// Within one process, batches with the same key and revision hold the same instances, whichever chunk,
+    /// mover, stream or world they come from. It is never 0.
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// Its instances, [`RUN`](Self::RUN) at a time, each run with a revision of its own. A small change to a
+    /// large batch leaves most of these as they were, so those runs need not be uploaded again.
+    pub fn runs(&self) -> impl Iterator<Item = (u64, &[Instance])> {
+        self.runs.iter().copied().chain([self.revision]).zip(self.instances.chunks(Self::RUN))
     }
 
     /// For each instance, the transform from its model's space to cells from the chunk's low corner. A

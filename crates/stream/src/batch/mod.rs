@@ -5,7 +5,7 @@ mod spawn;
 
 pub use instance::{Batch, BatchKey, Instance, Matrix};
 
-use instance::multiply;
+use instance::{multiply, new_revision};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use tilecraft_grid::{KindTable, LocalPos, MicroPos, Slot, Tile};
@@ -149,7 +149,8 @@ impl Batches {
         let Some(Spawned { tile, first, count }) = self.spawned.remove(&place) else {
             return self.movers.remove(&place).map(|mover| mover.tile);
         };
-        (first..first + count).for_each(|spot| _ = self.take_out(spot));
+        let revision = new_revision();
+        (first..first + count).for_each(|spot| _ = self.take_out(spot, revision));
         self.spare.entry(count).or_default().push(first);
         Some(tile)
     }
@@ -193,17 +194,17 @@ impl Batches {
             let batch = &self.batches[batch as usize];
             bits ^ batch.instances[index as usize].orientation ^ batch.owners[index as usize]
         }));
-        let mut changed = 0;
+        let (mut changed, revision) = (0, new_revision());
         for &(spot, appearance) in changes {
             let old = self.spots[spot as usize].batch;
             let new = old - old % FAMILY as u32 + u32::from(appearance);
             if new != old {
-                let instance = self.take_out(spot);
+                let instance = self.take_out(spot, revision);
                 let batch = &mut self.batches[new as usize];
                 self.spots[spot as usize] = Spot { batch: new, index: batch.instances.len() as u32 };
                 batch.instances.push(instance);
                 batch.owners.push(spot);
-                batch.revision += 1;
+                batch.grew(revision);
                 changed += 1;
             }
         }
@@ -211,14 +212,12 @@ impl Batches {
     }
 
     #[inline(always)]
-    fn take_out(&mut self, spot: u32) -> Instance {
+    fn take_out(&mut self, spot: u32, revision: u64) -> Instance {
         let Spot { batch, index } = self.spots[spot as usize];
         let batch = &mut self.batches[batch as usize];
-        batch.revision += 1;
         if let Some(&last) = batch.owners.last() {
             self.spots[last as usize].index = index;
         }
-        batch.owners.swap_remove(index as usize);
-        batch.instances.swap_remove(index as usize)
+        batch.swap_remove(index as usize, revision)
     }
 }

@@ -1,6 +1,6 @@
 //! Spawning in bulk: what a tile is made of is worked out once for all its placements.
 
-use super::{Batch, BatchKey, Batches, FAMILY, Instance, Mover, Place, Spawned, Spot};
+use super::{Batch, BatchKey, Batches, FAMILY, Instance, Mover, Place, Spawned, Spot, new_revision};
 use tilecraft_grid::{Chunk, KindTable, Look, Slot, Tile};
 
 /// One instance of a tile, from the centre of the tile's cell.
@@ -100,9 +100,9 @@ impl Batches {
             parents.push((first, [0, 1, 2].map(|axis| cell[axis] as f32 + pivot[axis])));
         }
         self.spots.resize(end as usize, Spot::default());
+        let revision = new_revision();
         for parts in parts.chunk_by(|a, b| a.batch == b.batch) {
             let batch = &mut self.batches[parts[0].batch as usize];
-            batch.revision += 1;
             for &(first, centre) in &parents {
                 for (part, index) in parts.iter().zip(batch.instances.len() as u32..) {
                     self.spots[(first + part.number) as usize] = Spot { batch: part.batch, index };
@@ -113,6 +113,7 @@ impl Batches {
                     ..*instance
                 }));
             }
+            batch.grew(revision);
         }
     }
 
@@ -143,12 +144,8 @@ impl Batches {
     /// The first batch of the family whose first has this key.
     fn family(&mut self, key: BatchKey) -> u32 {
         *self.families.entry(key).or_insert_with(|| {
-            self.batches.extend((0..Tile::APPEARANCES).map(|appearance| Batch {
-                key: BatchKey { appearance, ..key },
-                instances: Vec::new(),
-                owners: Vec::new(),
-                revision: 0,
-            }));
+            self.batches
+                .extend((0..Tile::APPEARANCES).map(|appearance| Batch::new(BatchKey { appearance, ..key })));
             (self.batches.len() - FAMILY) as u32
         })
     }

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use std::collections::BTreeMap;
 use tilecraft_grid::*;
-use tilecraft_stream::{Batches, Matrix, Place};
+use tilecraft_stream::{Batch, Batches, Matrix, Place};
 
 /// A model, a block of two of it, the same block moving, and a cube.
 fn kinds() -> (KindTable, [Tile; 4]) {
@@ -81,6 +81,55 @@ fn instances(batches: &Batches) -> Vec<String> {
     let mut all: Vec<_> = each.collect();
     all.sort();
     all
+}
+
+#[test]
+fn a_small_change_to_a_large_batch_keeps_the_revisions_of_its_other_runs() {
+    let (kinds, [plank, ..]) = kinds();
+    let mut batches = Batches::new();
+    batches.spawn(&kinds, (0..3 * Batch::RUN as u32 + 5).map(|number| (spread(number), plank)));
+    let revisions = |batches: &Batches| Vec::from_iter(batches.iter().flat_map(Batch::runs).map(|run| run.0));
+    let before = revisions(&batches);
+    batches.remove(spread(0));
+    let kept = Vec::from_iter(before.iter().zip(revisions(&batches)).map(|(old, new)| *old == new));
+    assert_eq!(kept, [false, true, true, false]);
+}
+
+fn spread(number: u32) -> Place {
+    (LocalPos::new(number % 32, number / 32 % 32, number / 1024), Slot::Body)
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 12, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Config::default() })]
+
+    /// Two sets of batches are changed, copied from each other and begun again, as those of streams are.
+    #[test]
+    fn a_revision_never_stands_for_other_instances(
+        steps in prop::collection::vec((0..2usize, 0..9usize, 0..3000u32, 1..2500u32), 30),
+    ) {
+        let (kinds, tiles) = kinds();
+        let micro = MicroPos::new([0, 0, 0]).unwrap();
+        let (mut both, mut seen) = ([Batches::new(), Batches::new()], BTreeMap::new());
+        for (which, action, first, count) in steps {
+            let places = |count| (first..first + count).map(spread);
+            let (other, batches) = (both[1 - which].clone(), &mut both[which]);
+            match action {
+                0..3 => batches.spawn(&kinds, places(count).map(|place| (place, tiles[action.min(1)]))),
+                3 => batches.spawn(&kinds, places(3).map(|place| (place, tiles[2]))),
+                4 => places(count).for_each(|place| _ = batches.remove(place)),
+                5 | 6 => _ = batches.restyle(&kinds, places(count).map(|place| (place, micro, action as u8 % 2))),
+                7 => *batches = other,
+                _ => *batches = Batches::new(),
+            }
+            for batch in batches.at_rest() {
+                prop_assert_eq!(batch.runs().map(|run| run.1.len()).sum::<usize>(), batch.instances().len());
+                let runs = batch.runs().enumerate().map(|(number, run)| (Some(number), run));
+                for (number, (revision, now)) in runs.chain([(None, (batch.revision(), batch.instances()))]) {
+                    prop_assert!(seen.entry((batch.key(), number, revision)).or_insert_with(|| now.to_vec()) == now);
+                }
+            }
+        }
+    }
 }
 
 proptest! {

@@ -43,6 +43,44 @@ fn only_what_changed_is_uploaded() {
 
 #[test]
 #[ignore = "needs a GPU or Mesa's software Vulkan"]
+fn an_edit_to_a_large_batch_uploads_two_pieces_at_most() {
+    let (mut stage, frame) = (Stage::new(world("fill 0,0,0 31,7,31 barrel")), towards([0.0; 3], 60.0));
+    assert_eq!(stage.shoot(&frame).stats.uploaded_bytes, 4 * 2048 * 20);
+    stage.edit("erase 0,0,0 0,0,0");
+    assert_eq!(stage.shoot(&frame).stats.uploaded_bytes, (2048 + 2047) * 20);
+}
+
+#[test]
+#[ignore = "needs a GPU or Mesa's software Vulkan"]
+fn a_batch_that_begins_again_is_not_taken_for_the_old_one() {
+    // A barrel, and a wall that moves. Either batch has the same key, size and history wherever it stands.
+    let scene = |x: i32| format!("fill {x},0,2 {x},0,2 barrel\nfill {x},0,5 {x},0,5 wall.secret");
+    let (mut stage, frame) = (Stage::new(world(&scene(1))), towards([4.0, 0.0, 4.0], 14.0));
+    let mut last = stage.shoot(&frame);
+    let mut check = |stage: &mut Stage, x| {
+        let shot = stage.shoot(&frame);
+        assert_eq!(shot.differences(&Stage::new(world(&scene(x))).shoot(&frame)), 0, "at {x}");
+        assert!(shot.differences(&last) > 20, "at {x}");
+        last = shot;
+    };
+    stage.edit(&format!("erase 0,0,0 9,0,9\n{}", scene(2)));
+    check(&mut stage, 2);
+
+    stage.world = world(&scene(3));
+    check(&mut stage, 3);
+
+    stage.edit(&format!("erase 0,0,0 9,0,9\n{}", scene(4)));
+    stage.stream = Stream::new(&mut stage.world, Workers::blocking(), Renderer::stream_options());
+    check(&mut stage, 4);
+
+    // The chunk leaves and comes back, and the renderer hears only of its return.
+    stage.stream.settle_blocking(&mut stage.world, &[Viewer::sphere([9000.0; 3], 1.0)]);
+    stage.edit(&format!("erase 0,0,0 9,0,9\n{}", scene(5)));
+    check(&mut stage, 5);
+}
+
+#[test]
+#[ignore = "needs a GPU or Mesa's software Vulkan"]
 fn after_edits_and_travel_it_draws_as_a_new_renderer_does_even_with_tiny_buffers() {
     let tiny = wgpu::Limits { max_buffer_size: 16_384, ..wgpu::Limits::downlevel_webgl2_defaults() };
     let (mut stage, mut script, mut seed) = (Stage::within(world(YARD), tiny), YARD.to_owned(), 7u32);
