@@ -1,7 +1,6 @@
 //! glTF 2.0: models in, for a tileset, and worlds out.
 //!
-//! The reader is this crate's own, because the `gltf` crate panics on ranges that a file gets wrong, and
-//! checks no count before it allocates.
+//! The reader is this crate's own. Its module `schema` says why the `gltf` crate does not serve.
 
 mod accessor;
 mod container;

@@ -1,4 +1,13 @@
 //! The parts of glTF's JSON that a static model needs.
+//!
+//! The `gltf` crate, as of 1.4.1, cannot take the place of these structs:
+//!
+//! - Its validation panics on a `POSITION` that names no accessor. It refuses a `POSITION` with no `min`, and files
+//!   that require `KHR_mesh_quantization` or `EXT_mesh_gpu_instancing`, as packed models do.
+//! - Without validation its getters panic on a bad index, and its accessor readers take no quantised positions, so
+//!   only `gltf-json`'s structs would be of use, and every check here would stay.
+//! - Those structs have no instancing, and refuse a valid scene that has no `nodes`.
+//! - They cover all of glTF, for reading and writing, and take longer to compile than this whole crate.
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
