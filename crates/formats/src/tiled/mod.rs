@@ -58,12 +58,11 @@ impl TiledError {
     }
 }
 
-/// Text, in UTF-8 or UTF-16, that begins as XML or a JSON object does.
+/// Text that begins as XML or a JSON object does.
 pub(crate) fn recognises(head: &[u8]) -> bool {
-    let marks = [b"\xEF\xBB\xBF".as_slice(), b"\xFF\xFE", b"\xFE\xFF"];
-    let after_mark = marks.iter().find_map(|mark| head.strip_prefix(*mark));
-    let blank = |byte: &u8| byte.is_ascii_whitespace() || (*byte == 0 && after_mark.is_some());
-    let mut text = after_mark.unwrap_or(head).iter().filter(|byte| !blank(byte));
+    // The head may end within a character, or be no text at all.
+    let (text, ..) = encoding_rs::UTF_8.decode(head);
+    let mut text = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
     matches!(
         (text.next(), text.next()),
         (Some(b'<'), Some(b'?' | b'!' | b'a'..=b'z')) | (Some(b'{'), Some(b'"'))
