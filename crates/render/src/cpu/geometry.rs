@@ -2,9 +2,9 @@
 
 use super::hierarchy::{Hierarchy, Ray};
 use super::paint::Paint;
+use super::split::Aabb;
 use crate::light::{opacity, tinted};
 use glam::{DVec3, IVec3, Mat3A, Vec3A};
-use obvhs::aabb::Aabb;
 use std::ops::ControlFlow;
 use tilecraft::ModelMaterial;
 use tilecraft::grid::Orientation;

@@ -1,12 +1,7 @@
 //! A bounding volume hierarchy with four children a node, which a ray tests at once.
-//!
-//! `obvhs` builds the tree. Its own wide form is packed for GPUs and is slower to walk on a CPU.
 
+use super::split::{Aabb, Item, Part};
 use glam::{Vec3A, Vec4};
-use obvhs::BvhBuildParams;
-use obvhs::aabb::Aabb;
-use obvhs::bvh2::builder::build_bvh2;
-use obvhs::bvh2::node::Bvh2Node;
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
@@ -37,32 +32,46 @@ pub(super) struct Hierarchy<T> {
     pub(super) bounds: Aabb,
 }
 
+/// The nodes over `items`, which are put in the order of the leaves. The first node is the root.
+fn build(items: &mut [Item], all: Part, leaf_size: usize) -> Vec<Node> {
+    let (mut nodes, mut waiting) = (Vec::new(), vec![all]);
+    while let Some(&top) = waiting.get(nodes.len()) {
+        let mut children = SmallVec::<[Part; 4]>::from_slice(&[top]);
+        while children.len() < 4 {
+            let several = children.iter_mut().filter(|part| part.len > 1);
+            let Some(largest) = several.max_by(|a, b| a.bounds.area().total_cmp(&b.bounds.area())) else {
+                break;
+            };
+            let [low, high] = largest.split(items);
+            *largest = low;
+            children.push(high);
+        }
+        let mut node =
+            Node { sides: [[Vec4::INFINITY, Vec4::NEG_INFINITY]; 3], children: Default::default() };
+        for (i, child) in children.into_iter().enumerate() {
+            for (axis, [low, high]) in node.sides.iter_mut().enumerate() {
+                (low[i], high[i]) = (child.bounds.min[axis], child.bounds.max[axis]);
+            }
+            node.children[i] = if child.len <= leaf_size {
+                Child { first: child.first as u32, count: child.len as u32 }
+            } else {
+                waiting.push(child);
+                Child { first: waiting.len() as u32 - 1, count: 0 }
+            };
+        }
+        nodes.push(node);
+    }
+    nodes
+}
+
 impl<T: Copy> Hierarchy<T> {
     /// `None` if there are no items. A leaf holds `leaf_size` of them at most.
-    pub(super) fn new(items: &[T], leaf_size: u32, bounds: impl Fn(&T) -> Aabb) -> Option<Self> {
-        let boxes: Vec<_> = items.iter().map(bounds).collect();
-        let params = BvhBuildParams {
-            max_prims_per_leaf: leaf_size,
-            collapse_traversal_cost: 1.0,
-            ..BvhBuildParams::medium_build()
-        };
-        let binary = (!items.is_empty()).then(|| build_bvh2(&boxes, params, &mut Default::default()))?;
-        let (mut nodes, mut waiting) = (Vec::new(), vec![binary.nodes[0]]);
-        while let Some(&top) = waiting.get(nodes.len()) {
-            let mut node =
-                Node { sides: [[Vec4::INFINITY, Vec4::NEG_INFINITY]; 3], children: Default::default() };
-            for (i, child) in widen(top, &binary.nodes).into_iter().enumerate() {
-                for (axis, [low, high]) in node.sides.iter_mut().enumerate() {
-                    (low[i], high[i]) = (child.aabb().min[axis], child.aabb().max[axis]);
-                }
-                let first = if child.is_leaf() { child.first_index } else { waiting.len() as u32 };
-                node.children[i] = Child { first, count: child.prim_count };
-                waiting.extend((!child.is_leaf()).then_some(child));
-            }
-            nodes.push(node);
-        }
-        let items = binary.primitive_indices.iter().map(|&i| items[i as usize]).collect();
-        Some(Self { nodes, items, bounds: *binary.nodes[0].aabb() })
+    pub(super) fn new(items: &[T], leaf_size: usize, bounds: impl Fn(&T) -> Aabb) -> Option<Self> {
+        let mut boxes: Vec<_> =
+            items.iter().enumerate().map(|(index, own)| Item { bounds: bounds(own), index }).collect();
+        let all = (!items.is_empty()).then(|| Part::of(&boxes, 0))?;
+        let nodes = build(&mut boxes, all, leaf_size);
+        Some(Self { nodes, items: boxes.iter().map(|own| items[own.index]).collect(), bounds: all.bounds })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -122,15 +131,41 @@ impl<T: Copy> Hierarchy<T> {
     }
 }
 
-/// Up to four descendants that together hold all of `top`, found by opening the largest first.
-fn widen(top: Bvh2Node, nodes: &[Bvh2Node]) -> Vec<Bvh2Node> {
-    let mut children = vec![top];
-    while children.len() < 4 {
-        let inner = (0..children.len()).filter(|&i| !children[i].is_leaf());
-        let area = |i: &usize| children[*i].aabb().half_area();
-        let Some(largest) = inner.max_by(|a, b| area(a).total_cmp(&area(b))) else { break };
-        let first = children.swap_remove(largest).first_index as usize;
-        children.extend(&nodes[first..first + 2]);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Every box that a ray along X meets must be visited, and each just once.
+    fn check(boxes: &[Aabb]) {
+        let numbers = Vec::from_iter(0..boxes.len());
+        let tree = Hierarchy::new(&numbers, 1, |&number| boxes[number]).unwrap();
+        let direction = Vec3A::new(1.0, 1e-20, 1e-20);
+        for origin in (0..100).map(|at| Vec3A::new(-1.0, (at / 10) as f32 + 0.5, (at % 10) as f32 + 0.5)) {
+            let (ray, mut found) = (Ray { origin, direction, inverse: direction.recip() }, Vec::new());
+            _ = tree.walk(&ray, &mut { f32::MAX }, |&number, _| {
+                found.push(number);
+                ControlFlow::Continue(())
+            });
+            found.sort_unstable();
+            let meets = |own: Aabb| (1..3).all(|axis| (own.min[axis]..own.max[axis]).contains(&origin[axis]));
+            assert_eq!(found, Vec::from_iter((0..boxes.len()).filter(|&number| meets(boxes[number]))));
+        }
     }
-    children
+
+    #[test]
+    fn a_ray_finds_the_boxes_that_it_meets() {
+        let scattered = |number: u32| {
+            let min = Vec3A::from([7, 11, 13].map(|modulus| (number * 31 % modulus) as f32));
+            Aabb::new(min, min + (1 + number % 3) as f32)
+        };
+        for count in [1, 2, 3, 5, 17, 1000] {
+            check(&Vec::from_iter((0..count).map(scattered)));
+        }
+    }
+
+    #[test]
+    fn boxes_that_no_plane_parts_are_found_too() {
+        check(&[Aabb::new(Vec3A::ZERO, Vec3A::splat(3.0)); 300]);
+        check(&Vec::from_iter((0..100).map(|power| Aabb::new(Vec3A::ZERO, Vec3A::splat(2f32.powi(power))))));
+    }
 }

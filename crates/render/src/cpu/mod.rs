@@ -5,6 +5,7 @@ mod geometry;
 mod hierarchy;
 mod paint;
 mod shade;
+mod split;
 
 pub(crate) use geometry::{Geometry, Mesh, MeshBuilder, Placed};
 
