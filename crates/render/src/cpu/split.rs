@@ -62,7 +62,8 @@ impl Part {
     /// Reorders its two or more items into two parts, neither of them empty.
     pub(super) fn split(self, list: &mut [Item]) -> [Self; 2] {
         let items = &mut list[self.first..][..self.len];
-        let (low, high) = items.split_at(partition(items).unwrap_or(self.len / 2));
+        let count = partition(items).unwrap_or(self.len / 2);
+        let (low, high) = items.split_at(count);
         [Self::of(low, self.first), Self::of(high, self.first + low.len())]
     }
 }
