@@ -127,7 +127,9 @@ impl<'a> Inspection<'a, '_> {
                 continue;
             }
             let is_way = |tile: Option<Tile>| tile.is_some_and(|tile| rules.role(tile) == Role::Way);
+            let shown = self.canvas.tile(deed.slot, cell);
             let is_lost = |thing: &Thing<'_>| {
+                let is_put_back = matches!(thing.source, Source::Base) && shown == Some(thing.tile);
                 let is_prefab = matches!(thing.source, Source::Brush(own) if own.stamp.is_some());
                 // Ways join, and prefabs that meet share their walls and floors.
                 let gives_way = is_way(Some(thing.tile)) && is_way(deed.tile)
@@ -135,6 +137,7 @@ impl<'a> Inspection<'a, '_> {
                 deed.tile.map(Tile::kind) != Some(thing.tile.kind())
                     && (is_built(rules, thing.slot, thing.tile) || is_prefab && brush.stamp.is_none())
                     && !gives_way
+                    && !is_put_back
             };
             let mut harms = smallvec::SmallVec::<[_; 2]>::new();
             harms.extend(

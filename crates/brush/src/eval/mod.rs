@@ -100,7 +100,12 @@ impl Evaluator {
     /// The stacks whose base chunks [`overlay`](Self::overlay) may read for `columns`, sorted; none
     /// if no brush or pin writes there.
     pub fn needs(&self, columns: Rect) -> Vec<StackKey> {
-        let reads = Schedule::new(&self.scene, columns).reads;
+        self.needs_all(&[columns])
+    }
+
+    /// The stacks whose base chunks [`overlays`](Self::overlays) may read for `blocks`, sorted.
+    pub fn needs_all(&self, blocks: &[Rect]) -> Vec<StackKey> {
+        let reads = Schedule::below(&self.scene, blocks, i64::MAX).reads;
         let mut stacks: Vec<_> = reads.stacks(self.size).collect();
         stacks.sort_unstable();
         stacks
@@ -111,15 +116,25 @@ impl Evaluator {
     /// Time and memory go with the area under brushes plus a margin of their reach. So evaluate a
     /// stack at a time, or for small chunks a block of stacks some 32 to 256 columns wide.
     pub fn overlay(&self, columns: Rect, base: &dyn Base) -> Overlay {
-        let _span = tracing::trace_span!("evaluate", ?columns).entered();
-        let schedule = Schedule::new(&self.scene, columns);
+        self.overlays(&[columns], base).swap_remove(0)
+    }
+
+    /// The [`overlay`](Self::overlay) of each of a few dozen blocks at most, which lie near each other.
+    ///
+    /// They share the work on their margins, and the gaps between them cost next to nothing. So this is the
+    /// cheapest way to evaluate the [rectangles](Region::rects) that an edit marks.
+    pub fn overlays(&self, blocks: &[Rect], base: &dyn Base) -> Vec<Overlay> {
+        let _span = tracing::trace_span!("evaluate", ?blocks).entered();
+        let schedule = Schedule::below(&self.scene, blocks, i64::MAX);
         if schedule.reads.is_empty() {
-            return Overlay::empty(columns, self.size);
+            return blocks.iter().map(|block| Overlay::empty(*block, self.size)).collect();
         }
-        let mut canvas = self.canvas(base, Watch::Nothing);
+        let (scene, size, mut canvas) = (&self.scene, self.size, self.canvas(base, Watch::Nothing));
         schedule.run(&mut canvas);
-        let (scene, canvas, size) = (&self.scene, &mut canvas, self.size);
-        Overlay::from_canvas(Inspection { scene, canvas, base, size, columns: schedule.intruded }, columns)
+        let overlay = |(block, &columns): (&Rect, _)| {
+            Overlay::from_canvas(Inspection { scene, canvas: &mut canvas, base, size, columns }, *block)
+        };
+        blocks.iter().zip(&schedule.intruded).map(overlay).collect()
     }
 
     /// Why `cell` holds what it does. Load what its column [`needs`](Self::needs), and its own chunk.

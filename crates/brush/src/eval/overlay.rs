@@ -72,11 +72,10 @@ impl Overlay {
         });
         overlay.chunks.values_mut().for_each(|changes| changes.sort_unstable_by_key(CellChange::key));
         overlay.gather_states(canvas);
-        overlay.diagnostics = std::mem::take(&mut canvas.diagnostics);
+        let is_here = |diagnostic: &&Diagnostic| diagnostic.at.is_some_and(|at| columns.contains(at.into()));
+        overlay.diagnostics = canvas.diagnostics.iter().filter(is_here).cloned().collect();
         // A fault that has been painted or pinned over is no longer one.
-        let mut stands = |at: CellPos| {
-            columns.contains(at.into()) && canvas.tile(Slot::Body, at) == canvas.rules.fallback()
-        };
+        let mut stands = |at: CellPos| canvas.tile(Slot::Body, at) == rules.fallback();
         overlay.diagnostics.retain(|diagnostic| diagnostic.at.is_some_and(&mut stands));
         let mut harms = inspection.run(&Vec::from_iter(overlay.chunks()), replaced);
         harms.sort_by_cached_key(ToString::to_string);

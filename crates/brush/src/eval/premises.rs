@@ -63,9 +63,8 @@ impl Evaluator {
 
     /// The columns that decide what `columns` show, those included.
     pub fn deciding(&self, columns: Rect) -> Region {
-        let mut reads = Schedule::new(&self.scene, columns).reads;
-        reads.add(columns);
-        reads
+        let schedule = Schedule::new(&self.scene, columns);
+        schedule.surroundings().chain(schedule.reads.rects().iter().copied()).chain([columns]).collect()
     }
 
     /// The digest of every brush and pin that may write in `columns`, each whole and with what it uses.

@@ -1,6 +1,6 @@
 //! Shortest routes through a network, and the cells along them.
 
-use super::schedule::{self, Schedule};
+use super::schedule::Schedule;
 use crate::paint::{Watch, heights};
 use crate::space::Line;
 use crate::{Base, Column, Edge, Evaluator, Node, Point, Rect};
@@ -113,7 +113,11 @@ impl Evaluator {
 
     /// The stacks whose base chunks [`route_cells`](Self::route_cells) may read, sorted.
     pub fn route_needs(&self, route: &Route) -> Vec<StackKey> {
-        let mut stacks: Vec<_> = route.batches().flat_map(|(columns, _)| self.needs(columns)).collect();
+        let Some(network) = self.scene.brushes.get(&route.network) else { return Vec::new() };
+        let mut stacks = Vec::new();
+        for (columns, _) in route.batches() {
+            stacks.extend(Schedule::up_to(&self.scene, columns, network.rank).1.reads.stacks(self.size));
+        }
         stacks.sort_unstable();
         stacks.dedup();
         stacks
@@ -125,11 +129,10 @@ impl Evaluator {
         let mut cells: Vec<CellPos> = Vec::new();
         let Some(network) = self.scene.brushes.get(&route.network) else { return cells };
         for (columns, steps) in route.batches() {
-            let (mut canvas, input) = (self.canvas(base, Watch::Nothing), columns.grown(network.reach()));
-            Schedule::below(&self.scene, input, network.rank.into()).run_stages(&mut canvas);
-            let mut parts: Vec<_> = self.scene.find(input).collect();
-            parts.retain(|found| found.brush.is_some_and(|brush| brush.rank == network.rank));
-            let levels = heights(&mut canvas, &schedule::stage(&self.scene, columns, parts.iter()), network);
+            let (stage, below) = Schedule::up_to(&self.scene, columns, network.rank);
+            let mut canvas = self.canvas(base, Watch::Nothing);
+            below.run_stages(&mut canvas);
+            let levels = heights(&mut canvas, &stage, network);
             for (column, edge) in steps {
                 let expected = edge.height_at(column).or(cells.last().map(|last| last.y));
                 let fitting = levels.get(&column).into_iter().flatten().min_by_key(|(y, is_free)| {

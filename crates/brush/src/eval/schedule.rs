@@ -9,67 +9,88 @@ use tilecraft_grid::Tile;
 
 pub(super) struct Schedule<'a> {
     scene: &'a Scene,
-    /// From the highest rank down.
-    pub(super) stages: Vec<Stage<'a>>,
+    /// From the highest rank down. The outputs of one rank's stages do not overlap.
+    ranks: Vec<Vec<Stage<'a>>>,
     /// The pins among the columns that any stage reads.
     pins: Vec<Pin<'a>>,
-    columns: Rect,
-    /// Around the wanted columns in which a brush may be in the way of something.
-    pub(super) intruded: Rect,
+    /// The wanted columns.
+    blocks: Vec<Rect>,
+    /// For each block, around the columns in which a brush may be in the way of something.
+    pub(super) intruded: Vec<Rect>,
     /// Empty if nothing is written in the wanted columns.
     pub(super) reads: Region,
 }
 
 impl<'a> Schedule<'a> {
     pub(super) fn new(scene: &'a Scene, columns: Rect) -> Self {
-        Self::below(scene, columns, i64::MAX)
+        Self::below(scene, &[columns], i64::MAX)
     }
 
-    /// The schedule of the ranks below `limit`.
-    pub(super) fn below(scene: &'a Scene, columns: Rect, mut limit: i64) -> Self {
-        let (mut stages, mut reads, mut wanted) = (Vec::new(), Region::default(), columns);
-        let mut found: Vec<_> = scene.find(wanted.grown(scene.range)).collect();
-        let intruders = found.iter().filter(|found| found.item.may_intrude());
-        let intruded: Rect = intruders.map(|found| found.footprint().intersection(columns)).collect();
-        loop {
-            let writers = || {
-                let brushes = found
-                    .iter()
-                    .filter_map(|found| Some((found.brush?, found.footprint().intersection(wanted))));
-                brushes.filter(|(brush, written)| i64::from(brush.rank) < limit && !written.is_empty())
-            };
-            let Some(rank) = writers().map(|(brush, _)| brush.rank).max() else { break };
-            let of_rank = || writers().filter(|(brush, _)| brush.rank == rank);
-            let output: Rect = of_rank().map(|(_, written)| written).collect();
-            let input = output.grown(of_rank().map(|(brush, _)| brush.reach()).max().unwrap_or(0));
-            let parts = found
-                .iter()
-                .filter(|f| f.brush.is_some_and(|b| b.rank == rank) && f.footprint().intersects(input));
-            let stage = stage(scene, output, parts);
-            // A neighbour that only lends its geometry is planned too, and may look farther.
-            let input = output.grown(stage.brushes.iter().map(|brush| brush.reach()).max().unwrap_or(0));
-            reads.add(input);
-            reads.extend(
-                stage.brushes.iter().flat_map(|brush| &brush.probes).map(|probe| Rect::single(*probe)),
-            );
-            stages.push(stage);
-            limit = rank.into();
-            if !wanted.encloses(input) {
-                wanted = wanted.union(input);
-                found = scene.find(wanted.grown(scene.range)).collect();
+    /// The schedule of the ranks below `limit`, for blocks of columns that lie near each other.
+    pub(super) fn below(scene: &'a Scene, blocks: &[Rect], mut limit: i64) -> Self {
+        let (mut ranks, mut reads, mut wanted) = (Vec::new(), Region::default(), Region::default());
+        blocks.iter().for_each(|block| wanted.add_closely(*block));
+        let mut searched = wanted.bounds_in(Rect::EVERYWHERE);
+        let mut found = by_rank(scene, searched);
+        let intruded_in = |block: &Rect| {
+            let intruders = found.iter().filter(|found| found.item.may_intrude());
+            intruders.map(|found| found.footprint().intersection(*block)).collect()
+        };
+        let intruded: Vec<Rect> = blocks.iter().map(intruded_in).collect();
+        while let Some(parts) =
+            found.chunk_by(|a, b| rank(a) == rank(b)).rfind(|parts| rank(&parts[0]) < limit)
+        {
+            limit = rank(&parts[0]);
+            let mut stages = Vec::new();
+            for output in outputs(scene, parts, &wanted) {
+                let (stage, input) = stage(scene, output, parts);
+                for &rect in input.rects() {
+                    reads.add_closely(rect);
+                    wanted.add_closely(rect);
+                }
+                probes(&stage).for_each(|probe| reads.add_closely(probe));
+                stages.push(stage);
+            }
+            ranks.push(stages);
+            let bounds = wanted.bounds_in(Rect::EVERYWHERE);
+            if bounds != searched {
+                (searched, found) = (bounds, by_rank(scene, bounds));
             }
         }
-        let mut pins: Vec<_> = (found
-            .iter()
-            .filter(|found| found.brush.is_none() && found.rect.intersects(wanted)))
-        .filter_map(|found| if let Item::Mark(id) = found.item { Some(Pin::new(scene, id)) } else { None })
-        .collect();
-        pins.retain(|pin| columns.contains(pin.column()) || reads.intersects(Rect::single(pin.column())));
+        let is_in_block = |column| blocks.iter().any(|block| block.contains(column));
+        let pins = found.iter().filter(|found| found.brush.is_none()).filter_map(|found| match found.item {
+            Item::Mark(id) if is_in_block(found.rect.min()) || reads.intersects(found.rect) => {
+                Some(Pin::new(scene, id))
+            }
+            _ => None,
+        });
+        let mut pins: Vec<_> = pins.collect();
         // A pin of the world lies over those that prefabs bring.
         pins.sort_by_key(|pin| (pin.column(), scene.is_stored(pin.id), mark_order(scene, &pin.mark)));
-        reads.add(pins.iter().map(|pin| Rect::single(pin.column()).intersection(columns)).collect());
-        reads.add(intruded.grown(scene.rules.footprint_reach()));
-        Self { scene, stages, pins, columns, intruded, reads }
+        for (block, intruded) in blocks.iter().zip(&intruded) {
+            reads.add_closely(
+                pins.iter().map(|pin| Rect::single(pin.column()).intersection(*block)).collect(),
+            );
+            reads.add_closely(intruded.grown(scene.rules.footprint_reach()));
+        }
+        Self { scene, ranks, pins, blocks: blocks.to_vec(), intruded, reads }
+    }
+
+    /// The stage of one rank for `output`, and the schedule of what it reads.
+    pub(super) fn up_to(scene: &'a Scene, output: Rect, own: i32) -> (Stage<'a>, Self) {
+        let mut parts = by_rank(scene, output);
+        parts.retain(|found| rank(found) == own.into());
+        let (stage, input) = stage(scene, output, &parts);
+        let mut schedule = Self::below(scene, input.rects(), own.into());
+        schedule.reads.extend(input.rects().iter().copied().chain(probes(&stage)));
+        (stage, schedule)
+    }
+
+    /// The columns in which the geometry of brushes may matter.
+    pub(super) fn surroundings(&self) -> impl Iterator<Item = Rect> {
+        let around =
+            |stage: &Stage<'_>| stage.brushes.iter().map(|brush| stage.output.grown(brush.reach())).collect();
+        self.ranks.iter().flatten().map(around)
     }
 
     pub(super) fn run(&self, canvas: &mut Canvas<'a>) {
@@ -86,14 +107,14 @@ impl<'a> Schedule<'a> {
             canvas.set(pin.mark.slot, cell, pin.mark.tile, "pin");
         }
         canvas.log.truncate(logged);
-        self.stages.iter().rev().for_each(|stage| paint::paint(canvas, stage));
+        self.ranks.iter().rev().for_each(|stages| paint::paint(canvas, stages));
     }
 
     /// What the pins in the wanted columns do, in order, once the stages have run.
     pub(super) fn acts(&self, canvas: &mut Canvas<'a>) -> Vec<Act<'a>> {
         let mut acts = Vec::new();
         for pins in self.pins.chunk_by(|a, b| a.column() == b.column()) {
-            if self.columns.contains(pins[0].column()) {
+            if self.blocks.iter().any(|block| block.contains(pins[0].column())) {
                 pins::act(self.scene, canvas, pins, &mut acts);
             }
         }
@@ -108,11 +129,44 @@ fn mark_order<'a>(scene: &'a Scene, mark: &Mark) -> impl Ord + use<'a> {
     (mark.cell.to_array(), mark.slot, mark.tile.map(content))
 }
 
-pub(super) fn stage<'a: 'b, 'b>(
-    scene: &'a Scene,
-    output: Rect,
-    parts: impl Iterator<Item = &'b Found<'a>> + Clone,
-) -> Stage<'a> {
+/// Pins come after every rank.
+fn rank(found: &Found<'_>) -> i64 {
+    found.brush.map_or(i64::MAX, |brush| brush.rank.into())
+}
+
+/// Every part that may matter to `columns`, from the lowest rank up.
+fn by_rank(scene: &Scene, columns: Rect) -> Vec<Found<'_>> {
+    let mut found: Vec<_> = scene.find(columns.grown(scene.range)).collect();
+    found.sort_unstable_by_key(rank);
+    found
+}
+
+/// Rectangles that do not overlap, around the wanted columns in which the parts of one rank may write.
+fn outputs(scene: &Scene, parts: &[Found<'_>], wanted: &Region) -> Vec<Rect> {
+    // Each rectangle is painted with a margin of its own, so those that lie close are painted as one.
+    let margin = parts.iter().filter_map(|found| found.brush).map(Brush::reach).max().unwrap_or(0) / 2 + 1;
+    let cost = |rect: Rect| rect.grown(margin).area();
+    let mut outputs = Region::default();
+    for (found, columns) in
+        wanted.rects().iter().flat_map(|rect| parts.iter().map(move |found| (found, *rect)))
+    {
+        outputs.add_joining(scene.writes(found, columns), |a, b| cost(a.union(b)) <= cost(a) + cost(b));
+    }
+    outputs.disjoint()
+}
+
+/// The columns from which the level areas of a stage take their heights. They read only the base there.
+fn probes(stage: &Stage<'_>) -> impl Iterator<Item = Rect> {
+    stage.brushes.iter().flat_map(|brush| &brush.probes).map(|probe| Rect::single(*probe))
+}
+
+/// What the parts of one rank do to `output`, and the columns that they read for it.
+fn stage<'a>(scene: &'a Scene, output: Rect, parts: &[Found<'a>]) -> (Stage<'a>, Region) {
+    let writers = parts.iter().filter(|found| found.footprint().intersects(output));
+    let around = output.grown(writers.filter_map(|found| found.brush).map(Brush::reach).max().unwrap_or(0));
+    let parts = parts.iter().filter(|found| found.footprint().intersects(around));
+    let mut input = Region::from_iter([output]);
+    parts.clone().for_each(|found| scene.reads(found, output, |rect| input.add_closely(rect)));
     let mut brushes: Vec<&Brush> = parts.clone().filter_map(|found| found.brush).collect();
     brushes.sort_unstable_by_key(|brush| brush.id);
     brushes.dedup_by_key(|brush| brush.id);
@@ -131,5 +185,5 @@ pub(super) fn stage<'a: 'b, 'b>(
         .sort_unstable_by_key(|(order, edge)| (*order, edge.line, edge.ends.map(|end| end.at), edge.id));
     stage.edges.dedup_by_key(|(_, edge)| edge.id);
     stage.strokes.sort_by_key(|(_, mark)| mark_order(scene, mark));
-    stage
+    (stage, input)
 }

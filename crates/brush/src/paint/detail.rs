@@ -41,7 +41,7 @@ impl<'a> Field<'a> {
             candidates.resize(count + rect.size()[0] as usize, Column::default());
             for x in rect.min().x..rect.max().x + 1 {
                 candidates[count] = Column::new(x, z);
-                count += usize::from(area.brush.dice.roll(x, z).bits() & 0xFFFF_FFFF < rules.threshold);
+                count += usize::from(rules.is_candidate(area.brush.dice.roll(x, z)));
             }
         }
         candidates.truncate(count);
@@ -134,6 +134,7 @@ pub(super) fn plan(canvas: &mut Canvas<'_>, plan: &mut Plan<'_>) {
             );
         }
         if let Watch::Cell(cell) = canvas.watch
+            && output.contains(cell.into())
             && is_at_surface(canvas, cell)
         {
             let outcomes = items.iter().zip(verdicts.iter().map(|verdict| verdict.map(|(y, _)| y)));

@@ -128,7 +128,18 @@ pub(crate) fn heights(
     heights
 }
 
-pub(crate) fn paint<'a>(canvas: &mut Canvas<'a>, stage: &Stage<'a>) {
+/// Paints the stages of one rank. All are planned first, so that none sees what another writes.
+pub(crate) fn paint<'a>(canvas: &mut Canvas<'a>, stages: &[Stage<'a>]) {
+    let plans: Vec<_> = stages.iter().map(|stage| plan(canvas, stage)).collect();
+    for (stage, plan) in stages.iter().zip(plans) {
+        for Step { order, edge, column, op } in plan.steps {
+            canvas.credit(Some(stage.brushes[order as usize]), edge);
+            op.apply(canvas, column);
+        }
+    }
+}
+
+fn plan<'a>(canvas: &mut Canvas<'_>, stage: &'a Stage<'a>) -> Plan<'a> {
     let mut plan = Plan { stage, steps: Vec::new() };
     for area in stage.areas() {
         match area.painting {
@@ -164,8 +175,5 @@ pub(crate) fn paint<'a>(canvas: &mut Canvas<'a>, stage: &Stage<'a>) {
     if !plan.steps.is_sorted_by_key(|step| step.order) {
         plan.steps.sort_by_key(|step| step.order);
     }
-    for Step { order, edge, column, op } in plan.steps {
-        canvas.credit(Some(stage.brushes[order as usize]), edge);
-        op.apply(canvas, column);
-    }
+    plan
 }

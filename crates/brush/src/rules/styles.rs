@@ -54,11 +54,6 @@ impl StyleRules {
         }
     }
 
-    /// How far outside a brush's margin a change of its geometry alters others of its rank.
-    pub(crate) fn sway(&self) -> u32 {
-        if let Painting::Path(path) = &self.painting { path.grading.influence() } else { self.reach }
-    }
-
     /// Whether an area of this style has one height.
     pub(crate) fn is_level(&self) -> bool {
         matches!(self.painting, Painting::Room(_) | Painting::Fill(FillRules { level: true, .. }))
@@ -222,4 +217,11 @@ pub(crate) struct DetailRules {
     pub(crate) near: Vec<Distance>,
     pub(crate) max_slope: Option<u32>,
     pub(crate) heights: RangeInclusive<i32>,
+}
+
+impl DetailRules {
+    #[inline]
+    pub(crate) fn is_candidate(&self, roll: Roll) -> bool {
+        roll.bits() & 0xFFFF_FFFF < self.threshold
+    }
 }

@@ -1,9 +1,9 @@
 //! Brings the scene up to date with the store, and notes where it changed.
 
 use super::index::{Entry, Index, Item};
-use super::spread::Seeds;
+use super::seeds::Seeds;
 use super::{Aim, Brush, Edge, Form, Mark, Mask, Node, Over, PLACEMENT_RANK, Placements, STROKE_RANK, Scene};
-use crate::rules::StyleRules;
+use crate::rules::{Painting, StyleRules};
 use crate::schema::{self, Cause};
 use crate::space::Line;
 use crate::{Course, Diagnostic, Dice, Fault, Rect, Region, Rules, Shape};
@@ -72,7 +72,8 @@ impl Scene {
                 .and_then(|o| self.read_brush(o));
             let old = self.brushes.get(&id);
             if old.is_some() || new.is_some() {
-                if !old.zip(new.as_ref()).is_some_and(|(old, new)| paints_alike(old, new)) {
+                if !old.zip(new.as_ref()).is_some_and(|(old, new)| paints_alike(snapshot, old, new)) {
+                    seeds.renewed.insert(id);
                     objects.extend(
                         [&before, snapshot].iter().flat_map(|s| s.links(id)).filter(|l| l.owns).map(|l| l.to),
                     );
@@ -103,13 +104,14 @@ impl Scene {
         old.iter().flat_map(area_entries).for_each(|entry| self.index.remove(&entry));
         entries.extend(new.iter().flat_map(area_entries));
         match (&old, &new) {
-            (Some(old), Some(new)) if paints_alike(old, new) => {
-                let masks =
-                    old.mask.as_ref().zip(new.mask.as_ref()).map(|(old, new)| (&old.shape, &new.shape));
-                for (old, new_shape) in masks.into_iter().chain(old.shape.as_ref().zip(new.shape.as_ref())) {
-                    old.difference(new_shape)
-                        .into_iter()
-                        .for_each(|rect| seeds.add(Some(new), rect.grown(new.reach())));
+            (Some(old), Some(new)) if !seeds.renewed.contains(&id) => {
+                let mut within = Rect::EVERYWHERE;
+                if let (Some(before), Some(after)) = (&old.shape, &new.shape) {
+                    seeds.add_reshaped(new, [before, after], within);
+                    within = before.bounds().union(after.bounds()).grown(new.margin());
+                }
+                if let (Some(before), Some(after)) = (&old.mask, &new.mask) {
+                    seeds.add_reshaped(new, [&before.shape, &after.shape], within);
                 }
             }
             _ => {
@@ -122,11 +124,14 @@ impl Scene {
     }
 
     fn unload_part(&mut self, id: ObjectId, seeds: &mut Seeds) {
-        let (edge, mark) = (self.edges.remove(&id), self.marks.remove(&id));
-        self.aims.remove(&id);
-        for entry in edge.iter().flat_map(edge_entries).chain(mark.map(|mark| mark_entry(id, &mark))) {
-            self.index.remove(&entry);
-            self.seed(&entry, mark, seeds);
+        if let Some(edge) = self.edges.remove(&id) {
+            edge_entries(&edge).for_each(|entry| self.index.remove(&entry));
+            seeds.add_edge(&self.brushes[&edge.brush], &edge, -1);
+        }
+        if let Some(mark) = self.marks.remove(&id) {
+            self.aims.remove(&id);
+            self.index.remove(&mark_entry(id, &mark));
+            self.seed_mark(&mark, seeds);
         }
     }
 
@@ -145,10 +150,11 @@ impl Scene {
         if brush.is_none() && (form.is_some() || owner.is_some()) {
             return;
         }
-        let (name, first) = (brush.map_or("", Brush::name).to_owned(), entries.len());
+        let name = brush.map_or("", Brush::name).to_owned();
         let fault = match brush.filter(|brush| brush.form == Form::Network) {
             Some(brush) => read_edge(&self.snapshot, object, brush.id, brush.rules.as_deref()).map(|edge| {
                 entries.extend(edge_entries(&edge));
+                seeds.add_edge(brush, &edge, 1);
                 self.edges.insert(id, edge);
                 None
             }),
@@ -162,17 +168,18 @@ impl Scene {
             }),
         };
         let mark = self.marks.get(&id).copied();
-        entries[first..].iter().for_each(|entry| self.seed(entry, mark, seeds));
+        mark.iter().for_each(|mark| self.seed_mark(mark, seeds));
         if let Some(fault) = fault.unwrap_or_else(|cause| Some(Fault::Malformed { object: id, cause })) {
             self.problems.insert(id, Diagnostic { brush: name, at: mark.map(|mark| mark.cell), fault });
         }
     }
 
-    fn seed(&self, entry: &Entry, mark: Option<Mark>, seeds: &mut Seeds) {
-        if entry.brush.is_none() && mark.is_some_and(|pin| self.is_obstacle(&pin)) {
-            seeds.add_base(entry.rect);
+    fn seed_mark(&self, mark: &Mark, seeds: &mut Seeds) {
+        let column = Rect::single(mark.cell.into());
+        if mark.brush.is_none() && self.is_obstacle(mark) {
+            seeds.add_base(column);
         }
-        seeds.add(entry.brush.map(|id| &self.brushes[&id]), entry.rect);
+        seeds.add(mark.brush.map(|id| &self.brushes[&id]), column);
     }
 
     /// Whether a pin has a footprint, which brushes must see in order to keep out of it.
@@ -216,7 +223,7 @@ impl Scene {
 }
 
 /// Whether two states of a brush differ only near where their shapes or their masks' shapes differ.
-fn paints_alike(a: &Brush, b: &Brush) -> bool {
+fn paints_alike(snapshot: &Snapshot, a: &Brush, b: &Brush) -> bool {
     let settings = |brush: &Brush| {
         (
             brush.form,
@@ -227,13 +234,22 @@ fn paints_alike(a: &Brush, b: &Brush) -> bool {
             brush.mask().map(|(_, inverted)| inverted),
         )
     };
-    let is_level = a.rules.as_ref().is_some_and(|rules| rules.is_level());
+    // A room's bounds say where its doorways are.
+    let room = |brush: &Brush| {
+        brush.shape().filter(|_| matches!(brush.painting(), Some(Painting::Room(_)))).map(Shape::bounds)
+    };
+    // Namesakes are put in order by their shapes.
+    let keeps_its_turn = || {
+        let [old_mask, new_mask] = [a, b].map(|brush| brush.mask.as_ref().map(|mask| &mask.shape));
+        snapshot.named(&b.name).nth(1).is_none() || a.shape == b.shape && old_mask == new_mask
+    };
     let same_stamp = a.stamp.as_ref().map(Arc::as_ptr) == b.stamp.as_ref().map(Arc::as_ptr);
     same_stamp
         && settings(a) == settings(b)
         && a.name == b.name
         && a.style == b.style
-        && (!is_level || a.shape == b.shape)
+        && (&a.probes, room(a)) == (&b.probes, room(b))
+        && keeps_its_turn()
 }
 
 fn area_entries(brush: &Brush) -> impl Iterator<Item = Entry> {

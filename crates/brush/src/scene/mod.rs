@@ -3,6 +3,8 @@
 mod index;
 mod load;
 mod placements;
+mod reach;
+mod seeds;
 mod spread;
 
 pub(crate) use index::{Entry, Index, Item};

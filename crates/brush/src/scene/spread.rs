@@ -1,40 +1,9 @@
 //! Follows a change up through the ranks, to every column that it can affect.
 
+use super::reach::Response;
+use super::seeds::{Seed, Seeds};
 use super::{Brush, Item, Scene};
 use crate::{Rect, Region, Shape};
-use std::collections::BTreeMap;
-
-/// The base lies below every rank, and the pins above.
-const BASE: i64 = i64::MIN;
-const PINS: i64 = i64::MAX;
-
-/// By rank, the columns where something changed.
-#[derive(Debug, Default)]
-pub(super) struct Seeds {
-    by_rank: BTreeMap<i64, Region>,
-    is_ignored: bool,
-}
-
-impl Seeds {
-    /// For a first load, when there is nothing to recompose.
-    pub(super) fn ignored() -> Self {
-        Self { is_ignored: true, ..Self::default() }
-    }
-
-    /// Notes that a brush, or with `None` a pin, gained or lost geometry in `rect`.
-    pub(super) fn add(&mut self, brush: Option<&Brush>, rect: Rect) {
-        if !self.is_ignored && brush.is_none_or(Brush::paints) {
-            let (rank, margin) = brush.map_or((PINS, 0), |brush| (brush.rank.into(), brush.margin()));
-            self.by_rank.entry(rank).or_default().add(rect.grown(margin));
-        }
-    }
-
-    pub(super) fn add_base(&mut self, rect: Rect) {
-        if !self.is_ignored {
-            self.by_rank.entry(BASE).or_default().add(rect);
-        }
-    }
-}
 
 impl Scene {
     pub(crate) fn base_changed(&self, rect: Rect) -> Region {
@@ -47,45 +16,70 @@ impl Scene {
         self.spread(seeds)
     }
 
-    pub(super) fn spread(&self, seeds: Seeds) -> Region {
-        let rects =
-            seeds.by_rank.iter().flat_map(|(rank, region)| region.rects().iter().map(|rect| (*rank, *rect)));
-        rects.map(|(rank, rect)| self.spread_from(rank, rect).union(self.under_footprints(rect))).collect()
-    }
-
-    /// Where brushes may come to overlap a footprint that is anchored in `rect`, or cease to.
-    fn under_footprints(&self, rect: Rect) -> Rect {
-        let near = rect.grown(self.rules.footprint_reach());
-        let parts = self.find(near.grown(self.range)).filter(|found| found.item.may_intrude());
-        parts.map(|found| found.footprint().intersection(near)).collect()
-    }
-
-    /// The columns that may look different once cells or brushes in `rect` have changed, unless that moves
-    /// a level area.
-    pub(crate) fn spread_of(&self, rect: Rect) -> Rect {
-        self.spread_from(BASE, rect)
-    }
-
-    /// The seed's own rank takes part, because brushes of one rank read each other's geometry.
-    fn spread_from(&self, first: i64, mut dirty: Rect) -> Rect {
-        let mut rank = first;
-        loop {
-            // The lowest rank that reads the dirty columns, and where it writes in answer.
-            let mut next: Option<(i32, Rect)> = None;
-            for found in self.find(dirty.grown(self.range)) {
-                let Some(brush) = found.brush.filter(|brush| i64::from(brush.rank) >= rank) else { continue };
-                let sway =
-                    brush.rules.as_ref().filter(|_| first == brush.rank.into()).map(|rules| rules.sway());
-                let affected = found.footprint().intersection(dirty.grown(sway.unwrap_or(brush.reach())));
-                next = match next {
-                    _ if dirty.encloses(affected) => next,
-                    Some((lowest, _)) if lowest < brush.rank => next,
-                    Some((lowest, rect)) if lowest == brush.rank => Some((lowest, rect.union(affected))),
-                    _ => Some((brush.rank, affected)),
-                };
+    pub(super) fn spread(&self, mut seeds: Seeds) -> Region {
+        seeds.compare_edges(self);
+        let mut dirty = Vec::new();
+        while let Some((rank, seed)) = seeds.by_rank.pop_first() {
+            for &rect in self.written_at(rank, seed).rects() {
+                dirty.push(rect);
+                self.pass_up(rank, rect, &mut seeds);
             }
-            let Some((lowest, affected)) = next else { return dirty };
-            (rank, dirty) = (i64::from(lowest) + 1, dirty.union(affected));
+        }
+        // Brushes may come to overlap a footprint that is anchored there, or cease to.
+        for near in seeds.by_hand.rects().iter().map(|rect| rect.grown(self.rules.footprint_reach())) {
+            let parts = self.find(near.grown(self.range)).filter(|found| found.item.may_intrude());
+            dirty.push(parts.map(|found| self.writes(&found, near)).collect());
+        }
+        // Each rank goes over the same places again, and only rectangles that follow each other are joined.
+        dirty.sort_unstable_by_key(|rect| (rect.min(), rect.max()));
+        let mut region = Region::default();
+        dirty.into_iter().for_each(|rect| region.add_closely(rect));
+        region
+    }
+
+    /// The columns in which a rank may write something else. Its brushes see each other's geometry.
+    fn written_at(&self, rank: i64, Seed { mut written, moved }: Seed) -> Region {
+        for (style, region) in &moved {
+            for &rect in region.rects() {
+                written.add_closely(rect.grown(style.margin));
+                let near = self.find(rect.grown(self.range + style.margin));
+                for found in near.filter(|found| found.brush.is_some_and(|brush| rank == brush.rank.into())) {
+                    self.sway(&found, style, rect, |swayed| written.add_closely(swayed));
+                }
+            }
+        }
+        written
+    }
+
+    /// Seeds the higher ranks that read `dirty`.
+    fn pass_up(&self, rank: i64, dirty: Rect, seeds: &mut Seeds) {
+        for found in self.find(dirty.grown(self.range)) {
+            let Some(Brush { rank: own, rules: Some(style), .. }) = found.brush else { continue };
+            if i64::from(*own) <= rank {
+                continue;
+            }
+            self.feel(&found, style, dirty, |response| match response {
+                // Those columns are passed on to every rank already.
+                Response::Written(rect) if dirty.encloses(rect) => {}
+                Response::Written(rect) => seeds.at(*own).written.add_closely(rect),
+                Response::Regraded(rect) => seeds.at(*own).add_moved(style, rect),
+            });
+        }
+    }
+
+    /// Around the columns that may look different once cells or brushes in `dirty` have changed, unless that
+    /// moves a level area. It knows no cause, so every brush answers as far as its reach.
+    pub(crate) fn spread_of(&self, mut dirty: Rect) -> Rect {
+        let mut done = i64::MIN;
+        loop {
+            let answers = self.find(dirty.grown(self.range)).filter_map(|found| {
+                let brush = found.brush.filter(|brush| i64::from(brush.rank) > done)?;
+                Some((brush.rank, found.footprint().intersection(dirty.grown(brush.reach()))))
+            });
+            let answers: Vec<_> = answers.filter(|(_, rect)| !dirty.encloses(*rect)).collect();
+            let Some(lowest) = answers.iter().map(|(rank, _)| *rank).min() else { return dirty };
+            dirty = answers.iter().filter(|own| own.0 == lowest).fold(dirty, |all, own| all.union(own.1));
+            done = lowest.into();
         }
     }
 }

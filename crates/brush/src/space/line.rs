@@ -1,7 +1,12 @@
 //! The columns of one edge, in closed form, so that any part of a long edge is found at once.
 
 use crate::{Column, ParseError, Rect};
-use std::{fmt, str::FromStr};
+use std::{fmt, ops::Range, str::FromStr};
+
+/// No line is cut into more rectangles than this.
+const MOST_PARTS: u64 = 1024;
+/// No more runs than this are told apart in one place.
+const MOST_PIECES: u64 = 32;
 
 /// How an edge whose ends share neither X nor Z gets from one to the other.
 ///
@@ -102,14 +107,41 @@ impl Line {
         low
     }
 
-    /// The two ends of each run that has a column in `rect`, in order from the start.
-    pub(crate) fn runs_in(&self, rect: Rect) -> impl Iterator<Item = (Column, Column)> + use<> {
-        let (line, min, max, rises) = (*self, rect.min(), rect.max(), self.end.z >= self.start.z);
+    /// The numbers of the runs that may have a column in `rect`.
+    fn run_numbers(&self, rect: Rect) -> Range<u64> {
+        if self.runs <= 3 {
+            return 0..self.runs;
+        }
+        let (min, max, rises) = (rect.min(), rect.max(), self.end.z >= self.start.z);
         let enters = self.first_corner(|c| c.x >= min.x && if rises { c.z >= min.z } else { c.z <= max.z });
         let leaves = self.first_corner(|c| c.x > max.x || if rises { c.z > max.z } else { c.z < min.z });
-        (enters.saturating_sub(1)..leaves.min(self.runs))
-            .map(move |k| (line.corner(k), line.corner(k + 1)))
+        enters.saturating_sub(1)..leaves.min(self.runs)
+    }
+
+    /// The two ends of each run that has a column in `rect`, in order from the start.
+    pub(crate) fn runs_in(&self, rect: Rect) -> impl DoubleEndedIterator<Item = (Column, Column)> + use<> {
+        let line = *self;
+        (self.run_numbers(rect).map(move |k| (line.corner(k), line.corner(k + 1))))
             .filter(move |(a, b)| Rect::new(*a, *b).intersects(rect))
+    }
+
+    /// The smallest rectangle around its columns in `rect`.
+    pub(crate) fn bounds_in(&self, rect: Rect) -> Rect {
+        let mut runs = self.runs_in(rect).map(|(a, b)| Rect::new(a, b).intersection(rect));
+        runs.next().into_iter().chain(runs.next_back()).collect()
+    }
+
+    /// Whether it has few enough runs to look at each.
+    pub(crate) fn is_short(&self) -> bool {
+        self.runs <= MOST_PARTS
+    }
+
+    /// The runs that have a column in `rect`, each whole, or if they are many one rectangle around them.
+    pub(crate) fn pieces_in(&self, rect: Rect) -> impl Iterator<Item = Rect> + use<> {
+        let (line, Range { start, end }) = (*self, self.run_numbers(rect));
+        let each = if end > start + MOST_PIECES { end - start } else { 1 };
+        let piece = move |k: u64| Rect::new(line.corner(k), line.corner(k + each));
+        (start..end).step_by(each as usize).map(piece).filter(move |piece| piece.intersects(rect))
     }
 
     /// Whether the line passes through `column`.
@@ -132,10 +164,10 @@ impl Line {
             .filter(|near| near.distance_squared(column) <= u64::from(radius).pow(2))
     }
 
-    /// At most 1,024 rectangles that cover the line closely.
+    /// Rectangles that cover the line closely.
     pub(crate) fn cover(&self) -> impl Iterator<Item = Rect> + use<> {
         let narrow = self.start.x.abs_diff(self.end.x).min(self.start.z.abs_diff(self.end.z));
-        let parts = (u64::from(narrow) / 16 + 1).min(self.runs).min(1024);
+        let parts = (u64::from(narrow) / 16 + 1).min(self.runs).min(MOST_PARTS);
         let corner = |line: &Self, part: u64| line.corner(part * line.runs / parts);
         let corners: smallvec::SmallVec<[Column; 4]> = (0..=parts).map(|part| corner(self, part)).collect();
         (1..corners.len()).map(move |i| Rect::new(corners[i - 1], corners[i]))

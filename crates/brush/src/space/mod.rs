@@ -1,6 +1,7 @@
 //! The plan view: columns, and the rectangles, shapes and lines made of them.
 
 mod column;
+mod difference;
 mod line;
 mod links;
 mod pose;

@@ -87,16 +87,31 @@ impl Rect {
     #[inline]
     #[must_use]
     pub fn grown(self, by: u32) -> Self {
+        self.stretched([by; 2])
+    }
+
+    /// [`grown`](Self::grown) by one distance along X and another along Z.
+    #[inline]
+    pub(crate) fn stretched(self, [x, z]: [u32; 2]) -> Self {
         if self.is_empty() {
             return self;
         }
         Self {
-            min: Column::new(self.min.x.saturating_sub_unsigned(by), self.min.z.saturating_sub_unsigned(by)),
-            max: Column::new(self.max.x.saturating_add_unsigned(by), self.max.z.saturating_add_unsigned(by)),
+            min: Column::new(self.min.x.saturating_sub_unsigned(x), self.min.z.saturating_sub_unsigned(z)),
+            max: Column::new(self.max.x.saturating_add_unsigned(x), self.max.z.saturating_add_unsigned(z)),
         }
     }
 
+    /// How many steps along X and along Z lead from it to `other`. Neither may be empty.
+    #[inline]
+    pub(crate) fn gap_to(self, other: Self) -> [u32; 2] {
+        let own = self.clamp(other.min);
+        let nearest = other.clamp(own);
+        [own.x.abs_diff(nearest.x), own.z.abs_diff(nearest.z)]
+    }
+
     /// How many columns it has along X and along Z.
+    #[inline]
     pub fn size(self) -> [u64; 2] {
         let side = |min: i32, max: i32| (i64::from(max) - i64::from(min) + 1).max(0) as u64;
         [side(self.min.x, self.max.x), side(self.min.z, self.max.z)]
@@ -131,10 +146,13 @@ impl Rect {
         (!self.is_empty()).then(|| CellBox::new(self.min.at(i32::MIN), self.max.at(i32::MAX)))
     }
 
+    #[inline]
     pub(crate) fn area(self) -> u128 {
-        self.size().map(u128::from).iter().product()
+        let [x, z] = self.size();
+        u128::from(x) * u128::from(z)
     }
 
+    #[inline]
     pub(crate) fn encloses(self, other: Self) -> bool {
         self.union(other) == self
     }

@@ -6,6 +6,8 @@ use tilecraft_grid::{ChunkSize, StackKey};
 
 /// A new rectangle is compared with this many before it, which keeps adding one O(1).
 const RECENT: usize = 16;
+/// This many needless columns cost less than one more rectangle does.
+const FEW: u128 = 16;
 
 /// Some columns, as rectangles that may overlap. Its size does not depend on their area.
 ///
@@ -44,16 +46,43 @@ impl Region {
     }
 
     /// Adds the columns of `rect`.
-    pub fn add(&mut self, mut rect: Rect) {
+    pub fn add(&mut self, rect: Rect) {
+        self.add_joining(rect, |a, b| a.union(b).area() <= a.area() + b.area());
+    }
+
+    /// Adds the columns of `rect` and hardly any others, at the price of more rectangles.
+    pub(crate) fn add_closely(&mut self, rect: Rect) {
+        self.add_joining(rect, |a, b| {
+            let waste = a.union(b).area() + a.intersection(b).area() - a.area() - b.area();
+            waste <= FEW.max(a.area().min(b.area()) / 4)
+        });
+    }
+
+    /// Adds the columns of `rect`, and makes one rectangle of any two for which `joins` holds.
+    pub(crate) fn add_joining(&mut self, mut rect: Rect, joins: impl Fn(Rect, Rect) -> bool) {
         if rect.is_empty() {
             return;
         }
-        while let Some(i) = (self.rects.len().saturating_sub(RECENT)..self.rects.len())
-            .find(|&i| self.rects[i].union(rect).area() <= self.rects[i].area() + rect.area())
+        while let Some(i) =
+            (self.rects.len().saturating_sub(RECENT)..self.rects.len()).find(|&i| joins(self.rects[i], rect))
         {
             rect = rect.union(self.rects.remove(i));
         }
         self.rects.push(rect);
+    }
+
+    /// The same columns in rectangles that do not overlap. It costs the square of their number.
+    pub(crate) fn disjoint(mut self) -> Vec<Rect> {
+        // The small ones are cut, so that the large ones stay whole.
+        self.rects.sort_by_key(|rect| std::cmp::Reverse(rect.area()));
+        let mut apart: Vec<Rect> = Vec::new();
+        for rect in self.rects {
+            let cut =
+                |parts: Vec<Rect>, hole: &Rect| parts.iter().flat_map(|part| part.without(*hole)).collect();
+            let parts = apart.iter().filter(|hole| hole.intersects(rect)).fold(vec![rect], cut);
+            apart.extend(parts);
+        }
+        apart
     }
 }
 

@@ -37,7 +37,7 @@ pub(crate) enum Share {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Selection {
     /// `(z, first x, last x)`, sorted, neither overlapping nor touching.
-    runs: Vec<(i32, i32, i32)>,
+    pub(super) runs: Vec<(i32, i32, i32)>,
 }
 
 impl Selection {
@@ -76,6 +76,13 @@ impl Selection {
         Some(Self::from_runs(runs))
     }
 
+    /// The runs whose Z is that of a column of `rect`.
+    pub(super) fn rows(&self, rect: Rect) -> impl Iterator<Item = Rect> {
+        let rows = self.runs[self.runs.partition_point(|run| run.0 < rect.min().z)..].iter();
+        rows.take_while(move |run| run.0 <= rect.max().z)
+            .map(|&(z, first, last)| Rect::new([first, z], [last, z]))
+    }
+
     fn run_ends(&self) -> impl Iterator<Item = Column> {
         self.runs.iter().flat_map(|&(z, first, last)| [Column::new(first, z), Column::new(last, z)])
     }
@@ -111,30 +118,42 @@ impl Shape {
 
     /// How much of `rect` belongs to the shape. Where that is close, the answer may be `Part`.
     pub(crate) fn share_of(&self, rect: Rect) -> Share {
-        let (min, max) = (rect.min(), rect.max());
-        let corners = [min, Column::new(max.x, min.z), max, Column::new(min.x, max.z)];
         let if_convex = |touches: bool| match touches {
-            true if corners.iter().all(|corner| self.contains(*corner)) => Share::All,
+            true if corners(rect).iter().all(|corner| self.contains(*corner)) => Share::All,
             true => Share::Part,
             false => Share::Nothing,
         };
         match self {
             Self::Rect(own) => if_convex(own.intersects(rect)),
             Self::Circle { centre, .. } => if_convex(self.contains(rect.clamp(*centre))),
-            Self::Polygon(outline) => {
-                let crosses = |(a, b): (&Column, &Column)| {
-                    let sides = || corners.iter().map(|corner| side(*a, *b, *corner));
-                    Rect::new(*a, *b).intersects(rect) && sides().any(|s| s <= 0) && sides().any(|s| s >= 0)
+            Self::Polygon(outline) if sides(outline).any(|side| crosses(side, rect)) => Share::Part,
+            Self::Polygon(_) => if_convex(self.contains(rect.min())),
+            Self::Cells(selection) if selection.rows(rect).any(|run| run.intersects(rect)) => Share::Part,
+            Self::Cells(_) => Share::Nothing,
+        }
+    }
+
+    /// A rectangle that lies closely around its columns in `rect`.
+    pub(crate) fn bounds_in(&self, rect: Rect) -> Rect {
+        match self {
+            _ if rect.is_empty() => rect,
+            Self::Rect(own) => own.intersection(rect),
+            Self::Circle { centre, radius } => {
+                let half = |gap: u32| {
+                    Some(u64::from(*radius).pow(2).checked_sub(u64::from(gap).pow(2))?.isqrt() as u32)
                 };
-                let is_crossed = outline.iter().zip(outline.iter().cycle().skip(1)).any(crosses);
-                if is_crossed { Share::Part } else { if_convex(self.contains(min)) }
+                let (centre, [x, z]) = (Rect::single(*centre), rect.gap_to(Rect::single(*centre)));
+                half(z).zip(half(x)).map_or(Rect::EMPTY, |(x, z)| centre.stretched([x, z]).intersection(rect))
             }
-            Self::Cells(Selection { runs }) => {
-                let rows = runs[runs.partition_point(|run| run.0 < min.z)..].iter();
-                let touches =
-                    rows.take_while(|run| run.0 <= max.z).any(|run| run.1 <= max.x && min.x <= run.2);
-                if touches { Share::Part } else { Share::Nothing }
+            Self::Polygon(outline) => {
+                let crossing = sides(outline).filter(|side| crosses(*side, rect));
+                let inside = corners(rect).into_iter().filter(|corner| self.contains(*corner));
+                crossing
+                    .map(|[a, b]| Rect::new(a, b).intersection(rect))
+                    .chain(inside.map(Rect::single))
+                    .collect()
             }
+            Self::Cells(selection) => selection.rows(rect).map(|run| run.intersection(rect)).collect(),
         }
     }
 
@@ -182,21 +201,24 @@ impl Shape {
             Self::Cells(selection) => spread(selection.run_ends().collect()),
         }
     }
+}
 
-    /// Rectangles that cover every column in one of the two shapes but not in the other.
-    pub(crate) fn difference(&self, other: &Self) -> Vec<Rect> {
-        match (self, other) {
-            _ if self == other => Vec::new(),
-            (Self::Rect(a), Self::Rect(b)) => a.without(*b).chain(b.without(*a)).collect(),
-            (Self::Cells(a), Self::Cells(b)) => {
-                let only_in = |a: &Selection, b: &Selection| -> Vec<Rect> {
-                    let runs = a.runs.iter().filter(|run| b.runs.binary_search(run).is_err());
-                    runs.map(|&(z, first, last)| Rect::new([first, z], [last, z])).collect()
-                };
-                [only_in(a, b), only_in(b, a)].concat()
-            }
-            _ => vec![self.bounds(), other.bounds()],
-        }
+fn corners(rect: Rect) -> [Column; 4] {
+    let (min, max) = (rect.min(), rect.max());
+    [min, Column::new(max.x, min.z), max, Column::new(min.x, max.z)]
+}
+
+/// The two ends of each side of a polygon.
+#[inline]
+pub(super) fn sides(outline: &[Column]) -> impl Iterator<Item = [Column; 2]> {
+    let closing = outline.last().zip(outline.first()).map(|(a, b)| [*a, *b]);
+    outline.windows(2).map(|pair| [pair[0], pair[1]]).chain(closing)
+}
+
+fn crosses([a, b]: [Column; 2], rect: Rect) -> bool {
+    Rect::new(a, b).intersects(rect) && {
+        let sides = corners(rect).map(|corner| side(a, b, corner));
+        sides.iter().any(|side| *side <= 0) && sides.iter().any(|side| *side >= 0)
     }
 }
 
@@ -209,12 +231,12 @@ fn side(a: Column, b: Column, point: Column) -> i128 {
 
 fn polygon_contains(corners: &[Column], point: Column) -> bool {
     let mut inside = false;
-    for (a, b) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+    for [a, b] in sides(corners) {
         if point.z < a.z.min(b.z) || point.z > a.z.max(b.z) {
             continue;
         }
-        let side = side(*a, *b, point);
-        if side == 0 && Rect::new(*a, *b).contains(point) {
+        let side = side(a, b, point);
+        if side == 0 && Rect::new(a, b).contains(point) {
             return true;
         }
         if (a.z > point.z) != (b.z > point.z) && (side > 0) == (b.z > a.z) {

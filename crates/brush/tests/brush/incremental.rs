@@ -7,7 +7,7 @@ use tilecraft_grid::{ChunkKey, ChunkSize, PackedChunk, Slot, StackKey, Tile};
 use tilecraft_morsels::{ObjectId, Snapshot, Transaction};
 
 /// A base of which only the stacks that were asked for may be read.
-struct Loaded<'a>(&'a MemoryBase, Vec<StackKey>);
+pub(crate) struct Loaded<'a>(pub(crate) &'a MemoryBase, pub(crate) Vec<StackKey>);
 
 impl Base for Loaded<'_> {
     fn stack(&self, stack: StackKey) -> Vec<i32> {
@@ -25,26 +25,27 @@ fn evaluate(site: &Site, columns: Rect) -> Overlay {
     site.brushes.overlay(columns, &Loaded(&site.base, site.brushes.needs(columns)))
 }
 
-struct Random(Roll);
+/// Dice, and how far from the origin their columns lie.
+pub(crate) struct Random(pub(crate) Roll, pub(crate) i32);
 
 impl Random {
-    fn within(&mut self, limit: i32) -> i32 {
+    pub(crate) fn within(&mut self, limit: i32) -> i32 {
         self.0.below(2 * limit as u32 + 1) as i32 - limit
     }
 
-    fn pick<T: Clone>(&mut self, from: &[T]) -> T {
+    pub(crate) fn pick<T: Clone>(&mut self, from: &[T]) -> T {
         from[self.0.below(from.len() as u32) as usize].clone()
     }
 
-    fn column(&mut self) -> Column {
-        Column::new(self.within(40), self.within(40))
+    pub(crate) fn column(&mut self) -> Column {
+        Column::new(self.within(self.1), self.within(self.1))
     }
 
-    fn point(&mut self) -> Point {
+    pub(crate) fn point(&mut self) -> Point {
         Point { column: self.column(), height: Some(3 + self.within(5)).filter(|_| self.0.below(5) == 0) }
     }
 
-    fn shape(&mut self) -> Shape {
+    pub(crate) fn shape(&mut self) -> Shape {
         let near = self.column();
         let mut corner = || near.offset(self.within(14), self.within(14));
         let shapes = [
@@ -57,7 +58,7 @@ impl Random {
     }
 }
 
-fn edit_ground(site: &mut Site, random: &mut Random) -> Region {
+pub(crate) fn edit_ground(site: &mut Site, random: &mut Random) -> Region {
     let (at, y) = (random.column(), random.within(5));
     let (to, kind) = (
         at.offset(random.within(12), random.within(12)),
@@ -66,7 +67,10 @@ fn edit_ground(site: &mut Site, random: &mut Random) -> Region {
     site.fill(at.at(y).to_array(), to.at(y + random.within(6)).to_array(), kind)
 }
 
-fn edit_brushes(site: &mut Site, random: &mut Random) -> Result<(Transaction, Region), BrushError> {
+pub(crate) fn edit_brushes(
+    site: &mut Site,
+    random: &mut Random,
+) -> Result<(Transaction, Region), BrushError> {
     let rules = site.brushes.rules().clone();
     let mut names: Vec<_> = site.brushes.brushes().into_iter().map(|brush| brush.name().to_owned()).collect();
     names.push("missing".into());
@@ -101,7 +105,9 @@ fn edit_brushes(site: &mut Site, random: &mut Random) -> Result<(Transaction, Re
         (20, Some((edge, _))) => edit.move_edge(edge.id(), [random.within(2), random.within(2)]),
         (21, Some((edge, _))) => edit.delete_node(edge.ends()[1].id),
         (_, Some((edge, at))) => {
-            let network = edit.draft().object(edge.brush()).unwrap().get(tilecraft_morsels::NAME).to_owned();
+            // The networks that placements show are not in the store.
+            let network = edit.draft().object(edge.brush());
+            let network = network.map_or(name, |own| own.get(tilecraft_morsels::NAME).to_owned());
             edit.branch(&network, at, random.point()).map(drop)
         }
         _ => Ok(()),
@@ -120,7 +126,7 @@ fn renumbered(snapshot: &Snapshot) -> Snapshot {
 
 fn check_random_edits(more_styles: &str, seed: u64, size: ChunkSize, block: ChunkSize) {
     let (mut site, mut random) =
-        (Site::with(&styles(more_styles), size), Random(Dice::new(seed, "test").roll(0, 0)));
+        (Site::with(&styles(more_styles), size), Random(Dice::new(seed, "test").roll(0, 0), 40));
     site.fill([-50, -3, -50], [50, 0, 50], "grass");
     (0..20).for_each(|_| drop(edit_ground(&mut site, &mut random)));
     let blocks = Rect::new([-56, -56], [56, 56]).stacks(block).map(|stack| Rect::of_stack(stack, block));

@@ -7,6 +7,7 @@ mod detail;
 mod edits;
 mod heights;
 mod incremental;
+mod marks;
 mod paths;
 mod rooms;
 mod routes;
