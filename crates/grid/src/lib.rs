@@ -50,7 +50,7 @@ pub use chunk::{
 };
 pub use error::{ChunkSizeError, EditError, GridError, KindError, ParseCellError};
 pub use grid::{Grid, GridMapId};
-pub use map::{Cells, Cursor, Map, RayHit, RegionCopy, Revision};
+pub use map::{Cells, Cursor, Map, RayHit, RegionCopy, Revision, raycast_chunks};
 pub use space::{CellBox, CellPos, ChunkKey, ChunkSize, Face, LocalBox, LocalPos, Orientation, StackKey};
 pub use tiles::{
     Block, Collision, Corners, Cube, Kind, KindId, KindTable, Look, Material, MaterialId, MicroPos,

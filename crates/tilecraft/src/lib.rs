@@ -46,5 +46,23 @@
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Readme;
 
+pub use tilecraft_brush as brush;
+pub use tilecraft_codec as codec;
+pub use tilecraft_cubegroup as cubegroup;
+pub use tilecraft_document as document;
+pub use tilecraft_grid as grid;
+#[cfg(feature = "live")]
+pub use tilecraft_live as live;
+pub use tilecraft_morsels as morsels;
+pub use tilecraft_script as script;
+pub use tilecraft_store as store;
+pub use tilecraft_stream as stream;
 pub use tilecraft_tileset as tileset;
+
+pub use tilecraft_motion::walk;
+pub use tilecraft_script::{Terrain, samples};
+pub use tilecraft_stream::Url;
+pub use tilecraft_tileset::text::{NotText, decode_text};
+pub use tilecraft_tileset::{Alpha, Asset, DecodeAsset, ModelFile, ModelMaterial, ModelNode, Part, Wrap};
+#[doc(inline)]
 pub use tilecraft_world::*;

@@ -134,6 +134,11 @@ impl Assets {
         Self { tileset: tileset.clone(), loader: None, models }
     }
 
+    /// Whether these are the files of `tileset`.
+    pub fn are_of(&self, tileset: &Tileset) -> bool {
+        Arc::ptr_eq(&self.tileset.kinds, &tileset.kinds) && self.tileset.is_clone_of(tileset)
+    }
+
     /// Starts reading each file afresh on `workers`, and returns at once.
     pub fn preload(&mut self, workers: Workers, decode: impl DecodeAsset) {
         self.loader = Some(self.tileset.loader(self.tileset.source.clone(), workers, decode));

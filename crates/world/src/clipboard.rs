@@ -2,8 +2,7 @@
 
 use crate::{NamedTile, Premise, RawCells, RawValue, Transaction, World, WorldError};
 use std::collections::BTreeSet;
-use std::sync::Arc;
-use tilecraft_brush::{BrushEdit, BrushError, Group, Pose, kinds_named_by};
+use tilecraft_brush::{Group, Pose, kinds_named_by};
 use tilecraft_codec::{ReadError, Reader, Value, WriteError, Writer};
 use tilecraft_grid::{CellBox, CellPos, EditError, Orientation, RegionCopy, Slot};
 use tilecraft_morsels::Snapshot;
@@ -94,18 +93,18 @@ impl World {
             let cells = self.read_raw(&map, Pose::extent(&map, area).0)?;
             maps.extend((!cells.is_empty()).then_some((map, cells)));
         }
-        let blocks = self.blocks_of(&self.brushes.parts_to_lift(area))?;
-        self.require_columns(&blocks)?;
+        let blocks = self.scene().blocks_of(&self.brushes().parts_to_lift(area))?;
+        self.scene().require_columns(&blocks)?;
         let (group, from_tileset) =
-            (self.brushes.group(area, &blocks, &self.layers), self.tileset().kinds().len());
+            (self.brushes().group(area, &blocks, self.contents()), self.tileset().kinds().len());
         let named = group.objects().flat_map(|(_, object)| kinds_named_by(object));
         let own: BTreeSet<_> = named
-            .filter_map(|name| self.kinds.find(&name))
+            .filter_map(|name| self.kinds().find(&name))
             .filter(|kind| kind.index() >= from_tileset)
             .collect();
         let mut kinds = RawCells::new(self.chunk_size());
         for (x, kind) in (0..).zip(own) {
-            kinds.set([x, 0, 0], Some(&NamedTile::of(kind.into(), &self.kinds, from_tileset)?.into()));
+            kinds.set([x, 0, 0], Some(&NamedTile::of(kind.into(), self.kinds(), from_tileset)?.into()));
         }
         Ok(Clipboard { group, maps, kinds })
     }
@@ -125,7 +124,7 @@ impl World {
     }
 
     /// The transaction that pastes a copy from any world. Tiles turn with it and walls pass to the cells
-    /// that then own them, as [`Pose::map`] says. The objects are new ones, as in [`BrushEdit::paste`].
+    /// that then own them, as [`Pose::map`] says. The objects are new ones, as in [`BrushEdit::paste`](tilecraft_brush::BrushEdit::paste).
     ///
     /// # Errors
     /// If it would reach past the ends of `i32` or tip a brush over, or a chunk is not loaded.
@@ -143,25 +142,6 @@ impl World {
         let (copy, pose) = (self.copy(area)?, Pose::of(area, paste.to, paste.turn));
         let cells = self.assuming_copy(&copy).then(erasing(&copy)).then(self.writing(&copy, paste, pose)?);
         Ok(cells.then(self.describing(|edit| edit.shift(&copy.group, pose))?.0))
-    }
-
-    /// What the [verbs](crate::script) `copy` and `cut` last took, for the verb `paste`.
-    pub fn clipboard(&self) -> Option<&Arc<Clipboard>> {
-        self.clipboard.as_ref()
-    }
-
-    /// Gives the verb `paste` something to paste.
-    pub fn set_clipboard(&mut self, copy: impl Into<Arc<Clipboard>>) {
-        self.clipboard = Some(copy.into());
-    }
-
-    pub(crate) fn describing<T>(
-        &mut self,
-        describe: impl FnOnce(&mut BrushEdit<'_>) -> Result<T, BrushError>,
-    ) -> Result<(Transaction, T), WorldError> {
-        let mut edit = self.brush_edit();
-        let result = describe(&mut edit)?;
-        Ok((edit.finish().into(), result))
     }
 
     fn writing(&self, copy: &Clipboard, paste: Paste, pose: Pose) -> Result<Transaction, WorldError> {
@@ -195,7 +175,7 @@ impl World {
         cell: CellPos,
     ) -> Result<Transaction, WorldError> {
         let (body, cell, mut lacking) = (Slot::Body.name(), CellBox::single(cell), Vec::new());
-        let is_lacking = |value: &&RawValue| matches!(value, RawValue::Tile(tile) if self.kinds.find(tile.kind()).is_none());
+        let is_lacking = |value: &&RawValue| matches!(value, RawValue::Tile(tile) if self.kinds().find(tile.kind()).is_none());
         tiles
             .into_iter()
             .for_each(|cells| cells.for_each_span(|_, value| lacking.extend(value.filter(is_lacking))));

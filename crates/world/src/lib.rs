@@ -1,66 +1,70 @@
-//! A world: base cells and brushes put together. `tilecraft` re-exports all of it.
+//! A world: base cells and brushes put together, for reading, editing and streaming.
+//!
+//! ```
+//! use tilecraft_world::{CellBox, Slot, Transaction, World};
+//!
+//! let mut world = World::new();
+//! world.apply(&Transaction::new().fill(Slot::Body, CellBox::new([0, 0, 0], [20, 0, 9]), world.tile("grass")?))?;
+//! world.edit_brushes(|edit| edit.add_path("main", "road", &[[0, 4], [20, 4]]))?;
+//! assert!(world.view().composed(Slot::Body, [10, 1, 4])?.is_some());
+//! # Ok::<(), tilecraft_world::WorldError>(())
+//! ```
+//!
+//! [`World`] is a facade over a store, a tileset and one composer. Cells and files are the work of `tilecraft-store`
+//! and `tilecraft-document`; walking, scripts and live editing are built on this crate. Most programs use all of
+//! them through `tilecraft`, which re-exports everything here.
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(clippy::missing_errors_doc)]
 
-mod assets;
+mod bake;
+mod changes;
+mod check;
 mod clipboard;
 mod collide;
 mod compose;
-pub mod document;
-mod edit;
+mod diagnostics;
 mod error;
-mod generator;
-mod layer;
-#[cfg(feature = "live")]
-pub mod live;
+mod generate;
+mod history;
 mod micro;
-mod noise;
-mod parallel;
+mod pins;
 pub mod placed;
 mod prefab;
-mod residency;
-pub mod samples;
-pub mod script;
-mod settings;
-mod storage;
+mod premises;
+mod reads;
+#[cfg(feature = "http")]
+mod remote;
+mod scan;
 mod streaming;
 mod summary;
-mod terrain;
-mod vector;
-pub mod walk;
+mod sweep;
+mod view;
 mod world;
 
-pub use tilecraft_brush as brush;
-pub use tilecraft_codec as codec;
-pub use tilecraft_cubegroup as cubegroup;
-pub use tilecraft_grid as grid;
-pub use tilecraft_morsels as morsels;
-pub use tilecraft_stream as stream;
-
+pub use changes::{Change, Watcher};
 pub use clipboard::{Clipboard, Paste};
 pub use collide::{Collider, Hit, Solid};
-pub use compose::{ComposedChunk, View};
-pub use edit::{Applied, Fragment, History, NamedTile, Premise, RawCells, RawValue, Transaction};
+pub use compose::ComposedChunk;
 pub use error::WorldError;
-pub use generator::{Generator, GeneratorId};
-pub use layer::{MapId, TileChunk, WorldChunk};
+pub use history::History;
 pub use micro::MicroTile;
-pub use residency::{MemoryUse, Needs, Scratch};
-pub use settings::Settings;
 #[cfg(feature = "http")]
-pub use storage::RemoteSource;
-pub use storage::{Findings, Restored, Salvaged, SaveJob, SaveOutcome, Saved, UnsavedEdits};
+pub use remote::RemoteSource;
+pub use scan::View;
 pub use streaming::{ChunkContent, Stream, StreamOptions};
 pub use summary::Summary;
-pub use terrain::Terrain;
-#[cfg(feature = "fs")]
-pub use tilecraft_codec::file::IfExists;
-pub use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, Orientation, Slot, StackKey, Tile};
-pub use tilecraft_stream::Url;
-pub use tilecraft_tileset::text::{NotText, decode_text};
-pub use tilecraft_tileset::{Alpha, Model, ModelMaterial, ModelNode, Part, Wrap};
-pub use tilecraft_tileset::{Asset, DecodeAsset, ModelFile, Tileset, TilesetError};
+pub use view::{WorldCursor, WorldView};
 pub use world::World;
 
-use tilecraft_tileset::text;
+// The types of the parts that its own calls take and give.
+#[cfg(feature = "fs")]
+pub use tilecraft_codec::file::IfExists;
+pub use tilecraft_document::Salvaged;
+pub use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, Orientation, Slot, StackKey, Tile};
+pub use tilecraft_store::{
+    Applied, CellError, Findings, Fragment, Generator, GeneratorId, MapId, MapRef, MemoryUse, NamedTile,
+    Needs, OpenError, Premise, RawCells, RawValue, Restored, SaveError, SaveJob, SaveOutcome, Saved, Scratch,
+    Settings, TileChunk, Transaction, UnsavedEdits, WorldChunk,
+};
+pub use tilecraft_tileset::{Model, Tileset, TilesetError};

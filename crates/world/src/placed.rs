@@ -20,12 +20,11 @@
 //! # Ok::<(), tilecraft::WorldError>(())
 //! ```
 
-use crate::World;
-use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
-use std::sync::{MutexGuard, PoisonError};
-use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize};
+use std::sync::Arc;
+use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, StackKey};
 use tilecraft_morsels::{Object, ObjectId, Snapshot};
+use tilecraft_store::Atlas;
 
 pub use tilecraft_tileset::placed::{Transform, object_type};
 
@@ -49,80 +48,81 @@ impl Placed {
     }
 }
 
-/// The placed objects of each chunk. It catches up with the objects when it is asked something.
-#[derive(Debug, Default)]
+/// The placed objects of each chunk. A clone shares its memory.
+#[derive(Clone, Debug)]
 pub(crate) struct PlacedIndex {
-    seen: Snapshot,
-    /// By the stack's x and z, then by key y.
-    stacks: FxHashMap<[i32; 2], BTreeSet<(i32, ObjectId)>>,
-    /// Chunks whose objects have changed, and that no stream has been told of.
-    pub(crate) changed: FxHashSet<ChunkKey>,
+    objects: Snapshot,
+    size: ChunkSize,
+    /// Each with the key y of its chunk.
+    stacks: Atlas<StackKey, Arc<BTreeSet<(i32, ObjectId)>>>,
 }
 
 impl PlacedIndex {
-    fn catch_up(&mut self, objects: &Snapshot, size: ChunkSize) {
-        let mut ids = objects.changed_since(&self.seen);
+    pub(crate) fn new(objects: &Snapshot, size: ChunkSize) -> Self {
+        let mut index = Self { objects: objects.clone(), size, stacks: Atlas::default() };
+        let placed = objects.objects().filter(|object| Transform::of(object.data()).is_some());
+        for (cell, placed) in placed.filter_map(|object| Placed::find(objects, object.id())) {
+            index.set(size.key_of(cell), placed.id, true);
+        }
+        index
+    }
+
+    fn set(&mut self, key: ChunkKey, id: ObjectId, is_there: bool) {
+        self.stacks.change(key.into(), |own| {
+            let stack = Arc::make_mut(own.get_or_insert_default());
+            _ = if is_there { stack.insert((key.y, id)) } else { stack.remove(&(key.y, id)) };
+            own.take_if(|stack| stack.is_empty());
+        });
+    }
+
+    /// Takes later objects, and tells `changed` of each chunk whose own differ.
+    pub(crate) fn catch_up(&mut self, objects: &Snapshot, changed: &mut dyn FnMut(ChunkKey)) {
+        let before = std::mem::replace(&mut self.objects, objects.clone());
+        let mut ids = objects.changed_since(&before);
         // An object is also placed or no longer so when another takes or gives up ownership of it.
         let owned =
-            ids.iter().flat_map(|&id| [&self.seen, objects].map(|snapshot| snapshot.object(id))).flatten();
+            ids.iter().flat_map(|&id| [&before, objects].map(|snapshot| snapshot.object(id))).flatten();
         let owned =
             owned.flat_map(|object| object.data().properties()).filter(|(_, value)| value.kind().owns());
         let owned: Vec<_> = owned.flat_map(|(_, value)| value.targets()).collect();
         ids.extend(owned);
         for id in ids {
-            let [old, new] = [&self.seen, objects].map(|objects| Placed::find(objects, id));
+            let [old, new] = [&before, objects].map(|objects| Placed::find(objects, id));
             if old == new {
                 continue;
             }
-            if let Some(key) = old.map(|(cell, _)| size.key_of(cell)) {
-                self.changed.insert(key);
-                let stack = self.stacks.entry([key.x, key.z]).or_default();
-                stack.remove(&(key.y, id));
-                if stack.is_empty() {
-                    self.stacks.remove(&[key.x, key.z]);
-                }
-            }
-            if let Some(key) = new.map(|(cell, _)| size.key_of(cell)) {
-                self.changed.insert(key);
-                self.stacks.entry([key.x, key.z]).or_default().insert((key.y, id));
+            for (placed, is_there) in [(old, false), (new, true)] {
+                let Some(key) = placed.map(|(cell, _)| self.size.key_of(cell)) else { continue };
+                self.set(key, id, is_there);
+                changed(key);
             }
         }
-        self.seen = objects.clone();
     }
 
     /// The objects of the chunks that touch `area`, each with its chunk.
-    pub(crate) fn near(&self, size: ChunkSize, area: CellBox) -> Vec<(ChunkKey, ObjectId)> {
-        let (min, max) = (size.key_of(area.min()), size.key_of(area.max()));
+    pub(crate) fn near(&self, area: CellBox) -> Vec<(ChunkKey, ObjectId)> {
+        let (min, max) = (self.size.key_of(area.min()), self.size.key_of(area.max()));
         let mut found = Vec::new();
-        let mut search = |[x, z]: [i32; 2], stack: &BTreeSet<_>| {
+        let mut search = |at: StackKey, stack: &BTreeSet<_>| {
             let heights = (min.y, ObjectId::from_bits(0))..=(max.y, ObjectId::from_bits(u64::MAX));
-            found.extend(stack.range(heights).map(|&(y, id)| (ChunkKey::new(x, y, z), id)));
+            found.extend(stack.range(heights).map(|&(y, id)| (at.at(y), id)));
         };
         let count = (u128::from(max.x.abs_diff(min.x)) + 1) * (u128::from(max.z.abs_diff(min.z)) + 1);
         if count <= self.stacks.len() as u128 {
-            for at in (min.x..=max.x).flat_map(|x| (min.z..=max.z).map(move |z| [x, z])) {
-                self.stacks.get(&at).into_iter().for_each(|stack| search(at, stack));
+            for at in (min.x..=max.x).flat_map(|x| (min.z..=max.z).map(move |z| StackKey::new(x, z))) {
+                self.stacks.get(at).into_iter().for_each(|stack| search(at, stack));
             }
         } else {
-            let inside = |[x, z]: &[i32; 2]| (min.x..=max.x).contains(x) && (min.z..=max.z).contains(z);
-            self.stacks.iter().filter(|(at, _)| inside(at)).for_each(|(at, stack)| search(*at, stack));
+            let inside =
+                |StackKey { x, z }: &StackKey| (min.x..=max.x).contains(x) && (min.z..=max.z).contains(z);
+            self.stacks.iter().filter(|(at, _)| inside(at)).for_each(|(at, stack)| search(at, stack));
         }
         found
     }
-}
 
-impl World {
-    pub(crate) fn placed_index(&self) -> MutexGuard<'_, PlacedIndex> {
-        let mut index = self.placed.lock().unwrap_or_else(PoisonError::into_inner);
-        index.catch_up(self.brushes.objects(), self.chunk_size());
-        index
-    }
-
-    /// The [placed](crate::placed) objects whose position is in `area`, in order of id. It costs about
-    /// the answer, and needs no chunk to be loaded.
-    pub fn placed_in(&self, area: CellBox) -> Vec<Placed> {
-        let near = self.placed_index().near(self.chunk_size(), area);
-        let found = near.into_iter().filter_map(|(_, id)| Placed::find(self.brushes.objects(), id));
+    /// Those whose position is in `area`, in order of id.
+    pub(crate) fn inside(&self, area: CellBox) -> Vec<Placed> {
+        let found = self.near(area).into_iter().filter_map(|(_, id)| Placed::find(&self.objects, id));
         let mut placed: Vec<_> =
             found.filter(|(cell, _)| area.contains(*cell)).map(|(_, placed)| placed).collect();
         placed.sort_unstable_by_key(|placed| placed.id);

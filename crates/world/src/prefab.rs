@@ -1,31 +1,15 @@
-//! What prefabs need of a world: its base cells. The rest is in [`BrushEdit`](crate::brush::BrushEdit).
+//! What prefabs need of a world: its base cells. The rest is in [`BrushEdit`](tilecraft_brush::BrushEdit).
 
-use crate::compose::putting;
-use crate::layer::{MapId, WorldChunk};
-use crate::micro::{MICRO_PREFIX, micro_map};
-use crate::storage::USER_MAP_PREFIX;
+use crate::bake::putting;
+use crate::compose::Scene;
 use crate::{Clipboard, NamedTile, RawCells, RawValue, Transaction, World, WorldError};
 use std::any::Any;
 use std::collections::BTreeMap;
 use tilecraft_brush::{BrushError, Content};
 use tilecraft_grid::{CellBox, CellPos, Slot, Tile};
 use tilecraft_morsels::Buffer;
-
-/// Data is its version, in two bytes, and then the value.
-impl From<&RawValue> for Content {
-    fn from(value: &RawValue) -> Self {
-        match value {
-            RawValue::Tile(tile) => Self::Tile {
-                kind: tile.kind().into(),
-                orientation: tile.orientation(),
-                appearance: tile.appearance(),
-            },
-            RawValue::Encoded { version, bytes } => {
-                Self::Data([&version.to_be_bytes()[..], bytes].concat().into())
-            }
-        }
-    }
-}
+use tilecraft_store::layout::{MICRO_PREFIX, USER_MAP_PREFIX};
+use tilecraft_store::{CellError, MapId, WorldChunk};
 
 pub(crate) fn raw_data(data: &Buffer) -> Result<RawValue, WorldError> {
     let bytes = data.load()?;
@@ -98,15 +82,15 @@ impl World {
     pub(crate) fn unpacking_to_depth(&mut self, name: &str, whole: bool) -> Result<Transaction, WorldError> {
         let (removal, cells) = self.describing(|edit| edit.unpack(name, whole))?;
         let ids = self.trial_ids();
-        let brush = self.brushes.brush(name).ok_or_else(|| BrushError::NoSuchBrush(name.to_owned()))?;
-        let blocks = self.blocks_of(&self.brushes.parts_of(brush.id()))?;
+        let brush = self.brushes().brush(name).ok_or_else(|| BrushError::NoSuchBrush(name.to_owned()))?;
+        let blocks = self.scene().blocks_of(&self.brushes().parts_of(brush.id()))?;
         let erased = self.erased_from(brush, &blocks)?;
         let shown = |content: &Content| match content {
-            Content::Tile { kind, orientation, appearance } => match self.kinds.find(kind) {
+            Content::Tile { kind, orientation, appearance } => match self.kinds().find(kind) {
                 Some(kind) => {
                     Some(Tile::new(kind).with_orientation(*orientation).with_appearance(*appearance))
                 }
-                None => self.kinds.find("fallback").map(Tile::new),
+                None => self.kinds().find("fallback").map(Tile::new),
             },
             _ => None,
         };
@@ -119,7 +103,7 @@ impl World {
         let mut maps = BTreeMap::new();
         for (map, cell, content) in cells {
             // The state that a block has been given in the world lies over the prefab's.
-            let states = map.strip_prefix(MICRO_PREFIX).and_then(Slot::from_name).map(micro_map);
+            let states = map.strip_prefix(MICRO_PREFIX).and_then(Slot::from_name).map(MapId::states_of);
             if states.map(|states| self.get(states, cell)).transpose()?.flatten().is_some() {
                 continue;
             }
@@ -128,7 +112,7 @@ impl World {
                 .brushes()
                 .filter(|_| map.starts_with(USER_MAP_PREFIX))
                 .and_then(|after| after.placed_content(&map, cell));
-            if over.is_some() && over != self.brushes.placed_content(&map, cell) {
+            if over.is_some() && over != self.brushes().placed_content(&map, cell) {
                 let cause = "a placement beneath it would show its own values in a map; bake that one first";
                 return Err(BrushError::CannotBake { name: name.to_owned(), cause }.into());
             }
@@ -141,22 +125,19 @@ impl World {
             .fold(Transaction::new(), |transaction, (map, cells)| transaction.write_raw(&map, cells));
         Ok(cells.then(putting(&erased)).then(trial.finish(self)?))
     }
+}
 
-    /// What is seen in a cell of a map of your own: what a placed prefab has there, or else the
-    /// [base](Self::get) value. For a slot, use [`composed`](Self::composed).
-    ///
-    /// # Errors
-    /// As for [`get`](Self::get), or if the prefab's value is not of the map's type.
-    pub fn composed_value<C: WorldChunk>(
-        &self,
+impl Scene<'_> {
+    pub(crate) fn composed_value<C: WorldChunk>(
+        self,
         map: MapId<C>,
-        pos: impl Into<CellPos>,
+        pos: CellPos,
     ) -> Result<Option<C::Value>, WorldError> {
-        let (name, pos) = (&self.layer(map)?.ledger.name, pos.into());
-        let Some(content) = self.brushes.placed_content(name, pos) else {
-            return Ok(self.get(map, pos)?.cloned());
+        let name = self.contents.index_of(map)?.name();
+        let Some(content) = self.brushes().placed_content(name, pos) else {
+            return Ok(self.contents.get(map, pos)?.cloned());
         };
-        let mistyped = |cause: String| WorldError::MapValue { map: name.clone(), cause };
+        let mistyped = |cause: String| WorldError::from(CellError::MapValue { map: name.to_owned(), cause });
         match raw_value(&content)? {
             Some(RawValue::Tile(tile)) => {
                 let tile: Tile = self

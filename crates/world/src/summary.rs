@@ -1,9 +1,10 @@
 //! Totals over a whole world.
 
-use crate::layer::kinds_in;
-use crate::{ComposedChunk, TileChunk, View, World, WorldError, parallel};
+use crate::{ComposedChunk, TileChunk, View, World, WorldError};
 use std::collections::BTreeSet;
 use tilecraft_grid::{CellBox, Chunk, ChunkKey, Slot};
+use tilecraft_store::kinds_in;
+use tilecraft_store::parallel;
 
 /// Totals over the tiles of every slot.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,7 +53,7 @@ impl World {
             Ok::<_, WorldError>(())
         })?;
         Ok(Summary {
-            kinds: kinds.into_iter().map(|kind| self.kinds[kind].name.clone()).collect(),
+            kinds: kinds.into_iter().map(|kind| self.kinds()[kind].name.clone()).collect(),
             ..summary
         })
     }

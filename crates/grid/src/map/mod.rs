@@ -12,7 +12,7 @@ pub use changes::Revision;
 pub use copy::RegionCopy;
 pub use cursor::Cursor;
 pub use iter::Cells;
-pub use raycast::RayHit;
+pub use raycast::{RayHit, raycast_chunks};
 
 use crate::{CellBox, CellPos, Chunk, ChunkKey, ChunkSize, EditError, PackedChunk, SharedChunk, Value};
 use changes::ChangeLog;

@@ -3,7 +3,7 @@
 
 use super::Map;
 use crate::chunk::Window;
-use crate::{BRICK_SIDE, CellBox, CellPos, Chunk, ChunkSize, Face, LocalPos, PackedChunk, Value};
+use crate::{BRICK_SIDE, CellBox, CellPos, Chunk, ChunkKey, ChunkSize, Face, LocalPos, PackedChunk, Value};
 use std::array::from_fn;
 use std::hint::select_unpredictable;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -228,55 +228,87 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
         origin: [f64; 3],
         direction: [f64; 3],
         max_distance: f64,
-        mut stops: impl FnMut(CellPos, &T) -> bool,
+        stops: impl FnMut(CellPos, &T) -> bool,
     ) -> Option<RayHit<'_, T>> {
-        let ray = Ray::new(origin, direction)?;
-        let mut at = match CellPos::containing(origin) {
-            Some(pos) => Step { pos: pos.to_array(), axis: INSIDE, distance: 0.0 },
-            None => ray.enter(CellBox::EVERYWHERE)?,
-        };
-        let (top, mut absent_chunks) = (self.size.to_array().map(|cells| cells - 1), 0);
-        while at.distance <= max_distance {
-            let (key, local) = match self.size.is_default() {
-                true => ChunkSize::DEFAULT.split(at.pos.into()),
-                false => self.size.split(at.pos.into()),
-            };
-            let last_of = |low, high| ray.last_of(at.pos, local.to_array(), low, high);
-            let Some(chunk) = self.chunk(key) else {
-                at = if absent_chunks <= self.chunk_count() {
-                    absent_chunks += 1;
-                    ray.leap(at.pos, last_of([0; 3], top))?
-                } else {
-                    // By now it is cheaper to try every chunk than to go on through empty space.
-                    absent_chunks = 0;
-                    let entries = self.chunks().filter_map(|(key, _)| ray.enter(self.size.chunk_box(key)?));
-                    let ahead = entries.filter(|next| next.distance >= at.distance);
-                    ahead.min_by(|a, b| a.distance.total_cmp(&b.distance))?
-                };
-                continue;
-            };
-            let corner: [i32; 3] = from_fn(|a| at.pos[a].wrapping_sub_unsigned(local.to_array()[a]));
-            let end = last_of([0; 3], top);
-            let next = match chunk.as_packed().filter(|packed| packed.has_bricks()) {
-                Some(packed) => {
-                    let brick = local.to_array().map(|cell| cell & !(BRICK_SIDE - 1));
-                    let last = last_of(brick, from_fn(|a| (brick[a] + BRICK_SIDE - 1).min(top[a])));
-                    match ray.seek(at, [last, end, corner], max_distance, packed)? {
-                        (beyond, None) => Continue(Some(beyond)),
-                        (at, Some((last, brick))) => ray.walk(at, last, max_distance, |pos| {
-                            brick.get_local(within(corner, pos)).filter(|value| stops(pos.into(), value))
-                        }),
-                    }
-                }
-                None => ray.walk(at, end, max_distance, |pos| {
-                    chunk.get(within(corner, pos)).filter(|value| stops(pos.into(), value))
-                }),
-            };
-            match next {
-                Continue(next) => at = next?,
-                Break(hit) => return hit,
+        let mut absent_chunks = 0;
+        let skip = |ray: &Ray, at: Step| {
+            absent_chunks += 1;
+            if absent_chunks <= self.chunk_count() {
+                return Some(at);
             }
-        }
-        None
+            // By now it is cheaper to try every chunk than to go on through empty space.
+            absent_chunks = 0;
+            let entries = self.chunks().filter_map(|(key, _)| ray.enter(self.size.chunk_box(key)?));
+            let ahead = entries.filter(|next| next.distance >= at.distance);
+            ahead.min_by(|a, b| a.distance.total_cmp(&b.distance))
+        };
+        let chunks = |key| Continue(self.chunk(key).map(|chunk| &**chunk));
+        trace(self.size, [origin, direction], max_distance, chunks, skip, stops)
     }
+}
+
+/// [`Map::raycast_where`], through chunks that are kept anywhere. `chunks` is asked for each as the ray comes to
+/// it, perhaps more than once, and may end the ray. It costs every chunk on the way, empty or not.
+#[inline]
+pub fn raycast_chunks<'a, C: Chunk>(
+    size: ChunkSize,
+    origin: [f64; 3],
+    direction: [f64; 3],
+    max_distance: f64,
+    chunks: impl FnMut(ChunkKey) -> ControlFlow<(), Option<&'a C>>,
+    stops: impl FnMut(CellPos, &C::Value) -> bool,
+) -> Option<RayHit<'a, C::Value>> {
+    trace(size, [origin, direction], max_distance, chunks, |_, at| Some(at), stops)
+}
+
+/// After each empty chunk, `skip` may move the ray on to the next that is not.
+#[inline(always)]
+fn trace<'a, C: Chunk>(
+    size: ChunkSize,
+    [origin, direction]: [[f64; 3]; 2],
+    max_distance: f64,
+    mut chunks: impl FnMut(ChunkKey) -> ControlFlow<(), Option<&'a C>>,
+    mut skip: impl FnMut(&Ray, Step) -> Option<Step>,
+    mut stops: impl FnMut(CellPos, &C::Value) -> bool,
+) -> Option<RayHit<'a, C::Value>> {
+    let ray = Ray::new(origin, direction)?;
+    let mut at = match CellPos::containing(origin) {
+        Some(pos) => Step { pos: pos.to_array(), axis: INSIDE, distance: 0.0 },
+        None => ray.enter(CellBox::EVERYWHERE)?,
+    };
+    let top = size.to_array().map(|cells| cells - 1);
+    while at.distance <= max_distance {
+        let (key, local) = match size.is_default() {
+            true => ChunkSize::DEFAULT.split(at.pos.into()),
+            false => size.split(at.pos.into()),
+        };
+        let last_of = |low, high| ray.last_of(at.pos, local.to_array(), low, high);
+        let Some(chunk) = chunks(key).continue_value()? else {
+            at = ray.leap(at.pos, last_of([0; 3], top))?;
+            at = skip(&ray, at)?;
+            continue;
+        };
+        let corner: [i32; 3] = from_fn(|a| at.pos[a].wrapping_sub_unsigned(local.to_array()[a]));
+        let end = last_of([0; 3], top);
+        let next = match chunk.as_packed().filter(|packed| packed.has_bricks()) {
+            Some(packed) => {
+                let brick = local.to_array().map(|cell| cell & !(BRICK_SIDE - 1));
+                let last = last_of(brick, from_fn(|a| (brick[a] + BRICK_SIDE - 1).min(top[a])));
+                match ray.seek(at, [last, end, corner], max_distance, packed)? {
+                    (beyond, None) => Continue(Some(beyond)),
+                    (at, Some((last, brick))) => ray.walk(at, last, max_distance, |pos| {
+                        brick.get_local(within(corner, pos)).filter(|value| stops(pos.into(), value))
+                    }),
+                }
+            }
+            None => ray.walk(at, end, max_distance, |pos| {
+                chunk.get(within(corner, pos)).filter(|value| stops(pos.into(), value))
+            }),
+        };
+        match next {
+            Continue(next) => at = next?,
+            Break(hit) => return hit,
+        }
+    }
+    None
 }

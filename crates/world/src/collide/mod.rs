@@ -1,8 +1,13 @@
 //! What is solid: colliders for a physics engine, and rays against the same shapes.
 
+mod cast;
 mod ray;
+mod shapes;
+mod tree;
 
-pub use ray::Hit;
+pub use cast::Hit;
+
+pub(crate) use shapes::{Meshes, Shapes};
 
 use crate::ComposedChunk;
 use tilecraft_cubegroup::BoxMerger;
@@ -25,7 +30,7 @@ pub enum Solid {
     },
     /// The convex hull of a ramp's six corners: one triangular side, and then the other in the same order.
     Wedge([[f32; 3]; 6]),
-    /// The triangles of [`World::model`] for `tile`, which is unturned, so one shape serves all its uses.
+    /// The triangles of [`World::model`](crate::World::model) for `tile`, which is unturned, so one shape serves all its uses.
     Mesh {
         /// Whose model.
         tile: Tile,
@@ -47,6 +52,7 @@ pub struct Collider {
 }
 
 /// Whether a tile fills just its cell, and so merges with its neighbours.
+#[inline]
 fn is_plain(kinds: &KindTable, slot: Slot, tile: Tile) -> bool {
     let is_plain = |kind: &Kind| kind.collision == Collision::Box && kind.footprint == [1; 3] && !kind.moves;
     slot == Slot::Body && kinds.get(tile.kind()).is_some_and(is_plain)

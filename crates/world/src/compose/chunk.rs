@@ -1,27 +1,37 @@
 //! One chunk as it is seen.
 
 use crate::TileChunk;
-use crate::micro::{MicroChunk, MicroState};
 use crate::prefab::raw_data;
 use tilecraft_brush::Overlay;
 use tilecraft_grid::{Chunk, ChunkKey, KindTable, LocalBox, MicroPos, SharedChunk, Slot, Tile};
+use tilecraft_store::{Contents, MapId, MicroChunk, MicroState};
 use tilecraft_stream::Place;
 
 /// The tiles of one chunk as they are seen: the base, with what brushes and pins make of it. Cloning
 /// is cheap, and a slot that no brush touches shares the base's memory.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ComposedChunk {
-    pub(super) slots: [Option<SharedChunk<TileChunk>>; Slot::COUNT],
+    slots: [Option<SharedChunk<TileChunk>>; Slot::COUNT],
     pub(crate) micro: [Option<SharedChunk<MicroChunk>>; Slot::COUNT],
 }
 
 impl ComposedChunk {
+    /// What is in memory of one chunk's base tiles.
+    pub(crate) fn base(contents: &Contents, key: ChunkKey) -> Self {
+        Self {
+            slots: Slot::ALL.map(|slot| contents.loaded_chunk(slot, key).cloned()),
+            micro: Slot::ALL.map(|slot| contents.loaded_chunk(MapId::states_of(slot), key).cloned()),
+        }
+    }
+
     /// The tiles of one slot, unless it has none.
+    #[inline(always)]
     pub fn slot(&self, slot: Slot) -> Option<&SharedChunk<TileChunk>> {
         self.slots[slot.index()].as_ref()
     }
 
     /// The tile in one slot of one cell.
+    #[inline(always)]
     pub fn tile(&self, slot: Slot, pos: tilecraft_grid::LocalPos) -> Option<Tile> {
         self.slot(slot)?.get(pos).copied()
     }

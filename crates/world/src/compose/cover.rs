@@ -1,10 +1,12 @@
 //! The patches in which brushes paint.
 
-use crate::{World, WorldError};
+use super::Scene;
+use crate::WorldError;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 use tilecraft_brush::{BrushError, Part, Rect};
 use tilecraft_grid::{Slot, StackKey};
+use tilecraft_store::MapRef;
 
 /// No more patches of one brush are gone through. That is about a billion columns.
 const MOST_PATCHES: usize = 1 << 20;
@@ -17,7 +19,7 @@ pub(crate) struct Cover {
     /// Each once, by z and then x.
     pub(crate) patches: Vec<StackKey>,
     /// The brushes that cover too many. Of theirs, `patches` has only those with base cells.
-    pub(super) too_large: BTreeSet<String>,
+    pub(crate) too_large: BTreeSet<String>,
 }
 
 impl Cover {
@@ -27,25 +29,25 @@ impl Cover {
     }
 }
 
-impl World {
+impl Scene<'_> {
     /// Where any brush or pin may paint inside `columns`, now or once there is ground.
-    pub(crate) fn cover_to_watch(&self, columns: Rect) -> Cover {
-        self.cover_by(self.brushes.parts(columns), columns, |_, _| true)
+    pub(crate) fn cover_to_watch(self, columns: Rect) -> Cover {
+        self.cover_by(self.brushes().parts(columns), columns, |_, _| true)
     }
 
     /// Where any brush or pin may paint inside `columns`.
-    pub(super) fn cover(&self, columns: Rect) -> Cover {
-        let (size, body) = (self.patches.size, &self.slot(Slot::Body).ledger);
+    pub(crate) fn cover(self, columns: Rect) -> Cover {
+        let (size, body) = (self.canvas.grid.size, self.contents.index(MapRef::Tiles(Slot::Body)));
         // Ground that a brush makes lies in that brush's own patches.
         let has_ground = |patch| body.stacks_in(Rect::of_stack(patch, size)).next().is_some();
-        self.cover_by(self.brushes.parts(columns), columns, |part, patch| {
+        self.cover_by(self.brushes().parts(columns), columns, |part, patch| {
             !part.needs_ground() || has_ground(patch)
         })
     }
 
     /// The columns of each patch in which these parts may paint.
-    pub(crate) fn blocks_of(&self, parts: &[Part<'_>]) -> Result<Vec<Rect>, WorldError> {
-        let size = self.patches.size;
+    pub(crate) fn blocks_of(self, parts: &[Part<'_>]) -> Result<Vec<Rect>, WorldError> {
+        let size = self.canvas.grid.size;
         let mut patches = self.cover_by(parts.iter().copied(), Rect::EVERYWHERE, |_, _| true).whole()?;
         let is_vast =
             |part: &&Part<'_>| part.stacks(Rect::EVERYWHERE, size).nth(MOST_PATCHES_TRIED).is_some();
@@ -57,12 +59,13 @@ impl World {
     }
 
     fn cover_by<'a>(
-        &self,
+        self,
         parts: impl Iterator<Item = Part<'a>>,
         columns: Rect,
         is_wanted: impl Fn(&Part<'_>, StackKey) -> bool,
     ) -> Cover {
-        let (size, mut patches, mut too_large) = (self.patches.size, FxHashSet::default(), BTreeSet::new());
+        let (size, mut patches, mut too_large) =
+            (self.canvas.grid.size, FxHashSet::default(), BTreeSet::new());
         let (mut counts, mut own) = (FxHashMap::default(), Vec::new());
         for part in parts {
             let Some(brush) = part.brush() else {
@@ -76,12 +79,14 @@ impl World {
             own.extend(part.stacks(columns, size).take(most + 1));
             if own.len() > most {
                 let within = part.bounds().intersection(columns);
-                let is_endless = within.cells().is_some_and(|cells| self.check_bounded(cells).is_err());
+                let is_endless =
+                    within.cells().is_some_and(|cells| self.contents.check_bounded(cells).is_err());
                 too_large.extend((is_endless || !part.needs_ground()).then(|| brush.name().to_owned()));
                 *count = MOST_PATCHES;
-                let stacks = (!is_endless).then(|| self.slot(Slot::Body).ledger.stacks_in(within));
+                let stacks =
+                    (!is_endless).then(|| self.contents.index(MapRef::Tiles(Slot::Body)).stacks_in(within));
                 own.clear();
-                own.extend(stacks.into_iter().flatten().map(|stack| self.patches.key_of(stack.at(0))));
+                own.extend(stacks.into_iter().flatten().map(|stack| self.canvas.grid.key_of(stack.at(0))));
                 own.retain(|patch| part.touches(Rect::of_stack(*patch, size)));
             }
             patches.extend(own.iter().filter(|patch| is_wanted(&part, **patch)));
@@ -91,7 +96,7 @@ impl World {
     }
 }
 
-pub(super) fn sorted(patches: impl IntoIterator<Item = StackKey>) -> Vec<StackKey> {
+pub(crate) fn sorted(patches: impl IntoIterator<Item = StackKey>) -> Vec<StackKey> {
     let mut patches = Vec::from_iter(patches);
     patches.sort_unstable_by_key(|patch| (patch.z, patch.x));
     patches.dedup();

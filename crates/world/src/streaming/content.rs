@@ -1,14 +1,16 @@
 //! What a stream makes of one chunk, and the making of it, which runs on a worker.
 
+use crate::ComposedChunk;
 use crate::collide::Collider;
-use crate::micro::{MicroChunk, MicroState};
+use crate::compose::Patch;
 use crate::placed::Placed;
-use crate::{ComposedChunk, TileChunk};
 use std::cell::RefCell;
 use std::sync::Arc;
-use tilecraft_brush::Overlay;
 use tilecraft_cubegroup::{MeshOptions, Mesher, Neighbourhood, Quads};
-use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, KindId, KindTable, SharedChunk, Slot, Tile};
+use tilecraft_grid::{
+    Block, Chunk, ChunkKey, ChunkSize, Kind, KindId, KindTable, MaterialId, SharedChunk, Slot, Tile,
+};
+use tilecraft_store::{MicroChunk, MicroState};
 use tilecraft_stream::{Batches, Place, PlacedTile};
 
 /// What a [`Stream`](super::Stream) makes of each chunk. By default: greedy meshes, batches, and colliders
@@ -97,23 +99,28 @@ pub(super) struct Drawn {
     micro: [Option<SharedChunk<MicroChunk>>; Slot::COUNT],
 }
 
-/// The body slot of a neighbour, before it is composed.
-pub(super) struct Neighbour {
-    pub(super) offset: [i32; 3],
-    pub(super) base: Option<SharedChunk<TileChunk>>,
-    pub(super) overlay: Arc<Overlay>,
+/// A chunk's base tiles, and the patch that they are to be seen under.
+pub(super) struct Ingredients {
+    pub(super) key: ChunkKey,
+    pub(super) base: ComposedChunk,
+    pub(super) patch: Arc<Patch>,
+}
+
+impl Ingredients {
+    fn tiles(&self) -> &ComposedChunk {
+        &self.patch.seen(self.key, &self.base).tiles
+    }
 }
 
 /// Everything that a chunk's content is made from, apart from the world.
 pub(super) struct Recipe {
-    pub(super) key: ChunkKey,
+    pub(super) own: Ingredients,
     pub(super) level: u8,
     pub(super) size: ChunkSize,
     pub(super) kinds: Arc<KindTable>,
     pub(super) options: Arc<StreamOptions>,
-    pub(super) base: ComposedChunk,
-    pub(super) overlay: Arc<Overlay>,
-    pub(super) neighbours: Vec<Neighbour>,
+    /// Each with its offset.
+    pub(super) neighbours: Vec<([i32; 3], Ingredients)>,
     pub(super) objects: Vec<Placed>,
     pub(super) drawn: Option<Drawn>,
 }
@@ -125,21 +132,17 @@ thread_local! {
 impl Recipe {
     /// The content unless the chunk is empty, and what to patch next time.
     pub(super) fn make(self) -> Option<(ChunkContent, Option<Drawn>)> {
-        let Self { key, level, size, kinds, options, .. } = &self;
-        let tiles = self.base.painted(*key, &self.overlay);
+        let Self { own: Ingredients { key, .. }, level, size, kinds, options, .. } = &self;
+        let tiles = self.own.tiles().clone();
         if tiles.is_empty() && self.objects.is_empty() {
             return None;
         }
         let mut quads = Quads::new();
         if let (Some(mesh), Some(body)) = (options.mesh, tiles.slot(Slot::Body)) {
-            let compose = |near: &Neighbour| {
-                Some((
-                    near.offset,
-                    near.overlay.compose(key.offset(near.offset)?, Slot::Body, near.base.as_ref())?,
-                ))
+            let find = |offset| {
+                let (_, near) = self.neighbours.iter().find(|(own, _)| *own == offset)?;
+                near.tiles().slot(Slot::Body).map(|chunk| &**chunk)
             };
-            let around: Vec<_> = self.neighbours.iter().filter_map(compose).collect();
-            let find = |offset| around.iter().find(|(own, _)| *own == offset).map(|(_, chunk)| &**chunk);
             let chunks = Neighbourhood::new(&**body, find).expect("a world's chunks have one size");
             MESHER.with_borrow_mut(|mesher| {
                 mesher.mesh_chunk(&chunks, kinds, mesh.with_level(*level), &mut quads)
@@ -203,6 +206,25 @@ impl Drawn {
             batches.restyle(kinds, restyled);
         }
         Self { micro: chunk.micro.clone(), ..self }
+    }
+}
+
+impl ChunkContent {
+    /// The materials of its cubes, those in blocks too, sorted.
+    pub(super) fn materials(&self) -> Box<[MaterialId]> {
+        let kind = |tile: &Tile| self.kinds.get(tile.kind());
+        let slots = Slot::ALL.into_iter().filter_map(|slot| self.tiles.slot(slot));
+        let mut ids = Vec::from_iter(slots.flat_map(|tiles| tiles.values()).map(|tile| tile.kind()));
+        ids.sort_unstable();
+        ids.dedup();
+        let own = ids.into_iter().filter_map(|id| self.kinds.get(id));
+        let micro =
+            own.clone().filter_map(Kind::block).flat_map(Block::tiles).filter_map(|(_, tile)| kind(tile));
+        let mut materials =
+            Vec::from_iter(own.chain(micro).filter_map(Kind::cube).flat_map(|cube| cube.materials));
+        materials.sort_unstable();
+        materials.dedup();
+        materials.into()
     }
 }
 

@@ -1,5 +1,6 @@
 //! A world of any size around its viewers, as events. `docs/streaming.md` has a whole frame loop.
 
+mod audience;
 mod content;
 mod loads;
 mod one_map;
@@ -9,14 +10,16 @@ mod upkeep;
 
 pub use content::{ChunkContent, StreamOptions};
 
-use crate::{World, WorldError};
-use loads::{Need, failure};
+pub(crate) use audience::Audience;
+
+use crate::{Change, Watcher, World, WorldError};
+use audience::Seat;
 use source::{Pipeline, Source};
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
-use tilecraft_brush::Rect;
-use tilecraft_grid::{CellBox, KindTable, StackKey};
+use tilecraft_grid::{CellBox, ChunkKey, KindTable, MaterialId, Slot, StackKey};
+use tilecraft_store::{MapRef, Need};
 use tilecraft_stream::{Budget, Event, Hold, Readiness, Streamer, Viewer, Workers};
 use upkeep::Upkeep;
 
@@ -24,7 +27,7 @@ use upkeep::Upkeep;
 const MOST_REPAINTS: usize = 64;
 
 /// Keeps an engine in step with a [`World`]: it loads, composes and meshes what comes into view or is
-/// edited, and frees what is left behind. A world feeds one stream, which may have many viewers.
+/// edited, and frees what is left behind. A stream may have many viewers, and a world any number of streams.
 ///
 /// ```
 /// use tilecraft::stream::{Budget, Event, Viewer, Workers};
@@ -51,37 +54,29 @@ pub struct Stream<T = ChunkContent> {
     streamer: Streamer,
     pipeline: Pipeline<T>,
     link: Link,
-    kinds: Arc<KindTable>,
 }
 
 /// What a stream knows of one world, and begins afresh for another.
 struct Link {
     upkeep: Upkeep,
-    /// The world gathers news for as long as this lives.
-    watcher: Arc<()>,
-    tileset: Arc<KindTable>,
+    watcher: Watcher,
+    seat: Seat,
+    /// With the materials as they were at the last update.
+    kinds: Arc<KindTable>,
     /// Areas that are newly held, and then those of their base chunks that have not arrived.
     new_holds: Vec<CellBox>,
     held_needs: Vec<Need>,
 }
 
 impl Link {
-    /// Does all that costs as much as the world's objects, so that no update has to.
-    fn new<T: Send + 'static>(
-        world: &mut World,
-        streamer: &mut Streamer,
-        pipeline: &mut Pipeline<T>,
-    ) -> Self {
-        let watcher = Arc::new(());
-        world.patches.watch(&watcher);
-        world.placed_index().changed.clear();
-        pipeline.reset();
-        pipeline.painting.brushes(world);
+    fn new(world: &mut World, streamer: &mut Streamer) -> Self {
         streamer.set_cell_size(world.cell_size());
         streamer.set_reach(world.tileset().reach());
         streamer.reload();
-        let (tileset, new_holds) = (world.tileset().kinds().clone(), streamer.held().collect());
-        Self { upkeep: Upkeep::default(), watcher, tileset, new_holds, held_needs: Vec::new() }
+        let (watcher, seat, kinds) =
+            (world.watch(), world.audience().join(), world.contents().kinds().clone());
+        let new_holds = streamer.held().collect();
+        Self { upkeep: Upkeep::default(), watcher, seat, kinds, new_holds, held_needs: Vec::new() }
     }
 }
 
@@ -102,9 +97,8 @@ impl<T: Send + 'static> Stream<T> {
         finish: impl Fn(ChunkContent) -> T + Send + Sync + 'static,
     ) -> Self {
         let mut streamer = Streamer::new(world.chunk_size());
-        let mut pipeline = Pipeline::new(workers, options, Arc::new(finish));
-        let link = Link::new(world, &mut streamer, &mut pipeline);
-        Self { streamer, pipeline, link, kinds: world.kinds.clone() }
+        let link = Link::new(world, &mut streamer);
+        Self { streamer, pipeline: Pipeline::new(workers, options, Arc::new(finish)), link }
     }
 
     /// The call to make once a frame. It waits for nothing but [blocking](Workers::blocking) workers. With
@@ -121,20 +115,12 @@ impl<T: Send + 'static> Stream<T> {
         budget: Budget,
     ) -> Vec<Event<T, WorldError>> {
         assert_eq!(world.chunk_size(), self.streamer.chunk_size(), "a stream keeps its chunk size");
-        if !world.patches.watch(&self.link.watcher)
-            || !Arc::ptr_eq(&self.link.tileset, world.tileset().kinds())
-        {
-            self.link = Link::new(world, &mut self.streamer, &mut self.pipeline);
-        }
         if self.is_settled(world, viewers) {
             return Vec::new();
         }
-        world.memory.round += 1;
-        let old = std::mem::replace(&mut self.kinds, world.kinds.clone());
-        // A texture that has just loaded may let through what its material hid.
-        if !Arc::ptr_eq(&old, &self.kinds) && !self.kinds.materials().starts_with(old.materials()) {
-            self.streamer.reload();
-        }
+        self.read_changes(world);
+        world.with_store(|store| store.next_round());
+        self.pipeline.loads.is_put_off = false;
         self.pipeline.loads.collect(world, budget);
         self.pipeline.painting.collect(world, &self.pipeline.loads, budget);
         loop {
@@ -144,16 +130,26 @@ impl<T: Send + 'static> Stream<T> {
                 break;
             }
         }
-        self.pass_on_news(world);
+        for (key, body) in std::mem::take(&mut self.pipeline.painting.differing) {
+            self.resend(key, body);
+        }
         // Freeing comes first, since loading would take all the time there is.
-        self.link.upkeep.run(world, &self.streamer, &mut self.pipeline, budget);
-        self.streamer.update(&mut Source { world, pipeline: &mut self.pipeline, budget }, viewers, budget)
+        self.link.upkeep.run(world, (&self.streamer, &self.link.seat), &mut self.pipeline, budget);
+        let events = self.streamer.update(
+            &mut Source { world, pipeline: &mut self.pipeline, budget },
+            viewers,
+            budget,
+        );
+        let is_contested = world.memory_cap().is_some() && world.audience().has_several();
+        self.link.seat.interest().awaited =
+            is_contested.then(|| self.pipeline.needs().collect()).unwrap_or_default();
+        events
     }
 
     /// Updates until everything in view has arrived, as for a loading screen or a picture.
     pub fn settle_blocking(&mut self, world: &mut World, viewers: &[Viewer]) -> Vec<Event<T, WorldError>> {
         let mut events = self.update(world, viewers, Budget::UNLIMITED);
-        while !self.is_settled(world, viewers) && !world.memory.has_requests() {
+        while !self.is_settled(world, viewers) && !self.pipeline.loads.is_put_off {
             if !self.pipeline.workers.is_blocking() {
                 std::thread::sleep(Duration::from_micros(100));
             }
@@ -164,89 +160,113 @@ impl<T: Send + 'static> Stream<T> {
 
     /// Whether an update with these viewers would have nothing to do.
     pub fn is_settled(&self, world: &World, viewers: &[Viewer]) -> bool {
-        let (patches, pipeline) = (&world.patches, &self.pipeline);
+        let (link, pipeline) = (&self.link, &self.pipeline);
         self.streamer.is_settled(viewers)
-            && Arc::ptr_eq(&self.kinds, &world.kinds)
-            && (patches.news.chunks.is_empty()
-                && patches.news.painted.is_empty()
-                && patches.stale().is_empty())
-            && world.placed_index().changed.is_empty()
-            && (pipeline.loads.is_idle() && pipeline.painting.len() == 0)
-            && (self.link.new_holds.is_empty()
-                && self.link.held_needs.is_empty()
-                && self.streamer.held().eq(world.memory.held.iter().copied()))
-            && !self.link.upkeep.is_due(world, &self.streamer)
+            && !world.has_changes(&link.watcher)
+            && (pipeline.loads.is_idle() && pipeline.painting.is_idle())
+            && (link.new_holds.is_empty() && link.held_needs.is_empty())
+            && self.streamer.held().eq(link.seat.interest().held.iter().copied())
+            && !link.upkeep.is_due(world, &self.streamer)
     }
 
-    /// Evaluates again, nearest first, the patches that edits have put out of date.
-    fn repaint(&mut self, world: &mut World, budget: Budget) {
-        let (patch_size, size) = (world.patches.size, world.chunk_size());
-        let rank = |patch: StackKey| {
-            let stack = Rect::of_stack(patch, patch_size).min().stack(size);
-            (!self.pipeline.painting.is_at_work_on(patch), self.streamer.distance(stack).to_bits())
+    /// Notes what has happened to the world since the last update.
+    fn read_changes(&mut self, world: &mut World) {
+        let (size, grid, mut materials) = (world.chunk_size(), world.scene().canvas.grid, Vec::new());
+        if world.has_changes(&self.link.watcher) {
+            self.pipeline.painting.tick();
+        }
+        for change in world.changes(&mut self.link.watcher) {
+            match change {
+                Change::Cells(MapRef::User(_), _) => {}
+                Change::Cells(map, cells) => {
+                    self.resend(
+                        size.key_of(cells.min()),
+                        Some(cells).filter(|_| map == MapRef::Tiles(Slot::Body)),
+                    );
+                }
+                Change::Ground(columns) => self.pipeline.painting.outdate(grid, columns),
+                Change::Brushes(columns) => {
+                    self.pipeline.painting.outdate(grid, columns);
+                    // The edit may have moved a brush off the damaged ground that it failed on.
+                    for patch in
+                        self.pipeline.painting.take_failed(|patch| grid.columns(patch).intersects(columns))
+                    {
+                        self.reload_patch(world, patch);
+                    }
+                    columns.cells().into_iter().for_each(|cells| self.streamer.rescan(cells));
+                }
+                Change::Placed(key) => self.resend(key, None),
+                Change::Material(id) => materials.push(id),
+                Change::Everything => {
+                    self.pipeline.reset();
+                    self.link = Link::new(world, &mut self.streamer);
+                }
+            }
+        }
+        if !materials.is_empty() {
+            self.resend_materials(world, &materials);
+        }
+    }
+
+    /// Has a chunk sent again, and the neighbours whose meshes `body`, a box of its tiles that differ, may affect.
+    fn resend(&mut self, key: ChunkKey, body: Option<CellBox>) {
+        let (size, body) =
+            (self.streamer.chunk_size(), body.filter(|_| self.pipeline.options.mesh.is_some()));
+        self.streamer.invalidate([key]);
+        self.streamer.refresh(
+            body.into_iter().flat_map(|cells| size.keys_in(cells.grown([1; 3]))).filter(|near| *near != key),
+        );
+    }
+
+    fn resend_materials(&mut self, world: &World, materials: &[MaterialId]) {
+        let old = std::mem::replace(&mut self.link.kinds, world.contents().kinds().clone());
+        let opacity = |kinds: &KindTable, id: &MaterialId| {
+            kinds.materials().get(id.index()).map(|own| own.is_transparent())
         };
-        let mut stale: Vec<_> = world.patches.stale().iter().map(|&patch| (rank(patch), patch)).collect();
-        let is_urgent = budget.has_deadline() || !self.pipeline.workers.is_blocking();
-        if is_urgent && stale.len() > MOST_REPAINTS {
-            stale.select_nth_unstable(MOST_REPAINTS);
-            stale.truncate(MOST_REPAINTS);
+        // A texture with holes lets through the faces that its material hid, across a chunk's border too.
+        let unveiling = Vec::from_iter(
+            materials.iter().copied().filter(|id| opacity(&old, id) != opacity(world.kinds(), id)),
+        );
+        self.streamer.refresh(self.pipeline.using(materials));
+        for key in if unveiling.is_empty() { Vec::new() } else { self.pipeline.using(&unveiling) } {
+            self.resend(key, world.chunk_size().chunk_box(key));
         }
+    }
+
+    /// Has the patches that edits have put out of date painted again, nearest first.
+    fn repaint(&mut self, world: &mut World, budget: Budget) {
+        let (grid, size) = (world.scene().canvas.grid, world.chunk_size());
+        let rank = |(patch, is_under_way): (StackKey, bool)| {
+            (!is_under_way, self.streamer.distance(grid.columns(patch).min().stack(size)).to_bits(), patch)
+        };
+        let mut stale: Vec<_> = self.pipeline.painting.stale().map(rank).collect();
         stale.sort_unstable();
-        for (_, patch) in stale {
-            if let std::task::Poll::Ready(Err(_)) = self.pipeline.poll_patch(world, patch, world.edits) {
-                self.invalidate_patch(world, patch);
-            }
-            if budget.is_late() {
-                break;
+        let Pipeline { painting, loads, workers, .. } = &mut self.pipeline;
+        let is_urgent = budget.has_deadline() || !workers.is_blocking();
+        let stale = Vec::from_iter(stale.into_iter().map(|(.., patch)| patch));
+        for group in stale.chunks(MOST_REPAINTS).take(if is_urgent { 1 } else { usize::MAX }) {
+            painting.start(world, (loads, workers), group, budget);
+        }
+        for patch in stale {
+            if self.pipeline.painting.has_failed(patch) {
+                self.reload_patch(world, patch);
             }
         }
     }
 
-    fn invalidate_patch(&mut self, world: &World, patch: StackKey) {
-        if let Some(cells) = Rect::of_stack(patch, world.patches.size).cells() {
+    fn reload_patch(&mut self, world: &World, patch: StackKey) {
+        if let Some(cells) = world.scene().canvas.grid.columns(patch).cells() {
             self.streamer.reload_in(cells);
         }
     }
 
-    fn pass_on_news(&mut self, world: &mut World) {
-        let (size, news) = (world.chunk_size(), std::mem::take(&mut world.patches.news));
-        for &columns in &news.painted {
-            // The edit may have moved a brush off the damaged ground that it failed on.
-            let patch_size = world.patches.size;
-            for patch in self
-                .pipeline
-                .painting
-                .take_failed(|patch| Rect::of_stack(patch, patch_size).intersects(columns))
-            {
-                self.invalidate_patch(world, patch);
-            }
-            columns.cells().into_iter().for_each(|cells| self.streamer.rescan(cells));
-        }
-        for (key, tiles) in news.chunks {
-            self.streamer.invalidate([key]);
-            let bordering = tiles
-                .filter(|_| self.pipeline.options.mesh.is_some())
-                .map(|tiles| size.keys_in(tiles.grown([1; 3])));
-            self.streamer.refresh(bordering.into_iter().flatten().filter(|near| *near != key));
-        }
-        self.streamer.invalidate(world.placed_index().changed.drain());
-    }
-
     /// Sees that the base chunks of held areas are in memory, even those that the cap had freed.
     fn keep_held(&mut self, world: &mut World) {
-        world.memory.held.clear();
-        world.memory.held.extend(self.streamer.held());
-        for area in self.link.new_holds.drain(..) {
-            for (index, layer) in world.layers.iter().enumerate() {
-                self.link
-                    .held_needs
-                    .extend(layer.ledger().keys_in(world.chunk_size(), area).map(|key| (index, key)));
-            }
-        }
-        self.link
-            .held_needs
-            .retain(|&need| world.layers[need.0].ledger().lacks(need.1) && failure(world, need).is_none());
-        self.pipeline.loads.request(world, &self.link.held_needs);
+        let Link { seat, new_holds, held_needs, .. } = &mut self.link;
+        seat.interest().held = self.streamer.held().collect();
+        held_needs.extend(new_holds.drain(..).flat_map(|area| world.contents().chunks_in(area)));
+        held_needs.retain(|&need| loads::is_awaited(world, need));
+        self.pipeline.loads.request(world, held_needs);
     }
 
     /// Keeps an area in view at level 0 wherever the viewers go, and its base chunks of every open map in
@@ -281,13 +301,12 @@ impl<T: Send + 'static> Stream<T> {
     /// Tries again whatever [failed](Event::Failed), as when a connection is back.
     pub fn retry_failed(&mut self, world: &mut World) {
         let size = world.chunk_size();
-        for layer in &mut world.layers {
-            // Their neighbours were meshed without them.
-            let failed = layer.ledger_mut().failed.drain().filter_map(|(key, _)| size.chunk_box(key));
-            self.streamer.refresh(failed.flat_map(|cells| size.keys_in(cells.grown([1; 3]))));
-        }
+        // Their neighbours were meshed without them.
+        let failed = world.with_store(|store| store.forget_failures(&|_| true));
+        let failed = failed.into_iter().filter_map(|key| size.chunk_box(key));
+        self.streamer.refresh(failed.flat_map(|cells| size.keys_in(cells.grown([1; 3]))));
         for patch in self.pipeline.painting.take_failed(|_| true) {
-            let around = Rect::of_stack(patch, world.patches.size).grown(1).cells();
+            let around = world.scene().canvas.grid.columns(patch).grown(1).cells();
             around.into_iter().for_each(|cells| self.streamer.reload_in(cells));
         }
         self.link.new_holds.extend(self.streamer.held());

@@ -24,18 +24,12 @@ impl<C: WorldChunk> ChunkSource for MapSource<'_, C> {
     type Error = WorldError;
 
     fn list(&mut self, area: CellBox, listing: &mut Listing) {
-        let layer = self.0.layer(self.1);
-        layer
-            .iter()
-            .flat_map(|layer| layer.ledger.keys_in(self.0.chunk_size(), area))
-            .for_each(|key| listing.add(key));
+        let index = self.0.contents().index_of(self.1);
+        index.iter().flat_map(|index| index.keys_in(area)).for_each(|key| listing.add(key));
     }
 
     fn load(&mut self, key: ChunkKey, _: u8) -> Poll<Result<Option<SharedChunk<C>>, WorldError>> {
         let Self(world, map) = self;
-        Poll::Ready(world.blocking(|world| {
-            let chunk = world.layer(*map)?.map.chunk(key).cloned();
-            world.require([(map.index, key)]).map(|()| chunk)
-        }))
+        Poll::Ready(world.blocking(|world| Ok(world.contents().chunk(*map, key)?.cloned())))
     }
 }

@@ -1,56 +1,89 @@
-//! Evaluating brushes on workers, while the world goes on being edited.
+//! The patches that one stream has sent chunks of, and having them painted on workers while the world goes on being
+//! edited.
+//!
+//! A stream makes chunks only from the overlays that it keeps here. So comparing each with the next finds exactly
+//! the chunks to send again, whatever other readers have painted in between.
 
-use super::loads::{Loads, Need, failure};
-use crate::{TileChunk, World, WorldError};
-use rustc_hash::FxHashMap;
+use super::loads::{Loads, failure};
+use crate::compose::{Painting, Patch, PatchGrid, sorted};
+use crate::{World, WorldError};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 use std::task::Poll;
-use tilecraft_brush::{Base, Evaluator, Overlay, Rect};
-use tilecraft_grid::{ChunkKey, SharedChunk, Slot, StackKey};
-use tilecraft_morsels::Snapshot;
+use tilecraft_brush::{CellChange, Overlay, Rect};
+use tilecraft_grid::{CellBox, ChunkKey, Slot, StackKey};
+use tilecraft_store::Need;
 use tilecraft_stream::{Budget, Task, Workers};
 
-/// With so many copies of the brushes in use by jobs, the next job waits for one to come free.
-const MOST_COPIES: usize = 3;
-
-/// The base chunks that one evaluation reads.
+/// A patch as the stream knows it. Times count the updates in which the world had changed.
 #[derive(Default)]
-struct Excerpt {
-    stacks: FxHashMap<StackKey, Vec<i32>>,
-    chunks: FxHashMap<(Slot, ChunkKey), SharedChunk<TileChunk>>,
-}
-
-impl Base for Excerpt {
-    fn stack(&self, stack: StackKey) -> Vec<i32> {
-        self.stacks.get(&stack).cloned().unwrap_or_default()
-    }
-
-    fn chunk(&self, slot: Slot, key: ChunkKey) -> Option<&TileChunk> {
-        self.chunks.get(&(slot, key)).map(|chunk| &**chunk)
-    }
+struct Known {
+    /// `None` until the first evaluation arrives.
+    overlay: Option<Arc<Overlay>>,
+    /// The time of the world that it is of.
+    as_of: u64,
+    /// When an edit last reached the patch.
+    outdated_at: u64,
 }
 
 enum Work {
-    Loading { needs: Vec<Need>, awaited: Need },
-    Running { task: Task<Overlay>, ticket: u64, as_of: u64 },
+    Loading {
+        needs: Vec<Need>,
+        awaited: Need,
+    },
+    /// In the job with this number.
+    Running(u64),
+}
+
+struct Job {
+    patches: Vec<StackKey>,
+    as_of: u64,
+    task: Task<Vec<Arc<Overlay>>>,
 }
 
 #[derive(Default)]
-pub(super) struct Painting {
-    /// Copies of the world's brushes for jobs to read, each with the objects that it last saw. One that no
-    /// job holds catches up at the cost of what changed, so an edit never copies them all.
-    copies: Vec<(Arc<Evaluator>, Snapshot)>,
+pub(super) struct Paintings {
+    time: u64,
+    known: FxHashMap<StackKey, Known>,
+    /// Those that have an overlay which is out of date.
+    stale: FxHashSet<StackKey>,
     work: FxHashMap<StackKey, Work>,
+    jobs: FxHashMap<u64, Job>,
+    jobs_begun: u64,
     failed: FxHashMap<StackKey, WorldError>,
+    /// The chunks in which brushes now do something else, each with a box around the body tiles that differ.
+    pub(super) differing: Vec<(ChunkKey, Option<CellBox>)>,
 }
 
-impl Painting {
-    pub(super) fn len(&self) -> usize {
-        self.work.len()
+impl Paintings {
+    pub(super) fn is_idle(&self) -> bool {
+        self.work.is_empty() && self.stale.is_empty() && self.differing.is_empty()
     }
 
-    pub(super) fn is_at_work_on(&self, patch: StackKey) -> bool {
-        self.work.contains_key(&patch)
+    pub(super) fn time(&self) -> u64 {
+        self.time
+    }
+
+    /// Notes that the world has changed since the last update.
+    pub(super) fn tick(&mut self) {
+        self.time += 1;
+    }
+
+    /// Notes that brushes may paint something else in `columns`.
+    pub(super) fn outdate(&mut self, grid: PatchGrid, columns: Rect) {
+        let near =
+            || self.known.keys().copied().filter(|patch| grid.columns(*patch).intersects(columns)).collect();
+        for patch in grid.few_in(columns, self.known.len()).map_or_else(near, Vec::from_iter) {
+            if let Some(known) = self.known.get_mut(&patch) {
+                known.outdated_at = self.time;
+                self.stale.extend(known.overlay.is_some().then_some(patch));
+            }
+        }
+    }
+
+    /// The patches that are out of date, each with whether it is being seen to.
+    pub(super) fn stale(&self) -> impl Iterator<Item = (StackKey, bool)> {
+        self.stale.iter().map(|patch| (*patch, self.work.contains_key(patch)))
     }
 
     pub(super) fn needs(&self) -> impl Iterator<Item = Need> {
@@ -60,121 +93,156 @@ impl Painting {
             .copied()
     }
 
-    /// The world's brushes as they are now, unless every copy is in use.
-    pub(super) fn brushes(&mut self, world: &World) -> Option<Arc<Evaluator>> {
-        self.copies.retain(|(copy, _)| Arc::ptr_eq(copy.rules(), world.brushes.rules()));
-        if let Some((copy, _)) = self.copies.iter().find(|(_, seen)| seen.ptr_eq(&world.objects)) {
-            return Some(copy.clone());
-        }
-        for (copy, seen) in self.copies.iter_mut().rev() {
-            if let Some(free) = Arc::get_mut(copy) {
-                free.update(&world.objects, world.objects.changes_since(seen).changes());
-                *seen = world.objects.clone();
-                return Some(copy.clone());
-            }
-        }
-        let has_room = self.copies.len() < MOST_COPIES;
-        has_room
-            .then(|| self.copies.push_mut((Arc::new(world.brushes.clone()), world.objects.clone())).0.clone())
+    /// A patch's overlay, if it is up to date or at least of the time `since`.
+    pub(super) fn overlay(&self, patch: StackKey, since: u64) -> Option<&Arc<Overlay>> {
+        self.known.get(&patch).filter(|known| known.as_of >= since.min(known.outdated_at))?.overlay.as_ref()
     }
 
-    /// A patch's overlay, once it takes account of edit `since`.
+    /// A patch, once it is of the time `since`. If the world has the same, it is the world's own, so that each chunk
+    /// is put together once for all readers.
     pub(super) fn poll(
         &mut self,
         world: &mut World,
         (loads, workers): (&mut Loads, &Workers),
         patch: StackKey,
         since: u64,
-    ) -> Poll<Result<Arc<Overlay>, WorldError>> {
-        loop {
-            if let Some(overlay) = world.patches.overlay_as_of(patch, since) {
-                return Poll::Ready(Ok(overlay.clone()));
-            }
-            match self.work.get_mut(&patch) {
-                Some(Work::Running { task, ticket, as_of }) => {
-                    let Some(overlay) = task.take() else { return Poll::Pending };
-                    world.patches.finish(patch, *ticket, *as_of, overlay);
-                    self.work.remove(&patch);
-                }
-                Some(Work::Loading { awaited, .. }) if loads.is_coming(world, *awaited) => {
-                    return Poll::Pending;
-                }
-                _ if self.failed.contains_key(&patch) => {
-                    world.patches.discard(patch);
-                    return Poll::Ready(Err(self.failed[&patch].clone()));
-                }
-                _ => {
-                    if !self.begin(world, (loads, workers), patch) {
-                        return Poll::Pending;
-                    }
-                }
-            }
+    ) -> Poll<Result<Arc<Patch>, WorldError>> {
+        if self.overlay(patch, since).is_none() {
+            self.start(world, (loads, workers), &[patch], Budget::UNLIMITED);
         }
+        let Some(overlay) = self.overlay(patch, since) else {
+            return self.failed.get(&patch).map_or(Poll::Pending, |error| Poll::Ready(Err(error.clone())));
+        };
+        let own = world.scene().canvas.patch(patch).filter(|own| Arc::ptr_eq(&own.overlay, overlay));
+        Poll::Ready(Ok(own.cloned().unwrap_or_else(|| Arc::new(Patch::new(overlay.clone())))))
     }
 
-    /// Takes the next step towards evaluating a patch, if any can be taken now.
-    fn begin(
+    /// Takes the next step towards bringing patches up to date, for those for which any can be taken now.
+    pub(super) fn start(
         &mut self,
         world: &mut World,
         (loads, workers): (&mut Loads, &Workers),
-        patch: StackKey,
-    ) -> bool {
-        self.work.remove(&patch);
-        let columns = world.patches.work_for(patch).unwrap_or(Rect::EMPTY);
-        let (stacks, mut excerpt, mut needs) = (world.brushes.needs(columns), Excerpt::default(), Vec::new());
-        if stacks.is_empty() {
-            let ticket = world.patches.begin(patch);
-            world.patches.finish(patch, ticket, world.edits, world.brushes.overlay(columns, &excerpt));
-            return true;
-        }
-        for (slot, ledger) in Slot::ALL.map(|slot| (slot.index(), &world.slot(slot).ledger)) {
-            if !ledger.is_unused() {
-                needs.extend(
-                    stacks.iter().flat_map(|&stack| ledger.stack(stack).map(move |y| (slot, stack.at(y)))),
-                );
+        patches: &[StackKey],
+        budget: Budget,
+    ) {
+        let mut due = Vec::new();
+        for &patch in patches {
+            if let Some(overlay) = world.scene().canvas.patch(patch).map(|own| own.overlay.clone()) {
+                self.take(patch, overlay, self.time);
+                continue;
+            }
+            match self.work.get(&patch) {
+                Some(Work::Running(job)) => self.finish(world, *job),
+                Some(Work::Loading { awaited, .. }) if loads.is_coming(world, *awaited) => {}
+                _ if self.failed.contains_key(&patch) => {}
+                _ => due.push(patch),
             }
         }
+        let mut plan = world.scene().plan(&sorted(due));
+        // The first of `patches` are the most urgent.
+        plan.sort_by_cached_key(|painting| patches.iter().position(|patch| painting.patches.contains(patch)));
+        for painting in plan {
+            self.begin(world, (loads, workers), painting);
+            if budget.is_late() {
+                break;
+            }
+        }
+    }
+
+    fn begin(&mut self, world: &mut World, (loads, workers): (&mut Loads, &Workers), painting: Painting) {
+        let needs = world.scene().read_by_brushes(painting.columns);
         if let Some(awaited) = loads.request(world, &needs) {
-            self.work.insert(patch, Work::Loading { needs, awaited });
-            return false;
+            let loading = |patch| (patch, Work::Loading { needs: needs.clone(), awaited });
+            return self.work.extend(painting.patches.into_iter().map(loading));
         }
-        if let Some(error) = needs.iter().find_map(|&need| failure(world, need)) {
-            self.failed.insert(patch, error.clone());
-            return true;
-        }
-        let Some(brushes) = self.brushes(world) else { return false };
-        for (slot, key) in needs.into_iter().map(|(layer, key)| (Slot::ALL[layer], key)) {
-            if slot == Slot::Body {
-                excerpt.stacks.entry(key.into()).or_default().push(key.y);
+        match (needs.iter().find_map(|&need| failure(world, need)), &painting.patches[..]) {
+            (None, _) => {}
+            (Some(error), &[patch]) => return self.fail(patch, error.clone().into()),
+            // The damage may matter to only some of them.
+            (Some(_), patches) => {
+                return patches
+                    .iter()
+                    .for_each(|patch| self.start(world, (loads, workers), &[*patch], Budget::UNLIMITED));
             }
-            excerpt.chunks.extend(world.slot(slot).map.chunk(key).map(|chunk| ((slot, key), chunk.clone())));
         }
-        let (ticket, as_of) = (world.patches.begin(patch), world.edits);
-        let task = workers.spawn(move || brushes.overlay(columns, &excerpt));
-        self.work.insert(patch, Work::Running { task, ticket, as_of });
-        true
+        self.jobs_begun += 1;
+        for &patch in &painting.patches {
+            self.known.entry(patch).or_default();
+            self.work.insert(patch, Work::Running(self.jobs_begun));
+        }
+        let (view, patches, here) = (world.view(), painting.patches.clone(), Workers::blocking());
+        let workers = if world.brushes().touches(painting.columns) { workers } else { &here };
+        let task = workers
+            .spawn(move || view.scene().run(&painting).iter().map(|own| own.overlay.clone()).collect());
+        self.jobs.insert(self.jobs_begun, Job { patches, as_of: self.time, task });
+        self.finish(world, self.jobs_begun);
     }
 
-    /// Hands the world the evaluations that are done, and forgets the waits that are over.
-    pub(super) fn collect(&mut self, world: &mut World, loads: &Loads, budget: Budget) {
-        let mut finished = false;
-        self.work.retain(|&patch, work| match work {
-            Work::Loading { awaited, .. } => {
-                world.patches.work_for(patch).is_some()
-                    && (loads.is_coming(world, *awaited) || !loads.is_idle())
+    /// Takes in a job's overlays, if it is done.
+    fn finish(&mut self, world: &World, number: u64) {
+        let Some(overlays) = self.jobs.get_mut(&number).and_then(|job| job.task.take()) else { return };
+        let Some(Job { patches, as_of, .. }) = self.jobs.remove(&number) else { return };
+        for (patch, mut overlay) in patches.into_iter().zip(overlays) {
+            if !matches!(self.work.get(&patch), Some(Work::Running(own)) if *own == number) {
+                continue;
             }
-            Work::Running { .. } if finished && budget.is_late() => true,
-            Work::Running { task, ticket, as_of } => {
-                let overlay =
-                    task.take().map(|overlay| world.patches.finish(patch, *ticket, *as_of, overlay));
-                finished |= overlay.is_some();
-                overlay.is_none()
+            // The world may have come to keep its patches apart from the job's view.
+            if self.known.get(&patch).is_some_and(|known| known.outdated_at <= as_of) {
+                overlay = world.scene().canvas.finish(patch, &overlay).overlay.clone();
             }
-        });
+            self.take(patch, overlay, as_of);
+        }
     }
 
-    /// Forgets the failures, and drops the work, in the patches that `keep` says no to.
+    fn take(&mut self, patch: StackKey, overlay: Arc<Overlay>, as_of: u64) {
+        self.work.remove(&patch);
+        self.failed.remove(&patch);
+        let known = self.known.entry(patch).or_default();
+        if let Some(old) = known.overlay.replace(overlay.clone()) {
+            self.differing.extend(differences(&old, &overlay));
+        }
+        known.as_of = as_of;
+        _ = if as_of < known.outdated_at { self.stale.insert(patch) } else { self.stale.remove(&patch) };
+    }
+
+    /// Forgets a patch that cannot be painted, and counts what it had painted as changed.
+    fn fail(&mut self, patch: StackKey, error: WorldError) {
+        self.work.remove(&patch);
+        self.stale.remove(&patch);
+        self.failed.insert(patch, error);
+        let overlay = self.known.remove(&patch).and_then(|known| known.overlay);
+        self.differing.extend(overlay.iter().flat_map(|overlay| overlay.chunks()).map(|key| (key, None)));
+    }
+
+    pub(super) fn has_failed(&self, patch: StackKey) -> bool {
+        self.failed.contains_key(&patch)
+    }
+
+    /// Takes in the jobs that are done, and forgets the waits that are over.
+    pub(super) fn collect(&mut self, world: &World, loads: &Loads, budget: Budget) {
+        self.work.retain(|_, work| !matches!(work, Work::Loading { .. }) || !loads.is_idle());
+        let running = self.jobs.len();
+        for number in Vec::from_iter(self.jobs.keys().copied()) {
+            self.finish(world, number);
+            if self.jobs.len() < running && budget.is_late() {
+                break;
+            }
+        }
+        let is_wanted =
+            |number, patch| matches!(self.work.get(patch), Some(Work::Running(own)) if own == number);
+        let unwanted = self
+            .jobs
+            .iter()
+            .filter(|(number, job)| !job.patches.iter().any(|patch| is_wanted(*number, patch)));
+        Vec::from_iter(unwanted.map(|(number, _)| *number))
+            .iter()
+            .for_each(|number| drop(self.jobs.remove(number)));
+    }
+
+    /// Forgets all about the patches that `keep` says no to.
     pub(super) fn retain(&mut self, keep: impl Fn(StackKey) -> bool) {
+        self.known.retain(|patch, _| keep(*patch));
+        self.stale.retain(|patch| keep(*patch));
         self.work.retain(|patch, _| keep(*patch));
         self.failed.retain(|patch, _| keep(*patch));
     }
@@ -183,4 +251,21 @@ impl Painting {
     pub(super) fn take_failed(&mut self, retry: impl Fn(StackKey) -> bool) -> Vec<StackKey> {
         self.failed.extract_if(|patch, _| retry(*patch)).map(|(patch, _)| patch).collect()
     }
+}
+
+/// The chunks in which two overlays of one patch differ, each with a box around the body tiles that do.
+fn differences(old: &Overlay, new: &Overlay) -> Vec<(ChunkKey, Option<CellBox>)> {
+    let keys = new.chunks().chain(old.chunks().filter(|key| new.changes(*key).is_empty()));
+    let differs = |key: &ChunkKey| {
+        old.changes(*key) != new.changes(*key) || old.block_states(*key) != new.block_states(*key)
+    };
+    keys.filter(differs).map(|key| (key, around_difference(old.changes(key), new.changes(key)))).collect()
+}
+
+fn around_difference(old: &[CellChange], new: &[CellChange]) -> Option<CellBox> {
+    let body = |changes: &[CellChange]| {
+        let body = changes.iter().filter(|change| change.slot == Slot::Body);
+        FxHashSet::from_iter(body.map(|change| (change.cell, change.tile)))
+    };
+    body(old).symmetric_difference(&body(new)).map(|(cell, _)| CellBox::single(*cell)).reduce(CellBox::union)
 }

@@ -1,22 +1,30 @@
 //! A world as the source of a streamer's chunks. Each goes through up to three kinds of job: loading base
 //! chunks, evaluating brushes, and making the content.
 
-use super::content::{ChunkContent, Drawn, Neighbour, Recipe, StreamOptions};
-use super::loads::{Loads, Need, failure};
-use super::painting::Painting;
+use super::content::{ChunkContent, Drawn, Ingredients, Recipe, StreamOptions};
+use super::loads::{Loads, failure};
+use super::painting::Paintings;
+use crate::compose::Patch;
 use crate::placed::Placed;
-use crate::{World, WorldError};
+use crate::{ComposedChunk, World, WorldError};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use std::task::{Poll, ready};
 use tilecraft_brush::Rect;
-use tilecraft_grid::{CellBox, ChunkKey, Face, Slot, StackKey};
+use tilecraft_grid::{CellBox, ChunkKey, Face, MaterialId, StackKey};
+use tilecraft_store::{MapRef, Need};
 use tilecraft_stream::{Budget, ChunkSource, Listing, Task, Workers};
 
 /// How many chunks may be on their way at once. More would only make a teleport waste more.
 const MOST_PENDING: usize = 192;
 
-type Made<T> = Option<(T, Option<Drawn>)>;
+type Made<T> = Option<(T, Sent)>;
+
+/// What is remembered of a chunk that the host has.
+struct Sent {
+    drawn: Option<Drawn>,
+    materials: Box<[MaterialId]>,
+}
 
 enum Stage<T> {
     Asked,
@@ -26,7 +34,7 @@ enum Stage<T> {
 }
 
 struct Request<T> {
-    /// The number of the last edit when it was first asked for.
+    /// The [time](Paintings::time) when it was first asked for.
     since: u64,
     needs: Vec<Need>,
     stage: Stage<T>,
@@ -38,9 +46,9 @@ pub(super) struct Pipeline<T> {
     pub(super) options: Arc<StreamOptions>,
     finish: Arc<dyn Fn(ChunkContent) -> T + Send + Sync>,
     pub(super) loads: Loads,
-    pub(super) painting: Painting,
+    pub(super) painting: Paintings,
     requests: FxHashMap<ChunkKey, Request<T>>,
-    drawn: FxHashMap<ChunkKey, Drawn>,
+    sent: FxHashMap<ChunkKey, Sent>,
 }
 
 impl<T> Pipeline<T> {
@@ -49,13 +57,13 @@ impl<T> Pipeline<T> {
         options: StreamOptions,
         finish: Arc<dyn Fn(ChunkContent) -> T + Send + Sync>,
     ) -> Self {
-        let (loads, painting, requests, drawn) = Default::default();
-        Self { workers, options: Arc::new(options), finish, loads, painting, requests, drawn }
+        let (loads, painting, requests, sent) = Default::default();
+        Self { workers, options: Arc::new(options), finish, loads, painting, requests, sent }
     }
 
     /// Drops all work.
     pub(super) fn reset(&mut self) {
-        (self.loads, self.painting, self.requests, self.drawn) = Default::default();
+        (self.loads, self.painting, self.requests, self.sent) = Default::default();
     }
 
     /// The base chunks that work is waiting to read.
@@ -63,12 +71,21 @@ impl<T> Pipeline<T> {
         self.requests.values().flat_map(|request| &request.needs).copied().chain(self.painting.needs())
     }
 
+    /// The chunks that have been sent with one of these materials, and those being made, which may have one.
+    pub(super) fn using(&self, materials: &[MaterialId]) -> Vec<ChunkKey> {
+        let sent =
+            self.sent.iter().filter(|(_, sent)| sent.materials.iter().any(|own| materials.contains(own)));
+        let being_made =
+            self.requests.iter().filter(|(_, request)| matches!(request.stage, Stage::Making(_)));
+        sent.map(|(key, _)| *key).chain(being_made.map(|(key, _)| *key)).collect()
+    }
+
     pub(super) fn poll_patch(
         &mut self,
         world: &mut World,
         patch: StackKey,
         since: u64,
-    ) -> Poll<Result<Arc<tilecraft_brush::Overlay>, WorldError>> {
+    ) -> Poll<Result<Arc<Patch>, WorldError>> {
         self.painting.poll(world, (&mut self.loads, &self.workers), patch, since)
     }
 }
@@ -112,19 +129,20 @@ impl<T: Send + 'static> Source<'_, T> {
         let around: Vec<_> =
             self.neighbours(level).into_iter().filter_map(|by| Some((by, key.offset(by)?))).collect();
         let Self { world, pipeline, budget } = self;
-        let in_use = (0..world.layers.len()).filter(|&layer| !world.layers[layer].ledger().is_unused());
-        request.needs = in_use.map(|layer| (layer, key)).collect();
-        let own = request.needs.len();
-        request.needs.extend(around.iter().map(|(_, near)| (Slot::Body.index(), *near)));
+        let in_use = Vec::from_iter(world.contents().maps_in_use().map(|(map, _)| map));
+        let seen =
+            |near| in_use.iter().filter(|map| !matches!(map, MapRef::User(_))).map(move |map| (*map, near));
+        request.needs = in_use.iter().map(|map| (*map, key)).collect();
+        request.needs.extend(around.iter().flat_map(|(_, near)| seen(*near)));
         let mut stage = pipeline.loads.request(world, &request.needs).map(Stage::Loading);
 
-        let mut overlays = Vec::new();
+        let mut patches = Vec::new();
         for near in [key].into_iter().chain(around.iter().map(|(_, near)| *near)) {
-            let patch = world.patches.key_of(near);
+            let patch = world.scene().canvas.grid.key_of(near);
             let is_work =
-                pipeline.workers.is_blocking() && world.patches.overlay_as_of(patch, request.since).is_none();
+                pipeline.workers.is_blocking() && pipeline.painting.overlay(patch, request.since).is_none();
             match pipeline.poll_patch(world, patch, request.since) {
-                Poll::Ready(overlay) => overlays.push(overlay),
+                Poll::Ready(patch) => patches.push(patch),
                 Poll::Pending => stage = stage.or(Some(Stage::Painting(patch))),
             }
             if is_work && budget.is_late() {
@@ -136,39 +154,41 @@ impl<T: Send + 'static> Source<'_, T> {
             request.stage = stage;
             return Poll::Pending;
         }
-        if let Some(error) = request.needs[..own].iter().find_map(|&need| failure(world, need)) {
-            return Poll::Ready(Err(error.clone()));
+        if let Some(error) = request.needs[..in_use.len()].iter().find_map(|&need| failure(world, need)) {
+            return Poll::Ready(Err(error.clone().into()));
         }
-        let mut overlays = overlays.into_iter();
-        let overlay = overlays.next().expect("its own patch comes first")?;
+        let mut patches = patches.into_iter();
+        let of = |key, patch| Ingredients { key, base: ComposedChunk::base(world.contents(), key), patch };
+        let own = of(key, patches.next().expect("its own patch comes first")?);
         // A neighbour that failed hides nothing.
-        let neighbours = around.into_iter().zip(overlays).filter_map(|((offset, near), overlay)| {
-            Some(Neighbour {
-                offset,
-                base: world.slot(Slot::Body).map.chunk(near).cloned(),
-                overlay: overlay.ok()?,
-            })
+        let neighbours = around.into_iter().zip(patches).filter_map(|((offset, near), patch)| {
+            let is_whole = !seen(near).any(|need| world.contents().lacks(need));
+            Some((offset, of(near, patch.ok().filter(|_| is_whole)?)))
         });
         let objects: Vec<Placed> =
             world.chunk_size().chunk_box(key).map_or(Vec::new(), |cells| world.placed_in(cells));
         let recipe = Recipe {
-            key,
+            own,
             level,
             size: world.chunk_size(),
-            kinds: world.kinds.clone(),
+            kinds: world.contents().kinds().clone(),
             options: pipeline.options.clone(),
-            base: world.base_chunk(key),
             neighbours: neighbours.collect(),
-            drawn: pipeline.drawn.get(&key).cloned(),
-            overlay,
+            drawn: pipeline.sent.get(&key).and_then(|sent| sent.drawn.clone()),
             objects,
         };
-        if recipe.base.is_empty() && recipe.overlay.changes(key).is_empty() && recipe.objects.is_empty() {
+        if recipe.own.base.is_empty()
+            && recipe.own.patch.overlay.changes(key).is_empty()
+            && recipe.objects.is_empty()
+        {
             return Poll::Ready(Ok(None));
         }
         let finish = pipeline.finish.clone();
-        let task =
-            pipeline.workers.spawn(move || recipe.make().map(|(content, drawn)| (finish(content), drawn)));
+        let task = pipeline.workers.spawn(move || {
+            let (content, drawn) = recipe.make()?;
+            let sent = Sent { drawn, materials: content.materials() };
+            Some((finish(content), sent))
+        });
         (request.needs, request.stage) = (Vec::new(), Stage::Making(task));
         self.advance(key, level, request)
     }
@@ -180,32 +200,33 @@ impl<T: Send + 'static> ChunkSource for Source<'_, T> {
 
     fn list(&mut self, area: CellBox, listing: &mut Listing) {
         let (world, size) = (&*self.world, self.world.chunk_size());
-        let ledgers = world.layers.iter().map(|layer| layer.ledger()).filter(|ledger| !ledger.is_unused());
-        let painted = world.cover_to_watch(area.into()).patches.into_iter();
-        let painted = painted.flat_map(|patch| Rect::of_stack(patch, world.patches.size).stacks(size));
-        let placed = world.placed_index().near(size, area).into_iter().map(|(key, _)| key.into());
-        let stacks = ledgers.flat_map(|ledger| ledger.stacks_in(area.into())).chain(painted).chain(placed);
+        let (scene, indexes) = (world.scene(), world.contents().maps_in_use());
+        let painted = scene.cover_to_watch(area.into()).patches.into_iter();
+        let painted = painted.flat_map(|patch| scene.canvas.grid.columns(patch).stacks(size));
+        let placed = scene.canvas.placed.near(area).into_iter().map(|(key, _)| key.into());
+        let stacks = indexes.flat_map(|(_, index)| index.stacks_in(area.into())).chain(painted).chain(placed);
         stacks.for_each(|stack| listing.defer(stack));
     }
 
     fn list_stack(&mut self, stack: StackKey, listing: &mut Listing) -> Poll<()> {
         let (key, size) = (stack.at(0), self.world.chunk_size());
         // Once there is a patch, whatever it comes to paint is news.
-        let overlay = ready!(self.pipeline.poll_patch(self.world, self.world.patches.key_of(key), 0));
+        let patch =
+            ready!(self.pipeline.poll_patch(self.world, self.world.scene().canvas.grid.key_of(key), 0));
         let world = &*self.world;
-        let mut keys: Vec<_> = overlay.iter().flat_map(|overlay| overlay.chunks()).collect();
-        for ledger in world.layers.iter().map(|layer| layer.ledger()).filter(|ledger| !ledger.is_unused()) {
-            keys.extend(ledger.stack(stack).map(|y| stack.at(y)));
+        let mut keys: Vec<_> = patch.iter().flat_map(|patch| patch.overlay.chunks()).collect();
+        for (_, index) in world.contents().maps_in_use() {
+            keys.extend(index.stack(stack).map(|y| stack.at(y)));
         }
         keys.extend(
             Rect::of_stack(stack, size)
                 .cells()
                 .into_iter()
-                .flat_map(|cells| world.placed_index().near(size, cells))
+                .flat_map(|cells| world.scene().canvas.placed.near(cells))
                 .map(|(key, _)| key),
         );
         // Where brushes could not be evaluated, there must be some chunk to say so of.
-        if overlay.is_err() && keys.is_empty() {
+        if patch.is_err() && keys.is_empty() {
             keys.push(key);
         }
         keys.into_iter().for_each(|key| listing.add(key));
@@ -213,17 +234,17 @@ impl<T: Send + 'static> ChunkSource for Source<'_, T> {
     }
 
     fn load(&mut self, key: ChunkKey, level: u8) -> Poll<Result<Option<T>, WorldError>> {
-        let new = Request { since: self.world.edits, needs: Vec::new(), stage: Stage::Asked };
+        let new = Request { since: self.pipeline.painting.time(), needs: Vec::new(), stage: Stage::Asked };
         let mut request = self.pipeline.requests.remove(&key).unwrap_or(new);
         let Poll::Ready(made) = self.advance(key, level, &mut request) else {
             self.pipeline.requests.insert(key, request);
             return Poll::Pending;
         };
         Poll::Ready(made.map(|made| {
-            let (content, drawn) = made.unzip();
-            match drawn.flatten() {
-                Some(drawn) => self.pipeline.drawn.insert(key, drawn),
-                None => self.pipeline.drawn.remove(&key),
+            let (content, sent) = made.unzip();
+            match sent {
+                Some(sent) => self.pipeline.sent.insert(key, sent),
+                None => self.pipeline.sent.remove(&key),
             };
             content
         }))
@@ -231,7 +252,7 @@ impl<T: Send + 'static> ChunkSource for Source<'_, T> {
 
     fn forget(&mut self, key: ChunkKey) {
         self.pipeline.requests.remove(&key);
-        self.pipeline.drawn.remove(&key);
+        self.pipeline.sent.remove(&key);
     }
 
     fn has_room(&self, pending: usize) -> bool {

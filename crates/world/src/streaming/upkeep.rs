@@ -1,11 +1,11 @@
 //! Freeing what a stream has left behind, and what is over the memory cap.
 
-use super::loads::Need;
+use super::audience::Seat;
 use super::source::Pipeline;
-use crate::residency::Spilt;
 use crate::{World, WorldError};
 use tilecraft_brush::Rect;
 use tilecraft_grid::ChunkKey;
+use tilecraft_store::{Need, Spilt, Store};
 use tilecraft_stream::{Budget, Streamer, Task};
 
 /// How far beyond the view chunks stay in memory, in cells, since brushes at its edge read them.
@@ -49,8 +49,7 @@ impl Upkeep {
     }
 
     fn standing(world: &World, streamer: &Streamer) -> [usize; 5] {
-        let unsaved = world.layers.iter().map(|layer| layer.ledger().unsaved.len()).sum();
-        let has_scratch = world.memory.scratch.is_some().into();
+        let (unsaved, has_scratch) = (world.store().unsaved_chunks(), world.store().has_scratch().into());
         [world.memory_use().overrun, unsaved, streamer.waiting(), streamer.held().count(), has_scratch]
     }
 
@@ -61,27 +60,28 @@ impl Upkeep {
     pub(super) fn run<T>(
         &mut self,
         world: &mut World,
-        streamer: &Streamer,
+        (streamer, seat): (&Streamer, &Seat),
         pipeline: &mut Pipeline<T>,
         budget: Budget,
     ) {
         if self.has_moved(world, streamer) {
             self.near = Self::around(world, streamer).collect();
+            seat.interest().near.clone_from(&self.near);
             self.sweep(world, pipeline);
         }
         if self.is_idle() && self.is_over_cap(world, streamer) {
             Self::protect(world, pipeline);
-            let size = world.chunk_size();
-            let over = world.over_cap(|key| streamer.held().any(|area| size.clip(key, area).is_some()));
-            self.doomed.extend(over.into_iter().rev().map(|need| (need, world.memory.round)));
+            let (size, held) = (world.chunk_size(), world.audience().held());
+            let over = world.store().over_cap(&|key| held.iter().any(|area| size.clip(key, *area).is_some()));
+            self.doomed.extend(over.into_iter().rev().map(|need| (need, world.store().round())));
             self.stuck = Some(Self::standing(world, streamer));
             self.is_pressed = true;
         }
         while !self.doomed.is_empty() {
             let group = self.doomed.split_off(self.doomed.len().saturating_sub(AT_ONCE));
-            let kept = free(world, group);
+            let kept = world.with_store(|store| free(store, group));
             let needs: Vec<_> = kept.iter().filter(|_| self.is_pressed).map(|(need, _)| *need).collect();
-            if let Some(spill) = world.begin_spill(&needs) {
+            if let Some(spill) = world.store().begin_spill(&needs) {
                 self.spilling.push((pipeline.workers.spawn(|| spill.run(false)), kept));
             }
             if budget.is_late() {
@@ -90,50 +90,43 @@ impl Upkeep {
         }
         self.spilling.retain_mut(|(task, chunks)| {
             let Some(spilt) = task.take() else { return true };
-            self.scratch_error = world.finish_spill(spilt).err();
-            free(world, std::mem::take(chunks));
+            self.scratch_error = world.with_store(|store| store.finish_spill(spilt)).err().map(Into::into);
+            world.with_store(|store| free(store, std::mem::take(chunks)));
             false
         });
     }
 
-    /// Keeps what work is waiting to read from being freed in this round.
+    /// Keeps what any stream's work is waiting to read from being freed in this round.
     fn protect<T>(world: &mut World, pipeline: &Pipeline<T>) {
-        pipeline
-            .needs()
-            .for_each(|(layer, key)| world.layers[layer].ledger_mut().touch(key, world.memory.round));
+        let awaited = pipeline.needs().chain(world.audience().awaited());
+        world.with_store(|store| awaited.for_each(|need| store.touch(need)));
     }
 
+    /// Drops this stream's work outside its own view, and dooms what lies outside every stream's.
     fn sweep<T>(&mut self, world: &mut World, pipeline: &mut Pipeline<T>) {
-        let (size, patch_size, round) = (world.chunk_size(), world.patches.size, world.memory.round);
-        let touches = |columns: Rect| self.near.iter().any(|near| near.intersects(columns));
-        let is_near = |key: ChunkKey| touches(Rect::of_stack(key.into(), size));
-        world.patches.retain(touches);
-        pipeline.painting.retain(|patch| touches(Rect::of_stack(patch, patch_size)));
+        let (size, grid, all) = (world.chunk_size(), world.scene().canvas.grid, world.audience().near());
+        let touches = |areas: &[Rect], columns: Rect| areas.iter().any(|near| near.intersects(columns));
+        let is_near = |key: ChunkKey| touches(&all, Rect::of_stack(key.into(), size));
+        world.keep_painted(&all);
+        pipeline.painting.retain(|patch| touches(&self.near, grid.columns(patch)));
         pipeline.loads.retain(world, is_near);
         Self::protect(world, pipeline);
-        (self.is_pressed, self.stuck) = (false, None);
-        self.doomed.clear();
-        for (index, layer) in world.layers.iter_mut().enumerate() {
-            layer.ledger_mut().failed.retain(|key, _| is_near(*key));
-            let far = layer
-                .ledger()
-                .resident()
-                .keys()
-                .filter(|key| !is_near(**key) && !layer.ledger().is_only_in_memory(**key));
-            self.doomed.extend(far.map(|&key| ((index, key), round)));
-        }
+        world.with_store(|store| store.forget_failures(&|key| !is_near(key)));
+        let store = world.store();
+        let far = store.resident().filter(|need| !is_near(need.1) && !store.is_only_in_memory(*need));
+        (self.doomed, self.is_pressed, self.stuck) =
+            (far.map(|need| (need, store.round())).collect(), false, None);
     }
 }
 
 /// Frees those of `chunks` that are still unused, and returns the ones among them that only memory has.
-fn free(world: &mut World, mut chunks: Vec<Doomed>) -> Vec<Doomed> {
-    chunks.retain(|&((layer, key), round)| {
-        let layer = &mut world.layers[layer];
-        let is_unused = layer.ledger().resident().get(&key).is_some_and(|resident| resident.used < round);
+fn free(store: &mut Store, mut chunks: Vec<Doomed>) -> Vec<Doomed> {
+    chunks.retain(|&(need, round)| {
+        let is_unused = store.last_used(need).is_some_and(|used| used < round);
         if is_unused {
-            layer.unload(key);
+            store.unload_chunk(need);
         }
-        is_unused && layer.ledger().is_only_in_memory(key)
+        is_unused && store.is_only_in_memory(need)
     });
     chunks
 }

@@ -1,0 +1,140 @@
+//! What a tile means underfoot.
+
+use super::Facing;
+use super::tiles::Found;
+use tilecraft_grid::{CellPos, Collision, Corners, Face, Kind, Look};
+use tilecraft_world::World;
+
+/// The highest surface, in cells, that is stepped onto rather than bumped into.
+pub(super) const HIGHEST_STEP: f64 = 0.51;
+/// A mesh is measured on a cross of points this far around the middle of the cell.
+const STANCE: f32 = 0.15;
+
+/// What a cell's body and prop come to. Heights are above the cell's bottom.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Shape {
+    /// Nothing to stand on, and nothing in the way.
+    Empty,
+    Level(f64),
+    Slope {
+        uphill: Facing,
+        low: f64,
+        high: f64,
+    },
+    Solid,
+}
+
+/// Whether nothing of a kind can be bumped into or stood on.
+pub(super) fn is_passable(kind: &Kind) -> bool {
+    kind.has_tag("passable") || (kind.collision == Collision::None && !kind.has_tag("blocking"))
+}
+
+impl Shape {
+    /// In the middle of the cell.
+    pub(super) fn height(self) -> f64 {
+        match self {
+            Self::Empty | Self::Solid => 0.0,
+            Self::Level(height) => height,
+            Self::Slope { low, high, .. } => low.midpoint(high),
+        }
+    }
+
+    /// In the middle of one side.
+    pub(super) fn height_towards(self, side: Facing) -> f64 {
+        match self {
+            Self::Slope { uphill, high, .. } if side == uphill => high,
+            Self::Slope { uphill, low, .. } if side == uphill.turned(2) => low,
+            _ => self.height(),
+        }
+    }
+
+    /// Of two in one cell, the one that is more in the way.
+    pub(super) fn outranks(self, other: Self) -> bool {
+        let rank = |shape: Self| (shape == Self::Solid, shape != Self::Empty, shape.height());
+        rank(self) > rank(other)
+    }
+
+    /// What a tile comes to in one of the cells that it covers.
+    pub(super) fn of(world: &World, Found { cell: anchor, tile, .. }: Found, cell: CellPos) -> Self {
+        let (kind, turn) = (&world.kinds()[tile.kind()], tile.orientation());
+        let away = [cell.x - anchor.x, cell.y - anchor.y, cell.z - anchor.z];
+        match (kind.collision, kind.cube()) {
+            _ if is_passable(kind) => Self::Empty,
+            _ if kind.has_tag("blocking") => Self::Solid,
+            (Collision::Ramp, _) => {
+                // A wedge has two whole faces, and may lie on either.
+                let [bottom, back] = [Face::NegY, Face::PosZ].map(|face| turn.apply_face(face));
+                let uphill = [(bottom, back), (back, bottom)].into_iter().find(|faces| faces.0 == Face::NegY);
+                let Some(uphill) = uphill.and_then(|faces| Facing::of_face(faces.1)) else {
+                    return Self::Solid;
+                };
+                let (along, length) =
+                    (f64::from(turn.inverse().apply(away)[2]), f64::from(kind.footprint[2]));
+                if away[1] == 0 {
+                    Self::Slope { uphill, low: along / length, high: (along + 1.0) / length }
+                } else {
+                    Self::Empty
+                }
+            }
+            (_, Some(cube)) => Self::of_corners(cube.corners.turned(turn)),
+            _ if kind.has_tag("walkable") => Self::Level(0.0),
+            (Collision::Mesh, _) if matches!(kind.look, Look::Model(_)) => {
+                // A model turns about the centre of its own cell, and stands on the bottom of it.
+                let place = |[x, y, z]: [f32; 3]| {
+                    let [x, y, z] = turn.apply([x, y - 0.5, z]);
+                    [x - away[0] as f32, y + 0.5 - away[1] as f32, z - away[2] as f32]
+                };
+                Self::of_triangles(world.model(tile).triangles().map(|corners| corners.map(place)))
+            }
+            _ => Self::Solid,
+        }
+    }
+
+    /// A slab is a surface, and a wedge is a ramp.
+    fn of_corners(corners: Corners) -> Self {
+        let (corners, plain) = (corners.to_array(), Corners::PLAIN.to_array());
+        // The lowest and highest of the two top corners on a side, in quarters.
+        let side = |facing: Facing| {
+            let (axis, end) = (facing.face().axis(), 4 * u8::from(facing.face().is_positive()));
+            let heights =
+                || (0..8).filter(|&i| plain[i][1] == 4 && plain[i][axis] == end).map(|i| corners[i][1]);
+            (heights().min().unwrap_or(0), heights().max().unwrap_or(0))
+        };
+        let top = f64::from(corners.iter().fold(0, |top, corner| top.max(corner[1]))) / 4.0;
+        match Facing::ALL.into_iter().find(|&uphill| side(uphill).0 == 4 && side(uphill.turned(2)).1 <= 1) {
+            Some(uphill) => Self::Slope { uphill, low: f64::from(side(uphill.turned(2)).1) / 4.0, high: 1.0 },
+            None if top <= HIGHEST_STEP => Self::Level(top),
+            None => Self::Solid,
+        }
+    }
+
+    /// By the highest surface around the middle of the cell. What lies above the cell is overhead.
+    fn of_triangles(triangles: impl Iterator<Item = [[f32; 3]; 3]>) -> Self {
+        let points = [[0.0, 0.0], [STANCE, 0.0], [-STANCE, 0.0], [0.0, STANCE], [0.0, -STANCE]];
+        let (mut top, mut rises_from_within) = (None::<f32>, false);
+        for corners in triangles {
+            let heights = points.into_iter().filter_map(|point| height_at(corners, point));
+            top = heights.filter(|height| (-0.5..=1.0).contains(height)).chain(top).reduce(f32::max);
+            // An upright face, as of a pole or a fence, has no height to measure.
+            let spans = |axis: usize, low: f32, high: f32| {
+                corners.iter().any(|c| c[axis] <= high) && corners.iter().any(|c| c[axis] >= low)
+            };
+            rises_from_within |= spans(0, -STANCE, STANCE) && spans(2, -STANCE, STANCE) && spans(1, 0.7, 0.7);
+        }
+        match top.map(f64::from) {
+            _ if rises_from_within => Self::Solid,
+            None => Self::Empty,
+            Some(top @ ..=HIGHEST_STEP) => Self::Level(top),
+            Some(_) => Self::Solid,
+        }
+    }
+}
+
+/// Where the upright line through `[x, z]` meets a triangle.
+fn height_at([a, b, c]: [[f32; 3]; 3], [x, z]: [f32; 2]) -> Option<f32> {
+    let weight = |p: [f32; 3], q: [f32; 3]| (p[0] - x) * (q[2] - z) - (q[0] - x) * (p[2] - z);
+    let weights = [weight(b, c), weight(c, a), weight(a, b)];
+    let total: f32 = weights.iter().sum();
+    let inside = total.abs() > 1e-9 && weights.iter().all(|weight| weight / total >= -1e-5);
+    inside.then(|| (weights[0] * a[1] + weights[1] * b[1] + weights[2] * c[1]) / total)
+}

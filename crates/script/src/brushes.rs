@@ -1,0 +1,248 @@
+//! The verbs that edit brushes and pins.
+
+use crate::VerbError;
+use crate::words::Words;
+use std::str::FromStr;
+use tilecraft_brush::{BrushEdit, BrushError, Column, Effect, ParseError, Point, Rect, Shape};
+use tilecraft_grid::{CellBox, CellPos, Slot, Tile};
+use tilecraft_world::{Premise, Transaction, World, WorldError};
+
+type Described = Result<Transaction, VerbError>;
+
+pub(crate) fn edit<T>(
+    world: &mut World,
+    steps: impl FnOnce(&mut BrushEdit<'_>) -> Result<T, BrushError>,
+) -> Described {
+    let mut edit = world.brush_edit();
+    steps(&mut edit).map_err(WorldError::from)?;
+    Ok(edit.finish().into())
+}
+
+/// A point or a column.
+fn place<T: FromStr<Err = ParseError>>(words: &mut Words<'_>, what: &str) -> Result<T, VerbError> {
+    words.word(what)?.parse().map_err(|problem| words.mistake(problem))
+}
+
+pub(crate) fn number<T: FromStr>(words: &mut Words<'_>, what: &str, range: &str) -> Result<T, VerbError> {
+    let word = words.word(what)?;
+    word.parse()
+        .map_err(|_| words.mistake(format_args!("{what} must be a whole number{range}, not `{word}`")))
+}
+
+/// Places up to the end of the line or the next option.
+fn places<T: FromStr<Err = ParseError>>(
+    words: &mut Words<'_>,
+    what: &str,
+    least: usize,
+) -> Result<Vec<T>, VerbError> {
+    let mut places = Vec::new();
+    while places.len() < least || words.peek().is_some_and(|word| !word.starts_with("--")) {
+        places.push(place(words, what)?);
+    }
+    Ok(places)
+}
+
+/// The tile that `KIND|empty` stands for, and the slots that it is meant for. `empty` takes whatever shows
+/// in the cell, or else what pins have erased there, or else the body.
+fn tile(
+    world: &mut World,
+    words: &mut Words<'_>,
+    cell: CellPos,
+) -> Result<(Vec<Slot>, Option<Tile>), VerbError> {
+    let kind = words.word("KIND")?;
+    if kind != "empty" {
+        let tile = world.tile(kind)?;
+        return Ok((vec![world.kinds()[tile.kind()].slot], Some(tile)));
+    }
+    let shown = world.blocking(|world| world.explain(cell))?;
+    let filled: Vec<_> = Slot::ALL.into_iter().filter(|slot| shown.tile(*slot).is_some()).collect();
+    let pinned = shown.reasons.iter().filter_map(|reason| match reason.effect {
+        Effect::Wrote { slot, .. } if reason.brush.is_none() => Some(slot),
+        _ => None,
+    });
+    let slots = [filled, pinned.collect()].into_iter().find(|slots| !slots.is_empty());
+    Ok((slots.unwrap_or_else(|| vec![Slot::Body]), None))
+}
+
+/// An edit of the pins in a cell, with all loaded that tells whose tile is there.
+fn edit_pins(
+    world: &mut World,
+    cell: CellPos,
+    steps: impl Fn(&mut BrushEdit<'_>) -> Result<(), BrushError>,
+) -> Described {
+    Ok(world.blocking(|world| {
+        world.require_columns(&[Rect::single(cell.into())])?;
+        Ok(world.assuming(Premise::Seen(cell))?.then(world.describing(&steps)?.0))
+    })?)
+}
+
+pub(crate) fn pin(world: &mut World, words: &mut Words<'_>) -> Described {
+    let cell = words.cell("X,Y,Z")?;
+    let (slots, tile) = tile(world, words, cell)?;
+    edit_pins(world, cell, |edit| slots.iter().try_for_each(|slot| edit.pin(cell, *slot, tile)))
+}
+
+pub(crate) fn unpin(world: &mut World, words: &mut Words<'_>) -> Described {
+    let cell = words.cell("X,Y,Z")?;
+    edit_pins(world, cell, |edit| edit.unpin(cell))
+}
+
+pub(crate) fn paint(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, cell) = (words.word("NAME")?, words.cell("X,Y,Z")?);
+    let (mut slots, tile) = tile(world, words, cell)?;
+    slots.extend((tile.is_none() && !slots.contains(&Slot::Body)).then_some(Slot::Body));
+    let first = match tile {
+        Some(tile) => world.blocking(|world| world.renewing_pins(slots[0], CellBox::single(cell), tile))?,
+        None => world.assuming(Premise::Seen(cell))?,
+    };
+    Ok(first
+        .then(edit(world, |edit| slots.into_iter().try_for_each(|slot| edit.paint(name, cell, slot, tile)))?))
+}
+
+pub(crate) fn path(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, style, points) = (words.word("NAME")?, words.word("STYLE")?, places::<Point>(words, "P", 2)?);
+    edit(world, |edit| edit.add_path(name, style, &points))
+}
+
+/// A node that is dropped on another joins it.
+pub(crate) fn move_node(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, from, to) = (words.word("NAME")?, place::<Point>(words, "P")?, place::<Point>(words, "P")?);
+    edit(world, |edit| {
+        let node = edit.node_at(name, from)?;
+        match edit.edge_at(name, to).ok().and_then(|edge| edge.ends().into_iter().find(|end| end.at == to)) {
+            Some(other) => edit.join_nodes(other.id, node),
+            None => edit.move_node(node, to),
+        }
+    })
+}
+
+pub(crate) fn move_edge(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, at, by) = (words.word("NAME")?, place::<Point>(words, "P")?, place::<Column>(words, "DX,DZ")?);
+    edit(world, |edit| edit.move_edge(edit.edge_at(name, at)?.id(), [by.x, by.z]))
+}
+
+pub(crate) fn branch(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, from, to) = (words.word("NAME")?, place::<Point>(words, "P")?, place::<Point>(words, "P")?);
+    edit(world, |edit| edit.branch(name, from, to))
+}
+
+pub(crate) fn split(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, at) = (words.word("NAME")?, place::<Point>(words, "P")?);
+    edit(world, |edit| {
+        let edge = edit.edge_at(name, at)?;
+        if edge.ends().iter().any(|end| end.at.column == at.column) {
+            Ok(())
+        } else {
+            edit.split_edge(edge.id(), at).map(drop)
+        }
+    })
+}
+
+pub(crate) fn course(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, at, course) = (words.word("NAME")?, place::<Point>(words, "P")?, place(words, "COURSE")?);
+    edit(world, |edit| edit.set_course(edit.edge_at(name, at)?.id(), Some(course)))
+}
+
+pub(crate) fn delete_node(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, at) = (words.word("NAME")?, place::<Point>(words, "P")?);
+    edit(world, |edit| edit.delete_node(edit.node_at(name, at)?))
+}
+
+pub(crate) fn delete_edge(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, at) = (words.word("NAME")?, place::<Point>(words, "P")?);
+    edit(world, |edit| edit.delete_edge(edit.edge_at(name, at)?.id()))
+}
+
+pub(crate) fn offset(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, by) = (words.word("NAME")?, words.cell("DX,DY,DZ")?);
+    edit(world, |edit| edit.offset(name, by.to_array()))
+}
+
+pub(crate) fn turn(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, pivot, quarters) =
+        (words.word("NAME")?, place::<Column>(words, "X,Z")?, number(words, "QUARTERS", "")?);
+    edit(world, |edit| edit.turn(name, pivot, quarters))
+}
+
+/// The seed and the height stay as they are unless they are given. The style `none` makes a bare mask.
+pub(crate) fn area(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, style) = (words.word("NAME")?, words.word("STYLE")?);
+    let (mut shapes, mut seed, mut height) = (Vec::new(), None, None);
+    while words.peek().is_some() {
+        match words.word("an option")? {
+            "--rect" => {
+                shapes.push(Shape::rect(place::<Column>(words, "X,Z")?, place::<Column>(words, "X,Z")?))
+            }
+            "--circle" => {
+                shapes.push(Shape::circle(place::<Column>(words, "X,Z")?, number(words, "R", " of cells")?))
+            }
+            "--polygon" => shapes.push(Shape::Polygon(places(words, "X,Z", 3)?)),
+            "--seed" => seed = Some(number(words, "N", " from 0 up")?),
+            "--height" => height = Some(number(words, "Y", "")?),
+            other => return Err(words.mistake(format_args!("there is no option `{other}`"))),
+        }
+    }
+    let [shape] = &shapes[..] else { return Err(words.mistake("an area needs exactly one shape")) };
+    edit(world, |edit| {
+        edit.set_area(name, if style == "none" { "" } else { style }, shape)?;
+        seed.map_or(Ok(()), |seed| edit.set_seed(name, seed))?;
+        height.map_or(Ok(()), |y| edit.set_height(name, Some(y)))
+    })
+}
+
+pub(crate) fn style(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, style) = (words.word("NAME")?, words.word("STYLE")?);
+    edit(world, |edit| edit.set_style(name, style))
+}
+
+pub(crate) fn mask(world: &mut World, words: &mut Words<'_>) -> Described {
+    let name = words.word("NAME")?;
+    let inverted = match words.word("inside|outside|off")? {
+        "inside" => false,
+        "outside" => true,
+        "off" => return edit(world, |edit| edit.clear_mask(name)),
+        other => return Err(words.mistake(format_args!("`{other}` is not `inside`, `outside` or `off`"))),
+    };
+    let area = words.word("AREA")?;
+    edit(world, |edit| edit.set_mask(name, area, inverted))
+}
+
+pub(crate) fn rank(world: &mut World, words: &mut Words<'_>) -> Described {
+    let name = words.word("NAME")?;
+    let rank = if words.peek() == Some("default") {
+        words.word("N").map(|_| None)?
+    } else {
+        Some(number(words, "N", "")?)
+    };
+    edit(world, |edit| edit.set_rank(name, rank))
+}
+
+pub(crate) fn rename(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, new_name) = (words.word("NAME")?, words.word("NEW")?);
+    edit(world, |edit| edit.rename(name, new_name))
+}
+
+pub(crate) fn duplicate(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, new_name) = (words.word("NAME")?, words.word("NEW")?);
+    edit(world, |edit| edit.duplicate(name, new_name))
+}
+
+pub(crate) fn enable(world: &mut World, words: &mut Words<'_>) -> Described {
+    let name = words.word("NAME")?;
+    edit(world, |edit| edit.set_enabled(name, true))
+}
+
+pub(crate) fn disable(world: &mut World, words: &mut Words<'_>) -> Described {
+    let name = words.word("NAME")?;
+    edit(world, |edit| edit.set_enabled(name, false))
+}
+
+pub(crate) fn remove(world: &mut World, words: &mut Words<'_>) -> Described {
+    let name = words.word("NAME")?;
+    edit(world, |edit| edit.remove(name))
+}
+
+pub(crate) fn bake(world: &mut World, words: &mut Words<'_>) -> Described {
+    let name = words.word("NAME")?;
+    Ok(world.blocking(|world| world.baking(name))?)
+}

@@ -1,0 +1,92 @@
+//! Ground of any size.
+
+use crate::noise::noise;
+use std::ops::RangeInclusive;
+use tilecraft_brush::{BrushEdit, BrushError, Rect, Shape};
+use tilecraft_grid::{ChunkKey, ChunkSize, Slot, Tile};
+use tilecraft_world::{Generator, GeneratorId, TileChunk, World, WorldError};
+
+const LOWEST: i32 = 38;
+const HIGHEST: i32 = 94;
+const WATER_LEVEL: i32 = 54;
+/// A little under the mean number of cells in a column.
+const CELLS_PER_COLUMN: u64 = 64;
+/// Woods and roads repeat after this many columns, and are laid up to this far.
+const PLOT: i32 = 512;
+const LAID: i32 = 16 * PLOT;
+
+/// Rolling hills and lakes over a square of columns from x = 0 and z = 0.
+#[derive(Clone, Debug)]
+pub struct Hills {
+    side: i32,
+    /// Stone, dirt, grass, sand and water.
+    tiles: Vec<Tile>,
+}
+
+impl Hills {
+    /// With about this many cells, and no fewer once there are millions, of the kinds of `world`.
+    ///
+    /// # Errors
+    /// If its tileset lacks `stone`, `dirt`, `grass`, `sand` or `water`.
+    pub fn new(world: &World, cells: u64) -> Result<Self, WorldError> {
+        let tiles = ["stone", "dirt", "grass", "sand", "water"].into_iter().map(|kind| world.tile(kind));
+        Ok(Self {
+            side: (cells / CELLS_PER_COLUMN).isqrt() as i32 + 1,
+            tiles: tiles.collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// Lays a wood and a bend of road in every 512 by 512 columns, up to 8,192 columns out.
+    ///
+    /// # Errors
+    /// If the tileset lacks the styles `forest` and `road`.
+    pub fn lay(&self, edit: &mut BrushEdit<'_>) -> Result<(), BrushError> {
+        let plots = || (0..self.side.min(LAID) - PLOT / 2).step_by(PLOT as usize);
+        for (x, z) in plots().flat_map(|x| plots().map(move |z| (x, z))) {
+            edit.set_area(&format!("wood {x} {z}"), "forest", &Shape::circle([x + 140, z + 140], 110))?;
+            edit.add_path(
+                &format!("road {x} {z}"),
+                "road",
+                &[[x + 8, z + 128], [x + 160, z + 128], [x + 160, z + 250]],
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Generator for Hills {
+    fn heights(&self, _: Rect) -> Option<RangeInclusive<i32>> {
+        Some(0..=HIGHEST)
+    }
+
+    fn generate(&self, _: Slot, key: ChunkKey, size: ChunkSize) -> TileChunk {
+        let top = |column: tilecraft_brush::Column| {
+            let octave = |seed, size| noise(seed, column.x as f32, column.z as f32, size);
+            let height = 0.72 * octave(11, 280.0) + 0.22 * octave(12, 70.0) + 0.06 * octave(13, 19.0);
+            self.columns().contains(column).then(|| LOWEST + (height * (HIGHEST - LOWEST) as f32) as i32)
+        };
+        let tops: Vec<_> = Rect::of_stack(key.into(), size).columns().map(top).collect();
+        let mut indices = Vec::with_capacity(size.volume());
+        for y in (size.origin(key)[1] as i32..).take(size.y() as usize) {
+            indices.extend(tops.iter().map(|top| {
+                match top.filter(|_| y >= 0).map(|top| (top - y, top > WATER_LEVEL)) {
+                    Some((3.., _)) => 1,
+                    Some((1.., true)) => 2,
+                    Some((0, true)) => 3,
+                    Some((0.., false)) => 4,
+                    Some(_) if y <= WATER_LEVEL => 5,
+                    _ => 0,
+                }
+            }));
+        }
+        TileChunk::from_indices(size, self.tiles.clone(), &indices).expect("one known index for each cell")
+    }
+
+    fn columns(&self) -> Rect {
+        Rect::new([0, 0], [self.side - 1; 2])
+    }
+
+    fn id(&self) -> Option<GeneratorId> {
+        Some(GeneratorId::new("tilecraft.hills", self.side as u64))
+    }
+}

@@ -1,0 +1,183 @@
+//! Ground from a height for each column.
+
+use crate::noise::noise;
+use tilecraft_brush::Rect;
+use tilecraft_grid::{CellBox, Chunk, ChunkKey, ChunkSize, StackKey, Tile};
+use tilecraft_store::layout::StoredKind;
+use tilecraft_store::parallel;
+use tilecraft_world::{Fragment, TileChunk, Tileset, WorldError};
+
+const KINDS: [&str; 4] = ["stone", "dirt", "grass", "snow"];
+const STONE: u8 = 1;
+const DIRT: u8 = 2;
+const GRASS: u8 = 3;
+const SNOW: u8 = 4;
+/// Cells of grass and dirt over the stone.
+const SOIL: i32 = 3;
+
+/// A rectangle of columns, from x = 0 and z = 0, each with a height.
+///
+/// It becomes grass over dirt over stone. Steep ground is bare, and so is ground near the snow line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Terrain {
+    width: usize,
+    /// The y of each column's top cell, row by row; `None` for a hole.
+    tops: Vec<Option<i32>>,
+    snow_line: Option<i32>,
+    /// The z of the first row.
+    first_row: i32,
+    /// The y of the lowest cells.
+    floor: i32,
+    highest: Option<i32>,
+}
+
+impl Terrain {
+    /// `top(x, z)` gives the y of a column's top cell, or `None` for no column.
+    pub fn from_fn(width: u32, depth: u32, top: impl Fn(u32, u32) -> Option<i32> + Sync + Send) -> Self {
+        let rows =
+            parallel::map(&Vec::from_iter(0..depth), |&z| Vec::from_iter((0..width).map(|x| top(x, z))));
+        let tops = rows.concat();
+        let known = || tops.iter().flatten().copied();
+        let (floor, highest) = (known().fold(0, i32::min), known().max());
+        Self { width: width as usize, tops, snow_line: None, first_row: 0, floor, highest }
+    }
+
+    /// As some rows of larger ground: the first is at z = `first_row`, and columns reach down to
+    /// `floor`. A band gives the same cells as the whole if it has a spare row on each side.
+    #[must_use]
+    pub fn into_band(self, first_row: i32, floor: i32) -> Self {
+        Self { first_row, floor: floor.min(self.floor), ..self }
+    }
+
+    /// With snow from about this height up.
+    #[must_use]
+    pub fn with_snow_line(self, y: i32) -> Self {
+        Self { snow_line: Some(y), ..self }
+    }
+
+    /// The y of a column's top cell.
+    pub fn top(&self, x: i32, z: i32) -> Option<i32> {
+        let x = usize::try_from(x).ok().filter(|&x| x < self.width)?;
+        let z = usize::try_from(z.checked_sub(self.first_row)?).ok()?;
+        *self.tops.get(z * self.width + x)?
+    }
+
+    /// The box that its cells take. Columns stand on y = 0, or on the lowest top if that is lower.
+    pub fn bounds(&self) -> Option<CellBox> {
+        let highest = self.highest?;
+        let last_row = self.first_row.saturating_add((self.tops.len() / self.width) as i32 - 1);
+        Some(CellBox::new([0, self.floor, self.first_row], [self.width as i32 - 1, highest, last_row]))
+    }
+
+    /// The kind of a column's top cell, and of the cells just under it.
+    fn cover(&self, x: i32, z: i32, top: i32) -> (u8, u8) {
+        let step = |dx, dz| {
+            self.top(x + dx, z + dz).unwrap_or(top).abs_diff(self.top(x - dx, z - dz).unwrap_or(top))
+        };
+        let slope = step(1, 0).max(step(0, 1));
+        // Level lines of snow and rock would look ruled, so they wander a few cells.
+        let wander = || {
+            (9.0 * noise(1, x as f32, z as f32, 23.0) + 4.0 * noise(2, x as f32, z as f32, 6.0)) as i64 - 6
+        };
+        let below_snow = self.snow_line.map_or(i64::MAX, |line| i64::from(line) - i64::from(top));
+        match if below_snow < 20 { below_snow + wander() } else { below_snow } {
+            ..=0 if slope < 5 => (SNOW, STONE),
+            ..=10 => (STONE, STONE),
+            _ if slope >= 4 => (STONE, STONE),
+            _ => (GRASS, DIRT),
+        }
+    }
+
+    /// Builds its cells, in parallel. `progress` hears how many rows of chunks are done, and of how many.
+    ///
+    /// # Errors
+    /// If they would be too many to hold.
+    pub fn to_fragment(
+        &self,
+        size: ChunkSize,
+        mut progress: impl FnMut(u64, u64),
+    ) -> Result<Fragment, WorldError> {
+        let mut fragment = Fragment::new(size);
+        let Some(bounds) = self.bounds() else { return Ok(fragment) };
+        fragment.cells.check_fill(bounds)?;
+        let stacks: Vec<_> = Rect::from(bounds).stacks(size).collect();
+        let rows: Vec<_> = stacks.chunk_by(|a, b| a.z == b.z).collect();
+        for (done, row) in (1..).zip(&rows) {
+            self.build_stacks(row, bounds, &mut fragment)?;
+            progress(done, rows.len() as u64);
+        }
+        Ok(fragment)
+    }
+
+    /// Adds to `fragment` the whole stacks of chunks that touch `columns`, built in parallel.
+    ///
+    /// # Errors
+    /// If the fragment's table of kinds is full.
+    pub fn build(&self, columns: Rect, fragment: &mut Fragment) -> Result<(), WorldError> {
+        let Some(bounds) = self.bounds() else { return Ok(()) };
+        let stacks: Vec<_> =
+            columns.intersection(bounds.into()).stacks(fragment.cells.chunk_size()).collect();
+        self.build_stacks(&stacks, bounds, fragment)
+    }
+
+    fn build_stacks(
+        &self,
+        stacks: &[StackKey],
+        bounds: CellBox,
+        fragment: &mut Fragment,
+    ) -> Result<(), WorldError> {
+        let (size, starter, mut tiles) = (fragment.cells.chunk_size(), Tileset::starter(), Vec::new());
+        for kind in KINDS.into_iter().filter_map(|name| starter.kinds().find(name)) {
+            tiles.push(Tile::new(StoredKind::with_look(starter.kinds(), kind).define(&mut fragment.kinds)?));
+        }
+        for (key, chunk) in
+            parallel::map(stacks, |&stack| self.stack(stack, size, bounds, &tiles)).into_iter().flatten()
+        {
+            fragment.cells.insert_chunk(key, chunk)?;
+        }
+        Ok(())
+    }
+
+    fn stack(
+        &self,
+        stack: StackKey,
+        size: ChunkSize,
+        bounds: CellBox,
+        tiles: &[Tile],
+    ) -> Vec<(ChunkKey, TileChunk)> {
+        let column = |column: tilecraft_brush::Column| {
+            self.top(column.x, column.z).map(|top| (top, self.cover(column.x, column.z, top)))
+        };
+        let columns: Vec<_> = Rect::of_stack(stack, size).columns().map(column).collect();
+        let Some(highest) = columns.iter().flatten().map(|column| column.0).max() else { return Vec::new() };
+        let all_stone = columns
+            .iter()
+            .map(|column| column.map(|(top, _)| i64::from(top) - i64::from(SOIL)))
+            .min()
+            .flatten();
+        let key_y = |y| size.key_of([0, y, 0].into()).y;
+        let mut indices = Vec::new();
+        let mut chunk = |key: ChunkKey| {
+            let (bottom, floor) = (size.origin(key)[1], i64::from(bounds.min().y));
+            if bottom >= floor && all_stone.is_some_and(|stone| bottom + i64::from(size.y()) <= stone) {
+                let mut chunk = TileChunk::new(size);
+                chunk.fill(size.local_box(), Some(&tiles[usize::from(STONE) - 1]));
+                return chunk;
+            }
+            indices.clear();
+            for y in bottom..bottom + i64::from(size.y()) {
+                indices.extend(columns.iter().map(|column| match *column {
+                    Some((top, (surface, soil))) if y >= floor => match i64::from(top) - y {
+                        ..0 => 0,
+                        0 => surface,
+                        depth if depth < i64::from(SOIL) => soil,
+                        _ => STONE,
+                    },
+                    _ => 0,
+                }));
+            }
+            TileChunk::from_indices(size, tiles.to_vec(), &indices).expect("one known index for each cell")
+        };
+        (key_y(bounds.min().y)..=key_y(highest)).map(|y| (stack.at(y), chunk(stack.at(y)))).collect()
+    }
+}

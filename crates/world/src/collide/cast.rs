@@ -1,0 +1,202 @@
+//! The first solid along a ray. Plain cells are found by stepping through the grid. Any other solid may hang over
+//! into the next cell, so those are looked for in each chunk that the ray comes near.
+
+use super::ray::Ray;
+use super::{Shapes, is_plain};
+use crate::WorldError;
+use crate::compose::Scene;
+use glam::{DVec3, I64Vec3, IVec3, UVec3, Vec3};
+use std::ops::ControlFlow::{Break, Continue};
+use tilecraft_grid::{CellPos, ChunkKey, MicroPos, Slot, Tile, raycast_chunks};
+
+/// A ray ends after this many cells.
+const LONGEST: f64 = 65_536.0;
+
+/// Where a ray met something solid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// From the ray's origin, in the world's units.
+    pub distance: f64,
+    /// In the world's units.
+    pub position: [f64; 3],
+    /// Of length 1 and facing the ray; straight back along it if the ray began inside a box.
+    pub normal: [f64; 3],
+    /// The cell that holds the tile, which with a footprint need not be the cell that was hit.
+    pub cell: CellPos,
+    /// The tile's slot.
+    pub slot: Slot,
+    /// The tile.
+    pub tile: Tile,
+    /// Which micro-tile, for a block that collides by them.
+    pub micro: Option<MicroPos>,
+}
+
+impl Scene<'_> {
+    #[inline]
+    pub(crate) fn raycast(
+        self,
+        [origin, direction]: [DVec3; 2],
+        max_distance: f64,
+        mut stops: impl FnMut(CellPos, Slot, Tile) -> bool,
+    ) -> Result<Option<Hit>, WorldError> {
+        // Scaled first, so that its length can neither overflow nor vanish.
+        let direction = (direction / direction.abs().max_element()).normalize();
+        if !(origin.is_finite() && direction.is_finite() && max_distance >= 0.0) {
+            return Ok(None);
+        }
+        let cell = Vec3::from(self.contents.settings().cell_size).as_dvec3();
+        let ray = Ray::new(origin / cell, direction / cell);
+        let speed = ray.direction.length();
+        let end = max_distance.min(LONGEST / speed);
+        let plain = self.first_plain(&ray, speed, end, &mut stops);
+        Ok(self.first_shaped(&ray, end, plain, &mut stops)?.map(|hit| Hit {
+            position: (origin + direction * hit.distance).into(),
+            normal: (DVec3::from(hit.normal) / cell).try_normalize().unwrap_or(-direction).into(),
+            ..hit
+        }))
+    }
+
+    /// The ray ends at a chunk that cannot be had. That matters only if nothing stops it sooner, and
+    /// [`first_shaped`](Self::first_shaped) then comes to the same chunk.
+    #[inline]
+    fn first_plain(
+        self,
+        ray: &Ray,
+        speed: f64,
+        end: f64,
+        stops: &mut impl FnMut(CellPos, Slot, Tile) -> bool,
+    ) -> Option<Hit> {
+        let kinds = &**self.contents.kinds();
+        let chunks = |key| match self.known(key).or_else(|| self.seen(key).ok()) {
+            Some(seen) => Continue(seen.tiles.slot(Slot::Body).map(|chunk| &**chunk)),
+            None => Break(()),
+        };
+        let from =
+            |cell: CellPos| Ray { origin: ray.origin - IVec3::from(cell.to_array()).as_dvec3(), ..*ray };
+        // A ray that begins on a cell's side and leads away from it does not meet it.
+        let start = CellPos::containing(ray.origin.into());
+        let meets = |cell| Some(cell) != start || from(cell).meets_box([0.0; 3], [1.0; 3]).is_some();
+        let stops = |cell, tile: &Tile| {
+            is_plain(kinds, Slot::Body, *tile) && stops(cell, Slot::Body, *tile) && meets(cell)
+        };
+        let (size, reach) = (self.contents.chunk_size(), end * speed);
+        let hit = raycast_chunks(size, ray.origin.into(), ray.direction.into(), reach, chunks, stops)?;
+        let normal = match hit.face {
+            Some(face) => face.normal().map(f64::from),
+            None => from(hit.cell).meets_box([0.0; 3], [1.0; 3])?.1.into(),
+        };
+        let (distance, tile) = (hit.distance / speed, *hit.value);
+        Some(Hit {
+            distance,
+            position: [0.0; 3],
+            normal,
+            cell: hit.cell,
+            slot: Slot::Body,
+            tile,
+            micro: None,
+        })
+    }
+
+    /// The nearer of `best` and the first solid that is no plain cell.
+    fn first_shaped(
+        self,
+        ray: &Ray,
+        end: f64,
+        mut best: Option<Hit>,
+        stops: &mut dyn FnMut(CellPos, Slot, Tile) -> bool,
+    ) -> Result<Option<Hit>, WorldError> {
+        let (size, kinds, meshes) =
+            (self.contents.chunk_size(), &**self.contents.kinds(), &*self.canvas.meshes);
+        let mut end = best.map_or(end, |hit| hit.distance);
+        // A model may hang a little over its footprint, and a wall straddles its cell's border.
+        let mut near =
+            Near::new(ray, UVec3::from(size.to_array()).as_dvec3(), f64::from(self.canvas.reach + 1));
+        let mut keys = Some(near.around(0.0));
+        while let Some([min, max]) = keys {
+            for z in min.z..=max.z {
+                for y in min.y..=max.y {
+                    for x in min.x..=max.x {
+                        let key = ChunkKey::new(x as i32, y as i32, z as i32);
+                        let seen = self.seen(key)?;
+                        let shapes = seen.shapes.get_or_init(|| Shapes::new(&seen.tiles, kinds, meshes));
+                        if shapes.is_empty() {
+                            continue;
+                        }
+                        let ray =
+                            Ray { origin: ray.origin - I64Vec3::new(x, y, z).as_dvec3() * near.size, ..*ray };
+                        let mut stops = |(pos, slot), tile| {
+                            size.join(key, pos).is_some_and(|cell| stops(cell, slot, tile))
+                        };
+                        if let Some(((distance, normal), ((pos, slot), tile, micro))) =
+                            shapes.first((&seen.tiles, kinds, meshes), &ray, end, &mut stops)
+                            && best.is_none_or(|best| distance < best.distance)
+                            && let Some(cell) = size.join(key, pos)
+                        {
+                            let (position, normal) = ([0.0; 3], normal.into());
+                            (end, best) =
+                                (distance, Some(Hit { distance, position, normal, cell, slot, tile, micro }));
+                        }
+                    }
+                }
+            }
+            keys = near.next(end);
+        }
+        Ok(best)
+    }
+}
+
+/// The chunks that a ray comes within a margin of, each once and in the order in which it does.
+struct Near<'a> {
+    ray: &'a Ray,
+    size: DVec3,
+    /// Along each axis, towards where the ray leads.
+    margin: DVec3,
+    /// Chunks for each cell.
+    scale: DVec3,
+    /// Along each axis, the furthest key so far, and the distance at which the ray comes near the next.
+    front: I64Vec3,
+    next: DVec3,
+    /// The keys of the chunks at the ends of `i32`.
+    space: [I64Vec3; 2],
+}
+
+impl<'a> Near<'a> {
+    #[inline]
+    fn new(ray: &'a Ray, size: DVec3, margin: f64) -> Self {
+        let (way, scale) = (ray.slope.signum(), size.recip());
+        let (margin, space) = (way * margin, [i32::MIN, i32::MAX].map(|end| floor(f64::from(end) * scale)));
+        let front = floor((ray.origin + margin) * scale);
+        let next = ((front.as_dvec3() + way.max(DVec3::ZERO)) * size - margin - ray.origin) * ray.slope;
+        // Along an axis on which it never moves it may begin exactly on a border, and still never crosses that.
+        let next = DVec3::select(ray.direction.cmpeq(DVec3::ZERO), DVec3::INFINITY, next);
+        Self { ray, size, margin, scale, front, next, space }
+    }
+
+    /// The lowest and the highest key of the chunks that it is near at a distance.
+    #[inline]
+    fn around(&self, distance: f64) -> [I64Vec3; 2] {
+        let back = floor((self.ray.origin + self.ray.direction * distance - self.margin) * self.scale);
+        [back.min(self.front).max(self.space[0]), back.max(self.front).min(self.space[1])]
+    }
+
+    /// The chunks that it comes near next, if that is before `end`.
+    #[inline]
+    fn next(&mut self, end: f64) -> Option<[I64Vec3; 2]> {
+        let axis = self.next.min_position();
+        let distance = Some(self.next[axis]).filter(|distance| *distance <= end)?;
+        self.front[axis] += self.margin[axis].signum() as i64;
+        self.next[axis] += self.size[axis] * self.ray.slope[axis].abs();
+        let [mut min, mut max] = self.around(distance);
+        (min[axis], max[axis]) = (min[axis].max(self.front[axis]), max[axis].min(self.front[axis]));
+        Some([min, max])
+    }
+}
+
+/// Without the call that `f64::floor` is on most processors. Far beyond any cell, it stops counting.
+#[inline(always)]
+fn floor(point: DVec3) -> I64Vec3 {
+    const FAR: f64 = (1u64 << 40) as f64;
+    let floor = |part: f64| part as i64 - i64::from(((part as i64) as f64) > part);
+    point.clamp(DVec3::splat(-FAR), DVec3::splat(FAR)).to_array().map(floor).into()
+}

@@ -1,0 +1,145 @@
+//! The tiles of a chunk that are solid and are not plain cells, ready for rays.
+
+use super::ray::{Contact, Ray, Triangle, nearest};
+use super::tree::{Bounds, Tree, around};
+use super::{Solid, Standing, is_plain};
+use crate::ComposedChunk;
+use crate::compose::{Memo, MemoKey};
+use glam::{DAffine3, DMat3, Vec3};
+use std::sync::OnceLock;
+use tilecraft_grid::{Collision, KindTable, MicroPos, Tile};
+use tilecraft_stream::{Matrix, Place};
+use tilecraft_tileset::Models;
+
+const WEDGE_FACES: [[usize; 3]; 8] =
+    [[0, 1, 2], [3, 4, 5], [0, 1, 4], [0, 4, 3], [1, 2, 5], [1, 5, 4], [0, 2, 5], [0, 5, 3]];
+
+impl MemoKey for Tile {
+    fn root(self) -> usize {
+        self.kind().index()
+    }
+}
+
+/// A tileset's models, and the triangles of those that rays have come near.
+pub(crate) struct Meshes {
+    pub(crate) models: Models,
+    triangles: Memo<Tile, OnceLock<Tree<Triangle>>, 64>,
+}
+
+impl Meshes {
+    pub(crate) fn new(models: Models) -> Self {
+        Self { models, triangles: Memo::default() }
+    }
+
+    fn of(&self, kinds: &KindTable, tile: Tile) -> &Tree<Triangle> {
+        self.triangles.entry(tile).get_or_init(|| {
+            Tree::new(
+                self.models
+                    .model(kinds, tile)
+                    .triangles()
+                    .map(|corners| (around(corners), corners))
+                    .collect(),
+            )
+        })
+    }
+
+    fn bounds(&self, kinds: &KindTable, solid: &Solid) -> Option<Bounds> {
+        Some(match solid {
+            Solid::Box { min, max } => around([*min, *max]),
+            Solid::Wedge(corners) => around(*corners),
+            Solid::Mesh { tile, transform } => {
+                let [a, b] =
+                    self.of(kinds, *tile).bounds()?.map(|corner| affine(transform).transform_point3(corner));
+                [a.min(b), a.max(b)]
+            }
+        })
+    }
+
+    fn contact(&self, kinds: &KindTable, ray: &Ray, solid: &Solid) -> Option<Contact> {
+        match solid {
+            Solid::Box { min, max } => ray.meets_box(*min, *max),
+            Solid::Wedge(corners) => {
+                nearest(WEDGE_FACES.iter().filter_map(|face| ray.meets_triangle(face.map(|i| corners[i]))))
+            }
+            Solid::Mesh { tile, transform } => {
+                // It only turns and mirrors, so its transpose undoes it.
+                let DAffine3 { matrix3: turn, translation } = affine(transform);
+                let (back, mut best) = (turn.transpose(), None);
+                let ray = Ray::new(back * (ray.origin - translation), back * ray.direction);
+                self.of(kinds, *tile).search(&ray, f64::INFINITY, |corners, end| {
+                    if let Some((distance, normal)) = ray.meets_triangle(*corners).filter(|own| own.0 < *end)
+                    {
+                        (*end, best) = (distance, Some((distance, turn * normal)));
+                    }
+                });
+                best
+            }
+        }
+    }
+}
+
+fn affine(rows: &Matrix) -> DAffine3 {
+    let column = |column: usize| Vec3::from(rows.map(|row| row[column])).as_dvec3();
+    DAffine3 { matrix3: DMat3::from_cols(column(0), column(1), column(2)), translation: column(3) }
+}
+
+/// One tile that a ray has met, with the micro-tile if it collides by those.
+pub(super) type Touched = (Place, Tile, Option<MicroPos>);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Shapes(Tree<(Place, Tile)>);
+
+impl Shapes {
+    #[cold]
+    pub(super) fn new(chunk: &ComposedChunk, kinds: &KindTable, meshes: &Meshes) -> Self {
+        let is_solid =
+            |tile: Tile| kinds.get(tile.kind()).is_some_and(|kind| kind.collision != Collision::None);
+        let tiles = chunk.tiles_where(|slot, tile| !is_plain(kinds, slot, tile) && is_solid(tile));
+        let with_bounds = |(place, tile)| {
+            let standing = Standing::new(kinds, place, tile)?;
+            let bounds = match standing.block() {
+                Some(_) => around(
+                    standing.span([-0.5; 3], standing.kind.footprint.map(|cells| f32::from(cells) - 0.5)),
+                ),
+                None => meshes.bounds(kinds, &standing.solid())?,
+            };
+            Some((bounds, (place, tile)))
+        };
+        Self(Tree::new(tiles.into_iter().filter_map(with_bounds).collect()))
+    }
+
+    /// Whether a ray can meet nothing in it.
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.bounds().is_none()
+    }
+
+    /// The first tile that `stops` a ray before `end`, of the chunk that these are of. The ray is from its low corner.
+    pub(super) fn first(
+        &self,
+        (chunk, kinds, meshes): (&ComposedChunk, &KindTable, &Meshes),
+        ray: &Ray,
+        end: f64,
+        stops: &mut dyn FnMut(Place, Tile) -> bool,
+    ) -> Option<(Contact, Touched)> {
+        let mut best: Option<(Contact, Touched)> = None;
+        self.0.search(ray, end, |&(place, tile), end| {
+            let Some(standing) = Standing::new(kinds, place, tile).filter(|_| stops(place, tile)) else {
+                return;
+            };
+            let mut consider = |solid: Solid, micro| {
+                let is_nearer = |own: &Contact| own.0 < *end || own.0 == *end && best.is_none();
+                if let Some(contact) = meshes.contact(kinds, ray, &solid).filter(is_nearer) {
+                    (*end, best) = (contact.0, Some((contact, (place, tile, micro))));
+                }
+            };
+            match standing.block() {
+                Some(block) => standing
+                    .solid_micro_tiles(block, chunk.micro_changes(kinds, place))
+                    .for_each(|pos| consider(standing.micro_box(block, pos, pos), Some(pos))),
+                None => consider(standing.solid(), None),
+            }
+        });
+        best
+    }
+}

@@ -1,0 +1,146 @@
+//! Keeps a canvas in step with a store, and logs what may look different.
+
+use super::Canvas;
+use crate::changes::{Change, ChangeLog};
+use rustc_hash::FxHashSet;
+use std::sync::Arc;
+use tilecraft_brush::{Evaluator, Rect, Region};
+use tilecraft_grid::{ChunkKey, StackKey};
+use tilecraft_morsels::Snapshot;
+use tilecraft_store::edit::State;
+use tilecraft_store::{Contents, MapRef, News};
+use tilecraft_tileset::Models;
+
+/// How many earlier copies of the brushes are kept for reuse.
+const MOST_SPARES: usize = 3;
+
+pub(crate) struct Composer {
+    /// Shared with the views that have been taken since it last changed.
+    canvas: Arc<Canvas>,
+    lineage: State,
+    /// The objects and the number of kinds that the canvas's brushes have.
+    objects: Snapshot,
+    kinds: usize,
+    /// Brushes that a view held when they had to change, each with its objects. Once the view is gone one catches up
+    /// at the cost of what changed, so that taking a view before each edit does not copy every brush each time.
+    spares: Vec<(Arc<Evaluator>, Snapshot)>,
+    pub(crate) log: ChangeLog,
+    /// For `World::changed_chunks`: the patches that have been out of date, and the chunks that were written to.
+    outdated: FxHashSet<StackKey>,
+    written: FxHashSet<ChunkKey>,
+}
+
+fn evaluator(contents: &Contents, objects: &Snapshot) -> Evaluator {
+    let rules =
+        contents.tileset().rules(contents.kinds()).expect("a tileset's styles suit its kinds and any more");
+    Evaluator::new(rules, contents.chunk_size(), objects)
+}
+
+impl Composer {
+    pub(crate) fn new(contents: &Contents, models: Models) -> Self {
+        let (spares, log, outdated, written) = Default::default();
+        let canvas = Arc::new(Canvas::new(contents, evaluator(contents, contents.objects()), models));
+        let (lineage, objects, kinds) =
+            (contents.lineage(), contents.objects().clone(), contents.kinds().len());
+        Self { canvas, lineage, objects, kinds, spares, log, outdated, written }
+    }
+
+    #[inline(always)]
+    pub(crate) fn canvas(&self) -> &Arc<Canvas> {
+        &self.canvas
+    }
+
+    /// Whether [`follow`](Self::follow) can lead to these contents.
+    pub(crate) fn is_for(&self, contents: &Contents) -> bool {
+        self.lineage == contents.lineage()
+    }
+
+    /// Takes account of what has happened to the contents.
+    pub(crate) fn follow(&mut self, contents: &Contents, news: &News) {
+        if contents.kinds().len() != self.kinds {
+            let brushes = evaluator(contents, &self.objects);
+            // A pin or a stroke may name one of the new kinds.
+            self.outdate(&[brushes.extent()].into_iter().collect(), Change::Brushes);
+            (self.kinds, Arc::make_mut(&mut self.canvas).brushes) =
+                (contents.kinds().len(), Arc::new(brushes));
+            self.spares.clear();
+        }
+        if !contents.objects().ptr_eq(&self.objects) {
+            let region = self.own_brushes().update(contents.objects(), &news.objects);
+            self.objects = contents.objects().clone();
+            self.outdate(&region, Change::Brushes);
+            let canvas = Arc::make_mut(&mut self.canvas);
+            canvas.placed.catch_up(canvas.brushes.objects(), &mut |key| self.log.push(Change::Placed(key)));
+        }
+        self.log.extend(news.materials.iter().map(|id| Change::Material(*id)));
+        self.log.extend(news.written.iter().map(|&(map, cells)| Change::Cells(map, cells)));
+        if news.written.is_empty() && news.freed.is_empty() {
+            return;
+        }
+        // Even an empty canvas must be its own, lest a view fill it in from the old cells.
+        if Arc::make_mut(&mut self.canvas).is_blank() && !self.log.is_watched() {
+            return;
+        }
+        let is_seen = |map: MapRef| !matches!(map, MapRef::User(_));
+        for &(_, key) in news.freed.iter().filter(|(map, _)| is_seen(*map)) {
+            Arc::make_mut(&mut self.canvas).forget(key);
+        }
+        for &(map, cells) in news.written.iter().filter(|(map, _)| is_seen(*map)) {
+            let key = contents.chunk_size().key_of(cells.min());
+            self.written.extend(Arc::make_mut(&mut self.canvas).forget(key).then_some(key));
+            if let MapRef::Tiles(_) = map {
+                self.outdate(&self.canvas.brushes.base_changed(cells), Change::Ground);
+            }
+        }
+    }
+
+    fn outdate(&mut self, region: &Region, why: fn(Rect) -> Change) {
+        Arc::make_mut(&mut self.canvas).outdate(region, &mut |patch| _ = self.outdated.insert(patch));
+        self.log.extend(region.rects().iter().copied().map(why));
+    }
+
+    /// The canvas's brushes, once no view has them.
+    fn own_brushes(&mut self) -> &mut Evaluator {
+        let brushes = &mut Arc::make_mut(&mut self.canvas).brushes;
+        if Arc::get_mut(brushes).is_none() {
+            let held = (brushes.clone(), self.objects.clone());
+            if let Some(free) = self.spares.iter_mut().rposition(|(spare, _)| Arc::get_mut(spare).is_some()) {
+                let (spare, seen) = self.spares.remove(free);
+                *brushes = spare;
+                Arc::make_mut(brushes).update(&self.objects, self.objects.changes_since(&seen).changes());
+            }
+            self.spares.drain(..(self.spares.len() + 1).saturating_sub(MOST_SPARES));
+            self.spares.push(held);
+        }
+        Arc::make_mut(brushes)
+    }
+
+    pub(crate) fn set_models(&mut self, models: Models) {
+        Arc::make_mut(&mut self.canvas).set_models(models);
+    }
+
+    /// Drops what has been painted in the columns that `keep` says no to.
+    pub(crate) fn retain(&mut self, keep: &dyn Fn(Rect) -> bool) {
+        let grid = self.canvas.grid;
+        Arc::make_mut(&mut self.canvas).retain(keep);
+        self.outdated.retain(|patch| keep(grid.columns(*patch)));
+        self.written.retain(|key| keep(grid.columns(grid.key_of(*key))));
+    }
+
+    /// The patches to paint before [`take_changed`](Self::take_changed).
+    pub(crate) fn outdated(&self) -> Vec<StackKey> {
+        super::sorted(self.outdated.iter().copied())
+    }
+
+    /// The chunks of painted patches that have changed since this was last asked, sorted.
+    pub(crate) fn take_changed(&mut self) -> Vec<ChunkKey> {
+        let mut changed = Vec::from_iter(self.written.drain());
+        for patch in self.outdated.drain() {
+            let patch = Arc::make_mut(&mut self.canvas).patch_mut(patch);
+            patch.into_iter().for_each(|patch| changed.append(&mut patch.unreported));
+        }
+        changed.sort_unstable();
+        changed.dedup();
+        changed
+    }
+}

@@ -1,0 +1,146 @@
+//! The world at one moment, as every reader goes through it.
+
+use super::{Canvas, ComposedChunk, Patch, Seen};
+use crate::WorldError;
+use std::sync::Arc;
+use tilecraft_brush::{Evaluator, Overlay, Rect};
+use tilecraft_grid::{ChunkKey, Slot, StackKey};
+use tilecraft_store::{CellError, Contents, MapRef, Need, parallel};
+
+/// About how far beyond the columns that they paint brushes work, and so what painting two places apart does twice.
+const USUAL_MARGIN: u64 = 8;
+/// No more columns along a side are painted in one go, so that large edits are still shared among threads.
+const WIDEST: u64 = 128;
+/// A patch is tried with this many paintings before it. Sorted by row, those hold its neighbours.
+const TRIED: usize = 16;
+
+/// A chunk in every slot, and the state of its blocks.
+pub(crate) fn in_slots(key: ChunkKey) -> impl Iterator<Item = Need> {
+    MapRef::built_in().map(move |map| (map, key))
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub(crate) contents: &'a Contents,
+    pub(crate) canvas: &'a Canvas,
+}
+
+/// One run of the brushes, and the patches that it brings up to date.
+#[derive(Clone, Debug)]
+pub(crate) struct Painting {
+    pub(crate) columns: Rect,
+    pub(crate) patches: Vec<StackKey>,
+}
+
+impl Painting {
+    /// Whether it costs less to paint `columns` along with these than apart.
+    fn suits(&self, columns: Rect) -> bool {
+        let cost = |rect: Rect| rect.size().map(|side| side + 2 * USUAL_MARGIN).iter().product::<u64>();
+        let both = self.columns.union(columns);
+        both.size().iter().all(|side| *side <= WIDEST) && cost(both) <= cost(self.columns) + cost(columns)
+    }
+}
+
+impl<'a> Scene<'a> {
+    pub(crate) fn brushes(self) -> &'a Evaluator {
+        &self.canvas.brushes
+    }
+
+    /// One chunk as it is seen.
+    #[inline(always)]
+    pub(crate) fn seen(self, key: ChunkKey) -> Result<&'a Seen, WorldError> {
+        self.known(key).map_or_else(|| self.compose(key), Ok)
+    }
+
+    /// The same, if it has been put together.
+    #[inline(always)]
+    pub(crate) fn known(self, key: ChunkKey) -> Option<&'a Seen> {
+        self.canvas.patch(self.canvas.grid.key_of(key))?.known(key)
+    }
+
+    #[cold]
+    fn compose(self, key: ChunkKey) -> Result<&'a Seen, WorldError> {
+        let patch = self.canvas.grid.key_of(key);
+        self.paint(&[patch])?;
+        self.contents.require(in_slots(key))?;
+        Ok(self
+            .canvas
+            .patch(patch)
+            .expect("it has been painted")
+            .seen(key, &ComposedChunk::base(self.contents, key)))
+    }
+
+    /// Brings patches up to date, in parallel, all or none.
+    pub(crate) fn paint(self, patches: &[StackKey]) -> Result<(), CellError> {
+        let paintings = self.plan(patches);
+        self.contents
+            .require(paintings.iter().flat_map(|painting| self.read_by_brushes(painting.columns)))?;
+        parallel::map(&paintings, |painting| drop(self.run(painting)));
+        Ok(())
+    }
+
+    /// What it takes to bring patches up to date. Those that an edit has only partly outdated are painted together
+    /// with their neighbours.
+    pub(crate) fn plan(self, patches: &[StackKey]) -> Vec<Painting> {
+        let (mut whole, mut parts) = (Vec::new(), Vec::<Painting>::new());
+        for &patch in patches.iter().filter(|patch| self.canvas.patch(**patch).is_none()) {
+            let Some(columns) = self.canvas.stale(patch) else {
+                whole.push(Painting { columns: self.canvas.grid.columns(patch), patches: vec![patch] });
+                continue;
+            };
+            let mut own = Painting { columns, patches: vec![patch] };
+            while let Some(near) =
+                (parts.len().saturating_sub(TRIED)..parts.len()).rfind(|&i| parts[i].suits(own.columns))
+            {
+                let near = parts.remove(near);
+                own = Painting {
+                    columns: near.columns.union(own.columns),
+                    patches: [near.patches, own.patches].concat(),
+                };
+            }
+            parts.push(own);
+        }
+        parts.append(&mut whole);
+        parts
+    }
+
+    /// Carries out a part of a [plan](Self::plan). All that it [reads](Self::read_by_brushes) must be in memory.
+    pub(crate) fn run(self, painting: &Painting) -> Vec<&'a Arc<Patch>> {
+        let overlay = Arc::new(self.brushes().overlay(painting.columns, self.contents));
+        painting.patches.iter().map(|patch| self.canvas.finish(*patch, &overlay)).collect()
+    }
+
+    /// Runs the brushes over each of `areas`, in parallel, and keeps nothing.
+    pub(crate) fn evaluate(self, areas: &[Rect]) -> Result<Vec<Overlay>, WorldError> {
+        let _span = tracing::debug_span!("evaluate", areas = areas.len()).entered();
+        self.contents.require(parallel::map(areas, |&columns| self.read_by_brushes(columns)).concat())?;
+        Ok(parallel::map(areas, |&columns| self.brushes().overlay(columns, self.contents)))
+    }
+
+    /// The base chunks that brushes read to paint `columns`; none if no tiles are lacking anywhere.
+    pub(crate) fn read_by_brushes(self, columns: Rect) -> Vec<Need> {
+        if Slot::ALL.into_iter().all(|slot| self.contents.index(MapRef::Tiles(slot)).lacks_nothing()) {
+            return Vec::new();
+        }
+        self.in_stacks(&self.brushes().needs(columns))
+    }
+
+    /// The chunks of these stacks, in every slot.
+    pub(crate) fn in_stacks(self, stacks: &[StackKey]) -> Vec<Need> {
+        let mut chunks = Vec::new();
+        for (map, index) in self.contents.maps_in_use().filter(|(map, _)| matches!(map, MapRef::Tiles(_))) {
+            chunks
+                .extend(stacks.iter().flat_map(|&stack| index.stack(stack).map(move |y| (map, stack.at(y)))));
+        }
+        chunks
+    }
+
+    /// Fails unless all that is in these columns is in memory, and all that brushes read to paint them.
+    pub(crate) fn require_columns(self, areas: &[Rect]) -> Result<(), CellError> {
+        let chunks = |&columns: &Rect| {
+            let stacks = Vec::from_iter(columns.stacks(self.contents.chunk_size()));
+            [self.in_stacks(&stacks), self.read_by_brushes(columns)].concat()
+        };
+        self.contents.require(parallel::map(areas, chunks).concat())
+    }
+}

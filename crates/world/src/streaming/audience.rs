@@ -1,0 +1,59 @@
+//! What a world's streams want kept in memory, so that none frees what another needs.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use tilecraft_brush::Rect;
+use tilecraft_grid::CellBox;
+use tilecraft_store::Need;
+
+/// What one stream wants kept.
+#[derive(Debug, Default)]
+pub(super) struct Interest {
+    /// The columns around its view.
+    pub(super) near: Vec<Rect>,
+    /// The areas that it holds, which no cap frees.
+    pub(super) held: Vec<CellBox>,
+    /// The chunks that its work is waiting to read, if there is a cap and another stream.
+    pub(super) awaited: Vec<Need>,
+}
+
+/// A stream's place in an [`Audience`], which ends with it.
+#[derive(Debug)]
+pub(super) struct Seat(Arc<Mutex<Interest>>);
+
+impl Seat {
+    pub(super) fn interest(&self) -> MutexGuard<'_, Interest> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Audience(Vec<Weak<Mutex<Interest>>>);
+
+impl Audience {
+    pub(super) fn join(&mut self) -> Seat {
+        let seat = Seat(Arc::default());
+        self.0.retain(|own| own.strong_count() > 0);
+        self.0.push(Arc::downgrade(&seat.0));
+        seat
+    }
+
+    pub(super) fn has_several(&self) -> bool {
+        self.0.iter().filter(|own| own.strong_count() > 0).count() > 1
+    }
+
+    fn gather<T: Copy>(&self, list: fn(&Interest) -> &[T]) -> Vec<T> {
+        self.0.iter().filter_map(Weak::upgrade).flat_map(|own| list(&Seat(own).interest()).to_vec()).collect()
+    }
+
+    pub(crate) fn near(&self) -> Vec<Rect> {
+        self.gather(|interest| &interest.near)
+    }
+
+    pub(crate) fn held(&self) -> Vec<CellBox> {
+        self.gather(|interest| &interest.held)
+    }
+
+    pub(super) fn awaited(&self) -> Vec<Need> {
+        self.gather(|interest| &interest.awaited)
+    }
+}
