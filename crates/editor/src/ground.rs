@@ -1,13 +1,13 @@
 //! The base cubes, as far as they are in memory. Drags aim at these, as they hold still while brushes move.
 
 use crate::space::{Ray, in_column};
+use std::ops::ControlFlow::Continue;
 use tilecraft::brush::Column;
-use tilecraft::grid::{Collision, Kind, Map};
-use tilecraft::{CellPos, Slot, Tile, World};
+use tilecraft::grid::{Collision, Kind, raycast_chunks};
+use tilecraft::{CellBox, CellPos, MapRef, Slot, Tile, World};
 
 pub(crate) struct Ground<'a> {
     world: &'a World,
-    cells: &'a Map<Tile>,
     lowest: i32,
     highest: i32,
 }
@@ -24,12 +24,11 @@ impl<'a> Ground<'a> {
     pub(crate) fn new(world: &'a World, cut: Option<i32>) -> Self {
         let (lowest, highest) =
             world.chunk_bounds().map_or((0, 0), |bounds| (bounds.min().y, bounds.max().y));
-        let cells = world.loaded_map(Slot::Body).expect("every world has a body");
-        Self { world, cells, lowest, highest: highest.min(cut.unwrap_or(i32::MAX)) }
+        Self { world, lowest, highest: highest.min(cut.unwrap_or(i32::MAX)) }
     }
 
     pub(crate) fn tile(&self, cell: CellPos) -> Option<Tile> {
-        self.cells.get(cell).copied()
+        self.world.get(Slot::Body, cell).ok()?.copied()
     }
 
     fn first(&self, ray: Ray, reach: f64, counts: impl Fn(&Kind) -> bool) -> Option<(CellPos, f64)> {
@@ -37,15 +36,21 @@ impl<'a> Ground<'a> {
             let kind = &self.world.kinds()[tile.kind()];
             cell.y <= self.highest && kind.cube().is_some() && counts(kind)
         };
-        let hit = self.cells.raycast_where(ray.origin.into(), ray.direction.into(), reach, stops)?;
+        let (size, contents) = (self.world.chunk_size(), self.world.contents());
+        let chunks = |key| Continue(contents.loaded_chunk(Slot::Body, key).map(|chunk| &**chunk));
+        let hit = raycast_chunks(size, ray.origin.into(), ray.direction.into(), reach, chunks, stops)?;
         Some((hit.cell, hit.distance))
     }
 
     fn highest_where(&self, column: Column, counts: impl Fn(&Kind) -> bool) -> Option<i32> {
-        let down =
-            Ray { origin: in_column(column, f64::from(self.highest) + 0.5), direction: -glam::DVec3::Y };
-        let depth = f64::from(self.highest) - f64::from(self.lowest) + 1.0;
-        Some(self.first(down, depth, counts)?.0.y)
+        let (size, body) = (self.world.chunk_size(), self.world.contents().index(MapRef::Tiles(Slot::Body)));
+        let mut keys =
+            Vec::from_iter(body.keys_in(CellBox::new(column.at(i32::MIN), column.at(self.highest))));
+        keys.sort_unstable_by_key(|key| std::cmp::Reverse(key.y));
+        keys.into_iter().filter_map(|key| size.chunk_box(key)).find_map(|cells| {
+            let origin = in_column(column, f64::from(cells.max().y) + 0.5);
+            Some(self.first(Ray { origin, direction: -glam::DVec3::Y }, size.y().into(), &counts)?.0.y)
+        })
     }
 
     /// The Y of a column's highest cube, water included.

@@ -38,7 +38,7 @@ pub fn describe_blocking(world: &mut World, script: &str) -> Result<Transaction,
     let cells = world.blocking(|world| trace.cell_edits(world, &history));
     take_back(world, &mut history).map_err(at_end)?;
     let described = failure.map_or_else(|| trace.finish(world, cells, objects).map_err(at_end), Err);
-    described.inspect_err(|_| world.set_clipboard(clipboard))
+    described.inspect_err(|_| world.restore_clipboard(clipboard))
 }
 
 /// What the lines so far have read and written.

@@ -57,7 +57,9 @@ pub fn apply_script(replica: &mut Replica, text: &str) -> Result<EditId, LiveEdi
     let described = replica.describing(|world| describe_blocking(world, text));
     let transaction = described.map_err(|error| LiveEditError::Script(error).unless_lacking())?;
     // Another try must paste what this one did.
-    Ok(replica.apply("script", &transaction).inspect_err(|_| replica.world_mut().set_clipboard(clipboard))?)
+    Ok(replica
+        .apply("script", &transaction)
+        .inspect_err(|_| replica.world_mut().restore_clipboard(clipboard))?)
 }
 
 /// [`apply_verb`], after fetching what it lacks. Like any edit it is sent by the next call that polls.

@@ -35,7 +35,7 @@ impl World {
     }
 
     /// [`assuming`](Self::assuming) a copy that has just been taken of this world.
-    pub(crate) fn assuming_copy(&self, copy: &Clipboard) -> Transaction {
+    pub fn assuming_copy(&self, copy: &Clipboard) -> Transaction {
         self.knowing(Premise::Copy(copy.area()), copy.digest())
     }
 

@@ -128,6 +128,15 @@ macro_rules! reads {
             Ok(self.scene().seen(key)?.tiles.tile(slot, local))
         }
 
+        /// Fails unless all that is in these columns is in memory, at every height, and all that brushes read to paint
+        /// them. Before an edit that goes by what is seen there, it asks for all that is lacking at once.
+        ///
+        /// # Errors
+        /// If a chunk is not loaded or is damaged.
+        pub fn require_columns(&self, areas: &[Rect]) -> Result<(), WorldError> {
+            Ok(self.scene().require_columns(areas)?)
+        }
+
         /// For reading many cells that lie together.
         pub fn cursor(&self) -> WorldCursor<'_> {
             WorldCursor::new(self.scene())

@@ -8,7 +8,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use tilecraft::codec::file::{self, FileErrorKind};
 use tilecraft::stream::asset::AssetError;
-use tilecraft::{Findings, World, WorldError};
+use tilecraft::{Findings, OpenError, World, WorldError};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -35,7 +35,7 @@ fn findings(place: &Place, is_salvaging: bool) -> Result<(Findings, Vec<AssetErr
     match &error {
         WorldError::File(error) if matches!(error.kind(), FileErrorKind::Damaged(_)) => {}
         WorldError::Objects(_) => {}
-        WorldError::Savegame(_) => {
+        WorldError::Open(OpenError::Savegame(_)) => {
             findings.notes.push("of a savegame, only the checksums are checked".into())
         }
         WorldError::Text(text) if !text.is_unsupported && !is_salvaging => bail!("{text}{ADVICE}"),

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use std::path::Path;
 use tilecraft::live::{Joining, LiveError};
 use tilecraft::script::VerbError;
+use tilecraft::script::live::{self, LiveEditError};
 
 /// Runs a script, given as its name and its text, or else a verb.
 pub(super) fn edit(
@@ -23,11 +24,10 @@ pub(super) fn edit(
     let kept = crate::clipboard::Kept::read(clipboard, client.world_mut())?;
     let committed = client.commit_blocking(|client| -> Result<_> {
         let edit = match &script {
-            Some((name, text)) => {
-                client.apply_script_blocking(text).with_context(|| format!("nothing was saved: {name}"))?
-            }
-            None => match client.apply_verb_blocking(verb) {
-                Err(LiveError::Verb(VerbError::Usage(problem))) => return Err(WrongUsage(problem).into()),
+            Some((name, text)) => live::apply_script_blocking(client, text)
+                .with_context(|| format!("nothing was saved: {name}"))?,
+            None => match live::apply_verb_blocking(client, verb) {
+                Err(LiveEditError::Verb(VerbError::Usage(problem))) => return Err(WrongUsage(problem).into()),
                 result => result?,
             },
         };

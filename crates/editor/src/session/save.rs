@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use std::path::Path;
 use tilecraft::codec::file::FileErrorKind;
 use tilecraft::document::Side;
-use tilecraft::{SaveOutcome, World, WorldError};
+use tilecraft::{SaveError, SaveOutcome, World, WorldError};
 
 impl Session {
     pub(super) fn save(&mut self, editor: &mut Editor) -> Result<()> {
@@ -21,20 +21,20 @@ impl Session {
                 return Ok(());
             }
             Origin::File(_) => document.world_mut().begin_save(),
-            Origin::Memory | Origin::Url(_) | Origin::Live(_) => Err(WorldError::NoFile),
+            Origin::Memory | Origin::Url(_) | Origin::Live(_) => Err(WorldError::Save(SaveError::NoFile)),
         };
         match job {
             Ok(job) => self.jobs.start(Manner::Saving, "Saving", |_| async {
                 Ok(Done::Saved(Box::new(host::background(|| job.run()).await?)))
             }),
-            Err(WorldError::NoFile) if !host::HAS_FILES => {
+            Err(WorldError::Save(SaveError::NoFile)) if !host::HAS_FILES => {
                 self.request(Step::SaveAs(Purpose::SaveAs.suggested_name(&editor.document).into()));
             }
             // A merge that was put off has given up the file.
-            Err(WorldError::NoFile) if matches!(editor.document.origin, Origin::File(_)) => {
+            Err(WorldError::Save(SaveError::NoFile)) if matches!(editor.document.origin, Origin::File(_)) => {
                 self.merge(editor, None)?
             }
-            Err(WorldError::NoFile) => self.request(Step::Choose(Purpose::SaveAs)),
+            Err(WorldError::Save(SaveError::NoFile)) => self.request(Step::Choose(Purpose::SaveAs)),
             Err(error) => return Err(error.into()),
         }
         Ok(())
@@ -76,7 +76,7 @@ impl Session {
                 self.dialog = Some(Dialog::Conflicts(conflicts.iter().map(ToString::to_string).collect()));
             }
             // It was opened only to read.
-            Err(WorldError::NoFile) => self.request(Step::Choose(Purpose::SaveAs)),
+            Err(WorldError::Save(SaveError::NoFile)) => self.request(Step::Choose(Purpose::SaveAs)),
             Err(error) => return Err(error).context("nothing was saved; try Save as"),
         }
         Ok(())
@@ -93,7 +93,7 @@ impl Session {
             // Writing over it would lose whatever others have saved there since.
             let merged = host::save_merging(editor.document.world_mut(), None);
             ensure!(
-                !matches!(merged, Err(WorldError::NoFile)),
+                !matches!(merged, Err(WorldError::Save(SaveError::NoFile))),
                 "{} is open only to read; save it under another name",
                 path.display()
             );

@@ -90,7 +90,7 @@ impl Client {
                 outcome => return Ok(outcome?),
             }
             self.held.retain(|event| !matches!(event, Event::Refused { edit, .. } if *edit == own));
-            self.world_mut().set_clipboard(clipboard.clone());
+            self.world_mut().restore_clipboard(clipboard.clone());
         }
     }
 }

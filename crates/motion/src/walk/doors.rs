@@ -4,7 +4,7 @@ use super::Facing;
 use super::tiles::{Found, Tiles};
 use tilecraft_brush::Rect;
 use tilecraft_grid::{CellBox, CellPos, PropertyValue, Slot, Tile};
-use tilecraft_world::{Transaction, World, WorldError};
+use tilecraft_world::{CellError, Transaction, World, WorldError};
 
 /// A tile whose kind has the property `opens_to` or `closes_to`, which names another kind. A door's state
 /// is which of the two is in the world.
@@ -64,13 +64,8 @@ impl Door {
     /// If the kind that it should become does not exist.
     pub fn toggling(&self, world: &mut World) -> Result<Transaction, WorldError> {
         let other = text(world, self.tile, if self.is_open { "closes_to" } else { "opens_to" });
-        let tile = self.tile.with_kind(
-            world.tile(
-                other
-                    .ok_or(WorldError::Cells(tilecraft_world::CellError::ForeignKind(self.tile.kind()))?)?
-                    .kind(),
-            ),
-        );
+        let other = other.ok_or(CellError::ForeignKind(self.tile.kind()))?;
+        let tile = self.tile.with_kind(world.tile(other)?.kind());
         if !world.brushes().touches(Rect::from(CellBox::single(self.cell))) {
             return Ok(Transaction::new().set(self.slot, self.cell, tile));
         }

@@ -1,6 +1,6 @@
 //! A small dungeon to walk through.
 
-use crate::{self, ScriptError};
+use crate::ScriptError;
 use tilecraft_morsels::{Change, NAME, Object, SeededIds};
 use tilecraft_motion::walk::{Action, Facing, Walker};
 use tilecraft_world::placed::Transform;
@@ -113,14 +113,14 @@ impl Dungeon {
     pub fn build_blocking(world: &mut World) -> Result<(), DungeonError> {
         let mut workshop = World::new();
         workshop.set_id_source(SeededIds::new(1));
-        script::run_blocking(&mut workshop, WORKSHOP)?;
+        crate::run_blocking(&mut workshop, WORKSHOP)?;
         item(&mut workshop, "gem", [22.5, 0.36, 1.5], None)?;
         for (name, low, high) in PREFABS {
             let copy = workshop.copy(CellBox::new(low, high))?;
             let prefab = world.blocking(|world| world.making_prefab(name, &copy))?;
             world.apply_blocking(&prefab)?;
         }
-        script::run_blocking(world, PLAN)?;
+        crate::run_blocking(world, PLAN)?;
         Ok(item(world, "key", [12.5, 0.0, 15.5], Some("brass"))?)
     }
 

@@ -103,7 +103,8 @@ fn a_turned_paste_moves_walls_to_their_new_owners_and_turns_all_that_is_in_it() 
         .for_each(|side| run(&mut built, &format!("fill 5,0,5 7,1,9 wall --side {side}")));
     let walls = |world: &World| {
         [Slot::WallX, Slot::WallZ].map(|slot| {
-            let walls = world.loaded_map(slot).unwrap().iter();
+            let walls = world.loaded_map(slot).unwrap();
+            let walls = walls.iter();
             // Whatever its orientation, a wall must stand on the side of its cell that its slot is for.
             let middle = |tile: &tilecraft::Tile| {
                 let (kind, turn) = (&world.kinds()[tile.kind()], tile.orientation());

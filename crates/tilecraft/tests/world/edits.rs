@@ -19,10 +19,10 @@ fn a_transaction_that_fails_leaves_no_trace() {
 
     let foreign = Tile::new(KindId::from_index(9999).unwrap());
     let too_large = good.clone().fill(Slot::Body, CellBox::EVERYWHERE, world.tile("stone").unwrap());
-    assert!(matches!(world.apply(&too_large), Err(WorldError::Edit(_))));
+    assert!(matches!(world.apply(&too_large), Err(WorldError::Cells(CellError::Edit(_)))));
     assert!(matches!(
         world.apply(&good.clone().set(Slot::Prop, [0, 0, 0], foreign)),
-        Err(WorldError::ForeignKind(_))
+        Err(WorldError::Cells(CellError::ForeignKind(_)))
     ));
     assert!(!world.has_unsaved_edits() && world.objects().is_empty() && world.tile("rgb.ff0000").is_err());
     assert_eq!(tiles(&mut world, View::Composed), [""; 0]);
@@ -70,10 +70,13 @@ fn a_cell_holds_a_tile_in_each_slot() {
 fn a_map_id_and_a_map_type_are_checked() {
     let (mut one, mut other) = (small_world(), small_world());
     let spawns = one.open_map::<SparseChunk<u8>>("spawns").unwrap();
-    assert!(matches!(one.open_map::<SparseChunk<u16>>("spawns"), Err(WorldError::MapType(_))));
+    assert!(matches!(
+        one.open_map::<SparseChunk<u16>>("spawns"),
+        Err(WorldError::Cells(CellError::MapType(_)))
+    ));
     assert!(matches!(
         other.apply(&Transaction::new().set(spawns, [0, 0, 0], 1)),
-        Err(WorldError::ForeignMap)
+        Err(WorldError::Cells(CellError::ForeignMap))
     ));
 }
 

@@ -35,7 +35,7 @@ fn edits_made_during_a_background_save_stay_unsaved() {
     fill(&mut world, [0, 0, 0], [1, 0, 0], "stone");
     let job = world.begin_save().unwrap();
     fill(&mut world, [1, 0, 0], [1, 0, 0], "sand");
-    assert!(matches!(world.save(), Err(WorldError::SaveUnderWay)));
+    assert!(matches!(world.save(), Err(WorldError::Save(SaveError::UnderWay))));
     world.finish_save(std::thread::spawn(|| job.run()).join().unwrap()).unwrap();
     assert_eq!(saved.tiles(), ["0,0,0 body stone 0 0", "1,0,0 body stone 0 0"]);
 
@@ -60,7 +60,10 @@ fn there_is_one_writer_and_no_silent_overwrite() {
     let saved = Saved::new(small_world());
     let _writer = saved.open();
     assert!(World::open(&saved.path).unwrap_err().to_string().contains("another writer"));
-    assert!(matches!(World::open_read_only(&saved.path).unwrap().save(), Err(WorldError::NoFile)));
+    assert!(matches!(
+        World::open_read_only(&saved.path).unwrap().save(),
+        Err(WorldError::Save(SaveError::NoFile))
+    ));
     assert!(World::new().save_as(&saved.path, IfExists::Refuse).is_err());
     assert!(World::new().save_as(&saved.path, IfExists::Replace).is_err());
 }

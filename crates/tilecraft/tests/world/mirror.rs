@@ -78,11 +78,11 @@ fn edit(world: &mut World, step: &Step) -> Result<(), WorldError> {
             world.apply_blocking(&restyling)
         }
         Step::Forest(at, radius) => {
-            world.edit_brushes(|edit| edit.set_area("woods", "forest", &Shape::circle(at, radius)))
+            world.edit_brushes(|edit| edit.set_area("woods", "forest", &Shape::circle(at, radius)).map(drop))
         }
         Step::Road(a, b) => world.edit_brushes(|edit| {
             let _ = edit.remove("road");
-            edit.add_path("road", "road", &[a, b])
+            edit.add_path("road", "road", &[a, b]).map(drop)
         }),
         _ => return Ok(()),
     }

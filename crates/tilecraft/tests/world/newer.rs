@@ -53,7 +53,7 @@ fn a_newer_chunk_is_its_own_answer_and_outlasts_everything() {
         check_error(world.blocking(|world| world.composed(Slot::Body, [0, 0, 0])).unwrap_err());
         let findings = world.check_blocking().unwrap();
         assert_eq!((findings.errors.len(), findings.unsupported.len()), (0, 1));
-        check_error(theirs.to_text().unwrap_err());
+        check_error(theirs.to_text().unwrap_err().into());
 
         run(&mut world, "fill 20,0,0 20,0,0 sand");
         world.save_to(MemoryStorage::new()).unwrap();
@@ -87,7 +87,7 @@ fn a_newer_blob_keeps_the_world_shut_and_salvage_leaves_it() {
         blob[at] = 77;
         let file = with(&base, |batch| batch.put_blob(name, blob.clone()));
         check_error(World::from_reader(file.clone(), |_| Ok(Tileset::starter())).unwrap_err());
-        check_error(Document::from_reader(file.clone()).unwrap_err());
+        check_error(Document::from_reader(file.clone()).unwrap_err().into());
         assert_eq!(salvaged(&file).blob(name).unwrap().unwrap(), blob);
     }
 }
@@ -95,6 +95,6 @@ fn a_newer_blob_keeps_the_world_shut_and_salvage_leaves_it() {
 #[test]
 fn a_newer_text_is_not_salvaged() {
     let text = Bytes::from(base().to_text().unwrap().replacen("tilecraft 1", "tilecraft 2", 1));
-    check_error(Document::from_bytes("w", text.clone()).unwrap_err());
+    check_error(Document::from_bytes("w", text.clone()).unwrap_err().into());
     check_error(World::salvage(text, MemoryStorage::new()).unwrap_err());
 }

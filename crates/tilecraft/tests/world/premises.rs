@@ -4,7 +4,9 @@ use crate::random::contents;
 use crate::small_world;
 use tilecraft::brush::{BrushEdit, BrushError, Shape};
 use tilecraft::grid::SparseChunk;
-use tilecraft::{CellBox, History, Orientation, Paste, Slot, Transaction, World, WorldError, script};
+use tilecraft::{
+    CellBox, CellError, History, Orientation, Paste, Slot, Transaction, World, WorldError, script,
+};
 
 type Steps = fn(&mut BrushEdit<'_>) -> Result<(), BrushError>;
 
@@ -104,10 +106,10 @@ fn a_map_id_never_names_another_map() {
     other.apply(&Transaction::new().set(gold, [0, 0, 0], 7)).unwrap();
 
     assert_ne!(heat, gold);
-    assert!(matches!(other.get(heat, [0, 0, 0]), Err(WorldError::ForeignMap)));
-    assert!(matches!(other.loaded_map(heat), Err(WorldError::ForeignMap)));
+    assert!(matches!(other.get(heat, [0, 0, 0]), Err(WorldError::Cells(CellError::ForeignMap))));
+    assert!(matches!(other.loaded_map(heat), Err(WorldError::Cells(CellError::ForeignMap))));
     let write = Transaction::new().set(heat, [0, 0, 0], 900);
-    assert!(matches!(other.apply(&write), Err(WorldError::ForeignMap)));
-    assert!(matches!(write.to_bytes(&other), Err(WorldError::ForeignMap)));
+    assert!(matches!(other.apply(&write), Err(WorldError::Cells(CellError::ForeignMap))));
+    assert!(matches!(write.to_bytes(&other), Err(CellError::ForeignMap)));
     assert_eq!(other.get(gold, [0, 0, 0]).unwrap(), Some(&7));
 }

@@ -3,7 +3,7 @@
 use super::*;
 use tilecraft::codec::{ReadError, Reader, from_bytes, impl_value, to_bytes};
 use tilecraft::grid::{LinearChunk, PackedChunk, SparseChunk};
-use tilecraft::{Fragment, Orientation, RawCells, RawValue, Tile};
+use tilecraft::{CellError, Fragment, Orientation, RawCells, RawValue, Tile};
 
 #[derive(Clone, Debug, PartialEq)]
 struct OldHeat(u8);
@@ -53,7 +53,10 @@ fn a_transaction_reaches_a_world_with_another_chunk_size_and_none_of_its_types()
 
     let mut to = saved.open();
     assert_eq!(to.map_names(), from.map_names());
-    assert!(matches!(to.read_raw("user/heat", CellBox::EVERYWHERE), Err(WorldError::MapNotOpen(_))));
+    assert!(matches!(
+        to.read_raw("user/heat", CellBox::EVERYWHERE),
+        Err(WorldError::Cells(CellError::MapNotOpen(_)))
+    ));
     for map in from.map_names() {
         let theirs = to.blocking(|world| world.read_raw(&map, CellBox::EVERYWHERE)).unwrap();
         assert_eq!(theirs, from.read_raw(&map, CellBox::EVERYWHERE).unwrap(), "{map}");
@@ -74,7 +77,10 @@ fn an_edit_made_without_the_type_is_undone_with_it() {
     let value = RawValue::encode(&Heat(7)).unwrap();
     let area = CellBox::new([0, 0, 0], [9, 9, 9]);
     let undo = world.apply(&Transaction::new().fill_raw("user/heat", area, Some(value))).unwrap().undo;
-    assert!(matches!(world.open_map::<SparseChunk<u8>>("heat"), Err(WorldError::MapValue { .. })));
+    assert!(matches!(
+        world.open_map::<SparseChunk<u8>>("heat"),
+        Err(WorldError::Cells(CellError::MapValue { .. }))
+    ));
     let heat = world.open_map::<SparseChunk<Heat>>("heat").unwrap();
     assert_eq!(world.loaded_map(heat).unwrap().len(), 1000);
     world.apply(&undo).unwrap();

@@ -44,8 +44,11 @@ fn a_savegame_holds_only_the_players_changes_and_applies_after_the_level_is_patc
     let (path, level_bytes) = (level.folder.path().join("slot1"), std::fs::read(&level.path).unwrap());
 
     let mut game = with_chests(level.open()).new_game().unwrap();
-    assert!(matches!(game.save(), Err(WorldError::NoFile)));
-    assert!(matches!(game.save_as(&level.path, IfExists::Replace), Err(WorldError::Savegame(_))));
+    assert!(matches!(game.save(), Err(WorldError::Save(SaveError::NoFile))));
+    assert!(matches!(
+        game.save_as(&level.path, IfExists::Replace),
+        Err(WorldError::Save(SaveError::OverLevel(_)))
+    ));
     fill(&mut game, [1, 0, 1], [1, 0, 1], "sand");
     erase(&mut game, [2, 0, 1], [2, 0, 1]);
     erase(&mut game, [8, 0, 0], [15, 7, 7]);
@@ -148,7 +151,10 @@ fn a_generated_world_takes_brushes_and_edits_and_saves_only_those() {
         [false, true, true]
     );
     assert_eq!(world.save_as(&path, IfExists::Refuse).unwrap().chunks, 2);
-    assert!(matches!(world.summary_blocking(View::Base, |_, _| {}), Err(WorldError::Boundless)));
+    assert!(matches!(
+        world.summary_blocking(View::Base, |_, _| {}),
+        Err(WorldError::Cells(CellError::Boundless))
+    ));
     drop(world);
 
     let mut world = plain_of("sand").resume_on_any_generator(WorldFile::open_path(&path).unwrap()).unwrap();
@@ -184,7 +190,9 @@ fn a_savegame_resumes_only_on_the_ground_that_it_was_played_on() {
         for (ground, level) in levels().into_iter().chain([(4, small_world())]) {
             match level.resume_read_only(savegame.clone()) {
                 Ok(_) => assert_eq!(ground, played),
-                Err(error) => assert!(ground != played && matches!(error, WorldError::OtherGenerator { .. })),
+                Err(error) => assert!(
+                    ground != played && matches!(error, WorldError::Open(OpenError::OtherGenerator { .. }))
+                ),
             }
         }
     }

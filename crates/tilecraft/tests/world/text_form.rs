@@ -85,7 +85,7 @@ fn text_of(saved: &Saved) -> String {
 }
 
 fn read(text: impl Into<Bytes>) -> Result<Document, WorldError> {
-    Document::from_bytes("w.tct", text)
+    Ok(Document::from_bytes("w.tct", text)?)
 }
 
 #[test]

@@ -192,7 +192,10 @@ fn a_world_finds_its_tileset_from_wherever_it_is_saved() {
     // A save that fails leaves the way right for the file that the world still has.
     fill(&mut world, [0, 0, 0], [0, 0, 0], "ours");
     let job = world.begin_save().unwrap();
-    assert!(matches!(world.save_as(at("busy.tcw"), IfExists::Refuse), Err(WorldError::SaveUnderWay)));
+    assert!(matches!(
+        world.save_as(at("busy.tcw"), IfExists::Refuse),
+        Err(WorldError::Save(SaveError::UnderWay))
+    ));
     assert_eq!(world.settings().tileset.as_deref(), Some("../../set.toml"));
     world.finish_save(job.run()).unwrap();
 

@@ -4,7 +4,7 @@ use super::{Saved, fill, small_world, tiles};
 use tilecraft::codec::file::IfExists;
 use tilecraft::grid::{Look, PackedChunk};
 use tilecraft::script::run_blocking;
-use tilecraft::{CellBox, History, Settings, Slot, Tileset, Transaction, View, World, WorldError};
+use tilecraft::{CellBox, History, SaveError, Settings, Slot, Tileset, Transaction, View, World, WorldError};
 
 fn level() -> Saved {
     let mut world = small_world();
@@ -76,7 +76,7 @@ fn a_fork_has_the_unsaved_edits_and_goes_its_own_way() {
         let (mut fork, expected) = (world.fork_blocking().unwrap(), tiles(&mut world, View::Composed));
         assert_eq!(tiles(&mut fork, View::Composed), expected);
         fill(&mut fork, [0, 5, 0], [1, 5, 1], "snow");
-        assert!(matches!(fork.save(), Err(WorldError::NoFile)));
+        assert!(matches!(fork.save(), Err(WorldError::Save(SaveError::NoFile))));
         assert_eq!(tiles(&mut world, View::Composed), expected);
     }
 }

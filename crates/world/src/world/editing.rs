@@ -114,8 +114,13 @@ impl World {
         self.clipboard.as_ref()
     }
 
-    /// Gives the verb `paste` something to paste, or with `None` nothing.
-    pub fn set_clipboard(&mut self, copy: Option<Arc<Clipboard>>) {
+    /// Gives the verb `paste` something to paste.
+    pub fn set_clipboard(&mut self, copy: impl Into<Arc<Clipboard>>) {
+        self.clipboard = Some(copy.into());
+    }
+
+    /// Puts back what [`clipboard`](Self::clipboard) gave earlier.
+    pub fn restore_clipboard(&mut self, copy: Option<Arc<Clipboard>>) {
         self.clipboard = copy;
     }
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use tilecraft::codec::Bytes;
 use tilecraft::codec::file::MemoryStorage;
 use tilecraft::document::{Document, Form, Side};
-use tilecraft::{Tileset, Url, World, WorldError};
+use tilecraft::{SaveError, Tileset, Url, World, WorldError};
 use tilecraft_formats::ImportOptions;
 use wasm_bindgen::{JsCast, JsValue};
 
@@ -82,7 +82,7 @@ fn named_bytes(file: &JsValue) -> Option<(String, Bytes)> {
 }
 
 pub(crate) fn save_merging(_: &mut World, _: Option<Side>) -> Result<Option<World>, WorldError> {
-    Err(WorldError::NoFile)
+    Err(WorldError::Save(SaveError::NoFile))
 }
 
 pub(crate) fn scratch_beside(_: &Path) -> io::Result<Cursor<Vec<u8>>> {

@@ -200,7 +200,7 @@ fn mutated_messages_never_make_a_replica_panic() {
 fn a_replica_keeps_the_tileset_that_it_joined_with() {
     let mut room = Room::new("", 1);
     let refused = room[0].world_mut().set_tileset_blocking(tilecraft::Tileset::default());
-    assert!(matches!(refused, Err(tilecraft::WorldError::LiveTileset)));
+    assert!(matches!(refused, Err(tilecraft::WorldError::Open(tilecraft::OpenError::LiveTileset))));
     room.paint(0, 0..=1, "grass");
     room.settle();
     assert_eq!(room.row(0), "gg........");
