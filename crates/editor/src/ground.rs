@@ -8,7 +8,6 @@ use tilecraft::{CellBox, CellPos, MapRef, Slot, Tile, World};
 
 pub(crate) struct Ground<'a> {
     world: &'a World,
-    lowest: i32,
     highest: i32,
 }
 
@@ -22,9 +21,8 @@ pub(crate) fn soil(world: &World, names: &[&str]) -> Option<Tile> {
 impl<'a> Ground<'a> {
     /// The ground that a cut above `cut` leaves.
     pub(crate) fn new(world: &'a World, cut: Option<i32>) -> Self {
-        let (lowest, highest) =
-            world.chunk_bounds().map_or((0, 0), |bounds| (bounds.min().y, bounds.max().y));
-        Self { world, lowest, highest: highest.min(cut.unwrap_or(i32::MAX)) }
+        let highest = world.chunk_bounds().map_or(0, |bounds| bounds.max().y);
+        Self { world, highest: highest.min(cut.unwrap_or(i32::MAX)) }
     }
 
     pub(crate) fn tile(&self, cell: CellPos) -> Option<Tile> {

@@ -67,10 +67,10 @@ impl TileWorld {
     ///
     /// # Errors
     /// Those of `change` and of [`History::record`].
-    pub fn edit(
+    pub fn edit<T>(
         &mut self,
         label: &str,
-        change: impl FnOnce(&mut tilecraft::World) -> Result<Applied, WorldError>,
+        change: impl FnOnce(&mut tilecraft::World) -> Result<Applied<T>, WorldError>,
     ) -> Result<(), WorldError> {
         let applied = change(&mut self.world)?;
         self.history.record(&mut self.world, label, applied)

@@ -51,7 +51,7 @@ fn each_chunk(
     })
 }
 
-fn ours<'a>(name: &'a str, mut world: World, options: MeshOptions) -> Contender<'a> {
+fn ours<'a>(name: &'a str, world: World, options: MeshOptions) -> Contender<'a> {
     let (keys, mut mesher, mut quads, mut triangles) =
         (keys(&world), Mesher::new(), Quads::new(), Triangles::new());
     Contender::self_timed(name, move || {

@@ -15,7 +15,7 @@ static ALLOCATOR: &StatsAlloc<std::alloc::System> = &INSTRUMENTED_SYSTEM;
 /// The heap that a history frees when it goes, after a fill of a million cells through the surface.
 fn memory() -> Measured {
     let mut world = scene::world(&data::terrain(), [512, 512], 0);
-    let (before, mut history) = (world.loaded_map(Slot::Body).unwrap().snapshot(), History::new());
+    let (before, mut history) = (world.loaded_map(Slot::Body).unwrap(), History::new());
     let (area, tile) = (CellBox::new([101, 12, 203], [260, 51, 359]), world.tile("water").unwrap());
     let start = Instant::now();
     history.apply(&mut world, "Fill", &Transaction::new().fill(Slot::Body, area, tile)).unwrap();
@@ -25,7 +25,7 @@ fn memory() -> Measured {
         "history.memory: filled and recorded in {recording:.1?}, undone in {:.1?}",
         start.elapsed() - recording
     );
-    assert!(*world.loaded_map(Slot::Body).unwrap() == before);
+    assert!(world.loaded_map(Slot::Body).unwrap() == before);
 
     let changed = area.iter().filter(|&pos| before.get(pos) != Some(&tile)).count();
     drop(before);

@@ -27,13 +27,13 @@ fn every_road_joins_whichever_way_the_kit_faces() {
     let roads =
         "fill -2,0,-2 9,0,9 ground\npath a road 0,0 4,0 4,4 0,4 0,0\npath a road 2,2 2,7\nbranch a 4,2 7,2";
     for turn in 0..4 {
-        let (mut world, notes) = guessed(kit(turn), roads);
+        let (world, notes) = guessed(kit(turn), roads);
         assert!(
             notes.contains("road tee: `road_intersection`") && notes.contains("road end: `Road_End`"),
             "{notes}"
         );
         assert_eq!(world.cell_size(), [2.0; 3]);
-        let mut is_open = |[x, z]: [i32; 2], side: [i32; 3]| {
+        let is_open = |[x, z]: [i32; 2], side: [i32; 3]| {
             world.composed(Slot::Body, [x, 1, z]).unwrap().is_some_and(|tile| {
                 is_red_at(&world.model(tile), tile.orientation().inverse().apply(side).map(|v| v as f32))
             })
@@ -66,7 +66,7 @@ fn walls_move_to_the_border_and_a_door_is_taken_out_of_its_doorway() {
         ("wall \"door\".glb", doorway.with(|json| json["nodes"][2]["name"] = "Door".into()).glb()),
         ("floor.glb", Sketch::new(&[([0.0; 3], [4.0, 0.3, 4.0], GREEN)]).glb()),
     ];
-    let (mut world, _) = guessed(files, "area a room --rect 0,0 2,2\npath b corridor 1,0 1,-3");
+    let (world, _) = guessed(files, "area a room --rect 0,0 2,2\npath b corridor 1,0 1,-3");
     assert_eq!(world.cell_size(), [4.0, 3.0, 4.0]);
     for (slot, x, bounds) in [
         (Slot::WallZ, 0, [[-0.5, 0.0, -0.55], [0.5, 1.0, -0.45]]),
