@@ -115,10 +115,10 @@ fn crowded_site(seed: u64, random: &mut Random) -> Site {
     let (paths, areas) = ([(); 2].map(|()| random.pick(&paths)), [(); 3].map(|()| random.pick(&areas)));
     for (path, area) in [("p0", "a0"), ("p1", "a1"), ("p2", "a2")] {
         let through = [(); 4].map(|()| random.point());
-        site.edit(|edit| edit.add_path(path, random.pick(&paths), &through));
+        drop(site.try_edit(|edit| edit.add_path(path, random.pick(&paths), &through)));
         site.edit(|edit| edit.set_area(area, random.pick(&areas), &random.shape()));
     }
-    site.edit(|edit| edit.set_mask(random.pick(&["p0", "a0"]), "a2", random.0.below(4) > 0));
+    drop(site.try_edit(|edit| edit.set_mask(random.pick(&["p0", "a0"]), "a2", random.0.below(4) > 0)));
     site
 }
 
