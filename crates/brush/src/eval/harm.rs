@@ -176,10 +176,12 @@ impl<'a> Inspection<'a, '_> {
             chunks.iter().filter_map(|key| size.chunk_box(*key)?.grown([reach; 3]).intersection(near));
         let keys: FxHashSet<_> = around.flat_map(|cells| size.keys_in(cells)).collect();
         for (key, slot) in keys.into_iter().flat_map(|key| STANDING.map(|slot| (key, slot))) {
-            let chunk = self
-                .base
-                .chunk(slot, key)
-                .filter(|chunk| chunk.values().any(|tile| rules.has_footprint(*tile)));
+            let has_footprint = |tile: &Tile| rules.has_footprint(*tile);
+            // A palette may list tiles that are gone, but it is far quicker to go through than the cells.
+            let chunk = self.base.chunk(slot, key).filter(|chunk| match chunk.bricks() {
+                Some(bricks) => bricks.palette().iter().flatten().any(has_footprint),
+                None => chunk.values().any(has_footprint),
+            });
             let Some((chunk, part)) = chunk.zip(size.clip(key, near)) else { continue };
             chunk.for_each_span(part, |span, &tile| {
                 if rules.has_footprint(tile) {

@@ -70,7 +70,7 @@ impl Overlay {
                 replaced.push(change.cell.into());
             }
         });
-        overlay.chunks.values_mut().for_each(|changes| changes.sort_unstable_by_key(CellChange::key));
+        overlay.chunks.values_mut().for_each(|changes| changes.sort_by_key(|change| change.slot));
         overlay.gather_states(canvas);
         let is_here = |diagnostic: &&Diagnostic| diagnostic.at.is_some_and(|at| columns.contains(at.into()));
         overlay.diagnostics = canvas.diagnostics.iter().filter(is_here).cloned().collect();

@@ -18,6 +18,8 @@ struct Block {
     key: Column,
     /// The top of each column that is known to be bare ground, with nothing written in it.
     bare: [Option<Layer>; BLOCK_COLUMNS],
+    /// For each column, a height above which the base has no body tile.
+    summits: [i32; BLOCK_COLUMNS],
     /// For each column, 1 plus its place in `sheets`, or 0.
     sheets: [u32; BLOCK_COLUMNS],
 }
@@ -59,7 +61,7 @@ struct Sheet {
     /// `None` until it is asked for, and again after a write.
     surface: Option<Surface>,
     /// Sorted by slot and then height.
-    writes: SmallVec<[Write; 2]>,
+    writes: SmallVec<[Write; 4]>,
 }
 
 /// Which effects to keep a record of.
@@ -122,12 +124,9 @@ impl<'a> Canvas<'a> {
     fn find_block(&mut self, key: Column) -> u32 {
         *self.by_block.entry(key).or_insert_with(|| {
             let index = self.blocks.len();
-            self.blocks.push(Block { key, bare: [None; _], sheets: [0; _] });
-            self.ground.scan(
-                self.rules,
-                Column::new(key.x * BLOCK, key.z * BLOCK),
-                &mut self.blocks[index].bare,
-            );
+            self.blocks.push(Block { key, bare: [None; _], summits: [i32::MAX; _], sheets: [0; _] });
+            let Block { bare, summits, .. } = &mut self.blocks[index];
+            self.ground.scan(self.rules, Column::new(key.x * BLOCK, key.z * BLOCK), bare, summits);
             index as u32
         })
     }
@@ -193,7 +192,9 @@ impl<'a> Canvas<'a> {
         from: i32,
         mut visit: impl FnMut(Layer) -> ControlFlow<()>,
     ) {
-        let writes = self.find_sheet(column).map_or(&[][..], |sheet| &self.sheets[sheet].writes);
+        let (block, place) = self.locate(column);
+        let (summit, sheet) = (block.summits[place], (block.sheets[place] as usize).checked_sub(1));
+        let writes = sheet.map_or(&[][..], |sheet| &self.sheets[sheet].writes);
         let range = -MAX_COORDINATE..=from.min(MAX_COORDINATE);
         let mut writes =
             writes.iter().rev().filter(|w| w.slot == Slot::Body && range.contains(&w.y)).peekable();
@@ -208,7 +209,7 @@ impl<'a> Canvas<'a> {
             }
             base.map_or(ControlFlow::Continue(()), &mut visit)
         };
-        self.ground.descend(column, from, |layer| {
+        self.ground.descend(column, from.min(summit), |layer| {
             flow = down_to(Some(layer));
             flow
         });
@@ -252,8 +253,9 @@ impl<'a> Canvas<'a> {
     /// What the column shows without any brush.
     #[inline]
     pub(crate) fn base_surface(&mut self, column: Column) -> Surface {
-        let mut surface = Surface::default();
-        self.ground.descend(column, i32::MAX, |layer| surface.see(self.rules, layer));
+        let (block, place) = self.locate(column);
+        let (summit, mut surface) = (block.summits[place], Surface::default());
+        self.ground.descend(column, summit, |layer| surface.see(self.rules, layer));
         surface.floor =
             surface.ground.and_then(|ground| self.ground.tile(Slot::Floor, column.at(ground.y + 1)));
         surface
@@ -343,9 +345,17 @@ impl<'a> Canvas<'a> {
         self.diagnostics.push(Diagnostic { brush, at: Some(cell), fault });
     }
 
-    /// Visits the written cells in `rect` that differ from the base, each with its base tile.
+    /// Visits the written cells in `rect` that differ from the base, each with its base tile, by Z, X, slot
+    /// and Y.
     pub(crate) fn differences(&mut self, rect: Rect, mut visit: impl FnMut(CellChange, Option<Tile>)) {
-        for sheet in self.sheets.iter().filter(|sheet| rect.contains(sheet.column)) {
+        let written =
+            self.sheets.iter().filter(|sheet| !sheet.writes.is_empty() && rect.contains(sheet.column));
+        let place = |column: Column| {
+            u64::from(column.z.abs_diff(i32::MIN)) << 32 | u64::from(column.x.abs_diff(i32::MIN))
+        };
+        let mut sheets: Vec<_> = written.map(|sheet| (place(sheet.column), sheet)).collect();
+        sheets.sort_unstable_by_key(|(place, _)| *place);
+        for (_, sheet) in sheets {
             for &Write { slot, y, tile, .. } in &sheet.writes {
                 let (cell, base) = (sheet.column.at(y), self.ground.tile(slot, sheet.column.at(y)));
                 if base != tile {

@@ -39,13 +39,15 @@ impl<'a> Field<'a> {
         // Whether a roll is low cannot be predicted, so each column is written and only some are counted.
         for z in rect.min().z..=rect.max().z {
             candidates.resize(count + rect.size()[0] as usize, Column::default());
-            for x in rect.min().x..rect.max().x + 1 {
-                candidates[count] = Column::new(x, z);
-                count += usize::from(rules.is_candidate(area.brush.dice.roll(x, z)));
+            for [first, end] in area.shape.row(z) {
+                for x in rect.min().x.max(first as i32)..(rect.max().x + 1).min(end as i32) {
+                    candidates[count] = Column::new(x, z);
+                    count += usize::from(rules.is_candidate(area.brush.dice.roll(x, z)));
+                }
             }
         }
         candidates.truncate(count);
-        candidates.retain(|column| area.shape.contains(*column) && area.brush.allows(*column));
+        candidates.retain(|column| area.brush.allows(*column));
         for column in &candidates {
             priorities[rect.index_of(*column)] =
                 (area.brush.dice.roll(column.x, column.z).bits() >> 32) as u32 | 1;

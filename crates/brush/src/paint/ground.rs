@@ -150,9 +150,15 @@ impl<'a> Ground<'a> {
         chunk?.get(local).copied()
     }
 
-    /// Fills in the top of each column of the block at `corner` that is bare ground, as far as whole
-    /// bricks tell. It leaves the other columns alone.
-    pub(super) fn scan(&mut self, rules: &Rules, corner: Column, bare: &mut [Option<Layer>; BLOCK_COLUMNS]) {
+    /// Fills in the top of each column of the block at `corner` that is bare ground, and the height of each
+    /// column's highest tile, as far as whole bricks tell. It leaves the other columns alone.
+    pub(super) fn scan(
+        &mut self,
+        rules: &Rules,
+        corner: Column,
+        bare: &mut [Option<Layer>; BLOCK_COLUMNS],
+        summits: &mut [i32; BLOCK_COLUMNS],
+    ) {
         if !(self.size.x().is_multiple_of(BRICK_SIDE) && self.size.z().is_multiple_of(BRICK_SIDE)) {
             return;
         }
@@ -173,7 +179,8 @@ impl<'a> Ground<'a> {
                     let tile = bricks.palette()[usize::from(found[i])];
                     last = (found[i], tile.filter(|tile| rules.role(*tile) == Role::Ground));
                 }
-                bare[i] = last.1.map(|tile| Layer { y: top as i32 - i32::from(depths[i]), tile });
+                summits[i] = top as i32 - i32::from(depths[i]);
+                bare[i] = last.1.map(|tile| Layer { y: summits[i], tile });
             }
             covered = std::array::from_fn(|i| covered[i] | found[i]);
             if !covered.contains(&0) {

@@ -42,6 +42,10 @@ impl Variants {
     /// The variant that `roll` chooses, turned so that its +Z points to `dir`.
     #[inline]
     pub(crate) fn pick(&self, mut roll: Roll, dir: Dir) -> Option<Tile> {
+        // Most roles have one tile, and most tiles are not turned.
+        if let ([Variant { tile, appearances: 1, .. }], Dir::POS_Z) = (&self.0[..], dir) {
+            return Some(*tile);
+        }
         let drawn = roll.below(self.total());
         let variant = self.0.get(self.0.partition_point(|variant| variant.below <= drawn))?;
         let appearance = variant.tile.appearance() + roll.below(variant.appearances.into()) as u8;

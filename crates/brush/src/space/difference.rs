@@ -12,8 +12,9 @@ const MOST_WORK: u64 = 1 << 18;
 type Span = [i64; 2];
 
 impl Shape {
-    /// Its columns in the row at `z`, from left to right. The spans neither overlap nor touch.
-    fn row(&self, z: i32) -> SmallVec<[Span; 4]> {
+    /// Its columns in the row at `z`, from left to right. The spans neither overlap nor touch. The shape must
+    /// lie where areas may.
+    pub(crate) fn row(&self, z: i32) -> SmallVec<[Span; 4]> {
         let row = Rect::new([i32::MIN, z], [i32::MAX, z]);
         let span = |run: Rect| [run.min().x.into(), i64::from(run.max().x) + 1];
         match self {
@@ -83,9 +84,9 @@ fn polygon_row(outline: &[Column], z: i32) -> SmallVec<[Span; 4]> {
             continue;
         }
         let (low, high) = if a.z < b.z { (a, b) } else { (b, a) };
-        let across = i128::from(z.abs_diff(low.z)) * (i128::from(high.x) - i128::from(low.x));
-        let rows = i128::from(high.z.abs_diff(low.z));
-        let x = i64::from(low.x) + across.div_euclid(rows) as i64;
+        let across = i64::from(z - low.z) * i64::from(high.x - low.x);
+        let rows = i64::from(high.z - low.z);
+        let x = i64::from(low.x) + across.div_euclid(rows);
         spans.extend((across % rows == 0).then_some([x, x + 1]));
         crossings.extend((z < high.z).then_some(x + 1));
     }

@@ -52,6 +52,9 @@ impl Region {
 
     /// Adds the columns of `rect` and hardly any others, at the price of more rectangles.
     pub(crate) fn add_closely(&mut self, rect: Rect) {
+        if self.rects.iter().rev().take(RECENT).any(|own| own.encloses(rect)) {
+            return;
+        }
         self.add_joining(rect, |a, b| {
             let waste = a.union(b).area() + a.intersection(b).area() - a.area() - b.area();
             waste <= FEW.max(a.area().min(b.area()) / 4)

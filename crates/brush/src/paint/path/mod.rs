@@ -20,14 +20,15 @@ pub(super) fn plan<'a>(
     edges: &[(u32, &Edge)],
     rules: &'a PathRules,
 ) {
-    let wanted = plan.stage.output.grown(rules.grading.radius + PathRules::VERGE);
+    let output = plan.stage.output;
+    let wanted = output.grown(rules.grading.radius + PathRules::VERGE);
     let cells = trace(canvas, plan.stage, edges, wanted, &rules.grading, Some(rules), &|_, _| None);
-    let beside = verge::Beside::new(&cells, rules);
+    let beside = verge::Beside::new(&cells, rules, output);
     for (column, cell, distance) in beside.verges() {
         plan.push(cell.order, Some(cell.edge), column, verge::bank(plan, rules, column, cell, distance));
     }
     if rules.cover.surface.is_empty() {
-        for cell in &cells {
+        for cell in cells.iter().filter(|cell| output.contains(cell.column)) {
             let roll = plan.stage.brushes[cell.order as usize].dice.roll(cell.column.x, cell.column.z);
             plan_column(plan, rules, cell.column, cell, roll, junction_piece(rules, cell.links, roll));
         }

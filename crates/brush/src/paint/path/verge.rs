@@ -9,100 +9,165 @@ use crate::{Column, Rect};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-/// A cell of the middle that lays claim to a column.
-#[derive(Clone, Copy)]
-struct Claim<'a> {
-    cell: &'a Traced,
-    /// How many columns outside the path's width; 0 within it.
-    outside: u32,
+/// Claims are kept in square pages of this many columns a side.
+const PAGE: i32 = 16;
+
+/// The claim of a cell of the middle to a column, packed so that the least wins. From the high bits down: how
+/// many columns outside the path's width it is, the square of its distance, and the cell's place in `cells`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Claim(u64);
+
+impl Claim {
+    const NONE: Self = Self(u64::MAX);
+
+    fn outside(self) -> u32 {
+        (self.0 >> 56) as u32
+    }
+
+    fn by(self, cell: u32) -> Self {
+        Self(self.0 | u64::from(cell))
+    }
 }
 
-impl Claim<'_> {
-    /// The nearest wins, and the rest of the key is there so that no tie is left to chance.
-    fn key(&self, column: Column) -> impl Ord + use<> {
-        (self.outside, self.cell.column.distance_squared(column), self.cell.y, self.cell.column)
+/// The claims of a cell at the origin.
+struct Pattern {
+    rect: Rect,
+    claims: Vec<Claim>,
+}
+
+impl Pattern {
+    fn new(rules: &PathRules, verge: u32) -> Self {
+        let (before, after) = ((rules.width as i32 - 1) / 2, rules.width as i32 / 2);
+        let square = Rect::new([-before; 2], [after; 2]);
+        let claim = |column: Column| {
+            let outside = if rules.depth > 0 {
+                // Water has round bends. Doubling puts the middle of an even width on a whole number.
+                let double = |own: i32| (2 * own - (after - before)).pow(2) as u32;
+                ((double(column.x) + double(column.z)).isqrt() + 2).saturating_sub(rules.width) / 2
+            } else {
+                square.clamp(column).steps_to(column) as u32
+            };
+            let distance = column.distance_squared(Column::default());
+            if outside > verge { Claim::NONE } else { Claim(u64::from(outside) << 56 | distance << 32) }
+        };
+        let rect = square.grown(verge);
+        Self { rect, claims: rect.columns().map(claim).collect() }
     }
+
+    fn around(&self, cell: Column) -> Rect {
+        Rect::new(self.rect.min().offset(cell.x, cell.z), self.rect.max().offset(cell.x, cell.z))
+    }
+}
+
+fn page_of(column: Column) -> Column {
+    Column::new(column.x.div_euclid(PAGE), column.z.div_euclid(PAGE))
+}
+
+fn columns_of(page: Column) -> Rect {
+    let corner = Column::new(page.x * PAGE, page.z * PAGE);
+    Rect::new(corner, corner.offset(PAGE - 1, PAGE - 1))
 }
 
 pub(super) struct Beside<'a> {
-    /// The best claim first. More follow only where a fixed path passes over another.
-    claims: FxHashMap<Column, SmallVec<[Claim<'a>; 1]>>,
+    output: Rect,
+    /// By height and then column, so that no tie between claims is left to chance.
+    cells: Vec<&'a Traced>,
+    /// The best claim to each column in or next to `output`.
+    pages: FxHashMap<Column, Vec<Claim>>,
+    /// If a fixed path may pass over another: every claim within the path's width, by column and the best first.
+    tiers: Vec<(Column, Claim)>,
 }
 
 impl<'a> Beside<'a> {
-    pub(super) fn new(cells: &'a [Traced], rules: &PathRules) -> Self {
-        let mut claims: FxHashMap<Column, SmallVec<[Claim<'a>; 1]>> = FxHashMap::default();
+    pub(super) fn new(cells: &'a [Traced], rules: &PathRules, output: Rect) -> Self {
         let is_covered = !rules.cover.surface.is_empty();
+        let mut cells: Vec<_> = cells.iter().collect();
+        let (mut pages, mut tiers) = (FxHashMap::default(), Vec::new());
         if !is_covered && !cells.iter().any(|cell| has_verge(cell, rules)) {
-            return Self { claims };
+            return Self { output, cells, pages, tiers };
         }
-        let has_tiers = cells.iter().any(|cell| !cell.is_free);
-        let (before, after) = ((rules.width as i32 - 1) / 2, rules.width as i32 / 2);
-        for cell in cells {
-            let verge = if has_verge(cell, rules) { PathRules::VERGE } else { 0 };
-            let square = Rect::new(cell.column.offset(-before, -before), cell.column.offset(after, after));
-            for column in square.grown(verge).columns() {
-                let outside = if rules.depth > 0 {
-                    // Water has round bends. Doubling puts the middle of an even width on a whole number.
-                    let double =
-                        |own: i32, middle: i32| (2 * (own - middle) - (after - before)).pow(2) as u32;
-                    let diameter =
-                        (double(column.x, cell.column.x) + double(column.z, cell.column.z)).isqrt();
-                    (diameter + 2).saturating_sub(rules.width) / 2
-                } else {
-                    square.clamp(column).steps_to(column) as u32
-                };
-                if outside > verge {
-                    continue;
-                }
-                let (claim, rivals) = (Claim { cell, outside }, claims.entry(column).or_default());
-                match rivals.first_mut() {
-                    Some(best) if !has_tiers && claim.key(column) < best.key(column) => *best = claim,
-                    Some(_) if !has_tiers => {}
-                    _ => rivals.push(claim),
+        cells.sort_unstable_by_key(|cell| (cell.y, cell.column));
+        let has_tiers = is_covered && cells.iter().any(|cell| !cell.is_free);
+        let [plain, sloped] = [0, PathRules::VERGE].map(|verge| Pattern::new(rules, verge));
+        for (index, cell) in (0..).zip(&cells) {
+            let pattern = if has_verge(cell, rules) { &sloped } else { &plain };
+            let around = pattern.around(cell.column);
+            let wanted = around.intersection(output.grown(1));
+            let keys = if wanted.is_empty() {
+                wanted
+            } else {
+                Rect::new(page_of(wanted.min()), page_of(wanted.max()))
+            };
+            for key in keys.columns() {
+                let page: &mut Vec<_> =
+                    pages.entry(key).or_insert_with(|| vec![Claim::NONE; (PAGE * PAGE) as usize]);
+                let (columns, part) = (columns_of(key), columns_of(key).intersection(wanted));
+                for first in (part.min().z..=part.max().z).map(|z| Column::new(part.min().x, z)) {
+                    let offers = &pattern.claims[around.index_of(first)..][..part.size()[0] as usize];
+                    for (best, offer) in page[columns.index_of(first)..].iter_mut().zip(offers) {
+                        *best = offer.by(index).min(*best);
+                    }
                 }
             }
+            if has_tiers {
+                let claims = plain.around(cell.column).columns().zip(&plain.claims);
+                let claims =
+                    claims.filter(|(column, claim)| claim.outside() == 0 && output.contains(*column));
+                tiers.extend(claims.map(|(column, claim)| (column, claim.by(index))));
+            }
         }
-        if has_tiers {
-            claims.iter_mut().for_each(|(column, rivals)| keep_one_a_tier(*column, rivals));
-        }
-        Self { claims }
+        tiers.sort_unstable();
+        Self { output, cells, pages, tiers }
+    }
+
+    fn cell(&self, claim: Claim) -> &'a Traced {
+        self.cells[claim.0 as u32 as usize]
+    }
+
+    /// The wanted columns that are claimed, each with its best claim.
+    fn best(&self) -> impl Iterator<Item = (Column, Claim)> {
+        let all = self.pages.iter().flat_map(|(key, claims)| {
+            let (corner, claimed) =
+                (columns_of(*key).min(), (0..).zip(claims).filter(|own| *own.1 != Claim::NONE));
+            claimed.map(move |(i, claim)| (corner.offset(i % PAGE, i / PAGE), *claim))
+        });
+        all.filter(|(column, _)| self.output.contains(*column))
     }
 
     /// The columns within the path's width, each with its cell of the middle, from the bottom up.
-    pub(super) fn covered(&self) -> impl Iterator<Item = (Column, &'a Traced)> {
-        self.claims.iter().flat_map(|(column, claims)| {
-            let mut cells: SmallVec<[_; 2]> =
-                claims.iter().filter(|c| c.outside == 0).map(|c| c.cell).collect();
-            cells.sort_by_key(|cell| cell.y);
-            cells.into_iter().map(|cell| (*column, cell))
-        })
+    pub(super) fn covered(&self) -> Vec<(Column, &'a Traced)> {
+        if self.tiers.is_empty() {
+            let inside = self.best().filter(|(_, claim)| claim.outside() == 0);
+            return inside.map(|(column, claim)| (column, self.cell(claim))).collect();
+        }
+        let mut covered = Vec::new();
+        for claims in self.tiers.chunk_by(|a, b| a.0 == b.0) {
+            let mut kept = SmallVec::<[&Traced; 2]>::new();
+            for a in claims.iter().map(|(_, claim)| self.cell(*claim)) {
+                if kept
+                    .iter()
+                    .all(|b| !(a.is_free && b.is_free) && a.edge != b.edge && a.y.abs_diff(b.y) >= 2)
+                {
+                    kept.push(a);
+                }
+            }
+            kept.sort_by_key(|cell| cell.y);
+            covered.extend(kept.into_iter().map(|cell| (claims[0].0, cell)));
+        }
+        covered
     }
 
+    /// Whether a column in or next to the wanted ones is within the path's width.
     pub(super) fn covers(&self, column: Column) -> bool {
-        self.claims.get(&column).is_some_and(|claims| claims[0].outside == 0)
+        let key = page_of(column);
+        self.pages.get(&key).is_some_and(|page| page[columns_of(key).index_of(column)].outside() == 0)
     }
 
     /// The columns to slope, each with its cell of the middle and its distance from the path.
     pub(super) fn verges(&self) -> impl Iterator<Item = (Column, &'a Traced, u32)> {
-        let best = self.claims.iter().map(|(column, claims)| (*column, claims[0].cell, claims[0].outside));
-        best.filter(|(.., outside)| *outside > 0)
+        let outside = self.best().filter(|(_, claim)| claim.outside() > 0);
+        outside.map(|(column, claim)| (column, self.cell(claim), claim.outside()))
     }
-}
-
-fn keep_one_a_tier(column: Column, claims: &mut SmallVec<[Claim<'_>; 1]>) {
-    claims.sort_by_key(|claim| claim.key(column));
-    let mut kept: SmallVec<[Claim<'_>; 1]> = SmallVec::new();
-    for claim in claims.iter() {
-        let is_apart = |other: &Claim<'_>| {
-            let (a, b) = (claim.cell, other.cell);
-            !(a.is_free && b.is_free) && a.edge != b.edge && a.y.abs_diff(b.y) >= 2
-        };
-        if kept.iter().all(is_apart) {
-            kept.push(*claim);
-        }
-    }
-    *claims = kept;
 }
 
 /// Whether the ground beside a cell is to be sloped.
