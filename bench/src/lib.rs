@@ -3,6 +3,7 @@
 //!
 //! The benchmarks are the packages in `suites/`, one for each crate. `cargo xtask bench` runs them.
 
+pub mod arrays;
 pub mod data;
 mod results;
 mod suite;

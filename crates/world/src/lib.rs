@@ -17,9 +17,11 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(clippy::missing_errors_doc)]
 
+mod audience;
 mod bake;
 mod changes;
 mod check;
+mod chunk;
 mod clipboard;
 mod collide;
 mod compose;
@@ -27,11 +29,13 @@ mod diagnostics;
 mod error;
 mod generate;
 mod history;
+mod memo;
 mod micro;
 mod pins;
 pub mod placed;
 mod prefab;
 mod premises;
+mod raycast;
 mod reads;
 #[cfg(feature = "http")]
 mod remote;
@@ -43,12 +47,13 @@ mod view;
 mod world;
 
 pub use changes::{Change, Watcher};
+pub use chunk::ComposedChunk;
 pub use clipboard::{Clipboard, Paste};
-pub use collide::{Collider, Hit, Solid};
-pub use compose::ComposedChunk;
+pub use collide::{Collider, Solid};
 pub use error::WorldError;
 pub use history::History;
 pub use micro::MicroTile;
+pub use raycast::Hit;
 #[cfg(feature = "http")]
 pub use remote::RemoteSource;
 pub use scan::View;

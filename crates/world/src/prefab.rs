@@ -1,21 +1,15 @@
 //! What prefabs need of a world: its base cells. The rest is in [`BrushEdit`](tilecraft_brush::BrushEdit).
 
 use crate::bake::putting;
+use crate::chunk::raw_data;
 use crate::compose::Scene;
 use crate::{Clipboard, NamedTile, RawCells, RawValue, Transaction, World, WorldError};
 use std::any::Any;
 use std::collections::BTreeMap;
 use tilecraft_brush::{BrushError, Content};
 use tilecraft_grid::{CellBox, CellPos, Slot, Tile};
-use tilecraft_morsels::Buffer;
 use tilecraft_store::layout::{MICRO_PREFIX, USER_MAP_PREFIX};
 use tilecraft_store::{CellError, MapId, WorldChunk};
-
-pub(crate) fn raw_data(data: &Buffer) -> Result<RawValue, WorldError> {
-    let bytes = data.load()?;
-    let version = bytes.first_chunk().ok_or(BrushError::BadPrefab("a cell's data has no version".into()))?;
-    Ok(RawValue::Encoded { version: u16::from_be_bytes(*version), bytes: bytes.slice(2..) })
-}
 
 fn raw_value(content: &Content) -> Result<Option<RawValue>, WorldError> {
     Ok(match content {

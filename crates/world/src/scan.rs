@@ -1,6 +1,7 @@
 //! Going through a whole world, or a box of it, with only a slab of it in memory at a time.
 
-use crate::compose::{ComposedChunk, in_slots};
+use crate::ComposedChunk;
+use crate::compose::in_slots;
 use crate::sweep::Sweep;
 use crate::{World, WorldError};
 use rustc_hash::FxHashMap;

@@ -175,8 +175,18 @@ fn worlds() -> Outcome {
     Ok(())
 }
 
+fn views(mut world: World, eye: Point, forward: Point) -> Outcome {
+    snippet!("worlds-2");
+    Ok(())
+}
+
+fn changes(mut world: World, redraw: fn(tilecraft::brush::Rect)) {
+    use tilecraft::{Change, brush::Rect};
+    snippet!("worlds-3");
+}
+
 fn premises(world: World) -> Outcome {
     use tilecraft::Premise;
-    snippet!("worlds-2");
+    snippet!("worlds-4");
     Ok(())
 }

@@ -17,7 +17,7 @@ pub(super) fn features(release: &Release) -> Result<()> {
     Ok(())
 }
 
-/// `tilecraft`, and with it the six crates beneath, with every feature that needs no system.
+/// `tilecraft`, and with it the crates beneath, with every feature that needs no system.
 pub(super) fn wasm(release: &Release) -> Result<()> {
     let mut build = release.cargo(&["build", "--package", "tilecraft", "--target", "wasm32-unknown-unknown"]);
     cargo::run(build.args(["--no-default-features", "--features", "glam032,live"]))

@@ -16,13 +16,29 @@ const ALONE: [(&str, &[&str]); 7] = [
     ("tilecraft-cubegroup", &["grid"]),
     ("tilecraft-stream", &["grid"]),
     ("tilecraft-brush", &["grid", "morsels"]),
-    ("tilecraft", &["brush", "codec", "cubegroup", "grid", "morsels", "stream"]),
+    (
+        "tilecraft",
+        &[
+            "brush",
+            "codec",
+            "cubegroup",
+            "document",
+            "grid",
+            "morsels",
+            "motion",
+            "script",
+            "store",
+            "stream",
+            "tileset",
+            "world",
+        ],
+    ),
 ];
 
 /// Costly crates that only a feature may bring in.
-const BY_REQUEST: [&str; 6] = ["glam", "mio", "rustls", "tungstenite", "ureq", "wgpu"];
+const BY_REQUEST: [&str; 5] = ["mio", "rustls", "tungstenite", "ureq", "wgpu"];
 /// And those that `tilecraft` alone has by default.
-const NOT_IN_BASE: [&str; 3] = ["rayon", "serde", "zstd"];
+const NOT_IN_BASE: [&str; 4] = ["glam", "rayon", "serde", "zstd"];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Source {

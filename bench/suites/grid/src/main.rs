@@ -1,7 +1,6 @@
 //! The `grid.*` and `sparse.*` rows.
 
 mod dense;
-mod rays;
 mod sides;
 mod sparse;
 
@@ -22,7 +21,6 @@ fn with_heap_bytes<T>(build: impl FnOnce() -> T) -> (T, f64) {
 fn main() -> std::io::Result<()> {
     let mut suite = Suite::from_args();
     dense::run(&mut suite);
-    rays::run(&mut suite);
     sparse::run(&mut suite);
     suite.finish()
 }

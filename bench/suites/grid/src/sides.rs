@@ -2,10 +2,9 @@
 
 use building_blocks_core::prelude::*;
 use building_blocks_storage::prelude::*;
-use rustc_hash::FxHashMap;
 use tilecraft_grid::{CellBox, Map};
 
-pub(crate) type Pos = [i32; 3];
+pub(crate) use tilecraft_bench::arrays::{Arrays, Pos};
 
 /// A boundless map of materials in which 0 is empty.
 pub(crate) trait Side {
@@ -57,38 +56,21 @@ impl Side for Map<u16> {
     }
 }
 
-/// What most games write for themselves.
-pub(crate) struct Arrays(FxHashMap<Pos, Box<[u16; 32 * 32 * 32]>>);
-
-impl Arrays {
-    #[inline(always)]
-    fn split([x, y, z]: Pos) -> (Pos, usize) {
-        ([x >> 5, y >> 5, z >> 5], ((y & 31) << 10 | (z & 31) << 5 | x & 31) as usize)
-    }
-
-    #[inline(always)]
-    fn chunk(&mut self, key: Pos) -> &mut [u16; 32 * 32 * 32] {
-        self.0.entry(key).or_insert_with(|| vec![0; 32 * 32 * 32].try_into().expect("the right length"))
-    }
-}
-
 impl Side for Arrays {
-    const NAME: &str = "FxHashMap of arrays";
+    const NAME: &str = Self::NAME;
 
     fn new() -> Self {
-        Self(FxHashMap::default())
+        Self::default()
     }
 
     #[inline(always)]
     fn get(&self, pos: Pos) -> u16 {
-        let (key, index) = Self::split(pos);
-        self.0.get(&key).map_or(0, |chunk| chunk[index])
+        Self::get(self, pos)
     }
 
     #[inline(always)]
     fn set(&mut self, pos: Pos, material: u16) -> u16 {
-        let (key, index) = Self::split(pos);
-        std::mem::replace(&mut self.chunk(key)[index], material)
+        Self::set(self, pos, material)
     }
 
     fn fill(&mut self, min: Pos, max: Pos, material: u16) {

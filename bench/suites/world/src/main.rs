@@ -2,11 +2,47 @@
 
 mod demo;
 mod drag;
+mod forest;
+mod rays;
+mod reads;
 
+use forest::{Forest, material};
+use std::cell::LazyCell;
+use tilecraft::Slot;
 use tilecraft_bench::Suite;
 
 fn main() -> std::io::Result<()> {
     let mut suite = Suite::from_args();
+    let (forest, loaded) = (LazyCell::new(Forest::new), "it is all in memory");
+    if suite.wants("grid.raycast") {
+        let forest = &*forest;
+        let measured =
+            rays::measure(&mut suite, "grid.raycast", forest, &forest.seen, |ray| rays::in_map(forest, ray));
+        suite.row("grid.raycast", 2.0, "ns", &measured);
+    }
+    if suite.wants("world.get") {
+        let world = &forest.world;
+        let ours = |cell| material(world.get(Slot::Body, cell).expect(loaded).copied());
+        let measured = reads::measure(&mut suite, "world.get", &forest, &forest.base, ours);
+        suite.row("world.get", 0.8, "ns", &[measured]);
+    }
+    if suite.wants("world.composed") {
+        let world = &forest.world;
+        let ours = |cell| material(world.composed(Slot::Body, cell).expect(loaded));
+        let measured = reads::measure(&mut suite, "world.composed", &forest, &forest.seen, ours);
+        suite.row("world.composed", 0.5, "ns", &[measured]);
+    }
+    if suite.wants("world.raycast") {
+        let view = forest.world.view();
+        let measured = rays::measure(&mut suite, "world.raycast", &forest, &forest.solid(), |ray| {
+            rays::in_view(&view, ray)
+        });
+        suite.row("world.raycast", 0.8, "ns", &measured);
+    }
+    if suite.wants("view.threads") {
+        let measured = reads::on_threads(&mut suite, &forest);
+        suite.row("view.threads", 1.7, "ms", &[measured]);
+    }
     if suite.wants("world.drag") {
         let measured = drag::measure(&mut suite);
         suite.row("world.drag", 0.25, "µs", &measured);

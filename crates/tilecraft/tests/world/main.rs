@@ -20,6 +20,7 @@ mod prefabs;
 mod premises;
 mod random;
 mod raw;
+mod rays;
 mod released;
 mod salvage;
 mod savegames;
@@ -29,7 +30,9 @@ mod text_form;
 mod tilesets;
 mod traits;
 mod unsaved;
+mod views;
 mod walking;
+mod watching;
 
 use std::path::PathBuf;
 use tilecraft::codec::file::IfExists;

@@ -16,7 +16,7 @@ use tilecraft::*;
 const RADIUS: f64 = 11.0;
 
 #[derive(Clone, Debug)]
-enum Step {
+pub(crate) enum Step {
     Move(usize, [i32; 3]),
     Nudge(usize, [i32; 2]),
     Fill([i32; 3], [i32; 3], Option<&'static str>),
@@ -29,7 +29,7 @@ enum Step {
     FinishSave,
 }
 
-fn step() -> impl Strategy<Value = Step> {
+pub(crate) fn step() -> impl Strategy<Value = Step> {
     let (cell, column) = (|| [-40..40, -6..12, -10..10], || [-40..40, -10..10]);
     let kind = prop::sample::select(vec![
         None,
@@ -54,7 +54,7 @@ fn step() -> impl Strategy<Value = Step> {
     ]
 }
 
-fn ground() -> World {
+pub(crate) fn ground() -> World {
     let mut world = small_world();
     fill(&mut world, [-40, -9, -12], [40, -1, 12], "grass");
     fill(&mut world, [-8, 0, 0], [8, 0, 0], "wall.bricks");
@@ -62,7 +62,7 @@ fn ground() -> World {
 }
 
 /// Makes an edit, if `step` is one and can be made.
-fn edit(world: &mut World, step: &Step) -> Result<(), WorldError> {
+pub(crate) fn edit(world: &mut World, step: &Step) -> Result<(), WorldError> {
     match *step {
         Step::Fill(at, size, kind) => {
             let size = if kind == Some("wall.bricks") { [size[0], 0, 0] } else { size };
@@ -99,7 +99,7 @@ fn instances(batches: &Batches) -> Vec<String> {
 }
 
 /// Checks a chunk that the host has against a world that was never saved, capped or streamed.
-fn check_chunk(plain: &mut World, chunk: &ChunkContent) {
+fn check_chunk(plain: &World, chunk: &ChunkContent) {
     let own = plain.compose(chunk.key).unwrap();
     assert!(own == chunk.tiles && !own.is_empty(), "the tiles of {}", chunk.key);
     assert_eq!(instances(&chunk.batches), instances(&own.batches(plain.kinds())));
@@ -127,7 +127,8 @@ fn check_chunk(plain: &mut World, chunk: &ChunkContent) {
     }
 }
 
-fn check(steps: &[Step], threaded: bool, cap: Option<usize>) {
+/// Two viewers, which have one stream between them or one each.
+fn check(steps: &[Step], threaded: bool, cap: Option<usize>, streams: usize) {
     let (mut plain, mut world, storage, jobs) = (ground(), ground(), MemoryStorage::new(), Jobs::default());
     world.save_to(storage.clone()).unwrap();
     world.unload(|_| true);
@@ -135,12 +136,14 @@ fn check(steps: &[Step], threaded: bool, cap: Option<usize>) {
     world.set_scratch(Scratch::new(Cursor::new(Vec::new())));
     let options =
         StreamOptions::default().with_meshes(Some(MeshOptions::GREEDY.with_ambient_occlusion(true)));
-    let mut host =
-        Host::new(&mut world, if threaded { jobs.workers() } else { Workers::blocking() }, options);
+    let workers = if threaded { jobs.workers() } else { Workers::blocking() };
+    let mut hosts =
+        Vec::from_iter((0..streams).map(|_| Host::new(&mut world, workers.clone(), options.clone())));
     let (mut eyes, mut saving) = ([[0.0; 3], [20.0, 0.0, 0.0]], None);
     let viewers =
         |[a, b]: [[f64; 3]; 2]| [Viewer::sphere(a, RADIUS).with_levels([5.0]), Viewer::sphere(b, RADIUS)];
-    for step in steps {
+    let own = |host: usize| if streams == 1 { 0..2 } else { host..host + 1 };
+    for (number, step) in steps.iter().enumerate() {
         assert_eq!(edit(&mut world, step).is_ok(), edit(&mut plain, step).is_ok());
         match step {
             Step::Move(who, to) => eyes[*who] = to.map(f64::from),
@@ -149,11 +152,11 @@ fn check(steps: &[Step], threaded: bool, cap: Option<usize>) {
             }
             Step::Update(count) => {
                 let late = Budget::time_by(Duration::ZERO, || Duration::ZERO);
-                host.step(
-                    &mut world,
-                    &viewers(eyes),
-                    count.map_or(late, |count| Budget::count(count * count)),
-                );
+                let (budget, host) =
+                    (count.map_or(late, |count| Budget::count(count * count)), number % streams);
+                hosts[host].step(&mut world, &viewers(eyes)[own(host)], budget);
+                // A game's own reads paint patches behind the streams' backs.
+                drop(world.composed(Slot::Body, [number as i32 % 40 - 20, 0, 0]));
             }
             Step::RunJobs(numbers) => numbers.iter().for_each(|number| jobs.run(*number)),
             Step::BeginSave if saving.is_none() => saving = Some(world.begin_save().unwrap()),
@@ -163,23 +166,40 @@ fn check(steps: &[Step], threaded: bool, cap: Option<usize>) {
             _ => {}
         }
     }
-    host.settle(&mut world, &viewers(eyes), &jobs);
-
-    assert_eq!(host.failed, []);
-    assert_eq!(world.memory_use().overrun, 0);
-    let distance = |key: ChunkKey| {
-        let gap = |axis: usize, eye: [f64; 3]| {
-            ((f64::from(key.to_array()[axis]) * 8.0 + 4.0 - eye[axis]).abs() - 4.0).max(0.0)
-        };
-        eyes.iter().map(|&eye| gap(0, eye).hypot(gap(1, eye)).hypot(gap(2, eye))).fold(f64::MAX, f64::min)
+    let is_settled = |hosts: &[Host], world: &World| {
+        (0..streams).all(|host| hosts[host].stream.is_settled(world, &viewers(eyes)[own(host)]))
     };
-    for key in plain.chunk_size().keys_in(CellBox::new([-60, -30, -30], [60, 30, 30])) {
-        let is_visible = distance(key) <= RADIUS && !plain.compose(key).unwrap().is_empty();
-        assert!(!is_visible || host.mirror.contains_key(&key), "{key} is missing");
+    for frame in 0.. {
+        assert!(frame < 2000, "the views do not converge");
+        if is_settled(&hosts, &world) {
+            break;
+        }
+        jobs.run_all();
+        (0..streams).for_each(|host| {
+            drop(hosts[host].step(&mut world, &viewers(eyes)[own(host)], Budget::UNLIMITED))
+        });
     }
-    for chunk in host.mirror.values() {
-        assert!(distance(chunk.key) < RADIUS + 14.0, "{} stayed", chunk.key);
-        check_chunk(&mut plain, chunk);
+
+    assert_eq!(world.memory_use().overrun, 0);
+    for (number, host) in hosts.iter().enumerate() {
+        assert_eq!(host.failed, []);
+        let distance = |key: ChunkKey| {
+            let gap = |axis: usize, eye: [f64; 3]| {
+                ((f64::from(key.to_array()[axis]) * 8.0 + 4.0 - eye[axis]).abs() - 4.0).max(0.0)
+            };
+            eyes[own(number)]
+                .iter()
+                .map(|&eye| gap(0, eye).hypot(gap(1, eye)).hypot(gap(2, eye)))
+                .fold(f64::MAX, f64::min)
+        };
+        for key in plain.chunk_size().keys_in(CellBox::new([-60, -30, -30], [60, 30, 30])) {
+            let is_visible = distance(key) <= RADIUS && !plain.compose(key).unwrap().is_empty();
+            assert!(!is_visible || host.mirror.contains_key(&key), "{key} is missing");
+        }
+        for chunk in host.mirror.values() {
+            assert!(distance(chunk.key) < RADIUS + 14.0, "{} stayed", chunk.key);
+            check_chunk(&plain, chunk);
+        }
     }
 
     drop(saving);
@@ -197,7 +217,8 @@ proptest! {
         steps in prop::collection::vec(step(), 20..120),
         threaded in prop::bool::weighted(0.75),
         cap in prop::option::weighted(0.7, 1..12_000usize),
+        streams in 1..=2usize,
     ) {
-        check(&steps, threaded, cap);
+        check(&steps, threaded, cap, streams);
     }
 }

@@ -12,7 +12,7 @@ macro_rules! each {
 
 const _: fn() = || {
     each!(
-        World, Transaction, History, Tileset, Clipboard, Stream, ChunkContent, Needs, SaveJob, SaveOutcome,
+        World, WorldView, WorldCursor, Watcher, store::Store, store::Contents, Transaction, History, Tileset, Clipboard, Stream, ChunkContent, Needs, SaveJob, SaveOutcome,
         document::Document, walk::Walker,
         grid::Map<Tile>, grid::Grid, grid::KindTable,
         morsels::Store, morsels::Snapshot, morsels::Repo<u8>, morsels::Picker<u8>,
@@ -23,7 +23,7 @@ const _: fn() = || {
         => Send + Sync + std::fmt::Debug
     );
     each!(
-        WorldError, TilesetError, NotText, document::TextError, script::ScriptError, script::VerbError,
+        WorldError, CellError, OpenError, SaveError, document::DocumentError, TilesetError, NotText, document::TextError, script::ScriptError, script::VerbError,
         grid::ChunkSizeError, grid::EditError, grid::GridError, grid::KindError, grid::ParseCellError,
         morsels::BufferError, morsels::ParseIdError, morsels::PickError, morsels::RepoError, morsels::StoreError,
         codec::ReadError, codec::WriteError, codec::file::FileError,

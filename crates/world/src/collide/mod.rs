@@ -1,12 +1,10 @@
 //! What is solid: colliders for a physics engine, and rays against the same shapes.
 
-mod cast;
 mod ray;
 mod shapes;
 mod tree;
 
-pub use cast::Hit;
-
+pub(crate) use ray::Ray;
 pub(crate) use shapes::{Meshes, Shapes};
 
 use crate::ComposedChunk;
@@ -53,7 +51,7 @@ pub struct Collider {
 
 /// Whether a tile fills just its cell, and so merges with its neighbours.
 #[inline]
-fn is_plain(kinds: &KindTable, slot: Slot, tile: Tile) -> bool {
+pub(crate) fn is_plain(kinds: &KindTable, slot: Slot, tile: Tile) -> bool {
     let is_plain = |kind: &Kind| kind.collision == Collision::Box && kind.footprint == [1; 3] && !kind.moves;
     slot == Slot::Body && kinds.get(tile.kind()).is_some_and(is_plain)
 }

@@ -4,7 +4,7 @@ use super::ray::{Contact, Ray, Triangle, nearest};
 use super::tree::{Bounds, Tree, around};
 use super::{Solid, Standing, is_plain};
 use crate::ComposedChunk;
-use crate::compose::{Memo, MemoKey};
+use crate::memo::{Memo, MemoKey};
 use glam::{DAffine3, DMat3, Vec3};
 use std::sync::OnceLock;
 use tilecraft_grid::{Collision, KindTable, MicroPos, Tile};
@@ -84,14 +84,14 @@ fn affine(rows: &Matrix) -> DAffine3 {
 }
 
 /// One tile that a ray has met, with the micro-tile if it collides by those.
-pub(super) type Touched = (Place, Tile, Option<MicroPos>);
+pub(crate) type Touched = (Place, Tile, Option<MicroPos>);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Shapes(Tree<(Place, Tile)>);
 
 impl Shapes {
     #[cold]
-    pub(super) fn new(chunk: &ComposedChunk, kinds: &KindTable, meshes: &Meshes) -> Self {
+    pub(crate) fn new(chunk: &ComposedChunk, kinds: &KindTable, meshes: &Meshes) -> Self {
         let is_solid =
             |tile: Tile| kinds.get(tile.kind()).is_some_and(|kind| kind.collision != Collision::None);
         let tiles = chunk.tiles_where(|slot, tile| !is_plain(kinds, slot, tile) && is_solid(tile));
@@ -110,12 +110,12 @@ impl Shapes {
 
     /// Whether a ray can meet nothing in it.
     #[inline]
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.bounds().is_none()
     }
 
     /// The first tile that `stops` a ray before `end`, of the chunk that these are of. The ray is from its low corner.
-    pub(super) fn first(
+    pub(crate) fn first(
         &self,
         (chunk, kinds, meshes): (&ComposedChunk, &KindTable, &Meshes),
         ray: &Ray,

@@ -1,7 +1,8 @@
 //! All that is derived from a store's contents at one moment. Readers fill it in as they go.
 
-use super::{Memo, MemoKey, Patch, PatchGrid};
+use super::{Patch, PatchGrid};
 use crate::collide::Meshes;
+use crate::memo::{Memo, MemoKey};
 use crate::placed::PlacedIndex;
 use std::sync::{Arc, OnceLock};
 use tilecraft_brush::{Evaluator, Overlay, Rect, Region};

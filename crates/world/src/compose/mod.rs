@@ -5,18 +5,13 @@
 //! have changed, in a copy of the canvas if a view still has that, and writes the change log.
 
 mod canvas;
-mod chunk;
 mod composer;
 mod cover;
-mod memo;
 mod patch;
 mod scene;
-
-pub use chunk::ComposedChunk;
 
 pub(crate) use canvas::Canvas;
 pub(crate) use composer::Composer;
 pub(crate) use cover::sorted;
-pub(crate) use memo::{Memo, MemoKey};
 pub(crate) use patch::{Patch, PatchGrid, Seen};
 pub(crate) use scene::{Painting, Scene, in_slots};

@@ -1,7 +1,8 @@
 //! What the brushes do in one block of columns, and its chunks as they are seen.
 
-use super::{ComposedChunk, Memo, MemoKey};
+use crate::ComposedChunk;
 use crate::collide::Shapes;
+use crate::memo::{Memo, MemoKey};
 use std::sync::{Arc, OnceLock};
 use tilecraft_brush::{Overlay, Rect};
 use tilecraft_grid::{CellBox, ChunkKey, ChunkSize, StackKey};

@@ -1,7 +1,7 @@
 //! The world at one moment, as every reader goes through it.
 
-use super::{Canvas, ComposedChunk, Patch, Seen};
-use crate::WorldError;
+use super::{Canvas, Patch, Seen};
+use crate::{ComposedChunk, WorldError};
 use std::sync::Arc;
 use tilecraft_brush::{Evaluator, Overlay, Rect};
 use tilecraft_grid::{ChunkKey, Slot, StackKey};

@@ -1,6 +1,5 @@
 //! A world of any size around its viewers, as events. `docs/streaming.md` has a whole frame loop.
 
-mod audience;
 mod content;
 mod loads;
 mod one_map;
@@ -10,10 +9,8 @@ mod upkeep;
 
 pub use content::{ChunkContent, StreamOptions};
 
-pub(crate) use audience::Audience;
-
+use crate::audience::Seat;
 use crate::{Change, Watcher, World, WorldError};
-use audience::Seat;
 use source::{Pipeline, Source};
 use std::fmt;
 use std::sync::Arc;

@@ -1,7 +1,7 @@
 //! Freeing what a stream has left behind, and what is over the memory cap.
 
-use super::audience::Seat;
 use super::source::Pipeline;
+use crate::audience::Seat;
 use crate::{World, WorldError};
 use tilecraft_brush::Rect;
 use tilecraft_grid::ChunkKey;

@@ -1,7 +1,7 @@
 //! Loading chunks, and freeing them again.
 
 use super::World;
-use crate::streaming::Audience;
+use crate::audience::Audience;
 use crate::{ComposedChunk, WorldError};
 use tilecraft_brush::Rect;
 use tilecraft_codec::Bytes;

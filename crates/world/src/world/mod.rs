@@ -5,8 +5,8 @@ mod editing;
 mod files;
 mod memory;
 
+use crate::audience::Audience;
 use crate::compose::{Composer, Scene};
-use crate::streaming::Audience;
 use crate::{Change, Clipboard, Watcher, WorldError, WorldView};
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};

@@ -1,9 +1,10 @@
 //! One chunk as it is seen.
 
 use crate::TileChunk;
-use crate::prefab::raw_data;
-use tilecraft_brush::Overlay;
+use crate::{RawValue, WorldError};
+use tilecraft_brush::{BrushError, Overlay};
 use tilecraft_grid::{Chunk, ChunkKey, KindTable, LocalBox, MicroPos, SharedChunk, Slot, Tile};
+use tilecraft_morsels::Buffer;
 use tilecraft_store::{Contents, MapId, MicroChunk, MicroState};
 use tilecraft_stream::Place;
 
@@ -97,4 +98,11 @@ impl ComposedChunk {
     pub fn is_empty(&self) -> bool {
         self.slots.iter().all(Option::is_none)
     }
+}
+
+/// A prefab's [data](tilecraft_brush::Content::Data) as a value.
+pub(crate) fn raw_data(data: &Buffer) -> Result<RawValue, WorldError> {
+    let bytes = data.load()?;
+    let version = bytes.first_chunk().ok_or(BrushError::BadPrefab("a cell's data has no version".into()))?;
+    Ok(RawValue::Encoded { version: u16::from_be_bytes(*version), bytes: bytes.slice(2..) })
 }

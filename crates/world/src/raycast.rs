@@ -1,9 +1,8 @@
 //! The first solid along a ray. Plain cells are found by stepping through the grid. Any other solid may hang over
 //! into the next cell, so those are looked for in each chunk that the ray comes near.
 
-use super::ray::Ray;
-use super::{Shapes, is_plain};
 use crate::WorldError;
+use crate::collide::{Ray, Shapes, is_plain};
 use crate::compose::Scene;
 use glam::{DVec3, I64Vec3, IVec3, UVec3, Vec3};
 use std::ops::ControlFlow::{Break, Continue};
@@ -42,11 +41,13 @@ impl Scene<'_> {
     ) -> Result<Option<Hit>, WorldError> {
         // Scaled first, so that its length can neither overflow nor vanish.
         let direction = (direction / direction.abs().max_element()).normalize();
-        if !(origin.is_finite() && direction.is_finite() && max_distance >= 0.0) {
-            return Ok(None);
-        }
         let cell = Vec3::from(self.contents.settings().cell_size).as_dvec3();
         let ray = Ray::new(origin / cell, direction / cell);
+        let can_reach_a_cell =
+            ray.origin.abs().cmplt(DVec3::splat(f64::from(i32::MAX) + 2.0 * LONGEST)).all();
+        if !(can_reach_a_cell && direction.is_finite() && max_distance >= 0.0) {
+            return Ok(None);
+        }
         let speed = ray.direction.length();
         let end = max_distance.min(LONGEST / speed);
         let plain = self.first_plain(&ray, speed, end, &mut stops);
@@ -193,10 +194,8 @@ impl<'a> Near<'a> {
     }
 }
 
-/// Without the call that `f64::floor` is on most processors. Far beyond any cell, it stops counting.
+/// Without the call that `f64::floor` is on most processors.
 #[inline(always)]
 fn floor(point: DVec3) -> I64Vec3 {
-    const FAR: f64 = (1u64 << 40) as f64;
-    let floor = |part: f64| part as i64 - i64::from(((part as i64) as f64) > part);
-    point.clamp(DVec3::splat(-FAR), DVec3::splat(FAR)).to_array().map(floor).into()
+    point.to_array().map(|part| part as i64 - i64::from(((part as i64) as f64) > part)).into()
 }

@@ -7,21 +7,21 @@ use tilecraft_store::Need;
 
 /// What one stream wants kept.
 #[derive(Debug, Default)]
-pub(super) struct Interest {
+pub(crate) struct Interest {
     /// The columns around its view.
-    pub(super) near: Vec<Rect>,
+    pub(crate) near: Vec<Rect>,
     /// The areas that it holds, which no cap frees.
-    pub(super) held: Vec<CellBox>,
+    pub(crate) held: Vec<CellBox>,
     /// The chunks that its work is waiting to read, if there is a cap and another stream.
-    pub(super) awaited: Vec<Need>,
+    pub(crate) awaited: Vec<Need>,
 }
 
 /// A stream's place in an [`Audience`], which ends with it.
 #[derive(Debug)]
-pub(super) struct Seat(Arc<Mutex<Interest>>);
+pub(crate) struct Seat(Arc<Mutex<Interest>>);
 
 impl Seat {
-    pub(super) fn interest(&self) -> MutexGuard<'_, Interest> {
+    pub(crate) fn interest(&self) -> MutexGuard<'_, Interest> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -30,14 +30,14 @@ impl Seat {
 pub(crate) struct Audience(Vec<Weak<Mutex<Interest>>>);
 
 impl Audience {
-    pub(super) fn join(&mut self) -> Seat {
+    pub(crate) fn join(&mut self) -> Seat {
         let seat = Seat(Arc::default());
         self.0.retain(|own| own.strong_count() > 0);
         self.0.push(Arc::downgrade(&seat.0));
         seat
     }
 
-    pub(super) fn has_several(&self) -> bool {
+    pub(crate) fn has_several(&self) -> bool {
         self.0.iter().filter(|own| own.strong_count() > 0).count() > 1
     }
 
@@ -53,7 +53,7 @@ impl Audience {
         self.gather(|interest| &interest.held)
     }
 
-    pub(super) fn awaited(&self) -> Vec<Need> {
+    pub(crate) fn awaited(&self) -> Vec<Need> {
         self.gather(|interest| &interest.awaited)
     }
 }
