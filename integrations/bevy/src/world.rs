@@ -113,7 +113,7 @@ impl TileWorld {
     ///
     /// # Errors
     /// [`WorldError::NotLoaded`] if the ray leaves the view before it hits, or if a chunk is damaged.
-    pub fn cast_ray(&mut self, ray: Ray3d, max_distance: f32) -> Result<Option<RayHit>, WorldError> {
+    pub fn cast_ray(&self, ray: Ray3d, max_distance: f32) -> Result<Option<RayHit>, WorldError> {
         let inverse = self.pose.inverse();
         let from = self.origin.to_world(inverse.transform_point3(ray.origin).into());
         let along = inverse.transform_vector3(*ray.direction).as_dvec3();
