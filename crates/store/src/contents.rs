@@ -111,7 +111,14 @@ impl Contents {
         pos: impl Into<CellPos>,
     ) -> Result<Option<&C::Value>, CellError> {
         let (key, local) = self.settings.chunk_size.split(pos.into());
-        Ok(self.chunk(map, key)?.and_then(|chunk| chunk.get(local)))
+        let cell = match self.chunk(map, key)? {
+            Some(chunk) => match chunk.as_packed() {
+                Some(packed) => packed.cell(local),
+                None => return Ok(chunk.get(local)),
+            },
+            None => const { &None },
+        };
+        Ok(cell.as_ref())
     }
 
     /// One chunk of a map, unless it is empty.
@@ -127,14 +134,18 @@ impl Contents {
         let id = map.into();
         let layer = self.maps.layer(id)?;
         match layer.chunks.get(key) {
-            None if layer.index.lacks(key) => Err(self.why_lacking((id.map, key))),
+            None if !layer.index.lacks_nothing() => {
+                self.require_one(id.map, key.x, key.y, key.z).map(|()| None)
+            }
             chunk => Ok(chunk),
         }
     }
 
-    #[cold]
-    fn why_lacking(&self, need: Need) -> CellError {
-        self.check(Needs(vec![need])).expect_err("the chunk is lacking")
+    /// Out of line, and with the key taken apart, so that a caller's loop can keep that in registers.
+    #[inline(never)]
+    fn require_one(&self, map: MapRef, x: i32, y: i32, z: i32) -> Result<(), CellError> {
+        let need = (map, ChunkKey::new(x, y, z));
+        if self.lacks(need) { self.check(Needs(vec![need])) } else { Ok(()) }
     }
 
     /// One chunk of a map, if it is in memory.

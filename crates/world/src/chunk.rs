@@ -34,7 +34,7 @@ impl ComposedChunk {
     /// The tile in one slot of one cell.
     #[inline(always)]
     pub fn tile(&self, slot: Slot, pos: tilecraft_grid::LocalPos) -> Option<Tile> {
-        self.slot(slot)?.get(pos).copied()
+        *self.slot(slot)?.cell(pos)
     }
 
     /// The micro-tiles of the block in a place that no longer look as they began, by place.

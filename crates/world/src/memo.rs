@@ -31,6 +31,19 @@ struct Node<K, V> {
     branches: OnceLock<Box<[Link<K, V>; BRANCHES]>>,
 }
 
+impl<K: MemoKey, V> Node<K, V> {
+    /// Out of line, so that a caller's loop holds only the first step.
+    #[inline(never)]
+    fn find_under(&self, key: K) -> Option<&V> {
+        let (mut node, mut depth) = (self, 0);
+        while node.key != key {
+            node = node.branches.get()?[branch(key, depth)].get()?;
+            depth += 1;
+        }
+        Some(&node.value)
+    }
+}
+
 fn links<K, V, const N: usize>() -> [Link<K, V>; N] {
     [const { OnceLock::new() }; N]
 }
@@ -46,12 +59,8 @@ impl<K: MemoKey, V: Clone + Default, const ROOTS: usize> Memo<K, V, ROOTS> {
 
     #[inline(always)]
     pub(crate) fn find(&self, key: K) -> Option<&V> {
-        let (mut node, mut depth) = (self.roots[key.root() % ROOTS].get()?, 0);
-        while node.key != key {
-            node = node.branches.get()?[branch(key, depth)].get()?;
-            depth += 1;
-        }
-        Some(&node.value)
+        let root = self.roots[key.root() % ROOTS].get()?;
+        if root.key == key { Some(&root.value) } else { root.find_under(key) }
     }
 
     /// The value of a key, which begins as the default.

@@ -4,7 +4,7 @@ use crate::compose::{Canvas, Scene};
 use crate::{ComposedChunk, TileChunk, WorldError};
 use std::fmt;
 use std::sync::Arc;
-use tilecraft_grid::{CellPos, Chunk, ChunkKey, ChunkSize, Slot, Tile};
+use tilecraft_grid::{CellPos, ChunkKey, ChunkSize, Slot, Tile};
 use tilecraft_store::Contents;
 
 /// A [`World`](crate::World) at one moment, with the same reads. It is cheap to take and to clone, any number of
@@ -94,7 +94,7 @@ impl<'a> WorldCursor<'a> {
             Some((own, own_slot, chunk)) if own == key && own_slot == slot => chunk,
             _ => self.base.insert((key, slot, self.scene.contents.chunk(slot, key)?.map(|chunk| &**chunk))).2,
         };
-        Ok(chunk.and_then(|chunk| chunk.get(local)).copied())
+        Ok(chunk.and_then(|chunk| *chunk.cell(local)))
     }
 }
 

@@ -17,10 +17,10 @@ pub(crate) struct Forest {
     pub(crate) trees: Vec<Pos>,
 }
 
-/// A tile's kind, counted from 1.
+/// A tile's kind, counted from 1. Like the peers' checksums, it does not branch on whether there is one.
 #[inline(always)]
 pub(crate) fn material(tile: Option<Tile>) -> u16 {
-    tile.map_or(0, |tile| 1 + tile.kind().index() as u16)
+    tile.map_or(0, Tile::to_bits).div_ceil(1 << 10) as u16
 }
 
 impl Forest {

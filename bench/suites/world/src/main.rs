@@ -24,13 +24,13 @@ fn main() -> std::io::Result<()> {
         let world = &forest.world;
         let ours = |cell| material(world.get(Slot::Body, cell).expect(loaded).copied());
         let measured = reads::measure(&mut suite, "world.get", &forest, &forest.base, ours);
-        suite.row("world.get", 0.8, "ns", &[measured]);
+        suite.row("world.get", 0.8, "ns", &measured);
     }
     if suite.wants("world.composed") {
         let world = &forest.world;
         let ours = |cell| material(world.composed(Slot::Body, cell).expect(loaded));
         let measured = reads::measure(&mut suite, "world.composed", &forest, &forest.seen, ours);
-        suite.row("world.composed", 0.5, "ns", &[measured]);
+        suite.row("world.composed", 0.5, "ns", &measured);
     }
     if suite.wants("world.raycast") {
         let view = forest.world.view();

@@ -102,6 +102,8 @@ impl ChunkSize {
             Split::Default => shift([5; 3], Self::DEFAULT.cells),
             Split::Shift(bits) => shift(bits, self.cells),
             Split::Divide => {
+                // So that a caller's loop keeps its registers for the usual sizes.
+                std::hint::cold_path();
                 let [x, y, z] = self.cells.map(|v| v as i32);
                 let key = ChunkKey::new(pos.x.div_euclid(x), pos.y.div_euclid(y), pos.z.div_euclid(z));
                 (key, self.local_in(key, pos))

@@ -106,7 +106,10 @@ impl Maps {
                 .and_then(|own| (&*own.layer as &dyn Any).downcast_ref::<Layer<C>>())
                 .filter(|layer| layer.stamp == id.stamp),
         };
-        layer.ok_or(CellError::ForeignMap)
+        match layer {
+            Some(layer) => Ok(layer),
+            None => Err(CellError::ForeignMap),
+        }
     }
 
     pub(crate) fn layer_mut<C: WorldChunk>(&mut self, id: MapId<C>) -> Result<&mut Layer<C>, CellError> {

@@ -49,7 +49,10 @@ impl<'a> Scene<'a> {
     /// One chunk as it is seen.
     #[inline(always)]
     pub(crate) fn seen(self, key: ChunkKey) -> Result<&'a Seen, WorldError> {
-        self.known(key).map_or_else(|| self.compose(key), Ok)
+        match self.known(key) {
+            Some(seen) => Ok(seen),
+            None => self.compose(key.x, key.y, key.z),
+        }
     }
 
     /// The same, if it has been put together.
@@ -58,8 +61,10 @@ impl<'a> Scene<'a> {
         self.canvas.patch(self.canvas.grid.key_of(key))?.known(key)
     }
 
+    /// It takes the key apart so that the caller can keep it in registers.
     #[cold]
-    fn compose(self, key: ChunkKey) -> Result<&'a Seen, WorldError> {
+    fn compose(self, x: i32, y: i32, z: i32) -> Result<&'a Seen, WorldError> {
+        let key = ChunkKey::new(x, y, z);
         let patch = self.canvas.grid.key_of(key);
         self.paint(&[patch])?;
         self.contents.require(in_slots(key))?;

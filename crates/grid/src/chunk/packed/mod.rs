@@ -179,12 +179,23 @@ impl<T: Value> PackedChunk<T> {
         Ok((self.palette.len() - 1) as u8)
     }
 
+    /// [`get`](Chunk::get), as the place where the value is kept. Copying from that takes no branch on whether the
+    /// cell is empty, which is much faster when that is hard to predict.
+    #[inline(always)]
+    pub fn cell(&self, pos: LocalPos) -> &Option<T> {
+        match self.store.find_by_default(pos) {
+            Some((cells, offset)) => &self.palette[usize::from(cells[offset])],
+            None => self.cell_of_any_size(pos.x, pos.y, pos.z),
+        }
+    }
+
     #[inline(never)]
-    fn get_any_size(&self, x: u32, y: u32, z: u32) -> Option<&T> {
+    fn cell_of_any_size(&self, x: u32, y: u32, z: u32) -> &Option<T> {
         let pos = LocalPos::new(x, y, z);
+        let direct = || self.direct.as_ref()?.as_slice().get(self.size.index_of(pos));
         match self.store.cells(self.store.number(pos)) {
-            Some(cells) => self.palette[usize::from(cells[brick::offset(pos)])].as_ref(),
-            None => self.direct.as_ref()?.get(pos),
+            Some(cells) => &self.palette[usize::from(cells[brick::offset(pos)])],
+            None => direct().unwrap_or(const { &None }),
         }
     }
 
@@ -227,10 +238,7 @@ impl<T: Value> Chunk for PackedChunk<T> {
 
     #[inline(always)]
     fn get(&self, pos: LocalPos) -> Option<&T> {
-        match self.store.find_by_default(pos) {
-            Some((cells, offset)) => self.palette[usize::from(cells[offset])].as_ref(),
-            None => self.get_any_size(pos.x, pos.y, pos.z),
-        }
+        self.cell(pos).as_ref()
     }
 
     #[inline]
