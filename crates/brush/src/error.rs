@@ -90,6 +90,10 @@ pub enum BrushError {
     )]
     BakeChanges { name: String, other: String, at: CellPos },
     #[error(
+        "brush `{name}` cannot be baked or unpacked, as `{other}` is near it and needs a brush type that this program lacks"
+    )]
+    BakeUnseen { name: String, other: String },
+    #[error(
         "brush `{0}` covers too many columns to go through; keep to a smaller region, or make it smaller"
     )]
     TooLarge(String),

@@ -34,7 +34,7 @@ pub enum Fault {
     Submerged,
     #[error("the tileset has no style `{0}` for this form of brush")]
     UnknownStyle(String),
-    #[error("its style `{style}` needs the brush type `{brush_type}`, which this program lacks")]
+    #[error("the style `{style}` needs the brush type `{brush_type}`, which this program lacks")]
     NoBrushType { style: String, brush_type: String },
     #[error("{0}")]
     Custom(String),

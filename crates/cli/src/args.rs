@@ -1,5 +1,6 @@
 //! Arguments that several commands share.
 
+use crate::Program;
 use crate::output::{message, progress};
 use crate::{files, replace};
 use anyhow::{Context, Result};
@@ -59,7 +60,7 @@ pub(crate) struct NewWorld {
 
 impl NewWorld {
     /// An empty world that will be saved at `path`.
-    pub(crate) fn make(&self, path: &Path) -> Result<World> {
+    pub(crate) fn make(&self, path: &Path, program: &Program) -> Result<World> {
         replace::spare(path, &self.tileset)?;
         replace::work(path, self.force)?;
         let mut settings = Settings::default();
@@ -68,7 +69,9 @@ impl NewWorld {
         settings.cell_size = self.cell_size.unwrap_or(tileset.cell_size());
         settings.tileset =
             self.tileset.as_ref().map(|tileset| Tileset::path_from_world(path, tileset)).transpose()?;
-        Ok(crate::open::spilling(World::with_settings(settings, tileset)?, path))
+        let mut world = World::with_settings(settings, tileset)?;
+        program.equip(&mut world)?;
+        Ok(crate::open::spilling(world, path))
     }
 
     pub(crate) fn save(&self, world: &mut World, path: &Path) -> Result<()> {
@@ -101,7 +104,7 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    fn options(&self, file: &Path) -> ImportOptions {
+    fn options(&self, file: &Path, program: &Program) -> ImportOptions {
         let mut options = ImportOptions::default();
         options.heightmap.vertical_scale = self.vertical_scale;
         options.heightmap.encoding = match self.encoding {
@@ -111,12 +114,18 @@ impl Reading {
         };
         options.extension = file.extension().map(|extension| extension.to_string_lossy().into_owned());
         options.linked = Linked::beside(file);
+        options.importers.clone_from(&program.importers);
         options
     }
 
     /// Reads a file's cells whole, and tells the user what was left out or assumed.
-    pub(crate) fn import(&self, file: &Path, chunk_size: ChunkSize) -> Result<tilecraft::Fragment> {
-        let mut options = self.options(file);
+    pub(crate) fn import(
+        &self,
+        file: &Path,
+        chunk_size: ChunkSize,
+        program: &Program,
+    ) -> Result<tilecraft::Fragment> {
+        let mut options = self.options(file, program);
         options.chunk_size = chunk_size;
         let imported = tilecraft_formats::import(&files::read(file)?, &options, progress("importing"));
         let imported = imported.with_context(|| format!("cannot import {}", file.display()))?;
@@ -125,11 +134,22 @@ impl Reading {
     }
 
     /// Adds a file to a world piece by piece, and tells the user what was left out or assumed.
-    pub(crate) fn import_into(&self, world: &mut World, file: &Path, at: CellPos) -> Result<Report> {
+    pub(crate) fn import_into(
+        &self,
+        world: &mut World,
+        file: &Path,
+        at: CellPos,
+        program: &Program,
+    ) -> Result<Report> {
         let input =
             files::open_rewindable(file).with_context(|| format!("cannot read {}", file.display()))?;
-        let report =
-            import_into_blocking(world, input, at.to_array(), &self.options(file), progress("importing"));
+        let report = import_into_blocking(
+            world,
+            input,
+            at.to_array(),
+            &self.options(file, program),
+            progress("importing"),
+        );
         let report = report.with_context(|| format!("cannot import {}", file.display()))?;
         report.notes.iter().for_each(|note| message(format_args!("note: {note}")));
         Ok(report)

@@ -1,5 +1,6 @@
 //! Opening the worlds that commands name, under the memory cap.
 
+use crate::Program;
 use crate::place::Place;
 use anyhow::Result;
 use std::path::Path;
@@ -63,11 +64,18 @@ fn web_address(url: &Url) -> Result<&str, FileError> {
 }
 
 /// A world, beside any writer.
-pub(crate) fn to_read(place: &Place) -> Result<World, tilecraft::WorldError> {
-    Ok(capped(match place {
+pub(crate) fn to_read(place: &Place, program: &Program) -> Result<World, tilecraft::WorldError> {
+    let mut world = match place {
         Place::File(path) => World::open_read_only(path)?,
         Place::Url(url) => World::open_url(web_address(url)?, HttpOptions::default())?,
-    }))
+    };
+    program.equip(&mut world)?;
+    Ok(capped(world))
+}
+
+/// [`to_read`], to show what its brushes paint.
+pub(crate) fn to_show(place: &Place, program: &Program) -> Result<World, tilecraft::WorldError> {
+    to_read(place, program).inspect(crate::program::warn_of_lacking_types)
 }
 
 /// A world's bytes, whatever state they are in.
@@ -78,6 +86,8 @@ pub(crate) fn source(place: &Place) -> Result<Arc<dyn Source>, FileError> {
     })
 }
 
-pub(crate) fn to_edit(path: &Path) -> Result<World> {
-    Ok(spilling(World::open(path)?, path))
+pub(crate) fn to_edit(path: &Path, program: &Program) -> Result<World> {
+    let mut world = World::open(path)?;
+    program.equip(&mut world)?;
+    Ok(spilling(world, path))
 }

@@ -67,11 +67,12 @@ fn refusing_urls(command: Command) -> Command {
 }
 
 /// Reads the command line, or exits with a message that holds no secret.
-pub(crate) fn parse(program: Command) -> ArgMatches {
+pub(crate) fn parse(program: Command, arguments: &[OsString]) -> ArgMatches {
     let program = refusing_urls(program);
-    program.clone().try_get_matches().unwrap_or_else(|error| {
+    program.clone().try_get_matches_from(arguments).unwrap_or_else(|error| {
         // Its messages quote the arguments, so the one to show is that for the same line without its secrets.
-        let public = std::env::args_os().map(|word| url_in(&word).map_or(word, |url| url.to_string().into()));
+        let public =
+            arguments.iter().cloned().map(|word| url_in(&word).map_or(word, |url| url.to_string().into()));
         let shown = program.clone().try_get_matches_from(public).err();
         shown.unwrap_or_else(|| clap::Error::new(error.kind()).with_cmd(&program)).exit()
     })

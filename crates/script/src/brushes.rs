@@ -5,7 +5,7 @@ use crate::words::Words;
 use std::str::FromStr;
 use tilecraft_brush::{BrushEdit, BrushError, Column, Effect, ParseError, Point, Rect, Shape};
 use tilecraft_grid::{CellBox, CellPos, Slot, Tile};
-use tilecraft_world::{Premise, Transaction, World, WorldError};
+use tilecraft_world::{Premise, Transaction, World};
 
 type Described = Result<Transaction, VerbError>;
 
@@ -14,13 +14,8 @@ pub(crate) fn edit<T>(
     steps: impl FnOnce(&mut BrushEdit<'_>) -> Result<T, BrushError>,
 ) -> Described {
     let mut edit = world.brush_edit();
-    steps(&mut edit).map_err(WorldError::from)?;
+    steps(&mut edit)?;
     Ok(edit.finish().into())
-}
-
-/// A point or a column.
-fn place<T: FromStr<Err = ParseError>>(words: &mut Words<'_>, what: &str) -> Result<T, VerbError> {
-    words.word(what)?.parse().map_err(|problem| words.mistake(problem))
 }
 
 pub(crate) fn number<T: FromStr>(words: &mut Words<'_>, what: &str, range: &str) -> Result<T, VerbError> {
@@ -37,7 +32,7 @@ fn places<T: FromStr<Err = ParseError>>(
 ) -> Result<Vec<T>, VerbError> {
     let mut places = Vec::new();
     while places.len() < least || words.peek().is_some_and(|word| !word.starts_with("--")) {
-        places.push(place(words, what)?);
+        places.push(words.parse(what)?);
     }
     Ok(places)
 }
@@ -106,7 +101,7 @@ pub(crate) fn path(world: &mut World, words: &mut Words<'_>) -> Described {
 
 /// A node that is dropped on another joins it.
 pub(crate) fn move_node(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, from, to) = (words.word("NAME")?, place::<Point>(words, "P")?, place::<Point>(words, "P")?);
+    let (name, from, to) = (words.word("NAME")?, words.parse::<Point>("P")?, words.parse::<Point>("P")?);
     edit(world, |edit| {
         let node = edit.node_at(name, from)?;
         match edit.edge_at(name, to).ok().and_then(|edge| edge.ends().into_iter().find(|end| end.at == to)) {
@@ -117,17 +112,17 @@ pub(crate) fn move_node(world: &mut World, words: &mut Words<'_>) -> Described {
 }
 
 pub(crate) fn move_edge(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, at, by) = (words.word("NAME")?, place::<Point>(words, "P")?, place::<Column>(words, "DX,DZ")?);
+    let (name, at, by) = (words.word("NAME")?, words.parse::<Point>("P")?, words.parse::<Column>("DX,DZ")?);
     edit(world, |edit| edit.move_edge(edit.edge_at(name, at)?.id(), [by.x, by.z]))
 }
 
 pub(crate) fn branch(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, from, to) = (words.word("NAME")?, place::<Point>(words, "P")?, place::<Point>(words, "P")?);
+    let (name, from, to) = (words.word("NAME")?, words.parse::<Point>("P")?, words.parse::<Point>("P")?);
     edit(world, |edit| edit.branch(name, from, to))
 }
 
 pub(crate) fn split(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, at) = (words.word("NAME")?, place::<Point>(words, "P")?);
+    let (name, at) = (words.word("NAME")?, words.parse::<Point>("P")?);
     edit(world, |edit| {
         let edge = edit.edge_at(name, at)?;
         if edge.ends().iter().any(|end| end.at.column == at.column) {
@@ -139,17 +134,17 @@ pub(crate) fn split(world: &mut World, words: &mut Words<'_>) -> Described {
 }
 
 pub(crate) fn course(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, at, course) = (words.word("NAME")?, place::<Point>(words, "P")?, place(words, "COURSE")?);
+    let (name, at, course) = (words.word("NAME")?, words.parse::<Point>("P")?, words.parse("COURSE")?);
     edit(world, |edit| edit.set_course(edit.edge_at(name, at)?.id(), Some(course)))
 }
 
 pub(crate) fn delete_node(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, at) = (words.word("NAME")?, place::<Point>(words, "P")?);
+    let (name, at) = (words.word("NAME")?, words.parse::<Point>("P")?);
     edit(world, |edit| edit.delete_node(edit.node_at(name, at)?))
 }
 
 pub(crate) fn delete_edge(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, at) = (words.word("NAME")?, place::<Point>(words, "P")?);
+    let (name, at) = (words.word("NAME")?, words.parse::<Point>("P")?);
     edit(world, |edit| edit.delete_edge(edit.edge_at(name, at)?.id()))
 }
 
@@ -160,7 +155,7 @@ pub(crate) fn offset(world: &mut World, words: &mut Words<'_>) -> Described {
 
 pub(crate) fn turn(world: &mut World, words: &mut Words<'_>) -> Described {
     let (name, pivot, quarters) =
-        (words.word("NAME")?, place::<Column>(words, "X,Z")?, number(words, "QUARTERS", "")?);
+        (words.word("NAME")?, words.parse::<Column>("X,Z")?, number(words, "QUARTERS", "")?);
     edit(world, |edit| edit.turn(name, pivot, quarters))
 }
 
@@ -171,10 +166,10 @@ pub(crate) fn area(world: &mut World, words: &mut Words<'_>) -> Described {
     while words.peek().is_some() {
         match words.word("an option")? {
             "--rect" => {
-                shapes.push(Shape::rect(place::<Column>(words, "X,Z")?, place::<Column>(words, "X,Z")?))
+                shapes.push(Shape::rect(words.parse::<Column>("X,Z")?, words.parse::<Column>("X,Z")?))
             }
             "--circle" => {
-                shapes.push(Shape::circle(place::<Column>(words, "X,Z")?, number(words, "R", " of cells")?))
+                shapes.push(Shape::circle(words.parse::<Column>("X,Z")?, number(words, "R", " of cells")?))
             }
             "--polygon" => shapes.push(Shape::Polygon(places(words, "X,Z", 3)?)),
             "--seed" => seed = Some(number(words, "N", " from 0 up")?),

@@ -1,6 +1,7 @@
 //! A whole script as one transaction.
 
-use crate::{Ran, ScriptError, VerbError, lines, run_line, take_back};
+use crate::run::{Ran, take_back};
+use crate::{ScriptError, VerbError, Verbs};
 use rustc_hash::FxHashSet;
 use tilecraft_brush::Rect;
 use tilecraft_morsels::{self as morsels, Query};
@@ -10,35 +11,38 @@ use tilecraft_world::{History, Premise, RawCells, Transaction, World, WorldError
 /// An erasure of more cells than this goes as a box, and not cell by cell.
 const MOST_LISTED: u128 = 1 << 15;
 
-/// The net change of a script, found by running it and taking it back. It writes every cell that a line
-/// wrote, changed or not, and assumes of the world before the script all that any line read.
-///
-/// In a world whose chunks come over a network, a line may fail for lack of them. The later lines are then
-/// run all the same, so that one round trip fetches what they lack too.
-///
-/// # Errors
-/// For the first line that fails.
-pub fn describe_blocking(world: &mut World, script: &str) -> Result<Transaction, ScriptError> {
-    let (mut history, start, mut failure, mut last) =
-        (History::for_script(), world.objects().clone(), None, 0);
-    let (clipboard, mut trace) = (world.clipboard().cloned(), Trace::new(world));
-    for (line, text) in lines(script) {
-        last = line;
-        let Err(cause) = run_line(world, &mut history, &text).and_then(|ran| Ok(trace.note(world, ran)?))
-        else {
-            continue;
-        };
-        let first = failure.get_or_insert(ScriptError { line, cause });
-        if !matches!(first.cause, VerbError::World(WorldError::NotLoaded(_))) {
-            break;
+impl Verbs {
+    /// The net change of a script, found by running it and taking it back. It writes every cell that a line
+    /// wrote, changed or not, and assumes of the world before the script all that any line read.
+    ///
+    /// In a world whose chunks come over a network, a line may fail for lack of them. The later lines are then
+    /// run all the same, so that one round trip fetches what they lack too.
+    ///
+    /// # Errors
+    /// For the first line that fails.
+    pub fn describe_blocking(&self, world: &mut World, script: &str) -> Result<Transaction, ScriptError> {
+        let (mut history, start, mut failure, mut last) =
+            (History::for_script(), world.objects().clone(), None, 0);
+        let (clipboard, mut trace) = (world.clipboard().cloned(), Trace::new(world));
+        for (line, text) in (1..).zip(script.lines()) {
+            last = line;
+            let Err(cause) =
+                self.run_line(world, &mut history, text).and_then(|ran| Ok(trace.note(world, ran)?))
+            else {
+                continue;
+            };
+            let first = failure.get_or_insert(ScriptError { line, cause });
+            if !matches!(first.cause, VerbError::World(WorldError::NotLoaded(_))) {
+                break;
+            }
         }
+        let at_end = |error: WorldError| ScriptError { line: last, cause: error.into() };
+        let objects = world.objects().changes_since(&start);
+        let cells = world.blocking(|world| trace.cell_edits(world, &history));
+        take_back(world, &mut history).map_err(at_end)?;
+        let described = failure.map_or_else(|| trace.finish(world, cells, objects).map_err(at_end), Err);
+        described.inspect_err(|_| world.restore_clipboard(clipboard))
     }
-    let at_end = |error: WorldError| ScriptError { line: last, cause: error.into() };
-    let objects = world.objects().changes_since(&start);
-    let cells = world.blocking(|world| trace.cell_edits(world, &history));
-    take_back(world, &mut history).map_err(at_end)?;
-    let described = failure.map_or_else(|| trace.finish(world, cells, objects).map_err(at_end), Err);
-    described.inspect_err(|_| world.restore_clipboard(clipboard))
 }
 
 /// What the lines so far have read and written.

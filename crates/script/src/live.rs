@@ -1,6 +1,6 @@
 //! Verbs and scripts as live edits.
 
-use crate::{ScriptError, VerbError, describe_blocking, describe_verb_blocking};
+use crate::{ScriptError, VerbError, Verbs};
 #[cfg(feature = "live-sockets")]
 use tilecraft_live::Client;
 use tilecraft_live::{EditId, LiveError, Replica};
@@ -38,46 +38,56 @@ impl LiveEditError {
     }
 }
 
-/// [`Replica::apply`] for one verb, given as its words.
-///
-/// # Errors
-/// If the verb fails, or as for `apply`.
-pub fn apply_verb(replica: &mut Replica, words: &[impl AsRef<str>]) -> Result<EditId, LiveEditError> {
-    let described = replica.describing(|world| describe_verb_blocking(world, words));
-    let transaction = described.map_err(|error| LiveEditError::Verb(error).unless_lacking())?;
-    Ok(replica.apply(words[0].as_ref(), &transaction)?)
-}
+impl Verbs {
+    /// [`Replica::apply`] for one verb, given as its words.
+    ///
+    /// # Errors
+    /// If the verb fails, or as for `apply`.
+    pub fn apply_verb(
+        &self,
+        replica: &mut Replica,
+        words: &[impl AsRef<str>],
+    ) -> Result<EditId, LiveEditError> {
+        let described = replica.describing(|world| self.describe_verb_blocking(world, words));
+        let transaction = described.map_err(|error| LiveEditError::Verb(error).unless_lacking())?;
+        Ok(replica.apply(words[0].as_ref(), &transaction)?)
+    }
 
-/// The same for a script, as one edit, so that all of it happens or none.
-///
-/// # Errors
-/// If a line fails, or as for [`Replica::apply`].
-pub fn apply_script(replica: &mut Replica, text: &str) -> Result<EditId, LiveEditError> {
-    let clipboard = replica.world().clipboard().cloned();
-    let described = replica.describing(|world| describe_blocking(world, text));
-    let transaction = described.map_err(|error| LiveEditError::Script(error).unless_lacking())?;
-    // Another try must paste what this one did.
-    Ok(replica
-        .apply("script", &transaction)
-        .inspect_err(|_| replica.world_mut().restore_clipboard(clipboard))?)
-}
+    /// The same for a script, as one edit, so that all of it happens or none.
+    ///
+    /// # Errors
+    /// If a line fails, or as for [`Replica::apply`].
+    pub fn apply_script(&self, replica: &mut Replica, text: &str) -> Result<EditId, LiveEditError> {
+        let clipboard = replica.world().clipboard().cloned();
+        let described = replica.describing(|world| self.describe_blocking(world, text));
+        let transaction = described.map_err(|error| LiveEditError::Script(error).unless_lacking())?;
+        // Another try must paste what this one did.
+        Ok(replica
+            .apply("script", &transaction)
+            .inspect_err(|_| replica.world_mut().restore_clipboard(clipboard))?)
+    }
 
-/// [`apply_verb`], after fetching what it lacks. Like any edit it is sent by the next call that polls.
-///
-/// # Errors
-/// If the verb fails, or as for [`Client::blocking`].
-#[cfg(feature = "live-sockets")]
-pub fn apply_verb_blocking(client: &mut Client, words: &[impl AsRef<str>]) -> Result<EditId, LiveEditError> {
-    fetching(client, &mut |replica| apply_verb(replica, words))
-}
+    /// [`apply_verb`](Self::apply_verb), after fetching what it lacks. Like any edit it is sent by the next call that polls.
+    ///
+    /// # Errors
+    /// If the verb fails, or as for [`Client::blocking`].
+    #[cfg(feature = "live-sockets")]
+    pub fn apply_verb_blocking(
+        &self,
+        client: &mut Client,
+        words: &[impl AsRef<str>],
+    ) -> Result<EditId, LiveEditError> {
+        fetching(client, &mut |replica| self.apply_verb(replica, words))
+    }
 
-/// [`apply_script`], after fetching what it lacks.
-///
-/// # Errors
-/// If a line fails, or as for [`Client::blocking`].
-#[cfg(feature = "live-sockets")]
-pub fn apply_script_blocking(client: &mut Client, text: &str) -> Result<EditId, LiveEditError> {
-    fetching(client, &mut |replica| apply_script(replica, text))
+    /// [`apply_script`](Self::apply_script), after fetching what it lacks.
+    ///
+    /// # Errors
+    /// If a line fails, or as for [`Client::blocking`].
+    #[cfg(feature = "live-sockets")]
+    pub fn apply_script_blocking(&self, client: &mut Client, text: &str) -> Result<EditId, LiveEditError> {
+        fetching(client, &mut |replica| self.apply_script(replica, text))
+    }
 }
 
 #[cfg(feature = "live-sockets")]

@@ -208,6 +208,10 @@ impl World {
         removal: tilecraft_morsels::Transaction,
         mut ids: SeededIds,
     ) -> Result<Trial, WorldError> {
+        if let Some(other) = self.brushes().lacking_near(brush) {
+            let (name, other) = (brush.name().to_owned(), other.name().to_owned());
+            return Err(BrushError::BakeUnseen { name, other }.into());
+        }
         let shared: Vec<_> =
             blocks.iter().copied().filter(|block| !self.brushes().is_alone(brush.id(), *block)).collect();
         if shared.is_empty() {

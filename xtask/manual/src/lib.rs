@@ -20,6 +20,41 @@ macro_rules! snippet {
 /// Stands for a function of the reader's game.
 fn game<T>(_: T) {}
 
+fn brush_types() -> Outcome {
+    use tilecraft::brush::{BrushType, CustomBrush, Form, Spot, Tiles};
+    snippet!("extending-1");
+    Ok(())
+}
+
+fn tilesets_from_code([png_bytes, glb_bytes]: [&'static [u8]; 2]) -> Outcome {
+    use tilecraft::brush::{CustomStyle, DetailStyle};
+    use tilecraft::tileset::{CubeDef, KindDef, MaterialDef, ModelDef, ObjectDef};
+    use tilecraft::{Settings, Tileset, grid::Face};
+    snippet!("extending-2");
+    Ok(())
+}
+
+fn verbs(mut world: World, mut client: tilecraft::live::Client) -> Outcome {
+    use tilecraft::script::{Verb, Verbs};
+    snippet!("extending-3");
+    Ok(())
+}
+
+fn importers(mut world: World) -> Outcome {
+    use std::io::{BufRead, BufReader};
+    use tilecraft_formats::{ImportError, ImportOptions, Importer, import_into_blocking};
+    snippet!("extending-4");
+    Ok(())
+}
+
+fn own_command(
+    hedge: tilecraft::brush::BrushType,
+    tower: tilecraft::script::Verb,
+    maze: tilecraft_formats::Importer,
+) -> std::process::ExitCode {
+    snippet!("extending-5")
+}
+
 fn grid() -> Outcome {
     use tilecraft::grid::conformance;
     #[derive(Clone, Debug, PartialEq)]

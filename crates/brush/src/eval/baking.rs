@@ -2,6 +2,7 @@
 
 use super::schedule::Schedule;
 use crate::paint::{self, Watch};
+use crate::rules::CustomRules;
 use crate::scene::Item;
 use crate::{Base, Brush, CellChange, Evaluator, Fault, Form, Rect};
 use tilecraft_morsels::ObjectId;
@@ -12,6 +13,18 @@ impl Evaluator {
     pub fn fault_of(&self, brush: ObjectId) -> Option<&Fault> {
         let parts = self.scene.snapshot.links(brush).filter(|link| link.owns).map(|link| link.to);
         [brush].into_iter().chain(parts).find_map(|id| Some(&self.scene.problems.get(&id)?.fault))
+    }
+
+    /// A brush whose [type the program lacks](Fault::NoBrushType), and that may be near enough to this one
+    /// for either to change what the other paints.
+    pub fn lacking_near(&self, brush: &Brush) -> Option<&Brush> {
+        let (rules, range) = (&self.scene.rules, brush.reach() + CustomRules::MOST_RANGE);
+        rules.area_styles().find_map(|style| rules.lacking_type(style))?;
+        let near =
+            self.parts_of(brush.id).into_iter().flat_map(|own| self.scene.find(own.bounds().grown(range)));
+        let lacking =
+            near.filter_map(|found| found.brush).filter(|other| rules.lacking_type(&other.style).is_some());
+        lacking.min_by(|a, b| a.order(b))
     }
 
     /// The cells of `columns` in which pins erase a brush's tiles, each with the tile that it shows instead.

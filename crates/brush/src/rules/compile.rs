@@ -10,7 +10,7 @@ use std::{collections::BTreeMap, ops::RangeInclusive, slice, sync::Arc};
 use tilecraft_grid::{KindTable, Look, Orientation, Tile};
 
 /// The limit on every distance in a style, which keeps evaluation local.
-const FAR: u32 = 64;
+pub(super) const FAR: u32 = 64;
 
 pub(super) struct Compiler<'a> {
     pub(super) kinds: &'a KindTable,
@@ -39,7 +39,7 @@ impl Compiler<'_> {
     ) -> Result<StyleRules, StyleError> {
         let (rank, margin, reach) =
             brush.as_ref().map_or((0, 0, 0), |brush| (brush.rank(), brush.margin(), brush.reach()));
-        let margin = self.number("margin", margin, 0..=16)?;
+        let margin = self.number("margin", margin, 0..=CustomRules::MOST_MARGIN)?;
         let reach = self.number("reach", reach, 0..=FAR)?.max(margin);
         Ok(StyleRules {
             rank,

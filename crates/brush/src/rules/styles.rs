@@ -69,6 +69,10 @@ pub(crate) struct CustomRules {
 }
 
 impl CustomRules {
+    pub(crate) const MOST_MARGIN: u32 = 16;
+    /// No custom brush reads or writes farther from its geometry.
+    pub(crate) const MOST_RANGE: u32 = Self::MOST_MARGIN + super::compile::FAR;
+
     /// Without the code, any form may be right.
     fn suits(&self, form: Form) -> bool {
         self.brush.as_ref().map_or(true, |brush| brush.forms().contains(&form))

@@ -161,7 +161,7 @@ fn without_its_type_a_brush_paints_nothing_says_so_and_keeps_its_course() {
     let mut site = Site::flat("[styles.hedge]\ntype = 'custom'\nbrush = 'topiary'\ncourse = 'bend-z'\nx = 1");
     site.path("hedge", "0,0 5,5");
     assert!(site.cells().is_empty());
-    let needs = "its style `hedge` needs the brush type `topiary`, which this program lacks";
+    let needs = "the style `hedge` needs the brush type `topiary`, which this program lacks";
     assert_eq!(site.faults(), [format!("brush `hedge`: {needs}")]);
     assert!(site.brushes.edge_near([0, 5], 0).is_some());
 }

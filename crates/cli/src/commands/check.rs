@@ -1,5 +1,6 @@
 //! `tilecraft check`.
 
+use crate::Program;
 use crate::output::{plain, spinner};
 use crate::place::Place;
 use crate::{open, replace};
@@ -25,9 +26,9 @@ pub(crate) struct Args {
 const ADVICE: &str = "; `check --salvage OUT` rescues all that it can";
 
 /// What is wrong with the file, and the models and textures that failed.
-fn findings(place: &Place, is_salvaging: bool) -> Result<(Findings, Vec<AssetError>)> {
+fn findings(place: &Place, is_salvaging: bool, program: &Program) -> Result<(Findings, Vec<AssetError>)> {
     let _spinner = spinner("checking");
-    let error = match open::to_read(place) {
+    let error = match open::to_read(place, program) {
         Ok(mut world) => return Ok((world.check_blocking()?, crate::art::failures(&mut world))),
         Err(error) => error,
     };
@@ -51,7 +52,7 @@ fn findings(place: &Place, is_salvaging: bool) -> Result<(Findings, Vec<AssetErr
     Ok((findings, Vec::new()))
 }
 
-pub(crate) fn run(args: &Args) -> Result<()> {
+pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     // The exit status is the result, whether or not anyone reads the lines.
     let say = |label: &str, text: &str| drop(writeln!(std::io::stdout(), "{label}: {}", plain(text)));
     if let Some(out) = &args.salvage {
@@ -63,7 +64,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         say("salvaged", &format!("{} chunks, in {}", salvaged.chunks, out.display()));
     }
     let (Findings { errors, unsupported, warnings, notes, chunks, .. }, assets) =
-        findings(&args.world, args.salvage.is_some())?;
+        findings(&args.world, args.salvage.is_some(), program)?;
     errors.iter().for_each(|error| say("error", error));
     assets.iter().for_each(|error| say("error", &error.to_string()));
     unsupported.iter().for_each(|chunk| say("unread", chunk));

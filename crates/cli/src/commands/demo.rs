@@ -1,6 +1,7 @@
 //! `tilecraft demo`: the whole job, with what each step costs.
 
 use super::render::{draw, picture};
+use crate::Program;
 use crate::args::Reading;
 use crate::output::progress;
 use crate::{files, replace};
@@ -47,12 +48,12 @@ impl Steps {
     }
 }
 
-pub(crate) fn run(args: &Args) -> Result<()> {
+pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     let (mut steps, path) = (Steps(Instant::now()), args.out.join("valley.tcw"));
     let (before, after) = (args.out.join("before.png"), args.out.join("after.png"));
     [&path, &before, &after].into_iter().try_for_each(|out| replace::spare(out, &args.ground))?;
     [&before, &after].into_iter().try_for_each(|out| replace::derived(out))?;
-    let site = build(args, &path, &mut steps)?;
+    let site = build(args, program, &path, &mut steps)?;
 
     let mut world = World::open(&path)?;
     steps.done(
@@ -126,11 +127,11 @@ fn is_unedited(path: &Path, world: &mut World, site: &Countryside) -> Result<boo
 }
 
 /// Makes the world, saves it at `path` and drops it.
-fn build(args: &Args, path: &Path, steps: &mut Steps) -> Result<Countryside> {
+fn build(args: &Args, program: &Program, path: &Path, steps: &mut Steps) -> Result<Countryside> {
     let (ground, site) = match &args.ground {
         None => generated_ground()?,
         Some(file) => {
-            let ground = args.reading.import(file, World::new().chunk_size())?;
+            let ground = args.reading.import(file, World::new().chunk_size(), program)?;
             let site = Countryside::on(&ground.cells)
                 .with_context(|| format!("{} has no cells to build on", file.display()))?;
             (ground, site)

@@ -1,5 +1,6 @@
 //! `tilecraft dump`.
 
+use crate::Program;
 use crate::args::Region;
 use crate::output::{plain, progress};
 use crate::place::Place;
@@ -17,8 +18,8 @@ pub(crate) struct Args {
     region: Region,
 }
 
-pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    let mut world = crate::open::to_read(&args.world)?;
+pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
+    let mut world = crate::open::to_show(&args.world, program)?;
     let names: Vec<_> = world.kinds().iter().map(|(_, kind)| plain(&kind.name).into_owned()).collect();
     // A bar would get in among the lines.
     let bar = (!std::io::stdout().is_terminal()).then(|| progress("listing"));

@@ -1,15 +1,15 @@
 //! `tilecraft edit`.
 
+use crate::Program;
 use crate::place::Place;
 use crate::{WrongUsage, files};
 use anyhow::{Context, Result};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use tilecraft::decode_text;
-use tilecraft::script::{self, VerbError};
+use tilecraft::script::VerbError;
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = verbs())]
 pub(crate) struct Args {
     /// The .tcw or .tct file to change, or the ws:// URL that `serve` printed
     world: Place,
@@ -27,8 +27,8 @@ pub(crate) struct Args {
     verb: Vec<String>,
 }
 
-fn verbs() -> String {
-    let lines: String = script::usage().map(|verb| format!("  {verb}\n")).collect();
+pub(crate) fn verb_help(program: &Program) -> String {
+    let lines: String = program.verbs.usage().iter().map(|verb| format!("  {verb}\n")).collect();
     format!(
         "Verbs (A and B are opposite corners, each X,Y,Z and both included;\n\
          P is a column X,Z, set on the ground there, or X,Y,Z, fixed in height):\n{lines}"
@@ -49,7 +49,7 @@ fn read_script(path: &Path) -> Result<(String, String)> {
     Ok((name, text))
 }
 
-pub(crate) fn run(args: &Args) -> Result<()> {
+pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     // Whoever writes to standard input may take a while, and need not keep the world locked meanwhile.
     let script = args.script.as_deref().map(read_script).transpose()?;
     if let Place::Url(url) = &args.world
@@ -61,15 +61,19 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             args.clipboard.as_deref(),
             script,
             &args.verb,
+            program,
         );
     }
-    let mut world = crate::open::to_edit(args.world.to_change()?)?;
+    let mut world = crate::open::to_edit(args.world.to_change()?, program)?;
     let clipboard = crate::clipboard::Kept::read(args.clipboard.as_deref(), &mut world)?;
     match script {
         Some((name, text)) => drop(
-            script::run_blocking(&mut world, &text).with_context(|| format!("nothing was saved: {name}"))?,
+            program
+                .verbs
+                .run_blocking(&mut world, &text)
+                .with_context(|| format!("nothing was saved: {name}"))?,
         ),
-        None => match script::run_verb_blocking(&mut world, &args.verb) {
+        None => match program.verbs.run_verb_blocking(&mut world, &args.verb) {
             Err(VerbError::Usage(problem)) => return Err(WrongUsage(problem).into()),
             result => drop(result?),
         },

@@ -1,5 +1,6 @@
 //! `tilecraft explain`.
 
+use crate::Program;
 use crate::place::Place;
 use std::io::Write;
 use tilecraft::CellPos;
@@ -13,8 +14,8 @@ pub(crate) struct Args {
     cell: CellPos,
 }
 
-pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    let mut world = crate::open::to_read(&args.world)?;
+pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
+    let mut world = crate::open::to_show(&args.world, program)?;
     let explanation = world.blocking(|world| world.explain(args.cell))?;
     Ok(std::io::stdout().write_all(world.describe(&explanation).as_bytes())?)
 }

@@ -1,6 +1,7 @@
 //! `tilecraft export`.
 
 use super::export_glb;
+use crate::Program;
 use crate::output::{message, progress};
 use crate::place::Place;
 use crate::{WrongUsage, files, replace};
@@ -24,14 +25,14 @@ pub(crate) struct Args {
     glb: export_glb::Flags,
 }
 
-pub(crate) fn run(args: &Args) -> Result<()> {
+pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     let area = args.region.area();
     replace::spare(&args.file, args.world.file())?;
     let open = || {
         if !args.force {
             replace::derived(&args.file)?;
         }
-        anyhow::Ok(crate::open::to_read(&args.world)?)
+        anyhow::Ok(crate::open::to_show(&args.world, program)?)
     };
     if files::has_extension(&args.file, "glb") {
         return export_glb::write(&mut open()?, area, &args.glb, &args.file);

@@ -1,5 +1,6 @@
 //! `tilecraft info`.
 
+use crate::Program;
 use crate::output::{plain, progress};
 use crate::place::Place;
 use serde_json::{Value, json};
@@ -18,8 +19,8 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    let mut world = crate::open::to_read(&args.world)?;
+pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
+    let mut world = crate::open::to_show(&args.world, program)?;
     let base = world.summary_blocking(View::Base, progress("counting"))?;
     let brushes = world.brushes().brushes();
     let info = json!({

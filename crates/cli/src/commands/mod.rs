@@ -23,6 +23,8 @@ mod render;
 mod serve;
 mod tileset;
 
+pub(crate) use edit::verb_help;
+
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
     /// Lay roads, a river and a forest on a landscape, save it, move a road, and draw both
@@ -66,23 +68,23 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self) -> anyhow::Result<()> {
+    pub(crate) fn run(self, program: &crate::Program) -> anyhow::Result<()> {
         match self {
-            Self::Demo(args) => demo::run(&args),
-            Self::New(args) => new::run(&args),
-            Self::Import(args) => import::run(&args),
-            Self::Export(args) => export::run(&args),
-            Self::Edit(args) => edit::run(&args),
-            Self::Serve(args) => serve::run(&args),
-            Self::Dump(args) => dump::run(&args),
-            Self::Info(args) => info::run(&args),
-            Self::Explain(args) => explain::run(&args),
-            Self::Render(args) => render::run(&args),
-            Self::Fly(args) => fly::run(&args),
-            Self::Check(args) => check::run(&args),
-            Self::Compact(args) => compact::run(&args),
-            Self::Pack(args) => pack::run(&args),
-            Self::Tileset(args) => tileset::run(&args),
+            Self::Demo(args) => demo::run(&args, program),
+            Self::New(args) => new::run(&args, program),
+            Self::Import(args) => import::run(&args, program),
+            Self::Export(args) => export::run(&args, program),
+            Self::Edit(args) => edit::run(&args, program),
+            Self::Serve(args) => serve::run(&args, program),
+            Self::Dump(args) => dump::run(&args, program),
+            Self::Info(args) => info::run(&args, program),
+            Self::Explain(args) => explain::run(&args, program),
+            Self::Render(args) => render::run(&args, program),
+            Self::Fly(args) => fly::run(&args, program),
+            Self::Check(args) => check::run(&args, program),
+            Self::Compact(args) => compact::run(&args, program),
+            Self::Pack(args) => pack::run(&args, program),
+            Self::Tileset(args) => tileset::run(&args, program),
             Self::Diff(args) => diff::run(&args),
             Self::Merge(args) => merge::run(&args),
             Self::Git(args) => git::run(&args),

@@ -1,5 +1,6 @@
 //! `tilecraft pack`.
 
+use crate::Program;
 use crate::output::{message, spinner};
 use crate::place::Place;
 use crate::{files, replace};
@@ -22,11 +23,11 @@ pub(crate) struct Args {
     force: bool,
 }
 
-pub(crate) fn run(args: &Args) -> Result<()> {
+pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     files::require_extension(&args.out, "tcw", "a pack")?;
     replace::spare(&args.out, args.world.file())?;
     let if_exists = replace::work(&args.out, args.force)?;
-    let mut world = crate::open::to_read(&args.world)?;
+    let mut world = crate::open::to_read(&args.world, program)?;
     let spinner = spinner("packing");
     let storage = FileStorage::create(&args.out, if_exists)?;
     let packed = world.save_pack_to(storage, tilecraft_formats::asset_decoder());

@@ -1,5 +1,6 @@
 //! `tilecraft render`.
 
+use crate::Program;
 use crate::args::{Region, finite, numbers, positive};
 use crate::output::{message, progress};
 use crate::place::Place;
@@ -51,11 +52,11 @@ pub(super) fn draw(
     })
 }
 
-pub(crate) fn run(args: &Args) -> Result<()> {
+pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     // This also keeps swapped arguments from drawing over a world.
     files::require_extension(&args.out, "png", "the picture")?;
     replace::derived(&args.out)?;
-    let mut world = crate::open::to_read(&args.world)?;
+    let mut world = crate::open::to_show(&args.world, program)?;
     crate::art::load(&mut world, &args.out)?;
     let (mut area, cell_size) = (args.region.area(), world.cell_size());
     if let Some(overview) =

@@ -1,5 +1,6 @@
 //! `tilecraft serve`.
 
+use crate::Program;
 use crate::place::Place;
 use crate::{WrongUsage, output};
 use anyhow::{Context, Result};
@@ -51,7 +52,7 @@ pub(super) fn given_token(argument: Option<&str>) -> Result<Option<Token>, Wrong
         .map_err(|error| WrongUsage(error.to_string()))
 }
 
-pub(crate) fn run(args: &Args) -> Result<()> {
+pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     let token = given_token(args.token.as_deref())?.map_or_else(Token::random, Ok)?;
     let is_public = !args.listen.ip().is_loopback();
     if is_public && token.as_str().len() < LEAST_PUBLIC_TOKEN {
@@ -61,7 +62,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let mut limits = Limits::default();
     (limits.messages_per_second, limits.message_bytes) = (args.rate, usize::from(args.max_message) << 20);
     let mut server =
-        Server::open(crate::open::to_edit(args.world.to_change()?)?, args.listen, token, limits)?;
+        Server::open(crate::open::to_edit(args.world.to_change()?, program)?, args.listen, token, limits)?;
     if is_public {
         output::message(
             "warning: the token and the world cross the network unencrypted, unless a proxy adds TLS",

@@ -1,5 +1,6 @@
 //! `tilecraft tileset`.
 
+use crate::Program;
 use crate::output::{message, plain, progress};
 use crate::{art, files, replace};
 use anyhow::{Context, Result, bail};
@@ -40,12 +41,12 @@ enum Command {
     },
 }
 
-pub(crate) fn run(args: &Args) -> Result<()> {
+pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     match &args.command {
         Command::Init { folder, out, force } => {
             init(folder, &out.clone().unwrap_or_else(|| folder.join(USUAL_NAME)), *force)
         }
-        Command::Sheet { tileset, out } => sheet(tileset, out),
+        Command::Sheet { tileset, out } => sheet(tileset, out, program),
     }
 }
 
@@ -113,7 +114,7 @@ fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
     )?)
 }
 
-fn sheet(tileset: &Path, out: &Path) -> Result<()> {
+fn sheet(tileset: &Path, out: &Path, program: &Program) -> Result<()> {
     files::require_extension(out, "png", "the picture")?;
     replace::derived(out)?;
     let tileset = match tileset {
@@ -122,6 +123,7 @@ fn sheet(tileset: &Path, out: &Path) -> Result<()> {
         _ => Tileset::open(tileset)?,
     };
     let mut world = World::with_settings(Settings::default().with_cell_size(tileset.cell_size()), tileset)?;
+    program.equip(&mut world)?;
     art::load(&mut world, out)?;
     replace::write(out, IfExists::Replace, |file| {
         Ok(tilecraft_render::draw_sheet(world, progress("drawing"))?.write_png(file)?)

@@ -5,6 +5,7 @@ mod demo;
 mod editing;
 #[cfg(unix)]
 mod examples;
+mod extended;
 mod flying;
 mod http;
 mod importing;

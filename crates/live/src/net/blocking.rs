@@ -70,7 +70,8 @@ impl Client {
     ///
     /// ```no_run
     /// # let mut client = tilecraft::live::Joining::open("ws://localhost", None)?.finish_blocking()?;
-    /// client.commit_blocking(|client| tilecraft::script::live::apply_verb_blocking(client, &["offset", "main", "1,0,0"]))?;
+    /// let verbs = tilecraft::script::Verbs::new();
+    /// client.commit_blocking(|client| verbs.apply_verb_blocking(client, &["offset", "main", "1,0,0"]))?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///

@@ -45,6 +45,7 @@ impl Store {
             ));
         }
         self.idle_writer().map_err(|_| OpenError::SaveUnderWay)?;
+        let tileset = tileset.with_brush_types_of(self.contents.tileset())?;
         #[cfg(feature = "fs")]
         let (tileset, path) = self.path_for(tileset)?;
         #[cfg(not(feature = "fs"))]

@@ -4,6 +4,7 @@ mod blocks;
 mod clipboard;
 mod colliders;
 mod edits;
+mod fences;
 mod files;
 mod game;
 mod held_tilesets;

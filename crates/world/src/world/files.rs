@@ -289,11 +289,12 @@ impl World {
     /// else by [holding](Self::holds_tileset) it. A pack stays a pack, and a path that you chose, or that your
     /// own code looks up for [`from_reader`](Self::from_reader), stays as it is.
     ///
-    /// Tiles, kind ids and map ids from before mean nothing afterwards, and assets need loading again.
+    /// Tiles, kind ids and map ids from before mean nothing afterwards, and assets need loading again. Brush
+    /// types stay.
     ///
     /// # Errors
-    /// If the file cannot be read, a save is under way, or the world is generated, a game in progress or a
-    /// live replica. It is then as it was.
+    /// If the file cannot be read, a style does not suit its brush type, a save is under way, or the world is
+    /// generated, a game in progress or a live replica. It is then as it was.
     pub fn set_tileset_blocking(&mut self, tileset: Tileset) -> Result<(), WorldError> {
         self.store.set_tileset_blocking(tileset)?;
         self.assets = Assets::new(self.tileset());

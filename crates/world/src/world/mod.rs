@@ -11,6 +11,7 @@ use crate::{Change, Clipboard, Watcher, WorldError, WorldView};
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
+use tilecraft_brush::BrushType;
 use tilecraft_grid::ChunkKey;
 use tilecraft_morsels::{IdSource, SeededIds};
 use tilecraft_store::{Contents, Settings, Store};
@@ -45,6 +46,16 @@ impl World {
     /// If the chunk size or cell size is out of range.
     pub fn with_settings(settings: Settings, tileset: Tileset) -> Result<Self, WorldError> {
         Ok(Store::new(settings, tileset)?.into())
+    }
+
+    /// Gives the code to the tileset's custom styles that name this brush type, and has everything painted
+    /// again. This is no edit, so any world takes it: a read-only one, a game in progress or a live replica.
+    ///
+    /// # Errors
+    /// For the first mistake in the keys of such a style. The world is then as it was.
+    pub fn add_brush_type(&mut self, brush_type: BrushType) -> Result<(), WorldError> {
+        let tileset = self.tileset().clone().with_brush_type(brush_type)?;
+        Ok(self.with_store(|store| store.restyle(tileset))?)
     }
 
     /// The world as it is now, for any thread. It costs no more than two reference counts.

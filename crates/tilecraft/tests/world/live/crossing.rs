@@ -130,8 +130,10 @@ impl Room {
         let (before, clipboard) = (contents(world), world.clipboard().cloned());
         world.set_id_source(SeededIds::new(seed));
         let id = match script.contains('\n') {
-            true => script::live::apply_script(&mut self[member], &script),
-            false => script::live::apply_verb(&mut self[member], &Vec::from_iter(script.split_whitespace())),
+            true => script::Verbs::new().apply_script(&mut self[member], &script),
+            false => {
+                script::Verbs::new().apply_verb(&mut self[member], &Vec::from_iter(script.split_whitespace()))
+            }
         };
         let is_blind = ["fill", "erase", "paste"].iter().any(|verb| script.starts_with(verb));
         let writes = is_blind || contents(self[member].world_mut()) != before;
@@ -146,7 +148,7 @@ impl Room {
     }
 
     fn run(&mut self, member: usize, script: &str) {
-        script::live::apply_script(&mut self[member], script).unwrap();
+        script::Verbs::new().apply_script(&mut self[member], script).unwrap();
     }
 }
 

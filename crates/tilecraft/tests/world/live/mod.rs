@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod crossing;
+mod extended;
 mod ordering;
 mod returning;
 #[cfg(feature = "live-sockets")]
@@ -39,6 +40,10 @@ impl Room {
     fn new(script: &str, members: usize) -> Self {
         let mut world = small_world();
         script::run_blocking(&mut world, script).unwrap();
+        Self::of(world, members)
+    }
+
+    fn of(world: World, members: usize) -> Self {
         let saved = Saved::new(world);
         let hub = Hub::open(saved.open(), token(), Limits::default(), 1).unwrap();
         let mut room = Self { hub, saved, members: Vec::new() };

@@ -220,7 +220,7 @@ fn oversized_messages_junk_and_silence_end_a_connection_and_nothing_else() {
     assert_eq!([last_words(junk), last_words(silent)], ["", ""]);
 
     let mut client = server.client();
-    let edit = script::live::apply_script_blocking(&mut client, "fill 0,0,0 0,0,0 sand").unwrap();
+    let edit = script::Verbs::new().apply_script_blocking(&mut client, "fill 0,0,0 0,0,0 sand").unwrap();
     client.confirm_blocking(edit).unwrap();
     assert_eq!(saved.tiles(), ["0,0,0 body sand 0 0"]);
 }
