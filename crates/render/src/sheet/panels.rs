@@ -182,6 +182,11 @@ pub(super) fn junctions(world: &mut World) -> Result<Vec<Panel>, WorldError> {
                     site.path(name, &[[-4, 2], [4, 2]])?;
                 }
             }
+            // A brush type of the game's own may paint only paths.
+            _ if site.world.brushes().rules().area_styles().all(|own| own != name) => {
+                site.plot(name.clone(), 4)?;
+                site.path(name, &[[-3, 3], [-3, -3], [3, -3]])?;
+            }
             _ => {
                 site.plot(name.clone(), 5)?;
                 let near = if let Style::Detail(detail) = style { detail.near.keys().next() } else { None };
