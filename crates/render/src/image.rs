@@ -82,7 +82,11 @@ impl Image {
     ///
     /// # Errors
     /// If `out` fails.
-    pub fn write_png(&self, out: impl Write) -> io::Result<()> {
+    pub fn write_png(&self, mut out: impl Write) -> io::Result<()> {
+        self.encode(&mut out)
+    }
+
+    fn encode(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut encoder = png::Encoder::new(out, self.width, self.height());
         encoder.set_color(png::ColorType::Rgb);
         let mut writer = encoder.write_header()?;

@@ -38,6 +38,15 @@ impl Overview {
         bytes: usize,
         progress: impl Fn(u64, u64),
     ) -> Result<Option<Self>, WorldError> {
+        Self::if_needed(world, area, bytes, &progress)
+    }
+
+    fn if_needed(
+        world: &mut World,
+        area: CellBox,
+        bytes: usize,
+        progress: &dyn Fn(u64, u64),
+    ) -> Result<Option<Self>, WorldError> {
         let (size, mut needed) = (world.chunk_size(), 0);
         world.scan_chunks_blocking(
             area,

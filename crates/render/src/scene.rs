@@ -50,6 +50,10 @@ impl Scene {
         area: CellBox,
         progress: impl Fn(u64, u64),
     ) -> Result<Self, WorldError> {
+        Self::load(world, area, &progress)
+    }
+
+    fn load(world: &mut World, area: CellBox, progress: &dyn Fn(u64, u64)) -> Result<Self, WorldError> {
         let mut scene = Self::new(world);
         world.scan_chunks_blocking(area, View::Composed, progress, |_, chunks| {
             scene.chunks.extend(
@@ -123,6 +127,16 @@ impl Scene {
         camera: &Camera,
         picture: &Picture,
         progress: impl Fn(u64, u64) + Sync,
+    ) -> Image {
+        self.trace(world, camera, picture, &progress)
+    }
+
+    fn trace(
+        &mut self,
+        world: &World,
+        camera: &Camera,
+        picture: &Picture,
+        progress: &(dyn Fn(u64, u64) + Sync),
     ) -> Image {
         let _span = tracing::debug_span!("draw").entered();
         self.mesh_cubes(world.kinds());

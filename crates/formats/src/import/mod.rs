@@ -93,7 +93,15 @@ pub fn import(
     options: &ImportOptions,
     mut progress: impl FnMut(u64, u64),
 ) -> Result<Imported, ImportError> {
-    let mut out = Output::new(options.chunk_size, None, &mut progress);
+    import_whole(bytes, options, &mut progress)
+}
+
+fn import_whole(
+    bytes: &[u8],
+    options: &ImportOptions,
+    progress: &mut dyn FnMut(u64, u64),
+) -> Result<Imported, ImportError> {
+    let mut out = Output::new(options.chunk_size, None, progress);
     recognise::read(&mut Cursor::new(bytes), options, &mut out)?;
     Ok(Imported { fragment: out.piece, objects: out.objects, notes: out.notes })
 }
@@ -111,6 +119,16 @@ pub fn import_into_blocking(
     options: &ImportOptions,
     mut progress: impl FnMut(u64, u64),
 ) -> Result<Report, ImportError> {
+    import_into(world, &mut file, offset, options, &mut progress)
+}
+
+fn import_into(
+    world: &mut World,
+    file: &mut dyn Input,
+    offset: [i32; 3],
+    options: &ImportOptions,
+    progress: &mut dyn FnMut(u64, u64),
+) -> Result<Report, ImportError> {
     let (size, known, mut cells) = (world.chunk_size(), world.kinds().len(), 0);
     let (mut kinds_seen, mut clashes, mut lacking) = (0, BTreeSet::new(), BTreeSet::new());
     let mut take = |piece: &Arc<Fragment>| {
@@ -127,8 +145,8 @@ pub fn import_into_blocking(
         cells += piece.cells.len();
         world.apply_blocking(&Transaction::new().paste(piece.clone(), offset)).map(drop)
     };
-    let mut out = Output::new(size, Some(&mut take), &mut progress);
-    recognise::read(&mut file, options, &mut out)?;
+    let mut out = Output::new(size, Some(&mut take), progress);
+    recognise::read(file, options, &mut out)?;
     out.hand_over()?;
     let Output { objects, mut notes, .. } = out;
     notes.extend(clashes.first().map(|name| {

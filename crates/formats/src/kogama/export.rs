@@ -39,7 +39,15 @@ pub enum ExportError {
 pub fn from_world_blocking(
     world: &mut World,
     area: CellBox,
-    progress: impl FnMut(u64, u64),
+    mut progress: impl FnMut(u64, u64),
+) -> Result<Exported, ExportError> {
+    export(world, area, &mut progress)
+}
+
+fn export(
+    world: &mut World,
+    area: CellBox,
+    progress: &mut dyn FnMut(u64, u64),
 ) -> Result<Exported, ExportError> {
     let _span = tracing::debug_span!("export_kogama").entered();
     let (mut body, mut in_other_slots) = (Map::<Tile>::new(world.chunk_size()), 0);

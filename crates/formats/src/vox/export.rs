@@ -210,6 +210,15 @@ pub fn write_blocking(
     mut file: impl Write,
     mut progress: impl FnMut(u64, u64),
 ) -> Result<Exported, ExportError> {
+    export(world, area, &mut file, &mut progress)
+}
+
+fn export(
+    world: &mut World,
+    area: CellBox,
+    file: &mut dyn Write,
+    progress: &mut dyn FnMut(u64, u64),
+) -> Result<Exported, ExportError> {
     let _span = tracing::debug_span!("export_vox").entered();
     let mut survey = Survey::default();
     world.scan_chunks_blocking(

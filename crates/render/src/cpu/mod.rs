@@ -28,7 +28,7 @@ pub(crate) fn draw(
     geometry: &Geometry<'_>,
     camera: &Camera,
     picture: &Picture,
-    progress: impl Fn(u64, u64) + Sync,
+    progress: &(dyn Fn(u64, u64) + Sync),
 ) -> Image {
     let [yaw, pitch] = picture.sun.unwrap_or([camera.yaw - 72.0, 36.0]);
     let shader = Shader {

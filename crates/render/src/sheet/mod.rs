@@ -23,7 +23,11 @@ const CAPTION: u32 = 2 * LINE + 10;
 ///
 /// # Errors
 /// If the world refuses an edit.
-pub fn draw_sheet(mut world: World, progress: impl Fn(u64, u64)) -> Result<Image, WorldError> {
+pub fn draw_sheet(world: World, progress: impl Fn(u64, u64)) -> Result<Image, WorldError> {
+    draw(world, &progress)
+}
+
+fn draw(mut world: World, progress: &dyn Fn(u64, u64)) -> Result<Image, WorldError> {
     let (junctions, pieces) = (panels::junctions(&mut world)?, panels::pieces(&mut world)?);
     let (mut canvas, mut top, mut done) = (Canvas::new(COLUMNS * SIDE), 0, 0);
     let sections = [

@@ -5,7 +5,6 @@ use super::nodes::Node;
 use super::tiles::{Pose, Shape, rotation};
 use super::{ExportError, Exporter};
 use glam::Vec3;
-use std::io::{Read, Seek, Write};
 use tilecraft::{Alpha, ComposedChunk, Model, ModelMaterial, Orientation, Solid, World};
 
 #[derive(Clone, Copy)]
@@ -20,7 +19,7 @@ pub(super) fn material() -> ModelMaterial {
     material
 }
 
-impl<S: Read + Write + Seek> Exporter<S> {
+impl Exporter<'_> {
     /// A box of side 1 about the origin, or the half of it that rises towards +Z.
     fn unit_mesh(&mut self, unit: Unit) -> Result<Option<usize>, ExportError> {
         if self.solids[unit as usize].is_none() {

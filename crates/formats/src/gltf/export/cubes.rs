@@ -2,7 +2,6 @@
 
 use super::meshes::Primitives;
 use super::{ExportError, Exporter, Window};
-use std::io::{Read, Seek, Write};
 use tilecraft::cubegroup::{MeshOptions, Mesher, Neighbourhood, Pass, Quads, Triangles};
 use tilecraft::grid::MaterialId;
 use tilecraft::{ChunkKey, ModelMaterial, Slot, World};
@@ -22,7 +21,7 @@ pub(super) struct Coat {
     has_colours: bool,
 }
 
-impl<S: Read + Write + Seek> Exporter<S> {
+impl Exporter<'_> {
     fn coat(&mut self, world: &World, id: MaterialId) -> Result<Coat, ExportError> {
         if let Some(coat) = self.cube_materials.get(&id) {
             return Ok(*coat);

@@ -5,7 +5,7 @@ use super::spool::{Glb, List};
 use crate::gltf::schema::{CLAMP_TO_EDGE, FLOAT, MIRRORED_REPEAT, NEAREST, UNSIGNED_INT, UNSIGNED_SHORT};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
-use std::io::{Read, Seek, Write};
+use std::io::Write;
 use tilecraft::grid::Texture;
 use tilecraft::{Alpha, ModelMaterial, Part, Wrap};
 
@@ -35,8 +35,8 @@ impl Table {
     }
 }
 
-pub(super) struct Meshes<S: Write> {
-    pub(super) glb: Glb<S>,
+pub(super) struct Meshes<'a> {
+    pub(super) glb: Glb<'a>,
     materials: Table,
     textures: Table,
     samplers: Table,
@@ -47,8 +47,8 @@ pub(super) struct Meshes<S: Write> {
     linear: [f32; 256],
 }
 
-impl<S: Read + Write + Seek> Meshes<S> {
-    pub(super) fn new(glb: Glb<S>) -> Self {
+impl<'a> Meshes<'a> {
+    pub(super) fn new(glb: Glb<'a>) -> Self {
         let decode = |v: f32| if v <= 0.04045 { v / 12.92 } else { ((v + 0.055) / 1.055).powf(2.4).min(1.0) };
         let [materials, textures, samplers, images] = Default::default();
         let linear = std::array::from_fn(|i| decode(i as f32 / 255.0));

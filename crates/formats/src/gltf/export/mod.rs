@@ -85,9 +85,9 @@ pub enum ExportError {
 /// The chunks of up to three slabs.
 type Window = BTreeMap<ChunkKey, ComposedChunk>;
 
-struct Exporter<S: Write> {
+struct Exporter<'a> {
     options: ExportOptions,
-    meshes: Meshes<S>,
+    meshes: Meshes<'a>,
     /// In the decimals that were typed, so that a cell of 0.2 times 5 is 1.
     cell_size: [f64; 3],
     /// The cell at which the top node stands. The first chunk decides.
@@ -116,14 +116,24 @@ struct Exporter<S: Write> {
 pub fn write_blocking<S: Read + Write + Seek>(
     world: &mut World,
     options: &ExportOptions,
-    scratch: impl FnMut() -> io::Result<S>,
+    mut scratch: impl FnMut() -> io::Result<S>,
     out: &mut dyn Write,
-    progress: impl FnMut(u64, u64),
+    mut progress: impl FnMut(u64, u64),
+) -> Result<Exported, ExportError> {
+    export(world, options, Glb::new(&mut || Ok(Box::new(scratch()?)))?, out, &mut progress)
+}
+
+fn export(
+    world: &mut World,
+    options: &ExportOptions,
+    glb: Glb<'_>,
+    out: &mut dyn Write,
+    progress: &mut dyn FnMut(u64, u64),
 ) -> Result<Exported, ExportError> {
     let _span = tracing::debug_span!("export glTF").entered();
     let mut exporter = Exporter {
         options: *options,
-        meshes: Meshes::new(Glb::new(scratch)?),
+        meshes: Meshes::new(glb),
         cell_size: world.cell_size().map(|side| side.to_string().parse().unwrap_or(side.into())),
         base: None,
         shared: HashMap::new(),
@@ -156,7 +166,7 @@ pub fn write_blocking<S: Read + Write + Seek>(
     exporter.finish(world, out)
 }
 
-impl<S: Read + Write + Seek> Exporter<S> {
+impl Exporter<'_> {
     /// From the top node to a point that is given in cells, in the game's units.
     fn locate(&mut self, cell: [i64; 3], within: [f64; 3]) -> [f64; 3] {
         let origin = self.options.origin.to_array().map(i64::from);

@@ -3,7 +3,6 @@
 use super::spool::List;
 use super::{ExportError, Exporter};
 use std::fmt::{self, Debug, Display};
-use std::io::{Read, Seek, Write};
 
 pub(super) const UNTURNED: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
@@ -64,7 +63,7 @@ impl Display for Node<'_> {
     }
 }
 
-impl<S: Read + Write + Seek> Exporter<S> {
+impl Exporter<'_> {
     pub(super) fn add(&mut self, node: &Node<'_>) -> Result<usize, ExportError> {
         self.meshes.glb.push(List::Nodes, node)
     }

@@ -20,13 +20,17 @@ pub(super) enum List {
 
 const LIST_NAMES: [&str; 4] = ["nodes", "meshes", "accessors", "bufferViews"];
 
-struct Spool<S: Write> {
-    file: BufWriter<S>,
+pub(super) trait Scratch: Read + Write + Seek {}
+
+impl<T: Read + Write + Seek> Scratch for T {}
+
+struct Spool<'a> {
+    file: BufWriter<Box<dyn Scratch + 'a>>,
     bytes: u64,
     items: usize,
 }
 
-impl<S: Read + Write + Seek> Spool<S> {
+impl Spool<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.bytes += bytes.len() as u64;
         self.file.write_all(bytes)
@@ -40,14 +44,14 @@ impl<S: Read + Write + Seek> Spool<S> {
     }
 }
 
-pub(super) struct Glb<S: Write> {
-    lists: [Spool<S>; 4],
-    buffer: Spool<S>,
+pub(super) struct Glb<'a> {
+    lists: [Spool<'a>; 4],
+    buffer: Spool<'a>,
     text: Vec<u8>,
 }
 
-impl<S: Read + Write + Seek> Glb<S> {
-    pub(super) fn new(mut scratch: impl FnMut() -> io::Result<S>) -> io::Result<Self> {
+impl<'a> Glb<'a> {
+    pub(super) fn new(scratch: &mut dyn FnMut() -> io::Result<Box<dyn Scratch + 'a>>) -> io::Result<Self> {
         let mut spool = || {
             scratch().map(|file| Spool { file: BufWriter::with_capacity(1 << 16, file), bytes: 0, items: 0 })
         };

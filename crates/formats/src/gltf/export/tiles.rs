@@ -5,7 +5,6 @@ use super::nodes::{Node, UNTURNED};
 use super::{ExportError, Exporter, Layout};
 use glam::{Mat3, Quat};
 use serde_json::{Map, Value, json};
-use std::io::{Read, Seek, Write};
 use tilecraft::grid::{Kind, PropertyValue};
 use tilecraft::stream::Batch;
 use tilecraft::{ComposedChunk, Orientation, Tile, World};
@@ -70,7 +69,7 @@ fn extras(kind: &Kind) -> Option<Value> {
         .then(|| json!({ "tags": kind.tags, "properties": properties }))
 }
 
-impl<S: Read + Write + Seek> Exporter<S> {
+impl Exporter<'_> {
     /// A kind's name as JSON.
     fn name(&mut self, world: &World, tile: Tile) -> String {
         self.names
