@@ -97,6 +97,10 @@ impl Terrain {
         size: ChunkSize,
         mut progress: impl FnMut(u64, u64),
     ) -> Result<Fragment, WorldError> {
+        self.build_all(size, &mut progress)
+    }
+
+    fn build_all(&self, size: ChunkSize, progress: &mut dyn FnMut(u64, u64)) -> Result<Fragment, WorldError> {
         let mut fragment = Fragment::new(size);
         let Some(bounds) = self.bounds() else { return Ok(fragment) };
         fragment.cells.check_fill(bounds)?;

@@ -168,6 +168,7 @@ impl Model {
     }
 
     /// The low and high corners of the box around it; `None` if it has no vertices.
+    #[inline]
     pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
         let points = self.parts.iter().flat_map(|part| &part.positions).map(|&point| [point; 2]);
         points.reduce(|[low, high], [point, _]| {
@@ -206,6 +207,7 @@ impl Model {
 impl Part {
     /// Adds the triangles of `other`, stretched along its own axes, then turned about its origin, then
     /// moved. They face outwards even if that mirrors them. Vertices that no triangle uses are left out.
+    #[inline]
     pub fn append(&mut self, other: &Self, stretch: [f32; 3], turn: Orientation, offset: [f32; 3]) {
         let is_mirrored = stretch.iter().fold(turn.is_mirrored(), |so_far, factor| so_far != (*factor < 0.0));
         let has_colours = !self.colours.is_empty() || !other.colours.is_empty();

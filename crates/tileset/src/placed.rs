@@ -24,6 +24,7 @@ impl Transform {
     }
 
     /// What an object's properties say; `None` if it has no position.
+    #[inline]
     pub fn of(object: &Object) -> Option<Self> {
         let float = |name| match object.value(name) {
             Some(Value::Float(value)) => Some(*value),

@@ -4,6 +4,7 @@
 ///
 /// # Errors
 /// With the line, counted from 1, of the first bytes that are not valid text.
+#[inline]
 pub fn decode_text(bytes: &[u8]) -> Result<String, NotText> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {

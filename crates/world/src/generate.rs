@@ -21,6 +21,14 @@ impl World {
         generator: &impl Generator,
         mut progress: impl FnMut(u64, u64),
     ) -> Result<(), WorldError> {
+        self.generate(generator, &mut progress)
+    }
+
+    fn generate(
+        &mut self,
+        generator: &dyn Generator,
+        progress: &mut dyn FnMut(u64, u64),
+    ) -> Result<(), WorldError> {
         let (size, columns) = (self.chunk_size(), generator.columns());
         let flat = |column: Column| column.at(0);
         let total =

@@ -44,7 +44,11 @@ impl World {
         &self,
         changes: impl IntoIterator<Item = (MicroTile, u8)>,
     ) -> Result<Transaction, WorldError> {
-        let (size, mut changes) = (self.chunk_size(), Vec::from_iter(changes));
+        self.restyling_all(Vec::from_iter(changes))
+    }
+
+    fn restyling_all(&self, mut changes: Vec<(MicroTile, u8)>) -> Result<Transaction, WorldError> {
+        let size = self.chunk_size();
         changes.sort_by_key(|(micro, _)| (micro.slot, size.key_of(micro.cell), micro.cell));
         let mut states: [Vec<_>; Slot::COUNT] = Default::default();
         for in_chunk in changes.chunk_by(|a, b| size.key_of(a.0.cell) == size.key_of(b.0.cell)) {

@@ -22,6 +22,9 @@ pub enum View {
     Base,
 }
 
+/// Takes some of what a scan finds, and says whether to go on. It is not generic, so a scan is compiled once.
+type Visit<'a, T> = dyn FnMut(&World, &[T]) -> bool + 'a;
+
 impl World {
     /// Hands `visit` every chunk that touches `area` and has a tile, in slabs of rising z, each sorted
     /// by key. `progress` hears how many slabs are done, and of how many. What this loads, it frees again.
@@ -35,7 +38,22 @@ impl World {
         mut progress: impl FnMut(u64, u64),
         mut visit: impl FnMut(&Self, &[(ChunkKey, ComposedChunk)]) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.contents().check_bounded(area).map_err(WorldError::from)?;
+        let mut outcome = Ok(());
+        self.scan_chunks(area, view, &mut progress, &mut |world, chunks| {
+            outcome = visit(world, chunks);
+            outcome.is_ok()
+        })?;
+        outcome
+    }
+
+    fn scan_chunks(
+        &mut self,
+        area: CellBox,
+        view: View,
+        progress: &mut dyn FnMut(u64, u64),
+        visit: &mut Visit<'_, (ChunkKey, ComposedChunk)>,
+    ) -> Result<(), WorldError> {
+        self.contents().check_bounded(area)?;
         let size = self.chunk_size();
         let mut slabs: BTreeMap<i32, (Vec<ChunkKey>, Vec<StackKey>)> = BTreeMap::new();
         for key in
@@ -68,7 +86,9 @@ impl World {
             self.load_blocking(&self.contents().lacking(keys.iter().flat_map(|&key| in_slots(key))))?;
             let mut chunks = self.composed_by(&keys, &overlays);
             chunks.retain(|(_, chunk)| !chunk.is_empty());
-            visit(self, &chunks)?;
+            if !visit(self, &chunks) {
+                return Ok(());
+            }
             progress(done, total);
             sweep.passed(self, z);
         }
@@ -100,11 +120,26 @@ impl World {
         &mut self,
         area: CellBox,
         view: View,
-        progress: impl FnMut(u64, u64),
+        mut progress: impl FnMut(u64, u64),
         mut visit: impl FnMut(&Self, CellPos, Slot, Tile) -> Result<(), E>,
     ) -> Result<(), E> {
+        let mut outcome = Ok(());
+        self.scan_tiles(area, view, &mut progress, &mut |world, tiles| {
+            outcome = tiles.iter().try_for_each(|&(pos, slot, tile)| visit(world, pos, slot, tile));
+            outcome.is_ok()
+        })?;
+        outcome
+    }
+
+    fn scan_tiles(
+        &mut self,
+        area: CellBox,
+        view: View,
+        progress: &mut dyn FnMut(u64, u64),
+        visit: &mut Visit<'_, (CellPos, Slot, Tile)>,
+    ) -> Result<(), WorldError> {
         let (size, mut plane) = (self.chunk_size(), Vec::new());
-        self.scan_chunks_blocking(area, view, progress, |world, chunks| {
+        self.scan_chunks(area, view, progress, &mut |world, chunks| {
             // Chunks of one key z and y make a row along x. A plane of such a row is small enough to sort.
             for slab in chunks.chunk_by(|a, b| a.0.z == b.0.z) {
                 let Some(depth) = size.chunk_box(slab[0].0).and_then(|cells| cells.intersection(area)) else {
@@ -127,10 +162,13 @@ impl World {
                         });
                     }
                     plane.sort_unstable_by_key(|(pos, slot, _)| (pos.y, pos.x, *slot));
-                    plane.drain(..).try_for_each(|(pos, slot, tile)| visit(world, pos, slot, tile))?;
+                    if !visit(world, &plane) {
+                        return false;
+                    }
+                    plane.clear();
                 }
             }
-            Ok(())
+            true
         })
     }
 }

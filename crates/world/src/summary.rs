@@ -29,8 +29,12 @@ impl World {
     pub fn summary_blocking(
         &mut self,
         view: View,
-        progress: impl FnMut(u64, u64),
+        mut progress: impl FnMut(u64, u64),
     ) -> Result<Summary, WorldError> {
+        self.summarise(view, &mut progress)
+    }
+
+    fn summarise(&mut self, view: View, progress: &mut dyn FnMut(u64, u64)) -> Result<Summary, WorldError> {
         let (size, mut summary, mut kinds) = (self.chunk_size(), Summary::default(), BTreeSet::new());
         let measure = |(key, chunk): &(ChunkKey, ComposedChunk)| {
             let measure = |tiles: &TileChunk| {

@@ -20,7 +20,7 @@ impl BrushEdit<'_> {
     /// If the pose tips a path, an area or a placement over, or takes anything out of range.
     pub fn paste(&mut self, group: &Group, pose: Pose) -> Result<Vec<ObjectId>, BrushError> {
         let (salt, things) = (self.edit.new_id()?, self.posed(&group.things, pose)?);
-        self.add_things(things.renamed(|id| instance_id(salt, id)), &group.needs)?;
+        self.add_things(things.renamed(&|id| instance_id(salt, id)), &group.needs)?;
         Ok(group.roots().into_iter().map(|id| instance_id(salt, id)).collect())
     }
 

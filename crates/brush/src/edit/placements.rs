@@ -120,7 +120,7 @@ impl BrushEdit<'_> {
         let mut after = before.clone();
         after.0.insert(id, object).ok_or_else(wrong)?;
         let [before, after] = [before, after].map(|things| {
-            let local = self.posed(&things, stamp.pose.inverse())?.renamed(|id| inner[&id]);
+            let local = self.posed(&things, stamp.pose.inverse())?.renamed(&|id| inner[&id]);
             Ok::<_, BrushError>(local.0[&own].clone())
         });
         let (before, after, original) = (before?, after?, &stamp.flat.things.0[&own]);

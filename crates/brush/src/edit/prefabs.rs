@@ -33,6 +33,15 @@ impl BrushEdit<'_> {
         group: &Group,
         cells: impl IntoIterator<Item = (&'m str, CellPos, Content)>,
     ) -> Result<ObjectId, BrushError> {
+        self.write_prefab(name, group, &mut cells.into_iter())
+    }
+
+    fn write_prefab(
+        &mut self,
+        name: &str,
+        group: &Group,
+        cells: &mut dyn Iterator<Item = (&str, CellPos, Content)>,
+    ) -> Result<ObjectId, BrushError> {
         check_name(name)?;
         let (pose, mut local) = (Pose::of(group.area, [0; 3], Orientation::IDENTITY), Cells::default());
         let too_large = || BrushError::OutOfRange(format!("the far corner of prefab `{name}`"));
@@ -48,7 +57,7 @@ impl BrushEdit<'_> {
         let id = self.prefab(name).map(ObjectRef::id).or_else(|_| self.edit.new_id())?;
         let (old, salt) = (Things::under(&self.edit, [id]), self.edit.new_id()?);
         let heirs = heirs(&old, id, &things);
-        let mut new = things.renamed(|own| heirs.get(&own).copied().unwrap_or(instance_id(salt, own)));
+        let mut new = things.renamed(&|own| heirs.get(&own).copied().unwrap_or(instance_id(salt, own)));
         let parts: IdSet = new.roots().into_iter().collect();
         let stays = |target| !old.0.contains_key(&target) && self.edit.contains(target) || target == id;
         let own = new.clone();

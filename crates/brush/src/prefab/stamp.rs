@@ -212,7 +212,7 @@ impl Stamp {
             let name = format!("{}/{}", self.name(), text(brush, NAME).unwrap_or_default());
             brush.set_value(NAME, Some(name.into()));
         }
-        Ok(posed.renamed(|id| instance_id(self.id, id)))
+        Ok(posed.renamed(&|id| instance_id(self.id, id)))
     }
 
     pub(crate) fn instances(&self, rules: &Rules) -> Result<Things, Cause> {

@@ -81,7 +81,11 @@ pub(crate) fn unbind(pin: &mut Object) {
 
 impl Things {
     pub(crate) fn under(snapshot: &Snapshot, roots: impl IntoIterator<Item = ObjectId>) -> Self {
-        let objects = snapshot.subtree(roots).into_iter().filter_map(|id| snapshot.object(id));
+        Self::among(snapshot, &snapshot.subtree(roots))
+    }
+
+    fn among(snapshot: &Snapshot, ids: &[ObjectId]) -> Self {
+        let objects = ids.iter().filter_map(|&id| snapshot.object(id));
         Self(objects.map(|object| (object.id(), object.data().clone())).collect())
     }
 
@@ -132,7 +136,7 @@ impl Things {
     }
 
     /// Copies under new ids. Links among them follow, and others stay.
-    pub(crate) fn renamed(&self, new_id: impl Fn(ObjectId) -> ObjectId) -> Self {
+    pub(crate) fn renamed(&self, new_id: &dyn Fn(ObjectId) -> ObjectId) -> Self {
         let mut copies = Self(self.0.iter().map(|(id, object)| (new_id(*id), object.clone())).collect());
         copies.relink(|id| Some(if self.0.contains_key(&id) { new_id(id) } else { id }));
         copies

@@ -28,7 +28,8 @@ pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
     let tell = |done, total| bar.iter().for_each(|bar| bar(done, total));
     world.scan_tiles_blocking(args.region.area(), view, tell, |_, pos, slot, tile| {
         let (kind, turn, look) = (&names[tile.kind().index()], tile.orientation(), tile.appearance());
-        anyhow::Ok(writeln!(out, "{}\t{}\t{}\t{slot}\t{kind}\t{turn}\t{look}", pos.x, pos.y, pos.z)?)
+        let line = format!("{}\t{}\t{}\t{slot}\t{kind}\t{turn}\t{look}\n", pos.x, pos.y, pos.z);
+        anyhow::Ok(out.write_all(line.as_bytes())?)
     })?;
     Ok(out.flush()?)
 }

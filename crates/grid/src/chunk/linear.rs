@@ -91,6 +91,7 @@ impl<T: Value> Chunk for LinearChunk<T> {
         old
     }
 
+    #[inline(never)]
     fn fill(&mut self, area: LocalBox, value: Option<&T>) {
         if value.is_some() {
             self.grow_to(area.max().y);

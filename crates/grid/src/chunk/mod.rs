@@ -89,6 +89,7 @@ pub trait Chunk: Clone + Send + Sync + 'static {
     }
 
     /// The smallest box around the filled cells.
+    #[inline(never)]
     fn bounds(&self) -> Option<LocalBox> {
         let mut bounds: Option<LocalBox> = None;
         self.for_each_span(self.size().local_box(), |span, _| {
@@ -146,6 +147,7 @@ pub trait Chunk: Clone + Send + Sync + 'static {
 }
 
 /// The same cells in another chunk kind.
+#[inline(never)]
 pub(crate) fn convert<A: Chunk, B: Chunk<Value = A::Value>>(from: &A) -> B {
     let mut to = B::new(from.size());
     from.for_each_span(from.size().local_box(), |span, value| {

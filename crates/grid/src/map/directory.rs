@@ -119,6 +119,7 @@ impl<C> Directory<C> {
         Some(entry)
     }
 
+    #[inline(never)]
     fn reshape(&mut self) {
         let ends = self.iter().map(|entry| (entry.key, entry.key));
         let Some((min, max)) = ends.reduce(|a, b| (a.0.min_each(b.0), a.1.max_each(b.1))) else { return };

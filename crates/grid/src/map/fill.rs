@@ -46,6 +46,7 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
     /// # Errors
     /// If the chunks in the box, once none is shared, would take more than
     /// [`edit_limit`](Self::edit_limit).
+    #[inline(never)]
     pub fn check_fill(&self, area: CellBox) -> Result<(), EditError> {
         // Along each axis there is a first chunk, a last one, and any number of whole ones between.
         let (first, last) = (self.size.split(area.min()), self.size.split(area.max()));

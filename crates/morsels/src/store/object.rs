@@ -26,9 +26,13 @@ impl Object {
         type_name: impl Into<Name>,
         properties: impl IntoIterator<Item = (Name, Value)>,
     ) -> Self {
-        let sorted: BTreeMap<_, _> = properties.into_iter().collect();
+        Self::from_unsorted(type_name.into(), Vec::from_iter(properties))
+    }
+
+    fn from_unsorted(type_name: Name, properties: Vec<(Name, Value)>) -> Self {
+        let sorted = BTreeMap::from_iter(properties);
         let properties = sorted.into_iter().filter_map(|(name, v)| Some((name, v.unless_empty()?))).collect();
-        Self(Arc::new(Data { type_name: type_name.into(), properties }))
+        Self(Arc::new(Data { type_name, properties }))
     }
 
     /// Sets a property.

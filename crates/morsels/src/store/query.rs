@@ -57,18 +57,18 @@ impl Snapshot {
 
     /// `roots` and all that they own, through any number of steps, nearest first.
     pub fn subtree(&self, roots: impl IntoIterator<Item = ObjectId>) -> Vec<ObjectId> {
-        self.reachable(roots, |value| value.kind().owns())
+        self.reachable(&mut roots.into_iter(), &|value| value.kind().owns())
     }
 
     /// All that `id` needs: what it owns and refers to, through any number of steps, nearest first.
     pub fn dependencies(&self, id: ObjectId) -> Vec<ObjectId> {
-        self.reachable([id], |_| true).into_iter().skip(1).collect()
+        self.reachable(&mut [id].into_iter(), &|_| true).into_iter().skip(1).collect()
     }
 
     /// The objects that no chain of links from `roots` reaches, in the order of
     /// [`objects`](Self::objects).
     pub fn orphans(&self, roots: impl IntoIterator<Item = ObjectId>) -> Vec<ObjectId> {
-        let reached: FxHashSet<_> = self.reachable(roots, |_| true).into_iter().collect();
+        let reached: FxHashSet<_> = self.reachable(&mut roots.into_iter(), &|_| true).into_iter().collect();
         self.0.by_type.iter().map(|(_, id)| *id).filter(|id| !reached.contains(id)).collect()
     }
 
@@ -110,12 +110,12 @@ impl Snapshot {
 
     fn reachable(
         &self,
-        roots: impl IntoIterator<Item = ObjectId>,
-        follow: impl Fn(&Value) -> bool,
+        roots: &mut dyn Iterator<Item = ObjectId>,
+        follow: &dyn Fn(&Value) -> bool,
     ) -> Vec<ObjectId> {
         let mut seen = FxHashSet::default();
         let mut is_new = |id: &ObjectId| self.contains(*id) && seen.insert(*id);
-        let mut found: Vec<_> = roots.into_iter().filter(&mut is_new).collect();
+        let mut found: Vec<_> = roots.filter(&mut is_new).collect();
         let mut next = 0;
         while let Some(&id) = found.get(next) {
             let values = self.values(id).map(|(_, value)| value).filter(|value| follow(value));

@@ -61,11 +61,13 @@ fn boxes_around(mut cells: Vec<CellPos>, size: ChunkSize) -> Vec<CellBox> {
     by_chunk.filter_map(|cells| cells.iter().copied().map(CellBox::single).reduce(CellBox::union)).collect()
 }
 
+// With `inline(never)`, other crates call this crate's copy for tiles instead of compiling their own.
 impl<C: WorldChunk> AnyEdit for CellEdit<C> {
     fn map(&self) -> MapRef {
         self.map.map
     }
 
+    #[inline(never)]
     fn check(&self, contents: &Contents, kinds: &KindTable) -> Result<(), CellError> {
         let (layer, size) = (contents.maps.layer(self.map)?, contents.chunk_size());
         let limits = Map::<C::Value, C>::new(size);
@@ -103,6 +105,7 @@ impl<C: WorldChunk> AnyEdit for CellEdit<C> {
         }
     }
 
+    #[inline(never)]
     fn keys(&self, maps: &Maps) -> Vec<ChunkKey> {
         let index = maps.index(self.map.map);
         distinct(match &self.cells {
@@ -114,6 +117,7 @@ impl<C: WorldChunk> AnyEdit for CellEdit<C> {
         })
     }
 
+    #[inline(never)]
     fn apply(&self, maps: &mut Maps) -> Done {
         let keys = self.keys(maps);
         let layer = maps.layer_mut(self.map).expect(CHECKED);
@@ -157,6 +161,7 @@ impl<C: WorldChunk> AnyEdit for CellEdit<C> {
         Done { inverse: Arc::new(Self { map: self.map, cells: Cells::Restore(parts) }), written }
     }
 
+    #[inline(never)]
     fn to_raw(&self, contents: &Contents, kinds: &KindTable) -> Result<RawEdit, CellError> {
         let map = contents.index_of(self.map)?.name();
         let mut eraser = Eraser::new(contents, kinds, map);

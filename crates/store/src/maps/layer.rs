@@ -44,6 +44,7 @@ impl<C: WorldChunk> Layer<C> {
     }
 
     /// Some of the chunks in memory, as a map that shares them.
+    #[inline(never)]
     pub(crate) fn to_map(&self, keys: &mut dyn Iterator<Item = ChunkKey>) -> Map<C::Value, C> {
         let mut map = Map::new(self.index.chunk_size());
         for (key, chunk) in keys.filter_map(|key| Some((key, self.chunks.get(key)?))) {
@@ -123,23 +124,28 @@ impl<C: WorldChunk> AnyLayer for Layer<C> {
         &mut self.index
     }
 
+    #[inline(never)]
     fn boxed_clone(&self) -> Box<dyn AnyLayer> {
         Box::new(self.clone())
     }
 
+    #[inline(never)]
     fn bytes_of(&self, key: ChunkKey) -> Option<usize> {
         self.chunks.get(key).map(|chunk| size_of::<C>() + chunk.heap_bytes())
     }
 
+    #[inline(never)]
     fn reader(&self) -> ReadChunks {
         Self::read
     }
 
+    #[inline(never)]
     fn decode(&self, file: &Stored, key: ChunkKey, bytes: Bytes) -> Arrival {
         let packed = file.decode::<C::Value>(self.index.name(), self.index.chunk_size(), key, bytes)?;
         Ok(Box::new(packed.map(|packed| SharedChunk::new(C::from_packed(packed)))))
     }
 
+    #[inline(never)]
     fn insert(&mut self, key: ChunkKey, chunk: Box<dyn Any + Send>) -> Result<bool, CellError> {
         let Ok(chunk) = chunk.downcast::<Option<SharedChunk<C>>>() else { return Ok(false) };
         let mut fitting = Map::new(self.index.chunk_size());
@@ -151,14 +157,17 @@ impl<C: WorldChunk> AnyLayer for Layer<C> {
         Ok(true)
     }
 
+    #[inline(never)]
     fn remove(&mut self, key: ChunkKey) {
         self.chunks.put(key, None);
     }
 
+    #[inline(never)]
     fn reset(&mut self, index: MapIndex) {
         *self = Self::new(index);
     }
 
+    #[inline(never)]
     fn snapshot(&self, key: ChunkKey, spilled: Option<&Spilled>) -> Arc<dyn Unsaved> {
         Arc::new(Snapshot::of(self, key, spilled))
     }

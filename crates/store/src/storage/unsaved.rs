@@ -71,6 +71,7 @@ impl<C: WorldChunk> Unsaved for Snapshot<C> {
         matches!(self.cells, Cells::Spilled(_))
     }
 
+    #[inline(never)]
     fn kinds(&self) -> Vec<KindId> {
         match &self.cells {
             Cells::Empty => Vec::new(),
@@ -79,6 +80,7 @@ impl<C: WorldChunk> Unsaved for Snapshot<C> {
         }
     }
 
+    #[inline(never)]
     fn encode(&self, numbering: &Numbering, mode: Mode) -> Result<Bytes, FileError> {
         let mut packed = self.packed()?.into_owned();
         if let Some(tiles) = as_tiles(&mut packed) {
@@ -87,11 +89,13 @@ impl<C: WorldChunk> Unsaved for Snapshot<C> {
         Ok(encode_chunk(&packed, mode)?)
     }
 
+    #[inline(never)]
     fn spill(&self, scratch: &Scratch) -> Result<Spilled, FileError> {
         let bytes = if self.is_empty() { Bytes::new() } else { encode_chunk(&*self.packed()?, Mode::Fast)? };
         scratch.put(&bytes, self.kinds())
     }
 
+    #[inline(never)]
     fn difference(&self, level: &Level) -> Result<[Arc<dyn Unsaved>; 2], CellError> {
         let wanted = Wanted { map: &self.map, size: self.size, keys: &[self.key], in_parallel: false };
         let before = level.read(wanted).pop().transpose()?.flatten();

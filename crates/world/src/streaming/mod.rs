@@ -11,8 +11,9 @@ pub use content::{ChunkContent, StreamOptions};
 
 use crate::audience::Seat;
 use crate::{Change, Watcher, World, WorldError};
-use source::{Pipeline, Source};
+use source::{Finished, Pipeline, Source};
 use std::fmt;
+use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 use tilecraft_grid::{CellBox, ChunkKey, KindTable, MaterialId, Slot, StackKey};
@@ -49,7 +50,8 @@ const MOST_REPAINTS: usize = 64;
 /// ```
 pub struct Stream<T = ChunkContent> {
     streamer: Streamer,
-    pipeline: Pipeline<T>,
+    pipeline: Pipeline,
+    chunk: PhantomData<fn() -> T>,
     link: Link,
 }
 
@@ -95,7 +97,8 @@ impl<T: Send + 'static> Stream<T> {
     ) -> Self {
         let mut streamer = Streamer::new(world.chunk_size());
         let link = Link::new(world, &mut streamer);
-        Self { streamer, pipeline: Pipeline::new(workers, options, Arc::new(finish)), link }
+        let pipeline = Pipeline::new(workers, options, Arc::new(move |content| Box::new(finish(content))));
+        Self { streamer, pipeline, chunk: PhantomData, link }
     }
 
     /// The call to make once a frame. It waits for nothing but [blocking](Workers::blocking) workers. With
@@ -132,15 +135,12 @@ impl<T: Send + 'static> Stream<T> {
         }
         // Freeing comes first, since loading would take all the time there is.
         self.link.upkeep.run(world, (&self.streamer, &self.link.seat), &mut self.pipeline, budget);
-        let events = self.streamer.update(
-            &mut Source { world, pipeline: &mut self.pipeline, budget },
-            viewers,
-            budget,
-        );
+        let events = Source { world, pipeline: &mut self.pipeline, budget }.feed(&mut self.streamer, viewers);
         let is_contested = world.memory_cap().is_some() && world.audience().has_several();
         self.link.seat.interest().awaited =
             is_contested.then(|| self.pipeline.needs().collect()).unwrap_or_default();
-        events
+        let typed = |chunk: Finished| *chunk.downcast().expect("the last step returns this type");
+        events.into_iter().map(|event| event.map(typed)).collect()
     }
 
     /// Updates until everything in view has arrived, as for a loading screen or a picture.

@@ -8,17 +8,21 @@ use crate::compose::Patch;
 use crate::placed::Placed;
 use crate::{ComposedChunk, World, WorldError};
 use rustc_hash::FxHashMap;
+use std::any::Any;
 use std::sync::Arc;
 use std::task::{Poll, ready};
 use tilecraft_brush::Rect;
 use tilecraft_grid::{CellBox, ChunkKey, Face, MaterialId, StackKey};
 use tilecraft_store::{MapRef, Need};
-use tilecraft_stream::{Budget, ChunkSource, Listing, Task, Workers};
+use tilecraft_stream::{Budget, ChunkSource, Event, Listing, Streamer, Task, Viewer, Workers};
 
 /// How many chunks may be on their way at once. More would only make a teleport waste more.
 const MOST_PENDING: usize = 192;
 
-type Made<T> = Option<(T, Sent)>;
+/// What a stream's last step returned. Its type is hidden here, so that streaming is compiled once.
+pub(super) type Finished = Box<dyn Any + Send>;
+
+type Made = Option<(Finished, Sent)>;
 
 /// What is remembered of a chunk that the host has.
 struct Sent {
@@ -26,36 +30,36 @@ struct Sent {
     materials: Box<[MaterialId]>,
 }
 
-enum Stage<T> {
+enum Stage {
     Asked,
     Loading(Need),
     Painting(StackKey),
-    Making(Task<Made<T>>),
+    Making(Task<Made>),
 }
 
-struct Request<T> {
+struct Request {
     /// The [time](Paintings::time) when it was first asked for.
     since: u64,
     needs: Vec<Need>,
-    stage: Stage<T>,
+    stage: Stage,
 }
 
 /// The work that a stream has under way.
-pub(super) struct Pipeline<T> {
+pub(super) struct Pipeline {
     pub(super) workers: Workers,
     pub(super) options: Arc<StreamOptions>,
-    finish: Arc<dyn Fn(ChunkContent) -> T + Send + Sync>,
+    finish: Arc<dyn Fn(ChunkContent) -> Finished + Send + Sync>,
     pub(super) loads: Loads,
     pub(super) painting: Paintings,
-    requests: FxHashMap<ChunkKey, Request<T>>,
+    requests: FxHashMap<ChunkKey, Request>,
     sent: FxHashMap<ChunkKey, Sent>,
 }
 
-impl<T> Pipeline<T> {
+impl Pipeline {
     pub(super) fn new(
         workers: Workers,
         options: StreamOptions,
-        finish: Arc<dyn Fn(ChunkContent) -> T + Send + Sync>,
+        finish: Arc<dyn Fn(ChunkContent) -> Finished + Send + Sync>,
     ) -> Self {
         let (loads, painting, requests, sent) = Default::default();
         Self { workers, options: Arc::new(options), finish, loads, painting, requests, sent }
@@ -90,13 +94,22 @@ impl<T> Pipeline<T> {
     }
 }
 
-pub(super) struct Source<'a, T> {
+pub(super) struct Source<'a> {
     pub(super) world: &'a mut World,
-    pub(super) pipeline: &'a mut Pipeline<T>,
+    pub(super) pipeline: &'a mut Pipeline,
     pub(super) budget: Budget,
 }
 
-impl<T: Send + 'static> Source<'_, T> {
+impl Source<'_> {
+    pub(super) fn feed(
+        mut self,
+        streamer: &mut Streamer,
+        viewers: &[Viewer],
+    ) -> Vec<Event<Finished, WorldError>> {
+        let budget = self.budget;
+        streamer.update(&mut self, viewers, budget)
+    }
+
     /// Where the neighbours are that a mesh at this level depends on.
     fn neighbours(&self, level: u8) -> Vec<[i32; 3]> {
         let options = &self.pipeline.options;
@@ -112,12 +125,7 @@ impl<T: Send + 'static> Source<'_, T> {
     }
 
     /// Moves a request on as far as it goes without waiting.
-    fn advance(
-        &mut self,
-        key: ChunkKey,
-        level: u8,
-        request: &mut Request<T>,
-    ) -> Poll<Result<Made<T>, WorldError>> {
+    fn advance(&mut self, key: ChunkKey, level: u8, request: &mut Request) -> Poll<Result<Made, WorldError>> {
         match &mut request.stage {
             Stage::Making(task) => return task.take().map_or(Poll::Pending, |made| Poll::Ready(Ok(made))),
             Stage::Loading(need) if self.pipeline.loads.is_coming(self.world, *need) => return Poll::Pending,
@@ -194,8 +202,8 @@ impl<T: Send + 'static> Source<'_, T> {
     }
 }
 
-impl<T: Send + 'static> ChunkSource for Source<'_, T> {
-    type Chunk = T;
+impl ChunkSource for Source<'_> {
+    type Chunk = Finished;
     type Error = WorldError;
 
     fn list(&mut self, area: CellBox, listing: &mut Listing) {
@@ -233,7 +241,7 @@ impl<T: Send + 'static> ChunkSource for Source<'_, T> {
         Poll::Ready(())
     }
 
-    fn load(&mut self, key: ChunkKey, level: u8) -> Poll<Result<Option<T>, WorldError>> {
+    fn load(&mut self, key: ChunkKey, level: u8) -> Poll<Result<Option<Finished>, WorldError>> {
         let new = Request { since: self.pipeline.painting.time(), needs: Vec::new(), stage: Stage::Asked };
         let mut request = self.pipeline.requests.remove(&key).unwrap_or(new);
         let Poll::Ready(made) = self.advance(key, level, &mut request) else {

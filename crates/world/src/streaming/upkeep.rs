@@ -57,11 +57,11 @@ impl Upkeep {
         world.memory_use().overrun > 0 && self.stuck != Some(Self::standing(world, streamer))
     }
 
-    pub(super) fn run<T>(
+    pub(super) fn run(
         &mut self,
         world: &mut World,
         (streamer, seat): (&Streamer, &Seat),
-        pipeline: &mut Pipeline<T>,
+        pipeline: &mut Pipeline,
         budget: Budget,
     ) {
         if self.has_moved(world, streamer) {
@@ -97,13 +97,13 @@ impl Upkeep {
     }
 
     /// Keeps what any stream's work is waiting to read from being freed in this round.
-    fn protect<T>(world: &mut World, pipeline: &Pipeline<T>) {
+    fn protect(world: &mut World, pipeline: &Pipeline) {
         let awaited = pipeline.needs().chain(world.audience().awaited());
         world.with_store(|store| awaited.for_each(|need| store.touch(need)));
     }
 
     /// Drops this stream's work outside its own view, and dooms what lies outside every stream's.
-    fn sweep<T>(&mut self, world: &mut World, pipeline: &mut Pipeline<T>) {
+    fn sweep(&mut self, world: &mut World, pipeline: &mut Pipeline) {
         let (size, grid, all) = (world.chunk_size(), world.scene().canvas.grid, world.audience().near());
         let touches = |areas: &[Rect], columns: Rect| areas.iter().any(|near| near.intersects(columns));
         let is_near = |key: ChunkKey| touches(&all, Rect::of_stack(key.into(), size));

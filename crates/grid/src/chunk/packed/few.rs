@@ -15,6 +15,7 @@ pub(super) struct FewValues<T> {
 
 impl<T: Clone + PartialEq> FewValues<T> {
     /// `None` unless the palette has a few values, which are as cheap to compare and clone as numbers.
+    #[inline(never)]
     pub(super) fn of(palette: &[Option<T>]) -> Option<Self> {
         if std::mem::needs_drop::<T>() || size_of::<T>() > 8 || palette.len() > MOST {
             return None;

@@ -161,6 +161,7 @@ impl<T: Value> PackedChunk<T> {
     }
 
     /// The index of a value, which is added if need be; or the cells, if there is no palette.
+    #[inline(never)]
     fn index_of(&mut self, value: Option<&T>) -> Result<u8, &mut LinearChunk<T>> {
         if let Some(index) = self.palette.iter().position(|entry| entry.as_ref() == value) {
             return Ok(index as u8);

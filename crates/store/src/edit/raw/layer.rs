@@ -121,6 +121,7 @@ pub(crate) trait RawLayer {
 }
 
 impl<C: WorldChunk> RawLayer for Layer<C> {
+    #[inline(never)]
     fn read_raw(&self, contents: &Contents, area: CellBox) -> Result<RawCells, CellError> {
         let mut eraser = Eraser::new(contents, &contents.kinds, self.index.name());
         for (key, chunk, part) in self.chunks_in(area) {
@@ -129,12 +130,14 @@ impl<C: WorldChunk> RawLayer for Layer<C> {
         Ok(eraser.cells)
     }
 
+    #[inline(never)]
     fn arrival(&self, key: ChunkKey, cells: RawCells, kinds: &mut Arc<KindTable>) -> Arrival {
         let mut map = tilecraft_grid::Map::new(self.index.chunk_size());
         self.typed_cells(&RawChange::Cells(cells.into()), kinds)?.write(&mut map)?;
         Ok(Box::new(map.remove_chunk(key)))
     }
 
+    #[inline(never)]
     fn read_under(&self, contents: &Contents, mask: &RawCells) -> Result<RawCells, CellError> {
         let mut eraser = Eraser::new(contents, &contents.kinds, self.index.name());
         for (key, cells) in mask.indices.chunks() {
@@ -147,6 +150,7 @@ impl<C: WorldChunk> RawLayer for Layer<C> {
         Ok(eraser.cells)
     }
 
+    #[inline(never)]
     fn resolve(
         &self,
         map: MapRef,
