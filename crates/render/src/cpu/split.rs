@@ -1,6 +1,6 @@
 //! Parts a set of boxes in two so that rays meet few of them, by the surface area heuristic over bins.
 //!
-//! The `obvhs` crate would do this, but with what it depends on it takes longer to compile than all of this one.
+//! The `obvhs` crate would do this, but it needs another version of glam, and slows the build.
 
 use glam::Vec3A;
 
