@@ -26,9 +26,14 @@ pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
     let view = if args.base { View::Base } else { View::Composed };
     let tell = |done, total| bar.iter().for_each(|bar| bar(done, total));
+    // Neighbours mostly hold the same tile, so the end of the line is kept.
+    let (mut last, mut end) = (None, String::new());
     world.scan_tiles_blocking(args.region.area(), view, tell, |_, pos, slot, tile| {
-        let (kind, turn, look) = (&names[tile.kind().index()], tile.orientation(), tile.appearance());
-        let line = format!("{}\t{}\t{}\t{slot}\t{kind}\t{turn}\t{look}\n", pos.x, pos.y, pos.z);
+        if last != Some((slot, tile)) {
+            let (kind, turn, look) = (&names[tile.kind().index()], tile.orientation(), tile.appearance());
+            (last, end) = (Some((slot, tile)), format!("{slot}\t{kind}\t{turn}\t{look}\n"));
+        }
+        let line = format!("{}\t{}\t{}\t{end}", pos.x, pos.y, pos.z);
         anyhow::Ok(out.write_all(line.as_bytes())?)
     })?;
     Ok(out.flush()?)
