@@ -163,7 +163,7 @@ fn check_small_edits(seed: u64) {
 /// `BRUSH_SEEDS=1000` searches for longer.
 #[test]
 fn every_column_that_a_small_edit_changes_is_marked() {
-    (0..std::env::var("BRUSH_SEEDS").map_or(12, |seeds| seeds.parse().unwrap())).for_each(check_small_edits);
+    (0..std::env::var("BRUSH_SEEDS").map_or(28, |seeds| seeds.parse().unwrap())).for_each(check_small_edits);
 }
 
 /// Checks that an edit marks what it changes, which is something, and at most `most` columns.
@@ -209,4 +209,66 @@ fn splitting_an_edge_marks_nothing() {
     let mut site = Site::with(&styles(""), ChunkSize::DEFAULT);
     site.edit(|edit| edit.add_path("road", "road", &points("0,0 5000,0")));
     assert!(site.edit(|edit| edit.split_edge(edit.edge_at("road", [70, 0])?.id(), [70, 0])).is_empty());
+}
+
+fn keen_site() -> Site {
+    Site::flat(&format!("[styles]{KEEN}"))
+}
+
+#[test]
+fn a_bump_marks_the_whole_slope_that_leads_over_it() {
+    for height in 1..12 {
+        let mut site = Site::flat(
+            "[styles.lane]\ntype = 'path'\nstraight = 'road.straight'\nramp = 'road.ramp'\nreach = 3\nspan = 0",
+        );
+        site.path("lane", "-30,0 30,0");
+        check_marks(&mut site, 65, |site| site.fill([0, 1, 0], [0, height, 0], "grass"));
+    }
+}
+
+#[test]
+fn a_room_that_sinks_marks_the_stairs_of_its_corridor() {
+    let mut site = keen_site();
+    site.area("cellar", "room", "rect 0,-2 4,2").path("corridor", "5,0 40,0");
+    check_marks(&mut site, 120, |site| site.edit(|edit| edit.set_height("cellar", Some(-6))));
+}
+
+#[test]
+fn a_longer_room_marks_the_doorway_in_the_middle_of_its_wall() {
+    let mut site = keen_site();
+    site.area("hall", "room", "rect 0,0 40,3").area("porch", "room", "rect 0,4 20,6");
+    site.edit(|edit| ["hall", "porch"].iter().try_for_each(|room| edit.set_height(room, Some(1))));
+    check_marks(&mut site, 130, |site| {
+        site.edit(|edit| edit.reshape("porch", &Shape::rect([0, 4], [22, 6])))
+    });
+}
+
+#[test]
+fn a_lake_whose_corner_comes_to_lower_ground_is_marked_whole() {
+    let mut site = keen_site();
+    site.area("lake", "lake", "polygon 0,0 30,0 30,29 30,30 0,30").fill([31, -1, 30], [31, 0, 30], "empty");
+    let shape = "polygon 0,0 30,0 30,29 31,30 30,30 0,30".parse().unwrap();
+    check_marks(&mut site, 1600, |site| site.edit(|edit| edit.reshape("lake", &shape)));
+}
+
+#[test]
+fn a_candidate_that_leaves_marks_the_anchors_of_the_houses_that_it_kept_out() {
+    for seed in 0..4 {
+        let mut site = keen_site();
+        site.area("huts", "huts", "rect -50,-9 50,9").edit(|edit| edit.set_seed("huts", seed));
+        let shape = Shape::Cells(Rect::new([-50, -9], [50, 9]).columns().filter(|c| c.z != 0).collect());
+        check_marks(&mut site, 800, |site| site.edit(|edit| edit.reshape("huts", &shape)));
+    }
+}
+
+#[test]
+fn the_far_end_of_a_wide_path_marks_the_foot_of_a_ramp_that_shares_its_node() {
+    let mut site =
+        Site::flat("[styles.wide]\ntype = 'path'\nwidth = 9\nsurface = 'paving'\nramp = 'paving.ramp'");
+    site.path("wide", "0,0 0,14,12").path("wide", "0,0 1,-55");
+    let before = by_column(&site.overlay());
+    check_marks(&mut site, 1100, |site| {
+        site.edit(|edit| edit.move_node(edit.node_at("wide", [1, -55])?, [-1, -55]))
+    });
+    assert!(changed(&before, &by_column(&site.overlay())).iter().any(|column| column.z > 0));
 }
