@@ -269,7 +269,7 @@ impl Scene<'_> {
 
     fn explain(self, cell: CellPos) -> Result<Explanation, WorldError> {
         let own = crate::compose::in_slots(self.contents.chunk_size().key_of(cell));
-        self.contents.require(self.read_by_brushes(Rect::single(cell.into())).into_iter().chain(own))?;
+        self.contents.require(self.read_by_brushes(&[Rect::single(cell.into())]).into_iter().chain(own))?;
         Ok(self.brushes().explain(cell, self.contents))
     }
 }

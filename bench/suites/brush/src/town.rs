@@ -67,9 +67,9 @@ impl Town {
     pub(crate) fn drag(&mut self) -> Vec<ChunkKey> {
         let changes = self.move_node();
         let mut changed = Vec::new();
-        for columns in self.brushes.update(&self.store.snapshot(), changes.changes()).rects() {
-            let newer = self.brushes.overlay(*columns, &self.base);
-            for stack in columns.stacks(SIZE) {
+        let marked = self.brushes.update(&self.store.snapshot(), changes.changes());
+        for newer in self.brushes.overlays(marked.rects(), &self.base) {
+            for stack in newer.columns().stacks(SIZE) {
                 changed.extend(
                     self.overlays.get_mut(&stack).into_iter().flat_map(|overlay| overlay.splice(&newer)),
                 );

@@ -267,7 +267,7 @@ fn the_far_end_of_a_wide_path_marks_the_foot_of_a_ramp_that_shares_its_node() {
         Site::flat("[styles.wide]\ntype = 'path'\nwidth = 9\nsurface = 'paving'\nramp = 'paving.ramp'");
     site.path("wide", "0,0 0,14,12").path("wide", "0,0 1,-55");
     let before = by_column(&site.overlay());
-    check_marks(&mut site, 1100, |site| {
+    check_marks(&mut site, 1200, |site| {
         site.edit(|edit| edit.move_node(edit.node_at("wide", [1, -55])?, [-1, -55]))
     });
     assert!(changed(&before, &by_column(&site.overlay())).iter().any(|column| column.z > 0));

@@ -196,6 +196,22 @@ fn an_edit_inside_a_chunk_sends_that_chunk_and_one_on_its_border_sends_the_neigh
 }
 
 #[test]
+fn what_a_brush_does_on_a_border_sends_the_neighbour_only_if_a_cube_differs() {
+    let mut world = small_world();
+    fill(&mut world, [0, 0, 0], [23, 4, 23], "stone");
+    let mut host = Host::new(&mut world, Workers::blocking(), StreamOptions::default());
+    let viewer = Viewer::sphere([12.0, 4.0, 12.0], 40.0);
+    host.look(&mut world, viewer.clone());
+    let (own, next, tree) = (ChunkKey::new(1, 0, 1), ChunkKey::new(2, 0, 1), world.tile("tree.oak").unwrap());
+    world.edit_brushes(|edit| edit.paint("strokes", [15, 5, 12], Slot::Body, Some(tree))).unwrap();
+    assert_eq!(host.look(&mut world, viewer.clone()), [own]);
+    let faces = host.mirror[&next].quads.len();
+    world.edit_brushes(|edit| edit.paint("strokes", [15, 4, 12], Slot::Body, Some(tree))).unwrap();
+    assert_eq!(host.look(&mut world, viewer.clone()), [own, next]);
+    assert_eq!(host.mirror[&next].quads.len(), faces + 1);
+}
+
+#[test]
 fn distant_chunks_are_coarser_and_have_no_colliders() {
     let saved = strip();
     let mut world = saved.open();

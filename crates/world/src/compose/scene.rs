@@ -7,8 +7,8 @@ use tilecraft_brush::{Evaluator, Overlay, Rect};
 use tilecraft_grid::{ChunkKey, Slot, StackKey};
 use tilecraft_store::{CellError, Contents, MapRef, Need, parallel};
 
-/// About how far beyond the columns that they paint brushes work, and so what painting two places apart does twice.
-const USUAL_MARGIN: u64 = 8;
+/// Places that lie farther apart than this share little of the margin that brushes work in.
+const NEAR: u32 = 24;
 /// No more columns along a side are painted in one go, so that large edits are still shared among threads.
 const WIDEST: u64 = 128;
 /// A patch is tried with this many paintings before it. Sorted by row, those hold its neighbours.
@@ -28,16 +28,21 @@ pub(crate) struct Scene<'a> {
 /// One run of the brushes, and the patches that it brings up to date.
 #[derive(Clone, Debug)]
 pub(crate) struct Painting {
-    pub(crate) columns: Rect,
     pub(crate) patches: Vec<StackKey>,
+    /// The columns to paint of each.
+    pub(crate) blocks: Vec<Rect>,
 }
 
 impl Painting {
-    /// Whether it costs less to paint `columns` along with these than apart.
-    fn suits(&self, columns: Rect) -> bool {
-        let cost = |rect: Rect| rect.size().map(|side| side + 2 * USUAL_MARGIN).iter().product::<u64>();
-        let both = self.columns.union(columns);
-        both.size().iter().all(|side| *side <= WIDEST) && cost(both) <= cost(self.columns) + cost(columns)
+    /// Around all that it paints.
+    pub(crate) fn columns(&self) -> Rect {
+        self.blocks.iter().copied().collect()
+    }
+
+    /// Whether it costs less to paint `other` along with this than apart.
+    fn suits(&self, other: &Self) -> bool {
+        let (own, other) = (self.columns(), other.columns());
+        own.grown(NEAR).intersects(other) && own.union(other).size().iter().all(|side| *side <= WIDEST)
     }
 }
 
@@ -79,7 +84,7 @@ impl<'a> Scene<'a> {
     pub(crate) fn paint(self, patches: &[StackKey]) -> Result<(), CellError> {
         let paintings = self.plan(patches);
         self.contents
-            .require(paintings.iter().flat_map(|painting| self.read_by_brushes(painting.columns)))?;
+            .require(paintings.iter().flat_map(|painting| self.read_by_brushes(&painting.blocks)))?;
         parallel::map(&paintings, |painting| drop(self.run(painting)));
         Ok(())
     }
@@ -90,18 +95,16 @@ impl<'a> Scene<'a> {
         let (mut whole, mut parts) = (Vec::new(), Vec::<Painting>::new());
         for &patch in patches.iter().filter(|patch| self.canvas.patch(**patch).is_none()) {
             let Some(columns) = self.canvas.stale(patch) else {
-                whole.push(Painting { columns: self.canvas.grid.columns(patch), patches: vec![patch] });
+                whole.push(Painting { patches: vec![patch], blocks: vec![self.canvas.grid.columns(patch)] });
                 continue;
             };
-            let mut own = Painting { columns, patches: vec![patch] };
+            let mut own = Painting { patches: vec![patch], blocks: vec![columns] };
             while let Some(near) =
-                (parts.len().saturating_sub(TRIED)..parts.len()).rfind(|&i| parts[i].suits(own.columns))
+                (parts.len().saturating_sub(TRIED)..parts.len()).rfind(|&i| parts[i].suits(&own))
             {
                 let near = parts.remove(near);
-                own = Painting {
-                    columns: near.columns.union(own.columns),
-                    patches: [near.patches, own.patches].concat(),
-                };
+                own.patches.extend(near.patches);
+                own.blocks.extend(near.blocks);
             }
             parts.push(own);
         }
@@ -111,23 +114,28 @@ impl<'a> Scene<'a> {
 
     /// Carries out a part of a [plan](Self::plan). All that it [reads](Self::read_by_brushes) must be in memory.
     pub(crate) fn run(self, painting: &Painting) -> Vec<&'a Arc<Patch>> {
-        let overlay = Arc::new(self.brushes().overlay(painting.columns, self.contents));
-        painting.patches.iter().map(|patch| self.canvas.finish(*patch, &overlay)).collect()
+        let overlays = self.brushes().overlays(&painting.blocks, self.contents).into_iter().map(Arc::new);
+        painting
+            .patches
+            .iter()
+            .zip(overlays)
+            .map(|(patch, overlay)| self.canvas.finish(*patch, &overlay))
+            .collect()
     }
 
     /// Runs the brushes over each of `areas`, in parallel, and keeps nothing.
     pub(crate) fn evaluate(self, areas: &[Rect]) -> Result<Vec<Overlay>, WorldError> {
         let _span = tracing::debug_span!("evaluate", areas = areas.len()).entered();
-        self.contents.require(parallel::map(areas, |&columns| self.read_by_brushes(columns)).concat())?;
+        self.contents.require(parallel::map(areas, |&columns| self.read_by_brushes(&[columns])).concat())?;
         Ok(parallel::map(areas, |&columns| self.brushes().overlay(columns, self.contents)))
     }
 
-    /// The base chunks that brushes read to paint `columns`; none if no tiles are lacking anywhere.
-    pub(crate) fn read_by_brushes(self, columns: Rect) -> Vec<Need> {
+    /// The base chunks that brushes read to paint `blocks` together; none if no tiles are lacking anywhere.
+    pub(crate) fn read_by_brushes(self, blocks: &[Rect]) -> Vec<Need> {
         if Slot::ALL.into_iter().all(|slot| self.contents.index(MapRef::Tiles(slot)).lacks_nothing()) {
             return Vec::new();
         }
-        self.in_stacks(&self.brushes().needs(columns))
+        self.in_stacks(&self.brushes().needs_all(blocks))
     }
 
     /// The chunks of these stacks, in every slot.
@@ -144,7 +152,7 @@ impl<'a> Scene<'a> {
     pub(crate) fn require_columns(self, areas: &[Rect]) -> Result<(), CellError> {
         let chunks = |&columns: &Rect| {
             let stacks = Vec::from_iter(columns.stacks(self.contents.chunk_size()));
-            [self.in_stacks(&stacks), self.read_by_brushes(columns)].concat()
+            [self.in_stacks(&stacks), self.read_by_brushes(&[columns])].concat()
         };
         self.contents.require(parallel::map(areas, chunks).concat())
     }

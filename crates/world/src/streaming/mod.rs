@@ -1,6 +1,7 @@
 //! A world of any size around its viewers, as events. `docs/streaming.md` has a whole frame loop.
 
 mod content;
+mod differences;
 mod loads;
 mod one_map;
 mod painting;
@@ -205,14 +206,21 @@ impl<T: Send + 'static> Stream<T> {
         }
     }
 
-    /// Has a chunk sent again, and the neighbours whose meshes `body`, a box of its tiles that differ, may affect.
-    fn resend(&mut self, key: ChunkKey, body: Option<CellBox>) {
-        let (size, body) =
-            (self.streamer.chunk_size(), body.filter(|_| self.pipeline.options.mesh.is_some()));
+    /// Has a chunk sent again, and the neighbours whose meshes `body`, boxes of its tiles that differ, may affect.
+    fn resend(&mut self, key: ChunkKey, body: impl IntoIterator<Item = CellBox>) {
+        let (size, options) = (self.streamer.chunk_size(), &self.pipeline.options);
+        // Only ambient occlusion looks across an edge or a corner.
+        let sights: &[[u32; 3]] = match options.mesh {
+            None => &[],
+            Some(_) if options.occlusion => &[[1; 3]],
+            Some(_) => &[[1, 0, 0], [0, 1, 0], [0, 0, 1]],
+        };
+        let seen_from = |cells: CellBox| sights.iter().flat_map(move |by| size.keys_in(cells.grown(*by)));
+        let mut neighbours = Vec::from_iter(body.into_iter().flat_map(seen_from).filter(|near| *near != key));
+        neighbours.sort_unstable();
+        neighbours.dedup();
         self.streamer.invalidate([key]);
-        self.streamer.refresh(
-            body.into_iter().flat_map(|cells| size.keys_in(cells.grown([1; 3]))).filter(|near| *near != key),
-        );
+        self.streamer.refresh(neighbours);
     }
 
     fn resend_materials(&mut self, world: &World, materials: &[MaterialId]) {

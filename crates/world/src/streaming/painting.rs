@@ -4,14 +4,15 @@
 //! A stream makes chunks only from the overlays that it keeps here. So comparing each with the next finds exactly
 //! the chunks to send again, whatever other readers have painted in between.
 
+use super::differences::differences;
 use super::loads::{Loads, failure};
 use crate::compose::{Painting, Patch, PatchGrid, sorted};
 use crate::{World, WorldError};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 use std::task::Poll;
-use tilecraft_brush::{CellChange, Overlay, Rect};
-use tilecraft_grid::{CellBox, ChunkKey, Slot, StackKey};
+use tilecraft_brush::{Overlay, Rect};
+use tilecraft_grid::{CellBox, ChunkKey, StackKey};
 use tilecraft_store::Need;
 use tilecraft_stream::{Budget, Task, Workers};
 
@@ -51,8 +52,9 @@ pub(super) struct Paintings {
     jobs: FxHashMap<u64, Job>,
     jobs_begun: u64,
     failed: FxHashMap<StackKey, WorldError>,
-    /// The chunks in which brushes now do something else, each with a box around the body tiles that differ.
-    pub(super) differing: Vec<(ChunkKey, Option<CellBox>)>,
+    /// The chunks in which brushes now do something else, each with the cells on its border where a cube has come,
+    /// gone or changed.
+    pub(super) differing: Vec<(ChunkKey, Vec<CellBox>)>,
 }
 
 impl Paintings {
@@ -128,7 +130,7 @@ impl Paintings {
         let mut due = Vec::new();
         for &patch in patches {
             if let Some(overlay) = world.scene().canvas.patch(patch).map(|own| own.overlay.clone()) {
-                self.take(patch, overlay, self.time);
+                self.take(world, patch, overlay, self.time);
                 continue;
             }
             match self.work.get(&patch) {
@@ -150,7 +152,7 @@ impl Paintings {
     }
 
     fn begin(&mut self, world: &mut World, (loads, workers): (&mut Loads, &Workers), painting: Painting) {
-        let needs = world.scene().read_by_brushes(painting.columns);
+        let needs = world.scene().read_by_brushes(&painting.blocks);
         if let Some(awaited) = loads.request(world, &needs) {
             let loading = |patch| (patch, Work::Loading { needs: needs.clone(), awaited });
             return self.work.extend(painting.patches.into_iter().map(loading));
@@ -171,7 +173,7 @@ impl Paintings {
             self.work.insert(patch, Work::Running(self.jobs_begun));
         }
         let (view, patches, here) = (world.view(), painting.patches.clone(), Workers::blocking());
-        let workers = if world.brushes().touches(painting.columns) { workers } else { &here };
+        let workers = if world.brushes().touches(painting.columns()) { workers } else { &here };
         let task = workers
             .spawn(move || view.scene().run(&painting).iter().map(|own| own.overlay.clone()).collect());
         self.jobs.insert(self.jobs_begun, Job { patches, as_of: self.time, task });
@@ -190,16 +192,16 @@ impl Paintings {
             if self.known.get(&patch).is_some_and(|known| known.outdated_at <= as_of) {
                 overlay = world.scene().canvas.finish(patch, &overlay).overlay.clone();
             }
-            self.take(patch, overlay, as_of);
+            self.take(world, patch, overlay, as_of);
         }
     }
 
-    fn take(&mut self, patch: StackKey, overlay: Arc<Overlay>, as_of: u64) {
+    fn take(&mut self, world: &World, patch: StackKey, overlay: Arc<Overlay>, as_of: u64) {
         self.work.remove(&patch);
         self.failed.remove(&patch);
         let known = self.known.entry(patch).or_default();
         if let Some(old) = known.overlay.replace(overlay.clone()) {
-            self.differing.extend(differences(&old, &overlay));
+            self.differing.extend(differences(world.contents(), &old, &overlay));
         }
         known.as_of = as_of;
         _ = if as_of < known.outdated_at { self.stale.insert(patch) } else { self.stale.remove(&patch) };
@@ -211,7 +213,8 @@ impl Paintings {
         self.stale.remove(&patch);
         self.failed.insert(patch, error);
         let overlay = self.known.remove(&patch).and_then(|known| known.overlay);
-        self.differing.extend(overlay.iter().flat_map(|overlay| overlay.chunks()).map(|key| (key, None)));
+        self.differing
+            .extend(overlay.iter().flat_map(|overlay| overlay.chunks()).map(|key| (key, Vec::new())));
     }
 
     pub(super) fn has_failed(&self, patch: StackKey) -> bool {
@@ -251,21 +254,4 @@ impl Paintings {
     pub(super) fn take_failed(&mut self, retry: impl Fn(StackKey) -> bool) -> Vec<StackKey> {
         self.failed.extract_if(|patch, _| retry(*patch)).map(|(patch, _)| patch).collect()
     }
-}
-
-/// The chunks in which two overlays of one patch differ, each with a box around the body tiles that do.
-fn differences(old: &Overlay, new: &Overlay) -> Vec<(ChunkKey, Option<CellBox>)> {
-    let keys = new.chunks().chain(old.chunks().filter(|key| new.changes(*key).is_empty()));
-    let differs = |key: &ChunkKey| {
-        old.changes(*key) != new.changes(*key) || old.block_states(*key) != new.block_states(*key)
-    };
-    keys.filter(differs).map(|key| (key, around_difference(old.changes(key), new.changes(key)))).collect()
-}
-
-fn around_difference(old: &[CellChange], new: &[CellChange]) -> Option<CellBox> {
-    let body = |changes: &[CellChange]| {
-        let body = changes.iter().filter(|change| change.slot == Slot::Body);
-        FxHashSet::from_iter(body.map(|change| (change.cell, change.tile)))
-    };
-    body(old).symmetric_difference(&body(new)).map(|(cell, _)| CellBox::single(*cell)).reduce(CellBox::union)
 }
