@@ -19,14 +19,14 @@ pub struct MapIndex {
     name: Arc<str>,
     size: ChunkSize,
     /// The key y of every chunk that is stored or has been written to and may hold something.
-    stacks: Atlas<StackKey, SmallVec<[i32; 4]>>,
+    stacks: Atlas<StackKey, Arc<SmallVec<[i32; 4]>>>,
     /// How many those are.
     listed: usize,
     generator: Option<Arc<dyn Generator>>,
     /// This includes the generator's chunks that are known to be empty.
     resident: Atlas<ChunkKey, ()>,
     /// Those that failed to load when last tried.
-    pub(crate) failed: Atlas<ChunkKey, CellError>,
+    pub(crate) failed: Atlas<ChunkKey, Arc<CellError>>,
 }
 
 impl MapIndex {
@@ -63,7 +63,7 @@ impl MapIndex {
         }
         self.listed = if exists { self.listed + 1 } else { self.listed - 1 };
         self.stacks.change(key.into(), |own| {
-            let stack = own.get_or_insert_default();
+            let stack = Arc::make_mut(own.get_or_insert_default());
             match stack.binary_search(&key.y) {
                 Err(at) => stack.insert(at, key.y),
                 Ok(at) => drop(stack.remove(at)),
@@ -86,7 +86,7 @@ impl MapIndex {
 
     /// Why a chunk failed to load when it was last tried.
     pub fn failure(&self, key: ChunkKey) -> Option<&CellError> {
-        self.failed.get(key)
+        self.failed.get(key).map(Arc::as_ref)
     }
 
     /// The key y of the stack's chunks in which the generator may put something.
@@ -124,7 +124,7 @@ impl MapIndex {
     pub fn stack(&self, stack: StackKey) -> impl Iterator<Item = i32> {
         let generated = self.generated(stack);
         let own = generated.clone().into_iter().flatten().take(MOST_GENERATED);
-        let listed = self.stacks.get(stack).into_iter().flatten().copied();
+        let listed = self.stacks.get(stack).into_iter().flat_map(|ys| ys.iter().copied());
         listed.filter(move |y| generated.as_ref().is_none_or(|heights| !heights.contains(y))).chain(own)
     }
 

@@ -89,7 +89,7 @@ impl Store {
         match chunk.and_then(|chunk| layer.insert(key, chunk)) {
             Ok(true) => self.note_arrived(need, self.memory.round),
             Ok(false) => {}
-            Err(error) => drop(layer.index_mut().failed.put(key, Some(error))),
+            Err(error) => drop(layer.index_mut().failed.put(key, Some(error.into()))),
         }
     }
 
