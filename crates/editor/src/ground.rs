@@ -41,7 +41,8 @@ impl<'a> Ground<'a> {
     }
 
     fn highest_where(&self, column: Column, counts: impl Fn(&Kind) -> bool) -> Option<i32> {
-        let (size, body) = (self.world.chunk_size(), self.world.contents().index(MapRef::Tiles(Slot::Body)));
+        let (size, body) =
+            (self.world.chunk_size(), self.world.contents().map_index(MapRef::Tiles(Slot::Body)));
         let mut keys =
             Vec::from_iter(body.keys_in(CellBox::new(column.at(i32::MIN), column.at(self.highest))));
         keys.sort_unstable_by_key(|key| std::cmp::Reverse(key.y));

@@ -108,7 +108,7 @@ impl Proposal {
                     size.count_keys_in(*area).min(most as u128 + 1) as usize
                 }
                 (RawChange::Fill(area, None), Some(map)) => {
-                    world.contents().index(map).keys_in(*area).take(most + 1).count()
+                    world.contents().map_index(map).keys_in(*area).take(most + 1).count()
                 }
                 (RawChange::Fill(_, None), None) => 0,
             };

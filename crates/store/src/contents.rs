@@ -40,7 +40,7 @@ impl Needs {
         world: &'a impl AsRef<Contents>,
     ) -> impl Iterator<Item = (&'a str, ChunkKey)> {
         let maps = &world.as_ref().maps;
-        self.0.iter().filter(|(map, _)| maps.has(*map)).map(|&(map, key)| (maps.index(map).name(), key))
+        self.0.iter().filter(|(map, _)| maps.has(*map)).map(|&(map, key)| (maps.map_index(map).name(), key))
     }
 }
 
@@ -177,8 +177,8 @@ impl Contents {
     /// # Panics
     /// If there is no such map.
     #[inline]
-    pub fn index(&self, map: MapRef) -> &MapIndex {
-        self.maps.index(map)
+    pub fn map_index(&self, map: MapRef) -> &MapIndex {
+        self.maps.map_index(map)
     }
 
     /// The index of the map that an id names.
@@ -191,7 +191,7 @@ impl Contents {
 
     /// The indexes of the open maps that have any chunk.
     pub fn maps_in_use(&self) -> impl Iterator<Item = (MapRef, &MapIndex)> {
-        self.maps().map(|map| (map, self.index(map))).filter(|(_, index)| !index.is_unused())
+        self.maps().map(|map| (map, self.map_index(map))).filter(|(_, index)| !index.is_unused())
     }
 
     /// The chunks of every open map that touch `area` and may hold something.
@@ -203,14 +203,14 @@ impl Contents {
     pub fn chunk_bounds(&self) -> Option<CellBox> {
         Slot::ALL
             .into_iter()
-            .filter_map(|slot| self.index(MapRef::Tiles(slot)).bounds())
+            .filter_map(|slot| self.map_index(MapRef::Tiles(slot)).bounds())
             .reduce(CellBox::union)
     }
 
     /// The names of the maps that hold any cell or are open, in order: slots such as `body`, and
     /// `user/NAME` for your own, or `user/tiles/NAME` for your own of tiles.
     pub fn map_names(&self) -> Vec<String> {
-        let open = self.maps().map(|map| self.index(map));
+        let open = self.maps().map(|map| self.map_index(map));
         let open = open.filter(|index| !(index.name().starts_with(MICRO_PREFIX) && index.is_unused()));
         let mut names: Vec<_> =
             open.map(|index| index.name().to_owned()).chain(self.stored_maps.to_vec()).collect();
@@ -242,7 +242,7 @@ impl Contents {
     /// If a chunk or the map's index is not loaded, or a chunk is damaged.
     pub fn read_raw(&self, map: &str, area: CellBox) -> Result<RawCells, CellError> {
         let Some(map) = self.find_map(map)? else { return Ok(RawCells::new(self.chunk_size())) };
-        self.require(self.index(map).keys_in(area).map(|key| (map, key)))?;
+        self.require(self.map_index(map).keys_in(area).map(|key| (map, key)))?;
         self.maps.any(map).read_raw(self, area)
     }
 
@@ -259,7 +259,7 @@ impl Contents {
     /// Whether a chunk may hold something and is not in memory.
     #[inline]
     pub fn lacks(&self, (map, key): Need) -> bool {
-        self.index(map).lacks(key)
+        self.map_index(map).lacks(key)
     }
 
     /// Those of `chunks` that it [lacks](Self::lacks).
@@ -283,7 +283,7 @@ impl Contents {
     }
 
     fn check(&self, needs: Needs) -> Result<(), CellError> {
-        let mut failures = needs.0.iter().filter_map(|&(map, key)| self.index(map).failure(key));
+        let mut failures = needs.0.iter().filter_map(|&(map, key)| self.map_index(map).failure(key));
         // A read that failed may well succeed next time, so such a chunk is merely not loaded.
         match failures.find(|error| error.io_kind().is_none()) {
             Some(error) => Err(error.clone()),
@@ -313,7 +313,7 @@ impl Contents {
 /// The tiles that are in memory.
 impl Base for Contents {
     fn stack(&self, stack: StackKey) -> Vec<i32> {
-        self.index(MapRef::Tiles(Slot::Body)).stack(stack).collect()
+        self.map_index(MapRef::Tiles(Slot::Body)).stack(stack).collect()
     }
 
     fn chunk(&self, slot: Slot, key: ChunkKey) -> Option<&TileChunk> {

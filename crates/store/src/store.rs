@@ -79,7 +79,7 @@ impl Store {
     pub(crate) fn reopen_maps(&mut self) -> Result<(), FileError> {
         let contents = Arc::make_mut(&mut self.contents);
         for map in contents.maps() {
-            let index = self.storage.index(contents.index(map).name(), contents.chunk_size())?;
+            let index = self.storage.index(contents.map_index(map).name(), contents.chunk_size())?;
             contents.maps.any_mut(map).reset(index);
             self.ledgers[map] = Ledger::default();
         }

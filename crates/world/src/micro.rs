@@ -32,7 +32,7 @@ impl Scene<'_> {
 
 impl World {
     fn name_of_states(&self, slot: Slot) -> &str {
-        self.contents().index(MapRef::States(slot)).name()
+        self.contents().map_index(MapRef::States(slot)).name()
     }
 
     /// The transaction that gives micro-tiles other appearances: one of them, or thousands.

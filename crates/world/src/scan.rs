@@ -56,8 +56,9 @@ impl World {
         self.contents().check_bounded(area)?;
         let size = self.chunk_size();
         let mut slabs: BTreeMap<i32, (Vec<ChunkKey>, Vec<StackKey>)> = BTreeMap::new();
-        for key in
-            Slot::ALL.into_iter().flat_map(|slot| self.contents().index(MapRef::Tiles(slot)).keys_in(area))
+        for key in Slot::ALL
+            .into_iter()
+            .flat_map(|slot| self.contents().map_index(MapRef::Tiles(slot)).keys_in(area))
         {
             slabs.entry(self.scene().canvas.grid.key_of(key).z).or_default().0.push(key);
         }

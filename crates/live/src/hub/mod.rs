@@ -202,7 +202,7 @@ impl Hub {
             self.close(old);
         }
         let (world, whole) = (&self.world, !self.changes.reach_back_to(known));
-        let index = world.contents().maps().map(|map| world.contents().index(map));
+        let index = world.contents().maps().map(|map| world.contents().map_index(map));
         let index =
             index.map(|index| (index.name().to_owned(), index.keys_in(CellBox::EVERYWHERE).collect()));
         let own_kinds = world.kinds().iter().skip(world.tileset().kinds().len());

@@ -44,7 +44,7 @@ impl Replica {
         let mut outdated = super::Chunks::new();
         for (map, keys) in &welcome.chunks {
             let Some(own) = self.world.contents().find_map(map)? else { continue };
-            let index = self.world.contents().index(own);
+            let index = self.world.contents().map_index(own);
             outdated.extend(keys.iter().filter(|key| index.is_resident(**key)).map(|&key| (own, key)));
         }
         self.wanted.extend(&outdated);

@@ -271,7 +271,7 @@ impl Replica {
         let wished = wished.into_iter().filter_map(|(map, key)| Some((contents.find_map(&map).ok()??, key)));
         self.wanted.extend(wished.filter(|need| contents.lacks(*need)));
         let new = std::iter::from_fn(|| self.wanted.pop_first()).filter(|&chunk| self.asked.insert(chunk));
-        let chunks = new.take(MAX_FETCH).map(|(map, key)| (contents.index(map).name().to_owned(), key));
+        let chunks = new.take(MAX_FETCH).map(|(map, key)| (contents.map_index(map).name().to_owned(), key));
         Some(Vec::from_iter(chunks)).filter(|chunks| !chunks.is_empty()).map(ToHub::Fetch)
     }
 

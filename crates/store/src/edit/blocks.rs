@@ -18,7 +18,7 @@ impl Blocks {
             MapRef::Tiles(slot) => Some((MapRef::States(slot), key)),
             _ => None,
         });
-        let mut needs: Vec<_> = states.filter(|(map, _)| !contents.index(*map).is_unused()).collect();
+        let mut needs: Vec<_> = states.filter(|(map, _)| !contents.map_index(*map).is_unused()).collect();
         needs.sort_unstable();
         needs.dedup();
         needs

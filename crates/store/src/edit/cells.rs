@@ -107,7 +107,7 @@ impl<C: WorldChunk> AnyEdit for CellEdit<C> {
 
     #[inline(never)]
     fn keys(&self, maps: &Maps) -> Vec<ChunkKey> {
-        let index = maps.index(self.map.map);
+        let index = maps.map_index(self.map.map);
         distinct(match &self.cells {
             Cells::Set(cells) => cells.iter().map(|(pos, _)| index.chunk_size().key_of(*pos)).collect(),
             Cells::Fill(area, _) => index.keys_in(*area).collect(),

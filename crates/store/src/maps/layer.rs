@@ -12,6 +12,8 @@ use std::sync::Arc;
 use tilecraft_codec::{Bytes, ReadError};
 use tilecraft_grid::{CellBox, CellPos, Chunk, ChunkKey, LocalBox, Map, PackedChunk, SharedChunk};
 
+type Cells<C> = Map<<C as Chunk>::Value, C>;
+
 /// A clone shares all its memory.
 #[derive(Clone)]
 pub(crate) struct Layer<C> {
@@ -56,11 +58,7 @@ impl<C: WorldChunk> Layer<C> {
 
     /// Runs an edit, which reads no other chunks than `keys`, and returns the keys of those that it changed,
     /// sorted. The index is left to the caller.
-    pub(crate) fn edit(
-        &mut self,
-        keys: &[ChunkKey],
-        edit: &mut dyn FnMut(&mut Map<C::Value, C>),
-    ) -> Vec<ChunkKey> {
+    pub(crate) fn edit(&mut self, keys: &[ChunkKey], edit: &mut dyn FnMut(&mut Cells<C>)) -> Vec<ChunkKey> {
         let mut map = self.to_map(&mut keys.iter().copied());
         // A chunk that only the edit holds is written in place.
         keys.iter().for_each(|&key| drop(self.chunks.put(key, None)));

@@ -68,11 +68,11 @@ impl Maps {
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<MapRef> {
-        self.refs().find(|&map| self.index(map).name() == name)
+        self.refs().find(|&map| self.map_index(map).name() == name)
     }
 
     #[inline]
-    pub(crate) fn index(&self, map: MapRef) -> &MapIndex {
+    pub(crate) fn map_index(&self, map: MapRef) -> &MapIndex {
         match map {
             MapRef::Tiles(slot) => &self.tiles[slot.index()].index,
             MapRef::States(slot) => &self.states[slot.index()].index,

@@ -99,7 +99,7 @@ impl Store {
             if !self.contents.lacks((map, key)) {
                 continue;
             }
-            if self.contents.index(map).failure(key).is_some() {
+            if self.contents.map_index(map).failure(key).is_some() {
                 self.contents_mut().maps.any_mut(map).index_mut().failed.put(key, None);
             }
             let ledger = &mut self.ledgers[map];

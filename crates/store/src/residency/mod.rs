@@ -44,7 +44,7 @@ impl Store {
                 self.begin_load(group[0].0, &Vec::from_iter(group.iter().map(|need| need.1))).run(true);
             self.finish_load(loaded);
         }
-        let failure = needs.iter().find_map(|&(map, key)| self.contents.index(map).failure(key));
+        let failure = needs.iter().find_map(|&(map, key)| self.contents.map_index(map).failure(key));
         failure.cloned().map_or(Ok(()), Err)?;
         // Those that a remote origin has only been asked for are still lacking.
         self.contents.require(needs.iter().copied())
@@ -146,7 +146,7 @@ impl Store {
     pub fn forget_failures(&mut self, forget: &dyn Fn(ChunkKey) -> bool) -> Vec<ChunkKey> {
         let mut all = Vec::new();
         for map in self.contents.maps() {
-            let failed = self.contents.index(map).failed.iter().map(|(key, _)| key);
+            let failed = self.contents.map_index(map).failed.iter().map(|(key, _)| key);
             for key in Vec::from_iter(failed.filter(|key| forget(*key))) {
                 self.contents_mut().maps.any_mut(map).index_mut().failed.put(key, None);
                 all.push(key);

@@ -37,7 +37,7 @@ impl Scene<'_> {
 
     /// Where any brush or pin may paint inside `columns`.
     pub(crate) fn cover(self, columns: Rect) -> Cover {
-        let (size, body) = (self.canvas.grid.size, self.contents.index(MapRef::Tiles(Slot::Body)));
+        let (size, body) = (self.canvas.grid.size, self.contents.map_index(MapRef::Tiles(Slot::Body)));
         // Ground that a brush makes lies in that brush's own patches.
         let has_ground = |patch| body.stacks_in(Rect::of_stack(patch, size)).next().is_some();
         self.cover_by(self.brushes().parts(columns), columns, |part, patch| {
@@ -83,8 +83,8 @@ impl Scene<'_> {
                     within.cells().is_some_and(|cells| self.contents.check_bounded(cells).is_err());
                 too_large.extend((is_endless || !part.needs_ground()).then(|| brush.name().to_owned()));
                 *count = MOST_PATCHES;
-                let stacks =
-                    (!is_endless).then(|| self.contents.index(MapRef::Tiles(Slot::Body)).stacks_in(within));
+                let stacks = (!is_endless)
+                    .then(|| self.contents.map_index(MapRef::Tiles(Slot::Body)).stacks_in(within));
                 own.clear();
                 own.extend(stacks.into_iter().flatten().map(|stack| self.canvas.grid.key_of(stack.at(0))));
                 own.retain(|patch| part.touches(Rect::of_stack(*patch, size)));

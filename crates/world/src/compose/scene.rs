@@ -132,7 +132,7 @@ impl<'a> Scene<'a> {
 
     /// The base chunks that brushes read to paint `blocks` together; none if no tiles are lacking anywhere.
     pub(crate) fn read_by_brushes(self, blocks: &[Rect]) -> Vec<Need> {
-        if Slot::ALL.into_iter().all(|slot| self.contents.index(MapRef::Tiles(slot)).lacks_nothing()) {
+        if Slot::ALL.into_iter().all(|slot| self.contents.map_index(MapRef::Tiles(slot)).lacks_nothing()) {
             return Vec::new();
         }
         self.in_stacks(&self.brushes().needs_all(blocks))

@@ -26,7 +26,11 @@ pub(super) struct Loads {
 
 /// Why a chunk could not be loaded. A source that says it would block has not failed, and is asked again.
 pub(super) fn failure(world: &World, (map, key): Need) -> Option<&CellError> {
-    world.contents().index(map).failure(key).filter(|error| error.io_kind() != Some(ErrorKind::WouldBlock))
+    world
+        .contents()
+        .map_index(map)
+        .failure(key)
+        .filter(|error| error.io_kind() != Some(ErrorKind::WouldBlock))
 }
 
 /// Whether a chunk is lacking and has not failed.

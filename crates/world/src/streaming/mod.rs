@@ -139,7 +139,7 @@ impl<T: Send + 'static> Stream<T> {
         let events = Source { world, pipeline: &mut self.pipeline, budget }.feed(&mut self.streamer, viewers);
         let is_contested = world.memory_cap().is_some() && world.audience().has_several();
         self.link.seat.interest().awaited =
-            is_contested.then(|| self.pipeline.needs().collect()).unwrap_or_default();
+            if is_contested { self.pipeline.needs().collect() } else { Vec::new() };
         let typed = |chunk: Finished| *chunk.downcast().expect("the last step returns this type");
         events.into_iter().map(|event| event.map(typed)).collect()
     }

@@ -68,7 +68,9 @@ pub(in crate::edit) fn check_versions(
     touched: &[Need],
 ) -> Result<(), CellError> {
     for map in maps.refs().filter(|map| maps.is_untyped(*map)) {
-        let Ok(layer) = maps.layer(MapId::<OpaqueChunk>::new(map, maps.index(map).name())) else { continue };
+        let Ok(layer) = maps.layer(MapId::<OpaqueChunk>::new(map, maps.map_index(map).name())) else {
+            continue;
+        };
         let own = edits.iter().filter(|edit| edit.map() == map);
         let mut own = own.filter_map(|edit| (&**edit as &dyn Any).downcast_ref::<CellEdit<OpaqueChunk>>());
         let mut trial = layer.to_map(&mut touched.iter().filter(|need| need.0 == map).map(|need| need.1));
