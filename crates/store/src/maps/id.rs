@@ -52,7 +52,7 @@ impl<T> PerMap<T> {
 impl<T> Index<MapRef> for PerMap<T> {
     type Output = T;
 
-    fn map_index(&self, map: MapRef) -> &T {
+    fn index(&self, map: MapRef) -> &T {
         match map {
             MapRef::Tiles(slot) => &self.tiles[slot.index()],
             MapRef::States(slot) => &self.states[slot.index()],

@@ -166,7 +166,6 @@ impl Recipe {
             objects: self.objects,
             tiles,
         };
-        // Even batches that have lost every instance are kept, so that their revisions go on rising.
         Some((
             content,
             drawn.filter(|drawn| {
