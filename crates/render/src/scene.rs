@@ -180,12 +180,28 @@ impl Scene {
         cpu::draw(&cpu::Geometry::new(placed, origin, cell_size), &camera, picture, progress)
     }
 
+    /// Drops the meshes of the chunks that use a material which has changed. If one has come to show or hide what
+    /// lies behind it, those of their neighbours go too.
+    fn take_materials(&mut self, kinds: &KindTable) {
+        let old = std::mem::replace(&mut self.materials, kinds.materials().to_vec());
+        if self.materials.starts_with(&old) {
+            return;
+        }
+        for (&key, chunk) in &self.chunks {
+            let used = chunk.materials(kinds).into_iter().map(|id| (old.get(id.index()), kinds.material(id)));
+            for (old, new) in used.filter(|(old, new)| old != new) {
+                self.meshes.remove(&key);
+                let is_unveiling = old.map(Material::is_transparent) != new.map(Material::is_transparent);
+                if let Some(cells) = self.size.chunk_box(key).filter(|_| is_unveiling) {
+                    chunks_to_remesh(self.size, cells).for_each(|near| drop(self.meshes.remove(&near)));
+                }
+            }
+        }
+    }
+
     fn mesh_cubes(&mut self, kinds: &KindTable) {
         let _span = tracing::debug_span!("mesh").entered();
-        if !kinds.materials().starts_with(&self.materials) {
-            self.meshes.clear();
-        }
-        self.materials = kinds.materials().to_vec();
+        self.take_materials(kinds);
         let natural = crate::light::natural_materials(kinds);
         let materials: Vec<_> = kinds.materials().iter().map(ModelMaterial::from).collect();
         let stale: Vec<_> =

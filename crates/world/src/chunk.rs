@@ -3,7 +3,9 @@
 use crate::TileChunk;
 use crate::{RawValue, WorldError};
 use tilecraft_brush::{BrushError, Overlay};
-use tilecraft_grid::{Chunk, ChunkKey, KindTable, LocalBox, MicroPos, SharedChunk, Slot, Tile};
+use tilecraft_grid::{
+    Block, Chunk, ChunkKey, Kind, KindTable, LocalBox, MaterialId, MicroPos, SharedChunk, Slot, Tile,
+};
 use tilecraft_morsels::Buffer;
 use tilecraft_store::{Contents, MapId, MicroChunk, MicroState};
 use tilecraft_stream::Place;
@@ -92,6 +94,23 @@ impl ComposedChunk {
             slots: self.slots.each_ref().map(|tiles| tiles.as_ref().and_then(cut)),
             micro: self.micro.clone(),
         }
+    }
+
+    /// The materials of its cubes, those in blocks too, sorted.
+    pub fn materials(&self, kinds: &KindTable) -> Vec<MaterialId> {
+        let kind = |tile: &Tile| kinds.get(tile.kind());
+        let slots = Slot::ALL.into_iter().filter_map(|slot| self.slot(slot));
+        let mut ids = Vec::from_iter(slots.flat_map(|tiles| tiles.values()).map(|tile| tile.kind()));
+        ids.sort_unstable();
+        ids.dedup();
+        let own = ids.into_iter().filter_map(|id| kinds.get(id));
+        let micro =
+            own.clone().filter_map(Kind::block).flat_map(Block::tiles).filter_map(|(_, tile)| kind(tile));
+        let mut materials =
+            Vec::from_iter(own.chain(micro).filter_map(Kind::cube).flat_map(|cube| cube.materials));
+        materials.sort_unstable();
+        materials.dedup();
+        materials
     }
 
     /// Whether no slot has a tile.

@@ -43,6 +43,31 @@ fn a_tower_casts_a_shadow_and_darkens_the_ground_at_its_foot() {
 }
 
 #[test]
+fn a_scene_that_was_drawn_before_a_texture_came_is_drawn_like_a_new_one() {
+    use tilecraft::grid::{Material, Texture};
+    // The sand lies in a chunk of its own, and hides a side of the stone.
+    let mut world = world("fill -9,-1,-9 9,-1,9 snow\nfill -3,0,0 -1,3,3 stone\nfill 0,0,0 2,3,3 sand");
+    let mut scene = Scene::of_area_blocking(&mut world, CellBox::EVERYWHERE, |_, _| {}).unwrap();
+    let sand = world.kinds()[world.tile("sand").unwrap().kind()].cube().unwrap().materials[0];
+    let (name, camera) = (
+        world.kinds().material(sand).unwrap().name.clone(),
+        Camera::between([20.0, 9.0, 2.0], [0.0, 2.0, 2.0], 30.0),
+    );
+    let draw = |scene: &mut Scene, world: &World| {
+        scene.draw(world, &camera, &Picture::new(32, 32).unwrap(), |_, _| {})
+    };
+    let mut last = draw(&mut scene, &world);
+    for pixel in [[200, 0, 0, 255], [0; 4]] {
+        world.with_store(|store| {
+            store.set_material(Material::textured(&name, Texture::new(1, 1, vec![pixel]).unwrap()))
+        });
+        let mut new = Scene::of_area_blocking(&mut world, CellBox::EVERYWHERE, |_, _| {}).unwrap();
+        let before = std::mem::replace(&mut last, draw(&mut scene, &world));
+        assert!(last != before && last == draw(&mut new, &world));
+    }
+}
+
+#[test]
 fn a_model_is_turned_as_its_tile_is() {
     let mut world = world("fill -9,-1,-9 9,-1,9 snow\npath main road 0,0 0,7");
     let image = plan(&mut world, [0.5, 0.0, 0.5]);

@@ -7,9 +7,7 @@ use crate::placed::Placed;
 use std::cell::RefCell;
 use std::sync::Arc;
 use tilecraft_cubegroup::{MeshOptions, Mesher, Neighbourhood, Quads};
-use tilecraft_grid::{
-    Block, Chunk, ChunkKey, ChunkSize, Kind, KindId, KindTable, MaterialId, SharedChunk, Slot, Tile,
-};
+use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, KindId, KindTable, SharedChunk, Slot, Tile};
 use tilecraft_store::{MicroChunk, MicroState};
 use tilecraft_stream::{Batches, Place, PlacedTile};
 
@@ -205,25 +203,6 @@ impl Drawn {
             batches.restyle(kinds, restyled);
         }
         Self { micro: chunk.micro.clone(), ..self }
-    }
-}
-
-impl ChunkContent {
-    /// The materials of its cubes, those in blocks too, sorted.
-    pub(super) fn materials(&self) -> Box<[MaterialId]> {
-        let kind = |tile: &Tile| self.kinds.get(tile.kind());
-        let slots = Slot::ALL.into_iter().filter_map(|slot| self.tiles.slot(slot));
-        let mut ids = Vec::from_iter(slots.flat_map(|tiles| tiles.values()).map(|tile| tile.kind()));
-        ids.sort_unstable();
-        ids.dedup();
-        let own = ids.into_iter().filter_map(|id| self.kinds.get(id));
-        let micro =
-            own.clone().filter_map(Kind::block).flat_map(Block::tiles).filter_map(|(_, tile)| kind(tile));
-        let mut materials =
-            Vec::from_iter(own.chain(micro).filter_map(Kind::cube).flat_map(|cube| cube.materials));
-        materials.sort_unstable();
-        materials.dedup();
-        materials.into()
     }
 }
 

@@ -27,7 +27,7 @@ type Made = Option<(Finished, Sent)>;
 /// What is remembered of a chunk that the host has.
 struct Sent {
     drawn: Option<Drawn>,
-    materials: Box<[MaterialId]>,
+    materials: Vec<MaterialId>,
 }
 
 enum Stage {
@@ -194,7 +194,7 @@ impl Source<'_> {
         let finish = pipeline.finish.clone();
         let task = pipeline.workers.spawn(move || {
             let (content, drawn) = recipe.make()?;
-            let sent = Sent { drawn, materials: content.materials() };
+            let sent = Sent { drawn, materials: content.tiles.materials(&content.kinds) };
             Some((finish(content), sent))
         });
         (request.needs, request.stage) = (Vec::new(), Stage::Making(task));
