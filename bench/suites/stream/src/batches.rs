@@ -64,10 +64,16 @@ impl Scene {
             Vec::from_iter(self.block.tiles().iter().map(brick))
         };
         let turns: Vec<_> = Orientation::all().map(turned).collect();
+        let kind = &self.kinds[self.walls[0].1.kind()];
+        let pivots = Vec::from_iter(
+            Orientation::all().map(|turn| kind.pivot(Slot::WallZ, turn).map(|v| v as f32 + 0.5)),
+        );
         (0..CHUNKS * WALLS * BRICKS).map(move |n| {
             let ((cell, _), wall) = self.walls[n / BRICKS % WALLS];
-            let (offset, brick, pos) = turns[usize::from(wall.orientation().index())][n % BRICKS];
-            let centre = std::array::from_fn(|axis| cell.to_array()[axis] as f32 + 0.5 + offset[axis]);
+            let turn = usize::from(wall.orientation().index());
+            let ((offset, brick, pos), pivot) = (turns[turn][n % BRICKS], pivots[turn]);
+            let centre =
+                std::array::from_fn(|axis| cell.to_array()[axis] as f32 + pivot[axis] + offset[axis]);
             let transform = Transform { centre, orientation: brick.orientation().index().into() };
             (transform, Appearance(brick.appearance()), Parent((n / BRICKS) as u32, pos))
         })
