@@ -33,6 +33,7 @@ mod import;
 pub mod kit;
 #[cfg(feature = "kogama")]
 pub mod kogama;
+mod listing;
 #[cfg(any(feature = "heightmap", feature = "image"))]
 mod png_palette;
 #[cfg(feature = "schem")]
@@ -48,3 +49,4 @@ pub use import::{
     ImportError, ImportOptions, Imported, Importer, Input, Linked, Output, Report, import,
     import_into_blocking,
 };
+pub use listing::{ListError, list_tiles_blocking};

@@ -1,0 +1,42 @@
+//! Tiles as lines of text, as `tilecraft dump` gives them.
+
+use std::io::{self, BufWriter, Write};
+use tilecraft::{CellBox, View, World, WorldError};
+
+/// Why a listing ended early.
+#[derive(Debug, thiserror::Error)]
+pub enum ListError {
+    /// The world could not be read.
+    #[error(transparent)]
+    World(#[from] WorldError),
+    /// The lines could not be written.
+    #[error(transparent)]
+    Write(#[from] io::Error),
+}
+
+/// Writes a line for each tile in `area`, sorted by z, y, x and slot: x, y, z, slot, kind, orientation and appearance,
+/// with tabs between them. `show` gives the text for a kind's name, and `progress` hears how many parts are done, and
+/// of how many.
+///
+/// # Errors
+/// If a chunk cannot be loaded, or `out` fails.
+pub fn list_tiles_blocking(
+    world: &mut World,
+    (area, view): (CellBox, View),
+    show: &dyn Fn(&str) -> String,
+    progress: &dyn Fn(u64, u64),
+    out: &mut dyn Write,
+) -> Result<(), ListError> {
+    let names = Vec::from_iter(world.kinds().iter().map(|(_, kind)| show(&kind.name)));
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    // Neighbours mostly hold the same tile, so the end of the line is kept.
+    let (mut last, mut end) = (None, String::new());
+    world.scan_tiles_blocking(area, view, progress, |_, pos, slot, tile| {
+        if last != Some((slot, tile)) {
+            let (kind, turn, look) = (&names[tile.kind().index()], tile.orientation(), tile.appearance());
+            (last, end) = (Some((slot, tile)), format!("{slot}\t{kind}\t{turn}\t{look}\n"));
+        }
+        write!(out, "{}\t{}\t{}\t{end}", pos.x, pos.y, pos.z).map_err(ListError::Write)
+    })?;
+    Ok(out.flush()?)
+}
