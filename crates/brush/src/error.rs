@@ -35,18 +35,23 @@ pub enum StyleError {
     Invalid { style: String, key: &'static str, problem: String },
     #[error("style `{style}`: there is no key `{key}`")]
     UnknownKey { style: String, key: String, known: Vec<&'static str> },
+    /// A mistake in one of the tables of a list such as `along`. `index` counts from 0.
+    #[error("{error} (in `{key}` number {})", index + 1)]
+    InList { key: &'static str, index: usize, error: Box<StyleError> },
 }
 
 impl StyleError {
     /// The name of the style at fault.
     pub fn style(&self) -> &str {
-        let (Self::UnknownKind { style, .. }
-        | Self::OutOfRange { style, .. }
-        | Self::Missing { style, .. }
-        | Self::Invalid { style, .. }
-        | Self::UnknownKey { style, .. }
-        | Self::NoFallback { style }) = self;
-        style
+        match self {
+            Self::UnknownKind { style, .. }
+            | Self::OutOfRange { style, .. }
+            | Self::Missing { style, .. }
+            | Self::Invalid { style, .. }
+            | Self::UnknownKey { style, .. }
+            | Self::NoFallback { style } => style,
+            Self::InList { error, .. } => error.style(),
+        }
     }
 }
 

@@ -1,28 +1,45 @@
-//! Draws the pictures of `docs/brushes.md` from the scripts on that page.
+//! Draws the pictures of `docs/brushes.md` and the pages in `docs/brushes` from the scripts on them.
 //!
-//! `cargo run --release -p tilecraft-render --example brush_pictures`
+//! `cargo run --release -p tilecraft-render --example brush_pictures [PAGE…]`
 //!
-//! A block marked `script` runs on a new world, and one marked `script continued` on the last. A
-//! picture shows the world as the blocks above it leave it.
+//! A block marked `script` runs on a new world, and one marked `script continued` on the last. A `toml` block
+//! that begins with `extends` is the tileset of the next new world. A picture shows the world as the blocks
+//! above it leave it.
 
-use std::{error::Error, fs, io::BufWriter, path::Path};
-use tilecraft::{CellBox, World, script};
+use std::{env, error::Error, fs, io::BufWriter, path::Path, path::PathBuf};
+use tilecraft::{CellBox, Settings, Tileset, World, script};
 use tilecraft_render::{Camera, Picture, Scene};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs");
-    let page = fs::read_to_string(docs.join("brushes.md"))?;
-    let (mut lines, mut world) = (page.lines(), World::new());
-    while let Some(line) = lines.next() {
-        if line == "```script" {
-            world = World::new();
+    let mut pages: Vec<PathBuf> = env::args_os().skip(1).map(Into::into).collect();
+    if pages.is_empty() {
+        let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs");
+        pages.push(docs.join("brushes.md"));
+        for entry in fs::read_dir(docs.join("brushes"))? {
+            pages.extend(Some(entry?.path()).filter(|path| path.extension().is_some_and(|end| end == "md")));
         }
-        if line.starts_with("```script") {
-            let verbs: Vec<_> = lines.by_ref().take_while(|line| *line != "```").collect();
-            script::run_blocking(&mut world, &verbs.join("\n"))?;
+    }
+    pages.iter().try_for_each(|page| illustrate(page))
+}
+
+fn illustrate(page: &Path) -> Result<(), Box<dyn Error>> {
+    let text = fs::read_to_string(page)?;
+    let (mut lines, mut world, mut tileset) = (text.lines(), World::new(), None);
+    while let Some(line) = lines.next() {
+        if let Some(mark) = line.strip_prefix("```") {
+            let block = lines.by_ref().take_while(|line| *line != "```").collect::<Vec<_>>().join("\n");
+            if mark == "toml" && block.starts_with("extends") {
+                tileset = Some(Tileset::from_toml(&block)?);
+            } else if mark == "script" {
+                let tileset = tileset.take().unwrap_or_else(Tileset::starter);
+                world = World::with_settings(Settings::default(), tileset)?;
+            }
+            if mark.starts_with("script") {
+                script::run_blocking(&mut world, &block)?;
+            }
         } else if let Some((_, file)) = line.strip_prefix("![").and_then(|line| line.split_once("](")) {
             let file = file.trim_end_matches(')');
-            draw(&mut world, &docs.join(file))?;
+            draw(&mut world, &page.with_file_name(file))?;
             println!("{file}");
             world.brush_diagnostics_blocking()?.iter().for_each(|diagnostic| println!("  {diagnostic}"));
         }

@@ -26,15 +26,22 @@ impl Mistake {
         self
     }
 
-    /// With the line of the innermost key that `text` has.
+    /// With the line of the innermost key that `text` has. In a list, a key is a place, counted from 0.
     pub(crate) fn locate(self, text: &str) -> TilesetError {
-        let (root, mut offset) = (DeTable::parse(text).ok(), None);
-        let mut table = root.as_ref().map(|root| root.get_ref());
+        let root = DeTable::parse(text).ok().map(|root| DeValue::Table(root.into_inner()));
+        let (mut value, mut offset) = (root.as_ref(), None);
         for name in &self.keys {
-            let entry = table.and_then(|table| table.iter().find(|(key, _)| key.get_ref() == name));
-            let Some((key, value)) = entry else { break };
-            offset = Some(key.span().start);
-            table = if let DeValue::Table(inner) = value.get_ref() { Some(inner) } else { None };
+            let found = match value {
+                Some(DeValue::Table(table)) => {
+                    table.iter().find(|(key, _)| key.get_ref() == name).map(|(key, own)| (key.span(), own))
+                }
+                Some(DeValue::Array(list)) => {
+                    name.parse().ok().and_then(|place: usize| list.get(place)).map(|own| (own.span(), own))
+                }
+                _ => None,
+            };
+            let Some((span, inner)) = found else { break };
+            (value, offset) = (Some(inner.get_ref()), Some(span.start));
         }
         TilesetError { line: offset.map(|offset| line_of(text, offset)), ..TilesetError::new(self.problem) }
     }

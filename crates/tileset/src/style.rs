@@ -6,6 +6,7 @@ use crate::{Tileset, TilesetError};
 use std::sync::Arc;
 use tilecraft_brush::{BrushType, Rules, Style, StyleError};
 use tilecraft_grid::KindTable;
+use toml::Value;
 
 impl Tileset {
     /// With the code for the styles that have `type = "custom"` and name this type as their `brush`. It
@@ -51,29 +52,50 @@ impl Tileset {
 /// The keys of a custom style's own are checked once its brush type is known.
 pub(crate) fn read(name: &str, table: toml::Table, kinds: &Arc<KindTable>) -> Result<Style, Mistake> {
     check_name(name)?;
-    let is_custom = match table.get("type") {
-        Some(sort) => sort.as_str() == Some("custom"),
-        None => {
-            let problem = format!("style `{name}` needs a `type`: path, fill, room, detail or custom");
-            return Err(Mistake::whole(problem));
-        }
-    };
-    let parse = |key: &str, table: toml::Table| {
-        let mistake = |error: toml::de::Error| {
-            Mistake::at(key, format!("style `{name}`: {}", explain(error.message())))
-        };
-        table.try_into::<Style>().map_err(mistake)
-    };
-    // Every other key has a default, so reading each alone with these finds the one at fault.
-    let required: &[&str] = if is_custom { &["brush", "type"] } else { &["type"] };
-    for key in required.iter().copied().chain(table.keys().map(String::as_str)) {
-        let mut few = table.clone();
-        few.retain(|own, _| own == key || required.contains(&own));
-        parse(key, few)?;
+    if !table.contains_key("type") {
+        let problem = format!("style `{name}` needs a `type`: path, fill, room, detail or custom");
+        return Err(Mistake::whole(problem));
     }
-    let style = parse("type", table)?;
+    let table = Value::Table(table);
+    let style = table.clone().try_into::<Style>().map_err(|error| {
+        let refuse = |value: Value| value.try_into::<Style>().err();
+        let (keys, error) = narrow(&table, &refuse).unwrap_or((Vec::new(), error));
+        Mistake { keys, problem: format!("style `{name}`: {}", explain(error.message())) }
+    })?;
     Rules::new(kinds.clone(), [(name, &style)]).map_err(|error| mistake(&error, kinds))?;
     Ok(style)
+}
+
+type Refusal = toml::de::Error;
+
+/// The keys that lead to the part of `value` that `refuse` finds fault with, and that fault. Serde does not say,
+/// but all keys apart from a few have defaults, so reading each alone with those few finds it.
+fn narrow(value: &Value, refuse: &dyn Fn(Value) -> Option<Refusal>) -> Option<(Vec<String>, Refusal)> {
+    const REQUIRED: [&str; 3] = ["type", "brush", "kind"];
+    let blame = |key: String, part: &Value, alone: &dyn Fn(Value) -> Value| {
+        let error = refuse(alone(part.clone()))?;
+        let (mut keys, error) = narrow(part, &|part| refuse(alone(part))).unwrap_or((Vec::new(), error));
+        keys.insert(0, key);
+        Some((keys, error))
+    };
+    match value {
+        Value::Array(list) if list.iter().any(Value::is_table) => (list.iter().enumerate())
+            .find_map(|(place, own)| blame(place.to_string(), own, &|own| Value::Array(vec![own]))),
+        Value::Table(table) => {
+            let is_custom = table.get("type").and_then(Value::as_str) == Some("custom");
+            let mut few = table.clone();
+            few.retain(|key, _| REQUIRED.contains(&key) && (is_custom || key != "brush"));
+            let alone = |key: &str, part| {
+                Value::Table(few.clone().into_iter().chain([(key.to_owned(), part)]).collect())
+            };
+            let mut keys = REQUIRED
+                .into_iter()
+                .filter(|key| few.contains_key(*key))
+                .chain(table.keys().map(String::as_str));
+            keys.find_map(|key| blame(key.to_owned(), &table[key], &|part| alone(key, part)))
+        }
+        _ => None,
+    }
 }
 
 fn mistake(error: &StyleError, kinds: &KindTable) -> Mistake {
@@ -88,6 +110,9 @@ fn mistake(error: &StyleError, kinds: &KindTable) -> Mistake {
             Mistake::at(key, format!("style `{style}`: `{key}`: {}", explain(problem)))
         }
         StyleError::OutOfRange { key, .. } => Mistake::at(key, error),
+        StyleError::InList { key, index, error } => {
+            mistake(error, kinds).under(&index.to_string()).under(key)
+        }
         _ => Mistake::whole(error),
     }
 }

@@ -3,17 +3,24 @@
 #[cfg(feature = "serde")]
 mod brush_type;
 mod compile;
+mod cover;
+mod detail;
+mod fill;
 mod kinds;
+mod path;
+mod room;
 mod styles;
 mod variants;
 
 #[cfg(feature = "serde")]
 pub use brush_type::{BrushType, Keys};
 
+pub(crate) use detail::{DetailRules, Distance};
+pub(crate) use fill::FillRules;
 pub(crate) use kinds::{KindSet, Role, Way};
-pub(crate) use styles::{
-    CustomRules, DetailRules, Distance, FillRules, Grading, Painting, PathRules, RoomRules, StyleRules,
-};
+pub(crate) use path::PathRules;
+pub(crate) use room::RoomRules;
+pub(crate) use styles::{CustomRules, Grading, Painting, StyleRules};
 pub(crate) use variants::Variants;
 
 use crate::{Style, StyleError};

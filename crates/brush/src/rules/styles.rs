@@ -1,10 +1,8 @@
 //! Styles with their names resolved to tiles and sets of kinds.
 
-use super::{KindSet, Variants};
-use crate::space::Dir;
-use crate::{Course, CustomBrush, Form, Roll};
-use std::{ops::RangeInclusive, sync::Arc};
-use tilecraft_grid::Tile;
+use super::{DetailRules, FillRules, PathRules, RoomRules};
+use crate::{Course, CustomBrush, Form};
+use std::sync::Arc;
 
 #[derive(Debug)]
 pub(crate) struct StyleRules {
@@ -97,135 +95,5 @@ impl Grading {
     /// How far along the network the height of a cell depends on other cells.
     pub(crate) fn influence(&self) -> u32 {
         self.reach + self.radius + 1
-    }
-}
-
-/// The tiles of a surface, chosen by which neighbours belong to it.
-#[derive(Debug)]
-pub(crate) struct Cover {
-    pub(crate) surface: Variants,
-    pub(super) edge: Variants,
-    pub(super) outer: Variants,
-    pub(super) inner: Variants,
-}
-
-impl Cover {
-    pub(super) fn roles(&self) -> [&Variants; 4] {
-        [&self.surface, &self.edge, &self.outer, &self.inner]
-    }
-
-    /// `inside` is asked about the offsets of the eight neighbours.
-    pub(crate) fn pick(&self, roll: Roll, inside: impl Fn(i32, i32) -> bool) -> Option<(Tile, &'static str)> {
-        let plain = || self.surface.pick(roll, Dir::POS_Z).map(|tile| (tile, "surface"));
-        if self.roles()[1..].iter().all(|role| role.is_empty()) {
-            return plain();
-        }
-        // Whether the outside lies at `[dx, dz]` from a piece whose +Z points to `dir`.
-        let outside = |dir: Dir, [dx, dz]: [i32; 2]| {
-            let [dx, _, dz] = dir.orientation().apply([dx, 0, dz]);
-            !inside(dx, dz)
-        };
-        let roles: [(_, &[[i32; 2]], _); 3] = [
-            (&self.outer, &[[0, -1], [-1, 0]], "outer"),
-            (&self.edge, &[[0, -1]], "edge"),
-            (&self.inner, &[[-1, -1]], "inner"),
-        ];
-        let fitting = roles.into_iter().find_map(|(pieces, sides, rule)| {
-            let dir = Dir::ALL.into_iter().find(|dir| sides.iter().all(|side| outside(*dir, *side)))?;
-            Some((pieces.pick(roll, dir)?, rule))
-        });
-        fitting.or_else(plain)
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct PathRules {
-    pub(crate) grading: Grading,
-    pub(crate) width: u32,
-    /// By `Junction`.
-    pub(crate) junctions: [Variants; 5],
-    pub(crate) ramp: Variants,
-    pub(crate) bridge: Variants,
-    pub(crate) pier: Variants,
-    pub(crate) crossings: Vec<(KindSet, Variants)>,
-    pub(crate) cover: Cover,
-    pub(crate) bed: Variants,
-    pub(crate) bridge_bed: Variants,
-    pub(crate) bank: Variants,
-    pub(crate) depth: u32,
-    pub(crate) fill: u32,
-    pub(crate) cut: u32,
-    pub(crate) headroom: u32,
-}
-
-impl PathRules {
-    /// How many columns beside a path are sloped towards it.
-    pub(crate) const VERGE: u32 = 2;
-
-    /// Whether the tile is one of this style's own pieces.
-    pub(crate) fn owns(&self, tile: Tile) -> bool {
-        self.junctions.iter().chain([&self.ramp, &self.bridge]).any(|role| role.has_kind_of(tile))
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct FillRules {
-    pub(crate) cover: Cover,
-    pub(crate) level: bool,
-    pub(crate) depth: u32,
-    pub(crate) bed: Variants,
-    pub(crate) bank: Variants,
-    pub(crate) slope: Variants,
-    pub(crate) slope_outer: Variants,
-    pub(crate) slope_inner: Variants,
-    pub(crate) cliff: Variants,
-}
-
-impl FillRules {
-    /// How many columns around a level area are sloped towards it.
-    pub(crate) const SHORE: u32 = 4;
-}
-
-#[derive(Debug)]
-pub(crate) struct RoomRules {
-    pub(crate) grading: Grading,
-    pub(crate) floor: Variants,
-    pub(crate) wall: Variants,
-    pub(crate) doorway: Variants,
-    pub(crate) ceiling: Variants,
-    pub(crate) stairs: Variants,
-    pub(crate) height: u32,
-}
-
-#[derive(Debug)]
-pub(crate) struct Distance {
-    pub(crate) tag: String,
-    pub(crate) kinds: KindSet,
-    pub(crate) cells: u32,
-}
-
-#[derive(Debug)]
-pub(crate) struct DetailRules {
-    pub(crate) kinds: Variants,
-    /// A column is a candidate if the low half of its roll is below this.
-    pub(crate) threshold: u64,
-    pub(crate) spacing: u32,
-    /// How far from its candidate column any of the footprints extends.
-    pub(crate) radius: u32,
-    /// How far from a footprint the rules look.
-    pub(crate) sight: u32,
-    pub(crate) turn: bool,
-    pub(crate) on: Option<KindSet>,
-    pub(crate) never_on: KindSet,
-    pub(crate) avoid: Vec<Distance>,
-    pub(crate) near: Vec<Distance>,
-    pub(crate) max_slope: Option<u32>,
-    pub(crate) heights: RangeInclusive<i32>,
-}
-
-impl DetailRules {
-    #[inline]
-    pub(crate) fn is_candidate(&self, roll: Roll) -> bool {
-        roll.bits() & 0xFFFF_FFFF < self.threshold
     }
 }

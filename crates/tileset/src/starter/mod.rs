@@ -23,7 +23,12 @@ mod colours {
 }
 
 /// The starter styles, as TOML.
-pub(crate) const STYLES: &str = include_str!("styles.toml");
+pub(crate) const STYLES: &str = concat!(
+    include_str!("styles.toml"),
+    include_str!("streets.toml"),
+    include_str!("buildings.toml"),
+    include_str!("land.toml"),
+);
 
 /// Names a starter model as `starter:KIND/APPEARANCE`.
 const PREFIX: &str = "starter:";

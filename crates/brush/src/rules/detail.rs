@@ -1,0 +1,76 @@
+//! A detail style, checked.
+
+use super::compile::{Compiler, FAR};
+use super::{KindSet, Painting, StyleRules, Variants};
+use crate::{DetailStyle, Roll, StyleError};
+use std::{collections::BTreeMap, ops::RangeInclusive, slice};
+
+#[derive(Debug)]
+pub(crate) struct Distance {
+    pub(crate) tag: String,
+    pub(crate) kinds: KindSet,
+    pub(crate) cells: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct DetailRules {
+    pub(crate) kinds: Variants,
+    /// A column is a candidate if the low half of its roll is below this.
+    pub(crate) threshold: u64,
+    pub(crate) spacing: u32,
+    /// How far from its candidate column any of the footprints extends.
+    pub(crate) radius: u32,
+    /// How far from a footprint the rules look.
+    pub(crate) sight: u32,
+    pub(crate) turn: bool,
+    pub(crate) on: Option<KindSet>,
+    pub(crate) never_on: KindSet,
+    pub(crate) avoid: Vec<Distance>,
+    pub(crate) near: Vec<Distance>,
+    pub(crate) max_slope: Option<u32>,
+    pub(crate) heights: RangeInclusive<i32>,
+}
+
+impl DetailRules {
+    #[inline]
+    pub(crate) fn is_candidate(&self, roll: Roll) -> bool {
+        roll.bits() & 0xFFFF_FFFF < self.threshold
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn detail(&self, style: &DetailStyle) -> Result<StyleRules, StyleError> {
+        let kinds = self.variants("kinds", &style.kinds)?;
+        self.require("kinds", !kinds.is_empty())?;
+        if !(0.0..=1.0).contains(&style.density) {
+            return Err(self.out_of_range("density", style.density, 0..=1));
+        }
+        let distances = |key, by_tag: &BTreeMap<String, u32>| -> Result<Vec<Distance>, StyleError> {
+            let distance = |(tag, cells): (&String, &u32)| {
+                let kinds = KindSet::new(self.kinds, slice::from_ref(tag));
+                Ok(Distance { tag: tag.clone(), kinds, cells: self.number(key, *cells, 0..=FAR)? })
+            };
+            by_tag.iter().map(distance).collect()
+        };
+        let (avoid, near) = (distances("avoid", &style.avoid)?, distances("near", &style.near)?);
+        let sides = kinds.tiles().map(|tile| self.kinds[tile.kind()].footprint).map(|[x, _, z]| x.max(z));
+        let detail = DetailRules {
+            // Scaling by a power of two is exact, so every platform agrees.
+            threshold: (style.density * 4_294_967_296.0) as u64,
+            spacing: self.number("spacing", style.spacing, 1..=FAR)?,
+            radius: u32::from(sides.max().unwrap_or(1) / 2),
+            sight: avoid.iter().chain(&near).map(|distance| distance.cells).fold(1, u32::max),
+            turn: style.turn,
+            on: (!style.on.is_empty()).then(|| KindSet::new(self.kinds, &style.on)),
+            never_on: KindSet::new(self.kinds, &style.never_on),
+            max_slope: style.max_slope,
+            heights: style.min_height.unwrap_or(i32::MIN)..=style.max_height.unwrap_or(i32::MAX),
+            kinds,
+            avoid,
+            near,
+        };
+        let margin = detail.radius;
+        let reach = margin + (margin + detail.sight + self.footprint_reach).max(detail.spacing);
+        Ok(StyleRules { rank: style.rank, margin, reach, painting: Painting::Detail(detail) })
+    }
+}

@@ -1,0 +1,46 @@
+//! A fill style, checked.
+
+use super::compile::{Compiler, FAR};
+use super::cover::Cover;
+use super::{Painting, StyleRules, Variants};
+use crate::{FillStyle, StyleError};
+
+#[derive(Debug)]
+pub(crate) struct FillRules {
+    pub(crate) cover: Cover,
+    pub(crate) level: bool,
+    pub(crate) depth: u32,
+    pub(crate) bed: Variants,
+    pub(crate) bank: Variants,
+    pub(crate) slope: Variants,
+    pub(crate) slope_outer: Variants,
+    pub(crate) slope_inner: Variants,
+    pub(crate) cliff: Variants,
+}
+
+impl FillRules {
+    /// How many columns around a level area are sloped towards it.
+    pub(crate) const SHORE: u32 = 4;
+}
+
+impl Compiler<'_> {
+    pub(super) fn fill(&self, style: &FillStyle) -> Result<StyleRules, StyleError> {
+        let fill = FillRules {
+            cover: self.cover([&style.surface, &style.edge, &style.outer, &style.inner])?,
+            level: style.level,
+            depth: self.number("depth", style.depth, 0..=FAR)?,
+            bed: self.variants("bed", &style.bed)?,
+            bank: self.variants("bank", &style.bank)?,
+            slope: self.variants("slope", &style.slope)?,
+            slope_outer: self.variants("slope_outer", &style.slope_outer)?,
+            slope_inner: self.variants("slope_inner", &style.slope_inner)?,
+            cliff: self.variants("cliff", &style.cliff)?,
+        };
+        self.require(
+            "surface",
+            [&fill.cover.surface, &fill.slope, &fill.cliff].iter().any(|role| !role.is_empty()),
+        )?;
+        let (margin, reach) = (FillRules::SHORE, fill.depth.max(FillRules::SHORE));
+        Ok(StyleRules { rank: style.rank, margin, reach, painting: Painting::Fill(fill) })
+    }
+}
