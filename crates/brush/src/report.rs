@@ -1,8 +1,9 @@
 //! What evaluation has to say: diagnostics, and the reasons behind a cell.
 
+use std::collections::BTreeSet;
 use std::collections::hash_map::{Entry, HashMap};
 use std::fmt;
-use tilecraft_grid::{CellPos, Slot, Tile};
+use tilecraft_grid::{CellPos, Loose, Slot, Tile};
 use tilecraft_morsels::ObjectId;
 
 /// Something that a brush cannot build or is in the way of, or an object that makes no sense as part of one.
@@ -149,9 +150,24 @@ pub struct Explanation {
     pub base: Vec<(Slot, Tile)>,
     /// What brushes and pins did there, in order. The last to write a slot wins.
     pub reasons: Vec<Reason>,
+    /// The loose instances that the base has in the cell.
+    pub base_loose: Vec<Loose>,
 }
 
 impl Explanation {
+    /// The loose instances that the cell shows in the end, sorted.
+    pub fn loose(&self) -> Vec<Loose> {
+        let mut shown = BTreeSet::from_iter(self.base_loose.iter().copied());
+        for reason in &self.reasons {
+            match reason.effect {
+                Effect::Added { loose, .. } => shown.insert(loose),
+                Effect::Removed { loose, .. } => shown.remove(&loose),
+                _ => false,
+            };
+        }
+        shown.into_iter().collect()
+    }
+
     /// What the slot shows in the end.
     pub fn tile(&self, slot: Slot) -> Option<Tile> {
         let written = self.reasons.iter().rev().find_map(|reason| match reason.effect {
@@ -186,6 +202,20 @@ pub enum Effect {
         tile: Option<Tile>,
         /// The rule that did: a key of the style such as `corner`, `bridge` or `wall`, or one of
         /// `cutting`, `tunnel`, `embankment`, `hollow`, `scatter`, `prefab`, `override`, `stroke`, `pin`, `fallback` and `custom`.
+        rule: &'static str,
+    },
+    /// It added a loose instance.
+    Added {
+        /// The instance.
+        loose: Loose,
+        /// The rule that did, as for [`Wrote`](Self::Wrote).
+        rule: &'static str,
+    },
+    /// It took a loose instance away.
+    Removed {
+        /// The instance.
+        loose: Loose,
+        /// The rule that did, as for [`Wrote`](Self::Wrote).
         rule: &'static str,
     },
     /// It could not build what belongs there, and shows the fallback tile.

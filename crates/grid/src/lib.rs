@@ -23,7 +23,7 @@
 //! - A chunk kind decides how a chunk is stored: [`PackedChunk`] (the default), [`LinearChunk`],
 //!   [`SparseChunk`], or your own [`Chunk`], which [`conformance::check`] will test for you.
 //! - A [`Tile`] is a 32-bit cell value: a [`Kind`] from a [`KindTable`], one of the 48
-//!   [`Orientation`]s, and an appearance.
+//!   [`Orientation`]s, and an appearance. A [`Loose`] adds an offset, a free turn and a scale.
 //!
 //! `grid` never opens a file, starts a thread or draws anything.
 //!
@@ -53,7 +53,7 @@ pub use grid::{Grid, GridMapId};
 pub use map::{Cells, Cursor, Map, RayHit, RegionCopy, Revision, raycast_chunks};
 pub use space::{CellBox, CellPos, ChunkKey, ChunkSize, Face, LocalBox, LocalPos, Orientation, StackKey};
 pub use tiles::{
-    Block, Collision, Corners, Cube, Kind, KindId, KindTable, Look, Material, MaterialId, MicroPos,
+    Block, Collision, Corners, Cube, Kind, KindId, KindTable, Look, Loose, Material, MaterialId, MicroPos,
     PropertyValue, Slot, Tile,
 };
 pub use tiles::{Opacity, Texture, TextureTurn};

@@ -1,7 +1,7 @@
 //! An explanation in words.
 
 use crate::{Effect, Evaluator, Explanation, Point, Reason, schema};
-use tilecraft_grid::{Slot, Tile};
+use tilecraft_grid::{Loose, Slot, Tile};
 use tilecraft_morsels::NAME;
 
 impl Evaluator {
@@ -20,10 +20,18 @@ impl Evaluator {
             let (turn, look) = (tile.orientation(), tile.appearance());
             Some(format!("{slot}: {} (orientation {turn}, appearance {look})", self.kind_name(tile)))
         });
+        let shown = shown
+            .chain(explanation.loose().into_iter().map(|loose| format!("loose: {}", self.in_full(loose))));
         let base = explanation
             .base
             .iter()
-            .map(|(slot, tile)| format!("  base: {} in {slot}", self.kind_name(*tile)));
+            .map(|(slot, tile)| format!("  base: {} in {slot}", self.kind_name(*tile)))
+            .chain(
+                explanation
+                    .base_loose
+                    .iter()
+                    .map(|loose| format!("  base: loose {}", self.kind_name(loose.tile()))),
+            );
         let or_else =
             |lines: Vec<String>, none: &str| if lines.is_empty() { vec![none.to_owned()] } else { lines };
         let reasons = explanation
@@ -47,6 +55,18 @@ impl Evaluator {
         self.rules().kinds().get(tile.kind()).map_or("an unknown kind", |kind| &kind.name)
     }
 
+    fn in_full(&self, loose: Loose) -> String {
+        let (tile, [x, y, z]) = (loose.tile(), loose.offset().map(|v| f32::from(v) / Loose::CELL as f32));
+        format!(
+            "{} (orientation {}, appearance {}, offset {x:.2},{y:.2},{z:.2}, turn {:.0} degrees, scale {:.2})",
+            self.kind_name(tile),
+            tile.orientation(),
+            tile.appearance(),
+            f32::from(loose.turn()) * 90.0 / f32::from(Loose::QUARTER_TURN),
+            f32::from(loose.scale()) / f32::from(Loose::FULL_SIZE),
+        )
+    }
+
     fn author(&self, reason: &Reason) -> String {
         let Some(name) = &reason.brush else { return "pin".to_owned() };
         let style = self.brush(name).map(|brush| brush.style()).filter(|style| !style.is_empty());
@@ -59,9 +79,16 @@ impl Evaluator {
     }
 
     fn effect(&self, reason: &Reason) -> String {
+        let by = |rule: &str| if reason.brush.is_some() { format!("rule `{rule}` ") } else { String::new() };
         match &reason.effect {
+            Effect::Added { loose, rule } => {
+                format!("{}adds a loose {}", by(rule), self.kind_name(loose.tile()))
+            }
+            Effect::Removed { loose, rule } => {
+                format!("{}removes a loose {}", by(rule), self.kind_name(loose.tile()))
+            }
             Effect::Wrote { slot, tile, rule } => {
-                let rule = if reason.brush.is_some() { format!("rule `{rule}` ") } else { String::new() };
+                let rule = by(rule);
                 match tile {
                     Some(tile) => format!("{rule}puts {} in {slot}", self.kind_name(*tile)),
                     None => format!("{rule}empties {slot}"),

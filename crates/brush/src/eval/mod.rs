@@ -147,6 +147,7 @@ impl Evaluator {
                 .filter_map(|slot| Some((slot, canvas.base_tile(slot, cell)?)))
                 .collect(),
             reasons: canvas.log.into_iter().map(|(_, reason)| reason).collect(),
+            base_loose: Vec::new(),
         }
     }
 

@@ -4,7 +4,7 @@ use super::harm::{Inspection, is_built};
 use crate::paint::Canvas;
 use crate::{Diagnostic, Rect};
 use rustc_hash::FxHashMap;
-use tilecraft_grid::{CellPos, Chunk, ChunkKey, ChunkSize, PackedChunk, SharedChunk, Slot, Tile};
+use tilecraft_grid::{CellPos, Chunk, ChunkKey, ChunkSize, Loose, PackedChunk, SharedChunk, Slot, Tile};
 use tilecraft_morsels::Buffer;
 
 /// A tile that a brush or a pin puts in a cell, or with `None` takes out of it.
@@ -43,6 +43,8 @@ pub struct Overlay {
     chunks: FxHashMap<ChunkKey, Vec<CellChange>>,
     /// Each list is sorted by slot and cell, and none is empty.
     states: FxHashMap<ChunkKey, Vec<BlockState>>,
+    /// Each list is sorted by Z, X, Y and instance, and none is empty.
+    loose: FxHashMap<ChunkKey, Vec<(CellPos, Loose)>>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -53,6 +55,7 @@ impl Overlay {
             size,
             chunks: FxHashMap::default(),
             states: FxHashMap::default(),
+            loose: FxHashMap::default(),
             diagnostics: Vec::new(),
         }
     }
@@ -72,6 +75,9 @@ impl Overlay {
         });
         overlay.chunks.values_mut().for_each(|changes| changes.sort_by_key(|change| change.slot));
         overlay.gather_states(canvas);
+        for (cell, loose) in canvas.loose_within(columns) {
+            overlay.loose.entry(size.key_of(cell)).or_default().push((cell, loose));
+        }
         let is_here = |diagnostic: &&Diagnostic| diagnostic.at.is_some_and(|at| columns.contains(at.into()));
         overlay.diagnostics = canvas.diagnostics.iter().filter(is_here).cloned().collect();
         // A fault that has been painted or pinned over is no longer one.
@@ -129,6 +135,33 @@ impl Overlay {
         keys
     }
 
+    /// The loose instances that brushes and pins add to one chunk, each with its cell, sorted by Z, X, Y and
+    /// instance.
+    pub fn loose(&self, key: ChunkKey) -> &[(CellPos, Loose)] {
+        self.loose.get(&key).map_or(&[], Vec::as_slice)
+    }
+
+    /// Takes over the loose instances in some columns, and returns the chunks in which that makes a difference.
+    fn splice_loose(&mut self, newer: &Self, shared: Rect) -> Vec<ChunkKey> {
+        let is_shared = |own: &&(CellPos, Loose)| shared.contains(own.0.into());
+        let mut keys: Vec<_> = self.loose.keys().chain(newer.loose.keys()).copied().collect();
+        keys.retain(|key| {
+            let (old, new) = (self.loose(*key), newer.loose(*key).iter().filter(is_shared));
+            if old.iter().filter(is_shared).eq(new.clone()) {
+                return false;
+            }
+            let mut joined: Vec<_> = old.iter().filter(|own| !is_shared(own)).chain(new).copied().collect();
+            joined.sort_by_key(|(cell, _)| (cell.z, cell.x));
+            if joined.is_empty() {
+                self.loose.remove(key)
+            } else {
+                self.loose.insert(*key, joined)
+            };
+            true
+        });
+        keys
+    }
+
     fn sort_diagnostics(&mut self) {
         self.diagnostics.sort_by_key(|diagnostic| diagnostic.at.map(|at| (at.z, at.x, at.y)));
     }
@@ -145,12 +178,12 @@ impl Overlay {
 
     /// Whether it changes no cell.
     pub fn is_empty(&self) -> bool {
-        self.chunks.is_empty()
+        self.chunks.is_empty() && self.loose.is_empty()
     }
 
     /// The chunks that it changes, in no particular order. The base may have nothing in some of them.
     pub fn chunks(&self) -> impl Iterator<Item = ChunkKey> {
-        self.chunks.keys().copied()
+        self.chunks.keys().chain(self.loose.keys().filter(|key| !self.chunks.contains_key(key))).copied()
     }
 
     /// Its changes to one chunk, each slot of a cell at most once.
@@ -212,6 +245,7 @@ impl Overlay {
             true
         });
         changed.extend(self.splice_states(newer, shared));
+        changed.extend(self.splice_loose(newer, shared));
         changed.sort_unstable_by_key(|key| key.to_array());
         changed.dedup();
         let is_shared = |diagnostic: &Diagnostic| diagnostic.at.is_some_and(|at| shared.contains(at.into()));

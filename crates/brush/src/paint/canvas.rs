@@ -1,6 +1,7 @@
 //! The base with what the brushes have written over it so far.
 
 use super::ground::{BLOCK, BLOCK_COLUMNS, Ground, Layer, Surface};
+use super::loose::LooseLayer;
 use crate::rules::Role;
 use crate::{
     Base, Brush, CellChange, Column, Diagnostic, Effect, Fault, MAX_COORDINATE, Reason, Rect, Rules,
@@ -82,6 +83,7 @@ pub(crate) struct Canvas<'a> {
     sheets: Vec<Sheet>,
     /// The writes that another author has written over, in that order.
     buried: FxHashMap<Column, Vec<Write>>,
+    pub(super) loose: LooseLayer<'a>,
     /// The last is the one at work.
     authors: Vec<Option<&'a Brush>>,
     edge: Option<ObjectId>,
@@ -100,6 +102,7 @@ impl<'a> Canvas<'a> {
             nearby: [0; _],
             sheets: Vec::new(),
             buried: FxHashMap::default(),
+            loose: LooseLayer::default(),
             authors: vec![None],
             edge: None,
             watch,
@@ -270,7 +273,7 @@ impl<'a> Canvas<'a> {
     }
 
     #[inline]
-    fn author(&self) -> Option<&'a Brush> {
+    pub(super) fn author(&self) -> Option<&'a Brush> {
         self.authors.last().copied().flatten()
     }
 
@@ -311,6 +314,9 @@ impl<'a> Canvas<'a> {
             Err(i) => writes.insert(i, new),
         }
         self.record(cell, Effect::Wrote { slot, tile, rule });
+        if slot == Slot::Body {
+            self.displace_loose(cell.into(), rule, |_, y| y == cell.y);
+        }
     }
 
     /// Puts a tile on top of a column that is bare ground, which saves looking at it again.

@@ -7,7 +7,7 @@ use crate::space::{Dir, Links};
 use crate::{Column, Effect, Fault, Roll};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
-use tilecraft_grid::{Slot, Tile};
+use tilecraft_grid::{Loose, Slot, Tile};
 
 /// The most cells of ground or pier that are stacked under anything.
 pub(super) const MAX_SUPPORT: i32 = 64;
@@ -20,6 +20,12 @@ pub(super) enum Op<'a> {
         y: i32,
         slot: Slot,
         tile: Option<Tile>,
+        rule: &'static str,
+    },
+    /// Adds a loose instance to a cell, beside whatever that holds.
+    Loose {
+        y: i32,
+        loose: Loose,
         rule: &'static str,
     },
     /// Writes nothing, but leaves a record for whoever asks about the cell.
@@ -85,6 +91,7 @@ impl Op<'_> {
         let mut site = Site { canvas, column };
         match self {
             Self::Set { y, slot, tile, rule } => site.canvas.set(slot, column.at(y), tile, rule),
+            Self::Loose { y, loose, rule } => site.canvas.add_loose(column.at(y), loose, rule),
             Self::Note { y, effect } => site.canvas.record(column.at(y), *effect),
             Self::Fail { y, fault } => site.canvas.fail(column.at(y), *fault),
             Self::Bank { low, high, skin } => site.bank(low, high, skin),
@@ -148,6 +155,11 @@ impl Site<'_, '_> {
             ControlFlow::Continue(())
         });
         doomed.into_iter().rev().for_each(|y| self.set(y, None, rule));
+        // An instance that shares its cell with a tile that was spared is spared too.
+        let column = self.column;
+        self.canvas.displace_loose(column, rule, |canvas, y| {
+            (low..=high).contains(&y) && canvas.tile(Slot::Body, column.at(y)).is_none()
+        });
     }
 
     /// Raises `ground` to `top` out of its own stuff, so that the new ground looks like the old.
@@ -331,6 +343,7 @@ impl Site<'_, '_> {
         }
         // What stood on the ground goes with it.
         let top = y + height - i32::from(ground.is_none_or(|ground| ground.y != y + height - 1));
+        self.canvas.displace_loose(self.column, "hollow", |_, own| (y..=top).contains(&own));
         for y in y..=top {
             if self.get(y).is_some() {
                 self.set(y, None, "hollow");

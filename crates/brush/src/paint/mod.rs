@@ -10,6 +10,7 @@ mod detail;
 mod earthworks;
 mod fill;
 mod ground;
+mod loose;
 mod path;
 mod room;
 mod survey;

@@ -3,6 +3,7 @@
 mod block;
 mod cube;
 mod kind;
+mod loose;
 mod slot;
 mod table;
 mod texture;
@@ -11,6 +12,7 @@ mod tile;
 pub use block::{Block, MicroPos};
 pub use cube::{Corners, Cube, Material, MaterialId};
 pub use kind::{Collision, Kind, Look, PropertyValue};
+pub use loose::Loose;
 pub use slot::Slot;
 pub use table::KindTable;
 pub use texture::{Opacity, Texture, TextureTurn};

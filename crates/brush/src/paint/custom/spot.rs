@@ -8,7 +8,7 @@ use crate::rules::Variants;
 use crate::space::Dir;
 use crate::{Brush, Column, Fault, Form, Roll, Shape};
 use std::fmt;
-use tilecraft_grid::{KindTable, Slot, Tile};
+use tilecraft_grid::{KindTable, Loose, Slot, Tile};
 
 /// The weighted variants that one key of a custom style names, for [`Spot::place`].
 #[derive(Clone, Debug)]
@@ -148,6 +148,23 @@ impl<'a, 'b> Spot<'a, 'b> {
             (slot, _) => slot,
         };
         self.steps.push(Op::Set { y, slot, tile: Some(tile), rule: tiles.key });
+    }
+
+    /// The loose instances of a neighbour, each with its Y, from the lowest up.
+    pub fn loose(&mut self, offset: [i32; 2]) -> Vec<(i32, Loose)> {
+        self.neighbour(offset).map_or_else(Vec::new, |column| self.canvas.loose_in(column).collect())
+    }
+
+    /// Adds a loose instance to a cell of this column, beside whatever that holds. Reads do not see it.
+    pub fn add_loose(&mut self, y: i32, loose: Loose) {
+        self.steps.push(Op::Loose { y, loose, rule: "custom" });
+    }
+
+    /// Adds one of `tiles` as a loose instance, which `pose` may move, turn and scale. `explain` gives their key as
+    /// the rule.
+    pub fn place_loose(&mut self, tiles: &Tiles, y: i32, pose: impl FnOnce(Loose) -> Loose) {
+        let loose = tiles.variants.pick(self.roll, Dir::POS_Z).map(|tile| pose(tile.into()));
+        self.steps.extend(loose.map(|loose| Op::Loose { y, loose, rule: tiles.key }));
     }
 
     /// Shows the `fallback` tile in a cell of this column, and reports `problem` as a diagnostic there.
