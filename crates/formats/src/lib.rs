@@ -34,6 +34,10 @@ pub mod kit;
 #[cfg(feature = "kogama")]
 pub mod kogama;
 mod listing;
+#[cfg(feature = "gltf")]
+mod models;
+#[cfg(feature = "gltf")]
+pub mod obj;
 #[cfg(any(feature = "heightmap", feature = "image"))]
 mod png_palette;
 #[cfg(feature = "schem")]
@@ -43,10 +47,10 @@ pub mod tiled;
 #[cfg(feature = "vox")]
 pub mod vox;
 
-#[cfg(feature = "gltf")]
-pub use gltf::asset_decoder;
 pub use import::{
     ImportError, ImportOptions, Imported, Importer, Input, Linked, Output, Report, import,
     import_into_blocking,
 };
 pub use listing::{ListError, list_tiles_blocking};
+#[cfg(feature = "gltf")]
+pub use models::asset_decoder;

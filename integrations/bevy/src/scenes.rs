@@ -42,7 +42,9 @@ impl SceneFiles {
         let tiles = kinds
             .iter()
             .flat_map(|&kind| (0..Tile::APPEARANCES).map(move |look| Tile::new(kind).with_appearance(look)));
-        let wanted = tiles.filter_map(|tile| Some(model_file(world, tile)?.file().clone())).collect();
+        let files = tiles.filter_map(|tile| Some(model_file(world, tile)?.file().clone()));
+        // An OBJ has no scene, so its plain model is shown.
+        let wanted = files.filter(|file| !tilecraft_formats::obj::is_obj(file)).collect();
         Self { wanted, bytes: Mutex::default() }
     }
 }

@@ -4,6 +4,7 @@ use crate::Program;
 use crate::output::{message, plain, progress};
 use crate::{art, files, replace};
 use anyhow::{Context, Result, bail};
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use tilecraft::stream::asset::{AssetPath, AssetSource, Cached, Folder};
@@ -19,9 +20,9 @@ pub(crate) struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
-    /// Write a tileset for a folder of glTF models, and say what was guessed
+    /// Write a tileset for a folder of glTF or OBJ models, and say what was guessed
     Init {
-        /// The folder of .glb and .gltf files. Those in folders under it count too
+        /// The folder of .glb, .gltf and .obj files. Those in folders under it count too
         folder: PathBuf,
         /// The file to write, in FOLDER or a folder above it [default: FOLDER/tileset.toml]
         #[arg(long, value_name = "FILE")]
@@ -58,8 +59,9 @@ fn find_models(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
         match entry.path() {
             _ if entry.file_name().as_encoded_bytes().starts_with(b".") => {}
             path if entry.file_type()?.is_dir() => find_models(&path, found)?,
-            path => found
-                .extend(["glb", "gltf"].iter().any(|own| files::has_extension(&path, own)).then_some(path)),
+            path => found.extend(
+                ["glb", "gltf", "obj"].iter().any(|own| files::has_extension(&path, own)).then_some(path),
+            ),
         }
     }
     Ok(())
@@ -79,6 +81,22 @@ fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
     let mut found = Vec::new();
     find_models(&inside, &mut found)?;
     found.sort();
+    // Kits often ship each model in several formats, and glTF keeps more of it.
+    let is_obj = |file: &PathBuf| files::has_extension(file, "obj");
+    let stem = |file: &PathBuf| {
+        file.file_name()
+            .and_then(|name| name.to_str())
+            .map(|name| tilecraft_formats::kit::stem(name).to_owned())
+    };
+    let gltf: BTreeSet<_> = found.iter().filter(|file| !is_obj(file)).filter_map(stem).collect();
+    let count = found.len();
+    found.retain(|file| !is_obj(file) || stem(file).is_none_or(|stem| !gltf.contains(&stem)));
+    if found.len() < count {
+        message(format!(
+            "left out {} .obj files, for the glTF models of the same names",
+            count - found.len()
+        ));
+    }
     replace::spare(out, &found)?;
     let (source, decode, report) =
         (Cached::new(Folder::new(&root)), tilecraft_formats::asset_decoder(), progress("reading"));
@@ -100,7 +118,7 @@ fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
     }
     drop(report);
     if models.is_empty() {
-        bail!("{} holds no .glb or .gltf model that can be read", folder.display());
+        bail!("{} holds no .glb, .gltf or .obj model that can be read", folder.display());
     }
     let guess = tilecraft_formats::kit::guess(&models);
     replace::write(out, if_exists, |file| Ok(file.write_all(guess.toml.as_bytes())?))?;

@@ -4,15 +4,10 @@ use super::container::Document;
 use super::schema::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST, Sampler, TextureUse};
 use super::{GltfError, Images, invalid, item};
 use crate::image::MAX_PIXELS;
+use crate::models::{short_name, to_srgb};
 use std::collections::HashMap;
 use tilecraft::grid::Texture;
 use tilecraft::{Alpha, ModelMaterial, Wrap};
-
-/// From glTF's linear light and opacity.
-pub(super) fn to_srgb([r, g, b, a]: [f32; 4]) -> [u8; 4] {
-    let encode = |v: f32| if v <= 0.003_130_8 { v * 12.92 } else { 1.055 * v.powf(1.0 / 2.4) - 0.055 };
-    [encode(r), encode(g), encode(b), a].map(|v| (v * 255.0 + 0.5) as u8)
-}
 
 pub(super) struct Materials<'a> {
     document: &'a Document<'a>,
@@ -35,7 +30,7 @@ impl<'a> Materials<'a> {
         let Some(index) = index else { return Ok((material, None)) };
         let own = item(&root.materials, "material", index)?;
         let pbr = own.extensions.glossy.as_ref().unwrap_or(&own.pbr_metallic_roughness);
-        material.name = super::scene::short_name(&own.name);
+        material.name = short_name(&own.name);
         material.colour = pbr.base_color_factor.map_or(material.colour, to_srgb);
         // A factor that only scales a texture which is not kept would be wrong on its own.
         if pbr.metallic_roughness_texture.is_none() && own.extensions.glossy.is_none() {

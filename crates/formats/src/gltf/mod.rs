@@ -10,15 +10,13 @@ mod primitive;
 mod scene;
 mod schema;
 
+pub use crate::models::asset_decoder;
 pub use export::{ExportError, ExportOptions, Exported, Layout, write_blocking};
 
-use crate::image::{self, ImageError};
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use crate::models::Images;
+use tilecraft::Model;
 use tilecraft::codec::Bytes;
-use tilecraft::grid::Texture;
 use tilecraft::stream::asset::{AssetPath, AssetSource};
-use tilecraft::{Asset, DecodeAsset, Model};
 
 /// The most vertices, and the most triangles, in one model. A mesh counts each time a node uses it.
 pub const MAX_ELEMENTS: usize = 1 << 22;
@@ -66,20 +64,6 @@ fn item<'a, T>(list: &'a [T], what: &str, index: usize) -> Result<&'a T, GltfErr
         .ok_or_else(|| invalid(format_args!("{what} {index}"), "is referred to, and does not exist"))
 }
 
-/// Decoded images by their bytes. A kit's models mostly share one, whether they name it or embed it.
-#[derive(Default)]
-struct Images(Mutex<HashMap<Bytes, Decoded>>);
-
-type Decoded = Arc<OnceLock<Result<Texture, ImageError>>>;
-
-impl Images {
-    fn decode(&self, bytes: &Bytes) -> Result<Texture, ImageError> {
-        let slot =
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(bytes.clone()).or_default().clone();
-        slot.get_or_init(|| image::decode(bytes)).clone()
-    }
-}
-
 /// Reads the default scene of a `.glb` or `.gltf` as one model, in the file's units and with its nodes'
 /// transforms applied. The files that it names are read from `source`, beside `path`.
 ///
@@ -89,30 +73,15 @@ pub fn read(path: &AssetPath, bytes: Bytes, source: &dyn AssetSource) -> Result<
     scene::flatten(&container::Document::open(path, bytes, source)?, &Images::default())
 }
 
-/// Decodes a tileset's files, known by their content: glTF and GLB as models, PNG and JPEG as textures.
-/// Equal images are decoded once, and share their memory.
-///
-/// ```no_run
-/// let mut world = tilecraft::World::open_read_only("level.tcw")?;
-/// for error in world.load_assets_blocking(tilecraft_formats::asset_decoder()) {
-///     eprintln!("{error}");
-/// }
-/// # Ok::<(), tilecraft::WorldError>(())
-/// ```
-pub fn asset_decoder() -> impl DecodeAsset {
-    let images = Images::default();
-    move |path: &AssetPath, bytes: Bytes, source: &dyn AssetSource| {
-        if image::is_image(&bytes) {
-            return Ok(Asset::Texture(images.decode(&bytes)?));
-        }
-        match container::Document::open(path, bytes, source) {
-            Err(GltfError::Format) => Err("it is not a glTF 2.0, GLB, PNG or JPEG file".into()),
-            document => {
-                let document = document?;
-                let model = scene::flatten(&document, &images)?;
-                document.mention_files();
-                Ok(Asset::Model(model))
-            }
-        }
-    }
+/// As [`read`], and tells `source` of every file that the model names.
+pub(crate) fn read_sharing(
+    path: &AssetPath,
+    bytes: Bytes,
+    source: &dyn AssetSource,
+    images: &Images,
+) -> Result<Model, GltfError> {
+    let document = container::Document::open(path, bytes, source)?;
+    let model = scene::flatten(&document, images)?;
+    document.mention_files();
+    Ok(model)
 }

@@ -1,9 +1,10 @@
 //! One primitive of a mesh, as a part of a model.
 
 use super::container::Document;
-use super::material::{Materials, to_srgb};
+use super::material::Materials;
 use super::schema::Primitive;
 use super::{GltfError, invalid};
+use crate::models::to_srgb;
 use glam::{Affine2, DAffine3, DVec3, Vec2};
 use tilecraft::Part;
 

@@ -5,19 +5,10 @@ use super::material::Materials;
 use super::primitive::transformed;
 use super::schema::{Node, Root};
 use super::{GltfError, Images, MAX_DEPTH, MAX_ELEMENTS, invalid, item};
+use crate::models::{MAX_MATERIALS, MAX_PARTS, short_name};
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 use std::collections::BTreeMap;
 use tilecraft::{Model, ModelNode};
-
-/// The most primitives in one model, each counted as often as it is used.
-const MAX_PARTS: usize = 1 << 18;
-/// Finding a part's material is linear in their number.
-const MAX_MATERIALS: usize = 4096;
-
-/// A name is copied to each part that has it, so a huge one is cut.
-pub(super) fn short_name(name: &str) -> String {
-    name.chars().take(256).collect()
-}
 
 fn compose(scale: [f64; 3], rotation: [f64; 4], translation: [f64; 3]) -> DAffine3 {
     let rotation = DQuat::from_vec4(DVec4::from(rotation).normalize_or(DVec4::W));

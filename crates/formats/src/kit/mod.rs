@@ -9,6 +9,8 @@ mod probe;
 mod rooms;
 mod scenery;
 
+pub use names::stem;
+
 use names::Name;
 use probe::Shape;
 use std::collections::BTreeSet;
@@ -58,7 +60,7 @@ pub fn guess(models: &[(AssetPath, Model)]) -> Guess {
     sorted.sort_by_key(|(path, _)| path);
     let mut taken = BTreeSet::from(["fallback".to_owned()]);
     let piece = |(path, model): &'_ (AssetPath, Model)| {
-        let stem = names::stem(path);
+        let stem = stem(path.as_str());
         (names::unique(stem, &mut taken), Name::new(stem), Shape::new(model))
     };
     let facts: Vec<_> = sorted.iter().copied().map(piece).collect();

@@ -1,13 +1,12 @@
 //! The words in a model's name.
 
 use std::collections::BTreeSet;
-use tilecraft::stream::asset::AssetPath;
 
-/// A file's name without its folder and extensions: some kits end theirs in `.gltf.glb`.
-pub(super) fn stem(path: &AssetPath) -> &str {
-    let mut name = path.as_str().rsplit('/').next().unwrap_or_default();
+/// A model file's name without its folder and extensions: some kits end theirs in `.gltf.glb`.
+pub fn stem(path: &str) -> &str {
+    let mut name = path.rsplit('/').next().unwrap_or_default();
     while let Some((stem, extension)) = name.rsplit_once('.')
-        && ["glb", "gltf"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+        && ["glb", "gltf", "obj"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     {
         name = stem;
     }

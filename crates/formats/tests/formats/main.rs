@@ -7,6 +7,7 @@ mod heightmap;
 mod kit;
 mod kogama;
 mod models;
+mod obj;
 mod own_format;
 mod schem;
 mod tiled;

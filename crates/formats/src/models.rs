@@ -1,0 +1,69 @@
+//! What the readers of models share, and the decoder that chooses among them.
+
+use crate::gltf::{self, GltfError};
+use crate::image::{self, ImageError};
+use crate::obj;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use tilecraft::codec::Bytes;
+use tilecraft::grid::Texture;
+use tilecraft::stream::asset::{AssetPath, AssetSource};
+use tilecraft::{Asset, DecodeAsset};
+
+/// The most parts in one model.
+pub(crate) const MAX_PARTS: usize = 1 << 18;
+/// Finding a part's material is linear in their number.
+pub(crate) const MAX_MATERIALS: usize = 4096;
+
+/// A name is copied to each part that has it, so a huge one is cut.
+pub(crate) fn short_name(name: &str) -> String {
+    name.chars().take(256).collect()
+}
+
+/// From linear light and opacity.
+pub(crate) fn to_srgb([r, g, b, a]: [f32; 4]) -> [u8; 4] {
+    let encode = |v: f32| if v <= 0.003_130_8 { v * 12.92 } else { 1.055 * v.powf(1.0 / 2.4) - 0.055 };
+    [encode(r), encode(g), encode(b), a].map(|v| (v * 255.0 + 0.5) as u8)
+}
+
+/// Decoded images by their bytes. A kit's models mostly share one, whether they name it or embed it.
+#[derive(Default)]
+pub(crate) struct Images(Mutex<HashMap<Bytes, Decoded>>);
+
+type Decoded = Arc<OnceLock<Result<Texture, ImageError>>>;
+
+impl Images {
+    pub(crate) fn decode(&self, bytes: &Bytes) -> Result<Texture, ImageError> {
+        let slot =
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(bytes.clone()).or_default().clone();
+        slot.get_or_init(|| image::decode(bytes)).clone()
+    }
+}
+
+/// Decodes a tileset's files: glTF, GLB and OBJ as models, PNG and JPEG as textures. OBJ is known by its
+/// extension, and the others by their content. Equal images are decoded once, and share their memory.
+///
+/// ```no_run
+/// let mut world = tilecraft::World::open_read_only("level.tcw")?;
+/// for error in world.load_assets_blocking(tilecraft_formats::asset_decoder()) {
+///     eprintln!("{error}");
+/// }
+/// # Ok::<(), tilecraft::WorldError>(())
+/// ```
+pub fn asset_decoder() -> impl DecodeAsset {
+    let images = Images::default();
+    move |path: &AssetPath, bytes: Bytes, source: &dyn AssetSource| {
+        if image::is_image(&bytes) {
+            return Ok(Asset::Texture(images.decode(&bytes)?));
+        }
+        if obj::is_obj(path) {
+            return Ok(Asset::Model(obj::read_sharing(path, &bytes, source, &images)?));
+        }
+        match gltf::read_sharing(path, bytes, source, &images) {
+            Err(GltfError::Format) => {
+                Err("it is not a glTF 2.0, GLB, PNG or JPEG file, and its name does not end in .obj".into())
+            }
+            model => Ok(Asset::Model(model?)),
+        }
+    }
+}
