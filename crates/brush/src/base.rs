@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use tilecraft_grid::{
-    CellBox, CellPos, ChunkKey, ChunkSize, EditError, Map, PackedChunk, Slot, StackKey, Tile,
+    CellBox, CellPos, ChunkKey, ChunkSize, EditError, Loose, Map, PackedChunk, Slot, StackKey, Tile,
 };
 
 /// Read access to the base cells, which brushes paint over and never change.
@@ -16,6 +16,16 @@ pub trait Base {
 
     /// One chunk of one slot, unless it is empty.
     fn chunk(&self, slot: Slot, key: ChunkKey) -> Option<&PackedChunk<Tile>>;
+
+    /// Whether it may have any [loose instances](Self::loose). By default it has none.
+    fn has_loose(&self) -> bool {
+        false
+    }
+
+    /// The loose instances in `stack`, each with its cell, in any order.
+    fn loose(&self, _stack: StackKey) -> Vec<(CellPos, Loose)> {
+        Vec::new()
+    }
 
     /// Whether some chunk of `stack` has yet to be loaded. Only [edits](crate::BrushEdit::over) ask.
     fn lacks(&self, _stack: StackKey) -> bool {

@@ -1,7 +1,7 @@
 //! Tiles as lines of text, as `tilecraft dump` gives them.
 
 use std::io::{self, BufWriter, Write};
-use tilecraft::{CellBox, View, World, WorldError};
+use tilecraft::{CellBox, Occupant, Tile, View, World, WorldError};
 
 /// Why a listing ended early.
 #[derive(Debug, thiserror::Error)]
@@ -15,7 +15,10 @@ pub enum ListError {
 }
 
 /// Writes a line for each tile in `area`, sorted by z, y, x and slot: x, y, z, slot, kind, orientation and appearance,
-/// with tabs between them. `show` gives the text for a kind's name, and `progress` hears how many parts are done, and
+/// with tabs between them. A cell's loose instances follow its tiles. Their slot is `loose`, and they have three more
+/// columns: the offset as `x,y,z` in 128ths of a cell, the turn in 256ths of a full turn, and the scale in 64ths.
+///
+/// `show` gives the text for a kind's name, and `progress` hears how many parts are done, and
 /// of how many.
 ///
 /// # Errors
@@ -29,12 +32,20 @@ pub fn list_tiles_blocking(
 ) -> Result<(), ListError> {
     let names = Vec::from_iter(world.kinds().iter().map(|(_, kind)| show(&kind.name)));
     let mut out = BufWriter::with_capacity(1 << 16, out);
+    let columns =
+        |tile: Tile| format!("{}\t{}\t{}", names[tile.kind().index()], tile.orientation(), tile.appearance());
     // Neighbours mostly hold the same tile, so the end of the line is kept.
     let (mut last, mut end) = (None, String::new());
-    world.scan_tiles_blocking(area, view, progress, |_, pos, slot, tile| {
-        if last != Some((slot, tile)) {
-            let (kind, turn, look) = (&names[tile.kind().index()], tile.orientation(), tile.appearance());
-            (last, end) = (Some((slot, tile)), format!("{slot}\t{kind}\t{turn}\t{look}\n"));
+    world.scan_occupants_blocking(area, view, progress, |_, pos, occupant| {
+        if last.replace(occupant) != Some(occupant) {
+            end = match occupant {
+                Occupant::Tile(slot, tile) => format!("{slot}\t{}\n", columns(tile)),
+                Occupant::Loose(loose) => {
+                    let ([x, y, z], turn, scale) = (loose.offset(), loose.turn(), loose.scale());
+                    format!("loose\t{}\t{x},{y},{z}\t{turn}\t{scale}\n", columns(loose.tile()))
+                }
+                _ => "\n".into(),
+            };
         }
         write!(out, "{}\t{}\t{}\t{end}", pos.x, pos.y, pos.z).map_err(ListError::Write)
     })?;

@@ -2,11 +2,11 @@
 
 use crate::cpu::{self, Mesh, MeshBuilder, Placed};
 use crate::{Camera, Image, Picture};
-use glam::{DVec3, Vec3A};
+use glam::{DVec3, Mat3A, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tilecraft::cubegroup::{MeshOptions, Mesher, Neighbourhood, Pass, Quads, Triangles, chunks_to_remesh};
-use tilecraft::grid::{Chunk, ChunkKey, ChunkSize, KindTable, Look, Material, Orientation, Slot, Tile};
+use tilecraft::grid::{Chunk, ChunkKey, ChunkSize, KindTable, Look, Loose, Material, Slot, Tile};
 use tilecraft::stream::{BatchKey, Event};
 use tilecraft::{CellBox, CellPos, ComposedChunk, ModelMaterial, View, World, WorldError};
 
@@ -68,7 +68,7 @@ impl Scene {
 
     /// A box around all that it would draw, models that overhang their cells included.
     pub fn bounds(&self, world: &World) -> Option<CellBox> {
-        let mut overhangs = FxHashMap::default();
+        let (mut overhangs, mut boxes) = (FxHashMap::default(), FxHashMap::default());
         let mut bounds: Option<CellBox> = None;
         for (&key, chunk) in &self.chunks {
             for (slot, tiles) in Slot::ALL.into_iter().filter_map(|slot| Some((slot, chunk.slot(slot)?))) {
@@ -86,6 +86,12 @@ impl Scene {
                         );
                     }
                 });
+            }
+            for &(pos, loose) in chunk.loose() {
+                let own = *boxes.entry(loose.tile()).or_insert_with(|| model_box(world, loose.tile()));
+                let Some(cell) = self.size.join(key, pos) else { continue };
+                let cells = loose_cells(loose, own).offset(cell.to_array()).unwrap_or(CellBox::single(cell));
+                bounds = Some(bounds.map_or(cells, |all| all.union(cells)));
             }
         }
         bounds
@@ -151,9 +157,7 @@ impl Scene {
         let mut placed = Vec::new();
         for key in keys {
             let corner = (DVec3::from(self.size.origin(key).map(|v| v as f64)) - origin).as_vec3a();
-            placed.extend(
-                self.meshes[&key].as_ref().map(|mesh| Placed::new(mesh, Orientation::IDENTITY, corner)),
-            );
+            placed.extend(self.meshes[&key].as_ref().map(|mesh| Placed::new(mesh, Mat3A::IDENTITY, corner)));
             let mut batches = self.chunks[&key].batches(world.kinds());
             if !self.has_ceilings {
                 let mut ceilings =
@@ -165,9 +169,13 @@ impl Scene {
                 let look = batch.key();
                 models.entry(look).or_insert_with(|| model_mesh(world, look));
                 let instances = batch.instances().iter();
-                tiles.extend(
-                    instances.map(|own| (look, own.orientation(), corner + Vec3A::from(own.centre()))),
-                );
+                tiles.extend(instances.map(|own| {
+                    (
+                        look,
+                        Mat3A::from_cols_array_2d(&own.linear()).transpose(),
+                        corner + Vec3A::from(own.centre()),
+                    )
+                }));
             }
         }
         placed.extend(
@@ -244,23 +252,36 @@ fn model_mesh(world: &World, look: BatchKey) -> Option<Mesh> {
     mesh.finish()
 }
 
-/// The cells that a tile at the origin reaches well into.
-fn model_cells(world: &World, slot: Slot, tile: Tile) -> CellBox {
-    let pivot = world.kinds().get(tile.kind()).map_or([0; 3], |kind| kind.pivot(slot, tile.orientation()));
-    let cell = |[x, y, z]: [f32; 3]| {
-        let turned = tile.orientation().apply([x, y - 0.5, z]);
-        [0, 1, 2].map(|i| turned[i] + pivot[i] as f32).map(|v| (v.abs() + 0.25).floor().copysign(v) as i32)
-    };
-    let bounds = match world.kinds().get(tile.kind()).map(|kind| (&kind.look, kind.footprint)) {
+/// The low and high corners of the box around an unturned tile, in its model's space.
+fn model_box(world: &World, tile: Tile) -> Option<[[f32; 3]; 2]> {
+    match world.kinds().get(tile.kind()).map(|kind| (&kind.look, kind.footprint)) {
         Some((Look::Block(block), footprint)) => {
             let low = Vec3A::from(block.offset()) - Vec3A::new(0.5, 0.0, 0.5);
             Some([low, low + Vec3A::from(footprint.map(f32::from))].map(Into::into))
         }
         _ => world.model(tile).bounds(),
-    };
-    bounds
-        .into_iter()
-        .flatten()
-        .map(|point| CellBox::single(cell(point)))
-        .fold(CellBox::single([0; 3]), CellBox::union)
+    }
+}
+
+/// The cell at the origin, and those that points from its centre reach well into.
+fn cells_around(points: impl Iterator<Item = [f32; 3]>) -> CellBox {
+    let cell = |point: [f32; 3]| point.map(|v| (v.abs() + 0.25).floor().copysign(v) as i32);
+    points.map(|point| CellBox::single(cell(point))).fold(CellBox::single([0; 3]), CellBox::union)
+}
+
+/// The cells that a tile at the origin reaches well into.
+fn model_cells(world: &World, slot: Slot, tile: Tile) -> CellBox {
+    let pivot = world.kinds().get(tile.kind()).map_or([0; 3], |kind| kind.pivot(slot, tile.orientation()));
+    cells_around(model_box(world, tile).into_iter().flatten().map(|[x, y, z]| {
+        let turned = tile.orientation().apply([x, y - 0.5, z]);
+        [0, 1, 2].map(|i| turned[i] + pivot[i] as f32)
+    }))
+}
+
+/// The same for a loose instance, given its [`model_box`].
+fn loose_cells(loose: Loose, ends: Option<[[f32; 3]; 2]>) -> CellBox {
+    let rows = loose.matrix();
+    let corners =
+        ends.into_iter().flat_map(|ends| (0..8).map(move |bits| [0, 1, 2].map(|i| ends[bits >> i & 1][i])));
+    cells_around(corners.map(|[x, y, z]| rows.map(|[a, b, c, d]| a * x + b * y + c * z + d - 0.5)))
 }

@@ -1,13 +1,15 @@
 //! What a store holds at one moment, and every way to read it.
 
 use crate::edit::State;
-use crate::layout::{MICRO_PREFIX, holds_cells};
+use crate::layout::holds_cells;
 use crate::maps::{MOST_GENERATED, Maps};
 use crate::{CellError, MapId, MapIndex, MapRef, RawCells, Settings, TileChunk, WorldChunk};
 use std::fmt;
 use std::sync::Arc;
 use tilecraft_brush::Base;
-use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, KindTable, Map, SharedChunk, Slot, StackKey};
+use tilecraft_grid::{
+    CellBox, CellPos, ChunkKey, ChunkSize, KindTable, Loose, Map, SharedChunk, Slot, StackKey,
+};
 use tilecraft_morsels::Snapshot;
 use tilecraft_tileset::Tileset;
 
@@ -201,17 +203,16 @@ impl Contents {
 
     /// A box around the chunks that have base tiles, found without loading any.
     pub fn chunk_bounds(&self) -> Option<CellBox> {
-        Slot::ALL
-            .into_iter()
-            .filter_map(|slot| self.map_index(MapRef::Tiles(slot)).bounds())
-            .reduce(CellBox::union)
+        MapRef::with_tiles().filter_map(|map| self.map_index(map).bounds()).reduce(CellBox::union)
     }
 
     /// The names of the maps that hold any cell or are open, in order: slots such as `body`, and
     /// `user/NAME` for your own, or `user/tiles/NAME` for your own of tiles.
     pub fn map_names(&self) -> Vec<String> {
-        let open = self.maps().map(|map| self.map_index(map));
-        let open = open.filter(|index| !(index.name().starts_with(MICRO_PREFIX) && index.is_unused()));
+        let is_listed = |map: &MapRef| {
+            !(matches!(map, MapRef::States(_) | MapRef::Loose) && self.map_index(*map).is_unused())
+        };
+        let open = self.maps().filter(is_listed).map(|map| self.map_index(map));
         let mut names: Vec<_> =
             open.map(|index| index.name().to_owned()).chain(self.stored_maps.to_vec()).collect();
         names.sort_unstable();
@@ -320,8 +321,20 @@ impl Base for Contents {
         self.loaded_chunk(slot, key).map(|chunk| &**chunk)
     }
 
+    fn has_loose(&self) -> bool {
+        !self.maps.loose.index.is_unused()
+    }
+
+    fn loose(&self, stack: StackKey) -> Vec<(CellPos, Loose)> {
+        let layer = &self.maps.loose;
+        let cells = layer.to_map(&mut layer.index.stack(stack).map(|y| stack.at(y)));
+        let each =
+            cells.iter().flat_map(|(cell, own)| own.instances(&self.kinds).map(move |own| (cell, own)));
+        each.collect()
+    }
+
     fn lacks(&self, stack: StackKey) -> bool {
-        let mut indexes = self.maps.tiles.iter().map(|layer| &layer.index);
+        let mut indexes = MapRef::with_tiles().map(|map| self.map_index(map));
         indexes.any(|index| index.stack(stack).any(|y| index.lacks(stack.at(y))))
     }
 }

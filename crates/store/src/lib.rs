@@ -42,7 +42,7 @@ pub use contents::{Contents, Need, Needs};
 pub use edit::{Applied, Fragment, NamedTile, Premise, RawCells, RawValue, Transaction};
 pub use error::{ApplyError, CellError, OpenError, SaveError, SettingsError};
 pub use generator::{Generator, GeneratorId};
-pub use maps::{MapId, MapIndex, MapRef, TileChunk, WorldChunk, kinds_in};
+pub use maps::{LooseChunk, MapId, MapIndex, MapRef, TileChunk, WorldChunk, kinds_in};
 pub use micro::{MicroChunk, MicroState};
 pub use residency::{Load, Loaded, MemoryUse, Remote, Scratch, Spill, Spilt};
 pub use settings::Settings;

@@ -162,7 +162,7 @@ impl World {
             let ((map, pose, turn), Some(from)) = (pose.map(map), cells.bounds()) else { continue };
             let to = pose.area(from).ok_or_else(out_of_space)?.min();
             let moved = cells.copied(RegionCopy::new(from, to).turned(pose.turn()).overlay())?;
-            transaction = transaction.write_raw(&map, moved.map_values(|value| value.turned(turn)));
+            transaction = transaction.write_raw(&map, moved.map_values(|value| value.turned_in(&map, turn)));
         }
         Ok(transaction)
     }
@@ -174,7 +174,7 @@ impl World {
         tiles: impl IntoIterator<Item = &'a RawCells>,
         cell: CellPos,
     ) -> Result<Transaction, WorldError> {
-        let (body, cell, mut lacking) = (Slot::Body.name(), CellBox::single(cell), Vec::new());
+        let (slot, cell, mut lacking) = (Slot::Prop.name(), CellBox::single(cell), Vec::new());
         let is_lacking = |value: &&RawValue| matches!(value, RawValue::Tile(tile) if self.kinds().find(tile.kind()).is_none());
         tiles
             .into_iter()
@@ -184,10 +184,10 @@ impl World {
         if lacking.is_empty() {
             return Ok(Transaction::new());
         }
-        let old = self.read_raw(body, cell)?.get(cell.min()).flatten().cloned();
+        let old = self.read_raw(slot, cell)?.get(cell.min()).flatten().cloned();
         let values = lacking.into_iter().cloned().map(Some).chain([old]);
-        let unchanged = self.assuming(Premise::Cells(body.into(), cell))?;
-        Ok(values.fold(unchanged, |transaction, value| transaction.fill_raw(body, cell, value)))
+        let unchanged = self.assuming(Premise::Cells(slot.into(), cell))?;
+        Ok(values.fold(unchanged, |transaction, value| transaction.fill_raw(slot, cell, value)))
     }
 
     /// [`adopting`](Self::adopting) for every kind of a copy.

@@ -56,7 +56,7 @@ pub use micro::MicroTile;
 pub use raycast::Hit;
 #[cfg(feature = "http")]
 pub use remote::RemoteSource;
-pub use scan::View;
+pub use scan::{Occupant, View};
 pub use streaming::{ChunkContent, Stream, StreamOptions};
 pub use summary::Summary;
 pub use view::{WorldCursor, WorldView};
@@ -66,7 +66,7 @@ pub use world::World;
 #[cfg(feature = "fs")]
 pub use tilecraft_codec::file::IfExists;
 pub use tilecraft_document::Salvaged;
-pub use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, Orientation, Slot, StackKey, Tile};
+pub use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, Loose, Orientation, Slot, StackKey, Tile};
 pub use tilecraft_store::{
     Applied, CellError, Findings, Fragment, Generator, GeneratorId, MapId, MapRef, MemoryUse, NamedTile,
     Needs, OpenError, Premise, RawCells, RawValue, Restored, SaveError, SaveJob, SaveOutcome, Saved, Scratch,

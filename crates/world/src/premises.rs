@@ -2,7 +2,7 @@
 
 use crate::{Clipboard, NamedTile, Premise, RawValue, Transaction, World, WorldError};
 use tilecraft_brush::Effect;
-use tilecraft_grid::{CellBox, CellPos, Slot, Tile};
+use tilecraft_grid::{CellBox, CellPos, LooseCell, Slot, Tile};
 use tilecraft_morsels::Digest;
 use tilecraft_store::edit::Fact;
 
@@ -85,7 +85,8 @@ impl World {
             Premise::Copy(area) => Ok(self.copy(*area)?.digest()),
             Premise::Columns(columns) => {
                 let Some(cells) = columns.cells() else { return Ok(Digest::default()) };
-                let base = self.digest_of_maps(Slot::ALL.map(Slot::name), cells)?;
+                let base = self
+                    .digest_of_maps(Slot::ALL.map(Slot::name).into_iter().chain([LooseCell::MAP]), cells)?;
                 Ok(base.number(self.brushes().digest_of_writers(*columns).to_bits()))
             }
             Premise::Objects(query) => {
@@ -118,7 +119,11 @@ impl World {
             _ => None,
         });
         let named = |tile: Tile| NamedTile::of(tile, self.kinds(), self.kinds().len());
-        base.chain(written).try_fold(Digest::default(), |digest, (author, slot, tile)| {
+        let mut loose = LooseCell::default();
+        why.loose().into_iter().for_each(|own| loose.insert(self.kinds(), own));
+        let first =
+            if loose.is_empty() { Digest::default() } else { Digest::default().bytes(loose.to_bytes()) };
+        base.chain(written).try_fold(first, |digest, (author, slot, tile)| {
             let tile = tile.map(named).transpose()?.map_or(0, |tile| RawValue::from(tile).digest());
             Ok(digest.bytes(author).number(slot.index() as u64).number(tile))
         })

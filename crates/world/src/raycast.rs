@@ -2,11 +2,11 @@
 //! into the next cell, so those are looked for in each chunk that the ray comes near.
 
 use crate::WorldError;
-use crate::collide::{Ray, Shapes, is_plain};
+use crate::collide::{Ray, Shapes, Target, is_plain};
 use crate::compose::Scene;
 use glam::{DVec3, I64Vec3, IVec3, UVec3, Vec3};
 use std::ops::ControlFlow::{Break, Continue};
-use tilecraft_grid::{CellPos, ChunkKey, MicroPos, Slot, Tile, raycast_chunks};
+use tilecraft_grid::{CellPos, ChunkKey, Loose, MicroPos, Slot, Tile, raycast_chunks};
 
 /// A ray ends after this many cells.
 const LONGEST: f64 = 65_536.0;
@@ -23,10 +23,12 @@ pub struct Hit {
     pub normal: [f64; 3],
     /// The cell that holds the tile, which with a footprint need not be the cell that was hit.
     pub cell: CellPos,
-    /// The tile's slot.
+    /// The tile's slot; `prop` for a loose instance.
     pub slot: Slot,
     /// The tile.
     pub tile: Tile,
+    /// Which of the cell's loose instances, if it is one.
+    pub loose: Option<Loose>,
     /// Which micro-tile, for a block that collides by them.
     pub micro: Option<MicroPos>,
 }
@@ -95,6 +97,7 @@ impl Scene<'_> {
             cell: hit.cell,
             slot: Slot::Body,
             tile,
+            loose: None,
             micro: None,
         })
     }
@@ -129,14 +132,16 @@ impl Scene<'_> {
                         let mut stops = |(pos, slot), tile| {
                             size.join(key, pos).is_some_and(|cell| stops(cell, slot, tile))
                         };
-                        if let Some(((distance, normal), ((pos, slot), tile, micro))) =
+                        if let Some(((distance, normal), (Target { place: (pos, slot), tile, loose }, micro))) =
                             shapes.first((&seen.tiles, kinds, meshes), &ray, end, &mut stops)
                             && best.is_none_or(|best| distance < best.distance)
                             && let Some(cell) = size.join(key, pos)
                         {
                             let (position, normal) = ([0.0; 3], normal.into());
-                            (end, best) =
-                                (distance, Some(Hit { distance, position, normal, cell, slot, tile, micro }));
+                            (end, best) = (
+                                distance,
+                                Some(Hit { distance, position, normal, cell, slot, tile, loose, micro }),
+                            );
                         }
                     }
                 }

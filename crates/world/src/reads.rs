@@ -4,7 +4,7 @@ use crate::compose::Scene;
 use crate::placed::Placed;
 use crate::{ComposedChunk, Hit, MicroTile, World, WorldCursor, WorldError, WorldView};
 use tilecraft_brush::{Evaluator, Explanation, Rect, Route};
-use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, KindTable, Map, Slot, Tile};
+use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, KindTable, Loose, Map, Slot, Tile};
 use tilecraft_morsels::Snapshot;
 use tilecraft_store::{Contents, MapId, RawCells, Settings, WorldChunk};
 use tilecraft_tileset::{Model, Tileset, text};
@@ -128,6 +128,15 @@ macro_rules! reads {
             Ok(self.scene().seen(key)?.tiles.tile(slot, local))
         }
 
+        /// The loose instances of one cell as they are seen, sorted. [`compose`](Self::compose) has a whole chunk's.
+        ///
+        /// # Errors
+        /// As for [`compose`](Self::compose).
+        pub fn loose(&self, pos: impl Into<CellPos>) -> Result<Vec<Loose>, WorldError> {
+            let (key, local) = self.chunk_size().split(pos.into());
+            Ok(self.scene().seen(key)?.tiles.loose_at(local).collect())
+        }
+
         /// Fails unless all that is in these columns is in memory, at every height, and all that brushes read to paint
         /// them. Before an edit that goes by what is seen there, it asks for all that is lacking at once.
         ///
@@ -199,7 +208,8 @@ macro_rules! reads {
             self.raycast_where(origin, direction, max_distance, |_, _, _| true)
         }
 
-        /// Like [`raycast`](Self::raycast), passing through the tiles that `stops` says no to.
+        /// Like [`raycast`](Self::raycast), passing through the tiles that `stops` says no to. It is asked about a
+        /// loose instance as about a tile in the slot `prop`.
         ///
         /// # Errors
         /// As for `raycast`.

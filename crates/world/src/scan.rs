@@ -1,13 +1,14 @@
 //! Going through a whole world, or a box of it, with only a slab of it in memory at a time.
 
 use crate::ComposedChunk;
+use crate::chunk::BaseChunk;
 use crate::compose::in_slots;
 use crate::sweep::Sweep;
 use crate::{World, WorldError};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use tilecraft_brush::{Overlay, Rect};
-use tilecraft_grid::{CellBox, CellPos, Chunk, ChunkKey, Slot, StackKey, Tile};
+use tilecraft_grid::{CellBox, CellPos, Chunk, ChunkKey, Loose, Slot, StackKey, Tile};
 use tilecraft_store::MapRef;
 use tilecraft_store::parallel;
 
@@ -20,6 +21,16 @@ pub enum View {
     Composed,
     /// Only the stored cells.
     Base,
+}
+
+/// One thing that a cell holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Occupant {
+    /// The tile in a slot.
+    Tile(Slot, Tile),
+    /// A loose instance.
+    Loose(Loose),
 }
 
 /// Takes some of what a scan finds, and says whether to go on. It is not generic, so a scan is compiled once.
@@ -56,10 +67,7 @@ impl World {
         self.contents().check_bounded(area)?;
         let size = self.chunk_size();
         let mut slabs: BTreeMap<i32, (Vec<ChunkKey>, Vec<StackKey>)> = BTreeMap::new();
-        for key in Slot::ALL
-            .into_iter()
-            .flat_map(|slot| self.contents().map_index(MapRef::Tiles(slot)).keys_in(area))
-        {
+        for key in MapRef::with_tiles().flat_map(|map| self.contents().map_index(map).keys_in(area)) {
             slabs.entry(self.scene().canvas.grid.key_of(key).z).or_default().0.push(key);
         }
         for patch in
@@ -104,15 +112,13 @@ impl World {
         overlays: &FxHashMap<StackKey, Overlay>,
     ) -> Vec<(ChunkKey, ComposedChunk)> {
         parallel::map(keys, |&key| {
-            let (base, overlay) = (
-                ComposedChunk::base(self.contents(), key),
-                overlays.get(&self.scene().canvas.grid.key_of(key)),
-            );
-            (key, overlay.map(|overlay| base.painted(key, overlay)).unwrap_or(base))
+            let (base, overlay) =
+                (BaseChunk::new(self.contents(), key), overlays.get(&self.scene().canvas.grid.key_of(key)));
+            (key, overlay.map(|overlay| base.painted(key, overlay)).unwrap_or_else(|| base.unpainted()))
         })
     }
 
-    /// Hands `visit` every tile in `area`, sorted by z, y, x and slot. `progress` hears how many parts
+    /// Hands `visit` the tile in every slot in `area`, sorted by z, y, x and slot. `progress` hears how many parts
     /// are done, and of how many.
     ///
     /// # Errors
@@ -121,12 +127,29 @@ impl World {
         &mut self,
         area: CellBox,
         view: View,
-        mut progress: impl FnMut(u64, u64),
+        progress: impl FnMut(u64, u64),
         mut visit: impl FnMut(&Self, CellPos, Slot, Tile) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.scan_occupants_blocking(area, view, progress, |world, pos, occupant| match occupant {
+            Occupant::Tile(slot, tile) => visit(world, pos, slot, tile),
+            Occupant::Loose(_) => Ok(()),
+        })
+    }
+
+    /// Like [`scan_tiles_blocking`](Self::scan_tiles_blocking), with each cell's loose instances after its tiles.
+    ///
+    /// # Errors
+    /// As for [`scan_chunks_blocking`](Self::scan_chunks_blocking).
+    pub fn scan_occupants_blocking<E: From<WorldError>>(
+        &mut self,
+        area: CellBox,
+        view: View,
+        mut progress: impl FnMut(u64, u64),
+        mut visit: impl FnMut(&Self, CellPos, Occupant) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut outcome = Ok(());
         self.scan_tiles(area, view, &mut progress, &mut |world, tiles| {
-            outcome = tiles.iter().try_for_each(|&(pos, slot, tile)| visit(world, pos, slot, tile));
+            outcome = tiles.iter().try_for_each(|&(pos, occupant)| visit(world, pos, occupant));
             outcome.is_ok()
         })?;
         outcome
@@ -137,7 +160,7 @@ impl World {
         area: CellBox,
         view: View,
         progress: &mut dyn FnMut(u64, u64),
-        visit: &mut Visit<'_, (CellPos, Slot, Tile)>,
+        visit: &mut Visit<'_, (CellPos, Occupant)>,
     ) -> Result<(), WorldError> {
         let (size, mut plane) = (self.chunk_size(), Vec::new());
         self.scan_chunks(area, view, progress, &mut |world, chunks| {
@@ -157,12 +180,23 @@ impl World {
                             continue;
                         };
                         tiles.for_each_span(part, |span, &tile| {
-                            plane.extend(
-                                span.iter().filter_map(|local| Some((size.join(*key, local)?, slot, tile))),
-                            );
+                            plane.extend(span.iter().filter_map(|local| {
+                                Some((size.join(*key, local)?, Occupant::Tile(slot, tile)))
+                            }));
                         });
                     }
-                    plane.sort_unstable_by_key(|(pos, slot, _)| (pos.y, pos.x, *slot));
+                    for (key, chunk) in row {
+                        let cells =
+                            chunk.loose().iter().filter_map(|&(pos, own)| Some((size.join(*key, pos)?, own)));
+                        plane.extend(
+                            cells
+                                .filter(|own| cut.contains(own.0))
+                                .map(|(pos, own)| (pos, Occupant::Loose(own))),
+                        );
+                    }
+                    plane.sort_unstable_by(|(a, own), (b, other)| {
+                        (a.y, a.x).cmp(&(b.y, b.x)).then_with(|| own.cmp(other))
+                    });
                     if !visit(world, &plane) {
                         return false;
                     }

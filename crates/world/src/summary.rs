@@ -6,13 +6,15 @@ use tilecraft_grid::{CellBox, Chunk, ChunkKey, Slot};
 use tilecraft_store::kinds_in;
 use tilecraft_store::parallel;
 
-/// Totals over the tiles of every slot.
+/// Totals over the tiles of every slot, and the loose instances.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Summary {
     /// Tiles. A cell with a floor and a wall counts twice.
     pub cells: u64,
-    /// The smallest box around them.
+    /// Loose instances.
+    pub loose: u64,
+    /// The smallest box around the cells of both.
     pub bounds: Option<CellBox>,
     /// The names of their kinds.
     pub kinds: BTreeSet<String>,
@@ -53,6 +55,12 @@ impl World {
                 summary.cells += cells as u64;
                 summary.bounds = Some(summary.bounds.map_or(bounds, |all| all.union(bounds)));
                 kinds.extend(used);
+            }
+            for (key, chunk) in chunks {
+                let cells = chunk.loose().iter().filter_map(|(pos, _)| size.join(*key, *pos));
+                summary.loose += chunk.loose().len() as u64;
+                summary.bounds = cells.map(CellBox::single).chain(summary.bounds).reduce(CellBox::union);
+                kinds.extend(chunk.loose().iter().map(|(_, loose)| loose.tile().kind()));
             }
             Ok::<_, WorldError>(())
         })?;

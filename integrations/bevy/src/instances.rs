@@ -4,6 +4,8 @@ use crate::space::turn;
 use crate::stage::Crew;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
+use std::f32::consts::FRAC_PI_2;
+use tilecraft::Loose;
 use tilecraft::stream::{Batch, BatchKey, Instance};
 
 /// The entities of some batches, under one parent whose unit is the cell.
@@ -48,10 +50,12 @@ impl Shown {
             if self.instances.get(index) == Some(instance) {
                 continue;
             }
+            let angle = f32::from(instance.turn()) / f32::from(Loose::QUARTER_TURN) * FRAC_PI_2;
+            let scale = f32::from(instance.scale()) / f32::from(Loose::FULL_SIZE);
             let transform = Transform {
                 translation: matrix.map(|row| row[3]).into(),
-                rotation: Quat::from_mat3(&turn(instance.orientation())),
-                scale: key.scale().into(),
+                rotation: Quat::from_rotation_y(angle) * Quat::from_mat3(&turn(instance.orientation())),
+                scale: Vec3::from(key.scale()) * scale,
             };
             for (part, number) in parts.iter().zip(index * parts.len()..) {
                 match self.entities.get(number) {

@@ -146,8 +146,11 @@ impl Evaluator {
                 .into_iter()
                 .filter_map(|slot| Some((slot, canvas.base_tile(slot, cell)?)))
                 .collect(),
+            base_loose: (canvas.loose_entries(cell.into()).iter())
+                .filter(|entry| entry.y == cell.y && entry.is_base())
+                .map(|entry| entry.loose)
+                .collect(),
             reasons: canvas.log.into_iter().map(|(_, reason)| reason).collect(),
-            base_loose: Vec::new(),
         }
     }
 
@@ -246,7 +249,7 @@ impl Evaluator {
     }
 
     fn canvas<'a>(&'a self, base: &'a dyn Base, watch: Watch) -> Canvas<'a> {
-        Canvas::new(&self.scene.rules, base, self.size, watch)
+        Canvas::new(&self.scene.rules, base, self.size, watch).with_loose_of(base, self.size)
     }
 }
 

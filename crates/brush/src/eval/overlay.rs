@@ -43,8 +43,8 @@ pub struct Overlay {
     chunks: FxHashMap<ChunkKey, Vec<CellChange>>,
     /// Each list is sorted by slot and cell, and none is empty.
     states: FxHashMap<ChunkKey, Vec<BlockState>>,
-    /// Each list is sorted by Z, X, Y and instance, and none is empty.
-    loose: FxHashMap<ChunkKey, Vec<(CellPos, Loose)>>,
+    loose: Instances,
+    removed: Instances,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -55,7 +55,8 @@ impl Overlay {
             size,
             chunks: FxHashMap::default(),
             states: FxHashMap::default(),
-            loose: FxHashMap::default(),
+            loose: Instances::default(),
+            removed: Instances::default(),
             diagnostics: Vec::new(),
         }
     }
@@ -75,9 +76,14 @@ impl Overlay {
         });
         overlay.chunks.values_mut().for_each(|changes| changes.sort_by_key(|change| change.slot));
         overlay.gather_states(canvas);
-        for (cell, loose) in canvas.loose_within(columns) {
-            overlay.loose.entry(size.key_of(cell)).or_default().push((cell, loose));
-        }
+        canvas.visit_loose(columns, |cell, entry| {
+            let list = match (entry.is_base(), entry.is_shown()) {
+                (true, false) => &mut overlay.removed,
+                (false, true) => &mut overlay.loose,
+                _ => return,
+            };
+            list.0.entry(size.key_of(cell)).or_default().push((cell, entry.loose));
+        });
         let is_here = |diagnostic: &&Diagnostic| diagnostic.at.is_some_and(|at| columns.contains(at.into()));
         overlay.diagnostics = canvas.diagnostics.iter().filter(is_here).cloned().collect();
         // A fault that has been painted or pinned over is no longer one.
@@ -138,28 +144,24 @@ impl Overlay {
     /// The loose instances that brushes and pins add to one chunk, each with its cell, sorted by Z, X, Y and
     /// instance.
     pub fn loose(&self, key: ChunkKey) -> &[(CellPos, Loose)] {
-        self.loose.get(&key).map_or(&[], Vec::as_slice)
+        self.loose.of(key)
     }
 
-    /// Takes over the loose instances in some columns, and returns the chunks in which that makes a difference.
-    fn splice_loose(&mut self, newer: &Self, shared: Rect) -> Vec<ChunkKey> {
-        let is_shared = |own: &&(CellPos, Loose)| shared.contains(own.0.into());
-        let mut keys: Vec<_> = self.loose.keys().chain(newer.loose.keys()).copied().collect();
-        keys.retain(|key| {
-            let (old, new) = (self.loose(*key), newer.loose(*key).iter().filter(is_shared));
-            if old.iter().filter(is_shared).eq(new.clone()) {
-                return false;
-            }
-            let mut joined: Vec<_> = old.iter().filter(|own| !is_shared(own)).chain(new).copied().collect();
-            joined.sort_by_key(|(cell, _)| (cell.z, cell.x));
-            if joined.is_empty() {
-                self.loose.remove(key)
-            } else {
-                self.loose.insert(*key, joined)
-            };
-            true
-        });
-        keys
+    /// The loose instances of the base that brushes and pins take out of one chunk, sorted likewise.
+    pub fn removed_loose(&self, key: ChunkKey) -> &[(CellPos, Loose)] {
+        self.removed.of(key)
+    }
+
+    /// Whether it changes anything in one chunk.
+    pub fn alters(&self, key: ChunkKey) -> bool {
+        self.chunks.contains_key(&key) || self.loose.0.contains_key(&key) || self.removed.0.contains_key(&key)
+    }
+
+    /// Whether it does the same to one chunk as `other`.
+    pub fn agrees_with(&self, other: &Self, key: ChunkKey) -> bool {
+        self.changes(key) == other.changes(key)
+            && self.block_states(key) == other.block_states(key)
+            && (self.loose(key), self.removed_loose(key)) == (other.loose(key), other.removed_loose(key))
     }
 
     fn sort_diagnostics(&mut self) {
@@ -178,12 +180,14 @@ impl Overlay {
 
     /// Whether it changes no cell.
     pub fn is_empty(&self) -> bool {
-        self.chunks.is_empty() && self.loose.is_empty()
+        self.chunks.is_empty() && self.loose.0.is_empty() && self.removed.0.is_empty()
     }
 
     /// The chunks that it changes, in no particular order. The base may have nothing in some of them.
     pub fn chunks(&self) -> impl Iterator<Item = ChunkKey> {
-        self.chunks.keys().chain(self.loose.keys().filter(|key| !self.chunks.contains_key(key))).copied()
+        let removed = self.removed.0.keys().filter(|key| !self.loose.0.contains_key(key));
+        let others = self.loose.0.keys().chain(removed).filter(|key| !self.chunks.contains_key(key));
+        self.chunks.keys().chain(others).copied()
     }
 
     /// Its changes to one chunk, each slot of a cell at most once.
@@ -245,7 +249,8 @@ impl Overlay {
             true
         });
         changed.extend(self.splice_states(newer, shared));
-        changed.extend(self.splice_loose(newer, shared));
+        changed.extend(self.loose.splice(&newer.loose, shared));
+        changed.extend(self.removed.splice(&newer.removed, shared));
         changed.sort_unstable_by_key(|key| key.to_array());
         changed.dedup();
         let is_shared = |diagnostic: &Diagnostic| diagnostic.at.is_some_and(|at| shared.contains(at.into()));
@@ -253,5 +258,36 @@ impl Overlay {
         self.diagnostics.extend(newer.diagnostics.iter().filter(|diagnostic| is_shared(diagnostic)).cloned());
         self.sort_diagnostics();
         changed
+    }
+}
+
+/// Loose instances by chunk. Each list is sorted by Z, X, Y and instance, and none is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Instances(FxHashMap<ChunkKey, Vec<(CellPos, Loose)>>);
+
+impl Instances {
+    fn of(&self, key: ChunkKey) -> &[(CellPos, Loose)] {
+        self.0.get(&key).map_or(&[], Vec::as_slice)
+    }
+
+    /// Takes over those in some columns, and returns the chunks in which that makes a difference.
+    fn splice(&mut self, newer: &Self, shared: Rect) -> Vec<ChunkKey> {
+        let is_shared = |own: &&(CellPos, Loose)| shared.contains(own.0.into());
+        let mut keys: Vec<_> = self.0.keys().chain(newer.0.keys()).copied().collect();
+        keys.retain(|key| {
+            let (old, new) = (self.of(*key), newer.of(*key).iter().filter(is_shared));
+            if old.iter().filter(is_shared).eq(new.clone()) {
+                return false;
+            }
+            let mut joined: Vec<_> = old.iter().filter(|own| !is_shared(own)).chain(new).copied().collect();
+            joined.sort_by_key(|(cell, _)| (cell.z, cell.x));
+            if joined.is_empty() {
+                self.0.remove(key)
+            } else {
+                self.0.insert(*key, joined)
+            };
+            true
+        });
+        keys
     }
 }

@@ -212,7 +212,7 @@ impl Sight {
         if schedule.reads.stacks(size).chain([column.stack(size)]).any(|stack| base.lacks(stack)) {
             return None;
         }
-        let mut canvas = Canvas::new(rules, base, size, Watch::Nothing);
+        let mut canvas = Canvas::new(rules, base, size, Watch::Nothing).with_loose_of(base, size);
         schedule.run_stages(&mut canvas);
         let (acts, deeds) = (schedule.acts(&mut canvas), canvas.deeds(column));
         let (top, beneath) = layers(&mut canvas, &deeds, slot, cell);

@@ -3,50 +3,144 @@
 //! An instance goes when another brush writes the body of its cell or digs that out, as a tile there would.
 
 use super::Canvas;
-use crate::{Brush, Column, Effect, Rect};
-use rustc_hash::FxHashMap;
+use crate::{Base, Brush, Column, Effect, Rect};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use tilecraft_grid::{CellPos, Loose};
+use tilecraft_grid::{CellPos, ChunkSize, Loose, StackKey};
 
-#[derive(Clone, Copy)]
-struct Entry<'a> {
-    y: i32,
-    loose: Loose,
-    brush: Option<&'a Brush>,
+/// Where an instance comes from.
+#[derive(Clone, Copy, Debug)]
+enum Origin<'a> {
+    Base,
+    Brush(&'a Brush),
+    Pin,
 }
+
+/// What has become of an instance.
+#[derive(Clone, Copy, Debug)]
+enum Fate<'a> {
+    Shown,
+    Displaced(&'a Brush),
+    /// By a pin.
+    Erased,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry<'a> {
+    pub(crate) y: i32,
+    pub(crate) loose: Loose,
+    origin: Origin<'a>,
+    fate: Fate<'a>,
+}
+
+impl<'a> Entry<'a> {
+    pub(crate) fn is_shown(&self) -> bool {
+        matches!(self.fate, Fate::Shown)
+    }
+
+    pub(crate) fn is_base(&self) -> bool {
+        matches!(self.origin, Origin::Base)
+    }
+
+    pub(crate) fn displaced_by(&self) -> Option<&'a Brush> {
+        if let Fate::Displaced(brush) = self.fate { Some(brush) } else { None }
+    }
+
+    pub(crate) fn brush(&self) -> Option<&'a Brush> {
+        if let Origin::Brush(brush) = self.origin { Some(brush) } else { None }
+    }
+}
+
+/// Sorted by height and instance. Of equal ones, at most one is shown.
+type Entries<'a> = SmallVec<[Entry<'a>; 2]>;
 
 #[derive(Default)]
 pub(super) struct LooseLayer<'a> {
-    /// Each is sorted by height and instance.
-    columns: FxHashMap<Column, SmallVec<[Entry<'a>; 2]>>,
+    /// `None` if it has no loose instances.
+    base: Option<(&'a dyn Base, ChunkSize)>,
+    /// The stacks whose base instances are among `columns`.
+    read: FxHashSet<StackKey>,
+    columns: FxHashMap<Column, Entries<'a>>,
 }
 
-impl Canvas<'_> {
+impl<'a> LooseLayer<'a> {
+    #[inline]
+    fn column(&mut self, column: Column) -> Option<&mut Entries<'a>> {
+        if let Some((_, size)) = self.base {
+            self.read_base(column.stack(size));
+        }
+        self.columns.get_mut(&column)
+    }
+
+    #[inline(never)]
+    fn read_base(&mut self, stack: StackKey) {
+        let Some((base, _)) = self.base.filter(|_| self.read.insert(stack)) else { return };
+        base.loose(stack).into_iter().for_each(|(cell, loose)| self.add(cell, loose, Origin::Base));
+    }
+
+    fn add(&mut self, cell: CellPos, loose: Loose, origin: Origin<'a>) {
+        let (entries, key) = (self.columns.entry(cell.into()).or_default(), (cell.y, loose));
+        let place = entries.partition_point(|entry| (entry.y, entry.loose) <= key);
+        if !entries[..place].last().is_some_and(|last| (last.y, last.loose) == key && last.is_shown()) {
+            entries.insert(place, Entry { y: cell.y, loose, origin, fate: Fate::Shown });
+        }
+    }
+}
+
+impl<'a> Canvas<'a> {
+    /// With the instances that its base has.
+    pub(crate) fn with_loose_of(mut self, base: &'a dyn Base, size: ChunkSize) -> Self {
+        self.loose.base = base.has_loose().then_some((base, size));
+        self
+    }
+
     /// Adds an instance to a cell, unless that has the very same.
     pub(crate) fn add_loose(&mut self, cell: CellPos, loose: Loose, rule: &'static str) {
-        let entry = Entry { y: cell.y, loose, brush: self.author() };
-        let entries = self.loose.columns.entry(cell.into()).or_default();
-        if let Err(i) = entries.binary_search_by_key(&(cell.y, loose), |entry| (entry.y, entry.loose)) {
-            entries.insert(i, entry);
-        }
+        self.loose.column(cell.into());
+        self.loose.add(cell, loose, self.author().map_or(Origin::Pin, Origin::Brush));
         self.record(cell, Effect::Added { loose, rule });
+    }
+
+    /// Takes an instance away for a pin.
+    pub(crate) fn erase_loose(&mut self, cell: CellPos, loose: Loose) {
+        let mut entries = self.loose.column(cell.into()).into_iter().flatten();
+        if let Some(entry) = entries.find(|own| (own.y, own.loose) == (cell.y, loose) && own.is_shown()) {
+            entry.fate = Fate::Erased;
+            self.record(cell, Effect::Removed { loose, rule: "pin" });
+        }
+    }
+
+    /// The instances of a column from the lowest up, with those that have gone.
+    #[inline]
+    pub(crate) fn loose_entries(&mut self, column: Column) -> &[Entry<'a>] {
+        self.loose.column(column).map_or(&[], |entries| entries)
     }
 
     /// The instances of a column with their heights, from the lowest up.
     #[inline]
     pub(crate) fn loose_in(&mut self, column: Column) -> impl Iterator<Item = (i32, Loose)> {
-        self.loose.columns.get(&column).into_iter().flatten().map(|entry| (entry.y, entry.loose))
+        let shown = self.loose_entries(column).iter().filter(|entry| entry.is_shown());
+        shown.map(|entry| (entry.y, entry.loose))
     }
 
     /// The instances of all the columns in `rect`, by Z, X and Y.
     pub(crate) fn loose_within(&mut self, rect: Rect) -> Vec<(CellPos, Loose)> {
-        let mut columns: Vec<_> = self.loose.columns.keys().copied().filter(|c| rect.contains(*c)).collect();
-        columns.sort_unstable_by_key(|column| (column.z, column.x));
-        let mut found = Vec::new();
-        for column in columns {
-            found.extend(self.loose_in(column).map(|(y, loose)| (column.at(y), loose)));
+        if let Some((_, size)) = self.loose.base {
+            rect.stacks(size).for_each(|stack| self.loose.read_base(stack));
         }
+        let mut found = Vec::new();
+        self.visit_loose(rect, |cell, entry| found.extend(entry.is_shown().then_some((cell, entry.loose))));
         found
+    }
+
+    /// Visits by Z, X and Y the instances in `rect` that brushes and pins have added or taken away, and some of
+    /// the base's others.
+    pub(crate) fn visit_loose(&self, rect: Rect, mut visit: impl FnMut(CellPos, &Entry<'a>)) {
+        let mut columns: Vec<_> = self.loose.columns.iter().filter(|own| rect.contains(*own.0)).collect();
+        columns.sort_unstable_by_key(|(column, _)| (column.z, column.x));
+        for (column, entries) in columns {
+            entries.iter().for_each(|entry| visit(column.at(entry.y), entry));
+        }
     }
 
     /// Takes away the instances of a column at the heights that are `doomed`. Those of the brush at work stay.
@@ -57,16 +151,17 @@ impl Canvas<'_> {
         rule: &'static str,
         mut doomed: impl FnMut(&mut Self, i32) -> bool,
     ) {
-        let Some(entries) = self.loose.columns.get(&column) else { return };
-        let Some(author) = self.author() else { return };
-        let mut entries = entries.clone();
-        entries.retain(|&mut Entry { y, loose, brush }| {
-            let goes = brush.is_none_or(|brush| brush.id != author.id) && doomed(self, y);
-            if goes {
-                self.record(column.at(y), Effect::Removed { loose, rule });
+        let count = self.loose_entries(column).len();
+        let Some(author) = self.author().filter(|_| count > 0) else { return };
+        for index in 0..count {
+            let entry = self.loose_entries(column)[index];
+            if entry.is_shown()
+                && entry.brush().is_none_or(|own| own.id != author.id)
+                && doomed(self, entry.y)
+            {
+                self.loose.columns.entry(column).or_default()[index].fate = Fate::Displaced(author);
+                self.record(column.at(entry.y), Effect::Removed { loose: entry.loose, rule });
             }
-            !goes
-        });
-        self.loose.columns.insert(column, entries);
+        }
     }
 }

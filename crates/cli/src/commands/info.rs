@@ -25,6 +25,7 @@ pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
     let brushes = world.brushes().brushes();
     let info = json!({
         "cells": base.cells,
+        "loose": base.loose,
         "min": base.bounds.map(|bounds| bounds.min().to_array()),
         "max": base.bounds.map(|bounds| bounds.max().to_array()),
         "kinds": base.kinds.len(),

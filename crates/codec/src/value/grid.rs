@@ -50,3 +50,18 @@ impl<T: Value + tilecraft_grid::Value, C: Chunk<Value = T>> Value for Map<T, C> 
         Ok(map)
     }
 }
+
+/// As [`LooseCell::to_bytes`] has it.
+impl Value for LooseCell {
+    fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
+        writer.bytes(&self.to_bytes());
+        Ok(())
+    }
+
+    fn read(reader: &mut Reader, _: u16) -> Result<Self, ReadError> {
+        let read = Self::from_bytes(reader.rest());
+        let (cell, rest) = read.ok_or_else(|| reader.invalid("a loose instance is malformed"))?;
+        reader.slice(reader.rest().len() - rest.len())?;
+        Ok(cell)
+    }
+}

@@ -7,7 +7,6 @@ use crate::light::{opacity, tinted};
 use glam::{DVec3, IVec3, Mat3A, Vec3A};
 use std::ops::ControlFlow;
 use tilecraft::ModelMaterial;
-use tilecraft::grid::Orientation;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Surface {
@@ -117,38 +116,44 @@ impl std::fmt::Debug for Mesh {
     }
 }
 
-/// A mesh, turned about its own origin and then moved.
+/// A mesh, turned and scaled about its own origin and then moved.
 #[derive(Clone, Copy)]
 pub(crate) struct Placed<'a> {
     mesh: &'a Mesh,
     unturn: Mat3A,
     position: Vec3A,
+    /// Whether `unturn` only swaps and negates axes.
+    is_square: bool,
 }
 
 impl<'a> Placed<'a> {
-    pub(crate) fn new(mesh: &'a Mesh, turn: Orientation, position: Vec3A) -> Self {
-        // Rows read as columns are the transpose, which for an orientation is the inverse.
-        Self {
-            mesh,
-            unturn: Mat3A::from_cols_array_2d(&turn.matrix().map(|row| row.map(|v| v as f32))),
-            position,
-        }
+    /// `turn` may mirror, and scale alike on all axes.
+    pub(crate) fn new(mesh: &'a Mesh, turn: Mat3A, position: Vec3A) -> Self {
+        let is_square = turn.to_cols_array().iter().all(|v| *v == 0.0 || v.abs() == 1.0);
+        Self { mesh, unturn: turn.transpose() / turn.x_axis.length_squared(), position, is_square }
     }
 
     fn bounds(&self) -> Aabb {
         let own = self.mesh.triangles.bounds;
-        let [a, b] = [own.min, own.max].map(|corner| self.unturn.transpose() * corner + self.position);
-        Aabb::new(a.min(b), a.max(b))
+        let turn = self.unturn.transpose() / self.unturn.x_axis.length_squared();
+        let (middle, half) =
+            (turn * own.min.midpoint(own.max) + self.position, turn.abs() * (own.max - own.min) / 2.0);
+        Aabb::new(middle - half, middle + half)
     }
 
     #[inline(always)]
     fn local(&self, ray: &Ray) -> Ray {
-        Ray {
-            origin: self.unturn * (ray.origin - self.position),
-            direction: self.unturn * ray.direction,
-            inverse: self.unturn * ray.inverse,
-        }
+        let (origin, direction) = (self.unturn * (ray.origin - self.position), self.unturn * ray.direction);
+        let inverse =
+            if self.is_square { self.unturn * ray.inverse } else { without_zeros(direction).recip() };
+        Ray { origin, direction, inverse }
     }
+}
+
+/// A zero would lose its sign in turning, and its inverse would not be finite.
+#[inline(always)]
+fn without_zeros(direction: Vec3A) -> Vec3A {
+    Vec3A::select(direction.abs().cmplt(Vec3A::splat(1e-12)), Vec3A::splat(1e-12), direction)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -194,10 +199,8 @@ impl<'a> Geometry<'a> {
     /// `None` if the ray is not finite, as when a camera is not.
     #[inline(always)]
     fn ray(&self, origin: Vec3A, direction: Vec3A) -> Option<Ray> {
-        let (origin, direction) = (origin * self.cells_per_unit, direction * self.cells_per_unit);
-        // A zero would lose its sign in turning, and its inverse would not be finite.
-        let direction =
-            Vec3A::select(direction.abs().cmplt(Vec3A::splat(1e-12)), Vec3A::splat(1e-12), direction);
+        let (origin, direction) =
+            (origin * self.cells_per_unit, without_zeros(direction * self.cells_per_unit));
         (origin + direction).is_finite().then(|| Ray { origin, direction, inverse: direction.recip() })
     }
 

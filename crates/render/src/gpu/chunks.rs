@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use tilecraft::cubegroup::{Mesher, Pass};
-use tilecraft::grid::{Chunk, LocalBox};
+use tilecraft::grid::{Chunk, LocalBox, Loose};
 use tilecraft::morsels::Value;
 use tilecraft::placed::Placed;
 use tilecraft::stream::{Batch, BatchKey, Batches, Instance};
@@ -81,6 +81,8 @@ struct Piece {
     records: Records,
     /// Around the instances' centres, or around all of anything else.
     bounds: Bounds,
+    /// How many times its mesh's reach an instance may have.
+    growth: f64,
 }
 
 struct Resident {
@@ -217,7 +219,7 @@ impl Chunks {
                         store(look, number, part);
                         Records::Words(part.to_vec())
                     });
-                chunk.pieces.insert((look, number), Piece { records, bounds: *bounds });
+                chunk.pieces.insert((look, number), Piece { records, bounds: *bounds, growth: 0.0 });
             }
         }
         for (mesh, pieces) in pack(&batches, most) {
@@ -233,7 +235,8 @@ impl Chunks {
                     let (min, max) =
                         centres.fold((Vec3::MAX, Vec3::MIN), |(min, max), own| (min.min(own), max.max(own)));
                     let bounds = Bounds { min: low + min.as_dvec3(), max: low + max.as_dvec3() };
-                    Piece { records: Records::Instances(sources), bounds }
+                    let growth = part.iter().map(growth).fold(0.0, f64::max);
+                    Piece { records: Records::Instances(sources), bounds, growth }
                 });
                 chunk.pieces.insert((look, number), piece);
             }
@@ -299,11 +302,21 @@ impl Look {
 impl Resident {
     fn measure(&mut self, art: &Art) {
         let bounds = |((look, _), piece): (&(Look, u32), &Piece)| {
-            let reach = if let Look::Tiles(mesh) = look { f64::from(art.meshes[mesh].reach) } else { 0.0 };
+            let reach = if let Look::Tiles(mesh) = look {
+                f64::from(art.meshes[mesh].reach) * piece.growth
+            } else {
+                0.0
+            };
             Bounds { min: piece.bounds.min - reach, max: piece.bounds.max + reach }
         };
         self.bounds = self.pieces.iter().map(bounds).reduce(Bounds::union);
     }
+}
+
+/// How far along an axis an instance takes a point that is 1 from its centre along each.
+fn growth(instance: &Instance) -> f64 {
+    let slant = if instance.turn() == 0 { 1.0 } else { std::f64::consts::SQRT_2 };
+    slant * f64::from(instance.scale()) / f64::from(Loose::FULL_SIZE)
 }
 
 /// The mesh of a placed object, its cell, and the transform from the one to the other's low corner.

@@ -7,10 +7,10 @@ use glam::{Affine3A, IVec3, Mat3, Mat4, Vec3};
 use std::sync::LazyLock;
 use tilecraft::Orientation;
 use tilecraft::cubegroup::{PackedQuad, ShapedFace};
-use tilecraft::grid::Face;
+use tilecraft::grid::{Face, Loose};
 use tilecraft::stream::Instance;
 
-/// A face of a cube, or a tile that lies in the grid.
+/// A face of a cube, a tile that lies in the grid, or a loose instance.
 pub(super) type Short = [u32; 5];
 /// A tile with a transform and a tint.
 pub(super) type Long = [u32; 20];
@@ -37,7 +37,9 @@ pub(super) fn shaped(origin: IVec3, face: &ShapedFace, is_cap: bool) -> Short {
     [x, y, z, corners | side << 28 | 1 << 31, look]
 }
 
-/// The cell of its centre, three fractions of 16 bits, and the faces that its axes turn to.
+/// The cell of its centre, three fractions of 16 bits, and from bit 22 the faces that its axes turn to. With a
+/// free turn or a scale, bit 21 is set and the fractions have 12 bits, with the turn in bits 24 to 31 of the first
+/// word and the scale in bits 12 to 19 of the second.
 pub(super) fn tiles(origin: IVec3, instances: &[Instance]) -> Vec<Short> {
     static TURNS: LazyLock<Vec<u32>> = LazyLock::new(|| {
         let faces = [Face::PosZ, Face::PosY, Face::PosX];
@@ -52,7 +54,13 @@ pub(super) fn tiles(origin: IVec3, instances: &[Instance]) -> Vec<Short> {
         let cell = near - IVec3::select(centre.cmplt(near.as_vec3()), IVec3::ONE, IVec3::ZERO);
         let [u, v, w] = ((centre - cell.as_vec3()) * 65_536.0).to_array().map(|v| u32::from(v as u16));
         let [x, y, z] = origin.wrapping_add(cell).as_uvec3().to_array();
-        [x, y, z, u | v << 16, w | turns[usize::from(instance.orientation().index())] << 16]
+        let axes = turns[usize::from(instance.orientation().index())] << 22;
+        if (instance.turn(), instance.scale()) == (0, Loose::FULL_SIZE) {
+            return [x, y, z, u | v << 16, w | axes];
+        }
+        let ([u, v, w], [turn, scale]) =
+            ([u, v, w].map(|v| v >> 4), [instance.turn(), instance.scale()].map(u32::from));
+        [x, y, z, u | v << 12 | turn << 24, w | scale << 12 | 1 << 21 | axes]
     };
     instances.iter().map(record).collect()
 }

@@ -116,10 +116,19 @@ fn tile_vertex(vertex: Vertex, @location(0) origin: vec3i, @location(1) bits: ve
     if bits.y == 0u || cell.y > globals.origin.w {
         return nothing();
     }
-    let centre = vec3f(cell) + vec3f(vec3u(bits.x, bits.x >> 16u, bits.y) & vec3u(0xFFFFu)) / 65536.0;
-    let axes = (vec3u(bits.y) >> vec3u(16u, 19u, 22u)) & vec3u(7u);
-    let turn = mat3x3f(face_normal(axes.x), face_normal(axes.y), face_normal(axes.z));
-    return model_surface(vertex, centre + turn * vertex.position, turn * vertex.normal.xyz, vec4f(1.0));
+    var within = vec3f(vec3u(bits.x, bits.x >> 16u, bits.y) & vec3u(0xFFFFu)) / 65536.0;
+    let axes = (vec3u(bits.y) >> vec3u(22u, 25u, 28u)) & vec3u(7u);
+    var turn = mat3x3f(face_normal(axes.x), face_normal(axes.y), face_normal(axes.z));
+    if (bits.y & (1u << 21u)) != 0u {
+        within = vec3f(vec3u(bits.x, bits.x >> 12u, bits.y) & vec3u(0xFFFu)) / 4096.0;
+        // From -128 to 127, where sine and cosine are precise.
+        let angle = f32(bitcast<i32>(bits.x) >> 24u) * (6.2831853 / 256.0);
+        let scale = f32((bits.y >> 12u) & 255u) / 64.0;
+        let c = cos(angle) * scale;
+        let s = sin(angle) * scale;
+        turn = mat3x3f(vec3f(c, 0.0, -s), vec3f(0.0, scale, 0.0), vec3f(s, 0.0, c)) * turn;
+    }
+    return model_surface(vertex, vec3f(cell) + within + turn * vertex.position, turn * vertex.normal.xyz, vec4f(1.0));
 }
 
 @vertex
@@ -140,7 +149,7 @@ fn free_vertex(
     let cofactors = mat3x3f(cross(y.xyz, z.xyz), cross(z.xyz, x.xyz), cross(x.xyz, y.xyz));
     let normal = vertex.normal.xyz * cofactors * select(1.0, -1.0, dot(x.xyz, cofactors[0]) < 0.0);
     var out = model_surface(vertex, vec3f(cell) + vec3f(dot(x, point), dot(y, point), dot(z, point)), normal, tint);
-    // A loose tile is a hair nearer than a streamed one in its place. The sun's view has a w of exactly 1.
+    // A tile that is not streamed is a hair nearer than a streamed one in its place. The sun's view has a w of exactly 1.
     out.clip.z *= select(1.0004, 1.0, is_streamed || out.clip.w == 1.0);
     return out;
 }

@@ -1,6 +1,7 @@
 //! The one way in which a store is edited.
 
 use super::blocks::Blocks;
+use super::burial::Burial;
 use super::cells::AnyEdit;
 use super::raw::check_versions;
 use super::transaction::Step;
@@ -78,9 +79,10 @@ impl Store {
             touched.extend(edit.keys(&self.contents.maps).into_iter().map(|key| (edit.map(), key)));
             edits.push(edit);
         }
-        let states =
-            if transaction.is_exact() { Vec::new() } else { Blocks::needs(&self.contents, &touched) };
-        self.contents.require(touched.iter().chain(&states).copied())?;
+        let inexact = if transaction.is_exact() { &[] } else { &touched[..] };
+        let (states, loose) =
+            (Blocks::needs(&self.contents, inexact), Burial::needs(&self.contents, inexact));
+        self.contents.require(touched.iter().chain(&states).chain(&loose).copied())?;
         check_versions(&self.contents.maps, &edits, &touched)?;
         let objects = self.objects_after(transaction)?;
 
@@ -93,10 +95,11 @@ impl Store {
         let mut undo = Transaction::from(transaction.objects.inverse());
         let mut changed = !changes.is_empty();
         let blocks = Blocks::before(&self.contents, &states);
+        let burial = Burial::before(&self.contents, &loose);
         for edit in edits {
             changed |= self.make(&*edit, &mut undo);
         }
-        for step in blocks.clearing(&self.contents).steps {
+        for step in blocks.clearing(&self.contents).then(burial.clearing(&self.contents)).steps {
             if let Step::Cells(edit) = step {
                 self.make(&*edit, &mut undo);
             }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod blocks;
+mod burial;
 mod cells;
 mod delta;
 mod family;

@@ -1,7 +1,7 @@
 //! What a transaction was worked out from, so that it is refused once that has changed.
 
 use super::State;
-use crate::{ApplyError, Contents, MapRef, Need};
+use crate::{ApplyError, Contents, Need};
 use std::fmt;
 use tilecraft_brush::Rect;
 use tilecraft_grid::{CellBox, CellPos};
@@ -60,7 +60,7 @@ impl Premise {
                 }
                 Self::Seen(cell) => Some(CellBox::single(*cell)),
                 Self::Copy(area) => Some(*area),
-                Self::Columns(columns) => columns.cells().filter(|_| matches!(map, MapRef::Tiles(_))),
+                Self::Columns(columns) => columns.cells().filter(|_| map.has_tiles()),
                 Self::Objects(_) => None,
             };
             area.into_iter().flat_map(|area| index.keys_in(area)).map(move |key| (map, key))

@@ -106,9 +106,10 @@ impl Transaction {
         self.cells(map, Cells::Fill(area, None))
     }
 
-    /// Empties a box in every slot.
+    /// Empties a box in every slot, and of its loose instances.
     pub fn erase_tiles(self, area: CellBox) -> Self {
-        Slot::ALL.into_iter().fold(self, |transaction, slot| transaction.erase(slot, area))
+        let slots = Slot::ALL.into_iter().fold(self, |transaction, slot| transaction.erase(slot, area));
+        slots.erase(MapId::LOOSE, area)
     }
 
     /// Writes the filled cells of a map that has the world's chunk size, sharing its chunks where it can.

@@ -1,11 +1,11 @@
 //! Going through the chunks of a file.
 
 use super::{MICRO_PREFIX, Numbering, USER_MAP_PREFIX, damaged};
-use crate::{MicroChunk, TileChunk, parallel};
+use crate::{LooseChunk, MicroChunk, TileChunk, parallel};
 use tilecraft_codec::chunk::{self, RawChunk};
 use tilecraft_codec::file::{FileError, FileReader};
 use tilecraft_codec::{Bytes, ReadError};
-use tilecraft_grid::{Chunk, ChunkKey, ChunkSize};
+use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, LooseCell};
 
 /// Chunks read at a time, which bounds the memory that a check takes.
 const BATCH: usize = 1024;
@@ -49,6 +49,8 @@ pub fn verify(
             RawChunk::decode(bytes, size)?.cells.bounds()
         } else if map.starts_with(MICRO_PREFIX) {
             chunk::decode::<MicroChunk>(bytes, size)?.bounds()
+        } else if map == LooseCell::MAP {
+            chunk::decode::<LooseChunk>(bytes, size)?.bounds()
         } else {
             let mut tiles: TileChunk = chunk::decode(bytes, size)?;
             numbering.to_memory(&mut tiles)?;

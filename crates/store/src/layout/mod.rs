@@ -11,7 +11,7 @@ pub use kinds::{Numbering, StoredKind};
 use crate::Settings;
 use tilecraft_codec::file::{FileError, FileReader, Place};
 use tilecraft_codec::{ReadError, Value, from_bytes};
-use tilecraft_grid::{ChunkKey, Slot};
+use tilecraft_grid::{ChunkKey, LooseCell, Slot};
 
 /// The blob that holds the [`Settings`].
 pub const SETTINGS_BLOB: &str = "settings";
@@ -49,6 +49,7 @@ pub fn changed_map(map: &str) -> Option<&str> {
 /// Whether a map of the file is one whose chunks are cells. A later version may add other sorts.
 pub fn holds_cells(map: &str) -> bool {
     map.starts_with(USER_MAP_PREFIX)
+        || map == LooseCell::MAP
         || Slot::from_name(map.strip_prefix(MICRO_PREFIX).unwrap_or(map)).is_some()
 }
 

@@ -1,6 +1,6 @@
 //! Naming one of a world's maps, with its type or without.
 
-use super::TileChunk;
+use super::{LooseChunk, TileChunk};
 use crate::MicroChunk;
 use crate::layout::USER_MAP_PREFIX;
 use std::fmt;
@@ -16,6 +16,8 @@ pub enum MapRef {
     Tiles(Slot),
     /// The state of the blocks in a slot.
     States(Slot),
+    /// The stored loose instances.
+    Loose,
     /// A game's own. They are numbered as they are opened.
     User(usize),
 }
@@ -23,7 +25,17 @@ pub enum MapRef {
 impl MapRef {
     /// Those that make up what is seen, which every world has.
     pub fn built_in() -> impl Iterator<Item = Self> + Clone {
-        Slot::ALL.map(Self::Tiles).into_iter().chain(Slot::ALL.map(Self::States))
+        Slot::ALL.map(Self::Tiles).into_iter().chain(Slot::ALL.map(Self::States)).chain([Self::Loose])
+    }
+
+    /// The slots and the loose instances, which are what brushes read.
+    pub fn with_tiles() -> impl Iterator<Item = Self> + Clone {
+        Self::built_in().filter(|map| map.has_tiles())
+    }
+
+    /// Whether it is one of [`with_tiles`](Self::with_tiles).
+    pub fn has_tiles(self) -> bool {
+        matches!(self, Self::Tiles(_) | Self::Loose)
     }
 }
 
@@ -32,6 +44,7 @@ impl MapRef {
 pub(crate) struct PerMap<T> {
     tiles: [T; Slot::COUNT],
     states: [T; Slot::COUNT],
+    loose: T,
     pub(crate) user: Vec<T>,
 }
 
@@ -41,11 +54,11 @@ impl<T> PerMap<T> {
     }
 
     pub(crate) fn values(&self) -> impl Iterator<Item = &T> {
-        self.tiles.iter().chain(&self.states).chain(&self.user)
+        self.tiles.iter().chain(&self.states).chain([&self.loose]).chain(&self.user)
     }
 
     pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.tiles.iter_mut().chain(&mut self.states).chain(&mut self.user)
+        self.tiles.iter_mut().chain(&mut self.states).chain([&mut self.loose]).chain(&mut self.user)
     }
 }
 
@@ -56,6 +69,7 @@ impl<T> Index<MapRef> for PerMap<T> {
         match map {
             MapRef::Tiles(slot) => &self.tiles[slot.index()],
             MapRef::States(slot) => &self.states[slot.index()],
+            MapRef::Loose => &self.loose,
             MapRef::User(number) => &self.user[number],
         }
     }
@@ -66,6 +80,7 @@ impl<T> IndexMut<MapRef> for PerMap<T> {
         match map {
             MapRef::Tiles(slot) => &mut self.tiles[slot.index()],
             MapRef::States(slot) => &mut self.states[slot.index()],
+            MapRef::Loose => &mut self.loose,
             MapRef::User(number) => &mut self.user[number],
         }
     }
@@ -106,6 +121,11 @@ impl MapId<MicroChunk> {
     pub fn states_of(slot: Slot) -> Self {
         Self { map: MapRef::States(slot), stamp: 0, kind: PhantomData }
     }
+}
+
+impl MapId<LooseChunk> {
+    /// The id of the map that holds the stored loose instances.
+    pub const LOOSE: Self = Self { map: MapRef::Loose, stamp: 0, kind: PhantomData };
 }
 
 impl<C> Clone for MapId<C> {

@@ -1,4 +1,4 @@
-//! A world's maps: the slots, the state of their blocks, and a game's own.
+//! A world's maps: the slots, the state of their blocks, the loose instances, and a game's own.
 
 mod id;
 mod index;
@@ -15,7 +15,7 @@ pub(crate) use layer::{AnyLayer, Arrival, Layer, ReadChunks};
 use crate::layout::MICRO_PREFIX;
 use crate::{CellError, MicroChunk};
 use std::any::Any;
-use tilecraft_grid::{Chunk, ChunkSize, KindId, KindTable, PackedChunk, Slot, Tile};
+use tilecraft_grid::{Chunk, ChunkSize, KindId, KindTable, LooseCell, PackedChunk, Slot, SparseChunk, Tile};
 
 /// A chunk kind that a world can hold: any whose values can be saved.
 pub trait WorldChunk: Chunk<Value: tilecraft_codec::Value> {}
@@ -25,10 +25,14 @@ impl<C: Chunk<Value: tilecraft_codec::Value>> WorldChunk for C {}
 /// The chunk kind of the slots.
 pub type TileChunk = PackedChunk<Tile>;
 
+/// The chunk kind of the stored loose instances.
+pub type LooseChunk = SparseChunk<LooseCell>;
+
 #[derive(Clone)]
 pub(crate) struct Maps {
     pub(crate) tiles: [Layer<TileChunk>; Slot::COUNT],
     pub(crate) states: [Layer<MicroChunk>; Slot::COUNT],
+    pub(crate) loose: Layer<LooseChunk>,
     pub(crate) user: Vec<UserMap>,
 }
 
@@ -51,6 +55,7 @@ impl Maps {
         Self {
             tiles: Slot::ALL.map(|slot| Layer::new(index(slot.name()))),
             states: Slot::ALL.map(|slot| Layer::new(index(&format!("{MICRO_PREFIX}{slot}")))),
+            loose: Layer::new(index(LooseCell::MAP)),
             user: Vec::new(),
         }
     }
@@ -76,6 +81,7 @@ impl Maps {
         match map {
             MapRef::Tiles(slot) => &self.tiles[slot.index()].index,
             MapRef::States(slot) => &self.states[slot.index()].index,
+            MapRef::Loose => &self.loose.index,
             MapRef::User(number) => self.user[number].layer.index(),
         }
     }
@@ -84,6 +90,7 @@ impl Maps {
         match map {
             MapRef::Tiles(slot) => &self.tiles[slot.index()],
             MapRef::States(slot) => &self.states[slot.index()],
+            MapRef::Loose => &self.loose,
             MapRef::User(number) => &*self.user[number].layer,
         }
     }
@@ -92,6 +99,7 @@ impl Maps {
         match map {
             MapRef::Tiles(slot) => &mut self.tiles[slot.index()],
             MapRef::States(slot) => &mut self.states[slot.index()],
+            MapRef::Loose => &mut self.loose,
             MapRef::User(number) => &mut *self.user[number].layer,
         }
     }
@@ -102,6 +110,7 @@ impl Maps {
         let layer = match id.map {
             MapRef::Tiles(slot) => (&self.tiles[slot.index()] as &dyn Any).downcast_ref(),
             MapRef::States(slot) => (&self.states[slot.index()] as &dyn Any).downcast_ref(),
+            MapRef::Loose => (&self.loose as &dyn Any).downcast_ref(),
             MapRef::User(number) => (self.user.get(number))
                 .and_then(|own| (&*own.layer as &dyn Any).downcast_ref::<Layer<C>>())
                 .filter(|layer| layer.stamp == id.stamp),

@@ -1,7 +1,7 @@
 //! One batch, and one instance in it.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use tilecraft_grid::{Block, KindId, Orientation, Tile};
+use tilecraft_grid::{Block, KindId, Loose, Orientation, Tile};
 
 /// An affine transform as three rows: a point `p` goes to `m · (p, 1)`.
 pub type Matrix = [[f32; 4]; 3];
@@ -52,7 +52,8 @@ impl BatchKey {
 #[repr(C)]
 pub struct Instance {
     pub(super) centre: [f32; 3],
-    pub(super) orientation: u32,
+    /// As the last of its [words](Self::to_words).
+    pub(super) pose: u32,
 }
 
 impl Instance {
@@ -61,15 +62,42 @@ impl Instance {
         self.centre
     }
 
-    /// How it is turned.
+    /// How it is turned, before its [free turn](Self::turn).
     pub fn orientation(self) -> Orientation {
-        Orientation::from_index(self.orientation as u8).unwrap_or(Orientation::IDENTITY)
+        Orientation::from_index(self.pose as u8).unwrap_or(Orientation::IDENTITY)
     }
 
-    /// Its centre and its orientation's index, as the words of a vertex buffer.
+    /// Its free turn about +Y, in 256ths of a full turn. That is 0 unless it is [loose](Loose).
+    pub fn turn(self) -> u8 {
+        (self.pose >> 8) as u8
+    }
+
+    /// Its scale about its centre, in 64ths. That is 64 unless it is [loose](Loose).
+    pub fn scale(self) -> u8 {
+        (self.pose >> 16) as u8 ^ Loose::FULL_SIZE
+    }
+
+    /// Its orientation, free turn and scale as one matrix `m[row][column]`.
+    pub fn linear(self) -> [[f32; 3]; 3] {
+        if self.pose >> 8 == 0 {
+            return self.orientation().matrix().map(|row| row.map(|v| v as f32));
+        }
+        let tile = Tile::new(KindId::from_index(0).expect("there is a first id"));
+        let loose = Loose::new(tile.with_orientation(self.orientation()));
+        loose.with_turn(self.turn()).with_scale(self.scale()).matrix().map(|[x, y, z, _]| [x, y, z])
+    }
+
+    /// With the free turn and the scale of `loose`.
+    pub(super) fn posed_as(self, loose: Loose) -> Self {
+        let bytes = [self.pose as u8, loose.turn(), loose.scale() ^ Loose::FULL_SIZE, 0];
+        Self { pose: u32::from_le_bytes(bytes), ..self }
+    }
+
+    /// The words of a vertex buffer: its centre, and `orientation | turn << 8 | (scale ^ 64) << 16`. Unless it is
+    /// loose, the last is just its orientation's index.
     pub fn to_words(self) -> [u32; 4] {
         let [x, y, z] = self.centre.map(f32::to_bits);
-        [x, y, z, self.orientation]
+        [x, y, z, self.pose]
     }
 }
 
@@ -151,9 +179,9 @@ impl Batch {
     pub fn matrices(&self) -> impl ExactSizeIterator<Item = Matrix> {
         let scale = self.key.scale();
         self.instances.iter().map(move |instance| {
-            let turn = instance.orientation().matrix();
+            let turn = instance.linear();
             std::array::from_fn(|row| {
-                let [x, y, z] = std::array::from_fn(|column| turn[row][column] as f32 * scale[column]);
+                let [x, y, z] = std::array::from_fn(|column| turn[row][column] * scale[column]);
                 [x, y, z, instance.centre[row] - y / 2.0]
             })
         })

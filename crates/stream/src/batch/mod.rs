@@ -1,6 +1,7 @@
-//! Model tiles and micro-tiles, grouped for instanced drawing.
+//! Model tiles, micro-tiles and loose instances, grouped for instanced drawing.
 
 mod instance;
+mod loose;
 mod spawn;
 
 pub use instance::{Batch, BatchKey, Instance, Matrix};
@@ -8,7 +9,7 @@ pub use instance::{Batch, BatchKey, Instance, Matrix};
 use instance::{multiply, new_revision};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
-use tilecraft_grid::{KindTable, LocalPos, MicroPos, Slot, Tile};
+use tilecraft_grid::{KindTable, LocalPos, Loose, MicroPos, Slot, Tile};
 
 /// A place in a chunk that holds one tile.
 pub type Place = (LocalPos, Slot);
@@ -62,6 +63,8 @@ pub struct Batches {
     /// The first batch of each family, by its key.
     families: FxHashMap<BatchKey, u32>,
     spawned: FxHashMap<Place, Spawned>,
+    /// Sorted.
+    loose: Vec<((LocalPos, Loose), Spawned)>,
     spots: Vec<Spot>,
     /// The starts of the unused runs of `spots`, by length.
     spare: FxHashMap<u32, Vec<u32>>,
@@ -146,13 +149,16 @@ impl Batches {
 
     /// Takes away the instances of the tile in a place.
     pub fn remove(&mut self, place: Place) -> Option<Tile> {
-        let Some(Spawned { tile, first, count }) = self.spawned.remove(&place) else {
+        let Some(spawned) = self.spawned.remove(&place) else {
             return self.movers.remove(&place).map(|mover| mover.tile);
         };
-        let revision = new_revision();
+        self.release(spawned, new_revision());
+        Some(spawned.tile)
+    }
+
+    fn release(&mut self, Spawned { first, count, .. }: Spawned, revision: u64) {
         (first..first + count).for_each(|spot| _ = self.take_out(spot, revision));
         self.spare.entry(count).or_default().push(first);
-        Some(tile)
     }
 
     /// Gives micro-tiles other appearances, in constant time each, and returns how many changed. Each is named
@@ -192,7 +198,7 @@ impl Batches {
         std::hint::black_box(spots().fold(0, |bits, spot| bits ^ spot.index));
         std::hint::black_box(spots().fold(0, |bits, Spot { batch, index }| {
             let batch = &self.batches[batch as usize];
-            bits ^ batch.instances[index as usize].orientation ^ batch.owners[index as usize]
+            bits ^ batch.instances[index as usize].pose ^ batch.owners[index as usize]
         }));
         let (mut changed, revision) = (0, new_revision());
         for &(spot, appearance) in changes {

@@ -4,11 +4,11 @@ use super::{Batch, BatchKey, Batches, FAMILY, Instance, Mover, Place, Spawned, S
 use tilecraft_grid::{Chunk, KindTable, Look, Slot, Tile};
 
 /// One instance of a tile, from the centre of the tile's cell.
-struct Part {
-    batch: u32,
+pub(super) struct Part {
+    pub(super) batch: u32,
     /// Which of the tile's spots is its.
-    number: u32,
-    instance: Instance,
+    pub(super) number: u32,
+    pub(super) instance: Instance,
 }
 
 impl Batches {
@@ -118,7 +118,7 @@ impl Batches {
     }
 
     /// What a tile is made of, by batch.
-    fn parts(&mut self, kinds: &KindTable, tile: Tile) -> Vec<Part> {
+    pub(super) fn parts(&mut self, kinds: &KindTable, tile: Tile) -> Vec<Part> {
         let mut last = None;
         let mut part = |number, own: Tile, micro, scale: [f32; 3], centre| {
             let (kind, mirrored) = (own.kind(), own.orientation().is_mirrored());
@@ -126,7 +126,7 @@ impl Batches {
             let family =
                 last.filter(|(last, _)| *last == key).map_or_else(|| self.family(key), |(_, family)| family);
             last = Some((key, family));
-            let instance = Instance { centre, orientation: own.orientation().index().into() };
+            let instance = Instance { centre, pose: own.orientation().index().into() };
             Part { batch: family + u32::from(own.appearance()), number, instance }
         };
         let Some((kind, block)) = kinds.get(tile.kind()).and_then(|kind| Some((kind, kind.block()?))) else {

@@ -1,15 +1,17 @@
 //! What is solid: colliders for a physics engine, and rays against the same shapes.
 
+mod loose;
 mod ray;
 mod shapes;
 mod tree;
 
 pub(crate) use ray::Ray;
-pub(crate) use shapes::{Meshes, Shapes};
+pub(crate) use shapes::{Meshes, Shapes, Target};
 
 use crate::ComposedChunk;
+use loose::Posed;
 use tilecraft_cubegroup::BoxMerger;
-use tilecraft_grid::{Block, ChunkSize, Collision, Kind, KindTable, LocalBox, MicroPos, Slot, Tile};
+use tilecraft_grid::{Block, ChunkSize, Collision, Kind, KindTable, LocalBox, Loose, MicroPos, Slot, Tile};
 use tilecraft_stream::{Matrix, Place};
 
 /// Half the thickness of a wall's box, and the thickness of a floor's or a ceiling's.
@@ -26,13 +28,14 @@ pub enum Solid {
         /// Its high corner.
         max: [f32; 3],
     },
-    /// The convex hull of a ramp's six corners: one triangular side, and then the other in the same order.
+    /// The convex hull of a ramp's six corners: one triangular side, and then the other in the same order. The
+    /// box of a loose instance with a free turn comes as two of these.
     Wedge([[f32; 3]; 6]),
     /// The triangles of [`World::model`](crate::World::model) for `tile`, which is unturned, so one shape serves all its uses.
     Mesh {
         /// Whose model.
         tile: Tile,
-        /// From the model's space. It turns, and may mirror, but never scales.
+        /// From the model's space. It turns, and may mirror. Only that of a loose instance scales, alike on all axes.
         transform: Matrix,
     },
 }
@@ -43,8 +46,10 @@ pub enum Solid {
 pub struct Collider {
     /// Its shape and place.
     pub solid: Solid,
-    /// The tile that it is of; `None` for plain cells, which are merged.
+    /// The tile that it is of; `None` for plain cells, which are merged. For a loose instance the slot is `prop`.
     pub tile: Option<(Place, Tile)>,
+    /// The loose instance that it is of, if any. None of those moves.
+    pub loose: Option<Loose>,
     /// Whether that tile [moves](Kind::moves), so that this belongs on a body of its own.
     pub moves: bool,
 }
@@ -114,6 +119,17 @@ impl<'a> Standing<'a> {
         Solid::Box { min, max }
     }
 
+    /// Hands `add` its solids. `changed` are the micro-tiles that no longer look as they began.
+    fn solids(&self, changed: &[(MicroPos, u8)], merger: &mut BoxMerger, mut add: impl FnMut(Solid)) {
+        let Some(block) = self.block() else { return add(self.solid()) };
+        let (mut solid, mut boxes) = ([false; MicroPos::COUNT], Vec::new());
+        self.solid_micro_tiles(block, changed).for_each(|pos| solid[pos.index()] = true);
+        merger.merge(&solid, ChunkSize::new(8, 8, 8).expect("a small size"), |solid| *solid, &mut boxes);
+        let micro = |pos: tilecraft_grid::LocalPos| MicroPos::new(pos.to_array().map(|v| v as u8));
+        let corners = boxes.iter().filter_map(|cells| micro(cells.min()).zip(micro(cells.max())));
+        corners.for_each(|(min, max)| add(self.micro_box(block, min, max)));
+    }
+
     /// Its shape, unless it collides by its micro-tiles.
     fn solid(&self) -> Solid {
         let [x, y, z] = self.kind.footprint.map(|cells| f32::from(cells) - 0.5);
@@ -156,7 +172,7 @@ fn cells_box(cells: LocalBox) -> Solid {
 }
 
 impl ComposedChunk {
-    /// Its solids: few boxes for all the plain cells, and each other tile by its kind's [`Collision`].
+    /// Its solids: few boxes for all the plain cells, and each other tile and loose instance by its kind's [`Collision`].
     ///
     /// A box in a wall, floor or ceiling slot is thin. A block whose collision is `Mesh` gives boxes around
     /// the micro-tiles that are not [gone](Block::GONE).
@@ -165,8 +181,12 @@ impl ComposedChunk {
         if let Some(body) = self.slot(Slot::Body) {
             merger.merge_chunk(&**body, |&tile| is_plain(kinds, Slot::Body, tile), &mut boxes);
         }
-        let merged =
-            boxes.iter().map(|&cells| Collider { solid: cells_box(cells), tile: None, moves: false });
+        let merged = boxes.iter().map(|&cells| Collider {
+            solid: cells_box(cells),
+            tile: None,
+            loose: None,
+            moves: false,
+        });
         let mut colliders: Vec<_> = merged.collect();
         let collides = |slot, tile: Tile| {
             !is_plain(kinds, slot, tile)
@@ -177,23 +197,17 @@ impl ComposedChunk {
             .into_iter()
             .filter_map(|(place, tile)| Standing::new(kinds, place, tile))
         {
-            let collider = |solid| Collider {
-                solid,
-                tile: Some((standing.place, standing.tile)),
-                moves: standing.kind.moves,
-            };
-            let Some(block) = standing.block() else {
-                colliders.push(collider(standing.solid()));
-                continue;
-            };
-            let mut solid = [false; MicroPos::COUNT];
-            standing
-                .solid_micro_tiles(block, self.micro_changes(kinds, standing.place))
-                .for_each(|pos| solid[pos.index()] = true);
-            merger.merge(&solid, ChunkSize::new(8, 8, 8).expect("a small size"), |solid| *solid, &mut boxes);
-            let micro = |pos: tilecraft_grid::LocalPos| MicroPos::new(pos.to_array().map(|v| v as u8));
-            let corners = boxes.iter().filter_map(|cells| micro(cells.min()).zip(micro(cells.max())));
-            colliders.extend(corners.map(|(min, max)| collider(standing.micro_box(block, min, max))));
+            let (tile, moves) = (Some((standing.place, standing.tile)), standing.kind.moves);
+            standing.solids(self.micro_changes(kinds, standing.place), &mut merger, |solid| {
+                colliders.push(Collider { solid, tile, loose: None, moves });
+            });
+        }
+        for &(pos, loose) in self.loose() {
+            let Some(posed) = Posed::new(kinds, pos, loose) else { continue };
+            let (tile, loose) = (Some(((pos, Slot::Prop), loose.tile())), Some(loose));
+            posed.upright.solids(&[], &mut merger, |solid| {
+                posed.place(solid, |solid| colliders.push(Collider { solid, tile, loose, moves: false }));
+            });
         }
         colliders
     }

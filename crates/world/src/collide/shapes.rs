@@ -2,12 +2,12 @@
 
 use super::ray::{Contact, Ray, Triangle, nearest};
 use super::tree::{Bounds, Tree, around};
-use super::{Solid, Standing, is_plain};
+use super::{Posed, Solid, Standing, is_plain};
 use crate::ComposedChunk;
 use crate::memo::{Memo, MemoKey};
 use glam::{DAffine3, DMat3, Vec3};
 use std::sync::OnceLock;
-use tilecraft_grid::{Collision, KindTable, MicroPos, Tile};
+use tilecraft_grid::{Collision, KindTable, Loose, MicroPos, Slot, Tile};
 use tilecraft_stream::{Matrix, Place};
 use tilecraft_tileset::Models;
 
@@ -55,6 +55,21 @@ impl Meshes {
         })
     }
 
+    /// Where a ray first meets a tile, and at which micro-tile if it collides by those.
+    #[inline]
+    fn first<'a>(
+        &self,
+        standing: &Standing<'a>,
+        ray: &Ray,
+        changed: impl FnOnce() -> &'a [(MicroPos, u8)],
+    ) -> Option<(Contact, Option<MicroPos>)> {
+        let contact = |solid: Solid, micro| Some((self.contact(standing.kinds, ray, &solid)?, micro));
+        let Some(block) = standing.block() else { return contact(standing.solid(), None) };
+        let micro_tiles = standing.solid_micro_tiles(block, changed());
+        let contacts = micro_tiles.filter_map(|pos| contact(standing.micro_box(block, pos, pos), Some(pos)));
+        contacts.min_by(|a, b| a.0.0.total_cmp(&b.0.0))
+    }
+
     fn contact(&self, kinds: &KindTable, ray: &Ray, solid: &Solid) -> Option<Contact> {
         match solid {
             Solid::Box { min, max } => ray.meets_box(*min, *max),
@@ -78,34 +93,49 @@ impl Meshes {
     }
 }
 
-fn affine(rows: &Matrix) -> DAffine3 {
+pub(super) fn affine(rows: &Matrix) -> DAffine3 {
     let column = |column: usize| Vec3::from(rows.map(|row| row[column])).as_dvec3();
     DAffine3 { matrix3: DMat3::from_cols(column(0), column(1), column(2)), translation: column(3) }
 }
 
-/// One tile that a ray has met, with the micro-tile if it collides by those.
-pub(crate) type Touched = (Place, Tile, Option<MicroPos>);
+/// A tile or a loose instance that a ray may meet.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Target {
+    pub(crate) place: Place,
+    pub(crate) tile: Tile,
+    pub(crate) loose: Option<Loose>,
+}
+
+/// One that it has met, with the micro-tile if it collides by those.
+pub(crate) type Touched = (Target, Option<MicroPos>);
 
 #[derive(Clone, Debug)]
-pub(crate) struct Shapes(Tree<(Place, Tile)>);
+pub(crate) struct Shapes(Tree<Target>);
 
 impl Shapes {
     #[cold]
     pub(crate) fn new(chunk: &ComposedChunk, kinds: &KindTable, meshes: &Meshes) -> Self {
         let is_solid =
             |tile: Tile| kinds.get(tile.kind()).is_some_and(|kind| kind.collision != Collision::None);
-        let tiles = chunk.tiles_where(|slot, tile| !is_plain(kinds, slot, tile) && is_solid(tile));
-        let with_bounds = |(place, tile)| {
-            let standing = Standing::new(kinds, place, tile)?;
-            let bounds = match standing.block() {
-                Some(_) => around(
-                    standing.span([-0.5; 3], standing.kind.footprint.map(|cells| f32::from(cells) - 0.5)),
-                ),
-                None => meshes.bounds(kinds, &standing.solid())?,
-            };
-            Some((bounds, (place, tile)))
+        let bounds = |standing: &Standing<'_>| match standing.block() {
+            Some(_) => Some(around(
+                standing.span([-0.5; 3], standing.kind.footprint.map(|cells| f32::from(cells) - 0.5)),
+            )),
+            None => meshes.bounds(kinds, &standing.solid()),
         };
-        Self(Tree::new(tiles.into_iter().filter_map(with_bounds).collect()))
+        let tiles = chunk.tiles_where(|slot, tile| !is_plain(kinds, slot, tile) && is_solid(tile));
+        let tiles = tiles.into_iter().filter_map(|(place, tile)| {
+            Some((bounds(&Standing::new(kinds, place, tile)?)?, Target { place, tile, loose: None }))
+        });
+        let loose = chunk.loose().iter().filter_map(|&(pos, loose)| {
+            let Posed { upright, transform, .. } = Posed::new(kinds, pos, loose)?;
+            let [min, max] = bounds(&upright)?;
+            let middle = transform.transform_point3(min.midpoint(max));
+            let half = transform.matrix3.abs() * (max - min) / 2.0;
+            let target = Target { place: (pos, Slot::Prop), tile: loose.tile(), loose: Some(loose) };
+            Some(([middle - half, middle + half], target))
+        });
+        Self(Tree::new(tiles.chain(loose).collect()))
     }
 
     /// Whether a ray can meet nothing in it.
@@ -123,21 +153,26 @@ impl Shapes {
         stops: &mut dyn FnMut(Place, Tile) -> bool,
     ) -> Option<(Contact, Touched)> {
         let mut best: Option<(Contact, Touched)> = None;
-        self.0.search(ray, end, |&(place, tile), end| {
-            let Some(standing) = Standing::new(kinds, place, tile).filter(|_| stops(place, tile)) else {
+        self.0.search(ray, end, |&target @ Target { place, tile, loose }, end| {
+            if !stops(place, tile) {
                 return;
-            };
-            let mut consider = |solid: Solid, micro| {
-                let is_nearer = |own: &Contact| own.0 < *end || own.0 == *end && best.is_none();
-                if let Some(contact) = meshes.contact(kinds, ray, &solid).filter(is_nearer) {
-                    (*end, best) = (contact.0, Some((contact, (place, tile, micro))));
+            }
+            let found = match loose {
+                None => Standing::new(kinds, place, tile)
+                    .and_then(|standing| meshes.first(&standing, ray, || chunk.micro_changes(kinds, place))),
+                Some(loose) => {
+                    Posed::new(kinds, place.0, loose).and_then(|Posed { upright, transform, .. }| {
+                        let back = transform.inverse();
+                        let ray = Ray::new(back.transform_point3(ray.origin), back.matrix3 * ray.direction);
+                        let ((distance, normal), micro) = meshes.first(&upright, &ray, || &[])?;
+                        Some(((distance, transform.matrix3 * normal), micro))
+                    })
                 }
             };
-            match standing.block() {
-                Some(block) => standing
-                    .solid_micro_tiles(block, chunk.micro_changes(kinds, place))
-                    .for_each(|pos| consider(standing.micro_box(block, pos, pos), Some(pos))),
-                None => consider(standing.solid(), None),
+            if let Some((contact, micro)) = found
+                && (contact.0 < *end || contact.0 == *end && best.is_none())
+            {
+                (*end, best) = (contact.0, Some((contact, (target, micro))));
             }
         });
         best

@@ -88,7 +88,7 @@ impl Composer {
         for &(map, cells) in news.written.iter().filter(|(map, _)| is_seen(*map)) {
             let key = contents.chunk_size().key_of(cells.min());
             self.written.extend(Arc::make_mut(&mut self.canvas).forget(key).then_some(key));
-            if let MapRef::Tiles(_) = map {
+            if map.has_tiles() {
                 self.outdate(&self.canvas.brushes.base_changed(cells), Change::Ground);
             }
         }

@@ -1,6 +1,7 @@
 //! What the brushes do in one block of columns, and its chunks as they are seen.
 
 use crate::ComposedChunk;
+use crate::chunk::BaseChunk;
 use crate::collide::Shapes;
 use crate::memo::{Memo, MemoKey};
 use std::sync::{Arc, OnceLock};
@@ -101,7 +102,7 @@ impl Patch {
     }
 
     /// One of its chunks, whose base tiles are `base`.
-    pub(crate) fn seen(&self, key: ChunkKey, base: &ComposedChunk) -> &Seen {
+    pub(crate) fn seen(&self, key: ChunkKey, base: &BaseChunk) -> &Seen {
         self.chunks
             .entry(key)
             .get_or_init(|| Seen { tiles: base.painted(key, &self.overlay), shapes: OnceLock::new() })

@@ -1,10 +1,11 @@
 //! The world at one moment, as every reader goes through it.
 
 use super::{Canvas, Patch, Seen};
-use crate::{ComposedChunk, WorldError};
+use crate::WorldError;
+use crate::chunk::BaseChunk;
 use std::sync::Arc;
 use tilecraft_brush::{Evaluator, Overlay, Rect};
-use tilecraft_grid::{ChunkKey, Slot, StackKey};
+use tilecraft_grid::{ChunkKey, StackKey};
 use tilecraft_store::{CellError, Contents, MapRef, Need, parallel};
 
 /// Places that lie farther apart than this share little of the margin that brushes work in.
@@ -14,7 +15,7 @@ const WIDEST: u64 = 128;
 /// A patch is tried with this many paintings before it. Sorted by row, those hold its neighbours.
 const TRIED: usize = 16;
 
-/// A chunk in every slot, and the state of its blocks.
+/// A chunk in every slot, with the state of its blocks and its loose instances.
 pub(crate) fn in_slots(key: ChunkKey) -> impl Iterator<Item = Need> {
     MapRef::built_in().map(move |map| (map, key))
 }
@@ -77,7 +78,7 @@ impl<'a> Scene<'a> {
             .canvas
             .patch(patch)
             .expect("it has been painted")
-            .seen(key, &ComposedChunk::base(self.contents, key)))
+            .seen(key, &BaseChunk::new(self.contents, key)))
     }
 
     /// Brings patches up to date, in parallel, all or none.
@@ -132,7 +133,7 @@ impl<'a> Scene<'a> {
 
     /// The base chunks that brushes read to paint `blocks` together; none if no tiles are lacking anywhere.
     pub(crate) fn read_by_brushes(self, blocks: &[Rect]) -> Vec<Need> {
-        if Slot::ALL.into_iter().all(|slot| self.contents.map_index(MapRef::Tiles(slot)).lacks_nothing()) {
+        if MapRef::with_tiles().all(|map| self.contents.map_index(map).lacks_nothing()) {
             return Vec::new();
         }
         self.in_stacks(&self.brushes().needs_all(blocks))
@@ -141,7 +142,7 @@ impl<'a> Scene<'a> {
     /// The chunks of these stacks, in every slot.
     pub(crate) fn in_stacks(self, stacks: &[StackKey]) -> Vec<Need> {
         let mut chunks = Vec::new();
-        for (map, index) in self.contents.maps_in_use().filter(|(map, _)| matches!(map, MapRef::Tiles(_))) {
+        for (map, index) in self.contents.maps_in_use().filter(|(map, _)| map.has_tiles()) {
             chunks
                 .extend(stacks.iter().flat_map(|&stack| index.stack(stack).map(move |y| (map, stack.at(y)))));
         }

@@ -1,6 +1,7 @@
 //! What a stream makes of one chunk, and the making of it, which runs on a worker.
 
 use crate::ComposedChunk;
+use crate::chunk::BaseChunk;
 use crate::collide::Collider;
 use crate::compose::Patch;
 use crate::placed::Placed;
@@ -46,7 +47,8 @@ impl StreamOptions {
         Self { colliders_to: up_to_level, ..self }
     }
 
-    /// The kinds that get an object for each tile. They come as [`ChunkContent::pooled`], and in no batch.
+    /// The kinds that get an object for each tile. They come as [`ChunkContent::pooled`], and in no batch. Loose
+    /// instances are never pooled.
     #[must_use]
     pub fn with_pooled(self, kinds: impl IntoIterator<Item = KindId>) -> Self {
         let mut pooled = Vec::from_iter(kinds);
@@ -79,7 +81,7 @@ pub struct ChunkContent {
     pub tiles: ComposedChunk,
     /// The faces of its cubes that its neighbours do not hide.
     pub quads: Quads,
-    /// Its other tiles. From one event for this chunk to the next, a batch keeps its revision unless its
+    /// Its other tiles, and its loose instances. From one event for this chunk to the next, a batch keeps its revision unless its
     /// instances changed.
     pub batches: Arc<Batches>,
     /// Its tiles of [pooled](StreamOptions::with_pooled) kinds, for [`Pools`](tilecraft_stream::Pools).
@@ -100,7 +102,7 @@ pub(super) struct Drawn {
 /// A chunk's base tiles, and the patch that they are to be seen under.
 pub(super) struct Ingredients {
     pub(super) key: ChunkKey,
-    pub(super) base: ComposedChunk,
+    pub(super) base: BaseChunk,
     pub(super) patch: Arc<Patch>,
 }
 
@@ -146,8 +148,11 @@ impl Recipe {
                 mesher.mesh_chunk(&chunks, kinds, mesh.with_level(*level), &mut quads)
             });
         }
-        let pooled = tiles.tiles_where(|_, tile| options.is_pooled(tile)).into_iter();
+        let pooled =
+            (!options.pooled.is_empty()).then(|| tiles.tiles_where(|_, tile| options.is_pooled(tile)));
         let pooled = pooled
+            .into_iter()
+            .flatten()
             .filter_map(|((pos, slot), tile)| Some(PlacedTile { cell: size.join(*key, pos)?, slot, tile }));
         let drawn = options.batches.then(|| {
             self.drawn.clone().unwrap_or_default().patched(&tiles, kinds, |tile| !options.is_pooled(tile))
@@ -202,12 +207,15 @@ impl Drawn {
             batches.spawn(kinds, new);
             batches.restyle(kinds, restyled);
         }
+        if !self.batches.loose().eq(chunk.loose().iter().copied()) {
+            Arc::make_mut(&mut self.batches).set_loose(kinds, chunk.loose().iter().copied());
+        }
         Self { micro: chunk.micro.clone(), ..self }
     }
 }
 
 impl ComposedChunk {
-    /// Its tiles that are not cubes in the body slot, as instances. Blocks come as their micro-tiles, with
+    /// Its tiles that are not cubes in the body slot and its loose instances, in batches. Blocks come as their micro-tiles, with
     /// the appearances that those have now.
     pub fn batches(&self, kinds: &KindTable) -> Batches {
         Arc::unwrap_or_clone(Drawn::default().patched(self, kinds, |_| true).batches)

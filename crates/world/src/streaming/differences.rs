@@ -12,11 +12,10 @@ pub(super) fn differences(
     old: &Overlay,
     new: &Overlay,
 ) -> Vec<(ChunkKey, Vec<CellBox>)> {
-    let keys = new.chunks().chain(old.chunks().filter(|key| new.changes(*key).is_empty()));
-    let differs = |key: &ChunkKey| {
-        old.changes(*key) != new.changes(*key) || old.block_states(*key) != new.block_states(*key)
-    };
-    keys.filter(differs).map(|key| (key, on_border(contents, key, [old, new]))).collect()
+    let keys = new.chunks().chain(old.chunks().filter(|key| !new.alters(*key)));
+    keys.filter(|key| !old.agrees_with(new, *key))
+        .map(|key| (key, on_border(contents, key, [old, new])))
+        .collect()
 }
 
 fn on_border(contents: &Contents, key: ChunkKey, overlays: [&Overlay; 2]) -> Vec<CellBox> {

@@ -4,9 +4,10 @@
 use super::content::{ChunkContent, Drawn, Ingredients, Recipe, StreamOptions};
 use super::loads::{Loads, failure};
 use super::painting::Paintings;
+use crate::chunk::BaseChunk;
 use crate::compose::Patch;
 use crate::placed::Placed;
-use crate::{ComposedChunk, World, WorldError};
+use crate::{World, WorldError};
 use rustc_hash::FxHashMap;
 use std::any::Any;
 use std::sync::Arc;
@@ -166,7 +167,7 @@ impl Source<'_> {
             return Poll::Ready(Err(error.clone().into()));
         }
         let mut patches = patches.into_iter();
-        let of = |key, patch| Ingredients { key, base: ComposedChunk::base(world.contents(), key), patch };
+        let of = |key, patch| Ingredients { key, base: BaseChunk::new(world.contents(), key), patch };
         let own = of(key, patches.next().expect("its own patch comes first")?);
         // A neighbour that failed hides nothing.
         let neighbours = around.into_iter().zip(patches).filter_map(|((offset, near), patch)| {
@@ -185,10 +186,7 @@ impl Source<'_> {
             drawn: pipeline.sent.get(&key).and_then(|sent| sent.drawn.clone()),
             objects,
         };
-        if recipe.own.base.is_empty()
-            && recipe.own.patch.overlay.changes(key).is_empty()
-            && recipe.objects.is_empty()
-        {
+        if recipe.own.base.is_empty() && !recipe.own.patch.overlay.alters(key) && recipe.objects.is_empty() {
             return Poll::Ready(Ok(None));
         }
         let finish = pipeline.finish.clone();

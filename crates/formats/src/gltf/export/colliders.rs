@@ -4,7 +4,7 @@ use super::meshes::Primitives;
 use super::nodes::Node;
 use super::tiles::{Pose, Shape, rotation};
 use super::{ExportError, Exporter};
-use glam::Vec3;
+use glam::{DMat3, DQuat, DVec3, Vec3};
 use tilecraft::{Alpha, ComposedChunk, Model, ModelMaterial, Orientation, Solid, World};
 
 #[derive(Clone, Copy)]
@@ -57,6 +57,20 @@ impl Exporter<'_> {
         })
     }
 
+    /// The unit wedge, on corners that need not lie along the axes.
+    fn slanted(&mut self, corners: [[f32; 3]; 6]) -> Result<Node<'static>, ExportError> {
+        let [low, foot, top, _, _, far] = corners.map(|corner| DVec3::from(self.in_units(corner)));
+        let (up, along) = (top - foot, foot - low);
+        let (y, x) = (up.normalize(), up.cross(along).normalize());
+        Ok(Node {
+            mesh: self.unit_mesh(Unit::Wedge)?,
+            translation: low.midpoint(far).into(),
+            rotation: DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).as_quat().normalize().to_array(),
+            scale: [far - top, up, along].map(|side| side.length() as f32),
+            ..Node::named(r#""wedge-convcolonly""#)
+        })
+    }
+
     /// One node that holds them all, unless there are none.
     pub(super) fn colliders(
         &mut self,
@@ -68,6 +82,7 @@ impl Exporter<'_> {
             let turn = collider.tile.map_or(Orientation::IDENTITY, |(_, tile)| tile.orientation());
             let node = match collider.solid {
                 Solid::Box { min, max } => self.fitted(Unit::Box, [min, max], Orientation::IDENTITY)?,
+                Solid::Wedge(corners) if collider.loose.is_some() => self.slanted(corners)?,
                 Solid::Wedge(corners) => {
                     let ends =
                         [Vec3::min, Vec3::max].map(|pick| corners.map(Vec3::from).into_iter().reduce(pick));
@@ -77,7 +92,12 @@ impl Exporter<'_> {
                     let scale = [1f32.to_bits(); 3];
                     let shape = Shape { tile, is_mirrored: turn.is_mirrored(), scale, is_collider: true };
                     let Some(mesh) = self.shared_mesh(world, shape)? else { continue };
-                    self.posed(r#""mesh-colonly""#, mesh, Pose { foot: transform.map(|row| row[3]), turn })
+                    let free = collider.loose.map_or(Pose::FIXED, |loose| [loose.turn(), loose.scale()]);
+                    self.posed(
+                        r#""mesh-colonly""#,
+                        mesh,
+                        Pose { foot: transform.map(|row| row[3]), turn, free },
+                    )
                 }
                 _ => continue,
             };

@@ -3,11 +3,11 @@
 use super::meshes::Primitives;
 use super::nodes::{Node, UNTURNED};
 use super::{ExportError, Exporter, Layout};
-use glam::{Mat3, Quat};
+use glam::{Mat3, Quat, Vec3};
 use serde_json::{Map, Value, json};
 use tilecraft::grid::{Kind, PropertyValue};
 use tilecraft::stream::Batch;
-use tilecraft::{ComposedChunk, Orientation, Tile, World};
+use tilecraft::{ComposedChunk, Loose, Orientation, Part, Tile, World};
 
 /// A merged mesh is written and begun again at this many vertices, so that a chunk full of large models
 /// does not have to fit in memory.
@@ -38,11 +38,40 @@ pub(super) fn rotation(turn: Orientation) -> [f32; 4] {
 pub(super) struct Pose {
     pub(super) foot: [f32; 3],
     pub(super) turn: Orientation,
+    /// The free turn and the scale of a loose instance, in its units.
+    pub(super) free: [u8; 2],
+}
+
+impl Pose {
+    /// The [`free`](Self::free) of any other tile.
+    pub(super) const FIXED: [u8; 2] = [0, Loose::FULL_SIZE];
+
+    /// What follows its orientation: a rotation and a scale.
+    fn freely(self) -> (Quat, f32) {
+        let [turn, scale] = self.free.map(f32::from);
+        let angle = turn / f32::from(Loose::QUARTER_TURN) * std::f32::consts::FRAC_PI_2;
+        (Quat::from_rotation_y(angle), scale / f32::from(Loose::FULL_SIZE))
+    }
+
+    /// Adds `part` to a mesh, stretched along its own axes and with its origin at `foot`.
+    fn append(self, into: &mut Part, part: &Part, stretch: [f32; 3], foot: Vec3) {
+        if self.free == Self::FIXED {
+            return into.append(part, stretch, self.turn, foot.into());
+        }
+        let ((rotation, scale), first) = (self.freely(), into.positions.len());
+        into.append(part, stretch.map(|own| own * scale), self.turn, [0.0; 3]);
+        into.positions[first..].iter_mut().for_each(|own| *own = (rotation * Vec3::from(*own) + foot).into());
+        into.normals[first..].iter_mut().for_each(|own| *own = (rotation * Vec3::from(*own)).into());
+    }
 }
 
 fn poses(batch: &Batch) -> impl Iterator<Item = Pose> {
     let places = batch.matrices().zip(batch.instances());
-    places.map(|(matrix, instance)| Pose { foot: matrix.map(|row| row[3]), turn: instance.orientation() })
+    places.map(|(matrix, instance)| Pose {
+        foot: matrix.map(|row| row[3]),
+        turn: instance.orientation(),
+        free: [instance.turn(), instance.scale()],
+    })
 }
 
 fn shape_of(batch: &Batch) -> Shape {
@@ -104,14 +133,21 @@ impl Exporter<'_> {
         Ok(mesh)
     }
 
-    /// A node for a shared mesh. It is scaled only if its turn swaps sides of the cell that differ in length.
-    pub(super) fn posed<'a>(&self, name: &'a str, mesh: usize, Pose { foot, turn }: Pose) -> Node<'a> {
+    /// A node for a shared mesh. It is scaled only if it is loose, or its turn swaps sides of the cell that differ in
+    /// length.
+    pub(super) fn posed<'a>(
+        &self,
+        name: &'a str,
+        mesh: usize,
+        pose @ Pose { foot, turn, .. }: Pose,
+    ) -> Node<'a> {
+        let (free_turn, scale) = pose.freely();
         let sides = turn.inverse().apply_size(self.cell_size);
         Node {
             mesh: Some(mesh),
             translation: self.in_units(foot),
-            rotation: rotation(turn),
-            scale: [0, 1, 2].map(|axis| (sides[axis] / self.cell_size[axis]) as f32),
+            rotation: (free_turn * Quat::from_array(rotation(turn))).to_array(),
+            scale: [0, 1, 2].map(|axis| (sides[axis] / self.cell_size[axis]) as f32 * scale),
             ..Node::named(name)
         }
     }
@@ -126,9 +162,9 @@ impl Exporter<'_> {
     ) -> Result<(), ExportError> {
         let Some(mesh) = self.shared_mesh(world, shape_of(batch))? else { return Ok(()) };
         let name = self.name(world, batch.key().tile());
-        for Pose { foot, turn } in poses(batch) {
-            let foot = [0, 1, 2].map(|axis| foot[axis] - from[axis]);
-            nodes.push(self.add(&self.posed(&name, mesh, Pose { foot, turn }))?);
+        for pose in poses(batch) {
+            let foot = [0, 1, 2].map(|axis| pose.foot[axis] - from[axis]);
+            nodes.push(self.add(&self.posed(&name, mesh, Pose { foot, ..pose }))?);
         }
         self.report.instances += batch.instances().len() as u64;
         Ok(())
@@ -168,11 +204,11 @@ impl Exporter<'_> {
         self.name(world, batch.key().tile());
         for part in &model.parts {
             let material = self.meshes.material(&part.material)?;
-            for Pose { foot, turn } in poses(batch) {
+            for pose @ Pose { foot, turn, .. } in poses(batch) {
                 let sides = turn.inverse().apply_size(world.cell_size());
                 let (stretch, into) =
                     ([0, 1, 2].map(|axis| scale[axis] * sides[axis]), merged.entry(material).or_default());
-                into.append(part, stretch, turn, self.in_units(foot).map(|v| v as f32));
+                pose.append(into, part, stretch, self.in_units(foot).map(|v| v as f32).into());
                 if into.positions.len() > MERGED_VERTICES {
                     nodes.extend(self.own_mesh("tiles", &std::mem::take(merged))?);
                 }

@@ -5,7 +5,7 @@ use crate::layout::StoredKind;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use tilecraft_codec::{Bytes, ReadError, Reader, Value, WriteError, Writer};
-use tilecraft_grid::{KindId, KindTable, Orientation, Tile};
+use tilecraft_grid::{KindId, KindTable, LooseCell, Orientation, Tile};
 
 /// What a cell of any map holds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +56,13 @@ impl RawValue {
             Self::Tile(tile) => Self::Tile(NamedTile { pose: tile.pose.turned(turn), ..tile.clone() }),
             other => other.clone(),
         }
+    }
+
+    /// [`turned`](Self::turned) for a value of the map with this name, so that loose instances turn as well.
+    #[must_use]
+    pub fn turned_in(&self, map: &str, turn: Orientation) -> Self {
+        let loose = (map == LooseCell::MAP).then(|| self.decode::<LooseCell>().ok()).flatten();
+        loose.and_then(|loose| Self::encode(&loose.turned(turn)).ok()).unwrap_or_else(|| self.turned(turn))
     }
 }
 
