@@ -82,6 +82,8 @@ pub enum BrushError {
     EmptyShape,
     #[error("{0} lies more than {MAX_COORDINATE} cells from the origin, which is the limit for brushes")]
     OutOfRange(String),
+    #[error("a building has from 1 to {most} storeys, not {0}", most = crate::RoomStyle::MOST_STOREYS)]
+    Storeys(u32),
     #[error("network `{name}` has no node at {at}{}", nearest.map_or(String::new(), |n| format!("; the nearest is at {n}")))]
     NoNodeAt { name: String, at: Point, nearest: Option<Point> },
     #[error("network `{name}` does not pass through {at}")]

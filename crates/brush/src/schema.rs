@@ -1,6 +1,6 @@
 //! How brushes and pins are stored as objects. These names are part of the file format.
 
-use crate::{Course, MAX_COORDINATE, Point, Rect, Shape};
+use crate::{Course, MAX_COORDINATE, Point, Rect, RoomStyle, Shape};
 use tilecraft_grid::{CellPos, Orientation, Slot, Tile};
 use tilecraft_morsels::{
     NAME, ObjectId, ObjectRef, ObjectType, Property, PropertyType, Reference, ReferenceSet, Snapshot,
@@ -33,6 +33,8 @@ pub(crate) const STROKES: Property<SubObjectSet> = Property::new("strokes");
 pub(crate) const SHAPE: Property<String> = Property::new("shape");
 /// Unset means that the ground decides.
 pub(crate) const HEIGHT: Property<i64> = Property::new("height");
+/// Unset means as many as the style has.
+pub(crate) const STOREYS: Property<i64> = Property::new("storeys");
 /// One property rather than three, so that two different drags of a node conflict in a merge.
 pub(crate) const AT: Property<String> = Property::new("at");
 pub(crate) const FROM: Property<Reference> = Property::new("from");
@@ -70,7 +72,7 @@ pub fn object_types() -> impl Iterator<Item = ObjectType> {
     };
     [
         styled(NETWORK).with_link(NODES).with_link(EDGES),
-        styled(AREA).with(SHAPE, "").with(HEIGHT, 0),
+        styled(AREA).with(SHAPE, "").with(HEIGHT, 0).with(STOREYS, 0),
         brush(LAYER).with_link(STROKES),
         ObjectType::new(NODE).with(AT, ""),
         ObjectType::new(EDGE).with_link(FROM).with_link(TO).with(COURSE, ""),
@@ -136,6 +138,10 @@ pub(crate) fn rank(brush: ObjectRef<'_>) -> Result<Option<i32>, Cause> {
 
 pub(crate) fn height(area: ObjectRef<'_>) -> Result<Option<i32>, Cause> {
     stored_within(area, HEIGHT, -MAX_COORDINATE, MAX_COORDINATE)
+}
+
+pub(crate) fn storeys(area: ObjectRef<'_>) -> Result<Option<u32>, Cause> {
+    Ok(stored_within(area, STOREYS, 1, RoomStyle::MOST_STOREYS as i32)?.map(i32::unsigned_abs))
 }
 
 pub(crate) fn storey(pin: ObjectRef<'_>) -> Result<Option<u32>, Cause> {

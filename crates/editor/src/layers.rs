@@ -16,6 +16,7 @@ pub(crate) enum LayerEdit {
     /// By the area of this name, and whether it is inverted.
     Mask(Option<(String, bool)>),
     Height(Option<i32>),
+    Storeys(u32),
     /// To where this many others apply before it.
     Reorder(usize),
     Duplicate,
@@ -49,6 +50,9 @@ impl Editor {
             }
             LayerEdit::Mask(None) => document.edit_brushes("Remove mask", |edit| edit.clear_mask(name)),
             LayerEdit::Height(y) => document.edit_brushes("Change height", |edit| edit.set_height(name, *y)),
+            LayerEdit::Storeys(count) => {
+                document.edit_brushes("Change storeys", |edit| edit.set_storeys(name, Some(*count)))
+            }
             LayerEdit::Reorder(index) => reorder(document, id, *index),
             LayerEdit::Duplicate => {
                 let copy = fresh_name(document.world(), name);

@@ -159,10 +159,10 @@ pub(crate) fn turn(world: &mut World, words: &mut Words<'_>) -> Described {
     edit(world, |edit| edit.turn(name, pivot, quarters))
 }
 
-/// The seed and the height stay as they are unless they are given. The style `none` makes a bare mask.
+/// The seed, the height and the storeys stay as they are unless they are given. The style `none` makes a bare mask.
 pub(crate) fn area(world: &mut World, words: &mut Words<'_>) -> Described {
     let (name, style) = (words.word("NAME")?, words.word("STYLE")?);
-    let (mut shapes, mut seed, mut height) = (Vec::new(), None, None);
+    let (mut shapes, mut seed, mut height, mut storeys) = (Vec::new(), None, None, None);
     while words.peek().is_some() {
         match words.word("an option")? {
             "--rect" => {
@@ -174,6 +174,7 @@ pub(crate) fn area(world: &mut World, words: &mut Words<'_>) -> Described {
             "--polygon" => shapes.push(Shape::Polygon(places(words, "X,Z", 3)?)),
             "--seed" => seed = Some(number(words, "N", " from 0 up")?),
             "--height" => height = Some(number(words, "Y", "")?),
+            "--storeys" => storeys = Some(number(words, "N", " from 1 up")?),
             other => return Err(words.mistake(format_args!("there is no option `{other}`"))),
         }
     }
@@ -181,6 +182,7 @@ pub(crate) fn area(world: &mut World, words: &mut Words<'_>) -> Described {
     edit(world, |edit| {
         edit.set_area(name, if style == "none" { "" } else { style }, shape)?;
         seed.map_or(Ok(()), |seed| edit.set_seed(name, seed))?;
+        storeys.map_or(Ok(()), |count| edit.set_storeys(name, Some(count)))?;
         height.map_or(Ok(()), |y| edit.set_height(name, Some(y)))
     })
 }

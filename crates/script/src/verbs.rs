@@ -31,7 +31,7 @@ const BUILT_IN: &[(&str, &str, BuiltIn)] = &[
     ("turn", "NAME X,Z QUARTERS", brushes::turn),
     (
         "area",
-        "NAME STYLE (--rect X,Z X,Z | --circle X,Z R | --polygon X,Z X,Z X,Z...) [--seed N] [--height Y]",
+        "NAME STYLE (--rect X,Z X,Z | --circle X,Z R | --polygon X,Z X,Z X,Z...) [--seed N] [--height Y] [--storeys N]",
         brushes::area,
     ),
     ("style", "NAME STYLE", brushes::style),

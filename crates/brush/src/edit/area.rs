@@ -1,7 +1,7 @@
 //! Edits of areas.
 
 use super::BrushEdit;
-use crate::{BrushError, MAX_COORDINATE, Rect, Shape, schema};
+use crate::{BrushError, MAX_COORDINATE, Rect, RoomStyle, Shape, schema};
 use tilecraft_morsels::ObjectId;
 
 impl BrushEdit<'_> {
@@ -33,6 +33,22 @@ impl BrushEdit<'_> {
     /// If there is no such area, or the height is out of range.
     pub fn set_height(&mut self, name: &str, y: Option<i32>) -> Result<(), BrushError> {
         self.write_height(self.brush_of_type(name, schema::AREA)?.id(), y.map(i64::from))
+    }
+
+    /// Gives a room or a building this many storeys, or with `None` as many as its style has.
+    ///
+    /// # Errors
+    /// If there is no such area, or the number is not from 1 to [`RoomStyle::MOST_STOREYS`].
+    pub fn set_storeys(&mut self, name: &str, storeys: Option<u32>) -> Result<(), BrushError> {
+        let area = self.brush_of_type(name, schema::AREA)?.id();
+        match storeys {
+            Some(count) if !(1..=RoomStyle::MOST_STOREYS).contains(&count) => Err(BrushError::Storeys(count)),
+            _ => Ok(self.edit.set_value(
+                area,
+                schema::STOREYS,
+                storeys.map(|count| i64::from(count).into()),
+            )?),
+        }
     }
 
     pub(super) fn offset_area(&mut self, area: ObjectId, [dx, dy, dz]: [i32; 3]) -> Result<(), BrushError> {

@@ -231,6 +231,7 @@ fn paints_alike(snapshot: &Snapshot, a: &Brush, b: &Brush) -> bool {
             brush.enabled,
             brush.seed,
             brush.height,
+            brush.storeys,
             brush.mask().map(|(_, inverted)| inverted),
         )
     };
@@ -302,6 +303,7 @@ fn read_brush(snapshot: &Snapshot, rules: &Rules, object: ObjectRef<'_>) -> Resu
         dice: Dice::new(seed, style),
         mask: mask.transpose()?,
         probes: shape.as_ref().filter(|_| is_probed).map_or(Vec::new(), Shape::probes),
+        storeys: schema::storeys(object)?,
         stamp: None,
         rules,
         seed,

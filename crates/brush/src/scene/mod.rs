@@ -56,6 +56,7 @@ pub struct Brush {
     pub(crate) mask: Option<Mask>,
     pub(crate) shape: Option<Shape>,
     pub(crate) height: Option<i32>,
+    pub(crate) storeys: Option<u32>,
     /// The columns from which a level area takes its height.
     pub(crate) probes: Vec<Column>,
     /// What a placement shows, unless its prefab is at fault. Its `shape` is around that.
@@ -125,6 +126,11 @@ impl Brush {
         self.height
     }
 
+    /// The storeys of a room or a building, unless it leaves that to its style.
+    pub fn storeys(&self) -> Option<u32> {
+        self.storeys
+    }
+
     pub(crate) fn paints(&self) -> bool {
         self.enabled && (self.rules.is_some() || self.form == Form::Strokes || self.stamp.is_some())
     }
@@ -170,7 +176,8 @@ impl Brush {
     pub(crate) fn order(&self, other: &Self) -> Ordering {
         let content = |brush: &Self| {
             let mask = brush.mask.as_ref().map(|mask| (mask.shape.to_string(), mask.inverted));
-            (brush.style.clone(), brush.seed, brush.height, brush.shape.as_ref().map(Shape::to_string), mask)
+            let shape = brush.shape.as_ref().map(Shape::to_string);
+            (brush.style.clone(), brush.seed, brush.height, shape, mask, brush.storeys)
         };
         if self.id == other.id {
             return Ordering::Equal;

@@ -25,6 +25,13 @@ pub struct RoomStyle {
     pub stairs: Pieces,
     /// In cells. Default 1.
     pub height: u32,
+    /// For an area that gives no number of its own. Default 1.
+    pub storeys: u32,
+}
+
+impl RoomStyle {
+    /// The most storeys that a building can have.
+    pub const MOST_STOREYS: u32 = 64;
 }
 
 impl Default for RoomStyle {
@@ -37,6 +44,7 @@ impl Default for RoomStyle {
             ceiling: Pieces::NONE,
             stairs: Pieces::NONE,
             height: 1,
+            storeys: 1,
         }
     }
 }

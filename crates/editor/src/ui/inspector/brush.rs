@@ -9,7 +9,7 @@ use crate::ui::{Desk, layers, widgets};
 use eframe::egui::Ui;
 use lucide_icons::Icon;
 use tilecraft::World;
-use tilecraft::brush::{Brush, Column, Course, Form, Point};
+use tilecraft::brush::{Brush, Column, Course, Form, Point, RoomStyle, Style};
 use tilecraft::morsels::ObjectId;
 
 /// A height that is fixed, or follows the ground. Returns it if it has changed.
@@ -28,6 +28,13 @@ fn height(ui: &mut Ui, world: &World, column: Column, height: Option<i32>) -> Op
         })
     });
     row.inner
+}
+
+fn storeys(ui: &mut Ui, world: &World, area: &Brush) -> Option<LayerEdit> {
+    let Style::Room(style) = world.tileset().styles().get(area.style())? else { return None };
+    let own = area.storeys().unwrap_or(style.storeys);
+    let typed = widgets::row(ui, "Storeys", |ui| widgets::number(ui, "Storeys", own))?;
+    Some(typed.clamp(1, RoomStyle::MOST_STOREYS)).filter(|count| *count != own).map(LayerEdit::Storeys)
 }
 
 fn mask(ui: &mut Ui, world: &World, brush: &Brush) -> Option<LayerEdit> {
@@ -82,6 +89,7 @@ fn properties(ui: &mut Ui, world: &World, brush: &Brush) -> Option<LayerEdit> {
             edits.extend(
                 height(ui, world, selection::middle(shape.bounds()), brush.height()).map(LayerEdit::Height),
             );
+            edits.extend(storeys(ui, world, brush));
         }
     });
     edits.pop()
