@@ -45,6 +45,11 @@ impl Roll {
         self.0
     }
 
+    /// Other bits for the same column, one set for each `purpose`: `mix(bits ^ mix(purpose + G))`.
+    pub(crate) fn fork(self, purpose: u32) -> Self {
+        Self(mix(self.0 ^ mix(GOLDEN.wrapping_add(purpose.into()))))
+    }
+
     /// The next choice in `0..bound`, or 0 if `bound` is 0: the bits become `mix(bits + G)`, and
     /// their upper half is scaled to the bound.
     pub fn below(&mut self, bound: u32) -> u32 {

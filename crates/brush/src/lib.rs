@@ -85,6 +85,7 @@ pub use rules::{BrushType, Keys};
 pub use scene::{Brush, Edge, Form, Node};
 pub use schema::object_types;
 pub use space::{Column, Course, MAX_COORDINATE, Point, Pose, Rect, Region, Selection, Shape};
+pub use style::{Along, Facing, Place, Side};
 #[cfg(feature = "serde")]
 pub use style::{CustomStyle, KeyValue};
 pub use style::{DetailStyle, FillStyle, PathStyle, Piece, Pieces, RoomStyle, Style};

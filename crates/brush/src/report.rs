@@ -27,6 +27,12 @@ pub enum Fault {
     TooSteep,
     #[error("the style has no `{0}` piece")]
     NoPiece(&'static str),
+    #[error("no `{0}` piece of the style is small enough to fit here")]
+    NoRoom(&'static str),
+    #[error("the prefab `{name}` cannot be placed: {cause}")]
+    NoPrefab { name: String, cause: String },
+    #[error("an edge has the style `{0}`, which is not a path of the same width and depth as its network")]
+    EdgeStyle(String),
     #[error("no tile for this junction")]
     NoJunction,
     #[error("another path passes only one cell above or below")]
@@ -220,7 +226,7 @@ pub enum Effect {
     },
     /// It could not build what belongs there, and shows the fallback tile.
     Failed(Fault),
-    /// A rule of a detail brush kept the cell free.
+    /// A rule of a detail brush, or one for things along a line, kept the cell free.
     KeptOut(Refusal),
     /// The cell belongs to the footprint of a tile that is anchored in another.
     Reserved {

@@ -75,7 +75,7 @@ pub fn object_types() -> impl Iterator<Item = ObjectType> {
         styled(AREA).with(SHAPE, "").with(HEIGHT, 0).with(STOREYS, 0),
         brush(LAYER).with_link(STROKES),
         ObjectType::new(NODE).with(AT, ""),
-        ObjectType::new(EDGE).with_link(FROM).with_link(TO).with(COURSE, ""),
+        ObjectType::new(EDGE).with_link(FROM).with_link(TO).with(COURSE, "").with(STYLE, ""),
         mark(STROKE),
         mark(PIN).with_link(OVERRIDES).with(STOREY, 0).with(GROUNDED, false).with(OVER, ""),
         ObjectType::new(PREFAB).with(NAME, "").with(SIZE, "").with(CLEARS, false).with_link(PARTS),

@@ -133,6 +133,17 @@ pub(crate) fn split(world: &mut World, words: &mut Words<'_>) -> Described {
     })
 }
 
+pub(crate) fn edge_style(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, at, style) = (words.word("NAME")?, words.parse::<Point>("P")?, words.word("STYLE")?);
+    let style = Some(style).filter(|style| *style != "default");
+    edit(world, |edit| edit.set_edge_style(edit.edge_at(name, at)?.id(), style))
+}
+
+pub(crate) fn reverse(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, at) = (words.word("NAME")?, words.parse::<Point>("P")?);
+    edit(world, |edit| edit.reverse_edge(edit.edge_at(name, at)?.id()))
+}
+
 pub(crate) fn course(world: &mut World, words: &mut Words<'_>) -> Described {
     let (name, at, course) = (words.word("NAME")?, words.parse::<Point>("P")?, words.parse("COURSE")?);
     edit(world, |edit| edit.set_course(edit.edge_at(name, at)?.id(), Some(course)))

@@ -25,6 +25,8 @@ const BUILT_IN: &[(&str, &str, BuiltIn)] = &[
     ("branch", "NAME P P", brushes::branch),
     ("split", "NAME P", brushes::split),
     ("course", "NAME P stairs|bend-x|bend-z", brushes::course),
+    ("edge-style", "NAME P STYLE|default", brushes::edge_style),
+    ("reverse", "NAME P", brushes::reverse),
     ("delete-node", "NAME P", brushes::delete_node),
     ("delete-edge", "NAME P", brushes::delete_edge),
     ("offset", "NAME DX,DY,DZ", brushes::offset),

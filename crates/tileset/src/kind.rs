@@ -113,6 +113,10 @@ impl KindSource {
         Arc::make_mut(&mut tileset.kinds).set(kind).map(drop).map_err(Mistake::whole)
     }
 
+    pub(crate) fn has_alias(&self, name: &str) -> bool {
+        self.aliases.iter().any(|alias| alias == name)
+    }
+
     pub(crate) fn add_aliases(&self, name: &str, tileset: &mut Tileset, _: &Kinds) -> Result<(), Mistake> {
         let kinds = Arc::make_mut(&mut tileset.kinds);
         let id = kinds.find(name).expect("every kind has been defined");

@@ -44,7 +44,7 @@ struct ObjectSource {
 /// Adds what `text` describes to `tileset`, or to the tileset that it says it extends.
 pub(crate) fn extend(tileset: Tileset, text: &str) -> Result<Tileset, TilesetError> {
     let source: Source = toml::from_str(text).map_err(|error| parse_error(text, &error))?;
-    let parent = source.extends.as_ref().map_or(tileset, |Parent::Starter| Tileset::starter());
+    let parent = source.extends.as_ref().map_or(tileset, |Parent::Starter| source.starter());
     source.add_to(Tileset { text: text.into(), ..parent }).map_err(|mistake| mistake.locate(text))
 }
 
@@ -54,6 +54,17 @@ pub(crate) fn check_name(name: &str) -> Result<(), Mistake> {
 }
 
 impl Source {
+    /// The starter, without its models whose names are aliases here. A later starter may have more kinds, and
+    /// stored worlds must go on finding the tileset's own by those names.
+    fn starter(&self) -> Tileset {
+        let (whole, is_alias) =
+            (Tileset::starter(), |name: &str| self.kinds.values().any(|kind| kind.has_alias(name)));
+        if whole.kinds.iter().all(|(_, kind)| !is_alias(&kind.name)) {
+            return whole;
+        }
+        Tileset { kinds: Arc::new(starter::kinds(&is_alias).expect("the starter kinds are valid")), ..whole }
+    }
+
     fn add_to(self, mut tileset: Tileset) -> Result<Tileset, Mistake> {
         if let Some(Factors(size)) = self.cell_size {
             if size.iter().any(|side| *side < 0.0) {
@@ -75,13 +86,22 @@ impl Source {
             let fallback = Kind::new("fallback", Look::Model(vec![starter::FALLBACK.to_owned()]));
             Arc::make_mut(&mut tileset.kinds).add(fallback).map_err(Mistake::whole)?;
         }
+        // A kind that replaces one of the starter's may not suit a starter style, which the tileset then lacks.
+        let kinds = tileset.kinds.clone();
+        Arc::make_mut(&mut tileset.styles)
+            .retain(|name, style| Rules::new(kinds.clone(), [(name, &*style)]).is_ok());
+        let (own, in_style) =
+            (Vec::from_iter(self.styles.keys().cloned()), |name: &str, mistake: Mistake| {
+                mistake.under(name).under("styles")
+            });
         for (name, table) in self.styles {
-            let style = style::read(&name, table, &tileset.kinds)
-                .map_err(|mistake| mistake.under(&name).under("styles"))?;
+            let style =
+                style::read(&name, table, &tileset.kinds).map_err(|mistake| in_style(&name, mistake))?;
             Arc::make_mut(&mut tileset.styles).insert(name, style);
         }
-        // A kind that replaces one of the starter's may not suit a starter style.
-        Rules::new(tileset.kinds.clone(), &*tileset.styles).map_err(|error| Mistake::at("extends", error))?;
+        own.iter().try_for_each(|name| {
+            style::check_joins(name, &tileset).map_err(|mistake| in_style(name, mistake))
+        })?;
         for (name, object) in self.objects {
             let object_type = object.build(&name).map_err(|mistake| mistake.under(&name).under("objects"))?;
             Arc::make_mut(&mut tileset.object_types).push(object_type);

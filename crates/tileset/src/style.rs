@@ -66,12 +66,25 @@ pub(crate) fn read(name: &str, table: toml::Table, kinds: &Arc<KindTable>) -> Re
     Ok(style)
 }
 
+/// Checks that the `joins` of a style name path styles.
+pub(crate) fn check_joins(name: &str, tileset: &Tileset) -> Result<(), Mistake> {
+    let Some(Style::Path(path)) = tileset.styles.get(name) else { return Ok(()) };
+    let paths =
+        || tileset.styles.iter().filter(|own| matches!(own.1, Style::Path(_))).map(|own| own.0.as_str());
+    let Some(other) = path.joins.keys().find(|other| paths().all(|known| known != *other)) else {
+        return Ok(());
+    };
+    let problem =
+        format!("style `{name}`: `joins`: there is no path style `{other}`{}", offer(other, paths()));
+    Err(Mistake::at(other, problem).under("joins"))
+}
+
 type Refusal = toml::de::Error;
 
 /// The keys that lead to the part of `value` that `refuse` finds fault with, and that fault. Serde does not say,
 /// but all keys apart from a few have defaults, so reading each alone with those few finds it.
 fn narrow(value: &Value, refuse: &dyn Fn(Value) -> Option<Refusal>) -> Option<(Vec<String>, Refusal)> {
-    const REQUIRED: [&str; 3] = ["type", "brush", "kind"];
+    const REQUIRED: [&str; 4] = ["type", "brush", "kind", "prefab"];
     let blame = |key: String, part: &Value, alone: &dyn Fn(Value) -> Value| {
         let error = refuse(alone(part.clone()))?;
         let (mut keys, error) = narrow(part, &|part| refuse(alone(part))).unwrap_or((Vec::new(), error));

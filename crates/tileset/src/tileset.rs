@@ -98,7 +98,7 @@ impl Tileset {
     /// The tileset that comes with Tilecraft: ground, roads, rails, rivers, trees and rooms.
     pub fn starter() -> Self {
         static STARTER: LazyLock<Tileset> = LazyLock::new(|| {
-            let kinds = Arc::new(starter::kinds().expect("the starter kinds are valid"));
+            let kinds = Arc::new(starter::kinds(&|_| false).expect("the starter kinds are valid"));
             let tileset = source::extend(Tileset { kinds, ..Tileset::default() }, starter::STYLES);
             Tileset { text: STARTER_TEXT.into(), ..tileset.expect("the starter styles are valid") }
         });

@@ -25,7 +25,12 @@ impl MovedEdges {
     pub(super) fn near(&self, column: Column, read: impl Fn(ObjectId) -> Option<Edge>) -> Vec<ObjectId> {
         let (unindexed, index) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let entries = |edge: Edge| {
-            edge.line.cover().map(move |rect| Entry { brush: None, item: Item::Edge(edge.id), rect })
+            edge.line.cover().map(move |rect| Entry {
+                brush: None,
+                item: Item::Edge(edge.id),
+                rect,
+                style: None,
+            })
         };
         index.insert(unindexed.drain().filter_map(read).flat_map(entries).collect());
         index

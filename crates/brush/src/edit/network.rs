@@ -5,7 +5,7 @@ use crate::eval::Parts;
 use crate::scene::read_edge;
 use crate::space::Line;
 use crate::{BrushError, Column, Course, Edge, Point, Rect, schema};
-use tilecraft_morsels::{Object, ObjectId, Query};
+use tilecraft_morsels::{Object, ObjectId, Query, Value};
 
 impl BrushEdit<'_> {
     /// Adds a path through `points` to the network `name`, which is made if there is none, and
@@ -110,13 +110,10 @@ impl BrushEdit<'_> {
     /// If `edge` is not an edge, or `at` is out of range.
     pub fn split_edge(&mut self, edge: ObjectId, at: impl Into<Point>) -> Result<ObjectId, BrushError> {
         let old = self.read(edge)?;
-        let (node, course) = (self.new_node(old.brush, at.into())?, self.course(edge));
-        self.edit.set(edge, schema::FROM, old.ends[0].id)?;
-        self.edit.set(edge, schema::TO, node)?;
+        let (node, settings) = (self.new_node(old.brush, at.into())?, self.settings(edge));
+        self.edit.set(edge, if old.is_reversed { schema::FROM } else { schema::TO }, node)?;
         self.moved_edges.insert(edge);
-        if let Some(rest) = self.connect(old.brush, node, old.ends[1].id)? {
-            self.set_course(rest, course)?;
-        }
+        self.connect_like(old.brush, old.drawn([node, old.ends[1].id]), settings)?;
         Ok(node)
     }
 
@@ -134,13 +131,10 @@ impl BrushEdit<'_> {
             return Ok(());
         }
         for edge in self.edges_of(gone) {
-            let (course, ends) = (self.course(edge), self.read(edge)?.ends);
+            let (settings, old) = (self.settings(edge), self.read(edge)?);
             self.edit.delete_and_unlink(edge)?;
-            for end in ends.into_iter().filter(|end| end.id != gone) {
-                self.connect(network, kept, end.id)?
-                    .into_iter()
-                    .try_for_each(|edge| self.set_course(edge, course))?;
-            }
+            let ends = old.ends.map(|end| if end.id == gone { kept } else { end.id });
+            self.connect_like(network, old.drawn(ends), settings)?;
         }
         [gone, kept].into_iter().try_for_each(|node| self.drop_if_alone(node))
     }
@@ -165,7 +159,13 @@ impl BrushEdit<'_> {
         let (network, edges) = (self.network_of(node, schema::NODE)?, self.edges_of(node));
         let ends = edges.iter().flat_map(|edge| self.edit.links(*edge)).map(|link| link.to);
         if let [a, b] = ends.filter(|end| *end != node).collect::<Vec<_>>()[..] {
-            self.connect(network, a, b)?;
+            // It goes the way of the edge that led here, and has its style.
+            let leads_here = |edge: &ObjectId| {
+                self.edit.object(*edge).is_some_and(|own| own.get(schema::TO) == Some(node))
+            };
+            let (first, ends) = if leads_here(&edges[0]) { (edges[0], [a, b]) } else { (edges[1], [b, a]) };
+            let [_, style] = self.settings(first);
+            self.connect_like(network, ends, [None, style])?;
         }
         edges.into_iter().try_for_each(|edge| self.delete_edge(edge))?;
         self.drop_if_alone(node)
@@ -179,6 +179,37 @@ impl BrushEdit<'_> {
         self.network_of(edge, schema::EDGE)?;
         self.moved_edges.insert(edge);
         Ok(self.edit.set_value(edge, schema::COURSE, course.map(|course| course.to_string().into()))?)
+    }
+
+    /// Gives an edge the pieces of another path style, or with `None` its network's again. Its course and heights
+    /// stay those of the network's style.
+    ///
+    /// # Errors
+    /// If `edge` is not an edge, or the style is not a path of the network's width and depth.
+    pub fn set_edge_style(&mut self, edge: ObjectId, style: Option<&str>) -> Result<(), BrushError> {
+        let (network, rules) = (self.network_of(edge, schema::EDGE)?, &self.scene.rules);
+        let own = self.edit.object(network).map_or("", |network| network.get(schema::STYLE));
+        if let Some(style) = style.filter(|style| rules.edge_style(own, style).is_none()) {
+            let known = rules.edge_styles(own).map(str::to_owned).collect();
+            return Err(BrushError::NoSuchStyle {
+                style: style.to_owned(),
+                form: "an edge of this network",
+                known,
+            });
+        }
+        let style = style.filter(|style| *style != own);
+        Ok(self.edit.set_value(edge, schema::STYLE, style.map(Into::into))?)
+    }
+
+    /// Swaps the left and the right of an edge.
+    ///
+    /// # Errors
+    /// If `edge` is not an edge.
+    pub fn reverse_edge(&mut self, edge: ObjectId) -> Result<(), BrushError> {
+        let old = self.read(edge)?;
+        let [from, to] = old.drawn(old.ends.map(|end| end.id));
+        self.edit.set(edge, schema::FROM, to)?;
+        Ok(self.edit.set(edge, schema::TO, from)?)
     }
 
     /// Turns a whole network or a placement about the column `pivot`, by quarter turns that each take +Z to +X.
@@ -316,6 +347,18 @@ impl BrushEdit<'_> {
         Ok(Some(edge))
     }
 
+    /// Makes an edge that has the [settings](Self::settings) of another.
+    fn connect_like(
+        &mut self,
+        network: ObjectId,
+        [from, to]: [ObjectId; 2],
+        settings: [Option<Value>; 2],
+    ) -> Result<(), BrushError> {
+        let Some(edge) = self.connect(network, from, to)? else { return Ok(()) };
+        let mut settings = [schema::COURSE, schema::STYLE].into_iter().zip(settings);
+        Ok(settings.try_for_each(|(property, value)| self.edit.set_value(edge, property, value))?)
+    }
+
     fn drop_if_alone(&mut self, node: ObjectId) -> Result<(), BrushError> {
         if schema::typed(&self.edit, node, schema::NODE).is_some() && self.edges_of(node).is_empty() {
             self.edit.delete_and_unlink(node)?;
@@ -359,13 +402,14 @@ impl BrushEdit<'_> {
     fn peek(&self, edge: ObjectId) -> Option<Edge> {
         let object = schema::typed(&self.edit, edge, schema::EDGE)?;
         let network = schema::owner(&self.edit, edge, schema::NETWORK)?;
-        let style = self.scene.rules.style(network.get(schema::STYLE));
-        read_edge(&self.edit, object, network.id(), style.map(|style| &**style)).ok()
+        read_edge(&self.edit, &self.scene.rules, object, network.id(), network.get(schema::STYLE)).ok()
     }
 
-    fn course(&self, edge: ObjectId) -> Option<Course> {
+    /// The course and the style that an edge has of its own.
+    fn settings(&self, edge: ObjectId) -> [Option<Value>; 2] {
         self.depend_on(Query::Object(edge));
-        self.edit.object(edge)?.get(schema::COURSE).parse().ok()
+        [schema::COURSE, schema::STYLE]
+            .map(|property| self.edit.object(edge)?.data().value(property.name()).cloned())
     }
 
     fn point(&self, node: ObjectId) -> Result<Point, BrushError> {

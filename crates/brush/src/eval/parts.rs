@@ -1,6 +1,6 @@
 //! Where brushes may write, found at the cost of what they cover and not of their bounds.
 
-use crate::scene::{Found, Item, Scene};
+use crate::scene::{Entry, Found, Item, Scene};
 use crate::space::Share;
 use crate::{Brush, Column, Evaluator, Rect};
 use tilecraft_grid::{ChunkSize, StackKey};
@@ -15,7 +15,7 @@ pub struct Part<'a> {
 
 impl<'a> Part<'a> {
     pub(super) fn of_column(scene: &'a Scene, column: Column) -> Self {
-        Self { scene, found: Found { brush: None, item: Item::Probe, rect: Rect::single(column) } }
+        Self { scene, found: Found::of_pin(Item::Probe, Rect::single(column)) }
     }
 
     /// Its brush; `None` for a pin.
@@ -35,8 +35,8 @@ impl<'a> Part<'a> {
 
     /// Whether it may write in `columns`.
     pub fn touches(&self, columns: Rect) -> bool {
-        let Found { brush, item, rect } = self.found;
-        let near = columns.grown(brush.map_or(0, Brush::margin)).intersection(rect);
+        let (Found { brush, item, rect, .. }, margin) = (self.found, self.found.margin());
+        let near = columns.grown(margin).intersection(rect);
         let Some(brush) = brush.filter(|_| !near.is_empty()) else { return !near.is_empty() };
         let has_geometry = match (item, &brush.stamp, &brush.shape) {
             (Item::Edge(id), ..) => self.scene.edges[&id].line.runs_in(near).next().is_some(),
@@ -44,7 +44,7 @@ impl<'a> Part<'a> {
             (Item::Area, _, Some(shape)) => shape.share_of(near) != Share::Nothing,
             _ => true,
         };
-        has_geometry && brush.allows_any(columns.grown(brush.margin()))
+        has_geometry && brush.allows_any(columns.grown(margin))
     }
 
     /// The stacks of chunks of this size in which it may write inside `columns`, each once. There may be
@@ -96,15 +96,18 @@ impl Evaluator {
     pub fn parts_of(&self, brush: ObjectId) -> Vec<Part<'_>> {
         let scene = &self.scene;
         let Some(own) = scene.brushes.get(&brush).filter(|own| own.paints()) else { return Vec::new() };
-        let mut items: Vec<_> = own.shape.iter().map(|shape| (Item::Area, shape.bounds())).collect();
+        let mut items: Vec<_> = own.shape.iter().map(|shape| (Item::Area, shape.bounds(), None)).collect();
         for id in scene.snapshot.links(brush).filter(|link| link.owns).map(|link| link.to) {
-            let rects = scene.edges.get(&id).into_iter().flat_map(|edge| edge.line.cover());
-            items.extend(rects.map(|rect| (Item::Edge(id), rect)));
-            items.extend(scene.marks.get(&id).map(|mark| (Item::Mark(id), Rect::single(mark.cell.into()))));
+            let edge = scene.edges.get(&id).into_iter();
+            items.extend(
+                edge.flat_map(|edge| edge.line.cover().map(|rect| (Item::Edge(id), rect, edge.style))),
+            );
+            items.extend(
+                scene.marks.get(&id).map(|mark| (Item::Mark(id), Rect::single(mark.cell.into()), None)),
+            );
         }
-        items
-            .into_iter()
-            .map(|(item, rect)| Part { scene, found: Found { brush: Some(own), item, rect } })
-            .collect()
+        let entries =
+            items.into_iter().map(|(item, rect, style)| Entry { brush: Some(brush), item, rect, style });
+        entries.flat_map(|entry| scene.passes(entry)).map(|found| Part { scene, found }).collect()
     }
 }

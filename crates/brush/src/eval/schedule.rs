@@ -37,13 +37,11 @@ impl<'a> Schedule<'a> {
             intruders.map(|found| found.footprint().intersection(*block)).collect()
         };
         let intruded: Vec<Rect> = blocks.iter().map(intruded_in).collect();
-        while let Some(parts) =
-            found.chunk_by(|a, b| rank(a) == rank(b)).rfind(|parts| rank(&parts[0]) < limit)
-        {
-            limit = rank(&parts[0]);
+        while let Some(parts) = found.chunk_by(|a, b| a.rank == b.rank).rfind(|parts| parts[0].rank < limit) {
+            limit = parts[0].rank;
             let mut stages = Vec::new();
             for output in outputs(scene, parts, &wanted) {
-                let (stage, input) = stage(scene, output, parts);
+                let (stage, input) = stage(scene, limit, output, parts);
                 for &rect in input.rects() {
                     reads.add_closely(rect);
                     wanted.add_closely(rect);
@@ -79,8 +77,8 @@ impl<'a> Schedule<'a> {
     /// The stage of one rank for `output`, and the schedule of what it reads.
     pub(super) fn up_to(scene: &'a Scene, output: Rect, own: i32) -> (Stage<'a>, Self) {
         let mut parts = by_rank(scene, output);
-        parts.retain(|found| rank(found) == own.into());
-        let (stage, input) = stage(scene, output, &parts);
+        parts.retain(|found| found.rank == own.into());
+        let (stage, input) = stage(scene, own.into(), output, &parts);
         let mut schedule = Self::below(scene, input.rects(), own.into());
         schedule.reads.extend(input.rects().iter().copied().chain(probes(&stage)));
         (stage, schedule)
@@ -88,8 +86,14 @@ impl<'a> Schedule<'a> {
 
     /// The columns in which the geometry of brushes may matter.
     pub(super) fn surroundings(&self) -> impl Iterator<Item = Rect> {
-        let around =
-            |stage: &Stage<'_>| stage.brushes.iter().map(|brush| stage.output.grown(brush.reach())).collect();
+        let around = |stage: &Stage<'_>| {
+            stage
+                .brushes
+                .iter()
+                .map(|brush| stage.output.grown(brush.reach()))
+                .chain([stage.dressed])
+                .collect()
+        };
         self.ranks.iter().flatten().map(around)
     }
 
@@ -129,22 +133,17 @@ fn mark_order<'a>(scene: &'a Scene, mark: &Mark) -> impl Ord + use<'a> {
     (mark.cell.to_array(), mark.slot, mark.tile.map(content))
 }
 
-/// Pins come after every rank.
-fn rank(found: &Found<'_>) -> i64 {
-    found.brush.map_or(i64::MAX, |brush| brush.rank.into())
-}
-
 /// Every part that may matter to `columns`, from the lowest rank up.
 fn by_rank(scene: &Scene, columns: Rect) -> Vec<Found<'_>> {
     let mut found: Vec<_> = scene.find(columns.grown(scene.range)).collect();
-    found.sort_unstable_by_key(rank);
+    found.sort_unstable_by_key(|found| found.rank);
     found
 }
 
 /// Rectangles that do not overlap, around the wanted columns in which the parts of one rank may write.
 fn outputs(scene: &Scene, parts: &[Found<'_>], wanted: &Region) -> Vec<Rect> {
     // Each rectangle is painted with a margin of its own, so those that lie close are painted as one.
-    let margin = parts.iter().filter_map(|found| found.brush).map(Brush::reach).max().unwrap_or(0) / 2 + 1;
+    let margin = parts.iter().map(Found::reach).max().unwrap_or(0) / 2 + 1;
     let cost = |rect: Rect| rect.grown(margin).area();
     let mut outputs = Region::default();
     for (found, columns) in
@@ -157,22 +156,30 @@ fn outputs(scene: &Scene, parts: &[Found<'_>], wanted: &Region) -> Vec<Rect> {
 
 /// The columns from which the level areas of a stage take their heights. They read only the base there.
 fn probes(stage: &Stage<'_>) -> impl Iterator<Item = Rect> {
-    stage.brushes.iter().flat_map(|brush| &brush.probes).map(|probe| Rect::single(*probe))
+    let own = stage.brushes.iter().filter(|brush| stage.rank == brush.rank.into());
+    own.flat_map(|brush| &brush.probes).map(|probe| Rect::single(*probe))
 }
 
 /// What the parts of one rank do to `output`, and the columns that they read for it.
-fn stage<'a>(scene: &'a Scene, output: Rect, parts: &[Found<'a>]) -> (Stage<'a>, Region) {
+fn stage<'a>(scene: &'a Scene, rank: i64, output: Rect, parts: &[Found<'a>]) -> (Stage<'a>, Region) {
     let writers = parts.iter().filter(|found| found.footprint().intersects(output));
-    let around = output.grown(writers.filter_map(|found| found.brush).map(Brush::reach).max().unwrap_or(0));
+    let around = output.grown(writers.map(Found::reach).max().unwrap_or(0));
     let parts = parts.iter().filter(|found| found.footprint().intersects(around));
     let mut input = Region::from_iter([output]);
-    parts.clone().for_each(|found| scene.reads(found, output, |rect| input.add_closely(rect)));
+    let mut dressed = Rect::EMPTY;
+    for found in parts.clone() {
+        scene.reads(found, output, |rect| {
+            if found.is_dressing() { dressed = dressed.union(rect) } else { input.add_closely(rect) }
+        });
+    }
+    input.add_closely(dressed);
     let mut brushes: Vec<&Brush> = parts.clone().filter_map(|found| found.brush).collect();
     brushes.sort_unstable_by_key(|brush| brush.id);
     brushes.dedup_by_key(|brush| brush.id);
     brushes.sort_by(|a, b| a.order(b));
     let orders: FxHashMap<_, u32> = brushes.iter().map(|brush| brush.id).zip(0..).collect();
-    let mut stage = Stage { output, brushes, edges: Vec::new(), strokes: Vec::new() };
+    let mut stage = Stage { scene, rank, dressed, output, brushes, edges: Vec::new(), strokes: Vec::new() };
+    let parts = parts.filter(|found| !found.is_dressing());
     for (order, item) in parts.filter_map(|found| Some((orders[&found.brush?.id], found.item))) {
         match item {
             Item::Edge(id) => stage.edges.push((order, &scene.edges[&id])),

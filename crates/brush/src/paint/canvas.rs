@@ -1,5 +1,6 @@
 //! The base with what the brushes have written over it so far.
 
+use super::along::Lines;
 use super::ground::{BLOCK, BLOCK_COLUMNS, Ground, Layer, Surface};
 use super::loose::LooseLayer;
 use crate::rules::Role;
@@ -84,6 +85,7 @@ pub(crate) struct Canvas<'a> {
     /// The writes that another author has written over, in that order.
     buried: FxHashMap<Column, Vec<Write>>,
     pub(super) loose: LooseLayer<'a>,
+    pub(super) lines: Lines<'a>,
     /// The last is the one at work.
     authors: Vec<Option<&'a Brush>>,
     edge: Option<ObjectId>,
@@ -103,6 +105,7 @@ impl<'a> Canvas<'a> {
             sheets: Vec::new(),
             buried: FxHashMap::default(),
             loose: LooseLayer::default(),
+            lines: Lines::default(),
             authors: vec![None],
             edge: None,
             watch,
@@ -275,6 +278,18 @@ impl<'a> Canvas<'a> {
     #[inline]
     pub(super) fn author(&self) -> Option<&'a Brush> {
         self.authors.last().copied().flatten()
+    }
+
+    /// The edge at work.
+    pub(super) fn edge(&self) -> Option<ObjectId> {
+        self.edge
+    }
+
+    /// The brush that last wrote a slot of a cell.
+    pub(super) fn writer(&mut self, slot: Slot, cell: CellPos) -> Option<&'a Brush> {
+        let sheet = self.find_sheet(cell.into())?;
+        let write = self.sheets[sheet].writes.iter().find(|write| (write.slot, write.y) == (slot, cell.y))?;
+        self.authors[write.author as usize]
     }
 
     /// The brushes that have been at work.

@@ -1,8 +1,9 @@
 //! What a step does to its column: cut, fill, bridge, tunnel and cross.
 
 use super::Canvas;
+use super::along::Station;
 use super::ground::Layer;
-use crate::rules::{PathRules, Role, Way};
+use crate::rules::{PathRules, Role, StyleId, Way};
 use crate::space::{Dir, Links};
 use crate::{Column, Effect, Fault, Roll};
 use smallvec::SmallVec;
@@ -44,6 +45,17 @@ pub(super) enum Op<'a> {
         skin: Option<Tile>,
     },
     Lay(Lay<'a>),
+    /// Lays one column of a large piece, whose tile it holds only if it is the anchor.
+    LayPart {
+        lay: Lay<'a>,
+        is_anchor: bool,
+    },
+    /// Leaves marks for the dressing of the brush, or of the style that its edge has.
+    Stations(Vec<Station>, Option<StyleId>),
+    /// Keeps furniture and scatter out of a cell that people must pass through.
+    KeepClear {
+        y: i32,
+    },
     Sink(Sink),
     /// Empties the cells of a room, and if it is `founded` fills the ground up to them.
     Hollow {
@@ -96,6 +108,9 @@ impl Op<'_> {
             Self::Fail { y, fault } => site.canvas.fail(column.at(y), *fault),
             Self::Bank { low, high, skin } => site.bank(low, high, skin),
             Self::Lay(lay) => site.lay(&lay),
+            Self::LayPart { lay, is_anchor } => site.lay_part(&lay, is_anchor),
+            Self::Stations(stations, style) => site.canvas.add_stations(column, stations, style),
+            Self::KeepClear { y } => site.canvas.keep_clear(column.at(y)),
             Self::Sink(sink) => site.sink(sink),
             Self::Hollow { y, height, founded } => site.hollow(y, height, founded),
         }
@@ -210,6 +225,8 @@ impl Site<'_, '_> {
         match self.get(y).map(|tile| (tile, self.canvas.rules.role(tile))) {
             Some((_, Role::Water)) if lay.path.is_none() => return,
             Some((_, Role::Water)) => return self.place(y, Err(Fault::Submerged)),
+            _ if self.canvas.is_covered(self.column.at(y)) && lay.path.is_none() => return,
+            _ if self.canvas.is_covered(self.column.at(y)) => return self.place(y, Err(Fault::NoJunction)),
             Some((other, Role::Way)) => return self.meet(lay, other),
             _ => {}
         }
@@ -218,7 +235,10 @@ impl Site<'_, '_> {
         if let (true, Ok(_), Some(path), Some(axis)) =
             (spans && !lay.is_ramp, &piece, lay.path, lay.links.straight())
         {
-            piece = path.bridge.pick(lay.roll, axis).map_or(piece, |bridge| Ok((bridge, "bridge")));
+            let water = surface.water.filter(|water| water.y == y - 1);
+            let gate =
+                water.and_then(|water| Some((path.gates.find(water.tile)?.pick(lay.roll, axis)?, "gates")));
+            piece = gate.or_else(|| Some((path.bridge.pick(lay.roll, axis)?, "bridge"))).map_or(piece, Ok);
         }
         if [y - 1, y + 1].into_iter().any(|y| self.role(y) == Some(Role::Way)) {
             piece = Err(Fault::NoHeadroom);
@@ -227,6 +247,19 @@ impl Site<'_, '_> {
             self.lay_bed(lay, path, *rule == "bridge");
         }
         self.place(y, piece);
+    }
+
+    fn lay_part(&mut self, lay: &Lay<'_>, is_anchor: bool) {
+        let (cell, surface) = (self.column.at(lay.y), self.canvas.surface(self.column));
+        if self.role(lay.y) == Some(Role::Way) || self.canvas.is_covered(cell) {
+            return self.place(lay.y, Err(Fault::NoJunction));
+        }
+        let (Some(path), Ok((tile, rule))) = (lay.path, &lay.piece) else { return };
+        self.make_room(lay, surface.ground);
+        self.bear(lay);
+        self.lay_bed(lay, path, *rule == "bridge");
+        self.set(lay.y, is_anchor.then_some(*tile), rule);
+        self.canvas.cover(cell);
     }
 
     /// Replaces the ground under a piece, or the water under a bridge, if the style has a bed for it.
@@ -294,7 +327,10 @@ impl Site<'_, '_> {
             }
             return;
         };
-        let crossing = path.crossings.iter().find(|(kinds, _)| kinds.has(other)).map(|(_, pieces)| pieces);
+        if self.pass_gate(lay, path, other).is_some() {
+            return;
+        }
+        let crossing = path.crossings.find(other);
         let piece = match (way, crossing, lay.links.axis()) {
             (Way::Open, ..) | (Way::Crossing, _, Some(_)) => return,
             (Way::Flat(links), Some(pieces), Some(axis))
@@ -313,6 +349,27 @@ impl Site<'_, '_> {
             _ => Err(Fault::NoJunction),
         };
         self.place(lay.y, piece);
+    }
+
+    /// Where one of two paths that cross has a gate for the other, that stands over the other's piece.
+    fn pass_gate(&mut self, lay: &Lay<'_>, path: &PathRules, other: Tile) -> Option<()> {
+        let (cell, axis, way) = (self.column.at(lay.y), lay.links.axis()?, self.canvas.rules.way(other));
+        let across = if axis == Dir::POS_X { Dir::POS_Z } else { Dir::POS_X };
+        match way {
+            Way::Flat(links) | Way::Ramp(links) if links.axis() == Some(across) => {}
+            Way::Open => {}
+            _ => return None,
+        }
+        if let Some(gate) = path.gates.find(other).and_then(|gates| gates.pick(lay.roll, axis)) {
+            self.canvas.set(Slot::Prop, cell, Some(gate), "gates");
+            return Some(());
+        }
+        let (own, rule) = lay.piece.clone().ok().filter(|_| way != Way::Open)?;
+        let wall = self.canvas.writer(Slot::Body, cell)?.rules.as_deref()?.path()?;
+        let gate = wall.gates.find(own)?.pick(lay.roll, across)?;
+        self.set(lay.y, Some(own), rule);
+        self.canvas.set(Slot::Prop, cell, Some(gate), "gates");
+        Some(())
     }
 
     fn sink(&mut self, Sink { y, depth, tile, rule, bed, yields }: Sink) {

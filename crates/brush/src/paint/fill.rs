@@ -1,5 +1,6 @@
 //! Lakes, plazas and fields, and slopes and cliffs on the steps of the ground.
 
+use super::along::{Footing, Station};
 use super::earthworks::{Lay, MAX_SUPPORT, Op, Sink};
 use super::{Area, Canvas, Plan};
 use crate::rules::{FillRules, Painting};
@@ -33,10 +34,20 @@ pub(super) fn plan<'a>(canvas: &mut Canvas<'_>, plan: &mut Plan<'a>, area: Area<
         return;
     }
     if rules.cover.surface.is_empty() {
-        return columns
-            .columns()
-            .filter(|c| area.shape.contains(*c))
-            .for_each(|c| dress(canvas, plan, area, rules, c));
+        for column in columns.columns().filter(|column| area.shape.contains(*column)) {
+            dress(canvas, plan, area, rules, column);
+            if let Some(level) = area.brush.dressing.as_ref().and_then(|_| canvas.level(column)) {
+                let is_inside = |dx, dz| area.shape.contains(column.offset(dx, dz));
+                plan.stations(
+                    area.order,
+                    None,
+                    column,
+                    None,
+                    Station::of_area(level + 1, Footing::Ground, is_inside),
+                );
+            }
+        }
+        return;
     }
     let (lift, level) = (i32::from(rules.depth == 0), level(canvas, area.brush));
     let outline = Outline::new(area, columns, rules.depth.max(FillRules::SHORE));
@@ -82,6 +93,11 @@ pub(super) fn plan<'a>(canvas: &mut Canvas<'_>, plan: &mut Plan<'a>, area: Area<
             })
         };
         plan.push(area.order, None, column, op);
+        if area.brush.dressing.is_some() {
+            let (y, footing) = if rules.depth > 0 { (y + 1, Footing::Water) } else { (y, Footing::Piece) };
+            let stations = Station::of_area(y, footing, |dx, dz| outline.contains(column.offset(dx, dz)));
+            plan.stations(area.order, None, column, None, stations);
+        }
     }
 }
 

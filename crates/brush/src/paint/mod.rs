@@ -4,6 +4,7 @@
 //! left it, as far as its reach, and yields steps. Then the steps *apply* in name order, and each
 //! looks only at its own column. So reach adds up over ranks, but not over the brushes of one rank.
 
+mod along;
 mod canvas;
 mod custom;
 mod detail;
@@ -21,7 +22,7 @@ pub(crate) use canvas::{Canvas, Deed, Deeds, Watch};
 pub(crate) use fill::level;
 
 use crate::rules::{CustomRules, Painting};
-use crate::scene::Mark;
+use crate::scene::{Mark, Scene};
 use crate::{Brush, Column, Edge, Rect};
 use earthworks::Op;
 use rustc_hash::FxHashMap;
@@ -30,9 +31,13 @@ use tilecraft_morsels::ObjectId;
 /// The brushes of one rank that matter to some columns.
 #[derive(Debug)]
 pub(crate) struct Stage<'a> {
+    pub(crate) scene: &'a Scene,
+    pub(crate) rank: i64,
+    /// The columns whose stations and cells decide the dressing of `output`, if any is due.
+    pub(crate) dressed: Rect,
     /// The columns that must come out right.
     pub(crate) output: Rect,
-    /// In the order of applying.
+    /// In the order of applying. Those of lower ranks are here for their dressing.
     pub(crate) brushes: Vec<&'a Brush>,
     /// With the place of their brush in `brushes`, and sorted by that and then by geometry.
     pub(crate) edges: Vec<(u32, &'a Edge)>,
@@ -42,10 +47,12 @@ pub(crate) struct Stage<'a> {
 impl<'a> Stage<'a> {
     /// The areas, each with its place in the order and the way that it paints.
     fn areas(&self) -> impl Iterator<Item = Area<'a>> {
-        (0..).zip(&self.brushes).filter_map(|(order, brush)| {
-            let (shape, painting) = (brush.shape.as_ref()?, &brush.rules.as_ref()?.painting);
-            Some(Area { order, brush, shape, painting })
-        })
+        (0..).zip(&self.brushes).filter(|(_, brush)| self.rank == brush.rank.into()).filter_map(
+            |(order, brush)| {
+                let (shape, painting) = (brush.shape.as_ref()?, &brush.rules.as_ref()?.painting);
+                Some(Area { order, brush, shape, painting })
+            },
+        )
     }
 
     /// The edges by style. Networks of one style and rank are graded as one, and join where they meet.
@@ -140,7 +147,7 @@ pub(crate) fn paint<'a>(canvas: &mut Canvas<'a>, stages: &[Stage<'a>]) {
     }
 }
 
-fn plan<'a>(canvas: &mut Canvas<'_>, stage: &'a Stage<'a>) -> Plan<'a> {
+fn plan<'a, 'b>(canvas: &mut Canvas<'b>, stage: &'a Stage<'b>) -> Plan<'a> {
     let mut plan = Plan { stage, steps: Vec::new() };
     for area in stage.areas() {
         match area.painting {
@@ -163,6 +170,7 @@ fn plan<'a>(canvas: &mut Canvas<'_>, stage: &'a Stage<'a>) -> Plan<'a> {
     }
     room::plan(canvas, &mut plan, &networks);
     detail::plan(canvas, &mut plan);
+    along::plan(canvas, &mut plan, stage);
     for (order, brush) in (0..).zip(&stage.brushes) {
         brush.stamp.iter().for_each(|stamp| {
             stamp.tiles(stage.output, canvas.rules, |cell, slot, tile, rule| {

@@ -90,6 +90,13 @@ impl Stamp {
         })
     }
 
+    /// A prefab as it is, at the origin.
+    pub(crate) fn unmoved(flat: Arc<Flat>) -> Self {
+        let (id, placement) = (ObjectId::from_bits(0), Object::new(schema::PLACEMENT));
+        let (area, reach) = (flat.area, flat.reach.grown([1, 0, 1]));
+        Self { id, placement, flat, pose: Pose::default(), overrides: Cells::default(), area, reach }
+    }
+
     pub(crate) fn name(&self) -> &str {
         text(&self.placement, NAME).unwrap_or_default()
     }

@@ -167,6 +167,14 @@ impl Things {
             };
             posed.0.insert(*id, moved);
         }
+        // In a mirror, what stands on the left of a path is on its right.
+        for edge in
+            posed.0.values_mut().filter(|own| pose.turn().is_mirrored() && *own.type_name() == schema::EDGE)
+        {
+            let [from, to] = [schema::FROM, schema::TO].map(|end| edge.value(end.name()).cloned());
+            edge.set_value(schema::FROM, to);
+            edge.set_value(schema::TO, from);
+        }
         for id in self.roots() {
             posed.0.entry(id).and_modify(|object| pose_placed(object, pose));
         }

@@ -1,9 +1,9 @@
 //! Checks one style, and works out how far it reaches.
 
-use super::{CustomRules, Painting, StyleRules, Variants};
+use super::{ByTag, CustomRules, KindSet, Painting, StyleRules, Variants};
 use crate::style::USUAL_STEP;
 use crate::{Course, CustomBrush, Pieces, Style, StyleError};
-use std::{ops::RangeInclusive, sync::Arc};
+use std::{collections::BTreeMap, ops::RangeInclusive, slice, sync::Arc};
 use tilecraft_grid::{KindTable, Look, Orientation, Tile};
 
 /// The limit on every distance in a style, which keeps evaluation local.
@@ -63,6 +63,16 @@ impl Compiler<'_> {
             variants.push(tile, weight, if piece.appearance.is_some() { 1 } else { count as u8 });
         }
         Ok(variants)
+    }
+
+    pub(super) fn by_tag(
+        &self,
+        key: &'static str,
+        pieces: &BTreeMap<String, Pieces>,
+    ) -> Result<ByTag, StyleError> {
+        let one =
+            |(tag, pieces)| Ok((KindSet::new(self.kinds, slice::from_ref(tag)), self.variants(key, pieces)?));
+        pieces.iter().map(one).collect::<Result<_, _>>().map(ByTag)
     }
 
     pub(super) fn number(

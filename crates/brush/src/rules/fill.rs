@@ -38,7 +38,8 @@ impl Compiler<'_> {
         };
         self.require(
             "surface",
-            [&fill.cover.surface, &fill.slope, &fill.cliff].iter().any(|role| !role.is_empty()),
+            [&fill.cover.surface, &fill.slope, &fill.cliff].iter().any(|role| !role.is_empty())
+                || !style.along.is_empty(),
         )?;
         let (margin, reach) = (FillRules::SHORE, fill.depth.max(FillRules::SHORE));
         Ok(StyleRules { rank: style.rank, margin, reach, painting: Painting::Fill(fill) })

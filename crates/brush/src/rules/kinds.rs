@@ -52,6 +52,11 @@ impl KindFacts {
         Self { role: Role::Ground, way: Way::Closed, has_footprint: false };
 }
 
+/// The footprint of a tile, as it is turned.
+pub(super) fn size_of(kinds: &KindTable, tile: Tile) -> [u32; 3] {
+    tile.orientation().apply_size(kinds[tile.kind()].footprint.map(|side| u32::from(side.max(1))))
+}
+
 fn is_solid_cube(kind: &Kind) -> bool {
     matches!(kind.look, Look::Cube(_) | Look::Placeholder)
         && kind.collision == Collision::Box
@@ -91,7 +96,11 @@ pub(super) fn classify<'a>(
             Painting::Path(path) => {
                 let role = if path.depth > 0 { Role::Water } else { Role::Way };
                 // A kind may serve in several roles, and the later mark counts.
-                path.crossings.iter().for_each(|(_, pieces)| mark(pieces, role, Way::Crossing));
+                path.crossings.0.iter().for_each(|(_, pieces)| mark(pieces, role, Way::Crossing));
+                let gates = path.gates.0.iter().map(|(_, pieces)| pieces);
+                gates.chain(path.joins.values()).for_each(|pieces| mark(pieces, role, Way::Flat(straight)));
+                let large = [&path.large_corners, &path.long_ramps, &path.long_bridges].into_iter().flatten();
+                large.for_each(|(_, pieces)| mark(pieces, role, Way::Closed));
                 mark(&path.pier, Role::Pier, Way::Closed);
                 mark(&path.ramp, role, Way::Ramp(straight));
                 mark(&path.bridge, role, Way::Flat(straight));

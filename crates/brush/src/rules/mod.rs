@@ -1,5 +1,6 @@
 //! Styles checked against a table of kinds, in the form that evaluation reads.
 
+mod along;
 #[cfg(feature = "serde")]
 mod brush_type;
 mod compile;
@@ -15,19 +16,32 @@ mod variants;
 #[cfg(feature = "serde")]
 pub use brush_type::{BrushType, Keys};
 
+pub(crate) use along::{AlongRule, Choice, Places, Thing};
 pub(crate) use detail::{DetailRules, Distance};
 pub(crate) use fill::FillRules;
 pub(crate) use kinds::{KindSet, Role, Way};
 pub(crate) use path::PathRules;
 pub(crate) use room::RoomRules;
 pub(crate) use styles::{CustomRules, Grading, Painting, StyleRules};
-pub(crate) use variants::Variants;
+pub(crate) use variants::{BySize, ByTag, Variants};
 
-use crate::{Style, StyleError};
+use crate::{Column, Rect, Style, StyleError};
 use compile::Compiler;
 use kinds::KindFacts;
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, collections::BTreeSet, sync::Arc};
 use tilecraft_grid::{KindTable, Tile};
+
+/// A style's place among those of its `Rules`, which are in the order of their names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct StyleId(u32);
+
+#[derive(Debug)]
+pub(crate) struct NamedStyle {
+    pub(crate) name: String,
+    pub(crate) rules: Arc<StyleRules>,
+    /// What it places along its line.
+    pub(crate) dressing: Option<Arc<StyleRules>>,
+}
 
 /// The styles of a tileset, checked against its kinds.
 ///
@@ -42,7 +56,9 @@ use tilecraft_grid::{KindTable, Tile};
 pub struct Rules {
     kinds: Arc<KindTable>,
     facts: Vec<KindFacts>,
-    styles: BTreeMap<String, Arc<StyleRules>>,
+    styles: Vec<NamedStyle>,
+    /// The names of the prefabs that styles place.
+    prefabs: BTreeSet<String>,
     fallback: Option<Tile>,
     /// How far from its anchor any kind's footprint extends.
     footprint_reach: u32,
@@ -91,11 +107,22 @@ impl Rules {
             if fallback.is_none() && matches!(style, Style::Path(_) | Style::Room(_)) {
                 return Err(StyleError::NoFallback { style: name.to_owned() });
             }
-            let rules = compile(&Compiler { kinds: &kinds, name, footprint_reach }, style)?;
-            compiled.insert(name.to_owned(), Arc::new(rules));
+            let compiler = Compiler { kinds: &kinds, name, footprint_reach };
+            let rules = compile(&compiler, style)?;
+            let along = compiler.along(style.along(), rules.path().is_some())?;
+            compiled.insert(name.to_owned(), (rules, along));
         }
-        let facts = kinds::classify(&kinds, compiled.values().map(|style| &**style), fallback);
-        Ok(Self { kinds, facts, styles: compiled, fallback, footprint_reach })
+        path::allow_for_large_pieces(&mut Vec::from_iter(compiled.values_mut().map(|own| &mut own.0)));
+        let facts = kinds::classify(&kinds, compiled.values().map(|own| &own.0), fallback);
+        let along = || compiled.values().flat_map(|own| &own.1);
+        let (crowd, prefabs) =
+            (along::Crowd::of(along()), along().flat_map(AlongRule::prefabs).map(str::to_owned).collect());
+        let styles = compiled.into_iter().map(|(name, (rules, along))| {
+            let dressing =
+                (!along.is_empty()).then(|| Arc::new(along::dressing(along, crowd, footprint_reach)));
+            NamedStyle { name, rules: Arc::new(rules), dressing }
+        });
+        Ok(Self { kinds, facts, styles: styles.collect(), prefabs, fallback, footprint_reach })
     }
 
     /// The table that the styles were checked against.
@@ -105,18 +132,19 @@ impl Rules {
 
     /// The names of the styles that a network can have, in order.
     pub fn network_styles(&self) -> impl Iterator<Item = &str> {
-        self.styles.iter().filter(|(_, style)| style.suits_network()).map(|(name, _)| name.as_str())
+        self.styles.iter().filter(|style| style.rules.suits_network()).map(|style| style.name.as_str())
     }
 
     /// The names of the styles that an area can have, in order.
     pub fn area_styles(&self) -> impl Iterator<Item = &str> {
-        self.styles.iter().filter(|(_, style)| style.suits_area()).map(|(name, _)| name.as_str())
+        self.styles.iter().filter(|style| style.rules.suits_area()).map(|style| style.name.as_str())
     }
 
     /// How many columns away a brush of this style looks, along X or Z. Where brushes of several
     /// ranks meet, their reaches add up. A level area also reads eight columns on its own rim.
     pub fn reach(&self, style: &str) -> Option<u32> {
-        self.style(style).map(|style| style.reach)
+        let NamedStyle { rules, dressing, .. } = self.by_id(self.id_of(style)?);
+        Some(rules.reach + dressing.as_ref().map_or(0, |dressing| dressing.reach))
     }
 
     /// The name of the brush type that a style needs, if these rules were made without it.
@@ -128,12 +156,57 @@ impl Rules {
     }
 
     pub(crate) fn style(&self, name: &str) -> Option<&Arc<StyleRules>> {
-        self.styles.get(name)
+        self.id_of(name).map(|id| &self.by_id(id).rules)
+    }
+
+    pub(crate) fn id_of(&self, name: &str) -> Option<StyleId> {
+        self.styles
+            .binary_search_by(|style| style.name.as_str().cmp(name))
+            .ok()
+            .map(|place| StyleId(place as u32))
+    }
+
+    pub(crate) fn by_id(&self, id: StyleId) -> &NamedStyle {
+        &self.styles[id.0 as usize]
+    }
+
+    /// The style `name`, if an edge of a network with the style `network` may have it.
+    pub(crate) fn edge_style(&self, network: &str, name: &str) -> Option<StyleId> {
+        let is_akin = self.style(network)?.path()?.is_akin(self.style(name)?.path()?);
+        self.id_of(name).filter(|_| is_akin)
+    }
+
+    /// The names of the styles that an edge can have in a network of the style `network`, in order.
+    pub fn edge_styles<'a>(&'a self, network: &'a str) -> impl Iterator<Item = &'a str> {
+        self.network_styles().filter(move |name| self.edge_style(network, name).is_some())
+    }
+
+    pub(crate) fn name_of_dressing(&self, dressing: &StyleRules) -> &str {
+        let has_it =
+            |style: &&NamedStyle| style.dressing.as_deref().is_some_and(|own| std::ptr::eq(own, dressing));
+        self.styles.iter().find(has_it).map_or("", |style| &style.name)
+    }
+
+    pub(crate) fn prefabs(&self) -> impl Iterator<Item = &str> {
+        self.prefabs.iter().map(String::as_str)
     }
 
     /// No brush reads or writes farther from its geometry than this.
     pub(crate) fn range(&self) -> u32 {
-        self.styles.values().map(|style| style.reach + style.margin).max().unwrap_or(0)
+        let passes = self.styles.iter().flat_map(|style| style.dressing.iter().chain([&style.rules]));
+        passes.map(|rules| rules.reach + rules.margin).max().unwrap_or(0)
+    }
+
+    /// The footprint of a tile, as it is turned.
+    pub(crate) fn size_of(&self, tile: Tile) -> [u32; 3] {
+        kinds::size_of(&self.kinds, tile)
+    }
+
+    /// The column in which a tile must lie for its footprint to begin at the low corner of `rect`.
+    pub(crate) fn anchor_in(&self, rect: Rect, tile: Tile) -> Column {
+        let far = self.kinds[tile.kind()].footprint.map(|side| i32::from(side.max(1)) - 1);
+        let [dx, _, dz] = tile.orientation().apply(far);
+        rect.min().offset(-dx.min(0), -dz.min(0))
     }
 
     pub(crate) fn fallback(&self) -> Option<Tile> {

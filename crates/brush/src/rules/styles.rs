@@ -1,6 +1,6 @@
 //! Styles with their names resolved to tiles and sets of kinds.
 
-use super::{DetailRules, FillRules, PathRules, RoomRules};
+use super::{AlongRule, DetailRules, FillRules, PathRules, RoomRules};
 use crate::{Course, CustomBrush, Form};
 use std::sync::Arc;
 
@@ -22,9 +22,19 @@ pub(crate) enum Painting {
     Room(RoomRules),
     Detail(DetailRules),
     Custom(CustomRules),
+    /// The dressing of a style, which no brush has for its own.
+    Along(Vec<AlongRule>),
 }
 
 impl StyleRules {
+    pub(crate) fn path(&self) -> Option<&PathRules> {
+        if let Painting::Path(path) = &self.painting { Some(path) } else { None }
+    }
+
+    pub(crate) fn along(&self) -> &[AlongRule] {
+        if let Painting::Along(rules) = &self.painting { rules } else { &[] }
+    }
+
     pub(crate) fn grading(&self) -> Option<&Grading> {
         match &self.painting {
             Painting::Path(path) => Some(&path.grading),

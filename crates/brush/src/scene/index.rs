@@ -1,5 +1,6 @@
 //! Finds the parts of brushes by place.
 
+use crate::rules::StyleId;
 use crate::{Column, Rect};
 use rstar::{AABB, RTree, RTreeObject};
 use tilecraft_morsels::ObjectId;
@@ -26,6 +27,8 @@ pub(crate) struct Entry {
     pub(crate) brush: Option<ObjectId>,
     pub(crate) item: Item,
     pub(crate) rect: Rect,
+    /// That of an edge, if its network has another.
+    pub(crate) style: Option<StyleId>,
 }
 
 /// Floats hold every `i32` exactly, and the tree's sums of areas cannot overflow in them.

@@ -2,7 +2,9 @@
 
 use super::index::{Entry, Index, Item};
 use super::seeds::Seeds;
-use super::{Aim, Brush, Edge, Form, Mark, Mask, Node, Over, PLACEMENT_RANK, Placements, STROKE_RANK, Scene};
+use super::{
+    Aim, Brush, Edge, Form, Lots, Mark, Mask, Node, Over, PLACEMENT_RANK, Placements, STROKE_RANK, Scene,
+};
 use crate::rules::{Painting, StyleRules};
 use crate::schema::{self, Cause};
 use crate::space::Line;
@@ -15,10 +17,12 @@ use tilecraft_morsels::{Change, NAME, ObjectId, ObjectRef, Snapshot, Value};
 
 impl Scene {
     pub(crate) fn new(rules: Arc<Rules>, stored: &Snapshot) -> Self {
-        let placements = Placements::new(&rules, stored);
+        let (mut placements, mut lots) = (Placements::new(&rules, stored), Lots::default());
+        lots.update(&rules, &mut placements);
         let snapshot = &placements.shown();
         let mut scene = Self {
             placements,
+            lots,
             range: rules.range(),
             rules,
             snapshot: snapshot.clone(),
@@ -58,7 +62,22 @@ impl Scene {
         touched.extend(referrers);
         let mut seeds = Seeds::default();
         self.reload(snapshot, touched, &mut seeds);
+        for prefab in self.lots.update(&self.rules, &mut self.placements) {
+            self.seed_rows_of(prefab, &mut seeds);
+        }
         self.spread(seeds)
+    }
+
+    /// Seeds every line that may have this prefab along it.
+    fn seed_rows_of(&self, prefab: &str, seeds: &mut Seeds) {
+        for found in self.find(Rect::EVERYWHERE) {
+            if found
+                .rules
+                .is_some_and(|rules| rules.along().iter().any(|rule| rule.prefabs().any(|own| own == prefab)))
+            {
+                seeds.at(found.rank).written.add_closely(found.footprint().grown(found.reach()));
+            }
+        }
     }
 
     fn reload(&mut self, snapshot: &Snapshot, mut objects: BTreeSet<ObjectId>, seeds: &mut Seeds) {
@@ -108,7 +127,10 @@ impl Scene {
                 let mut within = Rect::EVERYWHERE;
                 if let (Some(before), Some(after)) = (&old.shape, &new.shape) {
                     seeds.add_reshaped(new, [before, after], within);
-                    within = before.bounds().union(after.bounds()).grown(new.margin());
+                    within = before
+                        .bounds()
+                        .union(after.bounds())
+                        .grown(new.margin().max(new.dressing.as_ref().map_or(0, |own| own.margin)));
                 }
                 if let (Some(before), Some(after)) = (&old.mask, &new.mask) {
                     seeds.add_reshaped(new, [&before.shape, &after.shape], within);
@@ -126,7 +148,7 @@ impl Scene {
     fn unload_part(&mut self, id: ObjectId, seeds: &mut Seeds) {
         if let Some(edge) = self.edges.remove(&id) {
             edge_entries(&edge).for_each(|entry| self.index.remove(&entry));
-            seeds.add_edge(&self.brushes[&edge.brush], &edge, -1);
+            seeds.add_edge(&self.rules, &self.brushes[&edge.brush], &edge, -1);
         }
         if let Some(mark) = self.marks.remove(&id) {
             self.aims.remove(&id);
@@ -152,12 +174,16 @@ impl Scene {
         }
         let name = brush.map_or("", Brush::name).to_owned();
         let fault = match brush.filter(|brush| brush.form == Form::Network) {
-            Some(brush) => read_edge(&self.snapshot, object, brush.id, brush.rules.as_deref()).map(|edge| {
-                entries.extend(edge_entries(&edge));
-                seeds.add_edge(brush, &edge, 1);
-                self.edges.insert(id, edge);
-                None
-            }),
+            Some(brush) => {
+                read_edge(&self.snapshot, &self.rules, object, brush.id, &brush.style).map(|edge| {
+                    entries.extend(edge_entries(&edge));
+                    seeds.add_edge(&self.rules, brush, &edge, 1);
+                    self.edges.insert(id, edge);
+                    let style = object.get(schema::STYLE);
+                    (edge.style.is_none() && !["", &brush.style].contains(&style))
+                        .then(|| Fault::EdgeStyle(style.to_owned()))
+                })
+            }
             None => read_mark(&self.rules, object, brush.map(Brush::id)).and_then(|(mark, fault)| {
                 if mark.brush.is_none() {
                     self.aims.insert(id, read_aim(&self.rules, object)?);
@@ -257,15 +283,20 @@ fn area_entries(brush: &Brush) -> impl Iterator<Item = Entry> {
     let area =
         brush.shape.iter().map(|shape| (Item::Area, shape.bounds())).filter(|(_, rect)| !rect.is_empty());
     let probes = brush.probes.iter().map(|probe| (Item::Probe, Rect::single(*probe)));
-    area.chain(probes).map(|(item, rect)| Entry { brush: Some(brush.id), item, rect })
+    area.chain(probes).map(|(item, rect)| Entry { brush: Some(brush.id), item, rect, style: None })
 }
 
 fn edge_entries(edge: &Edge) -> impl Iterator<Item = Entry> {
-    edge.line.cover().map(|rect| Entry { brush: Some(edge.brush), item: Item::Edge(edge.id), rect })
+    edge.line.cover().map(|rect| Entry {
+        brush: Some(edge.brush),
+        item: Item::Edge(edge.id),
+        rect,
+        style: edge.style,
+    })
 }
 
 fn mark_entry(id: ObjectId, mark: &Mark) -> Entry {
-    Entry { brush: mark.brush, item: Item::Mark(id), rect: Rect::single(mark.cell.into()) }
+    Entry { brush: mark.brush, item: Item::Mark(id), rect: Rect::single(mark.cell.into()), style: None }
 }
 
 fn read_brush(snapshot: &Snapshot, rules: &Rules, object: ObjectRef<'_>) -> Result<Brush, Cause> {
@@ -280,10 +311,13 @@ fn read_brush(snapshot: &Snapshot, rules: &Rules, object: ObjectRef<'_>) -> Resu
         Form::Strokes => ("", STROKE_RANK),
         _ => (object.get(schema::STYLE), STROKE_RANK),
     };
-    let suits = |rules: &&Arc<StyleRules>| {
+    let suits = |rules: &StyleRules| {
         if form == Form::Area { rules.suits_area() } else { rules.suits_network() }
     };
-    let rules = rules.style(style).filter(|_| !style.is_empty()).filter(suits).cloned();
+    let named =
+        rules.id_of(style).map(|id| rules.by_id(id)).filter(|named| !style.is_empty() && suits(&named.rules));
+    let (rules, dressing) =
+        (named.map(|named| named.rules.clone()), named.and_then(|named| named.dressing.clone()));
     let mask = object.get(schema::MASK).map(|area| {
         let found = schema::typed(snapshot, area, schema::AREA)
             .ok_or_else(|| format!("its mask {area} is not an area"))?;
@@ -306,23 +340,30 @@ fn read_brush(snapshot: &Snapshot, rules: &Rules, object: ObjectRef<'_>) -> Resu
         storeys: schema::storeys(object)?,
         stamp: None,
         rules,
+        dressing,
         seed,
         shape,
         height,
     })
 }
 
+/// An edge of the network `brush`, which has the style `style`.
 pub(crate) fn read_edge(
     snapshot: &Snapshot,
+    rules: &Rules,
     object: ObjectRef<'_>,
     brush: ObjectId,
-    style: Option<&StyleRules>,
+    style: &str,
 ) -> Result<Edge, Cause> {
     let stored = schema::edge(snapshot, object)?;
-    let (usual, step) = style.and_then(StyleRules::course).unwrap_or((Course::default(), u32::MAX));
+    let (usual, step) =
+        rules.style(style).and_then(|own| own.course()).unwrap_or((Course::default(), u32::MAX));
     let ends = stored.ends.map(|(id, at)| Node { id, at });
     let line = Line::new(ends[0].at.column, ends[1].at.column, stored.course.unwrap_or(usual), step);
-    Ok(Edge { id: object.id(), brush, ends, line })
+    let own = Some(object.get(schema::STYLE)).filter(|own| !["", style].contains(own));
+    let (is_reversed, style) =
+        (object.get(schema::FROM) != Some(ends[0].id), own.and_then(|own| rules.edge_style(style, own)));
+    Ok(Edge { id: object.id(), brush, ends, line, is_reversed, style })
 }
 
 fn read_mark(

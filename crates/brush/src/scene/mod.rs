@@ -2,6 +2,7 @@
 
 mod index;
 mod load;
+mod lots;
 mod placements;
 mod reach;
 mod seeds;
@@ -9,10 +10,11 @@ mod spread;
 
 pub(crate) use index::{Entry, Index, Item};
 pub(crate) use load::read_edge;
+pub(crate) use lots::{Lot, Lots};
 
 use crate::prefab::Stamp;
-use crate::rules::{Painting, StyleRules};
-use crate::space::{Line, Share};
+use crate::rules::{Painting, StyleId, StyleRules};
+use crate::space::{Dir, Line, Share};
 use crate::{Column, Diagnostic, Dice, Point, Rect, Rules, Shape, schema};
 use placements::Placements;
 use rustc_hash::FxHashMap;
@@ -49,6 +51,8 @@ pub struct Brush {
     pub(crate) style: String,
     /// `None` for strokes, for a bare mask, and for a style that the tileset lacks.
     pub(crate) rules: Option<Arc<StyleRules>>,
+    /// What its style places along its line.
+    pub(crate) dressing: Option<Arc<StyleRules>>,
     pub(crate) rank: i32,
     pub(crate) enabled: bool,
     pub(crate) seed: u64,
@@ -166,6 +170,21 @@ impl Brush {
         self.rules.as_ref().map_or(0, |rules| rules.reach)
     }
 
+    /// Its dressing, or that of one of its edges that has this style.
+    #[inline]
+    pub(crate) fn dressing_for<'a>(
+        &'a self,
+        rules: &'a Rules,
+        style: Option<StyleId>,
+    ) -> Option<&'a Arc<StyleRules>> {
+        style.map_or(&self.dressing, |style| &rules.by_id(style).dressing).as_ref()
+    }
+
+    /// The rank at which a dressing of its line is painted.
+    pub(crate) fn rank_of(&self, dressing: &StyleRules) -> i64 {
+        i64::from(dressing.rank).max(i64::from(self.rank) + 1)
+    }
+
     /// Whether its mask lets it paint in `column`.
     #[inline]
     pub(crate) fn allows(&self, column: Column) -> bool {
@@ -195,6 +214,10 @@ pub struct Edge {
     /// The node at the start of the line first.
     pub(crate) ends: [Node; 2],
     pub(crate) line: Line,
+    /// Whether it was drawn from the second of `ends` to the first.
+    pub(crate) is_reversed: bool,
+    /// Unless it has that of its network.
+    pub(crate) style: Option<StyleId>,
 }
 
 /// A node of a network.
@@ -227,6 +250,16 @@ impl Edge {
     pub fn columns(&self) -> impl Iterator<Item = Column> + use<> {
         let line = self.line;
         (0..=line.length()).map(move |distance| line.column_at(distance))
+    }
+
+    /// Two things that go with its ends, in the order in which it was drawn.
+    pub(crate) fn drawn<T>(&self, [first, second]: [T; 2]) -> [T; 2] {
+        if self.is_reversed { [second, first] } else { [first, second] }
+    }
+
+    /// The way that it was drawn along a run that leads this way from the start of its line.
+    pub(crate) fn heading(&self, run: Dir) -> Dir {
+        self.drawn([run, run.opposite()])[0]
     }
 
     /// Whether both ends are set on the ground.
@@ -288,6 +321,7 @@ pub(crate) struct Scene {
     /// With the objects of placements.
     pub(crate) snapshot: Snapshot,
     pub(crate) placements: Placements,
+    pub(crate) lots: Lots,
     pub(crate) brushes: FxHashMap<ObjectId, Brush>,
     pub(crate) edges: FxHashMap<ObjectId, Edge>,
     pub(crate) marks: FxHashMap<ObjectId, Mark>,
@@ -299,19 +333,38 @@ pub(crate) struct Scene {
     pub(crate) range: u32,
 }
 
-/// A part of a brush that paints, or a pin.
+/// A part of a brush that paints, or a pin. A part with a dressing is found twice, once for each rank.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Found<'a> {
     /// `None` for a pin.
     pub(crate) brush: Option<&'a Brush>,
+    /// The brush's own, or those of a dressing.
+    pub(crate) rules: Option<&'a Arc<StyleRules>>,
+    pub(crate) rank: i64,
     pub(crate) item: Item,
     pub(crate) rect: Rect,
 }
 
 impl Found<'_> {
+    pub(crate) fn of_pin(item: Item, rect: Rect) -> Self {
+        Self { brush: None, rules: None, rank: seeds::PINS, item, rect }
+    }
+
+    pub(crate) fn is_dressing(&self) -> bool {
+        self.rules.is_some_and(|rules| !rules.along().is_empty())
+    }
+
+    pub(crate) fn margin(&self) -> u32 {
+        self.rules.map_or(0, |rules| rules.margin)
+    }
+
+    pub(crate) fn reach(&self) -> u32 {
+        self.rules.map_or(0, |rules| rules.reach)
+    }
+
     /// The columns that it may write.
     pub(crate) fn footprint(&self) -> Rect {
-        self.rect.grown(self.brush.map_or(0, Brush::margin))
+        self.rect.grown(self.margin())
     }
 }
 
@@ -333,10 +386,26 @@ impl Scene {
 
     /// What paints and has geometry in `rect`. An edge may come several times.
     pub(crate) fn find(&self, rect: Rect) -> impl Iterator<Item = Found<'_>> {
-        self.index.find(rect).filter(|entry| !matches!(entry.item, Item::Probe)).filter_map(|entry| {
-            let brush = entry.brush.map(|id| &self.brushes[&id]);
-            brush.is_none_or(Brush::paints).then_some(Found { brush, item: entry.item, rect: entry.rect })
-        })
+        self.index.find(rect).filter(|entry| entry.item != Item::Probe).flat_map(|entry| self.passes(*entry))
+    }
+
+    /// An entry of the index at each rank at which it paints.
+    #[inline]
+    pub(crate) fn passes(
+        &self,
+        Entry { brush, item, rect, style }: Entry,
+    ) -> impl Iterator<Item = Found<'_>> {
+        let passes = match brush.map(|id| &self.brushes[&id]) {
+            None => [Some(Found::of_pin(item, rect)), None],
+            Some(brush) if brush.paints() => {
+                let at = |rank, rules| Found { brush: Some(brush), rules, rank, item, rect };
+                let dressed =
+                    brush.dressing_for(&self.rules, style).map(|own| at(brush.rank_of(own), Some(own)));
+                [Some(at(brush.rank.into(), brush.rules.as_ref())), dressed]
+            }
+            Some(_) => [None; 2],
+        };
+        passes.into_iter().flatten()
     }
 
     /// The edges with a column in `rect`, whether or not they paint. One may come several times.

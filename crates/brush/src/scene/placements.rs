@@ -61,7 +61,7 @@ impl Placements {
     ) -> (Snapshot, Cow<'a, [Change]>, BTreeSet<ObjectId>) {
         let before = std::mem::replace(&mut self.stored, stored.clone());
         let had_instances = !self.instances.is_empty();
-        let affected = self.affected(&before, changes);
+        let affected = self.affected(rules, &before, changes);
         let (mut gone, mut come) = (Vec::new(), Vec::new());
         for &id in &affected {
             let (old, new) = (self.reload(rules, id), self.instances.get(&id));
@@ -99,9 +99,10 @@ impl Placements {
     }
 
     /// The placements that changed, and those of every prefab that did or that holds one that did.
-    fn affected(&mut self, before: &Snapshot, changes: &[Change]) -> BTreeSet<ObjectId> {
+    fn affected(&mut self, rules: &Rules, before: &Snapshot, changes: &[Change]) -> BTreeSet<ObjectId> {
         let (stored, mut seen) = (&self.stored, BTreeSet::new());
-        if self.stamps.is_empty() && stored.of_type(schema::PLACEMENT).next().is_none() {
+        let has_lots = rules.prefabs().next().is_some();
+        if !has_lots && self.stamps.is_empty() && stored.of_type(schema::PLACEMENT).next().is_none() {
             self.flats = Flats::default();
             return seen;
         }

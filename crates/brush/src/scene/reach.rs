@@ -3,7 +3,7 @@
 //! Marking what an edit can change and scheduling what to paint ask the same questions from opposite ends,
 //! so their answers stand together. A painter that looks farther must say so here.
 
-use super::{Brush, Found, Item, Scene};
+use super::{Found, Item, Scene};
 use crate::rules::{Grading, Painting, StyleRules};
 use crate::{Edge, Rect};
 
@@ -13,6 +13,15 @@ fn sounded(columns: Rect, piece: Rect, grading: &Grading) -> Rect {
 }
 
 impl StyleRules {
+    fn large_reach(&self) -> u32 {
+        self.path().map_or(0, |path| path.large_reach)
+    }
+
+    /// How far beside its line a path looks at the ground inside a large corner.
+    fn curve_depth(&self) -> u32 {
+        self.path().map_or(0, |path| path.longest - 1)
+    }
+
     /// How far from a column that it writes an area reads the cells of lower ranks.
     fn sight(&self, footprint_reach: u32) -> u32 {
         match &self.painting {
@@ -27,7 +36,7 @@ impl StyleRules {
 impl Scene {
     /// Around the columns of `columns` in which a part may write.
     pub(crate) fn writes(&self, found: &Found<'_>, columns: Rect) -> Rect {
-        let margin = found.brush.map_or(0, Brush::margin);
+        let margin = found.margin();
         let near = columns.grown(margin).intersection(found.rect);
         let geometry = match (found.item, found.brush.and_then(|brush| brush.shape.as_ref())) {
             _ if near.is_empty() => near,
@@ -40,13 +49,13 @@ impl Scene {
 
     /// Visits the columns outside `output` whose cells a part may read in order to paint `output`.
     pub(crate) fn reads(&self, found: &Found<'_>, output: Rect, mut visit: impl FnMut(Rect)) {
-        let Some(rules) = found.brush.and_then(|brush| brush.rules.as_deref()) else { return };
+        let Some(rules) = found.rules.map(|rules| &**rules) else { return };
         match (found.item, rules.grading(), &rules.painting) {
             (Item::Edge(id), Some(grading), _) => {
                 // The whole edge is traced, and not only this part of it.
-                let traced = output.grown(rules.margin + grading.influence());
+                let traced = output.grown(rules.margin + grading.influence() + rules.large_reach());
                 for piece in self.edges[&id].line.pieces_in(traced) {
-                    visit(sounded(piece.intersection(traced), piece, grading));
+                    visit(sounded(piece.intersection(traced), piece, grading).grown(rules.curve_depth()));
                 }
             }
             _ => visit(self.writes(found, output).grown(rules.sight(self.rules.footprint_reach()))),
@@ -64,6 +73,7 @@ impl Scene {
     ) {
         match (found.item, rules.grading()) {
             (Item::Edge(id), Some(grading)) => {
+                let dirty = dirty.grown(rules.curve_depth());
                 let near = dirty.grown(grading.span).intersection(found.rect);
                 for piece in self.edges[&id].line.pieces_in(near) {
                     visit(Response::Regraded(sounded(dirty, piece, grading).intersection(piece)));
@@ -85,7 +95,7 @@ impl Scene {
         moved: Rect,
         mut visit: impl FnMut(Rect),
     ) {
-        let Some(rules) = found.brush.and_then(|brush| brush.rules.as_deref()) else { return };
+        let Some(rules) = found.rules.map(|rules| &**rules) else { return };
         let is_same = std::ptr::eq(rules, cause);
         let mut along = |edge: &Edge, steps: u32| {
             for piece in edge.line.pieces_in(moved.grown(steps).intersection(found.rect)) {
@@ -95,6 +105,10 @@ impl Scene {
             }
         };
         let distance = match (&cause.painting, &rules.painting, found.item) {
+            // Large pieces hinder each other across the gaps between lines too.
+            (_, Painting::Path(path), _) if is_same && path.large_reach > 0 => {
+                path.grading.influence() + path.large_reach + rules.margin
+            }
             (_, Painting::Path(path), Item::Edge(id)) if is_same => {
                 return along(&self.edges[&id], path.grading.influence());
             }

@@ -1,15 +1,16 @@
 //! Where an edit changed the geometry of brushes: the start of all that it can affect.
 
 use super::{Brush, Edge, Scene};
-use crate::rules::{Painting, StyleRules};
-use crate::{Column, Rect, Region, Shape};
+use crate::rules::{Painting, StyleId, StyleRules};
+use crate::space::Dir;
+use crate::{Column, Rect, Region, Rules, Shape};
 use rustc_hash::FxHashSet;
 use std::{collections::BTreeMap, sync::Arc};
 use tilecraft_morsels::ObjectId;
 
 /// The base lies below every rank, and the pins above.
 const BASE: i64 = i64::MIN;
-const PINS: i64 = i64::MAX;
+pub(super) const PINS: i64 = i64::MAX;
 
 /// A stretch of an outline is searched for candidates of detail if it has at most this many columns.
 const MOST_SEARCHED: u128 = 16;
@@ -37,6 +38,9 @@ impl Seed {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Lane {
     network: ObjectId,
+    style: Option<StyleId>,
+    /// The way that the runs were drawn, if the style has things along it.
+    heading: Option<Dir>,
     is_along_x: bool,
     across: i32,
 }
@@ -68,6 +72,9 @@ impl Seeds {
         if self.is_ignored || !brush.is_none_or(Brush::paints) {
             return;
         }
+        if let Some((brush, dressing)) = brush.and_then(|brush| Some((brush, brush.dressing.as_ref()?))) {
+            self.add_dressing(brush, dressing, rect);
+        }
         let seed = self.at(brush.map_or(PINS, |brush| brush.rank.into()));
         match brush.and_then(|brush| brush.rules.as_ref()) {
             Some(style) => seed.add_moved(style, rect),
@@ -75,6 +82,19 @@ impl Seeds {
                 seed.written.add_closely(rect);
                 self.by_hand.add_closely(rect);
             }
+        }
+    }
+
+    /// Notes that the things along a line in `rect` may have come or gone. The rest of the line answers by itself.
+    pub(super) fn add_dressing(&mut self, brush: &Brush, dressing: &StyleRules, rect: Rect) {
+        self.at(brush.rank_of(dressing)).written.add_closely(rect.grown(dressing.margin));
+    }
+
+    /// Notes that a network gained or lost a stretch that has this style of its own.
+    fn add_stretch(&mut self, rules: &Rules, network: &Brush, style: Option<StyleId>, rect: Rect) {
+        self.add(Some(network), rect);
+        if let Some(dressing) = style.and_then(|style| rules.by_id(style).dressing.as_ref()) {
+            self.add_dressing(network, dressing, rect);
         }
     }
 
@@ -99,7 +119,7 @@ impl Seeds {
     }
 
     /// Notes that a network lost an edge (-1) or gained one (1).
-    pub(super) fn add_edge(&mut self, network: &Brush, edge: &Edge, count: i32) {
+    pub(super) fn add_edge(&mut self, rules: &Rules, network: &Brush, edge: &Edge, count: i32) {
         if self.is_ignored || !network.paints() {
             return;
         }
@@ -108,7 +128,7 @@ impl Seeds {
             self.edges.push((*edge, count));
         } else {
             let pieces = edge.line.cover().flat_map(|rect| edge.line.pieces_in(rect));
-            pieces.for_each(|piece| self.add(Some(network), piece));
+            pieces.for_each(|piece| self.add_stretch(rules, network, edge.style, piece));
         }
     }
 
@@ -116,11 +136,14 @@ impl Seeds {
     pub(super) fn compare_edges(&mut self, scene: &Scene) {
         let mut ends = Vec::new();
         for (edge, count) in std::mem::take(&mut self.edges) {
-            for run in edge.line.runs_in(Rect::EVERYWHERE).map(|(from, to)| Rect::new(from, to)) {
+            let is_dressed = scene.brushes[&edge.brush].dressing_for(&scene.rules, edge.style).is_some();
+            for (from, to) in edge.line.runs_in(Rect::EVERYWHERE) {
+                let (run, heading) =
+                    (Rect::new(from, to), is_dressed.then(|| edge.heading(Dir::between(from, to))));
                 let (min, max, is_along_x) = (run.min(), run.max(), run.size()[0] > 1);
                 let (across, from, to) =
                     if is_along_x { (min.z, min.x, max.x) } else { (min.x, min.z, max.z) };
-                let lane = Lane { network: edge.brush, is_along_x, across };
+                let lane = Lane { network: edge.brush, style: edge.style, heading, is_along_x, across };
                 ends.extend([(lane, from, count), (lane, to, -count)]);
             }
             self.add_ground_ends(scene, &edge);
@@ -132,14 +155,16 @@ impl Seeds {
             if surplus != 0 && from < to {
                 let column =
                     |along| if lane.is_along_x { [along, lane.across] } else { [lane.across, along] };
-                stretches.push((lane.network, Rect::new(column(from), column(to))));
+                stretches.push((lane.network, lane.style, Rect::new(column(from), column(to))));
             }
         }
         // In this order, those of one line follow each other and can be joined.
-        stretches.sort_unstable_by_key(|(network, stretch)| (*network, stretch.min(), stretch.max()));
-        stretches
-            .into_iter()
-            .for_each(|(network, stretch)| self.add(Some(&scene.brushes[&network]), stretch));
+        stretches.sort_unstable_by_key(|(network, style, stretch)| {
+            (*network, stretch.min(), stretch.max(), *style)
+        });
+        for (network, style, stretch) in stretches {
+            self.add_stretch(&scene.rules, &scene.brushes[&network], style, stretch);
+        }
     }
 
     /// Where an edge with one fixed end comes down on `edge`, the order of the two lines says whose that cell

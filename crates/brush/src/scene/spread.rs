@@ -43,7 +43,7 @@ impl Scene {
             for &rect in region.rects() {
                 written.add_closely(rect.grown(style.margin));
                 let near = self.find(rect.grown(self.range + style.margin));
-                for found in near.filter(|found| found.brush.is_some_and(|brush| rank == brush.rank.into())) {
+                for found in near.filter(|found| found.rank == rank) {
                     self.sway(&found, style, rect, |swayed| written.add_closely(swayed));
                 }
             }
@@ -54,15 +54,12 @@ impl Scene {
     /// Seeds the higher ranks that read `dirty`.
     fn pass_up(&self, rank: i64, dirty: Rect, seeds: &mut Seeds) {
         for found in self.find(dirty.grown(self.range)) {
-            let Some(Brush { rank: own, rules: Some(style), .. }) = found.brush else { continue };
-            if i64::from(*own) <= rank {
-                continue;
-            }
+            let (Some(style), true) = (found.rules, found.rank > rank) else { continue };
             self.feel(&found, style, dirty, |response| match response {
                 // Those columns are passed on to every rank already.
                 Response::Written(rect) if dirty.encloses(rect) => {}
-                Response::Written(rect) => seeds.at(*own).written.add_closely(rect),
-                Response::Regraded(rect) => seeds.at(*own).add_moved(style, rect),
+                Response::Written(rect) => seeds.at(found.rank).written.add_closely(rect),
+                Response::Regraded(rect) => seeds.at(found.rank).add_moved(style, rect),
             });
         }
     }
@@ -73,13 +70,13 @@ impl Scene {
         let mut done = i64::MIN;
         loop {
             let answers = self.find(dirty.grown(self.range)).filter_map(|found| {
-                let brush = found.brush.filter(|brush| i64::from(brush.rank) > done)?;
-                Some((brush.rank, found.footprint().intersection(dirty.grown(brush.reach()))))
+                let reached = found.footprint().intersection(dirty.grown(found.reach()));
+                (found.brush.is_some() && found.rank > done).then_some((found.rank, reached))
             });
             let answers: Vec<_> = answers.filter(|(_, rect)| !dirty.encloses(*rect)).collect();
             let Some(lowest) = answers.iter().map(|(rank, _)| *rank).min() else { return dirty };
             dirty = answers.iter().filter(|own| own.0 == lowest).fold(dirty, |all, own| all.union(own.1));
-            done = lowest.into();
+            done = lowest;
         }
     }
 }

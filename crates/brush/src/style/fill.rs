@@ -1,6 +1,6 @@
 //! The keys of a fill style.
 
-use crate::Pieces;
+use crate::{Along, Pieces};
 
 /// Covers an area (a lake, a plaza, a field), or dresses the steps of its ground.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +38,8 @@ pub struct FillStyle {
     pub slope_inner: Pieces,
     /// Replaces the ground exposed by a step of two cells or more, and faces -Z.
     pub cliff: Pieces,
+    /// What stands along its border. With this, the style needs nothing else.
+    pub along: Vec<Along>,
 }
 
 impl Default for FillStyle {
@@ -56,6 +58,7 @@ impl Default for FillStyle {
             slope_outer: Pieces::NONE,
             slope_inner: Pieces::NONE,
             cliff: Pieces::NONE,
+            along: Vec::new(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Styles as a tileset states them: plain data that names kinds and tags.
 
+mod along;
 #[cfg(feature = "serde")]
 mod custom;
 mod detail;
@@ -8,6 +9,7 @@ mod path;
 mod pieces;
 mod room;
 
+pub use along::{Along, Facing, Place, Side};
 #[cfg(feature = "serde")]
 pub use custom::{CustomStyle, KeyValue};
 pub use detail::DetailStyle;
@@ -50,6 +52,17 @@ pub enum Style {
     /// Your own code itself, which cannot be written down.
     #[cfg_attr(feature = "serde", serde(skip))]
     Custom(Arc<dyn CustomBrush>),
+}
+
+impl Style {
+    /// Its rules for things along its line.
+    pub(crate) fn along(&self) -> &[Along] {
+        match self {
+            Self::Path(style) => &style.along,
+            Self::Fill(style) => &style.along,
+            _ => &[],
+        }
+    }
 }
 
 macro_rules! into_style {

@@ -1,7 +1,7 @@
 //! The keys of a path style.
 
 use super::USUAL_STEP;
-use crate::{Course, Pieces};
+use crate::{Along, Course, Pieces};
 use std::collections::BTreeMap;
 
 /// A road, a railway or a river. The pieces face as each field says when unturned.
@@ -21,13 +21,14 @@ pub struct PathStyle {
     pub end: Pieces,
     /// Joins -Z and +Z.
     pub straight: Pieces,
-    /// Joins +X and +Z.
+    /// Joins +X and +Z. Of those with square footprints, the largest that fits is used.
     pub corner: Pieces,
     /// Joins -X, +X and +Z.
     pub tee: Pieces,
     /// Joins all four.
     pub cross: Pieces,
-    /// Rises one cell toward +Z. It lies on the lower level, or for a sunk style on the upper.
+    /// Rises one cell toward +Z. It lies on the lower level, or for a sunk style on the upper. The longest
+    /// that fits is used.
     pub ramp: Pieces,
     /// Runs along Z, over water or a gap. Without it, the ordinary piece spans the gap.
     pub bridge: Pieces,
@@ -35,6 +36,13 @@ pub struct PathStyle {
     pub pier: Pieces,
     /// By a tag of the path that is crossed, the piece that has this path along Z and that one along X.
     pub crossings: BTreeMap<String, Pieces>,
+    /// By a tag of a path or water that passes through, what stands over it. The other keeps its own piece.
+    pub gates: BTreeMap<String, Pieces>,
+    /// By the name of a style that other edges of a network have, the straight with this one toward -Z and that
+    /// one toward +Z.
+    pub joins: BTreeMap<String, Pieces>,
+    /// What stands along it.
+    pub along: Vec<Along>,
     /// In cells, from 1 (the default) to 31.
     pub width: u32,
     /// The inside of a wide path.
@@ -86,6 +94,9 @@ impl Default for PathStyle {
             bridge: Pieces::NONE,
             pier: Pieces::NONE,
             crossings: BTreeMap::new(),
+            gates: BTreeMap::new(),
+            joins: BTreeMap::new(),
+            along: Vec::new(),
             width: 1,
             surface: Pieces::NONE,
             edge: Pieces::NONE,

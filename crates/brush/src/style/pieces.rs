@@ -59,6 +59,7 @@ mod read {
     #[derive(serde::Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Table {
+        #[serde(alias = "prefab")]
         kind: String,
         #[serde(default)]
         turn: u8,

@@ -1,6 +1,6 @@
 //! The two invariants: a cell depends only on what is near it, and patching equals rebuilding.
 
-use crate::site::{Cells, Site, cells_of, styles};
+use crate::site::{Cells, Site, cells_of, loose_of, styles};
 use std::collections::{BTreeMap, BTreeSet};
 use tilecraft_brush::*;
 use tilecraft_grid::{ChunkKey, ChunkSize, PackedChunk, Slot, StackKey, Tile};
@@ -79,7 +79,7 @@ pub(crate) fn edit_brushes(
     let tile = site.tile(random.pick(&["empty", "stone", "house", "water"]));
     let (cell, network_style) =
         (random.column().at(1 + random.within(1)), random.pick(&rules.network_styles().collect::<Vec<_>>()));
-    site.try_edit(|edit| match (random.0.below(24), edge) {
+    site.try_edit(|edit| match (random.0.below(26), edge) {
         (0..=2, _) => {
             edit.add_path(&fresh, network_style, &[random.point(), random.point(), random.point()]).map(drop)
         }
@@ -104,6 +104,8 @@ pub(crate) fn edit_brushes(
         (18 | 19, Some((edge, _))) => edit.move_node(edge.ends()[0].id, random.point()),
         (20, Some((edge, _))) => edit.move_edge(edge.id(), [random.within(2), random.within(2)]),
         (21, Some((edge, _))) => edit.delete_node(edge.ends()[1].id),
+        (22, Some((edge, _))) => edit.set_edge_style(edge.id(), Some(network_style)),
+        (23, Some((edge, _))) => edit.reverse_edge(edge.id()),
         (_, Some((edge, at))) => {
             // The networks that placements show are not in the store.
             let network = edit.draft().object(edge.brush());
@@ -132,7 +134,7 @@ fn check_random_edits(more_styles: &str, seed: u64, size: ChunkSize, block: Chun
     let blocks = Rect::new([-56, -56], [56, 56]).stacks(block).map(|stack| Rect::of_stack(stack, block));
     let mut held: Vec<_> = blocks.map(|columns| evaluate(&site, columns)).collect();
     let (whole, mut undo) = (held.iter().map(Overlay::columns).collect::<Rect>(), Vec::new());
-    let mut before = Cells::new();
+    let (mut before, mut loose_before) = (Cells::new(), BTreeSet::new());
     for step in 0..70 {
         let dirty = match random.0.below(10) {
             0 | 1 => edit_ground(&mut site, &mut random),
@@ -163,7 +165,11 @@ fn check_random_edits(more_styles: &str, seed: u64, size: ChunkSize, block: Chun
         }
         let changed =
             differing(&cells, &before).into_iter().map(|(cell, _)| size.key_of(cell.into()).to_array());
-        assert_eq!(reported, changed.collect(), "seed {seed}, step {step}");
+        let loose: BTreeSet<_> = held.iter().flat_map(loose_of).collect();
+        assert_eq!(loose, loose_of(&expected).collect(), "seed {seed}, step {step}");
+        let moved =
+            loose.symmetric_difference(&loose_before).map(|(cell, _)| size.key_of((*cell).into()).to_array());
+        assert_eq!(reported, changed.chain(moved).collect(), "seed {seed}, step {step}");
         let by_place = |all: &mut dyn Iterator<Item = &Diagnostic>| -> BTreeMap<_, _> {
             all.map(|d| (d.at.map(|at| at.to_array()), d.to_string())).collect()
         };
@@ -171,7 +177,7 @@ fn check_random_edits(more_styles: &str, seed: u64, size: ChunkSize, block: Chun
             by_place(&mut held.iter().flat_map(Overlay::diagnostics)),
             by_place(&mut expected.diagnostics().iter())
         );
-        before = cells;
+        (before, loose_before) = (cells, loose);
     }
     let names: Vec<_> = site.brushes.brushes().into_iter().map(|brush| brush.name().to_owned()).collect();
     let pins = site.store.snapshot().of_type("brush.pin").count();
@@ -185,7 +191,7 @@ fn patching_after_random_edits_equals_rebuilding_from_nothing() {
     let sizes = [([32, 32, 32], 32), ([16, 4, 16], 16), ([5, 3, 7], 35), ([8, 100, 8], 24)];
     let seeds = std::env::var("BRUSH_SEEDS").map_or(4, |seeds| seeds.parse().unwrap());
     for (seed, (size, block)) in (0..seeds).zip(sizes.into_iter().cycle()) {
-        for more_styles in ["", crate::custom::MANY] {
+        for more_styles in ["", crate::custom::MANY, crate::along::DRESSED] {
             check_random_edits(
                 more_styles,
                 seed,

@@ -1,5 +1,6 @@
 //! The brushes through their public API, with the starter styles on made-up kinds.
 
+mod along;
 mod areas;
 mod bad_input;
 mod custom;
@@ -7,6 +8,7 @@ mod detail;
 mod edits;
 mod heights;
 mod incremental;
+mod large;
 mod marks;
 mod paths;
 mod rooms;

@@ -1,7 +1,7 @@
 //! What an edit marks: never too little, and not much more than it can change.
 
 use crate::incremental::{Loaded, Random, edit_brushes, edit_ground};
-use crate::site::{Site, cells_of, points, styles};
+use crate::site::{Site, cells_of, loose_of, points, styles};
 use std::collections::{BTreeMap, BTreeSet};
 use tilecraft_brush::*;
 use tilecraft_grid::{CellBox, CellPos, ChunkSize, Orientation, Slot};
@@ -24,8 +24,13 @@ const SIDE: i32 = 14;
 fn by_column(overlay: &Overlay) -> BTreeMap<Column, String> {
     let cells = cells_of(overlay).into_iter().map(|cell| (CellPos::from(cell.0.0), format!("{cell:?}")));
     let faults = overlay.diagnostics().iter().map(|fault| (fault.at.unwrap(), fault.to_string()));
+    let loose =
+        BTreeSet::from_iter(loose_of(overlay)).into_iter().map(|own| (own.0.into(), format!("{own:?}")));
     let mut columns = BTreeMap::<Column, String>::new();
-    cells.chain(faults).for_each(|(cell, text)| columns.entry(cell.into()).or_default().push_str(&text));
+    cells
+        .chain(loose)
+        .chain(faults)
+        .for_each(|(cell, text)| columns.entry(cell.into()).or_default().push_str(&text));
     columns
 }
 
@@ -97,9 +102,9 @@ fn nudge(site: &mut Site, random: &mut Random) -> Result<Region, BrushError> {
 }
 
 /// A few brushes on top of each other on rough ground, and a prefab with a house and a road.
-fn crowded_site(seed: u64, random: &mut Random) -> Site {
+fn crowded_site(styles: &BTreeMap<String, Style>, seed: u64, random: &mut Random) -> Site {
     let size = [[8; 3], [3, 4, 2]][seed as usize % 2].try_into().unwrap();
-    let mut site = Site::with(&styles(&format!("{}{KEEN}", crate::custom::MANY)), size);
+    let mut site = Site::with(styles, size);
     site.fill([-40, -3, -40], [40, 0, 40], "grass");
     (0..seed % 5).for_each(|_| drop(edit_ground(&mut site, random)));
     (0..seed % 3 * 20).for_each(|_| drop(touch_ground(&mut site, random)));
@@ -122,9 +127,9 @@ fn crowded_site(seed: u64, random: &mut Random) -> Site {
     site
 }
 
-fn check_small_edits(seed: u64) {
+pub(crate) fn check_small_edits(styles: &BTreeMap<String, Style>, seed: u64) {
     let mut random = Random(Dice::new(seed, "marks").roll(0, 0), SIDE);
-    let (mut site, whole) = (crowded_site(seed, &mut random), Rect::new([-64, -64], [64, 64]));
+    let (mut site, whole) = (crowded_site(styles, seed, &mut random), Rect::new([-64, -64], [64, 64]));
     let mut before = by_column(&site.brushes.overlay(whole, &site.base));
     for step in 0..40 {
         let marked = match random.0.below(8) {
@@ -163,7 +168,12 @@ fn check_small_edits(seed: u64) {
 /// `BRUSH_SEEDS=1000` searches for longer.
 #[test]
 fn every_column_that_a_small_edit_changes_is_marked() {
-    (0..std::env::var("BRUSH_SEEDS").map_or(28, |seeds| seeds.parse().unwrap())).for_each(check_small_edits);
+    let styles = styles(&format!("{}{KEEN}", crate::custom::MANY));
+    seeds(28).for_each(|seed| check_small_edits(&styles, seed));
+}
+
+pub(crate) fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("BRUSH_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
 }
 
 /// Checks that an edit marks what it changes, which is something, and at most `most` columns.

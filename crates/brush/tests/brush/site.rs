@@ -34,12 +34,30 @@ pub(crate) fn kinds() -> KindTable {
         ("tree.", "pine oak birch", "tree", 3),
         ("rock.", "small large", "rock", 3),
         ("flower.", "red yellow white", "flower", 3),
+        ("", "lamp bench fence fence.gate", "furniture", 1),
+        ("house.", "cottage hall", "building", 1),
+        ("rampart.", "end straight corner tee cross ramp tower gate arch", "building", 1),
+        ("highway.", "straight join corner corner.2 corner.3 ramp bridge", "road", 1),
+        ("river.", "corner.2", "river water", 1),
     ];
     for (prefix, names, tags, appearances) in models {
         for name in names.split(' ') {
             let kind = Kind::new(format!("{prefix}{name}"), Look::Model(vec![String::new(); appearances]));
-            let slot = Slot::from_name(name).unwrap_or_default();
-            let footprint = if name == "house" { [2, 1, 3] } else { [1; 3] };
+            let slot = match name {
+                "lamp" | "bench" => Slot::Prop,
+                "fence" | "fence.gate" => Slot::WallZ,
+                _ => Slot::from_name(name).unwrap_or_default(),
+            };
+            let footprint = match (prefix, name) {
+                ("", "house") => [2, 1, 3],
+                (_, "cottage" | "corner.2") => [2, 1, 2],
+                (_, "hall") => [3, 1, 2],
+                (_, "corner.3") => [3, 1, 3],
+                ("highway.", "ramp") => [1, 1, 2],
+                ("highway.", "bridge") => [1, 1, 3],
+                ("rampart.", _) => [1, 2, 1],
+                _ => [1; 3],
+            };
             kinds.add(kind.with_tags(tags.split(' ')).with_slot(slot).with_footprint(footprint)).unwrap();
         }
     }
@@ -61,6 +79,10 @@ pub(crate) fn cells_of(overlay: &Overlay) -> Cells {
         .flat_map(|key| overlay.changes(key))
         .map(|p| ((p.cell.to_array(), p.slot), p.tile))
         .collect()
+}
+
+pub(crate) fn loose_of(overlay: &Overlay) -> impl Iterator<Item = ([i32; 3], Loose)> {
+    overlay.chunks().flat_map(|key| overlay.loose(key)).map(|(cell, loose)| (cell.to_array(), *loose))
 }
 
 pub(crate) fn points(text: &str) -> Vec<Point> {

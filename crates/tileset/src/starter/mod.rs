@@ -3,9 +3,12 @@
 mod bricks;
 mod buildings;
 mod dungeon;
+mod highway;
 mod nature;
 mod paths;
+mod ramparts;
 mod sculpt;
+mod streets;
 
 use crate::Model;
 use tilecraft_grid::{Collision, Cube, Face, Kind, KindError, KindTable, Look, Material, Slot};
@@ -36,7 +39,8 @@ const PREFIX: &str = "starter:";
 /// The name of the magenta box.
 pub(crate) const FALLBACK: &str = "starter:fallback/0";
 
-pub(crate) fn kinds() -> Result<KindTable, KindError> {
+/// The starter kinds, apart from the models that are `left_out`.
+pub(crate) fn kinds(left_out: &dyn Fn(&str) -> bool) -> Result<KindTable, KindError> {
     let mut table = KindTable::new();
     let soil = ["ground", "soil"].as_slice();
     for (name, colour, tags) in [
@@ -58,11 +62,18 @@ pub(crate) fn kinds() -> Result<KindTable, KindError> {
             Kind::new(name, Look::Cube(cube)).with_tags(tags.iter().copied()).with_collision(collision),
         )?;
     }
-    for kind in model_kinds().into_iter().chain(dungeon::kinds()) {
-        table.add(kind)?;
+    for kind in model_kinds().into_iter().chain(dungeon::kinds()).chain(streets::kinds()) {
+        if !left_out(&kind.name) {
+            table.add(kind)?;
+        }
     }
     bricks::add_kinds(&mut table)?;
     Ok(table)
+}
+
+/// A kind whose models are built here.
+fn model_kind(name: &str, appearances: usize) -> Kind {
+    Kind::new(name, Look::Model((0..appearances).map(|look| format!("{PREFIX}{name}/{look}")).collect()))
 }
 
 fn model_kinds() -> Vec<Kind> {
@@ -70,8 +81,8 @@ fn model_kinds() -> Vec<Kind> {
     let mut kinds = Vec::new();
     let mut add = |names: &str, tags: &str, collision, appearances: usize| {
         for name in names.split(' ') {
-            let look = Look::Model((0..appearances).map(|look| format!("{PREFIX}{name}/{look}")).collect());
-            let kind = Kind::new(name, look).with_tags(tags.split_whitespace()).with_collision(collision);
+            let kind =
+                model_kind(name, appearances).with_tags(tags.split_whitespace()).with_collision(collision);
             kinds.push(match name {
                 "floor" => kind.with_slot(Slot::Floor),
                 "ceiling" => kind.with_slot(Slot::Ceiling),
@@ -122,7 +133,9 @@ pub(crate) fn model(name: &str) -> Option<Model> {
         ("flower", colour) => nature::flower(colour, look),
         ("slope", piece) => nature::slope(piece),
         ("fallback", "") => Some(buildings::fallback()),
-        _ => buildings::building(kind, look).or_else(|| dungeon::model(kind)),
+        _ => buildings::building(kind, look)
+            .or_else(|| dungeon::model(kind))
+            .or_else(|| streets::model(kind, look)),
     };
     sculpt.map(sculpt::Sculpt::finish)
 }

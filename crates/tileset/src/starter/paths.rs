@@ -4,13 +4,13 @@ use super::colours::{DIRT, GRASS, SAND, WATER};
 use super::sculpt::{Colour, Sculpt, rgb};
 use std::f32::consts::FRAC_PI_2;
 
-const ASPHALT: Colour = rgb(0x55585E);
-const KERB: Colour = rgb(0xCFC8B8);
+pub(super) const ASPHALT: Colour = rgb(0x55585E);
+pub(super) const KERB: Colour = rgb(0xCFC8B8);
 const PAINT: Colour = rgb(0xFFF3C4);
 const BALLAST: Colour = rgb(0xA3998A);
 const SLEEPER: Colour = rgb(0x5E402A);
 const STEEL: Colour = rgb(0xD5D9DE);
-const MASONRY: Colour = rgb(0xB9B1A0);
+pub(super) const MASONRY: Colour = rgb(0xB9B1A0);
 const PAVING: Colour = rgb(0xBDB3A2);
 
 /// The middle line of a piece.

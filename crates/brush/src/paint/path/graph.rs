@@ -1,6 +1,7 @@
 //! The cells of some edges, joined through the sides that they share.
 
 use super::super::Stage;
+use crate::rules::StyleId;
 use crate::space::{Dir, Links};
 use crate::{Column, Edge, Rect};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -22,6 +23,10 @@ pub(crate) struct Cell {
     pub(crate) links: Links,
     /// The index of the last edge through it.
     pub(crate) edge: u32,
+    /// The ways that its edges were drawn.
+    pub(crate) headings: Links,
+    /// The first of its edges' styles. `None`, the network's own, comes before all.
+    pub(crate) style: Option<StyleId>,
 }
 
 pub(crate) struct Graph {
@@ -50,9 +55,11 @@ impl Graph {
                 let (dir, mut previous) = (Dir::between(from, to), None);
                 let (first, last) = (rect.clamp(from), rect.clamp(to));
                 for column in (0..=first.steps_to(last) as i32).map(|i| dir.step(first, i)) {
-                    let cell = brush.allows(column).then(|| builder.cell(column, tier(column), index));
+                    let cell =
+                        brush.allows(column).then(|| builder.cell(column, tier(column), index, edge.style));
                     if let Some(cell) = cell {
-                        let links = &mut builder.cells[cell].links;
+                        let Cell { links, headings, .. } = &mut builder.cells[cell];
+                        *headings = headings.with(edge.heading(dir));
                         *links = if column == from { *links } else { links.with(dir.opposite()) };
                         *links = if column == to { *links } else { links.with(dir) };
                         previous.into_iter().for_each(|previous| builder.join(previous, dir, cell));
@@ -78,14 +85,15 @@ impl Builder {
         Self { cells: Vec::with_capacity(cells), by_place, parents: Vec::with_capacity(4 * cells) }
     }
 
-    fn cell(&mut self, column: Column, tier: Tier, edge: u32) -> usize {
+    fn cell(&mut self, column: Column, tier: Tier, edge: u32, style: Option<StyleId>) -> usize {
         let index = *self.by_place.entry((column, tier)).or_insert_with(|| {
-            self.cells.push(Cell { column, tier, links: Links::NONE, edge });
+            self.cells.push(Cell { column, tier, links: Links::NONE, edge, headings: Links::NONE, style });
             let first = self.parents.len() as u32;
             self.parents.extend(first..first + 4);
             first / 4
         }) as usize;
-        self.cells[index].edge = edge;
+        let cell = &mut self.cells[index];
+        (cell.edge, cell.style) = (edge, cell.style.min(style));
         index
     }
 

@@ -9,7 +9,7 @@
 use super::super::{Canvas, Stage};
 use super::graph::{Cell, Graph, Tier};
 use super::sound::{Sounding, sound};
-use crate::rules::{Grading, PathRules};
+use crate::rules::{Grading, PathRules, StyleId};
 use crate::space::{Dir, Links};
 use crate::{Column, Edge, Fault, Rect};
 use tilecraft_morsels::ObjectId;
@@ -26,6 +26,9 @@ pub(crate) struct Traced {
     /// The height of its highest side.
     pub(crate) top: i32,
     pub(crate) links: Links,
+    pub(crate) headings: Links,
+    /// That of its edge, if the network has another.
+    pub(crate) style: Option<StyleId>,
     pub(crate) uphill: Option<Dir>,
     pub(crate) fault: Option<Fault>,
     pub(crate) order: u32,
@@ -35,7 +38,7 @@ pub(crate) struct Traced {
     /// Whether any ground or fixed node is within reach.
     pub(crate) is_grounded: bool,
     /// Whether it crosses a dip on the level.
-    is_over_dip: bool,
+    pub(super) is_over_dip: bool,
     /// The height at which it would need no earthworks, where the column is dry land.
     pub(super) natural: Option<i32>,
 }
@@ -204,6 +207,8 @@ fn settle(
         y,
         top,
         links: cell.links,
+        headings: cell.headings,
+        style: cell.style,
         uphill,
         fault: missed.map(|_| Fault::TooSteep),
         order,
@@ -226,6 +231,7 @@ fn merge_tiers(cells: &mut Vec<Traced>) {
             let clash = (next.uphill != kept.uphill).then_some(Fault::NoJunction);
             kept.fault = kept.fault.take().or(next.fault.take()).or(clash);
             kept.links = kept.links.union(next.links);
+            (kept.headings, kept.style) = (kept.headings.union(next.headings), kept.style.min(next.style));
             kept.is_free |= next.is_free;
             (kept.order, kept.edge) =
                 if next.order > kept.order { (next.order, next.edge) } else { (kept.order, kept.edge) };

@@ -71,6 +71,7 @@ pub(super) fn sound(
         let is_raised = own.ground.is_none_or(|ground| ground.y < y - 1);
         match canvas.rules.way(other.tile) {
             Way::Flat(has) | Way::Ramp(has) if path.owns(other.tile) && has.union(links) == has => {}
+            _ if wish.abs_diff(y) < 2 && path.gates.find(other.tile).is_some() => sounding.fix_at(y),
             _ if wish <= y - 3 || wish == y - 2 && is_raised => {
                 sounding.at_most = Some(y - 3 + i32::from(is_raised))
             }
