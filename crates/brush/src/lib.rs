@@ -74,7 +74,7 @@ pub use tilecraft_morsels as morsels;
 pub use base::{Base, MemoryBase};
 pub use edit::{BrushEdit, check_names};
 pub use error::{BrushError, ParseError, StyleError};
-pub use eval::{CellChange, Evaluator, Overlay, Part, Route};
+pub use eval::{CellChange, Evaluator, Output, Overlay, Part, Route};
 pub use hash::{Dice, Roll};
 pub use paint::{CustomBrush, Spot, Tiles};
 pub use prefab::{Content, Doorway, Group, Prefab, kinds_named_by};

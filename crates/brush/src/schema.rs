@@ -1,5 +1,6 @@
 //! How brushes and pins are stored as objects. These names are part of the file format.
 
+use crate::eval::LooseSlot;
 use crate::{Course, MAX_COORDINATE, Point, Rect, RoomStyle, Shape};
 use tilecraft_grid::{CellPos, Orientation, Slot, Tile};
 use tilecraft_morsels::{
@@ -41,6 +42,7 @@ pub(crate) const FROM: Property<Reference> = Property::new("from");
 pub(crate) const TO: Property<Reference> = Property::new("to");
 /// Empty means the course of the style.
 pub(crate) const COURSE: Property<String> = Property::new("course");
+/// A pin may name a [loose instance](LooseSlot) instead.
 pub(crate) const SLOT: Property<String> = Property::new("slot");
 /// Empty means an erasure.
 pub(crate) const KIND: Property<String> = Property::new("kind");
@@ -201,7 +203,10 @@ pub(crate) fn cell_name(cell: CellPos) -> String {
 pub(crate) fn mark(mark: ObjectRef<'_>) -> Result<StoredMark<'_>, Cause> {
     let cell = mark.get(NAME).parse::<CellPos>().map_err(|error| error.to_string())?;
     let slot = stored(mark, SLOT).unwrap_or(Slot::Body.name());
-    let slot = Slot::from_name(slot).ok_or_else(|| format!("there is no slot `{slot}`"))?;
+    let is_loose = *mark.type_name() == PIN && LooseSlot::parse(slot).is_some();
+    let slot = Slot::from_name(slot)
+        .or(is_loose.then_some(Slot::Prop))
+        .ok_or_else(|| format!("there is no slot `{slot}`"))?;
     let orientation =
         stored_within(mark, ORIENTATION, 0, 47)?.and_then(|index| Orientation::from_index(index as u8));
     let appearance = stored_within(mark, APPEARANCE, 0, i32::from(Tile::APPEARANCES) - 1)?.unwrap_or(0) as u8;

@@ -42,6 +42,6 @@ pub use tilecraft_grid as grid;
 pub use boxes::BoxMerger;
 pub use mesh::{
     IndexRange, Instructions, MeshError, MeshOptions, Mesher, Neighbourhood, PackedQuad, Palette, Pass, Quad,
-    Quads, ShapedFace, Triangles, chunks_to_remesh,
+    Quads, Remesh, ShapedFace, Triangles, chunks_to_remesh,
 };
 pub use rows::{MAX_ROW, Row, rows_of_cells, rows_of_map};

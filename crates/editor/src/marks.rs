@@ -69,6 +69,9 @@ pub(crate) fn of_selection(
         preview.outline(Tone::Selected, area);
     }
     match selection {
+        Selection::Cell { cell, loose: Some(loose), .. } => {
+            preview.mark(Tone::Hovered, Mark::Box(shown.loose_bounds(world, cell, loose)))
+        }
         Selection::Cell { cell, slot, .. } => match shown.tile(slot, cell) {
             Some(tile) => preview.mark(Tone::Hovered, Mark::Box(shown.tile_bounds(world, cell, slot, tile))),
             None => preview.outline(Tone::Hovered, CellBox::single(cell)),

@@ -5,7 +5,7 @@ use crate::objects;
 use crate::space::{cell_at, shifted};
 use crate::tools::ink::{erasing_seen, setting_seen};
 use anyhow::{Context, Result, bail};
-use tilecraft::brush::{Brush, Column, Form, Rect};
+use tilecraft::brush::{Brush, Column, Effect, Form, Rect};
 use tilecraft::grid::Look;
 use tilecraft::morsels::{ObjectId, Query};
 use tilecraft::{CellBox, CellPos, Orientation, Slot, Tile, World};
@@ -18,6 +18,8 @@ pub(crate) enum Selection {
     Cell {
         cell: CellPos,
         slot: Slot,
+        /// If it is a loose instance, and not the tile in the slot.
+        loose: Option<tilecraft::Loose>,
         brush: Option<ObjectId>,
     },
     Brush(ObjectId),
@@ -102,12 +104,26 @@ pub(crate) fn middle(columns: Rect) -> Column {
 impl Selection {
     /// The tile in a cell, with the brush that had the last word on it.
     pub(crate) fn of_cell(document: &mut Document, cell: CellPos, slot: Slot) -> Self {
+        Self::of(document, cell, slot, None)
+    }
+
+    /// The same for what a ray has met.
+    pub(crate) fn of_hit(document: &mut Document, hit: crate::shown::Hit) -> Self {
+        Self::of(document, hit.cell, hit.slot, hit.loose)
+    }
+
+    fn of(document: &mut Document, cell: CellPos, slot: Slot, loose: Option<tilecraft::Loose>) -> Self {
         let reasons = document.ask(|world| world.explain(cell)).map(|why| why.reasons).unwrap_or_default();
-        let wrote = |reason: &&tilecraft::brush::Reason| matches!(reason.effect, tilecraft::brush::Effect::Wrote { slot: own, .. } if own == slot);
+        let wrote = |reason: &&tilecraft::brush::Reason| match reason.effect {
+            Effect::Wrote { slot: own, .. } => own == slot && loose.is_none(),
+            Effect::Added { loose: own, .. } => Some(own) == loose,
+            _ => false,
+        };
         let name = reasons.iter().rfind(wrote).and_then(|reason| reason.brush.as_deref());
         Self::Cell {
             cell,
             slot,
+            loose,
             brush: name.and_then(|name| document.world().brushes().brush(name)).map(Brush::id),
         }
     }
@@ -124,8 +140,13 @@ impl Selection {
     pub(crate) fn surviving(self, world: &World) -> Self {
         let exists = |id| objects::find(world, id).is_some();
         match self {
-            Self::Cell { cell, slot, brush } => {
-                Self::Cell { cell, slot, brush: brush.filter(|id| exists(*id)) }
+            Self::Cell { cell, loose: Some(loose), .. }
+                if world.loose(cell).is_ok_and(|all| !all.contains(&loose)) =>
+            {
+                Self::Nothing
+            }
+            Self::Cell { cell, slot, loose, brush } => {
+                Self::Cell { cell, slot, loose, brush: brush.filter(|id| exists(*id)) }
             }
             Self::Node { brush, node: part } | Self::Edge { brush, edge: part, .. } if !exists(part) => {
                 Self::Brush(brush).surviving(world)
@@ -160,6 +181,9 @@ impl Selection {
     pub(crate) fn delete(self, document: &mut Document) -> Result<()> {
         match self {
             Self::Nothing => Ok(()),
+            Self::Cell { cell, loose: Some(loose), .. } => {
+                document.edit("Erase", |world| world.erasing_loose(cell, &[loose]))
+            }
             Self::Cell { cell, slot, .. } => {
                 document.edit("Erase", |world| erasing_seen(world, &[(cell, slot)]))
             }
@@ -184,6 +208,17 @@ impl Selection {
     pub(crate) fn tweak(&mut self, document: &mut Document, tweak: Tweak) -> Result<()> {
         let (label, world) = (tweak.label(), document.world());
         match (*self, tweak) {
+            (Self::Cell { cell, slot, loose: Some(old), .. }, _) => {
+                let new = old.with_tile(tweak.on_tile(world, slot, old.tile()));
+                if new != old {
+                    document.edit(label, |world| {
+                        let pinned = world.describing(|edit| edit.pin_loose(cell, new))?.0;
+                        Ok(world.erasing_loose(cell, &[old])?.then(pinned))
+                    })?;
+                    *self = Self::of(document, cell, slot, Some(new));
+                }
+                Ok(())
+            }
             (Self::Cell { cell, slot, .. }, _) => document.edit(label, |world| {
                 let Some(tile) = world.composed(slot, cell)? else { return Ok(Default::default()) };
                 setting_seen(world, cell, slot, Some(tweak.on_tile(world, slot, tile)))

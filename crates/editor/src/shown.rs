@@ -1,18 +1,22 @@
 //! What is in view: the stream, and the tiles that it has sent, which are also what the pointer can hit.
 
 use crate::space::{Ray, corners, low_corner, shifted};
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use tilecraft::grid::{Chunk, Face, Look};
 use tilecraft::stream::{Budget, Event, Viewer, Workers};
 use tilecraft::{
-    CellBox, CellPos, ChunkContent, ChunkKey, ChunkSize, ComposedChunk, Slot, Stream, Tile, World, WorldError,
+    CellBox, CellPos, ChunkContent, ChunkKey, ChunkSize, ComposedChunk, Loose, Slot, Stream, Tile, World,
+    WorldError,
 };
 use tilecraft_render::gpu::Renderer;
 
 /// A model is found by the pointer up to this many cells above its own.
 const TALLEST: i32 = 3;
+
+/// A loose instance is found up to this many cells outside its chunk.
+const OVERHANG: f64 = 8.0;
 
 /// Where a ray met a tile.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +24,8 @@ pub(crate) struct Hit {
     pub(crate) cell: CellPos,
     pub(crate) slot: Slot,
     pub(crate) tile: Tile,
+    /// If it is a loose instance. The slot is then `Prop`.
+    pub(crate) loose: Option<Loose>,
     pub(crate) face: Face,
     pub(crate) point: DVec3,
     distance: f64,
@@ -138,6 +144,9 @@ impl Shown {
                     extent = extent.into_iter().chain(cells).reduce(CellBox::union);
                 });
             }
+            let cells = chunk.loose().iter().filter(|own| part.contains(own.0));
+            let cells = cells.filter_map(|(pos, _)| self.size.join(key, *pos)).map(CellBox::single);
+            extent = extent.into_iter().chain(cells).reduce(CellBox::union);
         }
         extent
     }
@@ -153,6 +162,60 @@ impl Shown {
             Entry::Vacant(unknown) => *unknown.insert(bounds_of(world, slot, tile)),
         };
         bounds.map(|corner| corner + low_corner(cell))
+    }
+
+    /// The box around a loose instance's unturned tile at the origin, and the transform from there to its place.
+    fn loose_box(&mut self, world: &World, cell: CellPos, loose: Loose) -> ([DVec3; 2], DAffine3) {
+        let tile = loose.tile().with_orientation(tilecraft::Orientation::IDENTITY);
+        let slot = world.kinds().get(tile.kind()).map_or(Slot::Body, |kind| kind.slot);
+        let rows = loose.matrix();
+        let transform = DAffine3::from_translation(low_corner(cell))
+            * DAffine3::from_cols_array_2d(&std::array::from_fn(|column| rows.map(|row| row[column].into())))
+            * DAffine3::from_translation(DVec3::new(-0.5, 0.0, -0.5));
+        (self.tile_bounds(world, CellPos::ZERO, slot, tile), transform)
+    }
+
+    /// The box around a loose instance as it is drawn.
+    pub(crate) fn loose_bounds(&mut self, world: &World, cell: CellPos, loose: Loose) -> [DVec3; 2] {
+        let ([low, high], transform) = self.loose_box(world, cell, loose);
+        let middle = transform.transform_point3(low.midpoint(high));
+        let half = transform.matrix3.abs() * (high - low) / 2.0;
+        [middle - half, middle + half]
+    }
+
+    /// The box around what a ray has met.
+    pub(crate) fn hit_bounds(&mut self, world: &World, hit: Hit) -> [DVec3; 2] {
+        match hit.loose {
+            Some(loose) => self.loose_bounds(world, hit.cell, loose),
+            None => self.tile_bounds(world, hit.cell, hit.slot, hit.tile),
+        }
+    }
+
+    /// The nearest loose instance along a ray, in the cells up to `cut`.
+    fn pick_loose(&mut self, world: &World, ray: Ray, cut: i32) -> Option<Hit> {
+        let is_near = |key: ChunkKey| {
+            let Some([low, high]) = self.size.chunk_box(key).map(corners) else { return false };
+            let (low, high) = (low - OVERHANG, high + OVERHANG);
+            ray.origin.clamp(low, high) == ray.origin || ray.meets_box([low, high]).is_some()
+        };
+        let near = self.chunks.iter().filter(|(key, chunk)| !chunk.loose().is_empty() && is_near(**key));
+        let near = Vec::from_iter(near.map(|(key, chunk)| (*key, chunk.clone())));
+        let (size, mut hits) = (self.size, Vec::new());
+        for (key, &(pos, loose)) in
+            near.iter().flat_map(|(key, chunk)| chunk.loose().iter().map(|own| (*key, own)))
+        {
+            let Some(cell) = size.join(key, pos).filter(|cell| cell.y <= cut) else { continue };
+            let (bounds, transform) = self.loose_box(world, cell, loose);
+            let back = transform.inverse();
+            // Its direction is scaled with the instance, so that distances stay the world's.
+            let own =
+                Ray { origin: back.transform_point3(ray.origin), direction: back.matrix3 * ray.direction };
+            hits.extend(own.meets_box(bounds).map(|(distance, _)| {
+                let (tile, point) = (loose.tile(), ray.at(distance));
+                Hit { cell, slot: Slot::Prop, tile, loose: Some(loose), face: Face::PosY, point, distance }
+            }));
+        }
+        hits.into_iter().min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
     /// What a ray meets among the tiles that a cut above `cut` leaves.
@@ -172,7 +235,7 @@ impl Shown {
                     else {
                         continue;
                     };
-                    let hit = Hit { cell, slot, tile, face, point: ray.at(distance), distance };
+                    let hit = Hit { cell, slot, tile, loose: None, face, point: ray.at(distance), distance };
                     let is_cube = world.kinds().get(tile.kind()).is_some_and(|kind| kind.cube().is_some());
                     let keep_nearer = |best: &mut Option<Hit>| {
                         *best = best.filter(|best| best.distance <= distance).or(Some(hit));
@@ -184,6 +247,8 @@ impl Shown {
                 }
             }
         }
+        let loose = self.pick_loose(world, ray, cut);
+        hits.tile = hits.tile.into_iter().chain(loose).min_by(|a, b| a.distance.total_cmp(&b.distance));
         hits
     }
 }

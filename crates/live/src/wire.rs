@@ -9,7 +9,7 @@ use tilecraft_store::layout::StoredKind;
 use tilecraft_world::{RawCells, Settings};
 
 const MAGIC: &[u8] = b"TCLV";
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 
 /// The most chunks that one message may ask for.
 pub(crate) const MAX_FETCH: usize = 64;

@@ -5,7 +5,9 @@ use crate::{Camera, Image, Picture};
 use glam::{DVec3, Mat3A, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use tilecraft::cubegroup::{MeshOptions, Mesher, Neighbourhood, Pass, Quads, Triangles, chunks_to_remesh};
+use tilecraft::cubegroup::{
+    MeshOptions, Mesher, Neighbourhood, Pass, Quads, Remesh, Triangles, chunks_to_remesh,
+};
 use tilecraft::grid::{Chunk, ChunkKey, ChunkSize, KindTable, Look, Loose, Material, Slot, Tile};
 use tilecraft::stream::{BatchKey, Event};
 use tilecraft::{CellBox, CellPos, ComposedChunk, ModelMaterial, View, World, WorldError};
@@ -188,21 +190,19 @@ impl Scene {
         cpu::draw(&cpu::Geometry::new(placed, origin, cell_size), &camera, picture, progress)
     }
 
-    /// Drops the meshes of the chunks that use a material which has changed. If one has come to show or hide what
-    /// lies behind it, those of their neighbours go too.
+    /// Drops the meshes of the chunks that use a material which has changed.
     fn take_materials(&mut self, kinds: &KindTable) {
         let old = std::mem::replace(&mut self.materials, kinds.materials().to_vec());
         if self.materials.starts_with(&old) {
             return;
         }
         for (&key, chunk) in &self.chunks {
-            let used = chunk.materials(kinds).into_iter().map(|id| (old.get(id.index()), kinds.material(id)));
-            for (old, new) in used.filter(|(old, new)| old != new) {
-                self.meshes.remove(&key);
-                let is_unveiling = old.map(Material::is_transparent) != new.map(Material::is_transparent);
-                if let Some(cells) = self.size.chunk_box(key).filter(|_| is_unveiling) {
-                    chunks_to_remesh(self.size, cells).for_each(|near| drop(self.meshes.remove(&near)));
+            match (Remesh::after(&old, &self.materials, chunk.materials(kinds)), self.size.chunk_box(key)) {
+                (Remesh::Nothing, _) => {}
+                (Remesh::Neighbours, Some(cells)) => {
+                    chunks_to_remesh(self.size, cells).for_each(|near| drop(self.meshes.remove(&near)))
                 }
+                _ => drop(self.meshes.remove(&key)),
             }
         }
     }

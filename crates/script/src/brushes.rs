@@ -1,11 +1,10 @@
-//! The verbs that edit brushes and pins.
+//! The verbs that edit brushes.
 
 use crate::VerbError;
 use crate::words::Words;
 use std::str::FromStr;
-use tilecraft_brush::{BrushEdit, BrushError, Column, Effect, ParseError, Point, Rect, Shape};
-use tilecraft_grid::{CellBox, CellPos, Slot, Tile};
-use tilecraft_world::{Premise, Transaction, World};
+use tilecraft_brush::{BrushEdit, BrushError, Column, ParseError, Point, Shape};
+use tilecraft_world::{Transaction, World};
 
 type Described = Result<Transaction, VerbError>;
 
@@ -35,63 +34,6 @@ fn places<T: FromStr<Err = ParseError>>(
         places.push(words.parse(what)?);
     }
     Ok(places)
-}
-
-/// The tile that `KIND|empty` stands for, and the slots that it is meant for. `empty` takes whatever shows
-/// in the cell, or else what pins have erased there, or else the body.
-fn tile(
-    world: &mut World,
-    words: &mut Words<'_>,
-    cell: CellPos,
-) -> Result<(Vec<Slot>, Option<Tile>), VerbError> {
-    let kind = words.word("KIND")?;
-    if kind != "empty" {
-        let tile = world.tile(kind)?;
-        return Ok((vec![world.kinds()[tile.kind()].slot], Some(tile)));
-    }
-    let shown = world.blocking(|world| world.explain(cell))?;
-    let filled: Vec<_> = Slot::ALL.into_iter().filter(|slot| shown.tile(*slot).is_some()).collect();
-    let pinned = shown.reasons.iter().filter_map(|reason| match reason.effect {
-        Effect::Wrote { slot, .. } if reason.brush.is_none() => Some(slot),
-        _ => None,
-    });
-    let slots = [filled, pinned.collect()].into_iter().find(|slots| !slots.is_empty());
-    Ok((slots.unwrap_or_else(|| vec![Slot::Body]), None))
-}
-
-/// An edit of the pins in a cell, with all loaded that tells whose tile is there.
-fn edit_pins(
-    world: &mut World,
-    cell: CellPos,
-    steps: impl Fn(&mut BrushEdit<'_>) -> Result<(), BrushError>,
-) -> Described {
-    Ok(world.blocking(|world| {
-        world.require_columns(&[Rect::single(cell.into())])?;
-        Ok(world.assuming(Premise::Seen(cell))?.then(world.describing(&steps)?.0))
-    })?)
-}
-
-pub(crate) fn pin(world: &mut World, words: &mut Words<'_>) -> Described {
-    let cell = words.cell("X,Y,Z")?;
-    let (slots, tile) = tile(world, words, cell)?;
-    edit_pins(world, cell, |edit| slots.iter().try_for_each(|slot| edit.pin(cell, *slot, tile)))
-}
-
-pub(crate) fn unpin(world: &mut World, words: &mut Words<'_>) -> Described {
-    let cell = words.cell("X,Y,Z")?;
-    edit_pins(world, cell, |edit| edit.unpin(cell))
-}
-
-pub(crate) fn paint(world: &mut World, words: &mut Words<'_>) -> Described {
-    let (name, cell) = (words.word("NAME")?, words.cell("X,Y,Z")?);
-    let (mut slots, tile) = tile(world, words, cell)?;
-    slots.extend((tile.is_none() && !slots.contains(&Slot::Body)).then_some(Slot::Body));
-    let first = match tile {
-        Some(tile) => world.blocking(|world| world.renewing_pins(slots[0], CellBox::single(cell), tile))?,
-        None => world.assuming(Premise::Seen(cell))?,
-    };
-    Ok(first
-        .then(edit(world, |edit| slots.into_iter().try_for_each(|slot| edit.paint(name, cell, slot, tile)))?))
 }
 
 pub(crate) fn path(world: &mut World, words: &mut Words<'_>) -> Described {

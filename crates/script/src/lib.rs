@@ -19,6 +19,7 @@ mod describe;
 mod error;
 #[cfg(feature = "live")]
 mod live;
+mod marks;
 mod noise;
 mod prefabs;
 mod run;

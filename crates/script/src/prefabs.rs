@@ -53,6 +53,9 @@ pub(crate) fn prefab_set(world: &mut World, words: &mut Words<'_>) -> Described 
     let cells = contents(world, words, cell)?;
     edit(world, |edit| {
         cells.into_iter().try_for_each(|(slot, cell, content)| {
+            if slot == Slot::Body {
+                edit.set_prefab_cell(name, tilecraft_grid::LooseCell::MAP, cell, None)?;
+            }
             edit.set_prefab_cell(
                 name,
                 slot.name(),

@@ -1,6 +1,6 @@
 //! The verbs that a script may use.
 
-use crate::{VerbError, Words, brushes, cells, prefabs};
+use crate::{VerbError, Words, brushes, cells, marks, prefabs};
 use std::{fmt, sync::Arc};
 use tilecraft_tileset::text;
 use tilecraft_world::{Transaction, World};
@@ -16,9 +16,9 @@ const BUILT_IN: &[(&str, &str, BuiltIn)] = &[
     ("cut", "A B", cells::cut),
     ("paste", "X,Y,Z [--turn N] [--mirror x|z] [--overlay]", cells::paste),
     ("move", "A B X,Y,Z [--turn N] [--mirror x|z] [--overlay]", cells::shift),
-    ("pin", "X,Y,Z KIND|empty", brushes::pin),
-    ("unpin", "X,Y,Z", brushes::unpin),
-    ("paint", "NAME X,Y,Z KIND|empty", brushes::paint),
+    ("pin", "X,Y,Z (KIND [--side SIDE] [--turn N] [--mirror x|z] | empty [--only KIND])", marks::pin),
+    ("unpin", "X,Y,Z", marks::unpin),
+    ("paint", "NAME X,Y,Z (KIND [--side SIDE] [--turn N] [--mirror x|z] | empty)", marks::paint),
     ("path", "NAME STYLE P P...", brushes::path),
     ("move-node", "NAME P P", brushes::move_node),
     ("move-edge", "NAME P DX,DZ", brushes::move_edge),

@@ -5,13 +5,14 @@
 //! and each cell that would still differ gets a pin.
 
 use crate::compose::sorted;
+use crate::loose::LooseCells;
 use crate::{Premise, TileChunk, Transaction, World, WorldError};
 use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use tilecraft_brush::{
-    Base, Brush, BrushEdit, BrushError, CellChange, Effect, Evaluator, Form, Overlay, Rect, Region,
+    Base, Brush, BrushEdit, BrushError, Effect, Evaluator, Form, Output, Overlay, Rect, Region,
 };
-use tilecraft_grid::{CellPos, Chunk, ChunkKey, SharedChunk, Slot, StackKey, Tile};
+use tilecraft_grid::{CellPos, Chunk, ChunkKey, Loose, SharedChunk, Slot, StackKey, Tile};
 use tilecraft_morsels::{SeededIds, Snapshot};
 use tilecraft_store::Contents;
 use tilecraft_store::parallel;
@@ -24,20 +25,49 @@ const MOST_ROUNDS: usize = 8;
 /// A tile for one slot of a cell. Of two for one place, the later counts.
 pub(crate) type Put = (Slot, CellPos, Option<Tile>);
 
-fn put(change: CellChange) -> Put {
-    (change.slot, change.cell, change.tile)
+pub(crate) fn tiles_of<'a>(outputs: impl IntoIterator<Item = &'a Output>) -> Vec<Put> {
+    outputs
+        .into_iter()
+        .flat_map(|own| &own.tiles)
+        .map(|change| (change.slot, change.cell, change.tile))
+        .collect()
+}
+
+/// What a bake writes to the base.
+#[derive(Default)]
+pub(crate) struct Baked {
+    pub(crate) tiles: Vec<Put>,
+    pub(crate) loose: LooseCells,
+}
+
+impl Baked {
+    /// Tiles that a brush writes, which take the place of the base's loose instances.
+    pub(crate) fn of_tiles(base: &Contents, tiles: Vec<Put>) -> Result<Self, WorldError> {
+        let mut loose = LooseCells::default();
+        loose.displace(base, tiles.iter().filter(|own| own.0 == Slot::Body).map(|own| own.1))?;
+        Ok(Self { tiles, loose })
+    }
 }
 
 /// The base as it would be with some tiles written to it.
 struct Written<'a> {
     base: &'a Contents,
+    /// All the loose instances of the stacks in which any differ.
+    loose: FxHashMap<StackKey, Vec<(CellPos, Loose)>>,
     stacks: FxHashMap<StackKey, FxHashMap<(Slot, i32), TileChunk>>,
 }
 
 impl<'a> Written<'a> {
-    fn new(world: &'a World, tiles: &[Put]) -> Self {
-        let (size, mut written) =
-            (world.chunk_size(), Self { base: world.contents(), stacks: FxHashMap::default() });
+    fn new(world: &'a World, Baked { tiles, loose }: &Baked) -> Self {
+        let (size, base) = (world.chunk_size(), world.contents());
+        let mut written = Self { base, loose: FxHashMap::default(), stacks: FxHashMap::default() };
+        for (&cell, own) in &loose.0 {
+            let stack = size.key_of(cell).into();
+            let others =
+                || base.loose(stack).into_iter().filter(|(cell, _)| !loose.0.contains_key(cell)).collect();
+            let instances = own.instances(world.kinds()).map(|own| (cell, own));
+            written.loose.entry(stack).or_insert_with(others).extend(instances);
+        }
         for &(slot, cell, tile) in tiles {
             let (key, local) = size.split(cell);
             let copy =
@@ -68,6 +98,14 @@ impl Base for Written<'_> {
             Some(chunk) => Some(chunk).filter(|chunk| !chunk.is_empty()),
             None => Base::chunk(self.base, slot, key),
         }
+    }
+
+    fn has_loose(&self) -> bool {
+        !self.loose.is_empty() || self.base.has_loose()
+    }
+
+    fn loose(&self, stack: StackKey) -> Vec<(CellPos, Loose)> {
+        self.loose.get(&stack).cloned().unwrap_or_else(|| self.base.loose(stack))
     }
 }
 
@@ -161,15 +199,17 @@ impl World {
         let erased = self.erased_from(&brush, &blocks)?;
         let attempt = |brushes: &Evaluator| {
             let output =
-                parallel::map(&blocks, |&block| brushes.output_of(brush.id(), block, self.contents()));
-            let tiles: Vec<_> = output.into_iter().flatten().map(put).chain(erased.iter().copied()).collect();
+                parallel::map(&blocks, |&block| brushes.whole_output_of(brush.id(), block, self.contents()));
+            let all = || output.iter().chain(&erased);
+            let mut baked = Baked::of_tiles(self.contents(), tiles_of(all()))?;
+            baked.loose.change(self.contents(), all().flat_map(|own| own.loose.iter().copied()))?;
             let trial =
-                self.keeping_seen(&brush, &blocks, &tiles, removal.object_changes().clone(), ids.clone())?;
-            Ok::<_, WorldError>((trial, tiles))
+                self.keeping_seen(&brush, &blocks, &baked, removal.object_changes().clone(), ids.clone())?;
+            Ok::<_, WorldError>((trial, baked))
         };
         // Networks that meet share their junctions. Each can join the other's baked pieces just as well, and
         // then neither has a gap or a stub when the other moves away.
-        let (mut trial, tiles) =
+        let (mut trial, baked) =
             match self.brushes().without_peers(&brush, &blocks).map(|alone| attempt(&alone)) {
                 Some(Ok(alone)) if alone.0.pins == 0 => alone,
                 Some(Err(error)) if !matches!(error, WorldError::Brush(_)) => return Err(error),
@@ -181,30 +221,28 @@ impl World {
                 _ => attempt(self.brushes())?,
             };
         trial.compared.extend(blocks);
-        Ok(putting(&tiles).then(trial.finish(self)?))
+        Ok(putting(&baked.tiles).then(baked.loose.putting()).then(trial.finish(self)?))
     }
 
     pub(crate) fn trial_ids(&mut self) -> SeededIds {
         SeededIds::new(self.new_id().to_bits())
     }
 
-    /// What is seen in the cells where pins erase a brush's tiles.
-    pub(crate) fn erased_from(&self, brush: &Brush, blocks: &[Rect]) -> Result<Vec<Put>, WorldError> {
+    /// What is seen in the cells where pins erase a brush's tiles, and its loose instances that they erase.
+    pub(crate) fn erased_from(&self, brush: &Brush, blocks: &[Rect]) -> Result<Vec<Output>, WorldError> {
         let is_pinned = |block: &Rect| self.brushes().parts(*block).any(|part| part.brush().is_none());
         let pinned: Vec<_> = blocks.iter().copied().filter(is_pinned).collect();
         self.scene().require_columns(&pinned)?;
-        let erased =
-            parallel::map(&pinned, |&block| self.brushes().erased_from(brush.id(), block, self.contents()));
-        Ok(erased.into_iter().flatten().map(put).collect())
+        Ok(parallel::map(&pinned, |&block| self.brushes().erased_from(brush.id(), block, self.contents())))
     }
 
-    /// Adds to the `removal` of a brush whatever keeps all that is seen, once its `tiles` are in the base.
+    /// Adds to the `removal` of a brush whatever keeps all that is seen, once what is `baked` is in the base.
     /// `blocks` are the patches that it covers.
     pub(crate) fn keeping_seen(
         &self,
         brush: &Brush,
         blocks: &[Rect],
-        tiles: &[Put],
+        baked: &Baked,
         removal: tilecraft_morsels::Transaction,
         mut ids: SeededIds,
     ) -> Result<Trial, WorldError> {
@@ -226,7 +264,7 @@ impl World {
         self.scene().require_columns(&Vec::from_iter(
             blocks.iter().copied().chain(levelled.values().map(|own| own.1)),
         ))?;
-        let (base, mut trial) = (Written::new(self, tiles), Trial::default());
+        let (base, mut trial) = (Written::new(self, baked), Trial::default());
         trial.changes.share_premises(&removal);
         trial.change(self, removal)?;
 
@@ -262,7 +300,7 @@ impl World {
             })
             .concat();
             trial.compared.extend(columns);
-            let Some(&(_, at, _)) = lost.first() else { break };
+            let Some(at) = lost.first().map(|own| own.0) else { break };
             trial.pins += lost.len();
             if trial.pins > MOST_PINS || round == MOST_ROUNDS {
                 let reasons = [after.explain(at, &base), self.brushes().explain(at, self.contents())]
@@ -270,7 +308,12 @@ impl World {
                 let mut authors = reasons
                     .into_iter()
                     .flatten()
-                    .filter(|reason| matches!(reason.effect, Effect::Wrote { .. }))
+                    .filter(|reason| {
+                        matches!(
+                            reason.effect,
+                            Effect::Wrote { .. } | Effect::Added { .. } | Effect::Removed { .. }
+                        )
+                    })
                     .filter_map(|reason| reason.brush);
                 let name = brush.name().to_owned();
                 return Err(match authors.find(|other| *other != name) {
@@ -283,16 +326,20 @@ impl World {
                 .into());
             }
             let pin = |edit: &mut BrushEdit<'_>| {
-                lost.iter().try_for_each(|&(slot, cell, tile)| edit.pin(cell, slot, tile))
+                lost.iter().try_for_each(|&(cell, mend)| match mend {
+                    Mend::Pin(slot, tile) => edit.pin(cell, slot, tile),
+                    Mend::Add(loose) => edit.pin_loose(cell, loose),
+                    Mend::Erase(loose) => edit.erase_loose(cell, loose),
+                })
             };
             dirty = trial.edit(self, (&base, &mut ids), pin)?.rects().to_vec();
-            dirty.extend(lost.iter().map(|(_, cell, _)| Rect::single((*cell).into())));
+            dirty.extend(lost.iter().map(|(cell, _)| Rect::single((*cell).into())));
         }
         Ok(trial)
     }
 
-    /// What is seen in a patch `before` a bake, wherever that differs from what is seen `after` it.
-    fn lost_in(&self, before: &Overlay, after: &Overlay, base: &Written<'_>) -> Vec<Put> {
+    /// What brings back all that is seen in a patch `before` a bake, wherever that differs `after` it.
+    fn lost_in(&self, before: &Overlay, after: &Overlay, base: &Written<'_>) -> Vec<(CellPos, Mend)> {
         let (size, mut lost) = (self.chunk_size(), Vec::new());
         let written = before.columns().stacks(size).flat_map(|stack| base.keys(stack));
         let mut keys: Vec<_> = before.chunks().chain(after.chunks()).chain(written).collect();
@@ -308,11 +355,34 @@ impl World {
             let tile = |chunk: &Option<SharedChunk<TileChunk>>, local| chunk.as_ref()?.get(local).copied();
             let differing = size.local_box().iter().filter(|local| tile(&old, *local) != tile(&new, *local));
             lost.extend(
-                differing.filter_map(|local| Some((slot, size.join(key, local)?, tile(&old, local)))),
+                differing
+                    .filter_map(|local| Some((size.join(key, local)?, Mend::Pin(slot, tile(&old, local))))),
             );
         }
+        let [old, new] = [seen_loose(before, self.contents()), seen_loose(after, base)];
+        lost.extend(new.difference(&old).map(|&(cell, loose)| (cell, Mend::Erase(loose))));
+        lost.extend(old.difference(&new).map(|&(cell, loose)| (cell, Mend::Add(loose))));
         lost
     }
+}
+
+/// A pin that keeps a cell as it was seen.
+#[derive(Clone, Copy)]
+enum Mend {
+    Pin(Slot, Option<Tile>),
+    Add(Loose),
+    Erase(Loose),
+}
+
+/// The loose instances that are seen in the stacks of an overlay.
+fn seen_loose(overlay: &Overlay, base: &dyn Base) -> BTreeSet<(CellPos, Loose)> {
+    let stacks = overlay.columns().stacks(overlay.chunk_size());
+    let mut seen = BTreeSet::from_iter(stacks.flat_map(|stack| base.loose(stack)));
+    for key in overlay.chunks() {
+        overlay.removed_loose(key).iter().for_each(|own| _ = seen.remove(own));
+        seen.extend(overlay.loose(key));
+    }
+    seen
 }
 
 /// The transaction that writes tiles to the base.

@@ -43,9 +43,10 @@ impl World {
         findings.errors.extend(tilecraft_document::namesakes(self.objects()));
         self.find_orphans(&mut findings);
         let placeholders = self.kinds().iter().filter(|(_, kind)| kind.look == Look::Placeholder);
-        findings
-            .warnings
-            .extend(placeholders.map(|(_, kind)| format!("the tileset lacks the kind `{}`", kind.name)));
+        let mut of_loose = if is_whole { self.store().kinds_of_loose_blocking()? } else { BTreeSet::new() };
+        of_loose.retain(|name| self.kinds().find(name).is_none());
+        let lacking = placeholders.map(|(_, kind)| &kind.name).chain(&of_loose);
+        findings.warnings.extend(lacking.map(|name| format!("the tileset lacks the kind `{name}`")));
         match self.brush_diagnostics_blocking() {
             Ok(diagnostics) => findings.warnings.extend(diagnostics.iter().map(ToString::to_string)),
             Err(error) if error.is_unsupported() => findings

@@ -45,6 +45,10 @@ impl BaseChunk {
         self.tiles.is_empty() && self.loose.is_none()
     }
 
+    pub(crate) fn body(&self) -> Option<&SharedChunk<TileChunk>> {
+        self.tiles.slot(Slot::Body)
+    }
+
     fn instances(&self) -> Vec<(LocalPos, Loose)> {
         let mut found = Vec::new();
         if let Some((chunk, kinds)) = &self.loose {

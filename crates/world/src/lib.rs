@@ -29,6 +29,7 @@ mod diagnostics;
 mod error;
 mod generate;
 mod history;
+mod loose;
 mod memo;
 mod micro;
 mod pins;

@@ -1,13 +1,14 @@
 //! What prefabs need of a world: its base cells. The rest is in [`BrushEdit`](tilecraft_brush::BrushEdit).
 
-use crate::bake::putting;
+use crate::bake::{Baked, putting, tiles_of};
 use crate::chunk::raw_data;
 use crate::compose::Scene;
 use crate::{Clipboard, NamedTile, RawCells, RawValue, Transaction, World, WorldError};
 use std::any::Any;
 use std::collections::BTreeMap;
 use tilecraft_brush::{BrushError, Content};
-use tilecraft_grid::{CellBox, CellPos, Slot, Tile};
+use tilecraft_codec::ReadError;
+use tilecraft_grid::{CellBox, CellPos, LooseCell, Slot, Tile};
 use tilecraft_store::layout::{MICRO_PREFIX, USER_MAP_PREFIX};
 use tilecraft_store::{CellError, MapId, WorldChunk};
 
@@ -91,11 +92,18 @@ impl World {
         let tiles = cells
             .iter()
             .filter_map(|(map, cell, content)| Some((Slot::from_name(map)?, *cell, shown(content))));
-        let tiles: Vec<_> = tiles.chain(erased.iter().copied()).collect();
-        let trial = self.keeping_seen(brush, &blocks, &tiles, removal.object_changes().clone(), ids)?;
+        let mut baked = Baked::of_tiles(self.contents(), tiles.chain(tiles_of(&erased)).collect())?;
+        for (map, cell, content) in cells.iter().filter(|own| own.0 == LooseCell::MAP) {
+            let Some(value) = raw_value(content)? else { continue };
+            let malformed =
+                |error: ReadError| CellError::MapValue { map: map.to_string(), cause: error.to_string() };
+            baked.loose.cell(self.contents(), *cell)?.append(&value.decode().map_err(malformed)?);
+        }
+        baked.loose.change(self.contents(), erased.iter().flat_map(|own| own.loose.iter().copied()))?;
+        let trial = self.keeping_seen(brush, &blocks, &baked, removal.object_changes().clone(), ids)?;
 
         let mut maps = BTreeMap::new();
-        for (map, cell, content) in cells {
+        for (map, cell, content) in cells.into_iter().filter(|own| own.0 != LooseCell::MAP) {
             // The state that a block has been given in the world lies over the prefab's.
             let states = map.strip_prefix(MICRO_PREFIX).and_then(Slot::from_name).map(MapId::states_of);
             if states.map(|states| self.get(states, cell)).transpose()?.flatten().is_some() {
@@ -117,7 +125,7 @@ impl World {
         let cells = maps
             .into_iter()
             .fold(Transaction::new(), |transaction, (map, cells)| transaction.write_raw(&map, cells));
-        Ok(cells.then(putting(&erased)).then(trial.finish(self)?))
+        Ok(cells.then(putting(&tiles_of(&erased))).then(baked.loose.putting()).then(trial.finish(self)?))
     }
 }
 

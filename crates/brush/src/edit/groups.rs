@@ -1,7 +1,7 @@
 //! Pasting, moving and deleting the objects of a selection.
 
 use super::BrushEdit;
-use crate::prefab::things::{mark_place, text};
+use crate::prefab::things::text;
 use crate::prefab::{Things, instance_id};
 use crate::{BrushError, Group, Pose, schema};
 use std::collections::BTreeSet;
@@ -148,10 +148,8 @@ impl BrushEdit<'_> {
         let mut old = BTreeSet::new();
         for (id, mark) in &things.0 {
             let layer = schema::owner(&self.edit, *id, schema::LAYER).map(|layer| layer.id());
-            if let Some((cell, slot)) =
-                mark_place(mark).filter(|_| layer.is_some() || *mark.type_name() == schema::PIN)
-            {
-                old.extend(self.marks_at(layer, cell, Some(slot)));
+            if layer.is_some() || *mark.type_name() == schema::PIN {
+                old.extend(self.marks_like(layer, mark));
             }
         }
         Ok(old

@@ -1,6 +1,7 @@
 //! Edits of strokes, and what pins share with them.
 
 use super::BrushEdit;
+use crate::prefab::things::{mark_place, text};
 use crate::{BrushError, schema};
 use tilecraft_grid::{CellPos, Slot, Tile};
 use tilecraft_morsels::{NAME, Object, ObjectId, ObjectRef, Query};
@@ -100,10 +101,20 @@ impl BrushEdit<'_> {
         cell: CellPos,
         slot: Option<Slot>,
     ) -> Vec<ObjectId> {
+        self.marks_named(layer, cell, slot.map(Slot::name))
+    }
+
+    /// The marks that are for the same cell as this one, and the same slot or loose instance.
+    pub(super) fn marks_like(&self, layer: Option<ObjectId>, mark: &Object) -> Vec<ObjectId> {
+        let slot = text(mark, schema::SLOT).unwrap_or(Slot::Body.name());
+        mark_place(mark).map_or(Vec::new(), |(cell, _)| self.marks_named(layer, cell, Some(slot)))
+    }
+
+    fn marks_named(&self, layer: Option<ObjectId>, cell: CellPos, slot: Option<&str>) -> Vec<ObjectId> {
         let is_meant = |mark: &ObjectRef<'_>| {
             *mark.type_name() == mark_type(layer)
                 && self.edit.owner(mark.id()).map(|link| link.from) == layer
-                && slot.is_none_or(|slot| mark.get(schema::SLOT) == slot.name())
+                && slot.is_none_or(|slot| mark.get(schema::SLOT) == slot)
         };
         let name = schema::cell_name(cell);
         self.depend_on(Query::Named(name.as_str().into()));

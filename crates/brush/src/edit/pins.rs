@@ -1,10 +1,10 @@
 //! Edits of pins.
 
 use super::BrushEdit;
-use crate::eval::{Sight, Strayed};
+use crate::eval::{LooseSlot, Sight, Strayed};
 use crate::{BrushError, schema};
-use tilecraft_grid::{CellPos, Slot, Tile};
-use tilecraft_morsels::{IdSet, NAME, ObjectId, Query, Value};
+use tilecraft_grid::{CellPos, Loose, Slot, Tile};
+use tilecraft_morsels::{IdSet, NAME, Object, ObjectId, Query, Value};
 
 impl BrushEdit<'_> {
     /// Replaces the tile that one slot of a cell shows, or with `None` erases it.
@@ -36,7 +36,55 @@ impl BrushEdit<'_> {
         Ok(())
     }
 
-    /// Removes the pins of a cell, in every slot: those that have followed their tiles there, or else those
+    /// Adds a loose instance to a cell, after every brush. It stays there whatever is drawn.
+    ///
+    /// # Errors
+    /// If its tile is of no known kind.
+    pub fn pin_loose(&mut self, cell: impl Into<CellPos>, loose: Loose) -> Result<(), BrushError> {
+        let (pin, _) = self.loose_pin(cell.into(), loose)?;
+        let kind = self.scene.rules.kinds()[loose.tile().kind()].name.as_str();
+        self.edit.create_with(pin.with(schema::KIND, kind))?;
+        Ok(())
+    }
+
+    /// Erases one of the loose instances that a cell shows, and leaves all else in the cell.
+    ///
+    /// Like an erasure in a slot, it means "not this brush's instance here", and follows that up and down with the
+    /// ground. It holds if the instance gets another kind, or keeps its kind and moves by up to half a cell. Without
+    /// the [base](Self::over), it erases such an instance in this cell whoever made it.
+    ///
+    /// # Errors
+    /// If its tile is of no known kind.
+    pub fn erase_loose(&mut self, cell: impl Into<CellPos>, loose: Loose) -> Result<(), BrushError> {
+        let cell = cell.into();
+        let sight = self.sight(cell, Slot::Body, None);
+        sight.iter().try_for_each(|sight| self.bring_home(&sight.strayed))?;
+        let (mut pin, was_pinned) = self.loose_pin(cell, loose)?;
+        let own = sight.iter().flat_map(|sight| &sight.loose).find(|own| own.0 == loose);
+        if let Some(&(_, brush, follows)) = own {
+            pin.set_value(schema::OVERRIDES, Some(Value::ReferenceSet([brush].into_iter().collect())));
+            pin.set_value(schema::STOREY, follows.then_some(Value::Integer(0)));
+        }
+        if own.is_some() || !was_pinned {
+            self.edit.create_with(pin)?;
+        }
+        self.seen = self.draft().clone();
+        Ok(())
+    }
+
+    /// Deletes the pins that a cell has for one instance. Returns a bare one to take their place, and whether any
+    /// of them added the instance.
+    fn loose_pin(&mut self, cell: CellPos, loose: Loose) -> Result<(Object, bool), BrushError> {
+        let kind = self.scene.rules.kinds().get(loose.tile().kind()).ok_or(BrushError::UnknownKind)?;
+        let slot = LooseSlot { kind: &kind.name, pose: loose }.to_string();
+        let pin = Object::new(schema::PIN).with(NAME, schema::cell_name(cell)).with(schema::SLOT, slot);
+        let old = self.marks_like(None, &pin);
+        let was_pinned = old.iter().any(|own| !self.erases(*own));
+        old.into_iter().try_for_each(|own| self.edit.delete_and_unlink(own))?;
+        Ok((pin, was_pinned))
+    }
+
+    /// Removes the pins of a cell, in every slot and for loose instances: those that have followed their tiles there, or else those
     /// that were made there.
     ///
     /// # Errors
@@ -60,7 +108,7 @@ impl BrushEdit<'_> {
     pub fn renew_pin(&mut self, cell: CellPos, slot: Slot) -> Result<(), BrushError> {
         let strayed = self.sight(cell, slot, None).map_or(Vec::new(), |sight| sight.strayed);
         self.pin(
-            strayed.iter().find(|own| (own.from, own.slot) == (cell, slot)).map_or(cell, |own| own.to),
+            strayed.iter().find(|own| (own.from, own.slot) == (cell, Some(slot))).map_or(cell, |own| own.to),
             slot,
             None,
         )
@@ -79,14 +127,14 @@ impl BrushEdit<'_> {
     /// Stores pins under the cells where they act, so that a cell's name finds them. Of two that come to
     /// one place, a tile stays rather than an erasure.
     fn bring_home(&mut self, strayed: &[Strayed]) -> Result<(), BrushError> {
-        let is_away = |own: &&Strayed| self.marks_at(None, own.from, Some(own.slot)).contains(&own.pin);
+        let is_away = |own: &&Strayed| self.marks_at(None, own.from, own.slot).contains(&own.pin);
         let strayed: Vec<_> = strayed.iter().filter(is_away).collect();
         for own in &strayed {
             self.edit.set(own.pin, NAME, schema::cell_name(own.to))?;
-            self.set_over(own.pin, own.beneath)?;
+            own.slot.map_or(Ok(()), |_| self.set_over(own.pin, own.beneath))?;
         }
-        for own in strayed {
-            let mut pins = self.marks_at(None, own.to, Some(own.slot));
+        for own in strayed.into_iter().filter(|own| own.slot.is_some()) {
+            let mut pins = self.marks_at(None, own.to, own.slot);
             pins.sort_by_key(|pin| (!self.erases(*pin), *pin == own.pin));
             pins.iter().rev().skip(1).try_for_each(|pin| self.edit.delete_and_unlink(*pin))?;
         }

@@ -2,11 +2,11 @@
 
 use super::BrushEdit;
 use crate::prefab::flat::{nested, prefab_of};
-use crate::prefab::things::{mark_place, pose_of};
+use crate::prefab::things::pose_of;
 use crate::prefab::{Cells, Flat, ObjectKey, Rooms, Stamp, Things, cell_key, instance_id};
 use crate::{BrushError, Content, Doorway, Pose, schema};
 use std::collections::{BTreeMap, BTreeSet};
-use tilecraft_grid::{CellPos, Orientation};
+use tilecraft_grid::{CellPos, LooseCell, Orientation, Slot};
 use tilecraft_morsels::{NAME, Name, Object, ObjectId, ObjectRef, Query, Value};
 
 impl BrushEdit<'_> {
@@ -64,7 +64,7 @@ impl BrushEdit<'_> {
     }
 
     /// Gives one placement its own content in a cell of the world, or with `None` the prefab's again. The
-    /// override moves and turns with the placement.
+    /// override moves and turns with the placement. One of the body takes the place of the loose instances too.
     ///
     /// # Errors
     /// If there is no such placement, or the cell is outside it.
@@ -89,10 +89,14 @@ impl BrushEdit<'_> {
             ))
         };
         let own = back.cell(cell).filter(is_inside).ok_or_else(outside)?;
+        if map == Slot::Body.name() && stamp.flat.cells.get(LooseCell::MAP, own).is_some() {
+            let loose = content.as_ref().map(|_| Content::Empty.to_value());
+            self.write_loose(stamp.id, cell_key(LooseCell::MAP, own), loose)?;
+        }
         self.write_loose(
             stamp.id,
             cell_key(&local, own),
-            content.map(|content| content.turned(turn).to_value()),
+            content.map(|content| content.turned(map, turn).to_value()),
         )
     }
 
@@ -195,8 +199,7 @@ impl BrushEdit<'_> {
         let cells = shown.map(|(map, cell, content)| (map.clone(), cell, content.clone())).collect();
 
         // A pin of the world lay over the prefab's own.
-        let is_pinned = |(cell, slot)| !self.marks_at(None, cell, Some(slot)).is_empty();
-        things.0.retain(|_, own| *own.type_name() != schema::PIN || !mark_place(own).is_some_and(is_pinned));
+        things.0.retain(|_, own| *own.type_name() != schema::PIN || self.marks_like(None, own).is_empty());
         // The placement's pins pass to the brushes that it showed.
         let mut heirs = things.roots();
         heirs.retain(|id| schema::BRUSHES.contains(&things.0[id].type_name().as_str()));

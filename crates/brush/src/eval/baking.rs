@@ -4,10 +4,36 @@ use super::schedule::Schedule;
 use crate::paint::{self, Watch};
 use crate::rules::CustomRules;
 use crate::scene::Item;
-use crate::{Base, Brush, CellChange, Evaluator, Fault, Form, Rect};
+use crate::{Base, Brush, CellChange, Effect, Evaluator, Fault, Form, Rect};
+use tilecraft_grid::{CellPos, Loose};
 use tilecraft_morsels::ObjectId;
 
+/// All that a brush does in some columns, or all that pins take back of that. Each list is in the order of doing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Output {
+    /// What is written in slots.
+    pub tiles: Vec<CellChange>,
+    /// Each loose instance with its cell, and whether it is added rather than taken away.
+    pub loose: Vec<(CellPos, Loose, bool)>,
+}
+
 impl Evaluator {
+    /// [`output_of`](Self::output_of) with the loose instances.
+    pub fn whole_output_of(&self, brush: ObjectId, columns: Rect, base: &dyn Base) -> Output {
+        let (mut canvas, mut output) = (self.canvas(base, Watch::Brush(brush)), Output::default());
+        Schedule::new(&self.scene, columns).run(&mut canvas);
+        for (cell, reason) in canvas.log.into_iter().filter(|(cell, _)| columns.contains((*cell).into())) {
+            match reason.effect {
+                Effect::Wrote { slot, tile, .. } => output.tiles.push(CellChange { cell, slot, tile }),
+                Effect::Added { loose, .. } => output.loose.push((cell, loose, true)),
+                Effect::Removed { loose, .. } => output.loose.push((cell, loose, false)),
+                _ => {}
+            }
+        }
+        output
+    }
+
     /// The first fault in a brush's stored objects, such as an unknown style or kind. Baking such a brush would
     /// store fallback tiles, or nothing, in place of what was meant.
     pub fn fault_of(&self, brush: ObjectId) -> Option<&Fault> {
@@ -27,16 +53,23 @@ impl Evaluator {
         lacking.min_by(|a, b| a.order(b))
     }
 
-    /// The cells of `columns` in which pins erase a brush's tiles, each with the tile that it shows instead.
+    /// The cells of `columns` in which pins erase a brush's tiles, each with the tile that it shows instead, and the
+    /// brush's loose instances that they erase.
     /// Load what `columns` [needs](Self::needs).
-    pub fn erased_from(&self, brush: ObjectId, columns: Rect, base: &dyn Base) -> Vec<CellChange> {
+    pub fn erased_from(&self, brush: ObjectId, columns: Rect, base: &dyn Base) -> Output {
         let (schedule, mut canvas) = (Schedule::new(&self.scene, columns), self.canvas(base, Watch::Nothing));
         schedule.run_stages(&mut canvas);
         let mut acts = schedule.acts(&mut canvas);
         acts.retain(|act| {
             act.took.is_some_and(|took| took.id == brush) && self.scene.marks[&act.pin].tile.is_none()
         });
-        acts.into_iter().map(|act| CellChange { cell: act.cell, slot: act.slot, tile: act.tile }).collect()
+        let in_slots = acts.iter().filter(|act| act.loose.is_none());
+        Output {
+            tiles: in_slots
+                .map(|act| CellChange { cell: act.cell, slot: act.slot, tile: act.tile })
+                .collect(),
+            loose: acts.iter().filter_map(|act| Some((act.cell, act.loose?, false))).collect(),
+        }
     }
 
     /// Whether no other brush and no pin is near enough to read or write in `columns`. If so, baking the brush

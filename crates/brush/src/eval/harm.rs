@@ -79,6 +79,7 @@ impl<'a> Inspection<'a, '_> {
         replaced.dedup();
         replaced.into_iter().for_each(|column| self.column(column, &mut found));
         self.footprints(chunks).into_iter().for_each(|thing| self.footprint(thing, &mut found));
+        self.loose(&mut found);
         found
     }
 
@@ -95,6 +96,20 @@ impl<'a> Inspection<'a, '_> {
             placement,
         };
         Diagnostic { brush: brush.name.clone(), at: Some(at), fault: Fault::Harms { harm, victim, more: 0 } }
+    }
+
+    /// The loose instances of the base and of prefabs that brushes have taken away.
+    fn loose(&self, found: &mut Vec<Diagnostic>) {
+        self.canvas.visit_loose(self.columns, |cell, entry| {
+            let source = match entry.brush() {
+                Some(own) if own.stamp.is_some() => Source::Brush(own),
+                None if entry.is_base() => Source::Base,
+                _ => return,
+            };
+            let thing = Thing { cell, slot: Slot::Prop, tile: entry.loose.tile(), source };
+            let intruder = entry.displaced_by().filter(|brush| brush.form != Form::Strokes);
+            found.extend(intruder.map(|brush| self.report(brush, cell, Harm::Removes, thing)));
+        });
     }
 
     /// What the user put in a slot, as it was before the `later` deeds there.
@@ -201,6 +216,7 @@ impl<'a> Inspection<'a, '_> {
                 placed.extend(tile.map(|tile| Thing { cell, slot, tile, source }));
             };
             match (found.item, found.brush.and_then(|brush| brush.stamp.as_ref())) {
+                (Item::Mark(id), _) if scene.aims.get(&id).is_some_and(|aim| aim.loose.is_some()) => {}
                 (Item::Mark(id), _) => {
                     let mark = scene.marks[&id];
                     let is_obstacle = found.brush.is_none() && scene.is_obstacle(&mark);

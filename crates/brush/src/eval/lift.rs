@@ -13,7 +13,9 @@ impl Evaluator {
     pub fn parts_to_lift(&self, area: CellBox) -> Vec<Part<'_>> {
         let may_follow = |part: &Part<'_>| match part.found.item {
             Item::Mark(id) => self.scene.aims.get(&id).is_some_and(|aim| {
-                aim.storey.is_some() || aim.brushes.is_empty() && self.scene.marks[&id].tile.is_none()
+                aim.storey.is_some()
+                    || aim.is_grounded
+                    || aim.brushes.is_empty() && self.scene.marks[&id].tile.is_none()
             }),
             _ => false,
         };
@@ -43,14 +45,19 @@ impl Evaluator {
             seen.pins.extend(
                 acts.map(|act| (act.pin, (act.cell, act.took.map(|brush| self.scene.host_of(brush))))),
             );
-            for column in canvas.written(block) {
+            let mut columns = canvas.written(block);
+            canvas
+                .visit_loose(block, |cell, entry| columns.extend(entry.brush().map(|_| Column::from(cell))));
+            for column in columns {
                 let deeds = canvas.deeds(column);
+                let loose = canvas.loose_entries(column);
                 let pieces = || {
                     deeds
                         .0
                         .iter()
                         .filter(|deed| deed.is_piece)
                         .filter_map(|deed| Some((deed.brush?.id, deed.y)))
+                        .chain(loose.iter().filter_map(|entry| Some((entry.brush()?.id, entry.y))))
                 };
                 for (brush, _) in pieces().filter(|(brush, _)| candidates.contains(brush)) {
                     shown.insert(brush);

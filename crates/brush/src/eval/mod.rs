@@ -4,6 +4,7 @@ mod baking;
 mod describe;
 mod harm;
 mod lift;
+mod loose_pins;
 mod overlay;
 mod parts;
 mod pins;
@@ -12,10 +13,12 @@ mod premises;
 mod route;
 mod schedule;
 
+pub use baking::Output;
 pub use overlay::{CellChange, Overlay};
 pub use parts::Part;
 pub use route::Route;
 
+pub(crate) use loose_pins::{LoosePin, LooseSlot};
 pub(crate) use pins::{Sight, Strayed};
 
 pub(crate) use premises::Parts;
@@ -23,8 +26,7 @@ pub(crate) use premises::Parts;
 use crate::paint::{Canvas, Watch};
 use crate::scene::{Item, Scene};
 use crate::{
-    Base, Brush, BrushEdit, Column, Diagnostic, Edge, Effect, Explanation, Fault, Node, Rect, Region, Rules,
-    schema,
+    Base, Brush, BrushEdit, Column, Diagnostic, Edge, Explanation, Fault, Node, Rect, Region, Rules, schema,
 };
 use harm::Inspection;
 use schedule::Schedule;
@@ -165,15 +167,7 @@ impl Evaluator {
     /// Written to the base over all that the brush [covers](Self::covered_by), this can take its place.
     /// Other brushes of its own rank or a lower one may then paint differently.
     pub fn output_of(&self, brush: ObjectId, columns: Rect, base: &dyn Base) -> Vec<CellChange> {
-        let mut canvas = self.canvas(base, Watch::Brush(brush));
-        Schedule::new(&self.scene, columns).run(&mut canvas);
-        let wanted = canvas.log.into_iter().filter(|(cell, _)| columns.contains((*cell).into()));
-        wanted
-            .filter_map(|(cell, reason)| match reason.effect {
-                Effect::Wrote { slot, tile, .. } => Some(CellChange { cell, slot, tile }),
-                _ => None,
-            })
-            .collect()
+        self.whole_output_of(brush, columns, base).tiles
     }
 
     /// What is wrong with the stored brushes and pins. What cannot be built on the ground is in
@@ -249,7 +243,7 @@ impl Evaluator {
     }
 
     fn canvas<'a>(&'a self, base: &'a dyn Base, watch: Watch) -> Canvas<'a> {
-        Canvas::new(&self.scene.rules, base, self.size, watch).with_loose_of(base, self.size)
+        Canvas::new(&self.scene.rules, base, self.size, watch)
     }
 }
 

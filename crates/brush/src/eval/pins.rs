@@ -10,14 +10,14 @@ use crate::scene::{Aim, Item, Mark, Over, Scene};
 use crate::{Base, Brush, Column, Evaluator, Rect};
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
-use tilecraft_grid::{CellBox, CellPos, ChunkSize, Slot, Tile};
+use tilecraft_grid::{CellBox, CellPos, ChunkSize, Loose, Slot, Tile};
 use tilecraft_morsels::ObjectId;
 
 #[derive(Clone, Copy)]
 pub(super) struct Pin<'a> {
     pub(super) id: ObjectId,
     pub(super) mark: Mark,
-    aim: &'a Aim,
+    pub(super) aim: &'a Aim,
 }
 
 /// One write of a pin.
@@ -27,10 +27,22 @@ pub(crate) struct Act<'a> {
     pub(crate) slot: Slot,
     pub(crate) cell: CellPos,
     pub(crate) tile: Option<Tile>,
+    /// The loose instance that it adds, or with no `tile` erases. The slot then means nothing.
+    pub(crate) loose: Option<Loose>,
     /// The brush whose tile it takes the place of.
     pub(crate) took: Option<&'a Brush>,
     /// What lies beneath that tile.
     pub(crate) beneath: Option<Tile>,
+}
+
+impl Act<'_> {
+    pub(super) fn apply(self, canvas: &mut Canvas<'_>) {
+        match (self.loose, self.tile) {
+            (None, tile) => canvas.set(self.slot, self.cell, tile, "pin"),
+            (Some(loose), Some(_)) => canvas.add_loose(self.cell, loose, "pin"),
+            (Some(loose), None) => canvas.erase_loose(self.cell, loose),
+        }
+    }
 }
 
 impl<'a> Pin<'a> {
@@ -116,7 +128,9 @@ fn layers<'a>(
 pub(super) fn act<'a>(scene: &Scene, canvas: &mut Canvas<'a>, pins: &[Pin<'a>], acts: &mut Vec<Act<'a>>) {
     let column = pins[0].column();
     let deeds = canvas.deeds(column);
-    for pin in pins {
+    super::loose_pins::act(scene, canvas, pins, acts);
+    let pins = || pins.iter().filter(|pin| pin.aim.loose.is_none());
+    for pin in pins() {
         let (Mark { cell: own, slot, tile, .. }, aim) = (pin.mark, pin.aim);
         let emptying = |canvas: &mut Canvas<'_>, y| {
             let (top, beneath) = layers(canvas, &deeds, slot, column.at(y));
@@ -125,6 +139,7 @@ pub(super) fn act<'a>(scene: &Scene, canvas: &mut Canvas<'a>, pins: &[Pin<'a>], 
                 slot,
                 cell: column.at(y),
                 tile: None,
+                loose: None,
                 took: top.and_then(|top| top.brush),
                 beneath,
             }
@@ -147,7 +162,7 @@ pub(super) fn act<'a>(scene: &Scene, canvas: &mut Canvas<'a>, pins: &[Pin<'a>], 
             };
             acts.push(Act { tile, ..emptying(canvas, y) });
         } else if aim.brushes.is_empty() && aim.storey.is_none() {
-            let is_alone = pins.iter().filter(|other| other.mark.slot == slot).count() == 1;
+            let is_alone = pins().filter(|other| other.mark.slot == slot).count() == 1;
             let stray = is_alone.then(|| pin.stray(canvas, &deeds)).flatten();
             let is_painted = deeds.at(slot, own.y).any(|deed| deed.brush.is_some());
             let is_kept_free = aim.over == Over::Nothing && is_painted;
@@ -168,8 +183,12 @@ impl Evaluator {
             let Item::Mark(id) = entry.item else { return None };
             let (aim, mark) = (scene.aims.get(&id)?, scene.marks[&id]);
             let is_blind = aim.over == Over::Unknown && aim.brushes.is_empty() && mark.tile.is_none();
-            (is_blind && mark.slot == slot && area.contains(mark.cell) && scene.is_stored(id))
-                .then_some(mark.cell)
+            (is_blind
+                && aim.loose.is_none()
+                && mark.slot == slot
+                && area.contains(mark.cell)
+                && scene.is_stored(id))
+            .then_some(mark.cell)
         });
         blind.collect()
     }
@@ -185,6 +204,9 @@ pub(crate) struct Sight {
     /// Whether a tile in its place can follow the ground.
     pub(crate) is_grounded: bool,
     pub(crate) beneath: Option<Tile>,
+    /// The loose instances that brushes have in the cell, each with the stored brush, and whether it can be followed
+    /// to another height.
+    pub(crate) loose: Vec<(Loose, ObjectId, bool)>,
     /// The stored pins of the column that have followed their tiles.
     pub(crate) strayed: Vec<Strayed>,
 }
@@ -192,7 +214,8 @@ pub(crate) struct Sight {
 /// A pin that acts in another cell than its own.
 pub(crate) struct Strayed {
     pub(crate) pin: ObjectId,
-    pub(crate) slot: Slot,
+    /// `None` if it is for a loose instance.
+    pub(crate) slot: Option<Slot>,
     pub(crate) from: CellPos,
     pub(crate) to: CellPos,
     pub(crate) beneath: Option<Tile>,
@@ -212,7 +235,7 @@ impl Sight {
         if schedule.reads.stacks(size).chain([column.stack(size)]).any(|stack| base.lacks(stack)) {
             return None;
         }
-        let mut canvas = Canvas::new(rules, base, size, Watch::Nothing).with_loose_of(base, size);
+        let mut canvas = Canvas::new(rules, base, size, Watch::Nothing);
         schedule.run_stages(&mut canvas);
         let (acts, deeds) = (schedule.acts(&mut canvas), canvas.deeds(column));
         let (top, beneath) = layers(&mut canvas, &deeds, slot, cell);
@@ -223,19 +246,31 @@ impl Sight {
             .map(|all| cell.y.abs_diff(*all.start()));
         let is_on_base = canvas.base_surface(column).ground.is_some_and(|ground| ground.y + 1 == cell.y);
         let shown = acts.chunk_by(|a, b| a.pin == b.pin).filter_map(<[_]>::last);
-        let strayed = shown.map(|&Act { pin, slot, cell: to, beneath, .. }| Strayed {
+        let strayed = shown.map(|&Act { pin, slot, cell: to, loose, beneath, .. }| Strayed {
             pin,
-            slot,
+            slot: loose.is_none().then_some(slot),
             from: scene.marks[&pin].cell,
             to,
             beneath,
         });
+        let entries = canvas.loose_entries(column);
+        let here = entries.iter().filter(|entry| entry.y == cell.y && entry.is_shown());
+        let here = Vec::from_iter(here.filter_map(|entry| Some((entry.loose, entry.brush()?))));
+        let is_on_one_level = |brush: &Brush| {
+            entries
+                .iter()
+                .all(|entry| entry.y == cell.y || entry.brush().is_none_or(|own| own.id != brush.id))
+        };
+        let loose = here
+            .iter()
+            .map(|&(loose, own)| (loose, scene.host_of(own), own.rules.is_some() && is_on_one_level(own)));
+        let is_scattered = brush.map_or(here.iter().any(|(_, own)| own.scatters()), Brush::scatters);
         Some(Self {
+            loose: loose.collect(),
             brush: brush.map(|brush| scene.host_of(brush)),
             is_by_hand: brush.is_some_and(|brush| brush.rules.is_none()),
             storey,
-            is_grounded: brush.is_some_and(Brush::scatters)
-                && tile.is_some_and(|tile| is_on_base || !rules.has_footprint(tile)),
+            is_grounded: is_scattered && tile.is_some_and(|tile| is_on_base || !rules.has_footprint(tile)),
             beneath,
             strayed: strayed.filter(|own| own.from != own.to && scene.is_stored(own.pin)).collect(),
         })

@@ -101,7 +101,7 @@ impl<'a> Schedule<'a> {
         self.run_stages(canvas);
         let acts = self.acts(canvas);
         canvas.credit(None, None);
-        acts.into_iter().for_each(|act| canvas.set(act.slot, act.cell, act.tile, "pin"));
+        acts.into_iter().for_each(|act| act.apply(canvas));
     }
 
     pub(super) fn run_stages(&self, canvas: &mut Canvas<'a>) {

@@ -104,7 +104,7 @@ impl<'a> Canvas<'a> {
             nearby: [0; _],
             sheets: Vec::new(),
             buried: FxHashMap::default(),
-            loose: LooseLayer::default(),
+            loose: LooseLayer::new(base, size),
             lines: Lines::default(),
             authors: vec![None],
             edge: None,

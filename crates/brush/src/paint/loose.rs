@@ -54,7 +54,6 @@ impl<'a> Entry<'a> {
 /// Sorted by height and instance. Of equal ones, at most one is shown.
 type Entries<'a> = SmallVec<[Entry<'a>; 2]>;
 
-#[derive(Default)]
 pub(super) struct LooseLayer<'a> {
     /// `None` if it has no loose instances.
     base: Option<(&'a dyn Base, ChunkSize)>,
@@ -64,6 +63,11 @@ pub(super) struct LooseLayer<'a> {
 }
 
 impl<'a> LooseLayer<'a> {
+    pub(super) fn new(base: &'a dyn Base, size: ChunkSize) -> Self {
+        let (read, columns) = Default::default();
+        Self { base: base.has_loose().then_some((base, size)), read, columns }
+    }
+
     #[inline]
     fn column(&mut self, column: Column) -> Option<&mut Entries<'a>> {
         if let Some((_, size)) = self.base {
@@ -88,12 +92,6 @@ impl<'a> LooseLayer<'a> {
 }
 
 impl<'a> Canvas<'a> {
-    /// With the instances that its base has.
-    pub(crate) fn with_loose_of(mut self, base: &'a dyn Base, size: ChunkSize) -> Self {
-        self.loose.base = base.has_loose().then_some((base, size));
-        self
-    }
-
     /// Adds an instance to a cell, unless that has the very same.
     pub(crate) fn add_loose(&mut self, cell: CellPos, loose: Loose, rule: &'static str) {
         self.loose.column(cell.into());

@@ -176,6 +176,9 @@ fn plan<'a, 'b>(canvas: &mut Canvas<'b>, stage: &'a Stage<'b>) -> Plan<'a> {
             stamp.tiles(stage.output, canvas.rules, |cell, slot, tile, rule| {
                 plan.push(order, None, cell.into(), Op::Set { y: cell.y, slot, tile, rule });
             });
+            stamp.loose(stage.output, canvas.rules, |cell, loose| {
+                plan.push(order, None, cell.into(), Op::Loose { y: cell.y, loose, rule: "prefab" });
+            });
         });
     }
     for &(order, Mark { cell, slot, tile, .. }) in &stage.strokes {

@@ -4,7 +4,7 @@
 use crate::schema::{self, Cause};
 use crate::{Pose, Rect, Rules};
 use std::collections::BTreeMap;
-use tilecraft_grid::{CellPos, Orientation, Tile};
+use tilecraft_grid::{CellPos, LooseCell, Orientation, Tile};
 use tilecraft_morsels::{Buffer, Name, Object, Value};
 
 /// What a prefab has in one cell of one map.
@@ -67,7 +67,17 @@ impl Content {
         if let Self::Tile { kind, .. } = self { Some(kind) } else { None }
     }
 
-    pub(crate) fn turned(&self, turn: Orientation) -> Self {
+    /// The instances, if it is a value of the map of loose instances. Data begins with its version, which is 1.
+    pub(crate) fn loose(&self) -> Option<LooseCell> {
+        let Self::Data(data) = self else { return None };
+        Some(LooseCell::from_bytes(data.load().ok()?.strip_prefix(&[0, 1])?)?.0)
+    }
+
+    /// As a value of the map with this name.
+    pub(crate) fn turned(&self, map: &str, turn: Orientation) -> Self {
+        if let Some(loose) = (map == LooseCell::MAP).then(|| self.loose()).flatten() {
+            return Self::Data([vec![0, 1], loose.turned(turn).to_bytes()].concat().into());
+        }
         let mut turned = self.clone();
         if let Self::Tile { orientation, .. } = &mut turned {
             *orientation = orientation.then(turn);
@@ -82,7 +92,8 @@ pub fn kinds_named_by(object: &Object) -> Vec<Name> {
     match (object.type_name().as_str(), object.value(schema::KIND.name())) {
         (schema::PIN | schema::STROKE, Some(Value::String(kind))) if !kind.is_empty() => vec![kind.clone()],
         (schema::PREFAB | schema::PLACEMENT, _) => {
-            read_cells(object).unwrap_or_default().kinds().cloned().collect()
+            let cells = read_cells(object).unwrap_or_default();
+            cells.kinds().cloned().chain(cells.loose_kinds()).collect()
         }
         _ => Vec::new(),
     }
@@ -123,6 +134,11 @@ impl Cells {
         self.iter().filter_map(|(.., content)| content.kind())
     }
 
+    pub(crate) fn loose_kinds(&self) -> impl Iterator<Item = Name> {
+        let cells = self.0.get(LooseCell::MAP).into_iter().flat_map(BTreeMap::values);
+        cells.filter_map(Content::loose).flat_map(|cell| Vec::from_iter(cell.kinds().map(Name::from)))
+    }
+
     pub(crate) fn has_footprints(&self, rules: &Rules) -> bool {
         self.kinds().filter_map(|kind| rules.kinds().find(kind)).any(|kind| rules.has_footprint(kind.into()))
     }
@@ -153,11 +169,11 @@ impl Cells {
     ) -> Option<()> {
         for (map, cells) in &other.0 {
             let (map, pose, turn) = pose.map(map);
-            let own = self.0.entry(map.into()).or_default();
+            let own = self.0.entry(map.as_str().into()).or_default();
             for (&[z, x, y], content) in cells {
                 let to = pose.cell([x, y, z])?;
                 if allows(to) {
-                    own.insert([to.z, to.x, to.y], content.turned(turn));
+                    own.insert([to.z, to.x, to.y], content.turned(&map, turn));
                 }
             }
         }

@@ -161,7 +161,12 @@ impl Flats {
         Flat::check_size(&name(&id), work, flat.things.0.len())?;
         flat.reach =
             flat.cells.iter().fold(flat.area, |reach, (_, cell, _)| reach.union(CellBox::single(cell)));
-        flat.unknown_kind = flat.cells.kinds().find(|kind| rules.kinds().find(kind).is_none()).cloned();
+        flat.unknown_kind = flat
+            .cells
+            .kinds()
+            .cloned()
+            .chain(flat.cells.loose_kinds())
+            .find(|kind| rules.kinds().find(kind).is_none());
         flat.has_footprints = flat.cells.has_footprints(rules);
         let flat = Arc::new(flat);
         self.0.insert(id, Ok(flat.clone()));

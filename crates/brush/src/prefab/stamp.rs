@@ -8,7 +8,7 @@ use crate::space::MICRO_PREFIX;
 use crate::{Point, Pose, Rect, Rules, Shape};
 use std::fmt;
 use std::sync::Arc;
-use tilecraft_grid::{CellBox, CellPos, Slot, Tile};
+use tilecraft_grid::{CellBox, CellPos, Loose, LooseCell, Slot, Tile};
 use tilecraft_morsels::{Buffer, NAME, Object, ObjectId, ObjectRef};
 
 /// The id that an object of a prefab has in one placement.
@@ -136,7 +136,7 @@ impl Stamp {
     /// What it has at a cell of the world.
     pub(crate) fn content(&self, map: &str, cell: CellPos) -> Option<Content> {
         let (local, back, turn) = self.pose.inverse().map(map);
-        Some(self.local(&local, back.cell(cell)?)?.turned(turn.inverse()))
+        Some(self.local(&local, back.cell(cell)?)?.turned(map, turn.inverse()))
     }
 
     /// The prefab's columns that come to lie in or next to some of the world's.
@@ -149,11 +149,11 @@ impl Stamp {
         self.pose.inverse().area(near).map_or(Rect::EVERYWHERE, Rect::from)
     }
 
-    /// Whether it has a cell of a slot in or next to some columns of the world.
+    /// Whether it has a cell of a slot, or a loose instance, in or next to some columns of the world.
     pub(crate) fn touches(&self, columns: Rect) -> bool {
         let local = self.local_columns(columns);
-        let has =
-            |cells: &Cells| Slot::ALL.iter().any(|slot| cells.within(slot.name(), local).next().is_some());
+        let maps = || Slot::ALL.map(Slot::name).into_iter().chain([LooseCell::MAP]);
+        let has = |cells: &Cells| maps().any(|map| cells.within(map, local).next().is_some());
         has(&self.flat.cells) || has(&self.overrides)
     }
 
@@ -188,6 +188,17 @@ impl Stamp {
                     pose.cell(cell).into_iter().for_each(|cell| visit(cell, slot, tile, rule));
                 }
             }
+        }
+    }
+
+    /// Visits its loose instances in some columns of the world, and a few around them.
+    pub(crate) fn loose(&self, columns: Rect, rules: &Rules, mut visit: impl FnMut(CellPos, Loose)) {
+        let (local, map) = (self.local_columns(columns), LooseCell::MAP);
+        let own =
+            self.flat.cells.within(map, local).filter(|(cell, _)| self.overrides.get(map, *cell).is_none());
+        for (cell, content) in own.chain(self.overrides.within(map, local)) {
+            let Some((cell, own)) = self.pose.cell(cell).zip(content.loose()) else { continue };
+            own.instances(rules.kinds()).for_each(|loose| visit(cell, loose.turned(self.pose.turn())));
         }
     }
 

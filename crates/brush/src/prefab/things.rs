@@ -1,5 +1,6 @@
 //! Objects outside any store, and moving them.
 
+use crate::eval::LooseSlot;
 use crate::schema;
 use crate::space::Line;
 use crate::{Column, Course, Point, Pose, Rect, Rules, Shape};
@@ -58,11 +59,13 @@ pub(crate) fn with_pose(placement: Object, pose: Pose) -> Option<Object> {
     Some(placement)
 }
 
-/// The cell and slot of a pin or a stroke.
+/// The cell and slot of a pin or a stroke. A loose instance counts as a prop.
 pub(crate) fn mark_place(mark: &Object) -> Option<(CellPos, Slot)> {
     Some((
         text(mark, NAME)?.parse::<CellPos>().ok()?,
-        text(mark, schema::SLOT).map_or(Some(Slot::Body), Slot::from_name)?,
+        text(mark, schema::SLOT).map_or(Some(Slot::Body), |slot| {
+            Slot::from_name(slot).or_else(|| LooseSlot::parse(slot).map(|_| Slot::Prop))
+        })?,
     ))
 }
 
@@ -241,7 +244,11 @@ fn posed_mark(mark: &Object, pose: Pose) -> Option<Object> {
         return Some(mark.clone());
     };
     let (slot, pose, turn) = pose.slot(slot);
+    let loose = text(mark, schema::SLOT).and_then(LooseSlot::parse);
     let mut mark = mark.clone().with(NAME, schema::cell_name(pose.cell(cell)?));
+    if let Some(loose) = loose {
+        return Some(mark.with(schema::SLOT, loose.turned(turn).to_string()));
+    }
     mark.set_value(schema::SLOT, (slot != Slot::Body).then(|| slot.name().into()));
     if text(&mark, schema::KIND).is_some_and(|kind| !kind.is_empty()) {
         set_orientation(&mut mark, own.then(turn));

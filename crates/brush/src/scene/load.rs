@@ -5,6 +5,7 @@ use super::seeds::Seeds;
 use super::{
     Aim, Brush, Edge, Form, Lots, Mark, Mask, Node, Over, PLACEMENT_RANK, Placements, STROKE_RANK, Scene,
 };
+use crate::eval::{LoosePin, LooseSlot};
 use crate::rules::{Painting, StyleRules};
 use crate::schema::{self, Cause};
 use crate::space::Line;
@@ -379,6 +380,7 @@ fn read_mark(
         Some((None, (name, ..))) => (rules.fallback(), Some(Fault::UnknownKind(name.to_owned()))),
         None => (None, None),
     };
+    let tile = tile.filter(|_| LooseSlot::parse(object.get(schema::SLOT)).is_none());
     Ok((Mark { brush, cell, slot, tile }, fault))
 }
 
@@ -389,5 +391,6 @@ fn read_aim(rules: &Rules, pin: ObjectRef<'_>) -> Result<Aim, Cause> {
         storey: schema::storey(pin)?,
         is_grounded: pin.get(schema::GROUNDED),
         over: schema::stored(pin, schema::OVER).map_or(Over::Unknown, over),
+        loose: LoosePin::read(rules, pin)?,
     })
 }

@@ -37,9 +37,10 @@ impl Lot {
         }
         // Its walls and eaves may lie in the next columns.
         let (columns, mut own) = (Rect::from(flat.area).grown(1), Vec::new());
-        Stamp::unmoved(flat.clone())
-            .tiles(columns, rules, |cell, slot, tile, _| own.push(((cell, slot), tile)));
+        let stamp = Stamp::unmoved(flat.clone());
+        stamp.tiles(columns, rules, |cell, slot, tile, _| own.push(((cell, slot), tile)));
         let (mut tiles, mut loose) = (BTreeMap::new(), Vec::new());
+        stamp.loose(columns, rules, |cell, own| loose.push((cell, own)));
         if !things.is_empty() {
             // Its brushes paint as they would on level ground, away from all others.
             let is_ground = |tile: &Tile| rules.role(*tile) == Role::Ground;

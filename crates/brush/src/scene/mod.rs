@@ -305,6 +305,8 @@ pub(crate) struct Aim {
     pub(crate) storey: Option<u32>,
     pub(crate) is_grounded: bool,
     pub(crate) over: Over,
+    /// If it is for a loose instance. Its mark then has no tile.
+    pub(crate) loose: Option<crate::eval::LoosePin>,
 }
 
 /// What lay beneath a pin when it was made.

@@ -21,6 +21,7 @@ mod occlusion;
 mod options;
 mod palette;
 mod quads;
+mod remesh;
 mod shape;
 mod simd;
 mod special;
@@ -31,6 +32,7 @@ pub use mesher::Mesher;
 pub use options::MeshOptions;
 pub use palette::Palette;
 pub use quads::{PackedQuad, Pass, Quad, Quads, ShapedFace};
+pub use remesh::Remesh;
 pub use simd::Instructions;
 pub use triangles::{IndexRange, Triangles};
 

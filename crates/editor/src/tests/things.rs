@@ -204,3 +204,34 @@ fn a_map_keeps_its_type_and_takes_only_one_that_fits_its_values() {
     let types = [danger.as_str(), "user/heat"].map(|map| value_type(hand.world(), map));
     assert_eq!(types, [Some(ValueType::U8), Some(ValueType::U16)]);
 }
+
+#[test]
+fn one_loose_instance_is_picked_turned_and_erased() {
+    let mut world = super::world_of(super::FIELD);
+    let stone = tilecraft::Loose::new(world.tile("stone").unwrap()).with_turn(20).with_scale(24);
+    let [left, right] = [-45, 90].map(|x| stone.with_offset([x, 0, 0]));
+    world.apply(&world.adding_loose([2, 0, 2], left).unwrap()).unwrap();
+    world.edit_brushes(|edit| edit.pin_loose([2, 0, 2], right)).unwrap();
+    world.save_to(super::MemoryStorage::new()).unwrap();
+    let mut hand = Hand::with(super::Document::local("test", super::Origin::Memory, world));
+    let shown = |hand: &Hand| hand.document.world().loose([2, 0, 2]).unwrap();
+    let [on_left, on_right] = [2.15, 3.2].map(|x| glam::DVec3::new(x, 0.37, 2.5));
+
+    hand.set_tool(ToolKind::Select);
+    hand.stroke(&[on_right]);
+    assert!(
+        matches!(hand.selection, Selection::Cell { loose: Some(own), .. } if own == right),
+        "{:?}",
+        hand.selection
+    );
+    hand.tweak(Tweak::Turn);
+    let turned = right.with_tile(right.tile().turned(tilecraft::Orientation::turn_y(1)));
+    assert_eq!(shown(&hand), [left, turned]);
+    hand.take(ToolKind::Draw, "stone");
+    hand.pointer.ctrl = true;
+    hand.stroke(&[on_left]);
+    assert_eq!(shown(&hand), [turned]);
+    hand.stroke(&[on_right]);
+    assert_eq!((shown(&hand), hand.kind([2, -1, 2])), (vec![], "grass".into()));
+    assert_eq!(hand.document.world().objects().of_type("brush.pin").count(), 0);
+}

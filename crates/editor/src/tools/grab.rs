@@ -175,8 +175,7 @@ impl Tool for Grab {
     fn press(&mut self, bench: &mut Bench<'_>, aim: &Aim) -> Result<()> {
         let Some(grabbed) = under(bench, aim) else {
             let hit = aim.hits.tile;
-            *bench.selection =
-                hit.map_or(Selection::Nothing, |hit| Selection::of_cell(bench.document, hit.cell, hit.slot));
+            *bench.selection = hit.map_or(Selection::Nothing, |hit| Selection::of_hit(bench.document, hit));
             // A placed prefab can be dragged by any of its tiles.
             let placement =
                 bench.selection.brush().and_then(|id| selection::brush(bench.document.world(), id));
@@ -250,8 +249,7 @@ impl Tool for Grab {
         }
         let world = bench.document.world();
         let Some(grabbed) = under(bench, aim) else {
-            let bounds =
-                aim.hits.tile.map(|hit| bench.shown.tile_bounds(world, hit.cell, hit.slot, hit.tile));
+            let bounds = aim.hits.tile.map(|hit| bench.shown.hit_bounds(world, hit));
             return bounds.into_iter().for_each(|bounds| preview.mark(Tone::Quiet, Mark::Box(bounds)));
         };
         for handle in &bench.handles.0 {

@@ -7,8 +7,8 @@ use crate::preview::{Mark, Preview, Tone};
 use anyhow::{Context, Result, ensure};
 use tilecraft::brush::Effect;
 use tilecraft::{
-    CellBox, CellPos, NamedTile, Orientation, Premise, RawCells, RawValue, Slot, Tile, Transaction, World,
-    WorldError,
+    CellBox, CellPos, Loose, NamedTile, Orientation, Premise, RawCells, RawValue, Slot, Tile, Transaction,
+    World, WorldError,
 };
 
 /// Each stroke of a layer is an object, so large fills belong in the base.
@@ -83,6 +83,23 @@ pub(crate) fn erasing_seen(world: &mut World, places: &[(CellPos, Slot)]) -> Res
     })
 }
 
+/// Erases loose instances in the cells of `dabs`: all of them, but in the cell of `only` just that one.
+pub(super) fn erase_loose(
+    bench: &mut Bench<'_>,
+    label: &str,
+    dabs: &[Dab],
+    only: Option<(CellPos, Loose)>,
+) -> Result<()> {
+    ensure!(volume(dabs) <= MOST_STROKES, "loose instances are erased in {MOST_STROKES} cells at a time");
+    bench.document.edit(label, |world| {
+        dabs.iter().flat_map(|dab| dab.1.iter()).try_fold(Transaction::new(), |all, cell| {
+            let mut loose = world.loose(cell)?;
+            loose.retain(|own| only.is_none_or(|only| only.0 != cell || only.1 == *own));
+            Ok(if loose.is_empty() { all } else { all.then(world.erasing_loose(cell, &loose)?) })
+        })
+    })
+}
+
 impl Ink {
     pub(super) fn of(kit: &Kit, world: &World, erases: bool) -> Result<Self> {
         Ok(match &kit.map {
@@ -115,9 +132,10 @@ impl Ink {
                 Some(hit) if hit.slot == Slot::Body && Some(hit) == aim.hits.surface => {
                     Some((aim.filled()?, hit.slot))
                 }
+                // A stroke that empties the body takes the loose instances with it.
                 Some(hit) => Some((
                     Spot { cell: hit.cell, point: hit.point, face: tilecraft::grid::Face::PosY },
-                    hit.slot,
+                    if hit.loose.is_some() { Slot::Body } else { hit.slot },
                 )),
                 None => Some((aim.filled()?, Slot::Body)),
             },
@@ -241,7 +259,7 @@ impl Tool for Pick {
         else {
             return;
         };
-        let [low, high] = bench.shown.tile_bounds(world, hit.cell, hit.slot, hit.tile);
+        let [low, high] = bench.shown.hit_bounds(world, hit);
         preview.mark(Tone::Hovered, Mark::Box([low, high]));
         preview.mark(Tone::Hovered, Mark::Label(low.midpoint(high).with_y(high.y), kind.name.clone()));
     }

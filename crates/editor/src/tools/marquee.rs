@@ -96,7 +96,7 @@ impl Tool for Marquee {
         if let (Self::Selecting { .. }, Selection::Nothing, Some(hit)) =
             (&*self, *bench.selection, aim.hits.tile)
         {
-            *bench.selection = Selection::of_cell(bench.document, hit.cell, hit.slot);
+            *bench.selection = Selection::of_hit(bench.document, hit);
         }
         if let Self::Moving { area, by, .. } = std::mem::take(self)
             && let Some(to) = area.offset(by).filter(|to| *to != area)

@@ -1,6 +1,6 @@
 //! Drawing and erasing by hand, along a line, or in a rectangle.
 
-use super::ink::{Dab, How, Ink, is_wall};
+use super::ink::{Dab, How, Ink, erase_loose, is_wall};
 use super::{Bench, Tool};
 use crate::aim::{Aim, Spot};
 use crate::preview::{Mark, Preview, Tone};
@@ -9,7 +9,7 @@ use crate::space::{cell_at, low_corner, shifted};
 use anyhow::Result;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
-use tilecraft::{CellBox, CellPos, Slot};
+use tilecraft::{CellBox, CellPos, Loose, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Figure {
@@ -31,6 +31,8 @@ struct Held {
     to: Spot,
     /// Whether it began by replacing a piece on the ground, and so keeps to that level and spares the ground.
     is_on_piece: bool,
+    /// The loose instance that an eraser began on. It then takes only loose instances.
+    loose: Option<Loose>,
     done: FxHashSet<Dab>,
 }
 
@@ -69,7 +71,9 @@ impl Stroke {
         let ink = Ink::of(bench.kit, bench.document.world(), self.erases || aim.pointer.ctrl)?;
         let Some((from, slot)) = ink.spot(bench.kit, aim) else { return Ok(None) };
         let is_on_piece = bench.kit.replaces && aim.piece().is_some_and(|piece| piece.cell == from.cell);
-        Ok(Some(Held { ink, slot, from, to: from, is_on_piece, done: FxHashSet::default() }))
+        let erases_base = matches!(ink, Ink::Eraser) && bench.kit.layer.is_none();
+        let loose = aim.hits.tile.and_then(|hit| hit.loose).filter(|_| erases_base);
+        Ok(Some(Held { ink, slot, from, to: from, is_on_piece, loose, done: FxHashSet::default() }))
     }
 
     fn label(&self, ink: &Ink) -> &'static str {
@@ -101,6 +105,10 @@ impl Held {
     }
 
     fn put(&self, bench: &mut Bench<'_>, label: &str, dabs: &[Dab]) -> Result<()> {
+        if let Some(loose) = self.loose {
+            let is_click = matches!(dabs, [(_, area)] if area.volume() == 1);
+            return erase_loose(bench, label, dabs, is_click.then_some((self.from.cell, loose)));
+        }
         let how = How { replaces: bench.kit.replaces, read: None };
         self.ink.apply(bench, label, dabs, how)
     }
@@ -171,7 +179,7 @@ impl Tool for Stroke {
         let Some(held) = self.held.as_ref().or(idle.as_ref()) else { return };
         let tone = if held.ink.erases() { Tone::Danger } else { Tone::Hovered };
         if let (Ink::Eraser, Some(hit), true) = (&held.ink, aim.hits.tile, idle.is_some()) {
-            let bounds = bench.shown.tile_bounds(bench.document.world(), hit.cell, hit.slot, hit.tile);
+            let bounds = bench.shown.hit_bounds(bench.document.world(), hit);
             return preview.mark(tone, Mark::Box(bounds));
         }
         if held.is_free(self.figure) && idle.is_none() {

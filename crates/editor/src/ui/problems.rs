@@ -76,7 +76,7 @@ fn jump(desk: &mut Desk, problem: &Diagnostic) {
     let editor = &mut desk.editor;
     let brush = editor.document.world().brushes().brush(&problem.brush).map(|brush| brush.id());
     if let Some(cell) = problem.at {
-        editor.selection = Selection::Cell { cell, slot: Slot::Body, brush };
+        editor.selection = Selection::Cell { cell, slot: Slot::Body, loose: None, brush };
         editor.level.y = if editor.level.cuts { cell.y } else { editor.level.y };
         editor.frame(CellBox::single(cell).grown([4, 0, 4]));
     } else if let Some(brush) = brush {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use std::io::Cursor;
 use tilecraft::morsels::Object;
 use tilecraft::placed::Transform;
-use tilecraft::{CellBox, Model, Orientation, Slot, Transaction, World, script};
+use tilecraft::{CellBox, Loose, Model, Orientation, Slot, Tileset, Transaction, World, script};
 use tilecraft_formats::asset_decoder;
 use tilecraft_formats::gltf::{ExportOptions, Layout, write_blocking};
 
@@ -129,4 +129,37 @@ fn colliders_and_objects_become_nodes() {
     let spawn = json["nodes"].as_array().unwrap().iter().find(|node| node["name"] == "spawn").unwrap();
     assert_eq!(spawn["translation"], json!([3.0, 2.0, -1.0]));
     assert_eq!(spawn["extras"]["properties"], json!({ "team": 1, "label": "" }));
+}
+
+#[test]
+fn every_layout_has_loose_instances_where_the_world_has_them_with_their_colliders() {
+    let set = Tileset::from_toml("kinds.slab = { colour = '#336699', slot = 'floor' }");
+    let settings = tilecraft::Settings::default().with_cell_size([2.0, 1.0, 2.0]);
+    let (mut world, mut expected) = (World::with_settings(settings, set.unwrap()).unwrap(), Vec::new());
+    let slab = world.tile("slab").unwrap();
+    for (turn, z) in Orientation::all().zip(-20..) {
+        let loose = Loose::new(slab.with_orientation(turn))
+            .with_offset([33, -5, 90])
+            .with_turn(z as u8)
+            .with_scale(128);
+        world.apply(&world.adding_loose([-1, 0, z], loose).unwrap()).unwrap();
+        let place = |[x, y, own_z]: [f32; 3]| {
+            let [x, y, own_z] = loose.matrix().map(|[a, b, c, d]| a * x + b * y + c * own_z + d);
+            [(x - 1.0) * 2.0, y, (own_z + z as f32) * 2.0]
+        };
+        expected.extend(world.model(slab).triangles().flatten().map(place));
+    }
+    let is_among = |point: &[f32; 3], all: &[[f32; 3]]| {
+        all.iter().any(|own| (0..3).all(|i| (own[i] - point[i]).abs() < 1e-3))
+    };
+    for (layout, collision) in [(Layout::Nodes, false), (Layout::Instanced, false), (Layout::Merged, true)] {
+        let (_, model) =
+            export(&mut world, |options| (options.layout, options.collision) = (layout, collision));
+        let corners = Vec::from_iter(model.triangles().flatten());
+        assert!(corners.iter().all(|own| is_among(own, &expected)), "{layout:?}");
+        assert!(expected.iter().all(|own| is_among(own, &corners)), "{layout:?}");
+        // The colliders fill the slabs exactly.
+        let whole = 48.0 * 0.05 * 8.0 * 4.0 * if collision { 2.0 } else { 1.0 };
+        assert!((volume(&model) - whole).abs() < 0.1, "{layout:?}: {}", volume(&model));
+    }
 }

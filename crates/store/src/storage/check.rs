@@ -2,9 +2,10 @@
 
 use crate::Store;
 use crate::layout::{USER_TILES_PREFIX, each_chunk, holds_cells, verify};
+use std::collections::BTreeSet;
 use tilecraft_codec::chunk::Outline;
 use tilecraft_codec::file::{Damage, FileError, Place};
-use tilecraft_grid::Tile;
+use tilecraft_grid::{LooseCell, Tile};
 
 /// What a check found, in words for the user.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -48,6 +49,22 @@ impl Store {
             }
         }
         Ok(findings)
+    }
+
+    /// The names of the kinds of the loose instances in the last save.
+    ///
+    /// # Errors
+    /// If the file cannot be read.
+    pub fn kinds_of_loose_blocking(&self) -> Result<BTreeSet<String>, FileError> {
+        let Some(reader) = self.reader() else { return Ok(BTreeSet::new()) };
+        let names = each_chunk(reader, LooseCell::MAP, |_, bytes| {
+            let values = Outline::read(bytes).ok()?.values;
+            let cells =
+                Vec::from_iter(values.iter().filter_map(|value| Some(LooseCell::from_bytes(value)?.0)));
+            let names = BTreeSet::from_iter(cells.iter().flat_map(LooseCell::kinds));
+            Some(Vec::from_iter(names.into_iter().map(str::to_owned)))
+        })?;
+        Ok(names.into_iter().flatten().collect())
     }
 
     /// The names of the kinds that the last save has in the user's own maps of tiles. One may come more than once.

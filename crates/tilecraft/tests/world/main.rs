@@ -12,6 +12,7 @@ mod history;
 mod host;
 #[cfg(feature = "live")]
 mod live;
+mod loose;
 mod memory;
 mod merging;
 mod merging_moves;

@@ -48,7 +48,7 @@ fn triangles(world: &World, solid: &Solid) -> Vec<[[f32; 3]; 3]> {
     }
 }
 
-fn check(chunk_size: [u32; 3], cell_size: [f32; 3], corner: [i32; 3]) {
+fn check(chunk_size: [u32; 3], cell_size: [f32; 3], corner: [i32; 3], loose: usize) {
     let (mut ids, [x, y, z]) = (SeededIds::new(chunk_size[0].into()), chunk_size);
     let mut unit = || (ids.next_id().to_bits() >> 11) as f64 / (1u64 << 53) as f64;
     let settings =
@@ -60,6 +60,16 @@ fn check(chunk_size: [u32; 3], cell_size: [f32; 3], corner: [i32; 3]) {
         let tile = Tile::new(kind).turned(Orientation::from_index((unit() * 48.0) as u8).unwrap());
         world
             .apply(&Transaction::new().set(slot, corner.map(|at| at + (unit() * 12.0) as i32), tile))
+            .unwrap();
+    }
+    for number in 0..loose {
+        let (kind, _) = kinds[(unit() * kinds.len() as f64) as usize];
+        let tile = Tile::new(kind).turned(Orientation::from_index((unit() * 48.0) as u8).unwrap());
+        let turn = (unit() * 256.0) as u8 & if number % 4 == 0 { 192 } else { 255 };
+        let loose = Loose::new(tile).with_offset([(); 3].map(|()| (unit() * 80.0 - 40.0) as i8));
+        let loose = loose.with_turn(turn).with_scale(32 + (unit() * 40.0) as u8);
+        world
+            .apply(&world.adding_loose(corner.map(|at| at + (unit() * 12.0) as i32), loose).unwrap())
             .unwrap();
     }
     // From the corner, in the world's units.
@@ -106,10 +116,16 @@ fn check(chunk_size: [u32; 3], cell_size: [f32; 3], corner: [i32; 3]) {
 
 #[test]
 fn a_ray_meets_the_nearest_collider() {
-    check([32, 32, 32], [1.0; 3], [-6, 26, -38]);
-    check([3, 5, 7], [2.0, 0.5, 1.0], [-4, -9, 2]);
-    check([2, 2, 2], [1.0; 3], [0, 0, 0]);
-    check([8, 8, 8], [1.0; 3], [i32::MAX - 12, i32::MIN, 0]);
+    check([32, 32, 32], [1.0; 3], [-6, 26, -38], 0);
+    check([3, 5, 7], [2.0, 0.5, 1.0], [-4, -9, 2], 0);
+    check([2, 2, 2], [1.0; 3], [0, 0, 0], 0);
+    check([8, 8, 8], [1.0; 3], [i32::MAX - 12, i32::MIN, 0], 0);
+}
+
+#[test]
+fn a_ray_meets_the_nearest_collider_among_loose_instances() {
+    check([32, 32, 32], [1.0; 3], [-6, 26, -38], 300);
+    check([3, 5, 7], [2.0, 0.5, 1.0], [-4, -9, 2], 300);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What a stream makes of one chunk, and the making of it, which runs on a worker.
 
+use super::meshed::{Cubes, Makings, Meshed};
 use crate::ComposedChunk;
 use crate::chunk::BaseChunk;
 use crate::collide::Collider;
@@ -123,6 +124,9 @@ pub(super) struct Recipe {
     pub(super) neighbours: Vec<([i32; 3], Ingredients)>,
     pub(super) objects: Vec<Placed>,
     pub(super) drawn: Option<Drawn>,
+    pub(super) meshed: Option<Arc<Meshed>>,
+    /// Whether the host has the chunk already.
+    pub(super) is_resent: bool,
 }
 
 thread_local! {
@@ -130,24 +134,43 @@ thread_local! {
 }
 
 impl Recipe {
+    /// The quads, and what to try next time. Only a chunk that brushes are being edited in keeps them.
+    fn quads(&self) -> (Quads, Option<Arc<Meshed>>) {
+        let Self { own, level, kinds, .. } = self;
+        let Some((mesh, body)) = self.options.mesh.zip(own.tiles().slot(Slot::Body)) else {
+            return (Quads::new(), None);
+        };
+        let makings = (self.is_resent && own.patch.overlay.alters(own.key)).then(|| {
+            let all = self.neighbours.iter().map(|(offset, near)| (*offset, near)).chain([([0; 3], own)]);
+            let cubes = all
+                .map(|(offset, of)| (offset, Cubes::new(kinds, of.key, of.base.body(), &of.patch.overlay)));
+            Makings { level: *level, kinds: kinds.clone(), cubes: cubes.collect() }
+        });
+        if let Some((meshed, _)) =
+            self.meshed.as_ref().zip(makings.as_ref()).filter(|(old, now)| old.is_of(now))
+        {
+            return (meshed.quads.clone(), Some(meshed.clone()));
+        }
+        let find = |offset| {
+            let (_, near) = self.neighbours.iter().find(|(own, _)| *own == offset)?;
+            near.tiles().slot(Slot::Body).map(|chunk| &**chunk)
+        };
+        let chunks = Neighbourhood::new(&**body, find).expect("a world's chunks have one size");
+        let mut quads = Quads::new();
+        MESHER
+            .with_borrow_mut(|mesher| mesher.mesh_chunk(&chunks, kinds, mesh.with_level(*level), &mut quads));
+        let meshed = makings.map(|makings| Arc::new(Meshed { makings, quads: quads.clone() }));
+        (quads, meshed)
+    }
+
     /// The content unless the chunk is empty, and what to patch next time.
-    pub(super) fn make(self) -> Option<(ChunkContent, Option<Drawn>)> {
+    pub(super) fn make(self) -> Option<(ChunkContent, Option<Drawn>, Option<Arc<Meshed>>)> {
         let Self { own: Ingredients { key, .. }, level, size, kinds, options, .. } = &self;
         let tiles = self.own.tiles().clone();
         if tiles.is_empty() && self.objects.is_empty() {
             return None;
         }
-        let mut quads = Quads::new();
-        if let (Some(mesh), Some(body)) = (options.mesh, tiles.slot(Slot::Body)) {
-            let find = |offset| {
-                let (_, near) = self.neighbours.iter().find(|(own, _)| *own == offset)?;
-                near.tiles().slot(Slot::Body).map(|chunk| &**chunk)
-            };
-            let chunks = Neighbourhood::new(&**body, find).expect("a world's chunks have one size");
-            MESHER.with_borrow_mut(|mesher| {
-                mesher.mesh_chunk(&chunks, kinds, mesh.with_level(*level), &mut quads)
-            });
-        }
+        let (quads, meshed) = self.quads();
         let pooled =
             (!options.pooled.is_empty()).then(|| tiles.tiles_where(|_, tile| options.is_pooled(tile)));
         let pooled = pooled
@@ -174,6 +197,7 @@ impl Recipe {
             drawn.filter(|drawn| {
                 drawn.batches.iter().next().is_some() || drawn.batches.tiles().next().is_some()
             }),
+            meshed,
         ))
     }
 }

@@ -3,6 +3,7 @@
 mod content;
 mod differences;
 mod loads;
+mod meshed;
 mod one_map;
 mod painting;
 mod source;
@@ -17,6 +18,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
+use tilecraft_cubegroup::Remesh;
 use tilecraft_grid::{CellBox, ChunkKey, KindTable, MaterialId, Slot, StackKey};
 use tilecraft_store::{MapRef, Need};
 use tilecraft_stream::{Budget, Event, Hold, Readiness, Streamer, Viewer, Workers};
@@ -225,16 +227,11 @@ impl<T: Send + 'static> Stream<T> {
 
     fn resend_materials(&mut self, world: &World, materials: &[MaterialId]) {
         let old = std::mem::replace(&mut self.link.kinds, world.contents().kinds().clone());
-        let opacity = |kinds: &KindTable, id: &MaterialId| {
-            kinds.materials().get(id.index()).map(|own| own.is_transparent())
-        };
-        // A texture with holes lets through the faces that its material hid, across a chunk's border too.
-        let unveiling = Vec::from_iter(
-            materials.iter().copied().filter(|id| opacity(&old, id) != opacity(world.kinds(), id)),
-        );
-        self.streamer.refresh(self.pipeline.using(materials));
-        for key in if unveiling.is_empty() { Vec::new() } else { self.pipeline.using(&unveiling) } {
-            self.resend(key, world.chunk_size().chunk_box(key));
+        for (key, changed) in self.pipeline.using(materials) {
+            match Remesh::after(old.materials(), world.kinds().materials(), changed) {
+                Remesh::Nothing | Remesh::Chunk => self.streamer.refresh([key]),
+                Remesh::Neighbours => self.resend(key, world.chunk_size().chunk_box(key)),
+            }
         }
     }
 

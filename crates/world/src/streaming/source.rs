@@ -3,6 +3,7 @@
 
 use super::content::{ChunkContent, Drawn, Ingredients, Recipe, StreamOptions};
 use super::loads::{Loads, failure};
+use super::meshed::Meshed;
 use super::painting::Paintings;
 use crate::chunk::BaseChunk;
 use crate::compose::Patch;
@@ -28,6 +29,7 @@ type Made = Option<(Finished, Sent)>;
 /// What is remembered of a chunk that the host has.
 struct Sent {
     drawn: Option<Drawn>,
+    meshed: Option<Arc<Meshed>>,
     materials: Vec<MaterialId>,
 }
 
@@ -76,13 +78,16 @@ impl Pipeline {
         self.requests.values().flat_map(|request| &request.needs).copied().chain(self.painting.needs())
     }
 
-    /// The chunks that have been sent with one of these materials, and those being made, which may have one.
-    pub(super) fn using(&self, materials: &[MaterialId]) -> Vec<ChunkKey> {
-        let sent =
-            self.sent.iter().filter(|(_, sent)| sent.materials.iter().any(|own| materials.contains(own)));
+    /// The chunks that have been sent with one of these materials, and those being made, which may have any.
+    /// Each comes with those that it has.
+    pub(super) fn using(&self, materials: &[MaterialId]) -> Vec<(ChunkKey, Vec<MaterialId>)> {
+        let among = |sent: &Sent| {
+            Vec::from_iter(sent.materials.iter().copied().filter(|own| materials.contains(own)))
+        };
+        let sent = self.sent.iter().map(|(key, sent)| (*key, among(sent))).filter(|own| !own.1.is_empty());
         let being_made =
             self.requests.iter().filter(|(_, request)| matches!(request.stage, Stage::Making(_)));
-        sent.map(|(key, _)| *key).chain(being_made.map(|(key, _)| *key)).collect()
+        sent.chain(being_made.map(|(key, _)| (*key, materials.to_vec()))).collect()
     }
 
     pub(super) fn poll_patch(
@@ -184,6 +189,8 @@ impl Source<'_> {
             options: pipeline.options.clone(),
             neighbours: neighbours.collect(),
             drawn: pipeline.sent.get(&key).and_then(|sent| sent.drawn.clone()),
+            meshed: pipeline.sent.get(&key).and_then(|sent| sent.meshed.clone()),
+            is_resent: pipeline.sent.contains_key(&key),
             objects,
         };
         if recipe.own.base.is_empty() && !recipe.own.patch.overlay.alters(key) && recipe.objects.is_empty() {
@@ -191,8 +198,8 @@ impl Source<'_> {
         }
         let finish = pipeline.finish.clone();
         let task = pipeline.workers.spawn(move || {
-            let (content, drawn) = recipe.make()?;
-            let sent = Sent { drawn, materials: content.tiles.materials(&content.kinds) };
+            let (content, drawn, meshed) = recipe.make()?;
+            let sent = Sent { drawn, meshed, materials: content.tiles.materials(&content.kinds) };
             Some((finish(content), sent))
         });
         (request.needs, request.stage) = (Vec::new(), Stage::Making(task));

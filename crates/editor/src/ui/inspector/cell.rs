@@ -9,7 +9,7 @@ use eframe::egui::{Label, RichText, Sense, Ui, vec2};
 use lucide_icons::Icon;
 use tilecraft::brush::{Effect, Explanation};
 use tilecraft::grid::Look;
-use tilecraft::{CellPos, Slot, Tile, World};
+use tilecraft::{CellPos, Loose, Slot, Tile, World};
 
 /// The last answer, and the cell, epoch and revisions that it is for.
 pub(super) struct Why((CellPos, [u64; 3]), Result<Explanation, String>);
@@ -39,7 +39,13 @@ fn restyled(ui: &mut Ui, world: &World, tile: Tile) -> Option<Tile> {
     changed
 }
 
-fn reasons(ui: &mut Ui, editor: &mut Editor, why: &Explanation, (cell, slot): (CellPos, Slot)) {
+fn reasons(
+    ui: &mut Ui,
+    editor: &mut Editor,
+    why: &Explanation,
+    (cell, slot): (CellPos, Slot),
+    loose: Option<Loose>,
+) {
     widgets::section(ui, "Why is this here?");
     let world = editor.document.world();
     for line in world.describe(why).lines().filter_map(|line| line.strip_prefix("  ")) {
@@ -53,10 +59,10 @@ fn reasons(ui: &mut Ui, editor: &mut Editor, why: &Explanation, (cell, slot): (C
             ui.add(Label::new(what.replace('`', "")).wrap());
         });
     }
-    let is_pinned = why
-        .reasons
-        .iter()
-        .any(|reason| reason.brush.is_none() && matches!(reason.effect, Effect::Wrote { .. }));
+    let is_pinned = why.reasons.iter().any(|reason| {
+        reason.brush.is_none()
+            && matches!(reason.effect, Effect::Wrote { .. } | Effect::Added { .. } | Effect::Removed { .. })
+    });
     let author = editor.selection.brush().and_then(|id| selection::brush(world, id));
     let author = author.map(|brush| (brush.id(), format!("Select {}", brush.name())));
     ui.horizontal_wrapped(|ui| {
@@ -66,8 +72,10 @@ fn reasons(ui: &mut Ui, editor: &mut Editor, why: &Explanation, (cell, slot): (C
         };
         if widgets::labelled_button(ui, icon, name).on_hover_text(tip).clicked() {
             editor.attempt(|document| {
-                document.edit_brushes(name, |edit| {
-                    if is_pinned { edit.unpin(cell) } else { edit.pin(cell, slot, why.tile(slot)) }
+                document.edit_brushes(name, |edit| match loose {
+                    _ if is_pinned => edit.unpin(cell),
+                    Some(loose) => edit.pin_loose(cell, loose),
+                    None => edit.pin(cell, slot, why.tile(slot)),
                 })
             });
         }
@@ -95,7 +103,8 @@ pub(super) fn show(
         Ok(why) => why,
         Err(error) => return widgets::hint(ui, error),
     };
-    let (world, tile) = (editor.document.world(), why.tile(slot));
+    let loose = if let Selection::Cell { loose, .. } = editor.selection { loose } else { None };
+    let (world, tile) = (editor.document.world(), loose.map_or(why.tile(slot), |loose| Some(loose.tile())));
     ui.horizontal(|ui| {
         let (rect, _) = ui.allocate_exact_size(vec2(56.0, 56.0), Sense::hover());
         ui.painter().rect_filled(rect, 6, theme::RAISED);
@@ -103,11 +112,11 @@ pub(super) fn show(
         ui.vertical(|ui| {
             let name = tile.map_or("Empty", |tile| &world.kinds()[tile.kind()].name);
             ui.add(Label::new(RichText::new(name).heading()).truncate());
-            ui.weak(format!("{slot} of {cell}"));
+            ui.weak(if loose.is_some() { format!("loose in {cell}") } else { format!("{slot} of {cell}") });
         });
     });
     if let Some(tile) = tile {
-        if let Some(tile) = restyled(ui, world, tile) {
+        if let Some(tile) = loose.is_none().then(|| restyled(ui, world, tile)).flatten() {
             editor.attempt(|document| {
                 document.edit("Change tile", |world| setting_seen(world, cell, slot, Some(tile)))
             });
@@ -119,5 +128,5 @@ pub(super) fn show(
             }
         });
     }
-    reasons(ui, editor, why, place);
+    reasons(ui, editor, why, place, loose);
 }

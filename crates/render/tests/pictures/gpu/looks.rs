@@ -215,3 +215,22 @@ fn every_starter_kind_fills_its_thumbnail_and_leaves_the_edge_clear() {
         assert!(matches!(reach, Some(50..62)), "{}: {reach:?}", kind.name);
     }
 }
+
+#[test]
+#[ignore = "needs a GPU or Mesa's software Vulkan"]
+fn loose_instances_are_drawn_as_traced() {
+    for kind in ["stairs", "wall.bricks", "stone"] {
+        let mut stage = Stage::new(kit([1.0, 0.8, 1.0]));
+        stage.edit("fill -20,-9,-30 30,-9,20 sand");
+        let frame = towards([6.5, 1.0, 6.5], 30.0);
+        let empty = stage.shoot(&frame);
+        for (own, i) in every_way(&stage.world, kind).into_iter().zip(0u8..) {
+            let loose = tilecraft::Loose::new(own.tile).with_offset([i as i8 * 2, 0, -60]);
+            let loose = loose.with_turn(i.wrapping_mul(37)).with_scale(40 + i);
+            stage.world.apply(&stage.world.adding_loose(own.cell, loose).unwrap()).unwrap();
+        }
+        assert!(stage.shoot(&frame).differences(&empty) > 1000, "{kind}");
+        let share = disagreement(&mut stage, frame);
+        assert!(share < 0.04, "{kind}: {share}");
+    }
+}

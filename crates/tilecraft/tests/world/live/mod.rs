@@ -3,6 +3,7 @@
 mod bad_input;
 mod crossing;
 mod extended;
+mod loose;
 mod ordering;
 mod returning;
 #[cfg(feature = "live-sockets")]
