@@ -14,6 +14,12 @@ pub trait Base {
     /// The key Y of every chunk in `stack` that may have a tile in the body slot, in any order.
     fn stack(&self, stack: StackKey) -> Vec<i32>;
 
+    /// As [`stack`](Self::stack), for any slot. By default a tile is only found in the chunks of the body and
+    /// those just above them.
+    fn stack_of(&self, _slot: Slot, stack: StackKey) -> Vec<i32> {
+        self.stack(stack).into_iter().flat_map(|y| [y, y.saturating_add(1)]).collect()
+    }
+
     /// One chunk of one slot, unless it is empty.
     fn chunk(&self, slot: Slot, key: ChunkKey) -> Option<&PackedChunk<Tile>>;
 

@@ -38,6 +38,9 @@ pub enum StyleError {
     /// A mistake in one of the tables of a list such as `along`. `index` counts from 0.
     #[error("{error} (in `{key}` number {})", index + 1)]
     InList { key: &'static str, index: usize, error: Box<StyleError> },
+    /// A mistake in a table such as `top`.
+    #[error("{error} (in `{key}`)")]
+    InTable { key: &'static str, error: Box<StyleError> },
 }
 
 impl StyleError {
@@ -50,7 +53,7 @@ impl StyleError {
             | Self::Invalid { style, .. }
             | Self::UnknownKey { style, .. }
             | Self::NoFallback { style } => style,
-            Self::InList { error, .. } => error.style(),
+            Self::InList { error, .. } | Self::InTable { error, .. } => error.style(),
         }
     }
 }

@@ -86,6 +86,7 @@ pub use scene::{Brush, Edge, Form, Node};
 pub use schema::object_types;
 pub use space::{Column, Course, MAX_COORDINATE, Point, Pose, Rect, Region, Selection, Shape};
 pub use style::{Along, Facing, Place, Side};
+pub use style::{Clumps, CornerPieces, CornerStyle, Jitter, PatternRule, PatternStyle};
 #[cfg(feature = "serde")]
 pub use style::{CustomStyle, KeyValue};
 pub use style::{DetailStyle, FillStyle, PathStyle, Piece, Pieces, RoomStyle, Style};

@@ -207,7 +207,7 @@ pub enum Effect {
         /// What it put there.
         tile: Option<Tile>,
         /// The rule that did: a key of the style such as `corner`, `bridge` or `wall`, or one of
-        /// `cutting`, `tunnel`, `embankment`, `hollow`, `scatter`, `prefab`, `override`, `stroke`, `pin`, `fallback` and `custom`.
+        /// `cutting`, `tunnel`, `embankment`, `hollow`, `scatter`, `pattern`, `prefab`, `override`, `stroke`, `pin`, `fallback` and `custom`.
         rule: &'static str,
     },
     /// It added a loose instance.
@@ -262,4 +262,12 @@ pub enum Refusal {
     Slope,
     #[error("the ground is too low or too high")]
     Height,
+    #[error("clumps: the column is in a clearing")]
+    Clearing,
+    #[error("fade: the border is near")]
+    Border,
+    #[error("fade_near: `{tag}` is near")]
+    Fade { tag: String },
+    #[error("a doorway or stairs must be kept clear")]
+    Passage,
 }

@@ -317,6 +317,10 @@ impl Base for Contents {
         self.map_index(MapRef::Tiles(Slot::Body)).stack(stack).collect()
     }
 
+    fn stack_of(&self, slot: Slot, stack: StackKey) -> Vec<i32> {
+        self.map_index(MapRef::Tiles(slot)).stack(stack).collect()
+    }
+
     fn chunk(&self, slot: Slot, key: ChunkKey) -> Option<&TileChunk> {
         self.loaded_chunk(slot, key).map(|chunk| &**chunk)
     }

@@ -53,7 +53,8 @@ impl Tileset {
 pub(crate) fn read(name: &str, table: toml::Table, kinds: &Arc<KindTable>) -> Result<Style, Mistake> {
     check_name(name)?;
     if !table.contains_key("type") {
-        let problem = format!("style `{name}` needs a `type`: path, fill, room, detail or custom");
+        let problem =
+            format!("style `{name}` needs a `type`: path, fill, room, detail, corners, patterns or custom");
         return Err(Mistake::whole(problem));
     }
     let table = Value::Table(table);
@@ -123,6 +124,7 @@ fn mistake(error: &StyleError, kinds: &KindTable) -> Mistake {
             Mistake::at(key, format!("style `{style}`: `{key}`: {}", explain(problem)))
         }
         StyleError::OutOfRange { key, .. } => Mistake::at(key, error),
+        StyleError::InTable { key, error } => mistake(error, kinds).under(key),
         StyleError::InList { key, index, error } => {
             mistake(error, kinds).under(&index.to_string()).under(key)
         }

@@ -93,6 +93,10 @@ impl Base for Written<'_> {
         self.base.stack(stack).into_iter().chain(self.keys(stack).map(|key| key.y)).collect()
     }
 
+    fn stack_of(&self, slot: Slot, stack: StackKey) -> Vec<i32> {
+        self.base.stack_of(slot, stack).into_iter().chain(self.keys(stack).map(|key| key.y)).collect()
+    }
+
     fn chunk(&self, slot: Slot, key: ChunkKey) -> Option<&TileChunk> {
         match self.stacks.get(&key.into()).and_then(|stack| stack.get(&(slot, key.y))) {
             Some(chunk) => Some(chunk).filter(|chunk| !chunk.is_empty()),

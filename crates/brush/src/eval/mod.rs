@@ -243,7 +243,7 @@ impl Evaluator {
     }
 
     fn canvas<'a>(&'a self, base: &'a dyn Base, watch: Watch) -> Canvas<'a> {
-        Canvas::new(&self.scene.rules, base, self.size, watch)
+        Canvas::new(&self.scene, base, self.size, watch)
     }
 }
 

@@ -235,7 +235,7 @@ impl Sight {
         if schedule.reads.stacks(size).chain([column.stack(size)]).any(|stack| base.lacks(stack)) {
             return None;
         }
-        let mut canvas = Canvas::new(rules, base, size, Watch::Nothing);
+        let mut canvas = Canvas::new(scene, base, size, Watch::Nothing);
         schedule.run_stages(&mut canvas);
         let (acts, deeds) = (schedule.acts(&mut canvas), canvas.deeds(column));
         let (top, beneath) = layers(&mut canvas, &deeds, slot, cell);

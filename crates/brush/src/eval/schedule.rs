@@ -157,7 +157,7 @@ fn outputs(scene: &Scene, parts: &[Found<'_>], wanted: &Region) -> Vec<Rect> {
 /// The columns from which the level areas of a stage take their heights. They read only the base there.
 fn probes(stage: &Stage<'_>) -> impl Iterator<Item = Rect> {
     let own = stage.brushes.iter().filter(|brush| stage.rank == brush.rank.into());
-    own.flat_map(|brush| &brush.probes).map(|probe| Rect::single(*probe))
+    own.flat_map(|brush| stage.scene.all_probes(brush)).map(Rect::single)
 }
 
 /// What the parts of one rank do to `output`, and the columns that they read for it.

@@ -4,6 +4,7 @@ use super::along::Lines;
 use super::ground::{BLOCK, BLOCK_COLUMNS, Ground, Layer, Surface};
 use super::loose::LooseLayer;
 use crate::rules::Role;
+use crate::scene::Scene;
 use crate::{
     Base, Brush, CellChange, Column, Diagnostic, Effect, Fault, MAX_COORDINATE, Reason, Rect, Rules,
 };
@@ -76,6 +77,7 @@ pub(crate) enum Watch {
 
 pub(crate) struct Canvas<'a> {
     pub(crate) rules: &'a Rules,
+    pub(super) scene: &'a Scene,
     ground: Ground<'a>,
     blocks: Vec<Block>,
     by_block: FxHashMap<Column, u32>,
@@ -95,9 +97,10 @@ pub(crate) struct Canvas<'a> {
 }
 
 impl<'a> Canvas<'a> {
-    pub(crate) fn new(rules: &'a Rules, base: &'a dyn Base, size: ChunkSize, watch: Watch) -> Self {
+    pub(crate) fn new(scene: &'a Scene, base: &'a dyn Base, size: ChunkSize, watch: Watch) -> Self {
         Self {
-            rules,
+            rules: &scene.rules,
+            scene,
             ground: Ground::new(base, size),
             blocks: Vec::new(),
             by_block: FxHashMap::default(),
@@ -177,6 +180,10 @@ impl<'a> Canvas<'a> {
             );
         }
         columns
+    }
+
+    pub(super) fn base(&self) -> (&'a dyn Base, ChunkSize) {
+        (self.ground.base, self.ground.size)
     }
 
     pub(crate) fn base_tile(&mut self, slot: Slot, cell: CellPos) -> Option<Tile> {

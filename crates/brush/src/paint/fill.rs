@@ -1,16 +1,17 @@
 //! Lakes, plazas and fields, and slopes and cliffs on the steps of the ground.
 
 use super::along::{Footing, Station};
+use super::corners::land_under;
 use super::earthworks::{Lay, MAX_SUPPORT, Op, Sink};
 use super::{Area, Canvas, Plan};
 use crate::rules::{FillRules, Painting};
 use crate::space::{Dir, Links};
 use crate::{Brush, Column, Rect};
 
-/// The sorted heights of the base under the probes of a level area.
+/// The sorted heights of the base, or of the landforms on it, under the probes of a level area.
 fn rim_heights(canvas: &mut Canvas<'_>, brush: &Brush) -> Vec<i32> {
-    let mut heights: Vec<_> =
-        brush.probes.iter().filter_map(|probe| canvas.base_surface(*probe).level()).collect();
+    let height = |&probe| canvas.base_surface(probe).level().max(land_under(canvas, brush, probe));
+    let mut heights: Vec<_> = brush.probes.iter().filter_map(height).collect();
     heights.sort_unstable();
     heights
 }

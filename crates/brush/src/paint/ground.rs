@@ -120,8 +120,8 @@ type Lookup<'a> = (ChunkKey, Option<&'a PackedChunk<Tile>>);
 
 /// The base, with the chunks of each stack looked up once.
 pub(super) struct Ground<'a> {
-    base: &'a dyn Base,
-    size: ChunkSize,
+    pub(super) base: &'a dyn Base,
+    pub(super) size: ChunkSize,
     stacks: Vec<Stack<'a>>,
     by_key: FxHashMap<StackKey, usize>,
     last_stack: usize,

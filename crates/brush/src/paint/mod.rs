@@ -6,14 +6,18 @@
 
 mod along;
 mod canvas;
+mod corners;
 mod custom;
 mod detail;
 mod earthworks;
 mod fill;
 mod ground;
+mod heights;
 mod loose;
 mod path;
+mod patterns;
 mod room;
+mod search;
 mod survey;
 
 pub use custom::{CustomBrush, Spot, Tiles};
@@ -75,6 +79,21 @@ struct Area<'a> {
     brush: &'a Brush,
     shape: &'a crate::Shape,
     painting: &'a Painting,
+}
+
+impl Area<'_> {
+    /// Visits its columns in `rect` that its mask allows, by Z and X.
+    fn visit_columns(&self, rect: Rect, mut visit: impl FnMut(Column)) {
+        let rect = rect.intersection(self.shape.bounds());
+        for z in rect.min().z..=rect.max().z {
+            for [first, end] in self.shape.row(z) {
+                let xs = rect.min().x.max(first as i32)..(rect.max().x + 1).min(end as i32);
+                xs.map(|x| Column::new(x, z))
+                    .filter(|column| self.brush.allows(*column))
+                    .for_each(&mut visit);
+            }
+        }
+    }
 }
 
 /// One thing to do to one column.
@@ -152,6 +171,7 @@ fn plan<'a, 'b>(canvas: &mut Canvas<'b>, stage: &'a Stage<'b>) -> Plan<'a> {
     for area in stage.areas() {
         match area.painting {
             Painting::Fill(rules) => fill::plan(canvas, &mut plan, area, rules),
+            Painting::Patterns(rules) => patterns::plan(canvas, &mut plan, area, rules),
             Painting::Custom(CustomRules { brush: Ok(own), .. }) => {
                 custom::plan_area(canvas, &mut plan, area, &**own)
             }
@@ -169,6 +189,7 @@ fn plan<'a, 'b>(canvas: &mut Canvas<'b>, stage: &'a Stage<'b>) -> Plan<'a> {
         }
     }
     room::plan(canvas, &mut plan, &networks);
+    corners::plan(canvas, &mut plan);
     detail::plan(canvas, &mut plan);
     along::plan(canvas, &mut plan, stage);
     for (order, brush) in (0..).zip(&stage.brushes) {

@@ -22,6 +22,8 @@ impl Compiler<'_> {
             Style::Fill(style) => self.fill(style),
             Style::Room(style) => self.room(style),
             Style::Detail(style) => self.detail(style),
+            Style::Corners(style) => self.corners(style),
+            Style::Patterns(style) => self.patterns(style),
             #[cfg(feature = "serde")]
             Style::OfType(style) => self.bound(style, &[]),
             Style::Custom(brush) => self.custom(Ok(brush.clone()), Course::default(), USUAL_STEP),

@@ -136,6 +136,12 @@ impl KindSet {
         Self { members: kinds.iter().map(|(_, kind)| is_member(kind)).collect(), has_untagged }
     }
 
+    /// With the kinds of these names too.
+    pub(super) fn with_names(mut self, kinds: &KindTable, names: &[String]) -> Self {
+        names.iter().filter_map(|name| kinds.find(name)).for_each(|kind| self.members[kind.index()] = true);
+        self
+    }
+
     #[inline]
     pub(crate) fn has(&self, tile: Tile) -> bool {
         self.members.get(tile.kind().index()).copied().unwrap_or(self.has_untagged)

@@ -1,6 +1,6 @@
 //! Styles with their names resolved to tiles and sets of kinds.
 
-use super::{AlongRule, DetailRules, FillRules, PathRules, RoomRules};
+use super::{AlongRule, CornerRules, DetailRules, FillRules, PathRules, PatternRules, RoomRules};
 use crate::{Course, CustomBrush, Form};
 use std::sync::Arc;
 
@@ -21,6 +21,8 @@ pub(crate) enum Painting {
     Fill(FillRules),
     Room(RoomRules),
     Detail(DetailRules),
+    Corners(CornerRules),
+    Patterns(PatternRules),
     Custom(CustomRules),
     /// The dressing of a style, which no brush has for its own.
     Along(Vec<AlongRule>),
@@ -64,7 +66,10 @@ impl StyleRules {
 
     /// Whether an area of this style has one height.
     pub(crate) fn is_level(&self) -> bool {
-        matches!(self.painting, Painting::Room(_) | Painting::Fill(FillRules { level: true, .. }))
+        matches!(
+            self.painting,
+            Painting::Room(_) | Painting::Corners(_) | Painting::Fill(FillRules { level: true, .. })
+        )
     }
 }
 

@@ -1,6 +1,7 @@
 //! The brushes and pins of a store, parsed and indexed by place.
 
 mod index;
+mod landforms;
 mod load;
 mod lots;
 mod placements;

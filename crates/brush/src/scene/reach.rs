@@ -27,6 +27,7 @@ impl StyleRules {
         match &self.painting {
             Painting::Fill(fill) => fill.cover.surface.is_empty().into(),
             Painting::Room(_) => 0,
+            Painting::Corners(_) => 0,
             Painting::Detail(detail) => 2 * detail.radius + detail.sight + footprint_reach,
             _ => self.reach,
         }
@@ -117,9 +118,10 @@ impl Scene {
                 return along(&self.edges[&id], room.grading.influence() + 1);
             }
             (Painting::Detail(rival), Painting::Detail(own), _) => {
-                (rival.spacing.min(own.spacing) - 1).max(rival.radius + own.radius) + own.radius
+                let fade = if is_same { own.fade } else { 0 };
+                (rival.spacing.min(own.spacing) - 1).max(rival.radius + own.radius).max(fade) + own.radius
             }
-            (_, Painting::Fill(_) | Painting::Custom(_), _) if is_same => rules.reach,
+            (_, Painting::Fill(_) | Painting::Corners(_) | Painting::Custom(_), _) if is_same => rules.reach,
             _ => return,
         };
         visit(self.writes(found, moved.grown(distance)));

@@ -111,7 +111,7 @@ impl Seeds {
             match brush.painting() {
                 // The dice alone pick the candidates, and no other column plays a part.
                 Some(Painting::Detail(detail)) if rect.area() <= MOST_SEARCHED => (rect.columns())
-                    .filter(|column| detail.is_candidate(brush.dice.roll(column.x, column.z)))
+                    .filter(|column| detail.may_matter(brush.dice.roll(column.x, column.z)))
                     .for_each(|column| self.add(Some(brush), Rect::single(column))),
                 _ => self.add(Some(brush), rect),
             }

@@ -20,6 +20,9 @@ impl Scene {
         seeds.compare_edges(self);
         let mut dirty = Vec::new();
         while let Some((rank, seed)) = seeds.by_rank.pop_first() {
+            for (style, moved) in &seed.moved {
+                moved.rects().iter().for_each(|rect| self.unsettle(style, rank, *rect, &mut seeds));
+            }
             for &rect in self.written_at(rank, seed).rects() {
                 dirty.push(rect);
                 self.pass_up(rank, rect, &mut seeds);

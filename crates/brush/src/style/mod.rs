@@ -1,20 +1,26 @@
 //! Styles as a tileset states them: plain data that names kinds and tags.
 
 mod along;
+mod corners;
 #[cfg(feature = "serde")]
 mod custom;
 mod detail;
 mod fill;
+mod jitter;
 mod path;
+mod patterns;
 mod pieces;
 mod room;
 
 pub use along::{Along, Facing, Place, Side};
+pub use corners::{CornerPieces, CornerStyle};
 #[cfg(feature = "serde")]
 pub use custom::{CustomStyle, KeyValue};
-pub use detail::DetailStyle;
+pub use detail::{Clumps, DetailStyle};
 pub use fill::FillStyle;
+pub use jitter::Jitter;
 pub use path::PathStyle;
+pub use patterns::{PatternRule, PatternStyle};
 pub use pieces::{Piece, Pieces};
 pub use room::RoomStyle;
 
@@ -24,7 +30,8 @@ use std::sync::Arc;
 /// The `step` of a style that gives none.
 pub(crate) const USUAL_STEP: u32 = 6;
 
-/// What a brush makes of its shape. In TOML, the key `type` is `path`, `fill`, `room`, `detail` or `custom`.
+/// What a brush makes of its shape. In TOML, the key `type` is `path`, `fill`, `room`, `detail`,
+/// `corners`, `patterns` or `custom`.
 ///
 /// Every style has a `rank`. Lower ranks apply first, and a brush sees the world as the lower ranks
 /// left it. A brush may override the rank of its style.
@@ -45,6 +52,10 @@ pub enum Style {
     Room(RoomStyle),
     /// Scattered trees, rocks and houses, for areas.
     Detail(DetailStyle),
+    /// Plateaus, cliffs and shores, for areas.
+    Corners(CornerStyle),
+    /// Tiles wherever the cells around match a pattern, for areas.
+    Patterns(PatternStyle),
     /// A brush type of your own, by name. This is the form that a tileset holds.
     #[cfg(feature = "serde")]
     #[serde(rename = "custom")]
@@ -75,5 +86,6 @@ macro_rules! into_style {
     )*};
 }
 into_style!(Path(PathStyle), Fill(FillStyle), Room(RoomStyle), Detail(DetailStyle));
+into_style!(Corners(CornerStyle), Patterns(PatternStyle));
 #[cfg(feature = "serde")]
 into_style!(OfType(CustomStyle));

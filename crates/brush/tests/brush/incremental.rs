@@ -126,7 +126,7 @@ fn renumbered(snapshot: &Snapshot) -> Snapshot {
     Snapshot::new().with_objects(objects).unwrap()
 }
 
-fn check_random_edits(more_styles: &str, seed: u64, size: ChunkSize, block: ChunkSize) {
+pub(crate) fn check_random_edits(more_styles: &str, seed: u64, size: ChunkSize, block: ChunkSize) {
     let (mut site, mut random) =
         (Site::with(&styles(more_styles), size), Random(Dice::new(seed, "test").roll(0, 0), 40));
     site.fill([-50, -3, -50], [50, 0, 50], "grass");

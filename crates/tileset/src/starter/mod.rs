@@ -4,6 +4,7 @@ mod bricks;
 mod buildings;
 mod dungeon;
 mod highway;
+mod land;
 mod nature;
 mod paths;
 mod ramparts;
@@ -62,7 +63,8 @@ pub(crate) fn kinds(left_out: &dyn Fn(&str) -> bool) -> Result<KindTable, KindEr
             Kind::new(name, Look::Cube(cube)).with_tags(tags.iter().copied()).with_collision(collision),
         )?;
     }
-    for kind in model_kinds().into_iter().chain(dungeon::kinds()).chain(streets::kinds()) {
+    for kind in model_kinds().into_iter().chain(dungeon::kinds()).chain(streets::kinds()).chain(land::kinds())
+    {
         if !left_out(&kind.name) {
             table.add(kind)?;
         }
@@ -131,6 +133,7 @@ pub(crate) fn model(name: &str) -> Option<Model> {
         ("tree", species) => nature::tree(species, look),
         ("rock", size) => nature::rock(size, look),
         ("flower", colour) => nature::flower(colour, look),
+        ("plateau", piece) => land::plateau(piece, look),
         ("slope", piece) => nature::slope(piece),
         ("fallback", "") => Some(buildings::fallback()),
         _ => buildings::building(kind, look)
