@@ -356,7 +356,8 @@ impl Site<'_, '_> {
         let (cell, axis, way) = (self.column.at(lay.y), lay.links.axis()?, self.canvas.rules.way(other));
         let across = if axis == Dir::POS_X { Dir::POS_Z } else { Dir::POS_X };
         match way {
-            Way::Flat(links) | Way::Ramp(links) if links.axis() == Some(across) => {}
+            // A kind that serves in several roles may seem to lead in other ways too.
+            Way::Flat(links) | Way::Ramp(links) if links.axis() != Some(axis) => {}
             Way::Open => {}
             _ => return None,
         }

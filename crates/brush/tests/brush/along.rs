@@ -95,7 +95,10 @@ fn check_houses_line_the_street(site: &Site, least: usize) {
         assert!(rect.columns().all(|column| !road.contains(&column) && taken.insert(column)), "{rect:?}");
         let ahead =
             rect.columns().map(|column| column.offset(dx, dz)).filter(|column| !rect.contains(*column));
-        assert!(ahead.into_iter().all(|column| road.contains(&column)), "{rect:?} does not face the street");
+        assert!(
+            ahead.into_iter().all(|column| !road.contains(&column) && road.contains(&column.offset(dx, dz))),
+            "{rect:?} does not face the street"
+        );
     }
     assert!(houses(site).len() >= least, "{} houses", houses(site).len());
 }
@@ -105,7 +108,7 @@ fn every_house_faces_its_street_and_none_overlap() {
     let mut site = site();
     site.path("street", "-50,-3 -20,-3 -20,20 30,20 50,-30").path("street", "-20,7 10,7 10,20");
     site.path("street", "-50,2 -26,2").path("street", "0,-40 0,40");
-    check_houses_line_the_street(&site, 200);
+    check_houses_line_the_street(&site, 170);
     assert_eq!(site.faults(), [""; 0]);
 }
 
@@ -114,7 +117,7 @@ fn a_row_leaves_no_gap_but_at_its_ends_and_lamps_keep_their_rhythm() {
     let mut site = site();
     site.path("street", "-49,0 48,0");
     let taken: BTreeSet<_> = houses(&site).iter().flat_map(|(rect, _)| rect.columns()).collect();
-    assert!((-48..=47).all(|x| [-1, 1].iter().all(|z| taken.contains(&Column::new(x, *z)))));
+    assert!((-48..=47).all(|x| [-2, 2].iter().all(|z| taken.contains(&Column::new(x, *z)))));
     assert_eq!(BTreeSet::from_iter(site.all("house").values().map(|tile| tile.kind())).len(), 3);
     let lamps: Vec<_> = site.all("lamp").into_iter().map(|(at, tile)| (at[0], front(tile)[2])).collect();
     assert_eq!(lamps, Vec::from_iter((-16..16).map(|i| (3 * i, if i % 2 == 0 { -1 } else { 1 }))));
@@ -145,7 +148,7 @@ fn houses_give_way_to_rooms_other_paths_water_and_what_was_placed() {
     assert!(found.iter().all(|(rect, _)| barred.iter().all(|(a, b)| !rect.intersects(Rect::new(*a, *b)))));
     assert_eq!(found.iter().filter(|(rect, _)| rect.intersects(Rect::new([20, 2], [21, 4]))).count(), 1);
     assert!(found.len() > 35 && site.faults().is_empty(), "{} {:?}", found.len(), site.faults());
-    let why = site.brushes.describe(&site.brushes.explain([-20, 1, 1].into(), &site.base));
+    let why = site.brushes.describe(&site.brushes.explain([-20, 1, 2].into(), &site.base));
     assert!(why.contains("keeps out, the place is taken"), "{why}");
 }
 

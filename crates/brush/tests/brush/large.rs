@@ -75,11 +75,11 @@ fn a_long_ramp_ends_at_the_step_and_long_bridges_fill_a_span() {
         (site.name(Some(ramp)), ramp.orientation().apply_face(Face::PosZ)),
         ("highway.ramp", Face::PosX)
     );
-    assert_eq!(site.name(site.get(Slot::Body, [19, 2, 0])), "road.bridge");
+    assert_eq!(site.name(site.get(Slot::Body, [19, 2, 0])), "highway.bridge");
 
     let mut site = highway("-50,0 50,0");
     site.fill([-40, -3, -9], [40, 0, 9], "water");
-    assert_eq!((site.all("highway.bridge").len(), site.all("road.bridge").len()), (26, 3));
+    assert_eq!((site.all("highway.bridge.3").len(), site.all("highway.bridge").len()), (26, 26 + 3));
 }
 
 #[test]

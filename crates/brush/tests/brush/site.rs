@@ -37,7 +37,7 @@ pub(crate) fn kinds() -> KindTable {
         ("", "lamp bench fence fence.gate", "furniture", 1),
         ("house.", "cottage hall", "building", 1),
         ("rampart.", "end straight corner tee cross ramp tower gate arch", "building", 1),
-        ("highway.", "straight join corner corner.2 corner.3 ramp bridge", "road", 1),
+        ("highway.", "straight join corner corner.2 corner.3 ramp bridge bridge.3", "road", 1),
         ("river.", "corner.2", "river water", 1),
     ];
     for (prefix, names, tags, appearances) in models {
@@ -54,7 +54,7 @@ pub(crate) fn kinds() -> KindTable {
                 (_, "hall") => [3, 1, 2],
                 (_, "corner.3") => [3, 1, 3],
                 ("highway.", "ramp") => [1, 1, 2],
-                ("highway.", "bridge") => [1, 1, 3],
+                ("highway.", "bridge.3") => [1, 1, 3],
                 ("rampart.", _) => [1, 2, 1],
                 _ => [1; 3],
             };

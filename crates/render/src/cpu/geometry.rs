@@ -23,6 +23,7 @@ struct Triangle {
     surface: Surface,
     /// Its place among its mesh's paints, or past them if it has none.
     paint: u32,
+    has_back: bool,
 }
 
 /// Triangles are this much wider than they are, so that no ray slips between two that share an edge.
@@ -32,6 +33,12 @@ impl Triangle {
     fn bounds(&self) -> Aabb {
         let [b, c] = self.edges.map(|edge| self.corner + edge);
         Aabb::new(self.corner.min(b).min(c) - 1e-3, self.corner.max(b).max(c) + 1e-3)
+    }
+
+    /// Whether a ray comes at a side that is drawn. Either side casts a shadow.
+    #[inline(always)]
+    fn shows_to(&self, ray: &Ray) -> bool {
+        self.has_back || self.edges[0].cross(self.edges[1]).dot(ray.direction) < 0.0
     }
 
     /// The distance to it, or infinity, and how far along each edge that is. This is
@@ -76,6 +83,7 @@ impl MeshBuilder {
             edges: [b - a, c - a],
             surface: Surface { colour, natural },
             paint,
+            has_back: material.double_sided,
         });
     }
 
@@ -216,7 +224,7 @@ impl<'a> Geometry<'a> {
             let ray = placed.local(&ray);
             placed.mesh.triangles.walk(&ray, reach, |triangle, reach| {
                 let (distance, at) = triangle.distance(&ray);
-                if distance < *reach && placed.mesh.stops(triangle, at, sees) {
+                if distance < *reach && triangle.shows_to(&ray) && placed.mesh.stops(triangle, at, sees) {
                     (*reach, nearest) = (distance, Some((placed, triangle, at)));
                 }
                 ControlFlow::Continue(())

@@ -18,11 +18,12 @@ pub(super) fn kinds() -> impl Iterator<Item = Kind> {
         ("corner.2", [2, 1, 2]),
         ("corner.3", [3, 1, 3]),
         ("ramp", [1, 1, 2]),
-        ("bridge", [1, 1, 3]),
+        ("bridge", [1, 1, 1]),
+        ("bridge.3", [1, 1, 3]),
     ];
     pieces.into_iter().map(|(piece, footprint)| {
         let kind = model_kind(&format!("highway.{piece}"), 1).with_tags(["road"]);
-        let kind = kind.with_tags((piece == "bridge").then_some("bridge"));
+        let kind = kind.with_tags(piece.starts_with("bridge").then_some("bridge"));
         kind.with_footprint(footprint).with_collision(Collision::Mesh)
     })
 }
@@ -52,24 +53,21 @@ fn curve(size: u8) -> Sculpt {
     (0..parts).map(part).fold(Sculpt::default(), Sculpt::and)
 }
 
-/// A deck that hangs from two arches.
-fn bridge() -> Sculpt {
-    let point = |x: f32, i: u8| [x, 1.2 * (f32::from(i) / 8.0 * PI).sin(), -0.5 + 3.0 * f32::from(i) / 8.0];
-    let arch = |x: f32| {
-        (0..8).fold(
-            Sculpt::default().block([x - 0.06, -0.24, -0.5], [x + 0.06, 0.12, 2.5], STEEL),
-            |arch, i| {
-                let [from, to] = [i, i + 1].map(|i| point(x, i));
-                let arch = arch.bar(from, to, 0.1, STEEL);
-                if i > 0 { arch.bar([x, 0.0, from[2]], from, 0.03, WHITE) } else { arch }
-            },
-        )
-    };
-    surface([-0.5, 2.5], true).and(arch(-0.54)).and(arch(0.54)).block(
+/// The road on girders, from -0.5 to `end`.
+fn deck(end: f32) -> Sculpt {
+    let girder = |x: f32| Sculpt::default().block([x - 0.06, -0.24, -0.5], [x + 0.06, 0.2, end], STEEL);
+    surface([-0.5, end], true).and(girder(-0.54)).and(girder(0.54)).block(
         [-0.5, -0.14, -0.5],
-        [0.5, 0.0, 2.5],
+        [0.5, 0.0, end],
         MASONRY,
     )
+}
+
+/// An arch over three cells, with the cables that hold the deck.
+fn arch(x: f32) -> Sculpt {
+    let point = |i: u8| [x, 1.2 * (f32::from(i) / 8.0 * PI).sin(), -0.5 + 3.0 * f32::from(i) / 8.0];
+    let bow = (0..8).fold(Sculpt::default(), |arch, i| arch.bar(point(i), point(i + 1), 0.1, STEEL));
+    (1..8).map(point).fold(bow, |arch, top| arch.bar([x, 0.0, top[2]], top, 0.03, WHITE))
 }
 
 pub(super) fn model(name: &str) -> Option<Sculpt> {
@@ -83,7 +81,8 @@ pub(super) fn model(name: &str) -> Option<Sculpt> {
         "corner.2" => curve(2),
         "corner.3" => curve(3),
         "ramp" => surface([-0.5, 0.5], true).ramped(0.5, MASONRY).warped(|[x, y, z]| [x, y, 2.0 * z + 0.5]),
-        "bridge" => bridge(),
+        "bridge" => deck(0.5),
+        "bridge.3" => deck(2.5).and(arch(-0.54)).and(arch(0.54)),
         _ => return None,
     })
 }

@@ -327,14 +327,14 @@ impl<'a> Item<'a> {
                 }
             }
         }
-        if site.is_divided(rect, y) {
+        if site.is_divided(rect, y) || site.is_cut_off(&call, rect) {
             return Err(Refusal::Taken);
         }
         if is_outdoors && rule.up <= 0 {
             // Another line may have another level, and the ground can have only one.
             heights = i32::MIN..i32::MAX;
         }
-        let is_piece = rule.replace && rect.area() == 1 && rule.above.is_empty() && !is_outdoors;
+        let is_piece = rule.replace && pick.size[1] == 1 && rule.above.is_empty() && !is_outdoors;
         let layer = if stands && !is_piece { Layer::Standing } else { Layer::Slot(slot) };
         Ok(Self { call, rect, heights, layer, levelled, build: Build::Whole { pick, y, is_on_top } })
     }
@@ -428,7 +428,10 @@ impl<'a> Item<'a> {
             Build::Whole { pick, y, is_on_top } => (pick, y, is_on_top),
         };
         let facing = call.facing(&pick);
-        if call.rule.replace && self.layer == Layer::Standing {
+        if call.rule.replace
+            && matches!(self.layer, Layer::Standing | Layer::Slot(Slot::Body))
+            && self.rect.area() > 1
+        {
             self.rect.columns().for_each(|column| push(set(Slot::Body, column.at(y), None)));
         }
         let slot_of = |tile: Tile| rules.kinds()[tile.kind()].slot;

@@ -12,7 +12,7 @@ use crate::{Column, Rect, Refusal};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::{ControlFlow, Range};
-use tilecraft_grid::{CellPos, Slot, Tile};
+use tilecraft_grid::{CellPos, Loose, Slot, Tile};
 
 pub(super) struct Site<'a, 'b> {
     pub(super) canvas: &'b mut Canvas<'a>,
@@ -139,6 +139,21 @@ impl<'a, 'b> Site<'a, 'b> {
             return Err(Refusal::Taken);
         }
         if own.abs_diff(y) <= level as u32 { Ok(own) } else { Err(Refusal::Slope) }
+    }
+
+    /// Whether another path, or water, lies between the caller's line and a thing at its side.
+    pub(super) fn is_cut_off(&mut self, call: &Call<'_>, rect: Rect) -> bool {
+        let (out, rules) = (call.stand.station.dir, self.canvas.rules);
+        let between = (1..call.rule.offset / Loose::CELL).filter(|_| call.stand.station.is_side);
+        let columns = between.flat_map(|steps| {
+            Rect::new(out.step(rect.min(), -steps), out.step(rect.max(), -steps)).columns()
+        });
+        columns.filter(|column| !rect.contains(*column)).any(|column| {
+            self.canvas
+                .surface(column)
+                .top
+                .is_some_and(|top| matches!(rules.role(top.tile), Role::Way | Role::Water))
+        })
     }
 
     /// Whether a wall stands between two columns of `rect`.
