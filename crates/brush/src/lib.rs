@@ -89,4 +89,6 @@ pub use style::{Along, Facing, Place, Side};
 pub use style::{Clumps, CornerPieces, CornerStyle, Jitter, PatternRule, PatternStyle};
 #[cfg(feature = "serde")]
 pub use style::{CustomStyle, KeyValue};
-pub use style::{DetailStyle, FillStyle, PathStyle, Piece, Pieces, RoomStyle, Style};
+pub use style::{
+    DetailStyle, FillStyle, GroundStorey, PathStyle, Piece, Pieces, RoofForm, RoofStyle, RoomStyle, Style,
+};

@@ -37,6 +37,10 @@ pub enum Fault {
     NoJunction,
     #[error("another path passes only one cell above or below")]
     NoHeadroom,
+    #[error("no room for stairs between the storeys")]
+    NoRoomForStairs,
+    #[error("no way leads from the door to the ground")]
+    NoWayIn,
     #[error("the path runs under water")]
     Submerged,
     #[error("the tileset has no style `{0}` for this form of brush")]

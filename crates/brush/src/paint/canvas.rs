@@ -338,6 +338,8 @@ impl<'a> Canvas<'a> {
         self.record(cell, Effect::Wrote { slot, tile, rule });
         if slot == Slot::Body {
             self.displace_loose(cell.into(), rule, |_, y| y == cell.y);
+        } else if matches!(slot, Slot::WallX | Slot::WallZ) && rule != "wall" {
+            self.detach_loose(cell, slot, rule);
         }
     }
 

@@ -29,6 +29,14 @@ pub(super) enum Op<'a> {
         loose: Loose,
         rule: &'static str,
     },
+    /// Adds a loose instance that is part of a building, and so stays whatever comes to stand in its cell. If it is
+    /// the second face of the wall in slot `to`, it goes when that is replaced.
+    Attach {
+        y: i32,
+        loose: Loose,
+        to: Option<Slot>,
+        rule: &'static str,
+    },
     /// Writes nothing, but leaves a record for whoever asks about the cell.
     Note {
         y: i32,
@@ -104,6 +112,7 @@ impl Op<'_> {
         match self {
             Self::Set { y, slot, tile, rule } => site.canvas.set(slot, column.at(y), tile, rule),
             Self::Loose { y, loose, rule } => site.canvas.add_loose(column.at(y), loose, rule),
+            Self::Attach { y, loose, to, rule } => site.canvas.attach_loose(column.at(y), loose, to, rule),
             Self::Note { y, effect } => site.canvas.record(column.at(y), *effect),
             Self::Fail { y, fault } => site.canvas.fail(column.at(y), *fault),
             Self::Bank { low, high, skin } => site.bank(low, high, skin),

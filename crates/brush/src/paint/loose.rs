@@ -1,12 +1,13 @@
 //! The loose instances on a canvas.
 //!
 //! An instance goes when another brush writes the body of its cell or digs that out, as a tile there would.
+//! One that is attached to a building stays, as its walls do.
 
 use super::Canvas;
 use crate::{Base, Brush, Column, Effect, Rect};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use tilecraft_grid::{CellPos, ChunkSize, Loose, StackKey};
+use tilecraft_grid::{CellPos, ChunkSize, Loose, Slot, StackKey};
 
 /// Where an instance comes from.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +32,15 @@ pub(crate) struct Entry<'a> {
     pub(crate) loose: Loose,
     origin: Origin<'a>,
     fate: Fate<'a>,
+    hold: Hold,
+}
+
+/// What an instance goes with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Hold {
+    Body,
+    Wall(Slot),
+    Nothing,
 }
 
 impl<'a> Entry<'a> {
@@ -79,14 +89,16 @@ impl<'a> LooseLayer<'a> {
     #[inline(never)]
     fn read_base(&mut self, stack: StackKey) {
         let Some((base, _)) = self.base.filter(|_| self.read.insert(stack)) else { return };
-        base.loose(stack).into_iter().for_each(|(cell, loose)| self.add(cell, loose, Origin::Base));
+        base.loose(stack)
+            .into_iter()
+            .for_each(|(cell, loose)| self.add(cell, loose, Origin::Base, Hold::Body));
     }
 
-    fn add(&mut self, cell: CellPos, loose: Loose, origin: Origin<'a>) {
+    fn add(&mut self, cell: CellPos, loose: Loose, origin: Origin<'a>, hold: Hold) {
         let (entries, key) = (self.columns.entry(cell.into()).or_default(), (cell.y, loose));
         let place = entries.partition_point(|entry| (entry.y, entry.loose) <= key);
         if !entries[..place].last().is_some_and(|last| (last.y, last.loose) == key && last.is_shown()) {
-            entries.insert(place, Entry { y: cell.y, loose, origin, fate: Fate::Shown });
+            entries.insert(place, Entry { y: cell.y, loose, origin, fate: Fate::Shown, hold });
         }
     }
 }
@@ -94,9 +106,30 @@ impl<'a> LooseLayer<'a> {
 impl<'a> Canvas<'a> {
     /// Adds an instance to a cell, unless that has the very same.
     pub(crate) fn add_loose(&mut self, cell: CellPos, loose: Loose, rule: &'static str) {
+        self.add_held(cell, loose, Hold::Body, rule);
+    }
+
+    /// Adds a part of a building, which goes only with the wall in slot `to`.
+    pub(super) fn attach_loose(&mut self, cell: CellPos, loose: Loose, to: Option<Slot>, rule: &'static str) {
+        self.add_held(cell, loose, to.map_or(Hold::Nothing, Hold::Wall), rule);
+    }
+
+    fn add_held(&mut self, cell: CellPos, loose: Loose, hold: Hold, rule: &'static str) {
         self.loose.column(cell.into());
-        self.loose.add(cell, loose, self.author().map_or(Origin::Pin, Origin::Brush));
+        self.loose.add(cell, loose, self.author().map_or(Origin::Pin, Origin::Brush), hold);
         self.record(cell, Effect::Added { loose, rule });
+    }
+
+    /// Takes away the second faces of a wall that has been replaced.
+    pub(super) fn detach_loose(&mut self, cell: CellPos, slot: Slot, rule: &'static str) {
+        let fate = self.author().map_or(Fate::Erased, Fate::Displaced);
+        let is_face =
+            |own: &&mut Entry<'_>| own.is_shown() && (own.y, own.hold) == (cell.y, Hold::Wall(slot));
+        while let Some(entry) = self.loose.column(cell.into()).into_iter().flatten().find(is_face) {
+            entry.fate = fate;
+            let loose = entry.loose;
+            self.record(cell, Effect::Removed { loose, rule });
+        }
     }
 
     /// Takes an instance away for a pin.
@@ -154,6 +187,7 @@ impl<'a> Canvas<'a> {
         for index in 0..count {
             let entry = self.loose_entries(column)[index];
             if entry.is_shown()
+                && entry.hold == Hold::Body
                 && entry.brush().is_none_or(|own| own.id != author.id)
                 && doomed(self, entry.y)
             {

@@ -190,7 +190,8 @@ impl Compiler<'_> {
         let size = self.fraction("size", along.size, 0.0..=4.0, Loose::CELL)?;
         let (choices, largest) = self.choices(along, is_loose)?;
         let is_point = |place: &Place| {
-            matches!(place, Place::Floor | Place::Inner | Place::Roof) || !is_path && *place == Place::Corner
+            matches!(place, Place::Floor | Place::Inside | Place::Inner | Place::Roof)
+                || !is_path && *place == Place::Corner
         };
         let is_middle = is_path && offset == 0 || !along.at.is_empty() && along.at.iter().all(is_point);
         let side = along.side.unwrap_or(if is_middle { Side::Middle } else { Side::Both });

@@ -27,7 +27,7 @@ pub(crate) use jitter::JitterRules;
 pub(crate) use kinds::{KindSet, Role, Way};
 pub(crate) use path::PathRules;
 pub(crate) use patterns::{Pattern, PatternRules, Rule, Term};
-pub(crate) use room::RoomRules;
+pub(crate) use room::{DoorRules, RoofRules, RoomRules, StoreyRules};
 pub(crate) use styles::{CustomRules, Grading, Painting, StyleRules};
 pub(crate) use variants::{BySize, ByTag, Variants};
 

@@ -4,7 +4,7 @@
 //! so their answers stand together. A painter that looks farther must say so here.
 
 use super::{Found, Item, Scene};
-use crate::rules::{Grading, Painting, StyleRules};
+use crate::rules::{Grading, Painting, RoomRules, StyleRules};
 use crate::{Edge, Rect};
 
 /// `columns` with all that the cells of a piece of a line sound from there. They look along the line only.
@@ -59,6 +59,10 @@ impl Scene {
                     visit(sounded(piece.intersection(traced), piece, grading).grown(rules.curve_depth()));
                 }
             }
+            (Item::Area, _, Painting::Room(room @ RoomRules { door: Some(door), .. })) => {
+                let blocks = found.brush.map(|area| room.around_blocks(area, output.grown(rules.margin)));
+                visit(blocks.unwrap_or(Rect::EMPTY).grown(door.sight));
+            }
             _ => visit(self.writes(found, output).grown(rules.sight(self.rules.footprint_reach()))),
         }
     }
@@ -83,6 +87,13 @@ impl Scene {
             _ => {
                 let near = dirty.grown(rules.sight(self.rules.footprint_reach()));
                 visit(Response::Written(self.writes(found, near)));
+                if let (Painting::Room(room @ RoomRules { door: Some(door), .. }), Some(area)) =
+                    (&rules.painting, found.brush)
+                {
+                    visit(Response::Written(
+                        room.around_blocks(area, dirty.grown(door.sight)).grown(rules.margin),
+                    ));
+                }
             }
         }
     }
@@ -116,6 +127,11 @@ impl Scene {
             // A corridor that ends next to a room takes that room's height.
             (Painting::Room(_), Painting::Room(room), Item::Edge(id)) => {
                 return along(&self.edges[&id], room.grading.influence() + 1);
+            }
+            (Painting::Room(_), Painting::Room(room), Item::Area) => {
+                let Some(area) = found.brush else { return };
+                visit(room.around_blocks(area, moved.grown(room.block_sight())).grown(rules.margin));
+                room.outline_sight(area)
             }
             (Painting::Detail(rival), Painting::Detail(own), _) => {
                 let fade = if is_same { own.fade } else { 0 };

@@ -112,10 +112,14 @@ pub enum Place {
     Crossing,
     /// A wall with a way through it.
     Doorway,
+    /// The wall by which a building is entered.
+    Door,
     /// A wall with the open air behind it.
     Outside,
     /// Any cell of an area, a room or a wide path.
     Floor,
+    /// A cell of a room that has no wall on any side.
+    Inside,
     /// The top of a building.
     Roof,
 }

@@ -22,7 +22,7 @@ pub use jitter::Jitter;
 pub use path::PathStyle;
 pub use patterns::{PatternRule, PatternStyle};
 pub use pieces::{Piece, Pieces};
-pub use room::RoomStyle;
+pub use room::{GroundStorey, RoofForm, RoofStyle, RoomStyle};
 
 use crate::CustomBrush;
 use std::sync::Arc;
@@ -71,6 +71,7 @@ impl Style {
         match self {
             Self::Path(style) => &style.along,
             Self::Fill(style) => &style.along,
+            Self::Room(style) => &style.along,
             _ => &[],
         }
     }

@@ -88,6 +88,7 @@ pub(crate) fn edit_brushes(
             .map(drop),
         (7, _) => edit.reshape(&name, &random.shape()),
         (8, _) => edit.offset(&name, [random.within(3), random.within(1), random.within(3)]),
+        (9, _) if random.0.below(2) == 0 => edit.set_storeys(&name, Some(1 + random.0.below(3))),
         (9, _) => edit.set_enabled(&name, random.0.below(3) > 0),
         (10, _) => {
             edit.set_rank(&name, random.pick(&[None, Some(100), Some(400), Some(400), Some(500), Some(700)]))
@@ -191,7 +192,7 @@ fn patching_after_random_edits_equals_rebuilding_from_nothing() {
     let sizes = [([32, 32, 32], 32), ([16, 4, 16], 16), ([5, 3, 7], 35), ([8, 100, 8], 24)];
     let seeds = std::env::var("BRUSH_SEEDS").map_or(4, |seeds| seeds.parse().unwrap());
     for (seed, (size, block)) in (0..seeds).zip(sizes.into_iter().cycle()) {
-        for more_styles in ["", crate::custom::MANY, crate::along::DRESSED] {
+        for more_styles in ["", crate::custom::MANY, crate::along::DRESSED, crate::buildings::BUILT] {
             check_random_edits(
                 more_styles,
                 seed,

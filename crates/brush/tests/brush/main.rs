@@ -3,6 +3,7 @@
 mod along;
 mod areas;
 mod bad_input;
+mod buildings;
 mod corners;
 mod custom;
 mod detail;
@@ -15,6 +16,7 @@ mod marks;
 mod natural;
 mod paths;
 mod patterns;
+mod roofs;
 mod rooms;
 mod routes;
 mod site;

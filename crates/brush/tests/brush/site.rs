@@ -38,6 +38,9 @@ pub(crate) fn kinds() -> KindTable {
         ("house.", "cottage hall", "building", 1),
         ("rampart.", "end straight corner tee cross ramp tower gate arch", "building", 1),
         ("highway.", "straight join corner corner.2 corner.3 ramp bridge bridge.3", "road", 1),
+        ("", "panel panel.cracked panel.ground facade window door railing parapet", "building", 1),
+        ("", "gable gable.slope gable.peak post post.inner foundation stairs.long", "building", 1),
+        ("roof.", "slope hip valley ridge end peak flat", "building", 1),
         ("river.", "corner.2", "river water", 1),
     ];
     for (prefix, names, tags, appearances) in models {
@@ -45,7 +48,8 @@ pub(crate) fn kinds() -> KindTable {
             let kind = Kind::new(format!("{prefix}{name}"), Look::Model(vec![String::new(); appearances]));
             let slot = match name {
                 "lamp" | "bench" => Slot::Prop,
-                "fence" | "fence.gate" => Slot::WallZ,
+                "fence" | "fence.gate" | "facade" | "window" | "door" | "railing" | "parapet" => Slot::WallZ,
+                _ if name.starts_with("panel") || name.starts_with("gable") => Slot::WallZ,
                 _ => Slot::from_name(name).unwrap_or_default(),
             };
             let footprint = match (prefix, name) {
@@ -53,8 +57,8 @@ pub(crate) fn kinds() -> KindTable {
                 (_, "cottage" | "corner.2") => [2, 1, 2],
                 (_, "hall") => [3, 1, 2],
                 (_, "corner.3") => [3, 1, 3],
-                ("highway.", "ramp") => [1, 1, 2],
                 ("highway.", "bridge.3") => [1, 1, 3],
+                ("highway.", "ramp") | (_, "stairs.long") => [1, 1, 2],
                 ("rampart.", _) => [1, 2, 1],
                 _ => [1; 3],
             };

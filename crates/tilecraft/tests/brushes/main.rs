@@ -3,6 +3,7 @@
 
 mod baking;
 mod boxes;
+mod buildings;
 mod extent;
 mod harm;
 mod pins;
@@ -186,7 +187,7 @@ impl Random {
     fn brush_verb(&mut self, world: &World) -> String {
         let (network, area) = (
             self.pick("road rail river river.wide avenue corridor"),
-            self.pick("forest meadow lake room plaza cliffs village"),
+            self.pick("forest meadow lake room plaza cliffs village building"),
         );
         let name = if self.within(1) > 0 { area } else { network };
         let node = world.brushes().node_near([self.within(24), self.within(24)], 99).map(|(node, brush)| {

@@ -1,10 +1,34 @@
 //! Models of floors, walls, doors, stairs and a house. Walls stand on the -Z side of their cell.
 
 use super::sculpt::{Colour, Sculpt, rgb};
+use super::{furniture, masonry, model_kind, roofs};
+use tilecraft_grid::{Collision, Kind, Slot};
 
-const PLASTER: Colour = rgb(0xEEE4CE);
-const BRICK: Colour = rgb(0xB5A894);
-const WOOD: Colour = rgb(0x8A5A34);
+pub(super) const PLASTER: Colour = rgb(0xEEE4CE);
+pub(super) const BRICK: Colour = rgb(0xB5A894);
+pub(super) const WOOD: Colour = rgb(0x8A5A34);
+
+/// The kinds of the styles `building`, `keep` and `crypt`.
+pub(super) fn kinds() -> impl Iterator<Item = Kind> {
+    use Collision::{Box, Mesh, None};
+    let rows = [
+        ("wall.stone wall.timber", Slot::WallZ, Mesh, "building", 3),
+        ("wall.stone.window wall.stone.slit wall.timber.window", Slot::WallZ, Mesh, "building window", 2),
+        ("gable.slope gable.peak battlement railing", Slot::WallZ, Mesh, "building", 1),
+        ("post.stone post.timber turret chimney portal porch", Slot::Prop, Mesh, "building", 1),
+        ("roof.slope roof.hip roof.valley roof.ridge roof.ridge.end", Slot::Body, Mesh, "building roof", 1),
+        ("roof.peak roof.flat", Slot::Body, Mesh, "building roof", 1),
+        ("roof.deck", Slot::Floor, Mesh, "building roof", 1),
+        ("foundation", Slot::Body, Box, "building", 1),
+        ("table bed tomb", Slot::Prop, Mesh, "furniture", 1),
+        ("torch banner", Slot::Prop, None, "furniture", 1),
+    ];
+    rows.into_iter().flat_map(|(names, slot, collision, tags, appearances)| {
+        names.split(' ').map(move |name| {
+            model_kind(name, appearances).with_slot(slot).with_collision(collision).with_tags(tags.split(' '))
+        })
+    })
+}
 
 fn wall_part([x0, x1]: [f32; 2], low: f32) -> Sculpt {
     Sculpt::default().block([x0, low, -0.56], [x1, 1.0, -0.44], BRICK)
@@ -48,7 +72,11 @@ pub(super) fn building(name: &str, look: usize) -> Option<Sculpt> {
             .map(|i| i as f32 / 5.0)
             .fold(empty, |stairs, t| stairs.block([-0.5, 0.0, t - 0.5], [0.5, t + 0.2, t - 0.3], BRICK)),
         "house" => house(look),
-        _ => return None,
+        _ => {
+            return masonry::model(name, look)
+                .or_else(|| roofs::model(name))
+                .or_else(|| furniture::model(name));
+        }
     })
 }
 

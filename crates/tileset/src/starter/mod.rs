@@ -3,11 +3,14 @@
 mod bricks;
 mod buildings;
 mod dungeon;
+mod furniture;
 mod highway;
 mod land;
+mod masonry;
 mod nature;
 mod paths;
 mod ramparts;
+mod roofs;
 mod sculpt;
 mod streets;
 
@@ -63,7 +66,12 @@ pub(crate) fn kinds(left_out: &dyn Fn(&str) -> bool) -> Result<KindTable, KindEr
             Kind::new(name, Look::Cube(cube)).with_tags(tags.iter().copied()).with_collision(collision),
         )?;
     }
-    for kind in model_kinds().into_iter().chain(dungeon::kinds()).chain(streets::kinds()).chain(land::kinds())
+    for kind in model_kinds()
+        .into_iter()
+        .chain(dungeon::kinds())
+        .chain(streets::kinds())
+        .chain(land::kinds())
+        .chain(buildings::kinds())
     {
         if !left_out(&kind.name) {
             table.add(kind)?;

@@ -11,7 +11,7 @@ use crate::{Column, Facing, Fault, Place, Pose, Rect, Refusal, Roll, Rules};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::Range;
-use tilecraft_grid::{CellBox, CellPos, Loose, Slot, Tile};
+use tilecraft_grid::{CellBox, CellPos, Collision, Kind, Loose, Slot, Tile};
 
 #[derive(Clone, Copy)]
 enum What<'a> {
@@ -225,7 +225,10 @@ impl<'a> Item<'a> {
                 Some((tile, Slot::WallX | Slot::WallZ)) if call.stand.station.is_side => {
                     Self::wall(site, call, tile, rect)
                 }
-                own => Self::in_cells(site, call, pick, rect, own.map_or(Slot::Body, |(_, slot)| slot)),
+                Some((tile, _)) => {
+                    Self::in_cells(site, call, pick, rect, Some(&site.canvas.rules.kinds()[tile.kind()]))
+                }
+                None => Self::in_cells(site, call, pick, rect, None),
             }
         });
         item.or_else(|| Self::gate(site, call, pick, rect))
@@ -296,9 +299,11 @@ impl<'a> Item<'a> {
         call: Call<'a>,
         pick: Pick<'a>,
         rect: Rect,
-        slot: Slot,
+        kind: Option<&Kind>,
     ) -> Result<Self, Refusal> {
         let (rule, station) = (call.rule, call.stand.station);
+        let slot = kind.map_or(Slot::Body, |kind| kind.slot);
+        let is_passable = station.is_wall() && kind.is_some_and(|kind| kind.collision == Collision::None);
         let y = station.y + rule.up / Loose::CELL;
         let mut heights =
             y.max(station.y)..(y + pick.size[1] as i32 + rule.above.len() as i32).max(station.y + 1);
@@ -312,6 +317,7 @@ impl<'a> Item<'a> {
                     let piece = (footing == Footing::Piece).then_some(station.y);
                     is_on_top |= piece == Some(y) && !rule.replace;
                     let is_free = match stands {
+                        true if is_passable => site.is_vacant(column, heights.clone(), piece),
                         true => site.has_room(column, heights.clone(), piece),
                         false => site.canvas.tile(slot, column.at(y)).is_some() == rule.replace,
                     };
@@ -344,9 +350,11 @@ impl<'a> Item<'a> {
         let What::Kind(variants) = pick.what else { return None };
         let ([out_x, out_z], ahead) = (call.outward(), call.forward().step(Column::default(), rule.slide));
         let fine = [out_x * rule.offset + ahead.x, out_z * rule.offset + ahead.z];
-        // What hangs on the outside of a wall belongs to the room.
+        // What hangs on the outside of a wall belongs to the room, and what frames a doorway does not block it.
         let is_hung = station.is_wall()
-            && (rule.up > 0 || station.storey[0] > 0)
+            && (rule.up > 0
+                || station.storey[0] > 0 && rule.offset >= Loose::CELL / 2
+                || station.places.has(Place::Doorway) && rule.offset == 0 && rule.slide == 0)
             && (0..Loose::CELL).contains(&rule.offset);
         let cells = |fine: i32| {
             if is_hung {

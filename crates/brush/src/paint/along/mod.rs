@@ -88,7 +88,7 @@ pub(super) fn plan<'a>(canvas: &mut Canvas<'a>, plan: &mut Plan<'_>, stage: &Sta
             && stand.brush.rank_of(stand.dressing) == stage.rank
     };
     let mut stands: Vec<_> = canvas.lines.stands.iter().filter(is_due).copied().collect();
-    stands.retain(|stand| stand.is_intact(canvas));
+    stands.retain(|stand| stand.is_intact(canvas, window));
     if stands.is_empty() {
         return;
     }

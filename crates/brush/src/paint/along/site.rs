@@ -117,11 +117,16 @@ impl<'a, 'b> Site<'a, 'b> {
 
     /// Whether something can stand in some cells of a line's own column. The line's piece is at `piece`.
     pub(super) fn has_room(&mut self, column: Column, heights: Range<i32>, piece: Option<i32>) -> bool {
+        !heights.clone().any(|y| self.canvas.is_kept_clear(column.at(y)))
+            && self.is_vacant(column, heights, piece)
+    }
+
+    /// The same for something that is in nobody's way.
+    pub(super) fn is_vacant(&mut self, column: Column, heights: Range<i32>, piece: Option<i32>) -> bool {
         let mut is_empty = |y: i32| {
             let cell = column.at(y);
             (Some(y) == piece || self.canvas.tile(Slot::Body, cell).is_none())
                 && self.canvas.tile(Slot::Prop, cell).is_none()
-                && !self.canvas.is_kept_clear(cell)
         };
         heights.clone().all(&mut is_empty) && !self.is_reserved(column, &heights, false)
     }

@@ -2,9 +2,9 @@
 
 use super::super::earthworks::Op;
 use super::super::{Canvas, Plan};
-use crate::rules::{AlongRule, Places, Role, StyleId, StyleRules, Way};
+use crate::rules::{AlongRule, Painting, Places, Role, StyleId, StyleRules, Way};
 use crate::space::{Dir, Links};
-use crate::{Brush, Column, Place};
+use crate::{Brush, Column, Place, Rect};
 use rustc_hash::FxHashSet;
 use tilecraft_grid::{CellPos, Slot, Tile};
 use tilecraft_morsels::ObjectId;
@@ -106,7 +106,7 @@ pub(super) struct Stand<'a> {
     pub(super) brush: &'a Brush,
     pub(super) edge: Option<ObjectId>,
     pub(super) dressing: &'a StyleRules,
-    /// What its holder had.
+    /// What its holder had, unless that is a wall.
     tile: Option<Tile>,
 }
 
@@ -115,9 +115,15 @@ impl<'a> Stand<'a> {
         self.dressing.along()
     }
 
-    /// Whether no later brush has replaced its piece.
-    pub(super) fn is_intact(&self, canvas: &mut Canvas<'_>) -> bool {
-        self.station.holder(self.column).is_none_or(|(slot, cell)| canvas.tile(slot, cell) == self.tile)
+    /// Whether no later brush has replaced its piece, as far as `window` shows.
+    pub(super) fn is_intact(&self, canvas: &mut Canvas<'_>, window: Rect) -> bool {
+        let Some((slot, cell)) = self.station.holder(self.column) else { return true };
+        if !self.station.is_wall() {
+            return canvas.tile(slot, cell) == self.tile;
+        }
+        // The wall may be in the next column, and the room behind it may have built it.
+        window.contains(cell.into())
+            && matches!(canvas.writer(slot, cell).and_then(Brush::painting), Some(Painting::Room(_)))
     }
 }
 
@@ -202,7 +208,8 @@ impl Canvas<'_> {
                 Built::Bridge if station.places.has(Place::Straight) => Places::of(Place::Bridge),
                 Built::Bridge | Built::AsPlanned => station.places,
             };
-            let tile = station.holder(column).and_then(|(slot, cell)| self.tile(slot, cell));
+            let holder = station.holder(column).filter(|_| !station.is_wall());
+            let tile = holder.and_then(|(slot, cell)| self.tile(slot, cell));
             self.lines.stands.push(Stand { column, station, brush, edge: self.edge(), dressing, tile });
         }
     }
