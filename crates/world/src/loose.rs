@@ -63,7 +63,7 @@ impl World {
     /// use tilecraft::{Loose, World};
     ///
     /// let mut world = World::new();
-    /// let rock = Loose::new(world.tile("rock")?).with_offset([40, 0, -25]).with_turn(30).with_scale(80);
+    /// let rock = Loose::new(world.tile("rock.small")?).with_offset([40, 0, -25]).with_turn(30).with_scale(80);
     /// world.apply(&world.adding_loose([3, 1, 3], rock)?)?;
     /// assert_eq!(world.loose([3, 1, 3])?, [rock]);
     /// # Ok::<(), tilecraft::WorldError>(())

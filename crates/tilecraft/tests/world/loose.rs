@@ -44,14 +44,26 @@ impl CustomBrush for Litter {
     }
 }
 
+const LANE: &str = r#"
+    extends = "starter"
+    [styles.lane]
+    type = "path"
+    rank = 400
+    end = "road.end"
+    straight = "road.straight"
+    corner = "road.corner"
+    tee = "road.tee"
+    along = [{ kinds = "lamp", every = 3, loose = true, at = "straight" }]
+"#;
+
 fn littering(mut world: World) -> World {
     world.add_brush_type(BrushType::new("litter", Litter::from_keys)).unwrap();
     world
 }
 
 fn field_in(chunk: [u32; 3], script: &str) -> World {
-    let style = CustomStyle::new("litter").with("right", "rock").with("left", "tree");
-    let tileset = Tileset::starter().to_builder().style("litter", style).build().unwrap();
+    let style = CustomStyle::new("litter").with("right", "rock.small").with("left", "tree.oak");
+    let tileset = Tileset::from_toml(LANE).unwrap().to_builder().style("litter", style).build().unwrap();
     let settings = Settings::default().with_chunk_size(chunk.try_into().unwrap());
     let mut world = littering(World::with_settings(settings, tileset).unwrap());
     run(&mut world, "fill -20,-2,-20 20,0,20 grass\narea a litter --rect -3,-3 2,2");
@@ -81,12 +93,12 @@ fn seen(world: &mut World) -> BTreeSet<(CellPos, Loose)> {
     instances(world, View::Composed)
 }
 
-/// The kinds that a cell shows: its body, and then its loose instances from -X on.
+/// The kinds that a cell shows: its body, and then its loose instances from -X on, by the first words of their names.
 fn at(world: &mut World, cell: [i32; 3]) -> String {
     let (body, loose) =
         world.blocking(|world| Ok((world.composed(Slot::Body, cell)?, world.loose(cell)?))).unwrap();
     let name = |tile: Tile| world.kinds()[tile.kind()].name.as_str();
-    let loose = loose.into_iter().map(|loose| format!("~{}", name(loose.tile())));
+    let loose = loose.into_iter().map(|loose| format!("~{}", name(loose.tile()).split('.').next().unwrap()));
     Vec::from_iter(body.map(|tile| name(tile).to_owned()).into_iter().chain(loose)).join(" ")
 }
 
@@ -112,9 +124,9 @@ fn they_share_cells_in_any_chunks_and_explain_themselves() {
     let why = world.explain([0, 1, 0]).unwrap();
     assert_eq!(why.loose(), world.loose([0, 1, 0]).unwrap());
     let text = world.describe(&why);
-    assert!(text.contains("loose: rock (") && text.contains("rule `left` adds a loose tree"), "{text}");
+    assert!(text.contains("loose: rock.small (") && text.contains("rule `left` adds a loose tree"), "{text}");
     let summary = world.summary_blocking(View::Composed, |_, _| {}).unwrap();
-    assert!(summary.loose == 72 && summary.kinds.contains("tree"));
+    assert!(summary.loose == 72 && summary.kinds.contains("tree.oak"));
     run(&mut world, "area half none --rect 0,-9 9,9\nmask a inside half");
     assert_eq!(seen(&mut world).len(), 36);
 }
@@ -136,16 +148,16 @@ fn a_later_brush_that_fills_digs_or_hollows_a_cell_takes_them() {
 fn a_stream_sends_the_chunks_in_which_only_they_changed() {
     let (mut world, viewer) = (field("fill -20,1,-20 20,3,20 grass"), Viewer::sphere([0.0; 3], 30.0));
     let mut host = Host::new(&mut world, Workers::blocking(), StreamOptions::default());
-    host.look(&mut world, viewer);
+    host.look(&mut world, viewer.clone());
     for (script, chunks) in [
         ("offset a 1,0,0", 4),
-        ("pin 1,4,1 empty --only rock", 1),
+        ("pin 1,4,1 empty --only rock.small", 1),
         ("bake a", 4),
         ("erase 1,4,1 1,4,1", 1),
         ("erase -9,4,-9 -1,4,9", 2),
     ] {
         run(&mut world, script);
-        let keys = BTreeSet::from_iter(host.look(&mut world, viewer));
+        let keys = BTreeSet::from_iter(host.look(&mut world, viewer.clone()));
         assert_eq!(keys.iter().filter(|key| key.y == 1).count(), chunks, "{script}");
         let mut drawn = Vec::new();
         for (key, chunk) in &host.mirror {
@@ -204,7 +216,8 @@ fn a_ray_says_which_instance_it_hit() {
 
 #[test]
 fn an_erased_instance_stays_erased_and_leaves_the_rest_of_its_cell() {
-    let mut world = field(&format!("{ROAD}pin 0,1,0 empty --only rock\npin 1,1,1 empty\npin 1,1,1 empty"));
+    let mut world =
+        field(&format!("{ROAD}pin 0,1,0 empty --only rock.small\npin 1,1,1 empty\npin 1,1,1 empty"));
     assert_eq!([at(&mut world, [0, 1, 0]), at(&mut world, [1, 1, 1])], ["road.straight ~tree", ""]);
     assert_eq!(pins(&world), 3);
     run(&mut world, "fill -20,1,-20 20,2,20 grass\nrename a b");
@@ -213,8 +226,9 @@ fn an_erased_instance_stays_erased_and_leaves_the_rest_of_its_cell() {
     assert_eq!([at(&mut world, [1, 3, 1]), at(&mut world, [1, 3, 0])], ["~tree ~rock"; 2]);
     run(&mut world, "pin 2,3,2 stone\nremove b");
     assert_eq!((at(&mut world, [2, 3, 2]), pins(&world)), ("stone".into(), 2));
-    let refusal = script::run_blocking(&mut world, "pin 0,3,0 empty --only rock").unwrap_err().to_string();
-    assert!(refusal.contains("cell 0,3,0 shows no `rock`"), "{refusal}");
+    let refusal =
+        script::run_blocking(&mut world, "pin 0,3,0 empty --only rock.small").unwrap_err().to_string();
+    assert!(refusal.contains("cell 0,3,0 shows no `rock.small`"), "{refusal}");
 }
 
 #[test]
@@ -230,7 +244,7 @@ fn a_pinned_tile_replaces_them_unless_they_stand_on_a_piece() {
 #[test]
 fn a_bake_keeps_what_is_seen_and_can_be_undone() {
     for (script, baked, has_pins) in [
-        ("pin 1,1,1 empty --only tree".to_owned(), "a", false),
+        ("pin 1,1,1 empty --only tree.oak".to_owned(), "a", false),
         ("area b litter --rect 0,0 5,5".to_owned(), "a", false),
         // The earlier brush would keep out of the baked instances, or bury them.
         ("area b litter --rect 0,0 5,5 --seed 1".to_owned(), "b", true),
@@ -252,9 +266,55 @@ fn a_bake_keeps_what_is_seen_and_can_be_undone() {
 }
 
 #[test]
+fn the_lamps_of_a_street_can_be_pinned_and_baked_in_any_order() {
+    let script = "remove a\npath main lane -18,-4 6,-4 6,18\npath lane lane -5,-4 -5,12\narea wood forest --circle 0,0 19";
+    let mut world = field(script);
+    let (lamps, lamp) = (seen(&mut world), world.tile("lamp").unwrap().kind());
+    let (cell, _) = *lamps.iter().find(|own| own.1.tile().kind() == lamp).unwrap();
+    let erasure = format!("pin {cell} empty --only lamp");
+    run(&mut world, &erasure);
+    assert_eq!(
+        (at(&mut world, cell.to_array()), seen(&mut world).len()),
+        ("road.straight".into(), lamps.len() - 2)
+    );
+    let before = (seen(&mut world), tiles(&mut world, View::Composed));
+    for order in [["main", "lane", "wood"], ["wood", "lane", "main"]] {
+        let mut world = field(&format!("{script}\n{erasure}"));
+        for name in order {
+            run(&mut world, &format!("bake {name}"));
+            assert!((seen(&mut world), tiles(&mut world, View::Composed)) == before, "{name} of {order:?}");
+        }
+    }
+}
+
+#[test]
+fn pins_on_scattered_instances_follow_the_ground_and_outlast_a_bake() {
+    let mut world =
+        field("remove a\narea w woods --rect -15,-15 15,15\narea v woods --circle 9,9 9 --seed 1");
+    let trees = Vec::from_iter(BTreeSet::from_iter(seen(&mut world).into_iter().map(|own| own.0)));
+    let [erased, replaced] = [trees[0], trees[1]];
+    run(&mut world, &format!("pin {erased} empty\npin {replaced} lamp"));
+    let shown = |world: &mut World, y| {
+        let lamp = world
+            .composed(world.kinds()[world.tile("lamp").unwrap().kind()].slot, [replaced.x, y, replaced.z]);
+        let loose = [erased, replaced].map(|cell| world.loose([cell.x, y, cell.z]).unwrap().len());
+        (loose, lamp.unwrap().is_some())
+    };
+    assert_eq!(shown(&mut world, 1), ([0, 0], true));
+    run(&mut world, "fill -20,1,-20 20,3,20 grass");
+    assert_eq!(shown(&mut world, 4), ([0, 0], true));
+    let before = (seen(&mut world), tiles(&mut world, View::Composed));
+    assert!(before.0.iter().all(|own| own.0.y == 4));
+    for name in ["v", "w"] {
+        run(&mut world, &format!("bake {name}"));
+        assert!((seen(&mut world), tiles(&mut world, View::Composed)) == before, "{name}");
+    }
+}
+
+#[test]
 fn baked_instances_are_saved_and_written_as_text() {
     let mut world =
-        field("pin 0,1,0 empty --only rock\narea b litter --rect 8,8 9,9\npin 8,1,8 empty\nbake a");
+        field("pin 0,1,0 empty --only rock.small\narea b litter --rect 8,8 9,9\npin 8,1,8 empty\nbake a");
     let before = seen(&mut world);
     assert_eq!((before.len(), instances(&mut world, View::Base).len()), (77, 71));
     let file = Saved::new(world);
@@ -274,7 +334,7 @@ fn baked_instances_go_as_tiles_do_and_a_road_over_them_is_reported() {
         ("erase 0,1,0 0,1,0", ""),
         ("fill 0,1,0 0,1,0 stone", "stone"),
         ("fill 0,1,0 0,1,0 stone\nundo", "~tree ~rock"),
-        ("pin 0,1,0 empty --only tree", "~rock"),
+        ("pin 0,1,0 empty --only tree.oak", "~rock"),
         ("path b river -9,0 9,0", ""),
         (ROAD, "road.straight"),
         ("path main road -9,0 9,0\noffset main 0,0,9", "~tree ~rock"),
@@ -282,7 +342,7 @@ fn baked_instances_go_as_tiles_do_and_a_road_over_them_is_reported() {
         assert_eq!(at(&mut field(&format!("bake a\n{script}")), [0, 1, 0]), expected, "{script}");
     }
     let mut world = field(&format!("bake a\n{ROAD}"));
-    let expected = ["rock", "tree"]
+    let expected = ["rock.small", "tree.oak"]
         .map(|kind| format!("brush `main` at -3,1,0: removes `{kind}`, here and in 5 more cell(s)"));
     assert_eq!(problems(&mut world), expected);
     let rock = world.loose([1, 1, 1]).unwrap()[1];
@@ -303,7 +363,7 @@ fn they_turn_and_mirror_with_a_copy_a_move_and_a_prefab() {
         "prefab p -3,1,-3 2,1,4\nplace one p 10,1,10 --turn 1 --mirror x",
         "prefab p -3,1,-3 2,1,4\nplace one p 10,1,10 --turn 1 --mirror x\nunpack one",
     ] {
-        let mut world = field("bake a\npin 1,1,1 empty --only tree");
+        let mut world = field("bake a\npin 1,1,1 empty --only tree.oak");
         let pinned = Loose::new(world.tile("stairs").unwrap()).with_offset([9, 0, -50]).with_turn(7);
         world.edit_brushes(|edit| edit.pin_loose([0, 1, 4], pinned)).unwrap();
         let posed =
@@ -319,7 +379,7 @@ fn they_turn_and_mirror_with_a_copy_a_move_and_a_prefab() {
 
 #[test]
 fn a_placement_can_be_pinned_overridden_and_baked() {
-    let script = "bake a\nprefab p -3,1,-3 2,1,2\nplace one p 10,1,10\npin 10,1,10 empty --only tree\noverride one 11,1,10 empty";
+    let script = "bake a\nprefab p -3,1,-3 2,1,2\nplace one p 10,1,10\npin 10,1,10 empty --only tree.oak\noverride one 11,1,10 empty";
     for last in ["", "bake one"] {
         let mut world = field(&format!("{script}\n{last}"));
         assert_eq!([10, 11, 12].map(|x| at(&mut world, [x, 1, 10])), ["~rock", "", "~tree ~rock"], "{last}");
@@ -328,7 +388,7 @@ fn a_placement_can_be_pinned_overridden_and_baked() {
 
 #[test]
 fn a_brush_of_loose_instances_goes_with_the_box_that_shows_them() {
-    let mut world = field("pin 0,1,0 empty --only rock\nmove -3,1,-3 2,1,2 7,1,7");
+    let mut world = field("pin 0,1,0 empty --only rock.small\nmove -3,1,-3 2,1,2 7,1,7");
     assert_eq!([at(&mut world, [0, 1, 0]), at(&mut world, [9, 1, 9])], ["", "~tree ~rock"]);
     assert_eq!(at(&mut world, [10, 1, 10]), "~tree");
 }
@@ -336,12 +396,14 @@ fn a_brush_of_loose_instances_goes_with_the_box_that_shows_them() {
 #[test]
 fn edits_of_two_instances_merge() {
     let base = saved(field("area b litter --rect 8,8 9,9\nbake b"));
-    let [ours, theirs] = [(1, "rock", 8), (2, "tree", 9)].map(|(seed, kind, x)| {
+    let [ours, theirs] = [(1, "rock.small", 8), (2, "tree.oak", 9)].map(|(seed, kind, x)| {
         let mut world = open(&base);
         world.set_id_source(SeededIds::new(seed));
         run(
             &mut world,
-            &format!("pin 0,1,0 empty --only {kind}\npin 1,1,1 empty --only rock\nerase {x},1,8 {x},1,8"),
+            &format!(
+                "pin 0,1,0 empty --only {kind}\npin 1,1,1 empty --only rock.small\nerase {x},1,8 {x},1,8"
+            ),
         );
         saved(world)
     });

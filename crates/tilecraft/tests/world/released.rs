@@ -12,11 +12,11 @@ use tilecraft::morsels::{Object, Value};
 use tilecraft::placed::Transform;
 use tilecraft::stream::asset::{AssetPath, AssetSource, DecodeError, Embedded};
 use tilecraft::{
-    Asset, CellBox, ChunkSize, GeneratorId, Model, ModelNode, Settings, Slot, Tileset, Transaction, View,
-    World,
+    Asset, CellBox, CellPos, ChunkSize, GeneratorId, Loose, Model, ModelNode, Orientation, Settings, Slot,
+    Tileset, Transaction, View, World,
 };
 
-const VERSIONS: [&str; 2] = ["1.0", "1.1"];
+const VERSIONS: [&str; 3] = ["1.0", "1.1", "1.2"];
 
 fn sample(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(name)
@@ -39,7 +39,7 @@ fn decode(path: &AssetPath, bytes: Bytes, _: &dyn AssetSource) -> Result<Asset, 
 }
 
 /// The world that the samples were saved from, made anew from the tileset and the script. In 1.0 it has a path to
-/// its tileset. In 1.1 it has none, and `begin` generates some ground.
+/// its tileset. Since 1.1 it has none, and `begin` generates some ground.
 fn level(path: Option<&str>, begin: impl FnOnce(&mut World)) -> World {
     let assets = [("sign.rgba", vec![10, 20, 30, 255]), ("lamp.model", vec![])]
         .into_iter()
@@ -59,6 +59,13 @@ fn level(path: Option<&str>, begin: impl FnOnce(&mut World)) -> World {
     world
 }
 
+/// Since 1.2, a cell has these loose instances: one is stored, one is stored and erased, and one is pinned.
+fn loose(world: &World) -> (CellPos, [Loose; 3]) {
+    let tile = world.tile("sign").unwrap().turned(Orientation::MIRROR_X).with_appearance(1);
+    let pose = |x| Loose::new(tile).with_offset([x, 3, -127]).with_turn(200).with_scale(90);
+    (CellPos::new(-20, 40, 7), [-100, 0, 100].map(pose))
+}
+
 /// Each tile that brushes, pins and prefabs put on the base or take from it, as a line.
 fn painted(world: &mut World) -> String {
     let [base, composed] = [View::Base, View::Composed].map(|view| tiles(world, view));
@@ -70,11 +77,11 @@ fn painted(world: &mut World) -> String {
 
 #[test]
 fn version_1_opens_whole_in_both_forms() {
-    for name in ["1.0.tcw", "1.0.tct", "1.1.tcw", "1.1.tct"] {
+    for name in ["1.0.tcw", "1.0.tct", "1.1.tcw", "1.1.tct", "1.2.tcw", "1.2.tct"] {
         let mut world = World::open_read_only(sample(name)).unwrap();
         assert_eq!(world.check_blocking().unwrap().errors, [""; 0], "{name}");
         assert_eq!(painted(&mut world), text(&format!("{}.painted", &name[..3])), "{name}");
-        let hills = name.starts_with("1.1").then(|| GeneratorId::new("tilecraft.hills", 1));
+        let hills = (!name.starts_with("1.0")).then(|| GeneratorId::new("tilecraft.hills", 1));
         assert_eq!(world.generator_id_blocking(), hills.as_ref());
 
         assert_eq!((world.chunk_size().to_array(), world.cell_size()), ([8; 3], [1.0, 0.5, 1.0]));
@@ -87,6 +94,8 @@ fn version_1_opens_whole_in_both_forms() {
         assert_eq!(world.get(Slot::Body, [0, 5, 0]).unwrap(), Some(&world.tile(ODD).unwrap()));
         assert_eq!(world.micro_tiles(Slot::WallZ, [-9, 1, -9]).unwrap()[0].1, 1);
         assert_eq!(world.placed_in(CellBox::EVERYWHERE)[0].transform.position, [1.5, 0.5, -2.25]);
+        let (cell, [stored, _, pinned]) = loose(&world);
+        assert_eq!(world.loose(cell).unwrap(), if name < "1.2" { vec![] } else { vec![stored, pinned] });
         let chest = world.objects().object(id(1)).unwrap();
         assert_eq!(chest.value("big"), Some(&Value::Buffer(vec![7; 20_000].into())));
         let file = world.reader().unwrap();
@@ -202,6 +211,13 @@ mod writing {
         let mut world = level(None, |world| {
             world.generate_blocking(&tilecraft::samples::Hills::new(world, 1).unwrap(), |_, _| {}).unwrap();
         });
+        let (cell, [stored, erased, pinned]) = loose(&world);
+        for own in [stored, erased] {
+            world.apply(&world.adding_loose(cell, own).unwrap()).unwrap();
+        }
+        world
+            .edit_brushes(|edit| edit.erase_loose(cell, erased).and_then(|()| edit.pin_loose(cell, pinned)))
+            .unwrap();
         world.set_save_mode(Mode::Small);
         world.save_pack_to(FileStorage::create(path("tcw"), IfExists::Refuse).unwrap(), decode).unwrap();
         drop(world);

@@ -7,13 +7,13 @@ use tilecraft::Loose;
 fn stored_and_pinned_instances_reach_the_others() {
     let mut room = Room::new("fill 0,0,0 9,0,0 grass", 2);
     let [rock, tree] =
-        ["rock", "tree"].map(|kind| Loose::new(room[0].world().tile(kind).unwrap()).with_turn(9));
+        ["rock.small", "tree.oak"].map(|kind| Loose::new(room[0].world().tile(kind).unwrap()).with_turn(9));
     for (x, loose) in [(1, rock), (1, tree), (2, rock), (3, rock)] {
         let edit = room[0].world().adding_loose([x, 1, 0], loose).unwrap();
         room[0].apply("add", &edit).unwrap();
     }
     room.agreed();
-    room.verb(1, "pin 1,1,0 empty --only rock");
+    room.verb(1, "pin 1,1,0 empty --only rock.small");
     room.verb(0, "fill 2,1,0 2,1,0 stone");
     room.agreed();
     for member in 0..2 {
