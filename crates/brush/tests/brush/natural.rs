@@ -84,8 +84,8 @@ fn a_higher_density_only_adds_even_between_brushes() {
         };
         let (mut tenths, mut before) = ([0; 2], painted([0; 2]));
         assert!(before.is_empty());
-        for _ in 0..8 {
-            let raised = &mut tenths[random.0.below(2) as usize];
+        for step in 0..8 {
+            let raised = &mut tenths[step % 2];
             *raised = (*raised + 1 + random.0.below(3)).min(10);
             let after = painted(tenths);
             assert!(before.is_subset(&after), "seed {seed}, {tenths:?}");

@@ -28,7 +28,9 @@ pub(super) fn clump_share(clumps: ClumpRules, dice: Dice, column: Column) -> u32
     let fine = noise(dice, [24 * x - 10 * z + (1 << 40), 24 * z + 10 * x], 13 * size);
     // Their blend gathers about a half. This spreads it evenly, so that `cover` is a share of the ground.
     let even = ease((ONE / 2 + (3 * coarse + fine - 2 * ONE) / 3).clamp(0, ONE));
-    (5 * i64::from(clumps.cover) - 4 * even).clamp(0, ONE) as u32
+    let cover = i64::from(clumps.cover);
+    let fringe = (ONE / 4).min(2 * cover).min(2 * (ONE - cover));
+    ((cover - even) * ONE).checked_div(fringe).map_or(cover, |depth| ONE / 2 + depth).clamp(0, ONE) as u32
 }
 
 /// How far columns lie inside the ground that some areas cover together.
