@@ -36,7 +36,7 @@ pub(crate) fn kinds() -> KindTable {
         ("flower.", "red yellow white", "flower", 3),
         ("", "lamp bench fence fence.gate", "furniture", 1),
         ("house.", "cottage hall", "building", 1),
-        ("rampart.", "end straight corner tee cross ramp tower gate arch", "building", 1),
+        ("rampart.", "end straight corner tee cross ramp tower gate arch pier", "building", 1),
         ("highway.", "straight join corner corner.2 corner.3 ramp bridge bridge.3", "road", 1),
         ("", "panel panel.cracked panel.ground facade window door railing parapet", "building", 1),
         ("", "gable gable.slope gable.peak post post.inner foundation stairs.long", "building", 1),
@@ -59,7 +59,7 @@ pub(crate) fn kinds() -> KindTable {
                 (_, "corner.3") => [3, 1, 3],
                 ("highway.", "bridge.3") => [1, 1, 3],
                 ("highway.", "ramp") | (_, "stairs.long") => [1, 1, 2],
-                ("rampart.", _) => [1, 2, 1],
+                ("rampart.", _) if name != "pier" => [1, 2, 1],
                 _ => [1; 3],
             };
             kinds.add(kind.with_tags(tags.split(' ')).with_slot(slot).with_footprint(footprint)).unwrap();

@@ -75,6 +75,19 @@ fn a_model_is_turned_as_its_tile_is() {
 }
 
 #[test]
+fn a_single_sided_face_is_not_drawn_from_behind() {
+    let mut world = world("fill -9,-1,-9 9,-1,9 snow\nfill 0,0,0 0,0,0 fallback");
+    let mut scene = Scene::of_area_blocking(&mut world, CellBox::EVERYWHERE, |_, _| {}).unwrap();
+    let mut seen_from = |x| {
+        let camera = Camera::between([x, 0.4, 0.5], [9.0, 2.0, 0.5], 2.0);
+        scene.draw(&world, &camera, &Picture::new(8, 8).unwrap(), |_, _| {}).pixel(4, 4)
+    };
+    // From inside the magenta box, the sky shows.
+    let ([red, green, ..], [sky_red, sky_green, ..]) = (seen_from(-0.5), seen_from(0.5));
+    assert!(red / 2 > green && sky_green >= sky_red && sky_green > 128);
+}
+
+#[test]
 fn a_picture_is_the_same_far_from_the_origin() {
     let cube = |x: i32| {
         let mut world = world(&format!("fill {x},0,0 {x},0,0 water\nfill {},0,0 {},0,0 water", x + 2, x + 3));

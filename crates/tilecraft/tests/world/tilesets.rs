@@ -48,6 +48,10 @@ fn a_world_keeps_the_kinds_that_an_import_made() {
 
 #[test]
 fn a_mistake_is_named_with_its_line() {
+    let along = |keys: &str| {
+        let style = "extends = 'starter'\n[styles.a]\ntype = 'path'\nstraight = 'road.straight'";
+        format!("{style}\n[[styles.a.along]]\nkinds = 'bench'\n[[styles.a.along]]\n{keys}")
+    };
     for (text, line, words) in [
         ("\n[kinds.a]\ncolour = \"red\"", 3, "not a colour"),
         ("[kinds.a]\ncolour = \"#000000\"\ntag = []", 3, "did you mean `tags`?"),
@@ -73,6 +77,13 @@ fn a_mistake_is_named_with_its_line() {
         ("[kinds.a.block]\nlayers = [['x']]", 2, "`key` lacks `x`"),
         ("[styles.a]\ntype = 'path'\nrun = 2\nstaight = 'a'", 4, "did you mean `straight`?"),
         ("[styles.a]\n\ntype = 'paths'", 3, "did you mean `path`?"),
+        (&along("kinds = 'lamp'\nevry = 2"), 9, "did you mean `every`?"),
+        (&along("every = 2\nkinds = 'lump'"), 9, "did you mean `lamp`?"),
+        (&along("kinds = 'lamp'\nat = ['end', 'coner']"), 9, "did you mean `corner`?"),
+        (&along("kinds = 'lamp'\nchance = 30"), 9, "30 is not from 0 to 1"),
+        (&along("kinds = [\n'lamp',\n{ kind = 'bench', wieght = 2 },\n]"), 10, "did you mean `weight`?"),
+        (&along("every = 2"), 7, "needs `kinds`"),
+        (&along("kinds = 'lamp'\n[styles.a.joins]\nraod = 'crossing'"), 10, "did you mean `road`?"),
         ("[objects.a]\n\nproperties.x = 1", 3, "has a property `x` already"),
         ("[kinds.a]\ntags = []", 1, "give it a look"),
         (
@@ -84,6 +95,19 @@ fn a_mistake_is_named_with_its_line() {
         let error = Tileset::from_toml(text).unwrap_err();
         assert!(error.line == Some(line) && error.problem.contains(words), "{error}");
     }
+}
+
+#[test]
+fn a_tileset_keeps_its_own_meaning_of_a_name_that_the_starter_has_too() {
+    let text = "extends = 'starter'
+        kinds.lantern = { colour = '#ffcc00', aliases = ['lamp'] }
+        kinds.fence = { colour = '#804000', slot = 'wall', footprint = [40, 1, 1] }
+        styles.rampart = { type = 'detail', kinds = 'rock.large' }";
+    let tileset = Tileset::from_toml(text).unwrap();
+    assert_eq!(tileset.kinds().find("lamp"), tileset.kinds().find("lantern"));
+    assert!(matches!(tileset.styles()["rampart"], brush::Style::Detail(_)));
+    // No rule can place such a fence.
+    assert!(tileset.styles().contains_key("street") && !tileset.styles().contains_key("paddock"));
 }
 
 #[test]

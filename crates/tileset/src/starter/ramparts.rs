@@ -17,11 +17,13 @@ const HALF: f32 = 0.36;
 const WALK: f32 = 1.6;
 
 pub(super) fn kinds() -> impl Iterator<Item = Kind> {
-    ["end", "straight", "corner", "tee", "cross", "ramp", "tower", "gate", "arch"].into_iter().map(|piece| {
-        let collision = if matches!(piece, "gate" | "arch") { Collision::Mesh } else { Collision::Box };
-        let kind = model_kind(&format!("rampart.{piece}"), 1).with_tags(["building", "rampart"]);
-        kind.with_footprint([1, 2, 1]).with_collision(collision)
-    })
+    ["end", "straight", "corner", "tee", "cross", "ramp", "tower", "gate", "arch", "pier"].into_iter().map(
+        |piece| {
+            let collision = if matches!(piece, "gate" | "arch") { Collision::Mesh } else { Collision::Box };
+            let kind = model_kind(&format!("rampart.{piece}"), 1).with_tags(["building", "rampart"]);
+            kind.with_footprint([1, if piece == "pier" { 1 } else { 2 }, 1]).with_collision(collision)
+        },
+    )
 }
 
 /// The parapet along the -X side, from `z0` to `z1`, with merlons at these places.
@@ -117,6 +119,7 @@ pub(super) fn model(name: &str) -> Option<Sculpt> {
             2.15,
         )),
         "arch" => pierced(0.4, 0.25, -1.0),
+        "pier" => Sculpt::default().block([-HALF - 0.04, 0.0, -0.5], [HALF + 0.04, 1.0, 0.5], DARK),
         _ => return None,
     })
 }

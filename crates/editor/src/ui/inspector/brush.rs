@@ -10,7 +10,7 @@ use eframe::egui::Ui;
 use lucide_icons::Icon;
 use tilecraft::World;
 use tilecraft::brush::{Brush, Column, Course, Form, Point, RoomStyle, Style};
-use tilecraft::morsels::ObjectId;
+use tilecraft::morsels::{NAME, ObjectId};
 
 /// A height that is fixed, or follows the ground. Returns it if it has changed.
 fn height(ui: &mut Ui, world: &World, column: Column, height: Option<i32>) -> Option<Option<i32>> {
@@ -117,6 +117,18 @@ fn node(ui: &mut Ui, editor: &mut Editor, id: ObjectId) {
     }
 }
 
+/// The styles that an edge may have, each with its label.
+fn edge_styles(world: &World, edge: ObjectId) -> Vec<(Option<String>, String)> {
+    let brushes = world.brushes();
+    let network =
+        brushes.edge(edge).and_then(|edge| brushes.brush(brushes.objects().object(edge.brush())?.get(NAME)));
+    let styles = network.into_iter().flat_map(|network| brushes.rules().edge_styles(network.style()));
+    [(None, "As styled".to_owned())]
+        .into_iter()
+        .chain(styles.map(|name| (Some(name.to_owned()), name.to_owned())))
+        .collect()
+}
+
 fn edge(ui: &mut Ui, editor: &mut Editor, id: ObjectId) {
     let courses = [
         (None, "As styled"),
@@ -131,6 +143,17 @@ fn edge(ui: &mut Ui, editor: &mut Editor, id: ObjectId) {
             editor.attempt(|document| {
                 document.edit_brushes("Change course", |edit| edit.set_course(id, course))
             });
+        }
+        let styles = edge_styles(editor.document.world(), id);
+        if let Some(style) =
+            widgets::row(ui, "Pieces", |ui| widgets::choice(ui, "Pieces", "Change…", || styles))
+        {
+            editor.attempt(|document| {
+                document.edit_brushes("Restyle edge", |edit| edit.set_edge_style(id, style.as_deref()))
+            });
+        }
+        if widgets::row(ui, "Sides", |ui| ui.button("Swap left and right").clicked()) {
+            editor.attempt(|document| document.edit_brushes("Reverse edge", |edit| edit.reverse_edge(id)));
         }
     });
 }
