@@ -31,8 +31,12 @@ fn height(ui: &mut Ui, world: &World, column: Column, height: Option<i32>) -> Op
 }
 
 fn storeys(ui: &mut Ui, world: &World, area: &Brush) -> Option<LayerEdit> {
-    let Style::Room(style) = world.tileset().styles().get(area.style())? else { return None };
-    let own = area.storeys().unwrap_or(style.storeys);
+    let styled = match world.tileset().styles().get(area.style())? {
+        Style::Room(style) => style.storeys,
+        Style::Corners(style) => style.storeys,
+        _ => return None,
+    };
+    let own = area.storeys().unwrap_or(styled);
     let typed = widgets::row(ui, "Storeys", |ui| widgets::number(ui, "Storeys", own))?;
     Some(typed.clamp(1, RoomStyle::MOST_STOREYS)).filter(|count| *count != own).map(LayerEdit::Storeys)
 }
