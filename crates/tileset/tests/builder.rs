@@ -191,7 +191,7 @@ fn files_in_a_folder_are_refused_or_read_in_with_those_that_they_name() {
 #[test]
 fn a_mistake_in_a_custom_style_has_its_line() {
     for (keys, line, expected) in [
-        ("dot = 'stone'", 2, "missing key `brush`"),
+        ("dot = 'stone'", 3, "missing key `brush`"),
         ("brush = 3", 4, "expected a string"),
         ("brush = 'dots'\nrank = 'high'", 5, "expected a whole number"),
         ("brush = 'dots'", 2, "style `a` needs `dot`"),

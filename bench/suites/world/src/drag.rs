@@ -1,4 +1,4 @@
-//! Moving a node of the demo's road or river, or a corner of its forest, by one cell, through to the meshes.
+//! Moving a node, a corner or a wall of one of the demo's brushes by one cell, through to the meshes.
 //!
 //! Every node and corner takes its turn, so that no lucky one decides the row. The peer streams the whole
 //! view from cold, and is charged its mean cost of a chunk for each chunk that a drag changed.
@@ -16,20 +16,20 @@ use tilecraft::stream::{Event, Workers};
 use tilecraft::{ChunkContent, ChunkKey, Slot, Stream, StreamOptions, World};
 use tilecraft_bench::{Contender, Measured, Suite};
 
-/// The demo's road, river and forest.
-const BRUSHES: [&str; 3] = ["main", "river", "forest"];
-
 /// What can be dragged of a brush.
 enum Handles {
     Nodes(Vec<(ObjectId, Column)>),
     Corners(&'static str, Vec<Column>),
+    /// Those of a building, each from one corner to the next.
+    Walls(&'static str, Vec<Column>),
 }
 
 impl Handles {
     fn of(world: &World, name: &'static str) -> Self {
         let brush = world.brushes().brush(name).expect("the demo has it");
         if let Some(Shape::Polygon(corners)) = brush.shape() {
-            return Self::Corners(name, corners.clone());
+            let handles = if brush.storeys().is_some() { Self::Walls } else { Self::Corners };
+            return handles(name, corners.clone());
         }
         let edges = world.brushes().edges_in(Rect::EVERYWHERE).into_iter();
         let ends = edges.filter(|edge| edge.brush() == brush.id()).flat_map(|edge| edge.ends());
@@ -42,7 +42,7 @@ impl Handles {
     fn len(&self) -> usize {
         match self {
             Self::Nodes(nodes) => nodes.len(),
-            Self::Corners(_, corners) => corners.len(),
+            Self::Corners(_, corners) | Self::Walls(_, corners) => corners.len(),
         }
     }
 
@@ -55,6 +55,12 @@ impl Handles {
             }
             Self::Corners(name, corners) => {
                 corners[handle] = corners[handle].offset(dx, 0);
+                edit.reshape(name, &Shape::Polygon(corners.clone()))
+            }
+            Self::Walls(name, corners) => {
+                let ends = [handle, (handle + 1) % corners.len()];
+                let [dx, dz] = if corners[ends[0]].x == corners[ends[1]].x { [dx, 0] } else { [0, dx] };
+                ends.into_iter().for_each(|end| corners[end] = corners[end].offset(dx, dz));
                 edit.reshape(name, &Shape::Polygon(corners.clone()))
             }
         }
@@ -116,7 +122,8 @@ fn digest(chunk: &ChunkContent) -> u64 {
     FxBuildHasher.hash_one((Slot::ALL.map(cells), quads, chunk.batches.len(), chunk.colliders.len()))
 }
 
-fn measure_brush(suite: &mut Suite, name: &'static str) -> Measured {
+/// The mean drag of a brush, in µs.
+pub(crate) fn measure(suite: &mut Suite, row: &str, name: &'static str) -> Measured {
     let mut game = Game::new(&demo::save(demo::world()));
     game.time(|_| {});
     let mut handles = Handles::of(&game.world, name);
@@ -149,7 +156,7 @@ fn measure_brush(suite: &mut Suite, name: &'static str) -> Measured {
         in_view = chunks;
         (game.checksum(), elapsed)
     };
-    let case = format!("world.drag/{name}");
+    let case = format!("{row}/{name}");
     let both = suite.time(
         &case,
         &mut [Contender::self_timed("tilecraft", ours), Contender::self_timed("streaming from cold", cold)],
@@ -163,9 +170,4 @@ fn measure_brush(suite: &mut Suite, name: &'static str) -> Measured {
         measured.peer
     );
     measured
-}
-
-/// The mean drag of each brush, in µs.
-pub(crate) fn measure(suite: &mut Suite) -> [Measured; 3] {
-    BRUSHES.map(|name| measure_brush(suite, name))
 }

@@ -43,9 +43,13 @@ fn main() -> std::io::Result<()> {
         let measured = reads::on_threads(&mut suite, &forest);
         suite.row("view.threads", 1.7, "ms", &[measured]);
     }
-    if suite.wants("world.drag") {
-        let measured = drag::measure(&mut suite);
-        suite.row("world.drag", 0.25, "µs", &measured);
+    for (row, brushes) in
+        [("world.drag", &["main", "river", "forest"][..]), ("brush.dressed", &["village", "inn"])]
+    {
+        if suite.wants(row) {
+            let measured = Vec::from_iter(brushes.iter().map(|name| drag::measure(&mut suite, row, name)));
+            suite.row(row, 0.25, "µs", &measured);
+        }
     }
     suite.finish()
 }

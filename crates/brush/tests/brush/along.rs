@@ -79,7 +79,9 @@ fn columns_of(site: &Site, prefix: &str) -> BTreeSet<Column> {
     site.all(prefix).into_keys().map(|at| CellPos::from(at).into()).collect()
 }
 
-fn loose(site: &Site) -> Vec<([i32; 3], String, [i8; 3], [i32; 3])> {
+type Shown = ([i32; 3], String, [i8; 3], [i32; 3]);
+
+fn loose(site: &Site) -> Vec<Shown> {
     let overlay = site.overlay();
     let all = overlay.chunks().flat_map(|key| overlay.loose(key).to_vec());
     let described = all.map(|(at, own)| {
@@ -148,7 +150,7 @@ fn houses_give_way_to_rooms_other_paths_water_and_what_was_placed() {
     assert!(found.iter().all(|(rect, _)| barred.iter().all(|(a, b)| !rect.intersects(Rect::new(*a, *b)))));
     assert_eq!(found.iter().filter(|(rect, _)| rect.intersects(Rect::new([20, 2], [21, 4]))).count(), 1);
     assert!(found.len() > 35 && site.faults().is_empty(), "{} {:?}", found.len(), site.faults());
-    let why = site.brushes.describe(&site.brushes.explain([-20, 1, 2].into(), &site.base));
+    let why = site.brushes.describe(&site.brushes.explain([-7, 1, 2].into(), &site.base));
     assert!(why.contains("keeps out, the place is taken"), "{why}");
 }
 

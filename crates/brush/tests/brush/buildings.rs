@@ -219,7 +219,7 @@ fn steps_lead_from_the_door_to_the_ground() {
     site.edit(|edit| edit.set_height("a", Some(3)));
     site.check_side(1, [3, 2], r"\... g\.. #ggg");
     site.edit(|edit| edit.set_height("a", Some(-1)));
-    site.check_side(1, [2, 0], r"../g ./## ####");
+    site.check_side(1, [3, 0], r"./g /## ###");
     assert_eq!(site.faults(), [""; 0]);
     site.edit(|edit| edit.set_height("a", Some(9)));
     assert_eq!(site.faults(), ["brush `a` at 3,9,1: no way leads from the door to the ground"]);

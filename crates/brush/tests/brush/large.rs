@@ -18,7 +18,7 @@ fn check(site: &Site, expected: &str) {
     let mut drawn = vec![vec!['.'; expected[0].len()]; expected.len()];
     for (at, tile) in ["highway", "road", "fallback"].into_iter().flat_map(|prefix| site.all(prefix)) {
         let kind = &site.brushes.rules().kinds()[tile.kind()];
-        let glyph = if kind.name == "fallback" { '!' } else { char::from(b'0' + kind.footprint[2] as u8) };
+        let glyph = if kind.name == "fallback" { '!' } else { char::from(b'0' + kind.footprint[2]) };
         for Column { x, z } in Rect::from(kind.cells_at(at.into(), tile.orientation()).unwrap()).columns() {
             assert_eq!(
                 std::mem::replace(&mut drawn[z as usize][x as usize], glyph),

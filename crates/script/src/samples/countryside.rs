@@ -24,8 +24,8 @@ pub struct Viewpoint {
     pub radius: f64,
 }
 
-/// A river, a forked road that bridges it, a railway, woods, a lake, a meadow and a few houses, as
-/// brushes with the starter tileset's styles.
+/// A river, a forked road that bridges it, a railway, woods, a lake, a meadow, a village street and a
+/// keep, as brushes with the starter tileset's styles.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Countryside {
     pub(super) centre: CellPos,
@@ -117,7 +117,7 @@ impl Countryside {
             [-3, 70],
         ];
         let road =
-            [[-70, -3], [-20, -3], [-20, 4], [5, 4], [9, 4], CORNER[0], [22, -11], [22, -19], [70, -19]];
+            [[-70, -3], [-30, -3], [-30, 4], [5, 4], [9, 4], CORNER[0], [22, -11], [22, -19], [70, -19]];
         let east_woods = [
             [4, 0],
             [2, -30],
@@ -148,14 +148,22 @@ impl Countryside {
         self.path(edit, "railway", "rail", &[[-11, 70], [-11, -24], [8, -24], [8, -40], [80, -40]])?;
         edit.set_area("forest", "forest", &self.polygon(&east_woods))?;
         edit.set_area("west woods", "forest", &self.polygon(&west_woods))?;
-        edit.set_area("lake", "lake", &self.circle([-21, -13], 6))?;
+        edit.set_area("lake", "lake", &self.circle([-31, -13], 5))?;
         edit.set_area("meadow", "meadow", &self.circle([-10, 14], 19))?;
-        edit.set_area(
-            "village",
-            "village",
-            &self.polygon(&[[-31, -7], [-13, -5], [-13, 2], [-22, 9], [-28, 2]]),
-        )?;
-        Ok(())
+        self.path(edit, "village", "street", &[[-18, 4], [-18, -8], [-18, -20]])?;
+        // Buildings cannot shrink as the land does.
+        if self.scale == 1.0 { self.build(edit) } else { Ok(()) }
+    }
+
+    /// Adds an inn at one end of the street, and a keep within its wall at the other.
+    fn build(&self, edit: &mut BrushEdit<'_>) -> Result<(), BrushError> {
+        let inn = [[-26, -2], [-21, -2], [-21, 2], [-23, 2], [-23, 0], [-26, 0]];
+        edit.set_area("inn", "building", &self.polygon(&inn))?;
+        edit.set_storeys("inn", Some(2))?;
+        edit.set_area("keep", "keep", &Shape::rect(self.column([-20, -31]), self.column([-16, -27])))?;
+        edit.set_storeys("keep", Some(5))?;
+        self.path(edit, "drive", "road", &[[-18, -20], [-18, -25]])?;
+        self.path(edit, "wall", "rampart", &[[-23, -34], [-13, -34], [-13, -23], [-23, -23], [-23, -34]])
     }
 
     /// Drags one corner of the road deep into the forest.

@@ -275,7 +275,7 @@ fn the_lamps_of_a_street_can_be_pinned_and_baked_in_any_order() {
     run(&mut world, &erasure);
     assert_eq!(
         (at(&mut world, cell.to_array()), seen(&mut world).len()),
-        ("road.straight".into(), lamps.len() - 2)
+        ("road.straight".into(), lamps.len() - 1)
     );
     let before = (seen(&mut world), tiles(&mut world, View::Composed));
     for order in [["main", "lane", "wood"], ["wood", "lane", "main"]] {

@@ -30,6 +30,7 @@ mod scripts;
 mod streaming;
 mod text_form;
 mod tilesets;
+mod town;
 mod traits;
 mod unsaved;
 mod views;

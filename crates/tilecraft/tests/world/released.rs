@@ -75,12 +75,21 @@ fn painted(world: &mut World) -> String {
     only('-', &base, &composed) + &only('+', &composed, &base)
 }
 
+/// What a version painted, with the faults corrected that the changelog lists: a room's far walls face inward.
+fn painted_by(version: &str) -> String {
+    let far_x = (-8..=-5).map(|z| (format!("+ -4,1,{z} wall_x fence"), 1, 3));
+    let far_z = (-8..=-5).map(|x| (format!("+ {x},1,-4 wall_z fence"), 0, 2));
+    far_x.chain(far_z).fold(text(&format!("{version}.painted")), |text, (wall, old, new)| {
+        text.replace(&format!("{wall} {old} "), &format!("{wall} {new} "))
+    })
+}
+
 #[test]
 fn version_1_opens_whole_in_both_forms() {
     for name in ["1.0.tcw", "1.0.tct", "1.1.tcw", "1.1.tct", "1.2.tcw", "1.2.tct"] {
         let mut world = World::open_read_only(sample(name)).unwrap();
         assert_eq!(world.check_blocking().unwrap().errors, [""; 0], "{name}");
-        assert_eq!(painted(&mut world), text(&format!("{}.painted", &name[..3])), "{name}");
+        assert!(painted(&mut world) == painted_by(&name[..3]), "{name}");
         let hills = (!name.starts_with("1.0")).then(|| GeneratorId::new("tilecraft.hills", 1));
         assert_eq!(world.generator_id_blocking(), hills.as_ref());
 

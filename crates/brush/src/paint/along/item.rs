@@ -3,12 +3,11 @@
 use super::super::earthworks::Op;
 use super::site::Site;
 use super::station::wall_of;
-use super::{Call, Footing, Station};
+use super::{ByHeight, Call, Footing, Station};
 use crate::rules::{AlongRule, Role, Variants};
 use crate::scene::Lot;
 use crate::space::Dir;
 use crate::{Column, Facing, Fault, Place, Pose, Rect, Refusal, Roll, Rules};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::Range;
 use tilecraft_grid::{CellBox, CellPos, Collision, Kind, Loose, Slot, Tile};
@@ -491,7 +490,7 @@ impl<'a> Item<'a> {
 
 /// What things have taken.
 #[derive(Default)]
-pub(super) struct Claims(FxHashMap<Column, SmallVec<[(Range<i32>, Layer); 2]>>);
+pub(super) struct Claims(ByHeight<Layer>);
 
 impl Claims {
     pub(super) fn add(&mut self, item: &Item<'_>) {

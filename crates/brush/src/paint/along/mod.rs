@@ -18,11 +18,16 @@ use super::earthworks::Op;
 use super::{Canvas, Plan, Stage, Watch};
 use crate::rules::AlongRule;
 use crate::space::Dir;
-use crate::{Brush, Effect, Place, Rect, Refusal, Side};
+use crate::{Brush, Column, Effect, Place, Rect, Refusal, Side};
 use item::{Claims, Item};
+use rustc_hash::FxHashMap;
 use site::Site;
+use smallvec::SmallVec;
 use station::Stand;
-use std::cmp::Reverse;
+use std::{cmp::Reverse, ops::Range};
+
+/// For each column, what takes which of its heights.
+type ByHeight<T> = FxHashMap<Column, SmallVec<[(Range<i32>, T); 2]>>;
 
 /// One rule at one station.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use super::super::Canvas;
 use super::super::canvas::Watch;
 use super::item::Pick;
 use super::station::{Stand, wall_of};
-use super::{Call, Footing};
+use super::{ByHeight, Call, Footing};
 use crate::rules::{AlongRule, Role, StyleRules, Thing, Way};
 use crate::scene::Lots;
 use crate::space::Dir;
@@ -22,7 +22,7 @@ pub(super) struct Site<'a, 'b> {
     /// The lines that each cell is part of.
     lines: FxHashMap<CellPos, SmallVec<[&'b Stand<'a>; 1]>>,
     /// The heights that footprints take in each column, and whose they are.
-    reserved: FxHashMap<Column, SmallVec<[(Range<i32>, Tile); 1]>>,
+    reserved: ByHeight<Tile>,
     /// Why rules left the watched cell alone.
     pub(super) refusals: Vec<(Call<'a>, Refusal)>,
 }

@@ -21,3 +21,19 @@ fn stored_and_pinned_instances_reach_the_others() {
         assert_eq!(shown, [vec![tree], vec![], vec![rock]]);
     }
 }
+
+#[test]
+fn two_clients_drag_a_street_and_its_wall_at_once() {
+    let mut room = Room::new(crate::town::TOWN, 2);
+    room.verb(0, "move-edge wall 14,0 1,0");
+    room.verb(1, "move-edge high -3,0 0,1");
+    room.verb(1, "area keep keep --rect -2,-11 3,-7 --storeys 4");
+    room.agreed();
+    for member in 0..2 {
+        let world = room[member].world();
+        let name =
+            |slot, cell| Some(world.kinds()[world.composed(slot, cell).unwrap()?.kind()].name.as_str());
+        assert_eq!(name(tilecraft::Slot::Prop, [-6, 1, 1]), Some("rampart.gate"));
+        assert_eq!(name(tilecraft::Slot::Body, [15, 1, 8]), Some("rampart.tower"));
+    }
+}
