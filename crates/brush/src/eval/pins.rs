@@ -120,7 +120,12 @@ fn layers<'a>(
     let mut layers = deeds.at(slot, cell.y).filter(|deed| deed.brush.is_some());
     match layers.next() {
         Some(Deed { tile: None, .. }) => (None, None),
-        top => (top.copied(), layers.next().map_or_else(|| canvas.base_tile(slot, cell), |deed| deed.tile)),
+        top => {
+            // A window has replaced its own brush's wall for good.
+            let own = top.and_then(|top| top.brush).map(Brush::id);
+            let beneath = layers.find(|deed| deed.brush.map(Brush::id) != own);
+            (top.copied(), beneath.map_or_else(|| canvas.base_tile(slot, cell), |deed| deed.tile))
+        }
     }
 }
 

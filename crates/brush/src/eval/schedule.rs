@@ -172,13 +172,19 @@ fn stage<'a>(scene: &'a Scene, rank: i64, output: Rect, parts: &[Found<'a>]) -> 
             if found.is_dressing() { dressed = dressed.union(rect) } else { input.add_closely(rect) }
         });
     }
-    input.add_closely(dressed);
+    let mut lots = Region::default();
+    parts
+        .clone()
+        .filter(|found| found.is_dressing())
+        .for_each(|found| lots.add_closely(scene.lots(found, dressed)));
+    lots.rects().iter().for_each(|rect| input.add_closely(*rect));
     let mut brushes: Vec<&Brush> = parts.clone().filter_map(|found| found.brush).collect();
     brushes.sort_unstable_by_key(|brush| brush.id);
     brushes.dedup_by_key(|brush| brush.id);
     brushes.sort_by(|a, b| a.order(b));
     let orders: FxHashMap<_, u32> = brushes.iter().map(|brush| brush.id).zip(0..).collect();
-    let mut stage = Stage { scene, rank, dressed, output, brushes, edges: Vec::new(), strokes: Vec::new() };
+    let mut stage =
+        Stage { scene, rank, dressed, lots, output, brushes, edges: Vec::new(), strokes: Vec::new() };
     let parts = parts.filter(|found| !found.is_dressing());
     for (order, item) in parts.filter_map(|found| Some((orders[&found.brush?.id], found.item))) {
         match item {

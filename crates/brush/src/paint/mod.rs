@@ -27,7 +27,7 @@ pub(crate) use fill::level;
 
 use crate::rules::{CustomRules, Painting};
 use crate::scene::{Mark, Scene};
-use crate::{Brush, Column, Edge, Rect};
+use crate::{Brush, Column, Edge, Rect, Region};
 use earthworks::Op;
 use rustc_hash::FxHashMap;
 use tilecraft_morsels::ObjectId;
@@ -39,6 +39,8 @@ pub(crate) struct Stage<'a> {
     pub(crate) rank: i64,
     /// The columns whose stations and cells decide the dressing of `output`, if any is due.
     pub(crate) dressed: Rect,
+    /// Those of them that lie near a line, which alone may be read.
+    pub(crate) lots: Region,
     /// The columns that must come out right.
     pub(crate) output: Rect,
     /// In the order of applying. Those of lower ranks are here for their dressing.

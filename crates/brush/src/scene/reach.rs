@@ -67,6 +67,13 @@ impl Scene {
         }
     }
 
+    /// Around the columns of `window` whose cells decide what a dressing proposes. It reads no others, however far
+    /// its things push each other along the line.
+    pub(crate) fn lots(&self, dressing: &Found<'_>, window: Rect) -> Rect {
+        let around = self.rules.footprint_reach() + 1;
+        self.writes(dressing, window.grown(around)).grown(around).intersection(window)
+    }
+
     /// What a part does when the cells of lower ranks change in `dirty`: it may write something else in some
     /// columns, or its line may find other ground in some.
     pub(super) fn feel(
@@ -81,9 +88,10 @@ impl Scene {
                 let dirty = dirty.grown(rules.curve_depth());
                 let near = dirty.grown(grading.span).intersection(found.rect);
                 for piece in self.edges[&id].line.pieces_in(near) {
-                    visit(Response::Regraded(sounded(dirty, piece, grading).intersection(piece)));
+                    visit(Response::Moved(sounded(dirty, piece, grading).intersection(piece)));
                 }
             }
+            _ if found.is_dressing() => visit(Response::Moved(self.lots(found, dirty))),
             _ => {
                 let near = dirty.grown(rules.sight(self.rules.footprint_reach()));
                 visit(Response::Written(self.writes(found, near)));
@@ -138,6 +146,7 @@ impl Scene {
                 (rival.spacing.min(own.spacing) - 1).max(rival.radius + own.radius).max(fade) + own.radius
             }
             (_, Painting::Fill(_) | Painting::Corners(_) | Painting::Custom(_), _) if is_same => rules.reach,
+            (Painting::Along(_), Painting::Along(_), _) => rules.reach,
             _ => return,
         };
         visit(self.writes(found, moved.grown(distance)));
@@ -148,6 +157,6 @@ impl Scene {
 pub(super) enum Response {
     /// It may write something else in these columns.
     Written(Rect),
-    /// Its line may ask for other heights in these columns.
-    Regraded(Rect),
+    /// In these columns its line may ask for other heights, or its things may find other room.
+    Moved(Rect),
 }

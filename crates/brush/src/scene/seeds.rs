@@ -85,9 +85,9 @@ impl Seeds {
         }
     }
 
-    /// Notes that the things along a line in `rect` may have come or gone. The rest of the line answers by itself.
-    pub(super) fn add_dressing(&mut self, brush: &Brush, dressing: &StyleRules, rect: Rect) {
-        self.at(brush.rank_of(dressing)).written.add_closely(rect.grown(dressing.margin));
+    /// Notes that the things along a line in `rect` may have come or gone.
+    pub(super) fn add_dressing(&mut self, brush: &Brush, dressing: &Arc<StyleRules>, rect: Rect) {
+        self.at(brush.rank_of(dressing)).add_moved(dressing, rect.grown(dressing.margin));
     }
 
     /// Notes that a network gained or lost a stretch that has this style of its own.

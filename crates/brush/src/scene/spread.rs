@@ -44,7 +44,7 @@ impl Scene {
     fn written_at(&self, rank: i64, Seed { mut written, moved }: Seed) -> Region {
         for (style, region) in &moved {
             for &rect in region.rects() {
-                written.add_closely(rect.grown(style.margin));
+                written.add_closely(rect.grown(if style.along().is_empty() { style.margin } else { 0 }));
                 let near = self.find(rect.grown(self.range + style.margin));
                 for found in near.filter(|found| found.rank == rank) {
                     self.sway(&found, style, rect, |swayed| written.add_closely(swayed));
@@ -62,7 +62,8 @@ impl Scene {
                 // Those columns are passed on to every rank already.
                 Response::Written(rect) if dirty.encloses(rect) => {}
                 Response::Written(rect) => seeds.at(found.rank).written.add_closely(rect),
-                Response::Regraded(rect) => seeds.at(found.rank).add_moved(style, rect),
+                Response::Moved(rect) if rect.is_empty() => {}
+                Response::Moved(rect) => seeds.at(found.rank).add_moved(style, rect),
             });
         }
     }

@@ -105,3 +105,9 @@ fn moved_away_and_back_it_is_as_it_was() {
     );
     assert_same(&seen(&mut world), &before, "moved");
 }
+
+#[test]
+fn an_erased_tower_leaves_no_corner_behind() {
+    let world = town("pin -6,1,-14 empty");
+    assert_eq!(world.composed(Slot::Body, [-6, 1, -14]).unwrap(), None);
+}

@@ -100,7 +100,7 @@ pub(super) fn plan<'a>(canvas: &mut Canvas<'a>, plan: &mut Plan<'_>, stage: &Sta
     stands.sort_by(|a, b| {
         (a.column, a.station).cmp(&(b.column, b.station)).then_with(|| Brush::order(a.brush, b.brush))
     });
-    let mut site = Site::new(canvas, &stage.scene.lots, &stands, window);
+    let mut site = Site::new(canvas, stage, &stands);
     let mut turns: [Vec<Call<'a>>; 4] = Default::default();
     for &stand in &stands {
         for call in stand.rules().iter().map(|rule| Call { rule, stand }).filter(Call::applies) {

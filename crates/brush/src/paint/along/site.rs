@@ -1,7 +1,7 @@
 //! The cells that lower ranks have left, held against what a thing needs.
 
-use super::super::Canvas;
 use super::super::canvas::Watch;
+use super::super::{Canvas, Stage};
 use super::item::Pick;
 use super::station::{Stand, wall_of};
 use super::{ByHeight, Call, Footing};
@@ -28,12 +28,8 @@ pub(super) struct Site<'a, 'b> {
 }
 
 impl<'a, 'b> Site<'a, 'b> {
-    pub(super) fn new(
-        canvas: &'b mut Canvas<'a>,
-        lots: &'a Lots,
-        stands: &'b [Stand<'a>],
-        window: Rect,
-    ) -> Self {
+    pub(super) fn new(canvas: &'b mut Canvas<'a>, stage: &Stage<'a>, stands: &'b [Stand<'a>]) -> Self {
+        let (lots, window) = (&stage.scene.lots, stage.dressed);
         let (mut lines, mut reserved) =
             (FxHashMap::<_, SmallVec<_>>::default(), FxHashMap::<_, SmallVec<_>>::default());
         for stand in stands.iter().filter(|stand| stand.station.footing != Footing::Ground) {
@@ -44,7 +40,8 @@ impl<'a, 'b> Site<'a, 'b> {
             }
         }
         let rules = canvas.rules;
-        for column in canvas.unusual_columns(if rules.footprint_reach() > 0 { window } else { Rect::EMPTY }) {
+        let searched = stage.lots.rects().iter().filter(|_| rules.footprint_reach() > 0);
+        for column in Vec::from_iter(searched.flat_map(|rect| canvas.unusual_columns(*rect))) {
             canvas.descend(column, i32::MAX, |layer| {
                 let cells = rules.has_footprint(layer.tile).then(|| &rules.kinds()[layer.tile.kind()]);
                 if let Some(cells) =
