@@ -87,6 +87,14 @@ pub enum BrushError {
     OutOfRange(String),
     #[error("a building has from 1 to {most} storeys, not {0}", most = crate::RoomStyle::MOST_STOREYS)]
     Storeys(u32),
+    #[error("a hill cannot rise {0} cells; the most is 512 either way")]
+    Rise(i32),
+    #[error("`{0}` is not a style for roads, rails or rivers")]
+    NotAPathStyle(String),
+    #[error("cannot connect {from} to {to}: {cause}")]
+    NoWay { from: Point, to: Point, cause: &'static str },
+    #[error("brush `{name}` cannot be traced: {cause}")]
+    CannotTrace { name: String, cause: &'static str },
     #[error("network `{name}` has no node at {at}{}", nearest.map_or(String::new(), |n| format!("; the nearest is at {n}")))]
     NoNodeAt { name: String, at: Point, nearest: Option<Point> },
     #[error("network `{name}` does not pass through {at}")]

@@ -87,6 +87,7 @@ pub use schema::object_types;
 pub use space::{Column, Course, MAX_COORDINATE, Point, Pose, Rect, Region, Selection, Shape};
 pub use style::{Along, Facing, Place, Side};
 pub use style::{Clumps, CornerPieces, CornerStyle, Jitter, PatternRule, PatternStyle};
+pub use style::{CurveStyle, HillStyle};
 #[cfg(feature = "serde")]
 pub use style::{CustomStyle, KeyValue};
 pub use style::{

@@ -25,6 +25,9 @@ pub struct Diagnostic {
 pub enum Fault {
     #[error("too steep: the path cannot climb this far here")]
     TooSteep,
+    /// The edges at a corner of a curve are too short for its style's radius.
+    #[error("too sharp: the edges are too short to turn this far")]
+    TooSharp,
     #[error("the style has no `{0}` piece")]
     NoPiece(&'static str),
     #[error("no `{0}` piece of the style is small enough to fit here")]

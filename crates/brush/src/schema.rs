@@ -1,7 +1,7 @@
 //! How brushes and pins are stored as objects. These names are part of the file format.
 
 use crate::eval::LooseSlot;
-use crate::{Course, MAX_COORDINATE, Point, Rect, RoomStyle, Shape};
+use crate::{Course, HillStyle, MAX_COORDINATE, Point, Rect, RoomStyle, Shape};
 use tilecraft_grid::{CellPos, Orientation, Slot, Tile};
 use tilecraft_morsels::{
     NAME, ObjectId, ObjectRef, ObjectType, Property, PropertyType, Reference, ReferenceSet, Snapshot,
@@ -36,6 +36,8 @@ pub(crate) const SHAPE: Property<String> = Property::new("shape");
 pub(crate) const HEIGHT: Property<i64> = Property::new("height");
 /// Unset means as many as the style has.
 pub(crate) const STOREYS: Property<i64> = Property::new("storeys");
+/// Unset means as far as the style's hills rise.
+pub(crate) const RISE: Property<i64> = Property::new("rise");
 /// One property rather than three, so that two different drags of a node conflict in a merge.
 pub(crate) const AT: Property<String> = Property::new("at");
 pub(crate) const FROM: Property<Reference> = Property::new("from");
@@ -74,7 +76,7 @@ pub fn object_types() -> impl Iterator<Item = ObjectType> {
     };
     [
         styled(NETWORK).with_link(NODES).with_link(EDGES),
-        styled(AREA).with(SHAPE, "").with(HEIGHT, 0).with(STOREYS, 0),
+        styled(AREA).with(SHAPE, "").with(HEIGHT, 0).with(STOREYS, 0).with(RISE, 0),
         brush(LAYER).with_link(STROKES),
         ObjectType::new(NODE).with(AT, ""),
         ObjectType::new(EDGE).with_link(FROM).with_link(TO).with(COURSE, "").with(STYLE, ""),
@@ -144,6 +146,10 @@ pub(crate) fn height(area: ObjectRef<'_>) -> Result<Option<i32>, Cause> {
 
 pub(crate) fn storeys(area: ObjectRef<'_>) -> Result<Option<u32>, Cause> {
     Ok(stored_within(area, STOREYS, 1, RoomStyle::MOST_STOREYS as i32)?.map(i32::unsigned_abs))
+}
+
+pub(crate) fn rise(area: ObjectRef<'_>) -> Result<Option<i32>, Cause> {
+    stored_within(area, RISE, -HillStyle::MOST_RISE, HillStyle::MOST_RISE)
 }
 
 pub(crate) fn storey(pin: ObjectRef<'_>) -> Result<Option<u32>, Cause> {

@@ -101,12 +101,16 @@ pub(crate) struct Reading {
     /// Cells of height for each grey level (0 to 255) or metre [default: 0.5 or 0.04]
     #[arg(long, value_name = "CELLS", value_parser = positive)]
     vertical_scale: Option<f64>,
+    /// Make a heightmap smooth ground, which keeps the heights between cells
+    #[arg(long)]
+    smooth: bool,
 }
 
 impl Reading {
     fn options(&self, file: &Path, program: &Program) -> ImportOptions {
         let mut options = ImportOptions::default();
         options.heightmap.vertical_scale = self.vertical_scale;
+        options.heightmap.smooth = self.smooth;
         options.heightmap.encoding = match self.encoding {
             EncodingName::Grey => Encoding::Grey,
             EncodingName::TerrainRgb => Encoding::TerrainRgb,

@@ -20,6 +20,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("serve level.tcw --listen 0", "On a free port, with a random token"),
     ("dump level.tcw --region 0,0,0 9,9,9", "The tiles in a box"),
     ("info level.tcw --json", "For a script to read"),
+    ("trace level.tcw main", "The centre line of a road, for traffic or a camera"),
     ("explain level.tcw 12,1,4", "Why this tile is here"),
     ("render level.tcw level.png", "All of it"),
     ("render level.tcw above.png --pitch 89 --size 256x256", "A small map"),

@@ -23,6 +23,7 @@
 //!
 //! - A [`Mesher`] turns a chunk, or a plain slice of cells, into [`Quads`] and those into
 //!   [`Triangles`].
+//! - A [`SmoothMesher`] turns partly full cells into a smooth surface.
 //! - A [`BoxMerger`] covers solid cells with few boxes.
 //! - [`rows_of_map`] and [`rows_of_cells`] join equal cells along X, and [`kogama`] reads and writes
 //!   such rows as KoGaMa models.
@@ -36,12 +37,14 @@ mod boxes;
 pub mod kogama;
 mod mesh;
 mod rows;
+mod smooth;
 
 pub use tilecraft_grid as grid;
 
 pub use boxes::BoxMerger;
 pub use mesh::{
     IndexRange, Instructions, MeshError, MeshOptions, Mesher, Neighbourhood, PackedQuad, Palette, Pass, Quad,
-    Quads, Remesh, ShapedFace, Triangles, chunks_to_remesh,
+    Quads, Remesh, ShapedFace, Triangles, chunks_to_remesh, has_smooth,
 };
 pub use rows::{MAX_ROW, Row, rows_of_cells, rows_of_map};
+pub use smooth::{SmoothCell, SmoothMesh, SmoothMesher};

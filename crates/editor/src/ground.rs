@@ -13,7 +13,7 @@ pub(crate) struct Ground<'a> {
 
 /// The cube to make new ground of: the first of these names that is one, or else any.
 pub(crate) fn soil(world: &World, names: &[&str]) -> Option<Tile> {
-    let cubes = || world.kinds().iter().filter(|(_, kind)| kind.cube().is_some());
+    let cubes = || world.kinds().iter().filter(|(_, kind)| kind.is_voxel());
     let named = names.iter().find_map(|name| cubes().find(|(_, kind)| kind.name == *name));
     named.or(cubes().next()).map(|(id, _)| id.into())
 }
@@ -32,7 +32,7 @@ impl<'a> Ground<'a> {
     fn first(&self, ray: Ray, reach: f64, counts: impl Fn(&Kind) -> bool) -> Option<(CellPos, f64)> {
         let stops = |cell: CellPos, tile: &Tile| {
             let kind = &self.world.kinds()[tile.kind()];
-            cell.y <= self.highest && kind.cube().is_some() && counts(kind)
+            cell.y <= self.highest && kind.is_voxel() && counts(kind)
         };
         let (size, contents) = (self.world.chunk_size(), self.world.contents());
         let chunks = |key| Continue(contents.loaded_chunk(Slot::Body, key).map(|chunk| &**chunk));

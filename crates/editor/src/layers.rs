@@ -17,6 +17,8 @@ pub(crate) enum LayerEdit {
     Mask(Option<(String, bool)>),
     Height(Option<i32>),
     Storeys(u32),
+    /// How high a hill is.
+    Rise(i32),
     /// To where this many others apply before it.
     Reorder(usize),
     Duplicate,
@@ -52,6 +54,9 @@ impl Editor {
             LayerEdit::Height(y) => document.edit_brushes("Change height", |edit| edit.set_height(name, *y)),
             LayerEdit::Storeys(count) => {
                 document.edit_brushes("Change storeys", |edit| edit.set_storeys(name, Some(*count)))
+            }
+            LayerEdit::Rise(cells) => {
+                document.edit_brushes("Change rise", |edit| edit.set_rise(name, Some(*cells)))
             }
             LayerEdit::Reorder(index) => reorder(document, id, *index),
             LayerEdit::Duplicate => {

@@ -236,7 +236,7 @@ impl Shown {
                         continue;
                     };
                     let hit = Hit { cell, slot, tile, loose: None, face, point: ray.at(distance), distance };
-                    let is_cube = world.kinds().get(tile.kind()).is_some_and(|kind| kind.cube().is_some());
+                    let is_cube = world.kinds().get(tile.kind()).is_some_and(|kind| kind.is_voxel());
                     let keep_nearer = |best: &mut Option<Hit>| {
                         *best = best.filter(|best| best.distance <= distance).or(Some(hit));
                     };

@@ -53,7 +53,7 @@ pub use grid::{Grid, GridMapId};
 pub use map::{Cells, Cursor, Map, RayHit, RegionCopy, Revision, raycast_chunks};
 pub use space::{CellBox, CellPos, ChunkKey, ChunkSize, Face, LocalBox, LocalPos, Orientation, StackKey};
 pub use tiles::{
-    Block, Collision, Corners, Cube, Kind, KindId, KindTable, Look, Loose, LooseCell, Material, MaterialId,
-    MicroPos, PropertyValue, Slot, Tile,
+    Bend, BendEnd, Block, Collision, Corners, Cube, Fill, Kind, KindId, KindTable, Look, Loose, LooseCell,
+    Material, MaterialId, MicroPos, PropertyValue, Slot, Tile,
 };
 pub use tiles::{Opacity, Texture, TextureTurn};

@@ -142,7 +142,7 @@ fn topmost(
             let kind = &kinds[tile.kind()];
             let cells = coarse(span.min())
                 .zip(coarse(span.max()))
-                .filter(|_| kind.cube().is_some() || kind.collision != Collision::None);
+                .filter(|_| kind.is_voxel() || kind.collision != Collision::None);
             for cell in cells.into_iter().flat_map(|(min, max)| CellBox::new(min, max).iter()) {
                 let y = (size.origin(key)[1] + i64::from(span.max().y))
                     .min((i64::from(cell.y) + 1) * i64::from(factor) - 1);

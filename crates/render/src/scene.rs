@@ -10,17 +10,19 @@ use tilecraft::cubegroup::{
 };
 use tilecraft::grid::{Chunk, ChunkKey, ChunkSize, KindTable, Look, Loose, Material, Slot, Tile};
 use tilecraft::stream::{BatchKey, Event};
-use tilecraft::{CellBox, CellPos, ComposedChunk, ModelMaterial, View, World, WorldError};
+use tilecraft::{CellBox, CellPos, ComposedChunk, Model, ModelMaterial, View, World, WorldError};
 
 /// What there is to draw. Feed it a streamer's events; it meshes only the chunks that they touch.
 #[derive(Debug)]
 pub struct Scene {
     size: ChunkSize,
     chunks: FxHashMap<ChunkKey, ComposedChunk>,
-    /// The cubes of each chunk that has not changed since it was meshed; `None` if none show.
+    /// The cubes, smooth ground and bent instances of each chunk that has not changed since it was meshed; `None` if none show.
     meshes: FxHashMap<ChunkKey, Option<Mesh>>,
     /// What those were meshed with. A texture may have loaded since.
     materials: Vec<Material>,
+    /// How many assets had loaded then.
+    loaded: usize,
     has_ceilings: bool,
 }
 
@@ -32,6 +34,7 @@ impl Scene {
             chunks: FxHashMap::default(),
             meshes: FxHashMap::default(),
             materials: Vec::new(),
+            loaded: 0,
             has_ceilings: true,
         }
     }
@@ -147,7 +150,7 @@ impl Scene {
         progress: &(dyn Fn(u64, u64) + Sync),
     ) -> Image {
         let _span = tracing::debug_span!("draw").entered();
-        self.mesh_cubes(world.kinds());
+        self.mesh_cubes(world);
         // Everything is placed relative to a cell near the target, so that far from the origin
         // single precision loses nothing.
         let cell_size = DVec3::from(world.cell_size().map(f64::from));
@@ -207,8 +210,14 @@ impl Scene {
         }
     }
 
-    fn mesh_cubes(&mut self, kinds: &KindTable) {
+    fn mesh_cubes(&mut self, world: &World) {
         let _span = tracing::debug_span!("mesh").entered();
+        let (kinds, loaded) = (world.kinds(), world.asset_progress().done);
+        if std::mem::replace(&mut self.loaded, loaded) != loaded {
+            let has_bends = |chunk: &ComposedChunk| chunk.loose().iter().any(|own| own.1.bend().is_some());
+            self.meshes.retain(|key, _| !self.chunks.get(key).is_some_and(has_bends));
+        }
+        let world = world.view();
         self.take_materials(kinds);
         let natural = crate::light::natural_materials(kinds);
         let materials: Vec<_> = kinds.materials().iter().map(ModelMaterial::from).collect();
@@ -216,15 +225,30 @@ impl Scene {
             self.chunks.keys().copied().filter(|key| !self.meshes.contains_key(key)).collect();
         let body = |key: ChunkKey| Some(&**self.chunks.get(&key)?.slot(Slot::Body)?);
         let mesh = |(mesher, quads, triangles): &mut (Mesher, Quads, Triangles), key: ChunkKey| {
-            let chunks = Neighbourhood::new(body(key)?, |offset| body(key.offset(offset)?)).ok()?;
-            mesher.mesh_chunk(&chunks, kinds, MeshOptions::GREEDY, quads);
             let mut all = MeshBuilder::default();
+            add_model(&mut all, &world.bent_model(&self.chunks[&key]), |point| point, true);
+            quads.clear();
+            if let Some(Ok(chunks)) =
+                body(key).map(|own| Neighbourhood::new(own, |offset| body(key.offset(offset)?)))
+            {
+                mesher.mesh_chunk(&chunks, kinds, MeshOptions::GREEDY, quads);
+            }
             for pass in [Pass::Opaque, Pass::Transparent] {
                 quads.triangulate(pass, kinds.materials(), triangles);
-                for (corners, id) in triangles.indices.as_chunks::<3>().0.iter().zip(&triangles.materials) {
+                let flat = triangles.len() - quads.smooth(pass).triangles.len();
+                for (i, (corners, id)) in
+                    triangles.indices.as_chunks::<3>().0.iter().zip(&triangles.materials).enumerate()
+                {
                     let points = corners.map(|i| triangles.positions[i as usize].into());
                     let uvs = corners.map(|i| triangles.uvs[i as usize]);
-                    all.add(points, uvs, &materials[id.index()], [u8::MAX; 4], natural[id.index()]);
+                    all.add(
+                        points,
+                        uvs,
+                        &materials[id.index()],
+                        [u8::MAX; 4],
+                        natural[id.index()] && i < flat,
+                    );
+                    (i >= flat).then(|| all.round(corners.map(|i| triangles.normals[i as usize])));
                 }
             }
             all.finish()
@@ -238,18 +262,27 @@ impl Scene {
 /// A tile's model, around the centre of its cell, which is what it turns about.
 fn model_mesh(world: &World, look: BatchKey) -> Option<Mesh> {
     let mut mesh = MeshBuilder::default();
-    for part in &world.model(look.tile()).parts {
+    add_model(
+        &mut mesh,
+        &world.model(look.tile()),
+        |point| (point - Vec3A::Y / 2.0) * Vec3A::from(look.scale()),
+        false,
+    );
+    mesh.finish()
+}
+
+fn add_model(mesh: &mut MeshBuilder, model: &Model, place: impl Fn(Vec3A) -> Vec3A, is_round: bool) {
+    for part in &model.parts {
         for corners in part.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|i| i as usize)) {
-            let points = corners
-                .map(|i| (Vec3A::from(part.positions[i]) - Vec3A::Y / 2.0) * Vec3A::from(look.scale()));
+            let points = corners.map(|i| place(part.positions[i].into()));
             let uvs = corners.map(|i| part.uvs.get(i).copied().unwrap_or_default());
             let colours = corners.map(|i| part.colours.get(i).copied().unwrap_or([u8::MAX; 4]));
             let mean =
                 [0, 1, 2, 3].map(|i| (colours.iter().map(|own| u32::from(own[i])).sum::<u32>() / 3) as u8);
             mesh.add(points, uvs, &part.material, mean, false);
+            is_round.then(|| mesh.round(corners.map(|i| part.normals[i])));
         }
     }
-    mesh.finish()
 }
 
 /// The low and high corners of the box around an unturned tile, in its model's space.

@@ -41,6 +41,12 @@ pub(crate) fn path(world: &mut World, words: &mut Words<'_>) -> Described {
     edit(world, |edit| edit.add_path(name, style, &points))
 }
 
+pub(crate) fn connect(world: &mut World, words: &mut Words<'_>) -> Described {
+    let (name, style) = (words.word("NAME")?, words.word("STYLE")?);
+    let ends = [words.parse::<Point>("P")?, words.parse::<Point>("P")?];
+    Ok(world.blocking(|world| world.connecting(name, style, ends))?)
+}
+
 /// A node that is dropped on another joins it.
 pub(crate) fn move_node(world: &mut World, words: &mut Words<'_>) -> Described {
     let (name, from, to) = (words.word("NAME")?, words.parse::<Point>("P")?, words.parse::<Point>("P")?);
@@ -112,10 +118,10 @@ pub(crate) fn turn(world: &mut World, words: &mut Words<'_>) -> Described {
     edit(world, |edit| edit.turn(name, pivot, quarters))
 }
 
-/// The seed, the height and the storeys stay as they are unless they are given. The style `none` makes a bare mask.
+/// The seed, the height, the storeys and the rise stay as they are unless they are given. The style `none` makes a bare mask.
 pub(crate) fn area(world: &mut World, words: &mut Words<'_>) -> Described {
     let (name, style) = (words.word("NAME")?, words.word("STYLE")?);
-    let (mut shapes, mut seed, mut height, mut storeys) = (Vec::new(), None, None, None);
+    let (mut shapes, mut seed, mut height, mut storeys, mut rise) = (Vec::new(), None, None, None, None);
     while words.peek().is_some() {
         match words.word("an option")? {
             "--rect" => {
@@ -128,6 +134,7 @@ pub(crate) fn area(world: &mut World, words: &mut Words<'_>) -> Described {
             "--seed" => seed = Some(number(words, "N", " from 0 up")?),
             "--height" => height = Some(number(words, "Y", "")?),
             "--storeys" => storeys = Some(number(words, "N", " from 1 up")?),
+            "--rise" => rise = Some(number(words, "N", "")?),
             other => return Err(words.mistake(format_args!("there is no option `{other}`"))),
         }
     }
@@ -136,6 +143,7 @@ pub(crate) fn area(world: &mut World, words: &mut Words<'_>) -> Described {
         edit.set_area(name, if style == "none" { "" } else { style }, shape)?;
         seed.map_or(Ok(()), |seed| edit.set_seed(name, seed))?;
         storeys.map_or(Ok(()), |count| edit.set_storeys(name, Some(count)))?;
+        rise.map_or(Ok(()), |cells| edit.set_rise(name, Some(cells)))?;
         height.map_or(Ok(()), |y| edit.set_height(name, Some(y)))
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::noise::noise;
 use tilecraft_brush::Rect;
-use tilecraft_grid::{CellBox, Chunk, ChunkKey, ChunkSize, StackKey, Tile};
+use tilecraft_grid::{CellBox, Chunk, ChunkKey, ChunkSize, Fill, StackKey, Tile};
 use tilecraft_store::layout::StoredKind;
 use tilecraft_store::parallel;
 use tilecraft_world::{Fragment, TileChunk, Tileset, WorldError};
@@ -23,6 +23,8 @@ pub struct Terrain {
     width: usize,
     /// The y of each column's top cell, row by row; `None` for a hole.
     tops: Vec<Option<i32>>,
+    /// How full each top cell is. Ground of cubes has none.
+    fills: Vec<Fill>,
     snow_line: Option<i32>,
     /// The z of the first row.
     first_row: i32,
@@ -39,7 +41,18 @@ impl Terrain {
         let tops = rows.concat();
         let known = || tops.iter().flatten().copied();
         let (floor, highest) = (known().fold(0, i32::min), known().max());
-        Self { width: width as usize, tops, snow_line: None, first_row: 0, floor, highest }
+        Self { width: width as usize, tops, fills: Vec::new(), snow_line: None, first_row: 0, floor, highest }
+    }
+
+    /// Ground of the starter's smooth kinds. `height(x, z)` gives the y of the surface over the middle of a column.
+    pub fn smooth(width: u32, depth: u32, height: impl Fn(u32, u32) -> Option<f64> + Sync + Send) -> Self {
+        let whole = i64::from(Fill::STEPS);
+        let steps = |x, z| height(x, z).map(|y| (y * whole as f64).round() as i64 - 1);
+        let fill = |x, z| steps(x, z).map_or(Fill::FULL, |own| Fill::new(own.rem_euclid(whole) as u8 + 1));
+        let rows =
+            parallel::map(&Vec::from_iter(0..depth), |&z| Vec::from_iter((0..width).map(|x| fill(x, z))));
+        let top = |x, z| i32::try_from(steps(x, z)?.div_euclid(whole)).ok();
+        Self { fills: rows.concat(), ..Self::from_fn(width, depth, top) }
     }
 
     /// As some rows of larger ground: the first is at z = `first_row`, and columns reach down to
@@ -57,9 +70,13 @@ impl Terrain {
 
     /// The y of a column's top cell.
     pub fn top(&self, x: i32, z: i32) -> Option<i32> {
+        *self.tops.get(self.index(x, z)?)?
+    }
+
+    fn index(&self, x: i32, z: i32) -> Option<usize> {
         let x = usize::try_from(x).ok().filter(|&x| x < self.width)?;
         let z = usize::try_from(z.checked_sub(self.first_row)?).ok()?;
-        *self.tops.get(z * self.width + x)?
+        Some(z * self.width + x)
     }
 
     /// The box that its cells take. Columns stand on y = 0, or on the lowest top if that is lower.
@@ -131,8 +148,15 @@ impl Terrain {
         fragment: &mut Fragment,
     ) -> Result<(), WorldError> {
         let (size, starter, mut tiles) = (fragment.cells.chunk_size(), Tileset::starter(), Vec::new());
-        for kind in KINDS.into_iter().filter_map(|name| starter.kinds().find(name)) {
+        let suffix = if self.fills.is_empty() { "" } else { ".smooth" };
+        for kind in KINDS.into_iter().filter_map(|name| starter.kinds().find(&format!("{name}{suffix}"))) {
             tiles.push(Tile::new(StoredKind::with_look(starter.kinds(), kind).define(&mut fragment.kinds)?));
+        }
+        // Each fill of each kind follows the full ones.
+        for steps in (1..Fill::STEPS).rev().filter(|_| !self.fills.is_empty()) {
+            tiles.extend(Vec::from_iter(
+                tiles[..KINDS.len()].iter().map(|tile| tile.with_fill(Fill::new(steps))),
+            ));
         }
         for (key, chunk) in
             parallel::map(stacks, |&stack| self.stack(stack, size, bounds, &tiles)).into_iter().flatten()
@@ -150,7 +174,12 @@ impl Terrain {
         tiles: &[Tile],
     ) -> Vec<(ChunkKey, TileChunk)> {
         let column = |column: tilecraft_brush::Column| {
-            self.top(column.x, column.z).map(|top| (top, self.cover(column.x, column.z, top)))
+            let top = self.top(column.x, column.z)?;
+            let (surface, soil) = self.cover(column.x, column.z, top);
+            let fill = self.fills.get(self.index(column.x, column.z)?);
+            let lacking = fill.map_or(0, |fill| Fill::STEPS - fill.steps());
+            // The surface over a thinly filled cell belongs to the cell below it.
+            Some((top, (surface + lacking * KINDS.len() as u8, if fill.is_some() { surface } else { soil })))
         };
         let columns: Vec<_> = Rect::of_stack(stack, size).columns().map(column).collect();
         let Some(highest) = columns.iter().flatten().map(|column| column.0).max() else { return Vec::new() };

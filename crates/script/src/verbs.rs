@@ -20,6 +20,7 @@ const BUILT_IN: &[(&str, &str, BuiltIn)] = &[
     ("unpin", "X,Y,Z", marks::unpin),
     ("paint", "NAME X,Y,Z (KIND [--side SIDE] [--turn N] [--mirror x|z] | empty)", marks::paint),
     ("path", "NAME STYLE P P...", brushes::path),
+    ("connect", "NAME STYLE P P", brushes::connect),
     ("move-node", "NAME P P", brushes::move_node),
     ("move-edge", "NAME P DX,DZ", brushes::move_edge),
     ("branch", "NAME P P", brushes::branch),
@@ -33,7 +34,7 @@ const BUILT_IN: &[(&str, &str, BuiltIn)] = &[
     ("turn", "NAME X,Z QUARTERS", brushes::turn),
     (
         "area",
-        "NAME STYLE (--rect X,Z X,Z | --circle X,Z R | --polygon X,Z X,Z X,Z...) [--seed N] [--height Y] [--storeys N]",
+        "NAME STYLE (--rect X,Z X,Z | --circle X,Z R | --polygon X,Z X,Z X,Z...) [--seed N] [--height Y] [--storeys N] [--rise N]",
         brushes::area,
     ),
     ("style", "NAME STYLE", brushes::style),

@@ -5,7 +5,7 @@ use crate::{Art, Model, Tileset, starter};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use tilecraft_codec::Bytes;
-use tilecraft_grid::{KindTable, Look, Material, MaterialId, Texture, Tile};
+use tilecraft_grid::{Cube, KindTable, Look, Material, MaterialId, Slot, Texture, Tile};
 use tilecraft_stream::asset::{
     AssetError, AssetEvent, AssetPath, AssetSource, DecodeError, Loader, Progress,
 };
@@ -208,13 +208,22 @@ impl Models {
         (**self.files.get(path)?).as_ref()
     }
 
+    /// Whether a model shows this material, and not only cubes.
+    pub fn show(&self, material: MaterialId) -> bool {
+        self.art.sections.values().any(|own| own.1 == material)
+    }
+
     /// The mesh of a tile that is not a cube in the body slot, unturned. It is built on each call, so
     /// keep it. A placeholder, and a model that has failed or has not loaded, give
     /// a magenta box. A block and an invisible kind give no triangles.
     pub fn model(&self, kinds: &KindTable, tile: Tile) -> Model {
         let model = kinds.get(tile.kind()).and_then(|kind| match &kind.look {
+            _ if kind.is_unseen() => Some(Model::default()),
             Look::Model(names) => {
                 let name = names.get(usize::from(tile.appearance())).or(names.first())?;
+                if let Some((section, material)) = self.art.sections.get(name) {
+                    return Some(section.model(&kinds.material(*material)?.into()));
+                }
                 match self.art.models.get(name) {
                     None => starter::model(name),
                     Some(None) => Some(Model::default()),
@@ -225,6 +234,7 @@ impl Models {
                 }
             }
             Look::Cube(cube) => Some(Model::of_cube(cube, kind.slot, kinds)),
+            Look::Smooth(material) => Some(Model::of_cube(&Cube::solid(*material), Slot::Body, kinds)),
             Look::Block(_) => Some(Model::default()),
             _ => None,
         });

@@ -14,6 +14,9 @@ impl Models {
         if let Some(cube) = kind.and_then(Kind::cube) {
             return kinds.materials()[cube.turned(tile.orientation()).material(Face::PosY).index()].colour;
         }
+        if let Some([material]) = kind.map(Kind::materials) {
+            return kinds.materials()[material.index()].colour;
+        }
         let (mut sum, mut total) = ([0.0; 3], f64::MIN_POSITIVE);
         for part in &self.model(kinds, tile).parts {
             let texture = part.material.texture.as_ref();

@@ -4,6 +4,7 @@ use crate::Tileset;
 use crate::block::BlockSource;
 use crate::document::{Mistake, offer};
 use crate::model_file::ModelFile;
+use crate::section::{Section, SectionPoint};
 use crate::source::check_name;
 use crate::values::{
     Coat, Colour, CornersSource, Factors, File, FromText, Plain, Short, Sides, TextureSource, Turn, Vector,
@@ -32,6 +33,9 @@ pub(crate) struct KindSource {
     back: Option<Short<Coat>>,
     front: Option<Short<Coat>>,
     corners: Option<CornersSource>,
+    #[serde(default)]
+    smooth: bool,
+    section: Option<Vec<SectionPoint>>,
     model: Option<Short<ModelSource>>,
     models: Option<Vec<Short<ModelSource>>>,
     turn: Option<Turn>,
@@ -87,6 +91,17 @@ enum CollisionSource {
 }
 
 pub(crate) type Kinds = BTreeMap<String, KindSource>;
+
+fn material(name: String, coat: &Coat, tileset: &mut Tileset) -> Result<MaterialId, Mistake> {
+    let colour = if let Coat::Colour(Colour(colour)) = coat { *colour } else { UNLOADED };
+    let id = Arc::make_mut(&mut tileset.kinds)
+        .set_material(Material::new(name, colour))
+        .map_err(Mistake::whole)?;
+    if let Coat::Texture(texture) = coat {
+        Arc::make_mut(&mut tileset.art).textures.insert(id, texture.clone());
+    }
+    Ok(id)
+}
 
 impl KindSource {
     pub(crate) fn define(&self, name: &str, tileset: &mut Tileset, _: &Kinds) -> Result<(), Mistake> {
@@ -145,8 +160,9 @@ impl KindSource {
         let given =
             |keys: &[(&'static str, bool)]| Vec::from_iter(keys.iter().filter(|key| key.1).map(|key| key.0));
         let looks = given(&[
-            ("colour", self.colour.is_some()),
-            ("texture", self.texture.is_some()),
+            ("section", self.section.is_some()),
+            ("colour", self.colour.is_some() && (self.section.is_none() || self.texture.is_some())),
+            ("texture", self.texture.is_some() && self.section.is_none()),
             ("model", self.model.is_some()),
             ("models", self.models.is_some()),
             ("block", self.block.is_some()),
@@ -156,7 +172,7 @@ impl KindSource {
             [look] => look,
             [] => {
                 return Err(Mistake::whole(
-                    "give it a look: `colour`, `texture`, `model`, `models`, `block` or `invisible`",
+                    "give it a look: `colour`, `texture`, `model`, `models`, `section`, `block` or `invisible`",
                 ));
             }
             [first, second, ..] => {
@@ -166,6 +182,7 @@ impl KindSource {
         let (is_cube, is_model) = (matches!(look, "colour" | "texture"), look.starts_with("model"));
         let misplaced = given(&[
             ("corners", self.corners.is_some() && !is_cube),
+            ("smooth", self.smooth && !is_cube),
             ("turn", self.turn.is_some() && !is_model),
             ("scale", self.scale.is_some() && !is_model),
             ("hide", self.hide.is_some() && !is_model),
@@ -176,7 +193,16 @@ impl KindSource {
             return Err(Mistake::at(key, format!("`{key}` does nothing beside `{look}`; remove it")));
         }
         let texture = self.texture.clone().map(|texture| Coat::Texture(texture.0));
-        match self.colour.map(Coat::Colour).or(texture) {
+        let coat = self.colour.map(Coat::Colour).or(texture);
+        if let Some(points) = &self.section {
+            let section = Section::new(points).map_err(|problem| Mistake::at("section", problem))?;
+            let material =
+                material(name.to_owned(), &coat.unwrap_or(Coat::Colour(Colour([u8::MAX; 4]))), tileset)?;
+            Arc::make_mut(&mut tileset.art).sections.insert(format!("{name}/0"), (section, material));
+            return Ok(Look::Model(vec![format!("{name}/0")]));
+        }
+        match coat {
+            Some(coat) if self.smooth => self.smooth(name, &coat, tileset),
             Some(sides) => self.cube(name, &sides, tileset),
             None if look == "block" => Ok(Look::Placeholder),
             None => self.models(name, tileset),
@@ -188,22 +214,32 @@ impl KindSource {
         Face::ALL.map(|face| (face, FACE_KEYS[face.index()], coats[face.index()]))
     }
 
-    fn cube(&self, name: &str, sides: &Coat, tileset: &mut Tileset) -> Result<Look, Mistake> {
-        let mut material = |name: String, coat: &Coat| -> Result<MaterialId, Mistake> {
-            let colour = if let Coat::Colour(Colour(colour)) = coat { *colour } else { UNLOADED };
-            let id = Arc::make_mut(&mut tileset.kinds)
-                .set_material(Material::new(name, colour))
-                .map_err(Mistake::whole)?;
-            if let Coat::Texture(texture) = coat {
-                Arc::make_mut(&mut tileset.art).textures.insert(id, texture.clone());
+    fn smooth(&self, name: &str, coat: &Coat, tileset: &mut Tileset) -> Result<Look, Mistake> {
+        let others = [
+            ("corners", self.corners.is_some()),
+            ("slot", self.slot.is_some()),
+            ("footprint", self.footprint.is_some()),
+            ("collision", self.collision.is_some()),
+            ("moves", self.moves),
+        ];
+        let mut keys = self.faces().map(|(_, key, coat)| (key, coat.is_some())).into_iter().chain(others);
+        match (keys.find(|key| key.1), coat) {
+            (Some((key, _)), _) => {
+                Err(Mistake::at(key, format!("`{key}` does nothing beside `smooth`; remove it")))
             }
-            Ok(id)
-        };
-        let mut cube = Cube::solid(material(name.to_owned(), sides)?);
+            (_, Coat::Colour(Colour([.., alpha]))) if *alpha < u8::MAX => {
+                Err(Mistake::at("smooth", "a smooth kind must be opaque"))
+            }
+            _ => material(name.to_owned(), coat, tileset).map(Look::Smooth),
+        }
+    }
+
+    fn cube(&self, name: &str, sides: &Coat, tileset: &mut Tileset) -> Result<Look, Mistake> {
+        let mut cube = Cube::solid(material(name.to_owned(), sides, tileset)?);
         for (face, part, coat) in self.faces() {
             if let Some(Short(coat)) = coat {
                 // A kind may well be called `grass.top`, and must keep a material of its own.
-                cube.materials[face.index()] = material(format!("{name}/{part}"), coat)?;
+                cube.materials[face.index()] = material(format!("{name}/{part}"), coat, tileset)?;
             }
         }
         cube.corners = self.corners.map_or(cube.corners, |corners| corners.0);

@@ -18,6 +18,7 @@
 #![warn(clippy::missing_errors_doc)]
 
 mod assets;
+mod bend;
 mod block;
 mod builder;
 mod colour;
@@ -29,6 +30,7 @@ mod model;
 mod model_file;
 pub mod pack;
 pub mod placed;
+mod section;
 mod source;
 mod starter;
 mod style;
@@ -37,6 +39,7 @@ mod tileset;
 mod values;
 
 pub use assets::{Asset, Assets, DecodeAsset, Models, failures};
+pub use bend::Bendable;
 pub use builder::{BlockDef, CubeDef, KindDef, Link, MaterialDef, ModelDef, ObjectDef, TilesetBuilder};
 pub use model::{Alpha, Model, ModelMaterial, ModelNode, Part, Wrap};
 pub use model_file::ModelFile;

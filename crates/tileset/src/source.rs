@@ -96,7 +96,7 @@ impl Source {
             });
         for (name, table) in self.styles {
             let style =
-                style::read(&name, table, &tileset.kinds).map_err(|mistake| in_style(&name, mistake))?;
+                style::read(&name, table, &mut tileset.kinds).map_err(|mistake| in_style(&name, mistake))?;
             Arc::make_mut(&mut tileset.styles).insert(name, style);
         }
         own.iter().try_for_each(|name| {

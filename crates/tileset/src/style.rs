@@ -4,8 +4,8 @@ use crate::document::{Mistake, explain, offer};
 use crate::source::{check_name, offer_kind};
 use crate::{Tileset, TilesetError};
 use std::sync::Arc;
-use tilecraft_brush::{BrushType, Rules, Style, StyleError};
-use tilecraft_grid::KindTable;
+use tilecraft_brush::{BrushType, CurveStyle, Rules, Style, StyleError};
+use tilecraft_grid::{Collision, Kind, KindTable, Look};
 use toml::Value;
 
 impl Tileset {
@@ -50,11 +50,12 @@ impl Tileset {
 }
 
 /// The keys of a custom style's own are checked once its brush type is known.
-pub(crate) fn read(name: &str, table: toml::Table, kinds: &Arc<KindTable>) -> Result<Style, Mistake> {
+pub(crate) fn read(name: &str, table: toml::Table, kinds: &mut Arc<KindTable>) -> Result<Style, Mistake> {
     check_name(name)?;
     if !table.contains_key("type") {
-        let problem =
-            format!("style `{name}` needs a `type`: path, fill, room, detail, corners, patterns or custom");
+        let problem = format!(
+            "style `{name}` needs a `type`: path, curve, fill, hill, room, detail, corners, patterns or custom"
+        );
         return Err(Mistake::whole(problem));
     }
     let table = Value::Table(table);
@@ -63,8 +64,28 @@ pub(crate) fn read(name: &str, table: toml::Table, kinds: &Arc<KindTable>) -> Re
         let (keys, error) = narrow(&table, &refuse).unwrap_or((Vec::new(), error));
         Mistake { keys, problem: format!("style `{name}`: {}", explain(error.message())) }
     })?;
+    if let Style::Curve(curve) = &style {
+        add_cell_kind(name, curve, kinds)?;
+    }
     Rules::new(kinds.clone(), [(name, &style)]).map_err(|error| mistake(&error, kinds))?;
     Ok(style)
+}
+
+/// Adds the kind with which a curve claims its cells, unless there is one. It has the tags of the straight piece.
+fn add_cell_kind(style: &str, curve: &CurveStyle, kinds: &mut Arc<KindTable>) -> Result<(), Mistake> {
+    let name = CurveStyle::cell_kind(style);
+    if kinds.find(&name).is_some() {
+        return Ok(());
+    }
+    let straight = curve.straight.0.first().and_then(|piece| kinds.find(&piece.kind));
+    let mut tags = straight.map(|id| kinds[id].tags.clone()).unwrap_or_default();
+    if curve.depth > 0.0 && !tags.iter().any(|tag| tag == "water") {
+        tags.push("water".into());
+    } else if tags.is_empty() {
+        tags.push("road".into());
+    }
+    let kind = Kind::new(name, Look::Model(Vec::new())).with_tags(tags).with_collision(Collision::None);
+    Arc::make_mut(kinds).add(kind).map(drop).map_err(Mistake::whole)
 }
 
 /// Checks that the `joins` of a style name path styles.

@@ -47,6 +47,8 @@ pub struct Tileset {
 pub(crate) struct Art {
     /// By the name in a kind's look. An invisible kind has `None`.
     pub(crate) models: BTreeMap<String, Option<ModelFile>>,
+    /// By the same names, each with its material.
+    pub(crate) sections: BTreeMap<String, (crate::section::Section, MaterialId)>,
     pub(crate) textures: BTreeMap<MaterialId, values::TextureSource>,
 }
 
@@ -159,10 +161,14 @@ impl Tileset {
         &self.styles
     }
 
-    /// How many cells a tile's footprint may reach beyond its own. Only a tileset's kinds have footprints.
+    /// How many cells a tile's footprint or a curve's piece may reach beyond its own.
     pub fn reach(&self) -> u32 {
         let sides = self.kinds.iter().flat_map(|(_, kind)| kind.footprint);
-        sides.max().map_or(0, |cells| cells.saturating_sub(1).into())
+        let curves = self.styles.values().map(|style| match style {
+            Style::Curve(curve) => (curve.width / 2.0) as u32,
+            _ => 0,
+        });
+        sides.map(|cells| cells.saturating_sub(1).into()).chain(curves).max().unwrap_or(0)
     }
 
     /// The game's own object types, which every world with this tileset knows.

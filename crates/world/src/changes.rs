@@ -24,6 +24,8 @@ pub enum Change {
     Placed(ChunkKey),
     /// A material looks different, as when its texture has loaded.
     Material(MaterialId),
+    /// Models have loaded.
+    Models,
     /// Anything may have changed. The world has another tileset, or the watcher is another world's or has fallen
     /// more than 262,144 changes behind.
     Everything,

@@ -181,11 +181,15 @@ impl ComposedChunk {
         let own = ids.into_iter().filter_map(|id| kinds.get(id));
         let micro =
             own.clone().filter_map(Kind::block).flat_map(Block::tiles).filter_map(|(_, tile)| kind(tile));
-        let mut materials =
-            Vec::from_iter(own.chain(micro).filter_map(Kind::cube).flat_map(|cube| cube.materials));
+        let mut materials = Vec::from_iter(own.chain(micro).flat_map(Kind::materials).copied());
         materials.sort_unstable();
         materials.dedup();
         materials
+    }
+
+    /// Whether it may have smooth ground.
+    pub fn has_smooth(&self, kinds: &KindTable) -> bool {
+        self.slot(Slot::Body).is_some_and(|body| tilecraft_cubegroup::has_smooth(&**body, kinds))
     }
 
     /// Whether no slot has a tile, and there is no loose instance.

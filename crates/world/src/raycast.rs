@@ -1,12 +1,12 @@
 //! The first solid along a ray. Plain cells are found by stepping through the grid. Any other solid may hang over
 //! into the next cell, so those are looked for in each chunk that the ray comes near.
 
-use crate::WorldError;
 use crate::collide::{Ray, Shapes, Target, is_plain};
 use crate::compose::Scene;
+use crate::{TileChunk, WorldError};
 use glam::{DVec3, I64Vec3, IVec3, UVec3, Vec3};
 use std::ops::ControlFlow::{Break, Continue};
-use tilecraft_grid::{CellPos, ChunkKey, Loose, MicroPos, Slot, Tile, raycast_chunks};
+use tilecraft_grid::{CellPos, ChunkKey, Loose, MicroPos, SharedChunk, Slot, Tile, raycast_chunks};
 
 /// A ray ends after this many cells.
 const LONGEST: f64 = 65_536.0;
@@ -132,8 +132,23 @@ impl Scene<'_> {
                         let mut stops = |(pos, slot), tile| {
                             size.join(key, pos).is_some_and(|cell| stops(cell, slot, tile))
                         };
+                        let mut first = shapes.first((&seen.tiles, kinds, meshes), &ray, end, &mut stops);
+                        let end_here = first.map_or(end, |own| own.0.0);
+                        if shapes.has_smooth
+                            && ray
+                                .meets_box([-1.0; 3], size.to_array().map(|v| v as f32 + 1.0))
+                                .is_some_and(|own| own.0 <= end_here)
+                        {
+                            let ground = seen.ground.of(self.bodies_around(key)?, kinds);
+                            let found = ground.first(kinds, &ray, end_here, &mut |pos, tile| {
+                                stops((pos, Slot::Body), tile)
+                            });
+                            let touched =
+                                |pos, tile| (Target { place: (pos, Slot::Body), tile, loose: None }, None);
+                            first = found.map(|(contact, pos, tile)| (contact, touched(pos, tile))).or(first);
+                        }
                         if let Some(((distance, normal), (Target { place: (pos, slot), tile, loose }, micro))) =
-                            shapes.first((&seen.tiles, kinds, meshes), &ray, end, &mut stops)
+                            first
                             && best.is_none_or(|best| distance < best.distance)
                             && let Some(cell) = size.join(key, pos)
                         {
@@ -149,6 +164,19 @@ impl Scene<'_> {
             keys = near.next(end);
         }
         Ok(best)
+    }
+}
+
+impl<'a> Scene<'a> {
+    /// The body of a chunk and those of its neighbours, at `x + 3z + 9y`.
+    fn bodies_around(self, key: ChunkKey) -> Result<[Option<&'a SharedChunk<TileChunk>>; 27], WorldError> {
+        let mut bodies = [None; 27];
+        for (i, body) in (0..).zip(&mut bodies) {
+            let near =
+                key.offset([i % 3 - 1, i / 9 - 1, i / 3 % 3 - 1]).map(|near| self.seen(near)).transpose()?;
+            *body = near.and_then(|near| near.tiles.slot(Slot::Body));
+        }
+        Ok(bodies)
     }
 }
 

@@ -253,6 +253,16 @@ macro_rules! reads {
             self.scene().canvas.meshes.models.model(self.kinds(), tile)
         }
 
+        /// The [bent](tilecraft_grid::Loose::bend) instances of a chunk as one model, in cells from its low corner.
+        pub fn bent_model(&self, chunk: &ComposedChunk) -> Model {
+            self.scene().canvas.meshes.bend(self.kinds(), chunk.loose().iter())
+        }
+
+        /// The collider of those among them that are solid.
+        pub fn bent_collider(&self, chunk: &ComposedChunk) -> Option<crate::Collider> {
+            self.scene().canvas.meshes.bent_collider(self.kinds(), chunk, None)
+        }
+
         /// One sRGB colour and opacity for a tile: that of a cube's top, or the mean of a model's surface.
         pub fn colour(&self, tile: Tile) -> [u8; 4] {
             self.scene().canvas.meshes.models.colour(self.kinds(), tile)

@@ -97,7 +97,7 @@ pub(crate) fn linear([r, g, b, a]: [u8; 4]) -> [f32; 4] {
     [table[usize::from(r)], table[usize::from(g)], table[usize::from(b)], f32::from(a) / 255.0]
 }
 
-fn mesh(part: &Part, mirrored: bool) -> Mesh {
+pub(crate) fn mesh(part: &Part, mirrored: bool) -> Mesh {
     let mut own = Part::default();
     own.append(part, if mirrored { MIRROR } else { Vec3::ONE }.into(), Orientation::IDENTITY, [0.0; 3]);
     let mut mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())

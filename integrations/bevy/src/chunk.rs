@@ -46,6 +46,7 @@ pub(crate) struct ChunkView {
     cells: Entity,
     pub(crate) level: Option<u8>,
     quads: Quads,
+    bent: std::sync::Arc<tilecraft::Model>,
     cubes: Vec<Entity>,
     instances: Instances,
     movers: HashMap<Place, MoverView>,
@@ -65,8 +66,8 @@ impl ChunkView {
         let place = Transform::from_translation(anchor.at(&crew.origin));
         let entity = crew.commands.spawn((anchor, place, Visibility::Inherited, ChildOf(crew.root))).id();
         let cells = (Transform::from_scale(crew.cell_size), Visibility::Inherited, ChildOf(entity));
-        let (quads, cubes, instances, movers) = Default::default();
-        Self { entity, cells: crew.commands.spawn(cells).id(), level: None, quads, cubes, instances, movers }
+        let (quads, bent, cubes, instances, movers) = Default::default();
+        Self { entity, cells: crew.commands.spawn(cells).id(), level: None, quads, bent, cubes, instances, movers }
     }
 
     pub(crate) fn mover(&self, place: Place) -> Option<Entity> {
@@ -76,8 +77,9 @@ impl ChunkView {
     /// Changes only what differs from the last time.
     pub(crate) fn show(&mut self, built: Built, has_models: bool, crew: &mut Crew) {
         let Built { content, cubes, mut solids } = built;
-        if self.quads != content.quads {
+        if self.quads != content.quads || self.bent != content.bent {
             self.quads.clone_from(&content.quads);
+            self.bent.clone_from(&content.bent);
             self.show_cubes(cubes, crew);
         }
         self.instances.show(content.batches.iter().filter(|_| has_models), self.cells, crew);

@@ -1,4 +1,4 @@
-//! A chunk's cubes as Bevy meshes. This runs on the workers.
+//! A chunk's cubes, smooth ground and bent instances as Bevy meshes. This runs on the workers.
 
 use crate::art::linear;
 use bevy::asset::RenderAssetUsages;
@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use std::collections::BTreeMap;
 use tilecraft::cubegroup::{Pass, Triangles};
 use tilecraft::grid::MaterialId;
-use tilecraft::{Alpha, ChunkContent, ModelMaterial};
+use tilecraft::{Alpha, ChunkContent, ModelMaterial, Part};
 
 /// The light that is left at each degree of occlusion.
 const SHADES: [f32; 4] = [1.0, 0.72, 0.56, 0.42];
@@ -38,7 +38,13 @@ pub(crate) fn meshes(content: &ChunkContent) -> Vec<CubeMesh> {
             part(&triangles, indices, &mut numbers, material)
         }));
     }
+    meshes.extend(content.bent.parts.iter().filter(|part| !part.indices.is_empty()).map(bent));
     meshes
+}
+
+fn bent(part: &Part) -> CubeMesh {
+    let bounds = Aabb::enclosing(part.positions.iter().copied().map(Vec3::from)).unwrap_or_default();
+    CubeMesh { material: part.material.clone(), mesh: crate::art::mesh(part, false), bounds }
 }
 
 fn plain(pass: Pass) -> ModelMaterial {

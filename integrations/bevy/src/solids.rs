@@ -19,7 +19,7 @@ pub struct Solids {
     pub boxes: Vec<Aabb3d>,
     /// Ramps and stairs. Each is the convex hull of its six corners.
     pub wedges: Vec<[Vec3; 6]>,
-    /// The models of kinds whose collision is `mesh`, wound anticlockwise seen from outside.
+    /// Smooth ground, curves and the models of kinds whose collision is `mesh`, wound anticlockwise seen from outside.
     pub triangles: Vec<[Vec3; 3]>,
 }
 
@@ -100,6 +100,7 @@ impl Shapes {
                         .map(|corner| matrix.transform_point3(corner))
                 }));
             }
+            Solid::Surface(ref surface) => solids.triangles.extend(surface.corners().map(|own| own.map(point))),
             _ => {}
         }
     }

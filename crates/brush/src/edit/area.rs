@@ -51,6 +51,20 @@ impl BrushEdit<'_> {
         }
     }
 
+    /// Sets how far a hill rises, or with a negative number sinks. `None` leaves that to its style.
+    ///
+    /// # Errors
+    /// If there is no such area, or the rise is more than 512 cells either way.
+    pub fn set_rise(&mut self, name: &str, rise: Option<i32>) -> Result<(), BrushError> {
+        let area = self.brush_of_type(name, schema::AREA)?.id();
+        match rise {
+            Some(cells) if cells.unsigned_abs() > crate::HillStyle::MOST_RISE as u32 => {
+                Err(BrushError::Rise(cells))
+            }
+            _ => Ok(self.edit.set_value(area, schema::RISE, rise.map(|cells| i64::from(cells).into()))?),
+        }
+    }
+
     pub(super) fn offset_area(&mut self, area: ObjectId, [dx, dy, dz]: [i32; 3]) -> Result<(), BrushError> {
         let read =
             self.edit.object(area).and_then(|area| schema::shape(area).ok().zip(schema::height(area).ok()));

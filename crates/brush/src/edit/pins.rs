@@ -119,7 +119,7 @@ impl BrushEdit<'_> {
         if !self.edit.ptr_eq(&self.seen) {
             let scene = self.drafted.get_or_insert_with(|| Box::new(self.scene.clone()));
             let changes = self.edit.changes_since(&scene.placements.stored);
-            scene.update(&self.edit, changes.changes());
+            scene.update(&self.edit, changes.changes(), None);
         }
         Sight::of(self.drafted.as_deref().unwrap_or(self.scene), (base, self.size), cell, slot, tile)
     }

@@ -8,13 +8,14 @@ use crate::scene::Scene;
 use crate::schema::{self, Cause};
 use crate::{Brush, Rules};
 use smallvec::SmallVec;
-use tilecraft_grid::{KindId, Loose, Orientation, Slot, Tile};
+use tilecraft_grid::{Bend, KindId, Loose, Orientation, Slot, Tile};
 use tilecraft_morsels::ObjectRef;
 
 /// An erasure still holds for an instance of its kind that has moved this far along each axis.
 const SLACK: u8 = 64;
 
-/// The instance that a pin's `slot` names: `loose X,Y,Z TURN SCALE ORIENTATION APPEARANCE KIND`.
+/// The instance that a pin's `slot` names: `loose X,Y,Z TURN SCALE ORIENTATION APPEARANCE KIND`. One that is
+/// bent has the bytes of its bend after `X,Y,Z`, each after a comma.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LooseSlot<'a> {
     pub(crate) kind: &'a str,
@@ -31,7 +32,14 @@ impl<'a> LooseSlot<'a> {
         let tile = Tile::new(KindId::from_index(0)?)
             .with_orientation(Orientation::from_index(orientation?)?)
             .with_appearance(appearance.filter(|own| *own < Tile::APPEARANCES)?);
-        let pose = Loose::new(tile).with_offset(offset.try_into().ok()?).with_turn(turn?).with_scale(scale?);
+        let pose = match offset.get(3..)? {
+            [] => Loose::new(tile),
+            bend => Loose::bent(
+                tile,
+                Bend::from_bytes(<[i8; Bend::BYTES]>::try_from(bend).ok()?.map(i8::cast_unsigned)),
+            ),
+        };
+        let pose = pose.with_offset(*offset.first_chunk()?).with_turn(turn?).with_scale(scale?);
         Some(Self { kind: words.next()?, pose })
     }
 
@@ -43,7 +51,12 @@ impl<'a> LooseSlot<'a> {
 impl std::fmt::Display for LooseSlot<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (Self { kind, pose }, tile, [x, y, z]) = (self, self.pose.tile(), self.pose.offset());
-        write!(f, "loose {x},{y},{z} {} {} ", pose.turn(), pose.scale())?;
+        write!(f, "loose {x},{y},{z}")?;
+        pose.bend()
+            .into_iter()
+            .flat_map(Bend::to_bytes)
+            .try_for_each(|byte| write!(f, ",{}", byte.cast_signed()))?;
+        write!(f, " {} {} ", pose.turn(), pose.scale())?;
         write!(f, "{} {} {kind}", tile.orientation(), tile.appearance())
     }
 }

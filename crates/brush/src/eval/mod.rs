@@ -1,6 +1,7 @@
 //! The evaluator: what the brushes make of any columns, and which columns an edit affects.
 
 mod baking;
+mod connect;
 mod describe;
 mod harm;
 mod lift;
@@ -12,6 +13,7 @@ mod prefabs;
 mod premises;
 mod route;
 mod schedule;
+mod trace;
 
 pub use baking::Output;
 pub use overlay::{CellChange, Overlay};
@@ -24,7 +26,7 @@ pub(crate) use pins::{Sight, Strayed};
 pub(crate) use premises::Parts;
 
 use crate::paint::{Canvas, Watch};
-use crate::scene::{Item, Scene};
+use crate::scene::{Item, Known, Scene};
 use crate::{
     Base, Brush, BrushEdit, Column, Diagnostic, Edge, Explanation, Fault, Node, Rect, Region, Rules, schema,
 };
@@ -75,7 +77,20 @@ impl Evaluator {
     ///
     /// After a load or a merge, [`Snapshot::changes_since`] gives the changes.
     pub fn update(&mut self, snapshot: &Snapshot, changes: &[Change]) -> Region {
-        self.scene.update(snapshot, changes)
+        self.scene.update(snapshot, changes, None)
+    }
+
+    /// As [`update`](Self::update), over ground that has not changed with the brushes. `is_loaded` says whether `base`
+    /// has all the chunks of some columns. With the ground at its nodes in hand, only those stretches of a river are
+    /// marked whose levels really change.
+    pub fn update_over(
+        &mut self,
+        snapshot: &Snapshot,
+        changes: &[Change],
+        base: &dyn Base,
+        is_loaded: &dyn Fn(Rect) -> bool,
+    ) -> Region {
+        self.scene.update(snapshot, changes, Some(Known { base, size: self.size, is_loaded }))
     }
 
     /// The columns that may look different once base cells in `cells` have changed, theirs included.

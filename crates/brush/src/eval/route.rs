@@ -1,7 +1,7 @@
 //! Shortest routes through a network, and the cells along them.
 
 use super::schedule::Schedule;
-use crate::paint::{Watch, heights};
+use crate::paint::{Level, Watch, heights};
 use crate::space::Line;
 use crate::{Base, Column, Edge, Evaluator, Node, Point, Rect};
 use rustc_hash::FxHashMap;
@@ -15,17 +15,17 @@ const BATCH: usize = 64;
 /// A way through a network, from [`Evaluator::route`]. It is good until the network is edited.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Route {
-    network: ObjectId,
+    pub(super) network: ObjectId,
     /// Never empty. Each begins where the one before ends.
-    legs: Vec<Leg>,
+    pub(super) legs: Vec<Leg>,
 }
 
 /// Part of an edge, by distances from its start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Leg {
-    edge: Edge,
-    from: u64,
-    to: u64,
+pub(super) struct Leg {
+    pub(super) edge: Edge,
+    pub(super) from: u64,
+    pub(super) to: u64,
 }
 
 impl Route {
@@ -126,7 +126,12 @@ impl Evaluator {
     /// The cells that hold the pieces of a route, in order. Those where the network is switched off
     /// or masked out are missing.
     pub fn route_cells(&self, route: &Route, base: &dyn Base) -> Vec<CellPos> {
-        let mut cells: Vec<CellPos> = Vec::new();
+        self.route_levels(route, base).into_iter().map(|own| own.0).collect()
+    }
+
+    /// The same, each with the size of the large piece that it is the corner or the top of.
+    pub(super) fn route_levels(&self, route: &Route, base: &dyn Base) -> Vec<(CellPos, u32)> {
+        let mut cells: Vec<(CellPos, u32)> = Vec::new();
         let Some(network) = self.scene.brushes.get(&route.network) else { return cells };
         for (columns, steps) in route.batches() {
             let (stage, below) = Schedule::up_to(&self.scene, columns, network.rank);
@@ -134,11 +139,12 @@ impl Evaluator {
             below.run_stages(&mut canvas);
             let levels = heights(&mut canvas, &stage, network);
             for (column, edge) in steps {
-                let expected = edge.height_at(column).or(cells.last().map(|last| last.y));
-                let fitting = levels.get(&column).into_iter().flatten().min_by_key(|(y, is_free)| {
-                    (edge.is_free() && !is_free, expected.map(|expected| expected.abs_diff(*y)))
-                });
-                cells.extend(fitting.map(|(y, _)| column.at(*y)));
+                let expected = edge.height_at(column).or(cells.last().map(|last| last.0.y));
+                let fitting =
+                    levels.get(&column).into_iter().flatten().min_by_key(|Level { y, is_free, .. }| {
+                        (edge.is_free() && !is_free, expected.map(|expected| expected.abs_diff(*y)))
+                    });
+                cells.extend(fitting.map(|own| (column.at(own.y), own.size)));
             }
         }
         cells

@@ -46,7 +46,7 @@ impl<'a> Schedule<'a> {
                     reads.add_closely(rect);
                     wanted.add_closely(rect);
                 }
-                probes(&stage).for_each(|probe| reads.add_closely(probe));
+                probes(&stage, &mut |probe| reads.add_closely(probe));
                 stages.push(stage);
             }
             ranks.push(stages);
@@ -80,7 +80,8 @@ impl<'a> Schedule<'a> {
         parts.retain(|found| found.rank == own.into());
         let (stage, input) = stage(scene, own.into(), output, &parts);
         let mut schedule = Self::below(scene, input.rects(), own.into());
-        schedule.reads.extend(input.rects().iter().copied().chain(probes(&stage)));
+        schedule.reads.extend(input.rects().iter().copied());
+        probes(&stage, &mut |probe| schedule.reads.add_closely(probe));
         (stage, schedule)
     }
 
@@ -154,10 +155,13 @@ fn outputs(scene: &Scene, parts: &[Found<'_>], wanted: &Region) -> Vec<Rect> {
     outputs.disjoint()
 }
 
-/// The columns from which the level areas of a stage take their heights. They read only the base there.
-fn probes(stage: &Stage<'_>) -> impl Iterator<Item = Rect> {
-    let own = stage.brushes.iter().filter(|brush| stage.rank == brush.rank.into());
-    own.flat_map(|brush| stage.scene.all_probes(brush)).map(Rect::single)
+/// Visits the columns from which the level areas, curves and rivers of a stage take their heights. They read only the
+/// base there.
+fn probes(stage: &Stage<'_>, visit: &mut dyn FnMut(Rect)) {
+    for brush in stage.brushes.iter().filter(|brush| stage.rank == brush.rank.into()) {
+        stage.scene.all_probes(brush, &mut |probe| visit(Rect::single(probe)));
+    }
+    stage.runs().for_each(|(_, run, stretch)| stage.scene.soundings(&run, stretch, visit));
 }
 
 /// What the parts of one rank do to `output`, and the columns that they read for it.

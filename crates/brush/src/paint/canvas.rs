@@ -326,8 +326,10 @@ impl<'a> Canvas<'a> {
         let sheet = self.sheet(cell.into());
         let Sheet { surface, writes, .. } = &mut self.sheets[sheet];
         *surface = None;
-        let is_earthwork =
-            matches!(rule, "cutting" | "embankment" | "bank" | "bed" | "bridge_bed" | "pier" | "cliff");
+        let is_earthwork = matches!(
+            rule,
+            "cutting" | "embankment" | "bank" | "bed" | "bridge_bed" | "pier" | "cliff" | "hill"
+        );
         let (author, is_piece) = (self.authors.len() as u32 - 1, tile.is_some() && !is_earthwork);
         let new = Write { slot, y: cell.y, tile, author, is_piece };
         match writes.binary_search_by_key(&(slot, cell.y), |write| (write.slot, write.y)) {

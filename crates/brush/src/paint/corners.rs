@@ -143,10 +143,9 @@ fn groups<'a>(areas: impl Iterator<Item = Area<'a>>) -> Vec<(&'a CornerRules, Ve
     groups
 }
 
-/// The height of the landforms that a level `area` stands on at one of its probes.
-pub(super) fn land_under(canvas: &mut Canvas<'_>, area: &Brush, probe: Column) -> Option<i32> {
-    let brushes = canvas.scene.landforms_under(area, probe).into_iter();
-    let areas = brushes.filter_map(|brush| {
+/// The highest cell that the plateaus among `brushes` have in one column.
+pub(super) fn plateau_top(canvas: &mut Canvas<'_>, brushes: &[&Brush], probe: Column) -> Option<i32> {
+    let areas = brushes.iter().filter_map(|brush| {
         Some(Area { order: 0, brush, shape: brush.shape()?, painting: brush.painting()? })
     });
     let top =

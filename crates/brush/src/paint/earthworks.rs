@@ -3,6 +3,8 @@
 use super::Canvas;
 use super::along::Station;
 use super::ground::Layer;
+use super::land::STEPS;
+use super::shaping::Shaping;
 use crate::rules::{PathRules, Role, StyleId, Way};
 use crate::space::{Dir, Links};
 use crate::{Column, Effect, Fault, Roll};
@@ -29,6 +31,13 @@ pub(super) enum Op<'a> {
         loose: Loose,
         rule: &'static str,
     },
+    /// The same for one that stands on the ground.
+    Stand {
+        y: i32,
+        loose: Loose,
+        rule: &'static str,
+    },
+    Shape(Shaping),
     /// Adds a loose instance that is part of a building, and so stays whatever comes to stand in its cell. If it is
     /// the second face of the wall in slot `to`, it goes when that is replaced.
     Attach {
@@ -112,6 +121,8 @@ impl Op<'_> {
         match self {
             Self::Set { y, slot, tile, rule } => site.canvas.set(slot, column.at(y), tile, rule),
             Self::Loose { y, loose, rule } => site.canvas.add_loose(column.at(y), loose, rule),
+            Self::Stand { y, loose, rule } => site.stand(y, loose, rule),
+            Self::Shape(shaping) => site.shape(shaping),
             Self::Attach { y, loose, to, rule } => site.canvas.attach_loose(column.at(y), loose, to, rule),
             Self::Note { y, effect } => site.canvas.record(column.at(y), *effect),
             Self::Fail { y, fault } => site.canvas.fail(column.at(y), *fault),
@@ -126,21 +137,21 @@ impl Op<'_> {
     }
 }
 
-struct Site<'a, 'b> {
-    canvas: &'a mut Canvas<'b>,
-    column: Column,
+pub(super) struct Site<'a, 'b> {
+    pub(super) canvas: &'a mut Canvas<'b>,
+    pub(super) column: Column,
 }
 
 impl Site<'_, '_> {
-    fn get(&mut self, y: i32) -> Option<Tile> {
+    pub(super) fn get(&mut self, y: i32) -> Option<Tile> {
         self.canvas.tile(Slot::Body, self.column.at(y))
     }
 
-    fn role(&mut self, y: i32) -> Option<Role> {
+    pub(super) fn role(&mut self, y: i32) -> Option<Role> {
         self.get(y).map(|tile| self.canvas.rules.role(tile))
     }
 
-    fn set(&mut self, y: i32, tile: Option<Tile>, rule: &'static str) {
+    pub(super) fn set(&mut self, y: i32, tile: Option<Tile>, rule: &'static str) {
         self.canvas.set(Slot::Body, self.column.at(y), tile, rule);
     }
 
@@ -158,7 +169,7 @@ impl Site<'_, '_> {
     }
 
     /// Empties `low..=high`, but spares water, ways and whatever a way lies on.
-    fn clear(&mut self, low: i32, high: i32, rule: &'static str) {
+    pub(super) fn clear(&mut self, low: i32, high: i32, rule: &'static str) {
         self.excavate(low, high, false, rule);
     }
 
@@ -190,8 +201,10 @@ impl Site<'_, '_> {
     fn raise(&mut self, ground: Layer, top: i32, rule: &'static str) {
         if top > ground.y {
             let beneath = self.get(ground.y - 1).filter(|tile| self.canvas.rules.role(*tile) == Role::Ground);
-            (ground.y..top).for_each(|y| self.set(y, beneath.or(Some(ground.tile)), rule));
-            self.set(top, Some(ground.tile), rule);
+            let [beneath, cover] =
+                [beneath.unwrap_or(ground.tile), ground.tile].map(|own| self.canvas.rules.whole(own));
+            (ground.y..top).for_each(|y| self.set(y, Some(beneath), rule));
+            self.set(top, Some(cover), rule);
         }
     }
 
@@ -200,7 +213,7 @@ impl Site<'_, '_> {
         if top < ground.y {
             self.clear(top + 1, ground.y + 1, rule);
             if self.role(top) == Some(Role::Ground) {
-                self.set(top, Some(ground.tile), rule);
+                self.set(top, Some(self.canvas.rules.whole(ground.tile)), rule);
             }
         }
     }
@@ -209,6 +222,10 @@ impl Site<'_, '_> {
         let surface = self.canvas.surface(self.column);
         let is_built = surface.top.is_some_and(|top| self.canvas.rules.role(top.tile) == Role::Way);
         let Some(ground) = surface.ground.filter(|_| surface.water.is_none()) else { return };
+        if self.canvas.rules.is_smooth(ground.tile) {
+            let [low, high] = [low, high].map(|y| (i64::from(y) + 1) * STEPS);
+            return self.shape(Shaping::Grade { low, high, skin });
+        }
         let top = ground.y.clamp(low, high);
         if top - ground.y > MAX_SUPPORT || is_built && top != ground.y {
             return;
@@ -328,6 +345,11 @@ impl Site<'_, '_> {
     /// Lays a piece in a cell that another way has taken.
     fn meet(&mut self, lay: &Lay<'_>, other: Tile) {
         let (rules, way) = (self.canvas.rules, self.canvas.rules.way(other));
+        if rules.is_claim(other) {
+            // A curve's pieces would go with its claim.
+            let piece = lay.piece.as_ref().ok().map(|own| own.0);
+            return self.canvas.set(Slot::Prop, self.column.at(lay.y), piece, "crossings");
+        }
         let Some(path) = lay.path else {
             // Paving covers the roads that run into it, but not a railway or a ramp.
             let is_alike = lay.piece.as_ref().is_ok_and(|(tile, _)| rules.share_a_tag(*tile, other));
@@ -393,8 +415,13 @@ impl Site<'_, '_> {
             && bottom - ground.y <= MAX_SUPPORT
         {
             self.raise(ground, bottom, "embankment");
-            if bed.is_some() {
-                self.set(bottom, bed, "bed");
+            if let Some(bed) = bed {
+                let rules = self.canvas.rules;
+                self.set(
+                    bottom,
+                    Some(if rules.is_smooth(ground.tile) { rules.smoothed(bed) } else { bed }),
+                    "bed",
+                );
             }
         }
         (bottom + 1..=y).for_each(|y| self.set(y, Some(tile), rule));
@@ -408,6 +435,7 @@ impl Site<'_, '_> {
         {
             self.raise(ground, y - 1, "embankment");
         }
+        self.square(y - 1);
         // What stood on the ground goes with it.
         let top = y + height - i32::from(ground.is_none_or(|ground| ground.y != y + height - 1));
         self.canvas.displace_loose(self.column, "hollow", |_, own| (y..=top).contains(&own));

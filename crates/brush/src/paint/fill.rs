@@ -1,17 +1,17 @@
 //! Lakes, plazas and fields, and slopes and cliffs on the steps of the ground.
 
 use super::along::{Footing, Station};
-use super::corners::land_under;
 use super::earthworks::{Lay, MAX_SUPPORT, Op, Sink};
+use super::land::STEPS;
 use super::{Area, Canvas, Plan};
 use crate::rules::{FillRules, Painting};
 use crate::space::{Dir, Links};
 use crate::{Brush, Column, Rect};
 
-/// The sorted heights of the base, or of the landforms on it, under the probes of a level area.
-fn rim_heights(canvas: &mut Canvas<'_>, brush: &Brush) -> Vec<i32> {
-    let height = |&probe| canvas.base_surface(probe).level().max(land_under(canvas, brush, probe));
-    let mut heights: Vec<_> = brush.probes.iter().filter_map(height).collect();
+/// The sorted heights of the land under the probes of a level area, in steps.
+fn rim_heights(canvas: &mut Canvas<'_>, brush: &Brush) -> Vec<i64> {
+    let mut heights: Vec<_> =
+        brush.probes.iter().filter_map(|probe| canvas.land(brush.footing(), *probe).top()).collect();
     heights.sort_unstable();
     heights
 }
@@ -22,10 +22,10 @@ pub(crate) fn level(canvas: &mut Canvas<'_>, area: &Brush) -> Option<i32> {
     area.height.or_else(|| {
         let heights = area.rules.as_ref()?.is_level().then(|| rim_heights(canvas, area))?;
         let level = match area.painting()? {
-            Painting::Fill(fill) if fill.depth > 0 => heights.first().copied(),
-            _ => heights.get(heights.len() / 2).map(|ground| ground + 1),
+            Painting::Fill(fill) if fill.depth > 0 => heights.first().map(|top| top - STEPS),
+            _ => heights.get(heights.len() / 2).map(|top| top + STEPS / 2),
         };
-        level.or(Some(0))
+        Some(level.map_or(0, |steps| steps.div_euclid(STEPS) as i32))
     })
 }
 

@@ -7,23 +7,29 @@
 mod along;
 mod canvas;
 mod corners;
+mod curve;
 mod custom;
 mod detail;
 mod earthworks;
 mod fill;
+mod grade;
 mod ground;
 mod heights;
+mod land;
 mod loose;
 mod path;
 mod patterns;
 mod room;
 mod search;
+mod shaping;
 mod survey;
 
 pub use custom::{CustomBrush, Spot, Tiles};
 
 pub(crate) use canvas::{Canvas, Deed, Deeds, Watch};
 pub(crate) use fill::level;
+pub(crate) use grade::Grader;
+pub(crate) use land::in_cells;
 
 use crate::rules::{CustomRules, Painting};
 use crate::scene::{Mark, Scene};
@@ -100,6 +106,8 @@ impl Area<'_> {
 
 /// One thing to do to one column.
 struct Step<'a> {
+    /// When it is applied. That is its order, unless it comes before all.
+    turn: u32,
     order: u32,
     edge: Option<ObjectId>,
     column: Column,
@@ -122,37 +130,62 @@ impl<'a> Plan<'a> {
 
     fn push_unmasked(&mut self, order: u32, edge: Option<ObjectId>, column: Column, op: Op<'a>) {
         if self.stage.output.contains(column) {
-            self.steps.push(Step { order, edge, column, op });
+            self.steps.push(Step { turn: order, order, edge, column, op });
+        }
+    }
+
+    /// Adds a step that keeps its place among the others of its sort, whichever brush each is of.
+    fn push_first(&mut self, order: u32, edge: Option<ObjectId>, column: Column, op: Op<'a>) {
+        if self.stage.output.contains(column) {
+            self.steps.push(Step { turn: 0, order, edge, column, op });
         }
     }
 }
 
-/// The heights of the cells that `network` and those graded with it have in each wanted column, and
-/// whether each follows the ground.
+/// One cell of a network.
+pub(crate) struct Level {
+    pub(crate) y: i32,
+    /// Whether it follows the ground.
+    pub(crate) is_free: bool,
+    /// That of the large piece that it is the corner or the top of.
+    pub(crate) size: u32,
+}
+
+/// The cells that `network` and those graded with it have in each wanted column.
 pub(crate) fn heights(
     canvas: &mut Canvas<'_>,
     stage: &Stage<'_>,
     network: &Brush,
-) -> FxHashMap<Column, Vec<(i32, bool)>> {
+) -> FxHashMap<Column, Vec<Level>> {
     let is_own = |painting: &Painting| {
         network.rules.as_ref().is_some_and(|rules| std::ptr::eq(painting, &rules.painting))
     };
+    let mut large = FxHashMap::default();
     let cells = match stage.networks().into_iter().find(|(painting, _)| is_own(painting)) {
         Some((Painting::Path(rules), edges)) => {
-            path::trace(canvas, stage, &edges, stage.output, &rules.grading, Some(rules), &|_, _| None)
+            path::trace_with_sizes(canvas, stage, &edges, rules, &mut large)
         }
+        Some((Painting::Curve(_), _)) => return curve::heights(canvas, stage, network),
         Some((Painting::Room(rules), edges)) => {
             let rooms = room::rooms(canvas, stage);
             room::trace_corridors(canvas, stage, &rooms, &edges, stage.output, rules)
         }
-        Some((Painting::Custom(_), edges)) => return custom::heights(canvas, stage, &edges),
+        Some((Painting::Custom(_), edges)) => {
+            let level = |(y, is_free)| Level { y, is_free, size: 1 };
+            let heights = custom::heights(canvas, stage, &edges).into_iter();
+            return heights.map(|(column, own)| (column, own.into_iter().map(level).collect())).collect();
+        }
         _ => Vec::new(),
     };
     let is_sunk = network.rules.as_ref().and_then(|rules| rules.grading()?.sink).is_some();
     let mut heights: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for cell in cells {
         let y = if is_sunk && cell.uphill.is_some() { cell.top } else { cell.y };
-        heights.entry(cell.column).or_default().push((y, cell.is_free));
+        heights.entry(cell.column).or_default().push(Level {
+            y,
+            is_free: cell.is_free,
+            size: large.get(&(cell.column, cell.y)).copied().unwrap_or(1),
+        });
     }
     heights
 }
@@ -161,7 +194,7 @@ pub(crate) fn heights(
 pub(crate) fn paint<'a>(canvas: &mut Canvas<'a>, stages: &[Stage<'a>]) {
     let plans: Vec<_> = stages.iter().map(|stage| plan(canvas, stage)).collect();
     for (stage, plan) in stages.iter().zip(plans) {
-        for Step { order, edge, column, op } in plan.steps {
+        for Step { order, edge, column, op, .. } in plan.steps {
             canvas.credit(Some(stage.brushes[order as usize]), edge);
             op.apply(canvas, column);
         }
@@ -170,8 +203,10 @@ pub(crate) fn paint<'a>(canvas: &mut Canvas<'a>, stages: &[Stage<'a>]) {
 
 fn plan<'a, 'b>(canvas: &mut Canvas<'b>, stage: &'a Stage<'b>) -> Plan<'a> {
     let mut plan = Plan { stage, steps: Vec::new() };
+    curve::plan(canvas, &mut plan);
     for area in stage.areas() {
         match area.painting {
+            Painting::Hill { .. } => land::plan_hill(canvas, &mut plan, area),
             Painting::Fill(rules) => fill::plan(canvas, &mut plan, area, rules),
             Painting::Patterns(rules) => patterns::plan(canvas, &mut plan, area, rules),
             Painting::Custom(CustomRules { brush: Ok(own), .. }) => {
@@ -207,8 +242,8 @@ fn plan<'a, 'b>(canvas: &mut Canvas<'b>, stage: &'a Stage<'b>) -> Plan<'a> {
     for &(order, Mark { cell, slot, tile, .. }) in &stage.strokes {
         plan.push(order, None, cell.into(), Op::Set { y: cell.y, slot, tile, rule: "stroke" });
     }
-    if !plan.steps.is_sorted_by_key(|step| step.order) {
-        plan.steps.sort_by_key(|step| step.order);
+    if !plan.steps.is_sorted_by_key(|step| step.turn) {
+        plan.steps.sort_by_key(|step| step.turn);
     }
     plan
 }

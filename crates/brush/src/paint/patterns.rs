@@ -100,7 +100,7 @@ impl Match {
         };
         if let Some(jitter) = own.jitter {
             let loose = jitter.loosen(tile, self.roll.fork(0));
-            return push(cell, Op::Loose { y: cell.y, loose, rule });
+            return push(cell, Op::Stand { y: cell.y, loose, rule });
         }
         let slot = kinds[tile.kind()].slot;
         let side = slot.face().and_then(|face| Slot::on_face(cell, tile.orientation().apply_face(face)));

@@ -157,11 +157,19 @@ impl Crowd {
 const RANK: i32 = 650;
 
 /// The dressing with these rules.
-pub(super) fn dressing(rules: Vec<AlongRule>, crowd: Crowd, footprint_reach: u32) -> StyleRules {
+pub(super) fn dressing(
+    rules: Vec<AlongRule>,
+    curve: Option<&super::CurveRules>,
+    crowd: Crowd,
+    footprint_reach: u32,
+) -> StyleRules {
     let own = Crowd::of(rules.iter());
     let side = own.spaced.max(own.packed);
     // One more for a wall, which may belong to the next cell.
     let margin = own.distance + side + 1;
+    // On a curve, things stand off its middle, and aslant.
+    let aside = curve.map_or(0, |curve| (curve.width / 2.0) as u32 + side + 2);
+    let stray = curve.map_or(0, super::CurveRules::stray);
     // What a large thing does to the cell of a small one is within the large one's reach.
     let reach = if side == 0 {
         own.distance + own.stretch.saturating_sub(1) + footprint_reach + 2
@@ -171,7 +179,12 @@ pub(super) fn dressing(rules: Vec<AlongRule>, crowd: Crowd, footprint_reach: u32
         let rows = if own.packed > 0 { 5 * crowd.packed + crowd.stretch } else { own.stretch };
         rows + 2 * crowd.spaced + footprint_reach.max(crowd.distance) + 2
     };
-    StyleRules { rank: RANK, margin, reach: reach.max(margin), painting: Painting::Along(rules) }
+    StyleRules {
+        rank: RANK,
+        margin: margin + aside + stray,
+        reach: (reach + 2 * aside).max(margin + aside + stray),
+        painting: Painting::Along(rules),
+    }
 }
 
 impl Compiler<'_> {

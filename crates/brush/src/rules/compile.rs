@@ -19,6 +19,8 @@ impl Compiler<'_> {
     pub(super) fn style(&self, style: &Style) -> Result<StyleRules, StyleError> {
         match style {
             Style::Path(style) => self.path(style),
+            Style::Curve(style) => self.curve(style),
+            Style::Hill(style) => self.hill(style),
             Style::Fill(style) => self.fill(style),
             Style::Room(style) => self.room(style),
             Style::Detail(style) => self.detail(style),

@@ -2,7 +2,7 @@
 
 use super::{Painting, StyleRules, Variants};
 use crate::space::{Dir, Junction, Links};
-use tilecraft_grid::{Collision, Kind, KindTable, Look, Orientation, Tile};
+use tilecraft_grid::{Collision, Kind, KindId, KindTable, Look, Orientation, Tile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -45,11 +45,14 @@ pub(super) struct KindFacts {
     /// For the kind's model unturned.
     pub(super) way: Way,
     pub(super) has_footprint: bool,
+    /// Itself or its smooth twin.
+    pub(super) smooth: Option<KindId>,
+    pub(super) is_claim: bool,
 }
 
 impl KindFacts {
     pub(super) const UNTAGGED_CUBE: Self =
-        Self { role: Role::Ground, way: Way::Closed, has_footprint: false };
+        Self { role: Role::Ground, way: Way::Closed, has_footprint: false, smooth: None, is_claim: false };
 }
 
 /// The footprint of a tile, as it is turned.
@@ -58,7 +61,7 @@ pub(super) fn size_of(kinds: &KindTable, tile: Tile) -> [u32; 3] {
 }
 
 fn is_solid_cube(kind: &Kind) -> bool {
-    matches!(kind.look, Look::Cube(_) | Look::Placeholder)
+    matches!(kind.look, Look::Cube(_) | Look::Smooth(_) | Look::Placeholder)
         && kind.collision == Collision::Box
         && kind.footprint == [1; 3]
 }
@@ -80,6 +83,12 @@ pub(super) fn classify<'a>(
         },
         way: Way::Closed,
         has_footprint: kind.footprint.iter().any(|side| *side > 1),
+        smooth: [kind.name.clone(), format!("{}.smooth", kind.name)]
+            .iter()
+            .filter(|_| kind.is_voxel())
+            .filter_map(|name| kinds.find(name))
+            .find(|own| kinds[*own].is_smooth()),
+        is_claim: false,
     };
     let mut facts: Vec<_> = kinds.iter().map(|(_, kind)| by_itself(kind)).collect();
     let mut mark = |variants: &Variants, role: Role, way: Way| {
@@ -90,7 +99,7 @@ pub(super) fn classify<'a>(
             }
         }
     };
-    let straight = Junction::Straight.links();
+    let (straight, mut curves) = (Junction::Straight.links(), Vec::new());
     for style in styles {
         match &style.painting {
             Painting::Path(path) => {
@@ -109,11 +118,17 @@ pub(super) fn classify<'a>(
                 }
                 path.cover.roles().into_iter().for_each(|pieces| mark(pieces, role, Way::Open));
             }
+            Painting::Curve(curve) => curves.push(curve),
             Painting::Fill(fill) if fill.depth == 0 => {
                 fill.cover.roles().into_iter().for_each(|pieces| mark(pieces, Role::Way, Way::Open));
             }
             _ => {}
         }
+    }
+    for curve in curves {
+        let (own, role) =
+            (&mut facts[curve.cell.kind().index()], if curve.is_river() { Role::Water } else { Role::Way });
+        (own.role, own.way, own.is_claim) = (role, Way::Open, true);
     }
     if let Some(fallback) = fallback {
         facts[fallback.kind().index()].role = Role::Way;

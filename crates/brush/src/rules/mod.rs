@@ -6,6 +6,7 @@ mod brush_type;
 mod compile;
 mod corners;
 mod cover;
+mod curve;
 mod detail;
 mod fill;
 mod jitter;
@@ -21,6 +22,7 @@ pub use brush_type::{BrushType, Keys};
 
 pub(crate) use along::{AlongRule, Choice, Places, Thing};
 pub(crate) use corners::{CornerRules, Corners};
+pub(crate) use curve::CurveRules;
 pub(crate) use detail::{ClumpRules, DetailRules, Distance, WHOLE};
 pub(crate) use fill::FillRules;
 pub(crate) use jitter::JitterRules;
@@ -35,7 +37,7 @@ use crate::{Column, Rect, Style, StyleError};
 use compile::Compiler;
 use kinds::KindFacts;
 use std::{collections::BTreeMap, collections::BTreeSet, sync::Arc};
-use tilecraft_grid::{KindTable, Tile};
+use tilecraft_grid::{Fill, KindTable, Tile};
 
 /// A style's place among those of its `Rules`, which are in the order of their names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -110,12 +112,12 @@ impl Rules {
         let mut compiled = BTreeMap::new();
         for (name, style) in styles {
             let name = name.as_ref();
-            if fallback.is_none() && matches!(style, Style::Path(_) | Style::Room(_)) {
+            if fallback.is_none() && matches!(style, Style::Path(_) | Style::Curve(_) | Style::Room(_)) {
                 return Err(StyleError::NoFallback { style: name.to_owned() });
             }
             let compiler = Compiler { kinds: &kinds, name, footprint_reach };
             let rules = compile(&compiler, style)?;
-            let along = compiler.along(style.along(), rules.path().is_some())?;
+            let along = compiler.along(style.along(), rules.path().is_some() || rules.curve().is_some())?;
             compiled.insert(name.to_owned(), (rules, along));
         }
         path::allow_for_large_pieces(&mut Vec::from_iter(compiled.values_mut().map(|own| &mut own.0)));
@@ -124,8 +126,8 @@ impl Rules {
         let (crowd, prefabs) =
             (along::Crowd::of(along()), along().flat_map(AlongRule::prefabs).map(str::to_owned).collect());
         let styles = compiled.into_iter().map(|(name, (rules, along))| {
-            let dressing =
-                (!along.is_empty()).then(|| Arc::new(along::dressing(along, crowd, footprint_reach)));
+            let dressing = (!along.is_empty())
+                .then(|| Arc::new(along::dressing(along, rules.curve(), crowd, footprint_reach)));
             NamedStyle { name, rules: Arc::new(rules), dressing }
         });
         Ok(Self { kinds, facts, styles: styles.collect(), prefabs, fallback, footprint_reach })
@@ -178,7 +180,13 @@ impl Rules {
 
     /// The style `name`, if an edge of a network with the style `network` may have it.
     pub(crate) fn edge_style(&self, network: &str, name: &str) -> Option<StyleId> {
-        let is_akin = self.style(network)?.path()?.is_akin(self.style(name)?.path()?);
+        let is_akin = match (&self.style(network)?.painting, &self.style(name)?.painting) {
+            (Painting::Path(own), Painting::Path(other)) => own.is_akin(other),
+            (Painting::Curve(own), Painting::Curve(other)) => {
+                (own.width, own.depth, own.stray()) == (other.width, other.depth, other.stray())
+            }
+            _ => false,
+        };
         self.id_of(name).filter(|_| is_akin)
     }
 
@@ -201,6 +209,31 @@ impl Rules {
     pub(crate) fn range(&self) -> u32 {
         let passes = self.styles.iter().flat_map(|style| style.dressing.iter().chain([&style.rules]));
         passes.map(|rules| rules.reach + rules.margin).max().unwrap_or(0)
+    }
+
+    /// How far any curve may lie from the columns between its nodes.
+    pub(crate) fn stray(&self) -> u32 {
+        self.styles.iter().filter_map(|style| style.rules.curve()).map(CurveRules::stray).max().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(crate) fn is_smooth(&self, tile: Tile) -> bool {
+        self.facts(tile).smooth == Some(tile.kind())
+    }
+
+    /// The tile itself if it is smooth, or else one of the kind that has its name and `.smooth`, if there is one.
+    pub(crate) fn smoothed(&self, tile: Tile) -> Tile {
+        self.facts(tile).smooth.filter(|kind| *kind != tile.kind()).map_or(tile, Tile::new)
+    }
+
+    /// A tile that fills its cell.
+    pub(crate) fn whole(&self, tile: Tile) -> Tile {
+        if self.is_smooth(tile) { tile.with_fill(Fill::FULL) } else { tile }
+    }
+
+    /// Whether it is what a curve claims its cells with.
+    pub(crate) fn is_claim(&self, tile: Tile) -> bool {
+        self.facts(tile).is_claim
     }
 
     /// The footprint of a tile, as it is turned.

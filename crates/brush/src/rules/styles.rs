@@ -1,6 +1,6 @@
 //! Styles with their names resolved to tiles and sets of kinds.
 
-use super::{AlongRule, CornerRules, DetailRules, FillRules, PathRules, PatternRules, RoomRules};
+use super::{AlongRule, CornerRules, CurveRules, DetailRules, FillRules, PathRules, PatternRules, RoomRules};
 use crate::{Course, CustomBrush, Form};
 use std::sync::Arc;
 
@@ -18,6 +18,10 @@ pub(crate) struct StyleRules {
 #[allow(clippy::large_enum_variant, reason = "each lives in an `Arc` of its own")]
 pub(crate) enum Painting {
     Path(PathRules),
+    Curve(CurveRules),
+    Hill {
+        rise: i32,
+    },
     Fill(FillRules),
     Room(RoomRules),
     Detail(DetailRules),
@@ -31,6 +35,10 @@ pub(crate) enum Painting {
 impl StyleRules {
     pub(crate) fn path(&self) -> Option<&PathRules> {
         if let Painting::Path(path) = &self.painting { Some(path) } else { None }
+    }
+
+    pub(crate) fn curve(&self) -> Option<&CurveRules> {
+        if let Painting::Curve(curve) = &self.painting { Some(curve) } else { None }
     }
 
     pub(crate) fn along(&self) -> &[AlongRule] {
@@ -49,6 +57,7 @@ impl StyleRules {
     pub(crate) fn course(&self) -> Option<(Course, u32)> {
         match &self.painting {
             Painting::Custom(custom) => custom.suits(Form::Network).then_some((custom.course, custom.step)),
+            Painting::Curve(_) => Some((Course::Stairs, 1)),
             _ => self.grading().map(|grading| (grading.course, grading.step)),
         }
     }
@@ -60,7 +69,7 @@ impl StyleRules {
     pub(crate) fn suits_area(&self) -> bool {
         match &self.painting {
             Painting::Custom(custom) => custom.suits(Form::Area),
-            other => !matches!(other, Painting::Path(_)),
+            other => !matches!(other, Painting::Path(_) | Painting::Curve(_)),
         }
     }
 

@@ -3,12 +3,13 @@
 use super::index::{Entry, Index, Item};
 use super::seeds::Seeds;
 use super::{
-    Aim, Brush, Edge, Form, Lots, Mark, Mask, Node, Over, PLACEMENT_RANK, Placements, STROKE_RANK, Scene,
+    Aim, Brush, Edge, Form, Known, Lots, Mark, Mask, Node, Over, PLACEMENT_RANK, Placements, STROKE_RANK,
+    Scene,
 };
 use crate::eval::{LoosePin, LooseSlot};
 use crate::rules::{Painting, StyleRules};
 use crate::schema::{self, Cause};
-use crate::space::Line;
+use crate::space::{Dome, Line};
 use crate::{Course, Diagnostic, Dice, Fault, Rect, Region, Rules, Shape};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,6 +26,7 @@ impl Scene {
             placements,
             lots,
             range: rules.range(),
+            stray: rules.stray(),
             rules,
             snapshot: snapshot.clone(),
             brushes: FxHashMap::default(),
@@ -36,11 +38,16 @@ impl Scene {
         };
         let types = schema::BRUSHES.into_iter().chain([schema::EDGE, schema::STROKE, schema::PIN]);
         let objects = types.flat_map(|name| snapshot.of_type(name)).map(ObjectRef::id).collect();
-        scene.reload(snapshot, objects, &mut Seeds::ignored());
+        scene.reload(snapshot, objects, None, &mut Seeds::ignored());
         scene
     }
 
-    pub(crate) fn update(&mut self, stored: &Snapshot, changes: &[Change]) -> Region {
+    pub(crate) fn update(
+        &mut self,
+        stored: &Snapshot,
+        changes: &[Change],
+        known: Option<Known<'_>>,
+    ) -> Region {
         let (shown, changes, mut touched) =
             self.placements.update(&self.rules, &self.snapshot, stored, changes);
         let snapshot = &shown;
@@ -62,7 +69,7 @@ impl Scene {
         let referrers: Vec<_> = referrers.filter(|id| !self.aims.contains_key(id)).collect();
         touched.extend(referrers);
         let mut seeds = Seeds::default();
-        self.reload(snapshot, touched, &mut seeds);
+        self.reload(snapshot, touched, known, &mut seeds);
         for prefab in self.lots.update(&self.rules, &mut self.placements) {
             self.seed_rows_of(prefab, &mut seeds);
         }
@@ -81,7 +88,13 @@ impl Scene {
         }
     }
 
-    fn reload(&mut self, snapshot: &Snapshot, mut objects: BTreeSet<ObjectId>, seeds: &mut Seeds) {
+    fn reload(
+        &mut self,
+        snapshot: &Snapshot,
+        mut objects: BTreeSet<ObjectId>,
+        known: Option<Known<'_>>,
+        seeds: &mut Seeds,
+    ) {
         let before = std::mem::replace(&mut self.snapshot, snapshot.clone());
         let mut brushes = Vec::new();
         for id in objects.clone() {
@@ -101,6 +114,8 @@ impl Scene {
                 brushes.push((id, new));
             }
         }
+        self.mark_joined(&objects, snapshot, seeds);
+        let levels = self.river_levels(self.mark_edges(objects.iter().copied(), seeds), known);
         // Parts leave under their brush as it was, and come back under the brush as it is.
         objects.iter().for_each(|id| self.unload_part(*id, seeds));
         let mut entries = Vec::new();
@@ -111,6 +126,13 @@ impl Scene {
             self.load_part(object, &mut entries, seeds);
         }
         self.index.insert(entries);
+        if !seeds.is_ignored {
+            // The neighbours of an edge that has gone lie otherwise now.
+            let stayed = Vec::from_iter(seeds.neighbours.drain(..).filter(|id| !objects.contains(id)));
+            let rivers = self.mark_edges(objects.iter().copied(), seeds);
+            self.mark_whole(stayed, seeds);
+            self.mark_levels(&levels, rivers, known, seeds);
+        }
     }
 
     fn replace_brush(
@@ -258,7 +280,7 @@ fn paints_alike(snapshot: &Snapshot, a: &Brush, b: &Brush) -> bool {
             brush.enabled,
             brush.seed,
             brush.height,
-            brush.storeys,
+            (brush.storeys, brush.rise),
             brush.mask().map(|(_, inverted)| inverted),
         )
     };
@@ -273,6 +295,7 @@ fn paints_alike(snapshot: &Snapshot, a: &Brush, b: &Brush) -> bool {
     };
     let same_stamp = a.stamp.as_ref().map(Arc::as_ptr) == b.stamp.as_ref().map(Arc::as_ptr);
     same_stamp
+        && (a.dome.is_none() || a.shape == b.shape)
         && settings(a) == settings(b)
         && a.name == b.name
         && a.style == b.style
@@ -339,6 +362,11 @@ fn read_brush(snapshot: &Snapshot, rules: &Rules, object: ObjectRef<'_>) -> Resu
         mask: mask.transpose()?,
         probes: shape.as_ref().filter(|_| is_probed).map_or(Vec::new(), Shape::probes),
         storeys: schema::storeys(object)?,
+        rise: schema::rise(object)?,
+        dome: shape
+            .as_ref()
+            .filter(|_| rules.as_ref().is_some_and(|own| matches!(own.painting, Painting::Hill { .. })))
+            .map(Dome::over),
         stamp: None,
         rules,
         dressing,
@@ -360,7 +388,8 @@ pub(crate) fn read_edge(
     let (usual, step) =
         rules.style(style).and_then(|own| own.course()).unwrap_or((Course::default(), u32::MAX));
     let ends = stored.ends.map(|(id, at)| Node { id, at });
-    let line = Line::new(ends[0].at.column, ends[1].at.column, stored.course.unwrap_or(usual), step);
+    let course = stored.course.filter(|_| rules.style(style).is_none_or(|own| own.curve().is_none()));
+    let line = Line::new(ends[0].at.column, ends[1].at.column, course.unwrap_or(usual), step);
     let own = Some(object.get(schema::STYLE)).filter(|own| !["", style].contains(own));
     let (is_reversed, style) =
         (object.get(schema::FROM) != Some(ends[0].id), own.and_then(|own| rules.edge_style(style, own)));

@@ -6,16 +6,21 @@ mod load;
 mod lots;
 mod placements;
 mod reach;
+mod regrade;
+mod routes;
 mod seeds;
 mod spread;
 
 pub(crate) use index::{Entry, Index, Item};
+pub(crate) use landforms::Stratum;
 pub(crate) use load::read_edge;
 pub(crate) use lots::{Lot, Lots};
+pub(crate) use regrade::{Known, MOUTH};
+pub(crate) use routes::{Meeting, Met, RIVER_HOPS, RiverNode, Run};
 
 use crate::prefab::Stamp;
 use crate::rules::{Painting, StyleId, StyleRules};
-use crate::space::{Dir, Line, Share};
+use crate::space::{Dir, Dome, Line, Share};
 use crate::{Column, Diagnostic, Dice, Point, Rect, Rules, Shape, schema};
 use placements::Placements;
 use rustc_hash::FxHashMap;
@@ -62,6 +67,9 @@ pub struct Brush {
     pub(crate) shape: Option<Shape>,
     pub(crate) height: Option<i32>,
     pub(crate) storeys: Option<u32>,
+    pub(crate) rise: Option<i32>,
+    /// If it is a hill.
+    pub(crate) dome: Option<Dome>,
     /// The columns from which a level area takes its height.
     pub(crate) probes: Vec<Column>,
     /// What a placement shows, unless its prefab is at fault. Its `shape` is around that.
@@ -136,6 +144,11 @@ impl Brush {
         self.storeys
     }
 
+    /// How far a hill rises, unless it leaves that to its style.
+    pub fn rise(&self) -> Option<i32> {
+        self.rise
+    }
+
     pub(crate) fn paints(&self) -> bool {
         self.enabled && (self.rules.is_some() || self.form == Form::Strokes || self.stamp.is_some())
     }
@@ -152,6 +165,7 @@ impl Brush {
     /// Whether it writes only in columns that have ground.
     pub(crate) fn needs_ground(&self) -> bool {
         self.scatters()
+            || self.dome.is_some()
             || matches!(self.painting(), Some(Painting::Fill(fill)) if fill.cover.surface.is_empty())
     }
 
@@ -197,7 +211,7 @@ impl Brush {
         let content = |brush: &Self| {
             let mask = brush.mask.as_ref().map(|mask| (mask.shape.to_string(), mask.inverted));
             let shape = brush.shape.as_ref().map(Shape::to_string);
-            (brush.style.clone(), brush.seed, brush.height, shape, mask, brush.storeys)
+            (brush.style.clone(), brush.seed, brush.height, shape, mask, brush.storeys, brush.rise)
         };
         if self.id == other.id {
             return Ordering::Equal;
@@ -334,6 +348,8 @@ pub(crate) struct Scene {
     pub(crate) index: Index,
     /// `Rules::range`.
     pub(crate) range: u32,
+    /// `Rules::stray`.
+    pub(crate) stray: u32,
 }
 
 /// A part of a brush that paints, or a pin. A part with a dressing is found twice, once for each rank.

@@ -28,7 +28,8 @@ impl StyleRules {
             Painting::Fill(fill) => fill.cover.surface.is_empty().into(),
             Painting::Room(_) => 0,
             Painting::Corners(_) => 0,
-            Painting::Detail(detail) => 2 * detail.radius + detail.sight + footprint_reach,
+            Painting::Curve(curve) => curve.sight(),
+            Painting::Detail(detail) => 2 * detail.radius + (detail.sight + footprint_reach).max(1),
             _ => self.reach,
         }
     }

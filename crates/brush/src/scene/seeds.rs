@@ -9,7 +9,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use tilecraft_morsels::ObjectId;
 
 /// The base lies below every rank, and the pins above.
-const BASE: i64 = i64::MIN;
+pub(super) const BASE: i64 = i64::MIN;
 pub(super) const PINS: i64 = i64::MAX;
 
 /// A stretch of an outline is searched for candidates of detail if it has at most this many columns.
@@ -54,7 +54,11 @@ pub(super) struct Seeds {
     pub(super) renewed: FxHashSet<ObjectId>,
     /// The edges on the ground that left other networks (-1) or joined them (1).
     edges: Vec<(Edge, i32)>,
-    is_ignored: bool,
+    /// The stretches of curves and rivers that are marked, by the bits of their stations.
+    pub(super) regraded: FxHashSet<(ObjectId, [u64; 2])>,
+    /// The curves that met the changed ones.
+    pub(super) neighbours: Vec<ObjectId>,
+    pub(super) is_ignored: bool,
 }
 
 impl Seeds {
@@ -91,7 +95,7 @@ impl Seeds {
     }
 
     /// Notes that a network gained or lost a stretch that has this style of its own.
-    fn add_stretch(&mut self, rules: &Rules, network: &Brush, style: Option<StyleId>, rect: Rect) {
+    pub(super) fn add_stretch(&mut self, rules: &Rules, network: &Brush, style: Option<StyleId>, rect: Rect) {
         self.add(Some(network), rect);
         if let Some(dressing) = style.and_then(|style| rules.by_id(style).dressing.as_ref()) {
             self.add_dressing(network, dressing, rect);
@@ -120,7 +124,11 @@ impl Seeds {
 
     /// Notes that a network lost an edge (-1) or gained one (1).
     pub(super) fn add_edge(&mut self, rules: &Rules, network: &Brush, edge: &Edge, count: i32) {
-        if self.is_ignored || !network.paints() {
+        // Curves and rivers are marked by their spans.
+        if self.is_ignored
+            || !network.paints()
+            || network.rules.as_ref().is_some_and(|own| own.curve().is_some() || own.is_river())
+        {
             return;
         }
         // Only an edge on the ground is no more than its columns: a fixed end decides heights all along.

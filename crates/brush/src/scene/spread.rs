@@ -1,7 +1,7 @@
 //! Follows a change up through the ranks, to every column that it can affect.
 
 use super::reach::Response;
-use super::seeds::{Seed, Seeds};
+use super::seeds::{BASE, Seed, Seeds};
 use super::{Brush, Item, Scene};
 use crate::{Rect, Region, Shape};
 
@@ -9,6 +9,7 @@ impl Scene {
     pub(crate) fn base_changed(&self, rect: Rect) -> Region {
         let mut seeds = Seeds::default();
         seeds.add_base(rect);
+        self.mark_regraded(BASE, rect, &mut seeds);
         for entry in self.index.find(rect).filter(|entry| entry.item == Item::Probe) {
             let brush = entry.brush.map(|id| &self.brushes[&id]);
             seeds.add(brush, brush.and_then(Brush::shape).map_or(Rect::EMPTY, Shape::bounds));
@@ -18,6 +19,14 @@ impl Scene {
 
     pub(super) fn spread(&self, mut seeds: Seeds) -> Region {
         seeds.compare_edges(self);
+        let moved = seeds
+            .by_rank
+            .values()
+            .flat_map(|seed| &seed.moved)
+            .filter(|own| own.0.path().is_some() && !own.0.is_river());
+        for rect in Vec::from_iter(moved.flat_map(|own| own.1.rects()).copied().filter(|_| self.stray > 0)) {
+            self.mark_crossed(rect, &mut seeds);
+        }
         let mut dirty = Vec::new();
         while let Some((rank, seed)) = seeds.by_rank.pop_first() {
             for (style, moved) in &seed.moved {
@@ -71,7 +80,9 @@ impl Scene {
     /// Around the columns that may look different once cells or brushes in `dirty` have changed, unless that
     /// moves a level area. It knows no cause, so every brush answers as far as its reach.
     pub(crate) fn spread_of(&self, mut dirty: Rect) -> Rect {
-        let mut done = i64::MIN;
+        let (mut done, mut regraded) = (i64::MIN, Seeds::default());
+        self.mark_regraded(BASE, dirty, &mut regraded);
+        dirty = self.spread(regraded).rects().iter().fold(dirty, |all, own| all.union(*own));
         loop {
             let answers = self.find(dirty.grown(self.range)).filter_map(|found| {
                 let reached = found.footprint().intersection(dirty.grown(found.reach()));

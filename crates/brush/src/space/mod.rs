@@ -2,12 +2,14 @@
 
 mod column;
 mod difference;
+mod dome;
 mod line;
 mod links;
 mod pose;
 mod rect;
 mod region;
 mod shape;
+mod track;
 
 pub use column::{Column, MAX_COORDINATE, Point};
 pub use line::Course;
@@ -17,7 +19,9 @@ pub use rect::Rect;
 pub use region::Region;
 pub use shape::{Selection, Shape};
 
+pub(crate) use dome::Dome;
 pub(crate) use line::Line;
 pub(crate) use links::{Dir, Junction, Links};
 pub(crate) use pose::MICRO_PREFIX;
 pub(crate) use shape::Share;
+pub(crate) use track::{Bearing, Plane, Rounding, Track, crossing};

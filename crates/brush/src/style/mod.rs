@@ -2,6 +2,7 @@
 
 mod along;
 mod corners;
+mod curve;
 #[cfg(feature = "serde")]
 mod custom;
 mod detail;
@@ -14,6 +15,7 @@ mod room;
 
 pub use along::{Along, Facing, Place, Side};
 pub use corners::{CornerPieces, CornerStyle};
+pub use curve::{CurveStyle, HillStyle};
 #[cfg(feature = "serde")]
 pub use custom::{CustomStyle, KeyValue};
 pub use detail::{Clumps, DetailStyle};
@@ -30,8 +32,8 @@ use std::sync::Arc;
 /// The `step` of a style that gives none.
 pub(crate) const USUAL_STEP: u32 = 6;
 
-/// What a brush makes of its shape. In TOML, the key `type` is `path`, `fill`, `room`, `detail`,
-/// `corners`, `patterns` or `custom`.
+/// What a brush makes of its shape. In TOML, the key `type` is `path`, `curve`, `fill`, `room`, `detail`,
+/// `hill`, `corners`, `patterns` or `custom`.
 ///
 /// Every style has a `rank`. Lower ranks apply first, and a brush sees the world as the lower ranks
 /// left it. A brush may override the rank of its style.
@@ -46,6 +48,10 @@ pub(crate) const USUAL_STEP: u32 = 6;
 pub enum Style {
     /// Roads, rails and rivers, for networks.
     Path(PathStyle),
+    /// The same at any angle.
+    Curve(CurveStyle),
+    /// Raised or sunken ground, for areas.
+    Hill(HillStyle),
     /// Lakes, plazas and dressed slopes, for areas.
     Fill(FillStyle),
     /// Rooms for areas, and corridors for networks.
@@ -70,6 +76,7 @@ impl Style {
     pub(crate) fn along(&self) -> &[Along] {
         match self {
             Self::Path(style) => &style.along,
+            Self::Curve(style) => &style.along,
             Self::Fill(style) => &style.along,
             Self::Room(style) => &style.along,
             _ => &[],
@@ -87,6 +94,6 @@ macro_rules! into_style {
     )*};
 }
 into_style!(Path(PathStyle), Fill(FillStyle), Room(RoomStyle), Detail(DetailStyle));
-into_style!(Corners(CornerStyle), Patterns(PatternStyle));
+into_style!(Curve(CurveStyle), Hill(HillStyle), Corners(CornerStyle), Patterns(PatternStyle));
 #[cfg(feature = "serde")]
 into_style!(OfType(CustomStyle));

@@ -6,6 +6,37 @@ use tilecraft_brush::*;
 use tilecraft_grid::{ChunkKey, ChunkSize, PackedChunk, Slot, StackKey, Tile};
 use tilecraft_morsels::{ObjectId, Snapshot, Transaction};
 
+/// Curves and hills.
+pub(crate) const CURVED: &str = "
+    [styles.hill]
+    type = 'hill'
+    [styles.hollow]
+    type = 'hill'
+    rise = -3
+    [styles.lane]
+    type = 'curve'
+    straight = 'road.straight'
+    bridge = 'road.bridge'
+    tunnel = 'road.end'
+    junction = 'paving'
+    kerb = 'paving.edge'
+    pier = 'pier'
+    crossings = { rail = 'crossing' }
+    along = [{ kinds = 'lamp', every = 5, side = 'staggered' }, { kinds = 'house', offset = 3 }]
+    [styles.line]
+    type = 'curve'
+    rank = 300
+    straight = 'rail.straight'
+    radius = 7
+    gradient = 0.08
+    [styles.brook]
+    type = 'curve'
+    rank = 200
+    straight = 'river.straight'
+    width = 3
+    depth = 1
+    bed = 'sand'";
+
 /// A base of which only the stacks that were asked for may be read.
 pub(crate) struct Loaded<'a>(pub(crate) &'a MemoryBase, pub(crate) Vec<StackKey>);
 
@@ -131,11 +162,19 @@ pub(crate) fn check_random_edits(more_styles: &str, seed: u64, size: ChunkSize, 
     let (mut site, mut random) =
         (Site::with(&styles(more_styles), size), Random(Dice::new(seed, "test").roll(0, 0), 40));
     site.fill([-50, -3, -50], [50, 0, 50], "grass");
+    if more_styles == CURVED {
+        site.fill([-50, -3, -50], [10, 0, 50], "grass.smooth");
+        for style in ["lane", "line", "brook", "lane"] {
+            site.edit(|edit| edit.add_path(style, style, &[random.point(), random.point(), random.point()]));
+        }
+        site.edit(|edit| edit.set_area("knoll", "hill", &Shape::circle(random.column(), 14)));
+    }
     (0..20).for_each(|_| drop(edit_ground(&mut site, &mut random)));
     let blocks = Rect::new([-56, -56], [56, 56]).stacks(block).map(|stack| Rect::of_stack(stack, block));
     let mut held: Vec<_> = blocks.map(|columns| evaluate(&site, columns)).collect();
     let (whole, mut undo) = (held.iter().map(Overlay::columns).collect::<Rect>(), Vec::new());
-    let (mut before, mut loose_before) = (Cells::new(), BTreeSet::new());
+    let mut before: Cells = held.iter().flat_map(cells_of).collect();
+    let mut loose_before: BTreeSet<_> = held.iter().flat_map(loose_of).collect();
     for step in 0..70 {
         let dirty = match random.0.below(10) {
             0 | 1 => edit_ground(&mut site, &mut random),
@@ -192,7 +231,7 @@ fn patching_after_random_edits_equals_rebuilding_from_nothing() {
     let sizes = [([32, 32, 32], 32), ([16, 4, 16], 16), ([5, 3, 7], 35), ([8, 100, 8], 24)];
     let seeds = std::env::var("BRUSH_SEEDS").map_or(4, |seeds| seeds.parse().unwrap());
     for (seed, (size, block)) in (0..seeds).zip(sizes.into_iter().cycle()) {
-        for more_styles in ["", crate::custom::MANY, crate::along::DRESSED, crate::buildings::BUILT] {
+        for more_styles in ["", crate::custom::MANY, crate::along::DRESSED, crate::buildings::BUILT, CURVED] {
             check_random_edits(
                 more_styles,
                 seed,

@@ -65,6 +65,13 @@ pub(crate) fn kinds() -> KindTable {
             kinds.add(kind.with_tags(tags.split(' ')).with_slot(slot).with_footprint(footprint)).unwrap();
         }
     }
+    let earth = kinds.find_material("grey").unwrap();
+    kinds.add(Kind::new("grass.smooth", Look::Smooth(earth)).with_tags(["ground", "soil"])).unwrap();
+    for (style, tags) in [("lane", "road"), ("line", "rail"), ("brook", "river water")] {
+        kinds
+            .add(Kind::new(CurveStyle::cell_kind(style), Look::Model(Vec::new())).with_tags(tags.split(' ')))
+            .unwrap();
+    }
     kinds
 }
 

@@ -22,6 +22,7 @@ mod pack;
 mod render;
 mod serve;
 mod tileset;
+mod trace;
 
 pub(crate) use edit::verb_help;
 
@@ -45,6 +46,8 @@ pub(crate) enum Command {
     Info(info::Args),
     /// Say why a cell holds what it does: base, brush, edge, rule or pin
     Explain(explain::Args),
+    /// List a network's centre lines: x y z in cells, with an empty line between chains
+    Trace(trace::Args),
     /// Draw a world as a PNG, with no GPU
     Render(render::Args),
     /// Stream a world along a flight, and report update times, loads and peak memory
@@ -78,6 +81,7 @@ impl Command {
             Self::Serve(args) => serve::run(&args, program),
             Self::Dump(args) => dump::run(&args, program),
             Self::Info(args) => info::run(&args, program),
+            Self::Trace(args) => trace::run(&args, program),
             Self::Explain(args) => explain::run(&args, program),
             Self::Render(args) => render::run(&args, program),
             Self::Fly(args) => fly::run(&args, program),

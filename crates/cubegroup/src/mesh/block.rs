@@ -88,7 +88,7 @@ impl<'a> Block<'a> {
 }
 
 /// Cuts `area` into blocks along multiples of [`SIDE`], within a chunk that ends at `last`.
-pub(super) fn blocks(area: LocalBox, last: LocalPos) -> impl Iterator<Item = LocalBox> {
+pub(crate) fn blocks(area: LocalBox, last: LocalPos) -> impl Iterator<Item = LocalBox> {
     const STEP: u32 = SIDE as u32;
     let [first, end] = [area.min(), area.max()].map(|pos| pos.to_array().map(|v| v / STEP));
     LocalBox::new(first, end).iter().map(move |block| {

@@ -126,7 +126,7 @@ fn topmost(block: Block<'_>, palette: &Palette, [ys, zs]: [&Range<usize>; 2], le
                     let entry = palette.entry(cell);
                     if entry.is_opaque() {
                         (cubes[group], open) = (cell, open & !(1 << group));
-                    } else if cubes[group] == 0 && entry.class != Class::Empty {
+                    } else if cubes[group] == 0 && entry.has_faces() {
                         cubes[group] = cell;
                     }
                 }

@@ -1,7 +1,7 @@
 //! From chunks of tiles to blocks of palette indices.
 
 use super::MeshError;
-use super::block::{Cells, STRIDES, padded_index};
+use super::block::{Cells, STRIDES};
 use super::palette::Palette;
 use super::quads::with_turn;
 use rustc_hash::FxHashMap;
@@ -14,7 +14,24 @@ use tilecraft_grid::{
 /// The chunks whose meshes may change when cells in `edited` do: those that it touches, and those
 /// that have it in their border.
 pub fn chunks_to_remesh(size: ChunkSize, edited: CellBox) -> impl Iterator<Item = ChunkKey> {
-    size.keys_in(edited.grown([1; 3]))
+    size.keys_in(edited.grown(crate::SmoothMesher::BORDER))
+}
+
+/// Whether a chunk may have tiles of smooth kinds, so that its mesh depends on all 26 neighbours.
+pub fn has_smooth(chunk: &impl Chunk<Value = Tile>, kinds: &KindTable) -> bool {
+    may_have(chunk, |tile| kinds.is_smooth(tile))
+}
+
+/// A palette may list tiles that are gone, but it is far quicker to go through than the cells.
+pub(super) fn may_have(chunk: &impl Chunk<Value = Tile>, test: impl Fn(Tile) -> bool) -> bool {
+    match chunk.as_packed().and_then(PackedChunk::bricks) {
+        Some(bricks) => bricks.palette().iter().flatten().any(|tile| test(*tile)),
+        None => {
+            let mut found = false;
+            chunk.for_each_span(chunk.size().local_box(), |_, tile| found |= test(*tile));
+            found
+        }
+    }
 }
 
 /// A chunk and the 26 around it. One that is missing counts as empty.
@@ -36,7 +53,7 @@ impl<'a, C: Chunk<Value = Tile>> Neighbourhood<'a, C> {
     }
 
     /// Chunks that live anywhere. `neighbour` is asked for each offset from `[-1; 3]` to `[1; 3]`
-    /// but the centre's. Without ambient occlusion only the six across a face are read.
+    /// but the centre's. Without ambient occlusion or smooth tiles, only the six across a face are read.
     ///
     /// # Errors
     /// If a neighbour's size differs from that of `centre`.
@@ -53,7 +70,7 @@ impl<'a, C: Chunk<Value = Tile>> Neighbourhood<'a, C> {
         Ok(Self { chunks })
     }
 
-    pub(super) fn centre(&self) -> Option<&'a C> {
+    pub(crate) fn centre(&self) -> Option<&'a C> {
         self.chunks[CENTRE]
     }
 
@@ -63,7 +80,20 @@ impl<'a, C: Chunk<Value = Tile>> Neighbourhood<'a, C> {
         area: LocalBox,
         diagonals: bool,
         cells: &mut Cells,
-        mut convert: impl FnMut(&Tile) -> u16,
+        convert: impl FnMut(&Tile) -> u16,
+    ) {
+        self.read_around(area, [1; 3], diagonals, (cells, Strides { y: STRIDES[1], z: STRIDES[2] }), convert);
+    }
+
+    /// The same with any border. One that is thicker than a chunk is empty beyond the neighbour.
+    #[inline]
+    pub(crate) fn read_around<T: Copy + Default>(
+        &self,
+        area: LocalBox,
+        border: [u32; 3],
+        diagonals: bool,
+        (cells, strides): (&mut [T], Strides),
+        mut convert: impl FnMut(&Tile) -> T,
     ) {
         let (min, max) = (area.min().to_array(), area.max().to_array());
         for (offset, chunk) in offsets().into_iter().zip(self.chunks) {
@@ -73,21 +103,16 @@ impl<'a, C: Chunk<Value = Tile>> Neighbourhood<'a, C> {
             };
             // Along an axis: the first and last cell to read, and where the first goes.
             let span = |axis: usize| {
-                let last = chunk.size().to_array()[axis] - 1;
-                match offset[axis] {
-                    -1 => (min[axis] == 0).then_some([last, last, 0]),
-                    0 => Some([
-                        min[axis].saturating_sub(1),
-                        last.min(max[axis] + 1),
-                        u32::from(min[axis] == 0),
-                    ]),
-                    _ => (max[axis] == last).then_some([0, 0, last - min[axis] + 2]),
-                }
+                let (side, border) = (i64::from(chunk.size().to_array()[axis]), i64::from(border[axis]));
+                let [from, to] = [i64::from(min[axis]) - border, i64::from(max[axis]) + border]
+                    .map(|end| end - i64::from(offset[axis]) * side);
+                (from < side && to >= 0)
+                    .then(|| [from.max(0), to.min(side - 1), from.max(0) - from].map(|v| v as u32))
             };
             if let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(span) {
-                let out = &mut cells[padded_index([x[2], y[2], z[2]].map(|v| v as usize))..];
+                let out = &mut cells[x[2] as usize + y[2] as usize * strides.y + z[2] as usize * strides.z..];
                 let part = LocalBox::new([x[0], y[0], z[0]], [x[1], y[1], z[1]]);
-                chunk.read_into(part, out, Strides { y: STRIDES[1], z: STRIDES[2] }, 0, &mut convert);
+                chunk.read_into(part, out, strides, T::default(), &mut convert);
             }
         }
     }
@@ -106,6 +131,7 @@ pub(super) struct TilePalette {
     pub(super) palette: Palette,
     by_tile: FxHashMap<Tile, u16>,
     by_cube: FxHashMap<Cube, u16>,
+    smooth: Option<u16>,
 }
 
 impl TilePalette {
@@ -113,6 +139,7 @@ impl TilePalette {
         self.palette.clear();
         self.by_tile.clear();
         self.by_cube.clear();
+        self.smooth = None;
     }
 
     /// Gives the lowest indices to the chunk's plain opaque cubes, which then need no lookup.
@@ -135,7 +162,12 @@ impl TilePalette {
     }
 
     fn add(&mut self, tile: Tile, kinds: &KindTable) -> u16 {
-        let index = kinds.get(tile.kind()).and_then(|kind| kind.cube()).map_or(0, |cube| {
+        let other = if kinds.is_smooth(tile) {
+            *self.smooth.get_or_insert_with(|| self.palette.push_smooth())
+        } else {
+            0
+        };
+        let index = kinds.get(tile.kind()).and_then(|kind| kind.cube()).map_or(other, |cube| {
             let cube =
                 if tile.orientation().index() == 0 { *cube } else { turned(cube, tile.orientation(), kinds) };
             // A block has 34³ cells, and a table's materials fit in a quad.

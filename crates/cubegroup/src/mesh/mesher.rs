@@ -2,11 +2,12 @@
 
 use super::block::{Block, Cells, SIDE, blocks, new_cells, padded_index};
 use super::coarsen::Coarsener;
-use super::gather::{Neighbourhood, TilePalette};
+use super::gather::{Neighbourhood, TilePalette, has_smooth, may_have};
 use super::kernel::{BlockJob, Scratch};
 use super::quads::Quads;
 use super::simd::Instructions;
 use super::{MeshError, MeshOptions, Palette};
+use crate::SmoothMesher;
 use std::fmt;
 use tilecraft_grid::{Chunk, ChunkSize, KindTable, LocalBox, Tile};
 
@@ -19,6 +20,7 @@ pub struct Mesher {
     gathered: Box<Cells>,
     tiles: TilePalette,
     stages: Stages,
+    smooth: SmoothMesher,
 }
 
 impl Mesher {
@@ -31,12 +33,13 @@ impl Mesher {
     pub fn with_instructions(instructions: Instructions) -> Self {
         let scratch = Scratch::new();
         let stages = Stages { instructions, coarsener: Coarsener::new(), scratch };
-        Self { gathered: new_cells(), tiles: TilePalette::default(), stages }
+        Self { gathered: new_cells(), tiles: TilePalette::default(), stages, smooth: SmoothMesher::new() }
     }
 
     /// Replaces `out` with the faces of a chunk of tiles.
     ///
-    /// A tile whose kind is not a cube, or is not in `kinds`, has no faces and hides none.
+    /// Smooth tiles make a [surface](Quads::smooth). Any other tile that is not a cube, or whose kind is not in `kinds`,
+    /// has no faces and hides none.
     pub fn mesh_chunk<C: Chunk<Value = Tile>>(
         &mut self,
         chunks: &Neighbourhood<'_, C>,
@@ -47,6 +50,17 @@ impl Mesher {
         let _span = tracing::debug_span!("mesh").entered();
         out.clear();
         let Some(centre) = chunks.centre().filter(|chunk| !chunk.is_empty()) else { return };
+        if has_smooth(centre, kinds) {
+            self.smooth.mesh_chunk(
+                chunks,
+                kinds,
+                options.level,
+                out.passes.each_mut().map(|pass| &mut pass.smooth),
+            );
+            if !may_have(centre, |tile| kinds.get(tile.kind()).is_some_and(|kind| kind.cube().is_some())) {
+                return;
+            }
+        }
         let whole = centre.size().local_box();
         let is_one_block = whole.size().iter().all(|cells| *cells as usize <= SIDE);
         let filled = if is_one_block { whole } else { centre.bounds().unwrap_or(whole) };
@@ -60,7 +74,7 @@ impl Mesher {
     }
 
     /// Replaces `out` with the faces of a chunk of tiles in a slice, laid out as for
-    /// [`mesh`](Self::mesh) and treated as by [`mesh_chunk`](Self::mesh_chunk).
+    /// [`mesh`](Self::mesh) and treated as by [`mesh_chunk`](Self::mesh_chunk), but for the smooth ones.
     ///
     /// # Errors
     /// If the slice has the wrong length.

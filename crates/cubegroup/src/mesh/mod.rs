@@ -27,7 +27,8 @@ mod simd;
 mod special;
 mod triangles;
 
-pub use gather::{Neighbourhood, chunks_to_remesh};
+pub(crate) use block::blocks;
+pub use gather::{Neighbourhood, chunks_to_remesh, has_smooth};
 pub use mesher::Mesher;
 pub use options::MeshOptions;
 pub use palette::Palette;

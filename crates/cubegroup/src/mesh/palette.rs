@@ -19,6 +19,8 @@ pub(super) enum Class {
     Mixed,
     /// Has corners that moved.
     Shaped,
+    /// Has no faces here, and hides those of water that lie against it.
+    Smooth,
 }
 
 #[derive(Clone, Debug)]
@@ -33,7 +35,11 @@ impl Entry {
     const EMPTY: Self = Self { class: Class::Empty, transparent: 0, shape: None };
 
     pub(super) fn is_opaque(&self) -> bool {
-        self.transparent == 0 && self.class != Class::Empty
+        self.transparent == 0 && self.has_faces()
+    }
+
+    pub(super) fn has_faces(&self) -> bool {
+        !matches!(self.class, Class::Empty | Class::Smooth)
     }
 
     pub(super) fn is_transparent(&self, face: Face) -> bool {
@@ -146,6 +152,12 @@ impl Palette {
         Ok(index)
     }
 
+    pub(super) fn push_smooth(&mut self) -> u16 {
+        let index = self.push_empty().expect("a block's cubes fit in a palette");
+        self.entries[usize::from(index)].class = Class::Smooth;
+        index
+    }
+
     /// Removes every cube and keeps the memory.
     pub fn clear(&mut self) {
         self.entries.truncate(1);
@@ -181,6 +193,9 @@ impl Palette {
     /// Whether `face` of cube `own` is hidden by the cube `neighbour` across it.
     pub(super) fn hides(&self, own: u16, face: Face, neighbour: u16) -> bool {
         let (front, facing) = (self.entry(neighbour), face.opposite());
+        if front.class == Class::Smooth {
+            return self.entry(own).class == Class::Clear && face != Face::PosY;
+        }
         let material = |index, face| split_turn(self.material(index, face)).0;
         let blocks = front.is_opaque()
             || front.is_transparent(facing) && material(neighbour, facing) == material(own, face);

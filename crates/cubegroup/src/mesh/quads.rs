@@ -1,6 +1,7 @@
 //! The mesher's output.
 
 use super::block::{plane_axes, winding};
+use crate::SmoothMesh;
 use tilecraft_grid::{Face, LocalBox, LocalPos, MaterialId, TextureTurn};
 
 const MATERIAL_BITS: u32 = MaterialId::COUNT.ilog2();
@@ -197,6 +198,7 @@ pub(super) struct PassQuads {
     /// The origin of each block that has quads, and where they end.
     blocks: Vec<(LocalPos, usize)>,
     shaped: Vec<ShapedFace>,
+    pub(super) smooth: SmoothMesh,
 }
 
 /// The visible faces of one chunk. Meshing into it again replaces them and keeps the memory.
@@ -211,9 +213,12 @@ impl Quads {
         Self::default()
     }
 
-    /// Quads and shaped faces, in both passes together.
+    /// Quads, shaped faces and pairs of smooth triangles, in both passes together.
     pub fn len(&self) -> usize {
-        self.passes.iter().map(|pass| pass.packed.len() + pass.shaped.len()).sum()
+        self.passes
+            .iter()
+            .map(|pass| pass.packed.len() + pass.shaped.len() + pass.smooth.triangles.len().div_ceil(2))
+            .sum()
     }
 
     /// Whether there is nothing to draw.
@@ -245,12 +250,18 @@ impl Quads {
         &self.passes[pass as usize].shaped
     }
 
+    /// The surface of the smooth tiles, which is opaque, or the water that reaches over them.
+    pub fn smooth(&self, pass: Pass) -> &SmoothMesh {
+        &self.passes[pass as usize].smooth
+    }
+
     /// Removes every face and keeps the memory.
     pub fn clear(&mut self) {
         for pass in &mut self.passes {
             pass.packed.clear();
             pass.blocks.clear();
             pass.shaped.clear();
+            pass.smooth.clear();
         }
     }
 

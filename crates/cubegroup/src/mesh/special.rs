@@ -33,7 +33,7 @@ impl Special {
             for z in 0..size_z + 2 {
                 let at = padded_index([1, y, z]);
                 let row = block.row(at);
-                let mut by_class = [0; 5];
+                let mut by_class = [0; 6];
                 let mut unknown = simd.above(row, palette.last_solid);
                 while unknown != 0 {
                     let cell = row[unknown.trailing_zeros() as usize % SIDE];
@@ -41,9 +41,9 @@ impl Special {
                     by_class[palette.entry(cell).class as usize] |= alike;
                     unknown &= !alike;
                 }
-                let [empty, _, clear, mixed, shaped] = by_class;
-                rows.solid[y][z] &= !(empty | clear | mixed | shaped);
-                self.any[y][z] = u64::from(clear | mixed | shaped) << 1;
+                let [empty, _, clear, mixed, shaped, smooth] = by_class;
+                rows.solid[y][z] &= !(empty | clear | mixed | shaped | smooth);
+                self.any[y][z] = u64::from(clear | mixed | shaped | smooth) << 1;
                 for (end, bit, cell) in [(BEFORE, 0, at - 1), (AFTER, SIDE + 1, at + SIDE)] {
                     let class = palette.entry(block.cells[cell]).class;
                     rows.ends[y][z] &= if class == Class::Solid { u32::MAX } else { !end };

@@ -2,6 +2,7 @@
 
 use super::quads::{Pass, Quad, Quads, ShapedFace};
 use super::shape::{area_normal, between, dot};
+use crate::SmoothMesh;
 use std::ops::Range;
 use tilecraft_grid::{Face, Material, MaterialId, TextureTurn};
 
@@ -71,18 +72,66 @@ impl Triangles {
     pub fn split_u16(&self, indices: &mut Vec<u16>, parts: &mut Vec<IndexRange>) {
         indices.clear();
         parts.clear();
-        let mut part = IndexRange { vertices: 0..0, indices: 0..0 };
-        for triangle in self.indices.as_chunks::<3>().0 {
-            // A face's triangles all begin with its first vertex, and it has at most four.
-            let first = triangle[0] as usize;
-            if first + 4 > part.vertices.start + usize::from(u16::MAX) {
-                let next = IndexRange { vertices: first..first, indices: indices.len()..indices.len() };
-                parts.push(std::mem::replace(&mut part, next));
+        let triangles = self.indices.as_chunks::<3>().0;
+        // A part can begin where no later triangle uses an earlier vertex.
+        let mut lowest = Vec::from_iter(triangles.iter().map(|[a, b, c]| *a.min(b).min(c) as usize));
+        (1..lowest.len()).rev().for_each(|i| lowest[i - 1] = lowest[i - 1].min(lowest[i]));
+        let (mut start, mut cut, mut end) = (0, 0, 0);
+        let mut finish = |run: Range<usize>, end: usize| {
+            let vertices = lowest[run.start]..end;
+            indices.extend(
+                triangles[run.clone()]
+                    .iter()
+                    .flatten()
+                    .map(|index| (*index as usize - vertices.start) as u16),
+            );
+            parts.push(IndexRange { vertices, indices: 3 * run.start..3 * run.end });
+        };
+        for (i, [a, b, c]) in triangles.iter().enumerate() {
+            cut = if lowest[i] >= end { i } else { cut };
+            end = end.max(*a.max(b).max(c) as usize + 1);
+            if end - lowest[start] > usize::from(u16::MAX) {
+                finish(start..cut, lowest[cut]);
+                start = cut;
             }
-            indices.extend(triangle.map(|index| (index as usize - part.vertices.start) as u16));
-            (part.vertices.end, part.indices.end) = (triangle[2] as usize + 1, indices.len());
         }
-        parts.extend((!part.indices.is_empty()).then_some(part));
+        if start < triangles.len() {
+            finish(start..triangles.len(), end);
+        }
+    }
+
+    /// Adds smooth triangles. They share a vertex where they have one material, and a texture lies on them alike.
+    fn push_smooth(&mut self, mesh: &SmoothMesh, materials: &[Material]) {
+        // Few enough that their vertices fit in one draw of 16-bit indices.
+        const RUN: usize = 16_384;
+        let mut latest = Vec::new();
+        for (triangles, ids) in mesh.triangles.chunks(RUN).zip(mesh.materials.chunks(RUN)) {
+            latest.clear();
+            latest.resize(mesh.positions.len(), None);
+            for (corners, &id) in triangles.iter().zip(ids) {
+                let material = materials.get(id.index());
+                let facing = |face: &Face| {
+                    let sum = corners.iter().map(|i| mesh.normals[*i as usize][face.axis()]).sum::<f32>();
+                    (if face.is_positive() { sum } else { -sum } * 1024.0) as i32
+                };
+                let textured = material.filter(|own| own.texture.is_some());
+                let face =
+                    textured.and_then(|_| Face::ALL.into_iter().max_by_key(facing)).unwrap_or(Face::PosY);
+                for old in corners.map(|index| index as usize) {
+                    let known = latest[old].filter(|(look, _)| *look == (id, face));
+                    let (_, new) = *latest[old].insert(known.unwrap_or_else(|| {
+                        self.positions.push(mesh.positions[old]);
+                        self.normals.push(mesh.normals[old]);
+                        self.uvs.push(TextureTurn::NONE.uv(face, mesh.positions[old]));
+                        self.colours.push(material.map_or(MISSING, |own| own.colour));
+                        self.occlusion.push(0);
+                        ((id, face), self.positions.len() as u32 - 1)
+                    }));
+                    self.indices.push(new);
+                }
+                self.materials.push(id);
+            }
+        }
     }
 
     /// Adds a flat polygon of three or four corners as a fan.
@@ -140,7 +189,7 @@ struct Paint {
 }
 
 impl Quads {
-    /// Replaces `out` with the quads and shaped faces of a pass. No triangle has zero area.
+    /// Replaces `out` with the quads, shaped faces and smooth surface of a pass. No triangle of a cube has zero area.
     ///
     /// Colours come from `materials`, by [`MaterialId::index`]; one that it lacks is magenta.
     pub fn triangulate(&self, pass: Pass, materials: &[Material], out: &mut Triangles) {
@@ -155,5 +204,14 @@ impl Quads {
         self.shaped(pass)
             .iter()
             .for_each(|face| out.push_shaped(face, paint(face.face, face.material, face.turn)));
+        out.push_smooth(self.smooth(pass), materials);
+    }
+}
+
+impl SmoothMesh {
+    /// Replaces `out` with its triangles, as [`Quads::triangulate`] gives them.
+    pub fn triangulate(&self, materials: &[Material], out: &mut Triangles) {
+        out.clear();
+        out.push_smooth(self, materials);
     }
 }

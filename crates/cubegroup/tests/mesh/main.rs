@@ -5,4 +5,5 @@ mod levels;
 mod naive;
 mod scene;
 mod shapes;
+mod smooth;
 mod triangles;

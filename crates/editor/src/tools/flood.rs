@@ -42,8 +42,8 @@ fn hollow(bench: &Bench<'_>, start: CellPos) -> Result<Vec<CellPos>> {
         let side = sides.into_iter().find(|side| from.neighbour(*side) == Some(to));
         let wall =
             side.and_then(|side| Slot::on_face(from, side)).and_then(|(cell, slot)| shown.tile(slot, cell));
-        let cube = shown.tile(Slot::Body, to).and_then(|tile| kinds.get(tile.kind())?.cube());
-        Ok(wall.is_none() && cube.is_none())
+        let cube = shown.tile(Slot::Body, to).and_then(|tile| kinds.get(tile.kind()));
+        Ok(wall.is_none() && cube.is_none_or(|kind| !kind.is_voxel()))
     };
     match spread(start, &sides.map(Face::normal), MOST_HOLLOW, passes)? {
         Some(cells) => Ok(cells),

@@ -97,7 +97,7 @@ impl Held {
         match self.ink {
             Ink::Tile(_, Slot::Body) if self.is_on_piece => false,
             Ink::Tile(tile, Slot::Body) => {
-                bench.kit.replaces == bench.document.world().kinds()[tile.kind()].cube().is_some()
+                bench.kit.replaces == bench.document.world().kinds()[tile.kind()].is_voxel()
             }
             Ink::Tile(..) | Ink::Value(..) => true,
             Ink::Eraser => false,

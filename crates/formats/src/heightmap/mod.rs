@@ -41,6 +41,8 @@ pub struct HeightmapOptions {
     pub encoding: Encoding,
     /// Cells of height for each grey level or metre; by default 0.5 for a level and 0.04 for a metre.
     pub vertical_scale: Option<f64>,
+    /// Make smooth ground, which keeps the heights between cells.
+    pub smooth: bool,
 }
 
 /// Why a heightmap was refused.
@@ -135,27 +137,28 @@ fn survey(input: &mut dyn Input, encoding: Encoding) -> Result<Survey, Heightmap
 /// Goes through the image twice: for its range, and then to build it a row of chunks at a time.
 pub(crate) fn import(
     input: &mut dyn Input,
-    HeightmapOptions { encoding, vertical_scale }: HeightmapOptions,
+    HeightmapOptions { encoding, vertical_scale, smooth }: HeightmapOptions,
     out: &mut Output<'_>,
 ) -> Result<(), ImportError> {
     let _span = tracing::debug_span!("read_heightmap").entered();
     let Survey { size: [width, depth], range, holes, steps } = survey(input, encoding)?;
     let (default, unit) = if encoding == Encoding::Grey { (0.5, "grey level") } else { (0.04, "metre") };
     let scale = vertical_scale.unwrap_or(default);
-    let top = |sample: u32| {
+    let cells = |sample: u32| {
         let height = match encoding {
             Encoding::Grey => f64::from(sample) / steps,
             Encoding::TerrainRgb => f64::from(sample) / 10.0 - 10_000.0,
             Encoding::Terrarium => f64::from(sample) / 256.0 - 32_768.0,
         };
-        (height * scale).floor()
+        height * scale
     };
-    let [low, high] = range.map_or([0.0; 2], |range| range.map(top));
+    let [low, high] = range.map_or([0.0; 2], |range| range.map(|sample| cells(sample).floor()));
     if !(scale > 0.0 && low.abs() <= MAX_HEIGHT && high.abs() <= MAX_HEIGHT) {
         return Err(HeightmapError::Scale(scale).into());
     }
     let (low, high, size) = (low as i32, high as i32, out.chunk_size());
-    let bounds = CellBox::new([0, low.min(0), 0], [width as i32 - 1, high, depth as i32 - 1]);
+    let bounds =
+        CellBox::new([0, low.min(0), 0], [width as i32 - 1, high + i32::from(smooth), depth as i32 - 1]);
     if size.count_keys_in(bounds) > MAX_CHUNKS.into() {
         return Err(ImportError::TooManyChunks);
     }
@@ -171,9 +174,14 @@ pub(crate) fn import(
         tops.drain(..((start.saturating_sub(1) - first) * width) as usize);
         first = start.saturating_sub(1);
         for _ in first + (tops.len() / width as usize) as u32..depth.min(end + 1) {
-            rows.next(|sample| tops.push(sample.map(|sample| top(sample) as i32)))?;
+            rows.next(|sample| tops.push(sample.map(cells)))?;
         }
-        let band = Terrain::from_fn(width, tops.len() as u32 / width, |x, z| tops[(z * width + x) as usize]);
+        let (at, count) = (|x, z| tops[(z * width + x) as usize], tops.len() as u32 / width);
+        let band = match smooth {
+            // As with cubes, a height of 0 is the top of cell 0.
+            true => Terrain::smooth(width, count, |x, z| Some(at(x, z)? + 1.0)),
+            false => Terrain::from_fn(width, count, |x, z| Some(at(x, z)?.floor() as i32)),
+        };
         let mut band = band.into_band(first as i32, bounds.min().y);
         // The upper two fifths of tall ground are under snow.
         if high - low >= SNOWY_RELIEF {

@@ -1,6 +1,6 @@
 //! What a kind of tile is.
 
-use super::{Block, Cube, Slot};
+use super::{Block, Cube, MaterialId, Slot};
 use crate::{CellBox, CellPos, Orientation};
 use std::collections::BTreeMap;
 
@@ -10,7 +10,10 @@ use std::collections::BTreeMap;
 pub enum Look {
     /// A voxel, meshed with its neighbours.
     Cube(Cube),
-    /// A model for each appearance, by a name that whoever filled the table knows it by.
+    /// Ground of one opaque material, which makes a smooth surface with its neighbours. A tile's appearance says
+    /// [how full](crate::Fill) its cell is.
+    Smooth(MaterialId),
+    /// A model for each appearance, by a name that whoever filled the table knows it by. With none, nothing is drawn.
     Model(Vec<String>),
     /// Micro-tiles of other kinds.
     Block(Block),
@@ -137,6 +140,33 @@ impl Kind {
         match &self.look {
             Look::Cube(cube) => Some(cube),
             _ => None,
+        }
+    }
+
+    /// Whether it is [smooth](Look::Smooth).
+    #[inline]
+    pub fn is_smooth(&self) -> bool {
+        matches!(self.look, Look::Smooth(_))
+    }
+
+    /// Whether it is meshed with its neighbours in the body slot, as a cube or as smooth ground.
+    #[inline]
+    pub fn is_voxel(&self) -> bool {
+        matches!(self.look, Look::Cube(_) | Look::Smooth(_))
+    }
+
+    /// Whether it has no look at all, and only claims its cell.
+    #[inline]
+    pub fn is_unseen(&self) -> bool {
+        matches!(&self.look, Look::Model(models) if models.is_empty())
+    }
+
+    /// The materials of its cube or its smooth ground.
+    pub fn materials(&self) -> &[MaterialId] {
+        match &self.look {
+            Look::Cube(cube) => &cube.materials,
+            Look::Smooth(material) => std::slice::from_ref(material),
+            _ => &[],
         }
     }
 

@@ -1,12 +1,13 @@
 //! A tile that is not bound to the grid.
 
-use super::Tile;
+use super::{Bend, Tile};
 use crate::{Face, Orientation};
 
 /// A loose instance: a tile that belongs to a cell, with a small offset, a free turn and a scale.
 ///
 /// A cell may have any number of them beside its slots. The tile takes its own orientation first. It is then
-/// scaled and turned about the middle of the cell's bottom face, and moved by the offset.
+/// scaled and turned about the middle of the cell's bottom face, and moved by the offset. One with a [bend](Self::bend) is
+/// swept along that instead.
 ///
 /// ```
 /// use tilecraft_grid::{KindId, Loose, Tile};
@@ -22,6 +23,7 @@ pub struct Loose {
     turn: u8,
     scale: u8,
     tile: Tile,
+    bend: Option<Bend>,
 }
 
 impl Loose {
@@ -35,7 +37,7 @@ impl Loose {
     /// An instance that stands just as the tile would.
     #[inline]
     pub const fn new(tile: Tile) -> Self {
-        Self { offset: [0; 3], turn: 0, scale: Self::FULL_SIZE, tile }
+        Self { offset: [0; 3], turn: 0, scale: Self::FULL_SIZE, tile, bend: None }
     }
 
     /// What it shows.
@@ -60,6 +62,20 @@ impl Loose {
     #[inline]
     pub const fn scale(self) -> u8 {
         self.scale
+    }
+
+    /// The stretch of a curve that it is bent along, if any. Its offset is then only the middle of that.
+    #[inline]
+    pub const fn bend(self) -> Option<Bend> {
+        self.bend
+    }
+
+    /// A tile that is [bent](Self::bend). Once it has its own orientation, its model runs along Z.
+    pub fn bent(tile: Tile, bend: Bend) -> Self {
+        let [from, to] = bend.0.map(|end| end.at.map(i32::from));
+        let middle =
+            [0, 1, 2].map(|i| ((from[i] + to[i]) * Self::CELL / (2 * Bend::CELL)).clamp(-127, 127) as i8);
+        Self { offset: middle, bend: Some(bend), ..Self::new(tile) }
     }
 
     /// With another tile.
@@ -96,6 +112,10 @@ impl Loose {
     /// turn to a quarter, since that turn can only be about Y.
     #[must_use]
     pub fn turned(self, by: Orientation) -> Self {
+        if let Some(bend) = self.bend {
+            let tile = if by.is_mirrored() { self.tile.turned(Orientation::MIRROR_X) } else { self.tile };
+            return Self::bent(tile, bend.turned(by));
+        }
         let up = by.apply_face(Face::PosY);
         let (tile, turn) = if up.axis() != 1 {
             let quarters = (i32::from(self.turn) + 32) / 64;
@@ -110,7 +130,7 @@ impl Loose {
         let [x, y, z] = self.offset.map(i32::from);
         let [x, y, z] = by.apply([x, y + lift, z]);
         let offset = [x, y - lift, z].map(|v| v.clamp(-127, 127) as i8);
-        Self { offset, turn, scale: self.scale, tile: tile.turned(by) }
+        Self { offset, turn, scale: self.scale, tile: tile.turned(by), bend: None }
     }
 
     /// The transform from its model's space to cells from the low corner of its own, as three rows: a point `p`

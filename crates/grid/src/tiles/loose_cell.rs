@@ -1,11 +1,13 @@
 //! The loose instances of one cell, as they are stored.
 
-use super::{KindId, KindTable, Loose, Tile};
+use super::{Bend, KindId, KindTable, Loose, Tile};
 use crate::Orientation;
 use std::sync::Arc;
 
 /// Ends a name, and the list. No UTF-8 and no orientation has this byte.
 const END: u8 = 0xFF;
+/// Added to the orientation of an instance that is bent.
+const BENT: u8 = 0x80;
 const NO_KIND: KindId = KindId::from_index(0).expect("there is a first id");
 
 /// The [loose instances](Loose) of one cell, with their kinds by name, so that it means the same with any table.
@@ -78,13 +80,14 @@ impl LooseCell {
     }
 
     /// For each instance: a byte each for its orientation, appearance, offset along x, y and z, turn and scale, then
-    /// its kind's name in UTF-8 and the byte `FF`. Another `FF` ends the list.
+    /// its kind's name in UTF-8 and the byte `FF`. Another `FF` ends the list. One that is bent has 128 added to its
+    /// orientation, and its [bend](Bend::to_bytes) before the name.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         for (name, loose) in &self.0 {
             let (tile, [x, y, z]) = (loose.tile(), loose.offset().map(i8::cast_unsigned));
             bytes.extend([
-                tile.orientation().index(),
+                tile.orientation().index() | loose.bend().map_or(0, |_| BENT),
                 tile.appearance(),
                 x,
                 y,
@@ -92,6 +95,7 @@ impl LooseCell {
                 loose.turn(),
                 loose.scale(),
             ]);
+            bytes.extend(loose.bend().into_iter().flat_map(Bend::to_bytes));
             bytes.extend(name.bytes().chain([END]));
         }
         bytes.push(END);
@@ -103,11 +107,15 @@ impl LooseCell {
         let mut read = Vec::new();
         while *bytes.first()? != END {
             let (&[orientation, appearance, x, y, z, turn, scale], rest) = bytes.split_first_chunk()?;
+            let (bend, rest) =
+                rest.split_at_checked(if orientation & BENT == 0 { 0 } else { Bend::BYTES })?;
             let (name, rest) = rest.split_at(rest.iter().position(|byte| *byte == END)?);
             let tile = Tile::new(NO_KIND)
-                .with_orientation(Orientation::from_index(orientation)?)
+                .with_orientation(Orientation::from_index(orientation & !BENT)?)
                 .with_appearance(Some(appearance).filter(|own| *own < Tile::APPEARANCES)?);
-            let loose = Loose::new(tile).with_offset([x, y, z].map(u8::cast_signed));
+            let loose =
+                bend.try_into().map_or(Loose::new(tile), |bend| Loose::bent(tile, Bend::from_bytes(bend)));
+            let loose = loose.with_offset([x, y, z].map(u8::cast_signed));
             read.push((str::from_utf8(name).ok()?.into(), loose.with_turn(turn).with_scale(scale)));
             bytes = &rest[1..];
         }

@@ -1,7 +1,9 @@
 //! Tiles, and the table that says what each kind of tile is.
 
+mod bend;
 mod block;
 mod cube;
+mod fill;
 mod kind;
 mod loose;
 mod loose_cell;
@@ -10,8 +12,10 @@ mod table;
 mod texture;
 mod tile;
 
+pub use bend::{Bend, BendEnd};
 pub use block::{Block, MicroPos};
 pub use cube::{Corners, Cube, Material, MaterialId};
+pub use fill::Fill;
 pub use kind::{Collision, Kind, Look, PropertyValue};
 pub use loose::Loose;
 pub use loose_cell::LooseCell;

@@ -1,6 +1,6 @@
 //! The table of kinds and materials.
 
-use super::{Kind, KindId, Material, MaterialId};
+use super::{Kind, KindId, Material, MaterialId, Tile};
 use crate::KindError;
 use std::collections::HashMap;
 use std::ops::Index;
@@ -49,7 +49,7 @@ impl KindTable {
     /// # Errors
     /// If the table is full, lacks one of the kind's materials, or has its name as an alias.
     pub fn set(&mut self, kind: Kind) -> Result<KindId, KindError> {
-        if kind.cube().is_some_and(|cube| cube.materials.iter().any(|&id| self.material(id).is_none())) {
+        if kind.materials().iter().any(|&id| self.material(id).is_none()) {
             return Err(KindError::UnknownMaterial(kind.name));
         }
         if let Some(id) = self.find(&kind.name) {
@@ -77,6 +77,12 @@ impl KindTable {
     #[inline]
     pub fn get(&self, id: KindId) -> Option<&Kind> {
         self.kinds.get(id.index())
+    }
+
+    /// Whether a tile is of a [smooth](crate::Look::Smooth) kind.
+    #[inline]
+    pub fn is_smooth(&self, tile: Tile) -> bool {
+        self.get(tile.kind()).is_some_and(Kind::is_smooth)
     }
 
     /// The id of the kind with this name or alias.

@@ -173,7 +173,7 @@ impl Tiles<'_> {
         towards: Facing,
         solid: Option<Found>,
     ) -> Result<Option<CellPos>, WorldError> {
-        if solid.is_none_or(|found| self.kind(found.tile).cube().is_none()) {
+        if solid.is_none_or(|found| !self.kind(found.tile).is_voxel()) {
             return Ok(None);
         }
         match self.rise(from).and_then(|above| self.pass(above, towards.face())) {

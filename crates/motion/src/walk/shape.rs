@@ -2,7 +2,7 @@
 
 use super::Facing;
 use super::tiles::Found;
-use tilecraft_grid::{CellPos, Collision, Corners, Face, Kind, Look};
+use tilecraft_grid::{CellPos, Collision, Corners, Face, Fill, Kind, Look};
 use tilecraft_world::World;
 
 /// The highest surface, in cells, that is stepped onto rather than bumped into.
@@ -60,6 +60,7 @@ impl Shape {
         let away = [cell.x - anchor.x, cell.y - anchor.y, cell.z - anchor.z];
         match (kind.collision, kind.cube()) {
             _ if is_passable(kind) => Self::Empty,
+            _ if kind.is_smooth() && tile.fill().steps() <= Fill::STEPS / 2 => Self::Empty,
             _ if kind.has_tag("blocking") => Self::Solid,
             (Collision::Ramp, _) => {
                 // A wedge has two whole faces, and may lie on either.

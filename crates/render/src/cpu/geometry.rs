@@ -23,6 +23,8 @@ struct Triangle {
     surface: Surface,
     /// Its place among its mesh's paints, or past them if it has none.
     paint: u32,
+    /// The same among its mesh's normals.
+    normals: u32,
     has_back: bool,
 }
 
@@ -58,6 +60,7 @@ impl Triangle {
 pub(crate) struct MeshBuilder {
     triangles: Vec<Triangle>,
     paints: Vec<Paint>,
+    normals: Vec<[[f32; 3]; 3]>,
 }
 
 impl MeshBuilder {
@@ -83,19 +86,33 @@ impl MeshBuilder {
             edges: [b - a, c - a],
             surface: Surface { colour, natural },
             paint,
+            normals: u32::MAX,
             has_back: material.double_sided,
         });
     }
 
+    /// Shades the last triangle by the normals of its corners.
+    pub(crate) fn round(&mut self, normals: [[f32; 3]; 3]) {
+        if let Some(last) = self.triangles.last_mut() {
+            last.normals = self.normals.len() as u32;
+            self.normals.push(normals);
+        }
+    }
+
     /// `None` if there are no triangles.
     pub(crate) fn finish(self) -> Option<Mesh> {
-        Some(Mesh { triangles: Hierarchy::new(&self.triangles, 4, Triangle::bounds)?, paints: self.paints })
+        Some(Mesh {
+            triangles: Hierarchy::new(&self.triangles, 4, Triangle::bounds)?,
+            paints: self.paints,
+            normals: self.normals,
+        })
     }
 }
 
 pub(crate) struct Mesh {
     triangles: Hierarchy<Triangle>,
     paints: Vec<Paint>,
+    normals: Vec<[[f32; 3]; 3]>,
 }
 
 impl Mesh {
@@ -173,6 +190,8 @@ pub(super) enum Sees {
 pub(super) struct Hit {
     pub(super) distance: f32,
     /// Of length 1, facing the ray.
+    pub(super) face: Vec3A,
+    /// What it is shaded by.
     pub(super) normal: Vec3A,
     pub(super) surface: Surface,
 }
@@ -231,12 +250,18 @@ impl<'a> Geometry<'a> {
             })
         });
         let (placed, triangle, at) = nearest?;
-        let normal =
-            placed.unturn.transpose() * triangle.edges[0].cross(triangle.edges[1]) * self.cells_per_unit;
-        let normal = normal.normalize_or(Vec3A::Y);
+        let outward =
+            |normal: Vec3A| (placed.unturn.transpose() * normal * self.cells_per_unit).normalize_or(Vec3A::Y);
+        let face = outward(triangle.edges[0].cross(triangle.edges[1]));
+        let normal = placed.mesh.normals.get(triangle.normals as usize).map_or(face, |corners| {
+            let [a, b, c] = corners.map(Vec3A::from);
+            outward(a + (b - a) * at[0] + (c - a) * at[1])
+        });
+        let side = if face.dot(direction) > 0.0 { -1.0 } else { 1.0 };
         Some(Hit {
             distance: reach,
-            normal: if normal.dot(direction) > 0.0 { -normal } else { normal },
+            face: face * side,
+            normal: normal * side,
             surface: placed.mesh.surface(triangle, at),
         })
     }

@@ -70,9 +70,11 @@ impl Shader<'_> {
 
     /// The point hit, lifted off the surface by more than rounding could have sunk it.
     fn lifted(&self, origin: Vec3A, direction: Vec3A, hit: &Hit) -> Vec3A {
+        // The facets of what is shaded as round must not shadow each other.
+        let lift = if hit.face == hit.normal { 2e-3 } else { 0.04 };
         origin
             + direction * hit.distance
-            + hit.normal * (self.geometry.cell_length() * 2e-3 + hit.distance * 2e-6)
+            + hit.face * (self.geometry.cell_length() * lift + hit.distance * 2e-6)
     }
 
     fn sunlight(&self, point: Vec3A, normal: Vec3A, random: [f32; 2]) -> Vec3A {

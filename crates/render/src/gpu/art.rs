@@ -7,8 +7,8 @@ use super::shapes::Shape;
 use super::textures::Pictures;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
-use tilecraft::World;
 use tilecraft::grid::KindTable;
+use tilecraft::{Model, World};
 
 /// A shape, and whether its instances are mirror images.
 pub(super) type MeshKey = (Shape, bool);
@@ -52,7 +52,9 @@ impl Art {
         if !self.materials.are_those_of(kinds) {
             self.materials = Materials::new(gpu, kinds, Some(&self.materials));
         }
-        for (&(shape, mirrored), mesh) in &mut self.meshes {
+        for (&(shape, mirrored), mesh) in
+            self.meshes.iter_mut().filter(|(key, _)| !matches!(key.0, Shape::Surface(_)))
+        {
             let model = shape.model(world);
             if model != mesh.model {
                 *mesh = Mesh::new(gpu, &mut self.pictures, model, mirrored);
@@ -61,6 +63,13 @@ impl Art {
         let parts = self.meshes.values().flat_map(|mesh| &mesh.model.parts);
         self.pictures.keep_only(parts.map(|part| &part.material));
         true
+    }
+
+    /// Gives a mesh a model that no kind has. Returns whether that is another than it had.
+    pub(super) fn set(&mut self, gpu: &Context, key: MeshKey, model: Model) -> bool {
+        let differs = self.meshes.get(&key).is_none_or(|old| old.model != model);
+        self.meshes.extend(differs.then(|| (key, Mesh::new(gpu, &mut self.pictures, model, key.1))));
+        differs
     }
 
     pub(super) fn mesh(&mut self, gpu: &Context, world: &World, key @ (shape, mirrored): MeshKey) -> &Mesh {

@@ -4,11 +4,11 @@ use super::Frame;
 use super::arena::Arena;
 use super::art::{Art, MeshKey};
 use super::context::Context;
-use super::cubes;
 use super::pool::Pool;
 use super::records::{self, Long, Short};
 use super::shapes::Shape;
 use super::view::{Bounds, VIEWS, Volume};
+use super::{cubes, surface};
 use glam::{Affine3A, DQuat, DVec3, DVec4, I64Vec3, IVec3, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -26,7 +26,7 @@ const PIECE: usize = Batch::RUN;
 /// What the records of a pool have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Look {
-    /// Placed objects. They and tiles are drawn before the ground that they hide.
+    /// Placed objects, or a chunk's own surface. They and tiles are drawn before the ground that they hide.
     Objects(MeshKey),
     Tiles(MeshKey),
     Cubes(Pass),
@@ -168,7 +168,11 @@ impl Chunks {
                 self.resident.insert(key, chunk);
             }
         }
-        self.pools.retain(|_, pool| !pool.is_empty());
+        for (look, _) in self.pools.extract_if(.., |_, pool| pool.is_empty()) {
+            if let Look::Objects(mesh @ (Shape::Surface(_), _)) = look {
+                art.meshes.remove(&mesh);
+            }
+        }
     }
 
     fn upload(&mut self, gpu: &Context, art: &mut Art, world: &World, chunk: &mut Resident) {
@@ -201,6 +205,16 @@ impl Chunks {
             let (words, bounds) = words.entry(Look::Objects(mesh)).or_insert((Vec::new(), own));
             words.extend(records::free(cell, transform, [1.0; 4], true));
             *bounds = bounds.union(own);
+        }
+        let model = surface::model(content, layer);
+        if let Some([min, max]) = model.bounds().map(|ends| ends.map(|end| low + Vec3::from(end).as_dvec3()))
+        {
+            let mesh = (Shape::Surface(key), false);
+            if art.set(gpu, mesh, model) {
+                (0..VIEWS).for_each(|view| self.changed[view] |= chunk.seen[view]);
+            }
+            let record = records::free(origin, Affine3A::IDENTITY, [1.0; 4], true);
+            words.insert(Look::Objects(mesh), (record.into(), Bounds { min, max }));
         }
         let batches = self.shown(world, content, layer);
 

@@ -3,7 +3,7 @@
 use super::records::{self, Short};
 use glam::IVec3;
 use tilecraft::cubegroup::{MeshOptions, Mesher, Neighbourhood, Pass, Quads};
-use tilecraft::grid::{Chunk, Face, LocalBox, LocalPos};
+use tilecraft::grid::{Chunk, Face, Fill, LocalBox, LocalPos, Look};
 use tilecraft::{ChunkContent, Slot};
 
 fn vector(pos: LocalPos) -> IVec3 {
@@ -54,6 +54,27 @@ pub(super) fn caps(chunk: &ChunkContent, layer: u32, origin: IVec3, mesher: &mut
         }
         let tops = quads.shaped(pass).iter().filter(|face| face.face == Face::PosY);
         caps.extend(tops.map(|face| records::shaped(origin, face, true)));
+        caps.extend((pass == Pass::Opaque).then(|| smooth_caps(chunk, layer, origin)).into_iter().flatten());
         caps
     })
+}
+
+/// The tops of the smooth cells of a layer that the ground goes on above.
+fn smooth_caps(chunk: &ChunkContent, layer: u32, origin: IVec3) -> Vec<Short> {
+    let (mut caps, Some(body)) = (Vec::new(), chunk.tiles.slot(Slot::Body)) else { return Vec::new() };
+    let (last, above) =
+        (body.size().local_box().max(), |pos: LocalPos| LocalPos::new(pos.x, layer + 1, pos.z));
+    body.for_each_span(LocalBox::new([0, layer, 0], [last.x, layer, last.z]), |span, tile| {
+        if let Some(&Look::Smooth(material)) = chunk.kinds.get(tile.kind()).map(|kind| &kind.look) {
+            let is_covered = |pos: &LocalPos| {
+                if layer == last.y { tile.fill() == Fill::FULL } else { body.get(above(*pos)).is_some() }
+            };
+            caps.extend(
+                span.iter()
+                    .filter(is_covered)
+                    .map(|pos| records::cap(origin.wrapping_add(vector(pos)), material)),
+            );
+        }
+    });
+    caps
 }

@@ -40,6 +40,7 @@ mod records;
 mod renderer;
 mod shadows;
 mod shapes;
+mod surface;
 mod textures;
 mod view;
 

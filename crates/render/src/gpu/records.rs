@@ -7,7 +7,7 @@ use glam::{Affine3A, IVec3, Mat3, Mat4, Vec3};
 use std::sync::LazyLock;
 use tilecraft::Orientation;
 use tilecraft::cubegroup::{PackedQuad, ShapedFace};
-use tilecraft::grid::{Face, Loose};
+use tilecraft::grid::{Face, Loose, MaterialId};
 use tilecraft::stream::Instance;
 
 /// A face of a cube, a tile that lies in the grid, or a loose instance.
@@ -23,6 +23,12 @@ pub(super) fn quad(origin: IVec3, quad: PackedQuad, is_cap: bool) -> Short {
     let ([x, y, z], bits) = (origin.as_uvec3().to_array(), quad.to_bits());
     let low = if is_cap { bits as u32 & !(7 << 25) | CAP << 25 } else { bits as u32 };
     [x, y, z, low | 1 << 28, (bits >> 32) as u32]
+}
+
+/// The top of one cell at the cut.
+pub(super) fn cap(cell: IVec3, material: MaterialId) -> Short {
+    let [x, y, z] = cell.as_uvec3().to_array();
+    [x, y, z, CAP << 25 | 1 << 28, material.0 << 8]
 }
 
 /// As a quad, but the low word has four corners of 7 bits in base 5, then the face, and bit 31 set.

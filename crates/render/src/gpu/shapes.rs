@@ -4,7 +4,7 @@ use glam::Vec3;
 use tilecraft::cubegroup::{MeshOptions, Mesher, Pass, Quads, Triangles};
 use tilecraft::grid::{Block, Look};
 use tilecraft::stream::BatchKey;
-use tilecraft::{ChunkSize, Model, Orientation, Part, Slot, Tile, World};
+use tilecraft::{ChunkKey, ChunkSize, Model, Orientation, Part, Slot, Tile, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Shape {
@@ -16,6 +16,8 @@ pub(super) enum Shape {
     Cube(Tile),
     /// Stands for a placed object that has no kind.
     Marker,
+    /// The smooth ground and the bent instances of one chunk, which brings its own model.
+    Surface(ChunkKey),
 }
 
 const UNSCALED: [u32; 3] = [1f32.to_bits(); 3];
@@ -66,6 +68,7 @@ impl Shape {
                 }
             }
             Self::Cube(tile) => add(&cube(world, tile), [1.0; 3], Orientation::IDENTITY, [0.0; 3]),
+            Self::Surface(_) => {}
             Self::Marker => add(&marker(), [1.0; 3], Orientation::IDENTITY, [0.0; 3]),
         }
         whole

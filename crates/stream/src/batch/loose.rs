@@ -13,7 +13,7 @@ impl Batches {
     /// Gives it these loose instances in place of those that it had. Only the batches of those that come or go
     /// change. A cube is drawn as its model, a block as its micro-tiles, and none is a [`Mover`](super::Mover).
     pub fn set_loose(&mut self, kinds: &KindTable, loose: impl IntoIterator<Item = (LocalPos, Loose)>) {
-        let mut wanted = Vec::from_iter(loose);
+        let mut wanted = Vec::from_iter(loose.into_iter().filter(|own| own.1.bend().is_none()));
         wanted.sort_unstable();
         wanted.dedup();
         let (mut kept, revision) = (std::mem::take(&mut self.loose), new_revision());

@@ -3,6 +3,7 @@
 mod blocks;
 mod clipboard;
 mod colliders;
+mod curves;
 mod edits;
 mod fences;
 mod files;

@@ -2,6 +2,7 @@
 
 mod bricks;
 mod buildings;
+mod curves;
 mod dungeon;
 mod furniture;
 mod highway;
@@ -35,6 +36,7 @@ pub(crate) const STYLES: &str = concat!(
     include_str!("streets.toml"),
     include_str!("buildings.toml"),
     include_str!("land.toml"),
+    include_str!("curves.toml"),
 );
 
 /// Names a starter model as `starter:KIND/APPEARANCE`.
@@ -72,12 +74,20 @@ pub(crate) fn kinds(left_out: &dyn Fn(&str) -> bool) -> Result<KindTable, KindEr
         .chain(streets::kinds())
         .chain(land::kinds())
         .chain(buildings::kinds())
+        .chain(curves::kinds())
     {
         if !left_out(&kind.name) {
             table.add(kind)?;
         }
     }
     bricks::add_kinds(&mut table)?;
+    for cube in ["dirt", "grass", "stone", "sand", "snow"] {
+        let (name, cube) = (format!("{cube}.smooth"), &table[table.find(cube).expect("it was added above")]);
+        let top = cube.cube().expect("it is a cube").material(Face::PosY);
+        if !left_out(&name) {
+            table.add(Kind::new(name, Look::Smooth(top)).with_tags(cube.tags.clone()))?;
+        }
+    }
     Ok(table)
 }
 
@@ -142,6 +152,7 @@ pub(crate) fn model(name: &str) -> Option<Model> {
         ("rock", size) => nature::rock(size, look),
         ("flower", colour) => nature::flower(colour, look),
         ("plateau", piece) => land::plateau(piece, look),
+        ("curve", piece) => curves::piece(piece),
         ("slope", piece) => nature::slope(piece),
         ("fallback", "") => Some(buildings::fallback()),
         _ => buildings::building(kind, look)

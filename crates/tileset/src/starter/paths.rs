@@ -6,10 +6,10 @@ use std::f32::consts::FRAC_PI_2;
 
 pub(super) const ASPHALT: Colour = rgb(0x55585E);
 pub(super) const KERB: Colour = rgb(0xCFC8B8);
-const PAINT: Colour = rgb(0xFFF3C4);
-const BALLAST: Colour = rgb(0xA3998A);
-const SLEEPER: Colour = rgb(0x5E402A);
-const STEEL: Colour = rgb(0xD5D9DE);
+pub(super) const PAINT: Colour = rgb(0xFFF3C4);
+pub(super) const BALLAST: Colour = rgb(0xA3998A);
+pub(super) const SLEEPER: Colour = rgb(0x5E402A);
+pub(super) const STEEL: Colour = rgb(0xD5D9DE);
 pub(super) const MASONRY: Colour = rgb(0xB9B1A0);
 const PAVING: Colour = rgb(0xBDB3A2);
 

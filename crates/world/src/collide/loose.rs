@@ -15,9 +15,9 @@ pub(super) struct Posed<'a> {
 }
 
 impl<'a> Posed<'a> {
-    /// `None` if nothing collides with it.
+    /// `None` if nothing collides with it, or it is bent.
     pub(super) fn new(kinds: &'a KindTable, pos: LocalPos, loose: Loose) -> Option<Self> {
-        let tile = loose.tile().with_orientation(Orientation::IDENTITY);
+        let tile = loose.bend().is_none().then(|| loose.tile().with_orientation(Orientation::IDENTITY))?;
         let upright = Standing::new(kinds, (LocalPos::new(0, 0, 0), kinds.get(tile.kind())?.slot), tile)?;
         let transform = DAffine3::from_translation(pos.to_array().map(f64::from).into())
             * affine(&loose.matrix())
@@ -44,6 +44,7 @@ impl<'a> Posed<'a> {
                     add(Solid::Wedge(std::array::from_fn(|i| self.point(corners[i / 3][i % 3]))));
                 }
             }
+            Solid::Surface(_) => {}
             Solid::Wedge(corners) => add(Solid::Wedge(corners.map(|corner| self.point(corner)))),
             Solid::Mesh { tile, transform } => {
                 let columns = (self.transform * affine(&transform)).to_cols_array_2d();

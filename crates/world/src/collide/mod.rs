@@ -3,10 +3,14 @@
 mod loose;
 mod ray;
 mod shapes;
+mod surfaces;
 mod tree;
+
+pub use surfaces::Surface;
 
 pub(crate) use ray::Ray;
 pub(crate) use shapes::{Meshes, Shapes, Target};
+pub(crate) use surfaces::LastGround;
 
 use crate::ComposedChunk;
 use loose::Posed;
@@ -38,6 +42,8 @@ pub enum Solid {
         /// From the model's space. It turns, and may mirror. Only that of a loose instance scales, alike on all axes.
         transform: Matrix,
     },
+    /// Smooth ground, or the models that are bent along curves.
+    Surface(std::sync::Arc<Surface>),
 }
 
 /// One solid of a chunk.
@@ -46,7 +52,7 @@ pub enum Solid {
 pub struct Collider {
     /// Its shape and place.
     pub solid: Solid,
-    /// The tile that it is of; `None` for plain cells, which are merged. For a loose instance the slot is `prop`.
+    /// The tile that it is of; `None` for plain cells, which are merged, and for a surface. For a loose instance the slot is `prop`.
     pub tile: Option<(Place, Tile)>,
     /// The loose instance that it is of, if any. None of those moves.
     pub loose: Option<Loose>,
@@ -57,8 +63,17 @@ pub struct Collider {
 /// Whether a tile fills just its cell, and so merges with its neighbours.
 #[inline]
 pub(crate) fn is_plain(kinds: &KindTable, slot: Slot, tile: Tile) -> bool {
-    let is_plain = |kind: &Kind| kind.collision == Collision::Box && kind.footprint == [1; 3] && !kind.moves;
+    let is_plain = |kind: &Kind| {
+        kind.collision == Collision::Box && kind.footprint == [1; 3] && !kind.moves && !kind.is_smooth()
+    };
     slot == Slot::Body && kinds.get(tile.kind()).is_some_and(is_plain)
+}
+
+/// Whether a tile is solid, and has a shape of its own.
+fn is_shaped(kinds: &KindTable, slot: Slot, tile: Tile) -> bool {
+    surfaces::collides(kinds, tile)
+        && !is_plain(kinds, slot, tile)
+        && !(slot == Slot::Body && kinds.is_smooth(tile))
 }
 
 /// One tile in its place.
@@ -176,6 +191,9 @@ impl ComposedChunk {
     ///
     /// A box in a wall, floor or ceiling slot is thin. A block whose collision is `Mesh` gives boxes around
     /// the micro-tiles that are not [gone](Block::GONE).
+    ///
+    /// Smooth ground needs the neighbours, and bent instances need their models. So those are left to
+    /// [`Collider::of_ground`] and [`World::bent_collider`](crate::World::bent_collider).
     pub fn colliders(&self, kinds: &KindTable) -> Vec<Collider> {
         let (mut merger, mut boxes) = (BoxMerger::new(), Vec::new());
         if let Some(body) = self.slot(Slot::Body) {
@@ -188,10 +206,7 @@ impl ComposedChunk {
             moves: false,
         });
         let mut colliders: Vec<_> = merged.collect();
-        let collides = |slot, tile: Tile| {
-            !is_plain(kinds, slot, tile)
-                && kinds.get(tile.kind()).is_some_and(|kind| kind.collision != Collision::None)
-        };
+        let collides = |slot, tile| is_shaped(kinds, slot, tile);
         for standing in self
             .tiles_where(collides)
             .into_iter()

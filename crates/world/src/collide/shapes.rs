@@ -1,15 +1,16 @@
 //! The tiles of a chunk that are solid and are not plain cells, ready for rays.
 
 use super::ray::{Contact, Ray, Triangle, nearest};
+use super::surfaces::collides;
 use super::tree::{Bounds, Tree, around};
-use super::{Posed, Solid, Standing, is_plain};
+use super::{Posed, Solid, Standing, is_shaped};
 use crate::ComposedChunk;
 use crate::memo::{Memo, MemoKey};
 use glam::{DAffine3, DMat3, Vec3};
 use std::sync::OnceLock;
-use tilecraft_grid::{Collision, KindTable, Loose, MicroPos, Slot, Tile};
+use tilecraft_grid::{KindTable, Loose, MicroPos, Slot, Tile};
 use tilecraft_stream::{Matrix, Place};
-use tilecraft_tileset::Models;
+use tilecraft_tileset::{Bendable, Models};
 
 const WEDGE_FACES: [[usize; 3]; 8] =
     [[0, 1, 2], [3, 4, 5], [0, 1, 4], [0, 4, 3], [1, 2, 5], [1, 5, 4], [0, 2, 5], [0, 5, 3]];
@@ -20,15 +21,23 @@ impl MemoKey for Tile {
     }
 }
 
+impl MemoKey for (Tile, u8) {
+    fn root(self) -> usize {
+        self.0.root()
+    }
+}
+
 /// A tileset's models, and the triangles of those that rays have come near.
 pub(crate) struct Meshes {
     pub(crate) models: Models,
     triangles: Memo<Tile, OnceLock<Tree<Triangle>>, 64>,
+    /// By tile and number of bands.
+    pub(super) bendable: Memo<(Tile, u8), OnceLock<Bendable>, 16>,
 }
 
 impl Meshes {
     pub(crate) fn new(models: Models) -> Self {
-        Self { models, triangles: Memo::default() }
+        Self { models, triangles: Memo::default(), bendable: Memo::default() }
     }
 
     fn of(&self, kinds: &KindTable, tile: Tile) -> &Tree<Triangle> {
@@ -47,6 +56,7 @@ impl Meshes {
         Some(match solid {
             Solid::Box { min, max } => around([*min, *max]),
             Solid::Wedge(corners) => around(*corners),
+            Solid::Surface(_) => return None,
             Solid::Mesh { tile, transform } => {
                 let [a, b] =
                     self.of(kinds, *tile).bounds()?.map(|corner| affine(transform).transform_point3(corner));
@@ -73,6 +83,7 @@ impl Meshes {
     fn contact(&self, kinds: &KindTable, ray: &Ray, solid: &Solid) -> Option<Contact> {
         match solid {
             Solid::Box { min, max } => ray.meets_box(*min, *max),
+            Solid::Surface(_) => None,
             Solid::Wedge(corners) => {
                 nearest(WEDGE_FACES.iter().filter_map(|face| ray.meets_triangle(face.map(|i| corners[i]))))
             }
@@ -110,20 +121,23 @@ pub(crate) struct Target {
 pub(crate) type Touched = (Target, Option<MicroPos>);
 
 #[derive(Clone, Debug)]
-pub(crate) struct Shapes(Tree<Target>);
+pub(crate) struct Shapes {
+    targets: Tree<Target>,
+    /// The triangles of bent instances, each with the place of its own among the chunk's loose ones.
+    bent: Tree<(Triangle, u32)>,
+    pub(crate) has_smooth: bool,
+}
 
 impl Shapes {
     #[cold]
     pub(crate) fn new(chunk: &ComposedChunk, kinds: &KindTable, meshes: &Meshes) -> Self {
-        let is_solid =
-            |tile: Tile| kinds.get(tile.kind()).is_some_and(|kind| kind.collision != Collision::None);
         let bounds = |standing: &Standing<'_>| match standing.block() {
             Some(_) => Some(around(
                 standing.span([-0.5; 3], standing.kind.footprint.map(|cells| f32::from(cells) - 0.5)),
             )),
             None => meshes.bounds(kinds, &standing.solid()),
         };
-        let tiles = chunk.tiles_where(|slot, tile| !is_plain(kinds, slot, tile) && is_solid(tile));
+        let tiles = chunk.tiles_where(|slot, tile| is_shaped(kinds, slot, tile));
         let tiles = tiles.into_iter().filter_map(|(place, tile)| {
             Some((bounds(&Standing::new(kinds, place, tile)?)?, Target { place, tile, loose: None }))
         });
@@ -135,13 +149,22 @@ impl Shapes {
             let target = Target { place: (pos, Slot::Prop), tile: loose.tile(), loose: Some(loose) };
             Some(([middle - half, middle + half], target))
         });
-        Self(Tree::new(tiles.chain(loose).collect()))
+        let mut bent = Vec::new();
+        for (own, number) in chunk.loose().iter().zip(0..).filter(|(own, _)| collides(kinds, own.1.tile())) {
+            let model = meshes.bend(kinds, [own].into_iter());
+            bent.extend(model.triangles().map(|corners| (around(corners), (corners, number))));
+        }
+        Self {
+            targets: Tree::new(tiles.chain(loose).collect()),
+            bent: Tree::new(bent),
+            has_smooth: chunk.has_smooth(kinds),
+        }
     }
 
     /// Whether a ray can meet nothing in it.
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.0.bounds().is_none()
+        self.targets.bounds().is_none() && self.bent.bounds().is_none() && !self.has_smooth
     }
 
     /// The first tile that `stops` a ray before `end`, of the chunk that these are of. The ray is from its low corner.
@@ -153,28 +176,43 @@ impl Shapes {
         stops: &mut dyn FnMut(Place, Tile) -> bool,
     ) -> Option<(Contact, Touched)> {
         let mut best: Option<(Contact, Touched)> = None;
-        self.0.search(ray, end, |&target @ Target { place, tile, loose }, end| {
-            if !stops(place, tile) {
-                return;
-            }
-            let found = match loose {
-                None => Standing::new(kinds, place, tile)
-                    .and_then(|standing| meshes.first(&standing, ray, || chunk.micro_changes(kinds, place))),
-                Some(loose) => {
-                    Posed::new(kinds, place.0, loose).and_then(|Posed { upright, transform, .. }| {
-                        let back = transform.inverse();
-                        let ray = Ray::new(back.transform_point3(ray.origin), back.matrix3 * ray.direction);
-                        let ((distance, normal), micro) = meshes.first(&upright, &ray, || &[])?;
-                        Some(((distance, transform.matrix3 * normal), micro))
-                    })
-                }
-            };
-            if let Some((contact, micro)) = found
-                && (contact.0 < *end || contact.0 == *end && best.is_none())
+        self.bent.search(ray, end, |&(corners, number), end| {
+            let (pos, loose) = chunk.loose()[number as usize];
+            let target = Target { place: (pos, Slot::Prop), tile: loose.tile(), loose: Some(loose) };
+            if let Some(contact) =
+                ray.meets_triangle(corners).filter(|own| own.0 < *end && stops(target.place, target.tile))
             {
-                (*end, best) = (contact.0, Some((contact, (target, micro))));
+                (*end, best) = (contact.0, Some((contact, (target, None))));
             }
         });
+        self.targets.search(
+            ray,
+            best.map_or(end, |own| own.0.0),
+            |&target @ Target { place, tile, loose }, end| {
+                if !stops(place, tile) {
+                    return;
+                }
+                let found = match loose {
+                    None => Standing::new(kinds, place, tile).and_then(|standing| {
+                        meshes.first(&standing, ray, || chunk.micro_changes(kinds, place))
+                    }),
+                    Some(loose) => {
+                        Posed::new(kinds, place.0, loose).and_then(|Posed { upright, transform, .. }| {
+                            let back = transform.inverse();
+                            let ray =
+                                Ray::new(back.transform_point3(ray.origin), back.matrix3 * ray.direction);
+                            let ((distance, normal), micro) = meshes.first(&upright, &ray, || &[])?;
+                            Some(((distance, transform.matrix3 * normal), micro))
+                        })
+                    }
+                };
+                if let Some((contact, micro)) = found
+                    && (contact.0 < *end || contact.0 == *end && best.is_none())
+                {
+                    (*end, best) = (contact.0, Some((contact, (target, micro))));
+                }
+            },
+        );
         best
     }
 }

@@ -66,7 +66,16 @@ impl Composer {
             self.spares.clear();
         }
         if !contents.objects().ptr_eq(&self.objects) {
-            let region = self.own_brushes().update(contents.objects(), &news.objects);
+            let is_loaded = |columns: Rect| {
+                let stacks = Vec::from_iter(columns.stacks(contents.chunk_size()));
+                contents.require(super::scene::in_stacks(contents, &stacks)).is_ok()
+            };
+            let region = match news.written.is_empty() {
+                true => {
+                    self.own_brushes().update_over(contents.objects(), &news.objects, contents, &is_loaded)
+                }
+                false => self.own_brushes().update(contents.objects(), &news.objects),
+            };
             self.objects = contents.objects().clone();
             self.outdate(&region, Change::Brushes);
             let canvas = Arc::make_mut(&mut self.canvas);
@@ -117,6 +126,7 @@ impl Composer {
 
     pub(crate) fn set_models(&mut self, models: Models) {
         Arc::make_mut(&mut self.canvas).set_models(models);
+        self.log.push(Change::Models);
     }
 
     /// Drops what has been painted in the columns that `keep` says no to.

@@ -2,7 +2,7 @@
 
 use crate::ComposedChunk;
 use crate::chunk::BaseChunk;
-use crate::collide::Shapes;
+use crate::collide::{LastGround, Shapes};
 use crate::memo::{Memo, MemoKey};
 use std::sync::{Arc, OnceLock};
 use tilecraft_brush::{Overlay, Rect};
@@ -60,6 +60,7 @@ impl PatchGrid {
 pub(crate) struct Seen {
     pub(crate) tiles: ComposedChunk,
     pub(crate) shapes: OnceLock<Shapes>,
+    pub(crate) ground: LastGround,
 }
 
 impl MemoKey for ChunkKey {
@@ -103,9 +104,11 @@ impl Patch {
 
     /// One of its chunks, whose base tiles are `base`.
     pub(crate) fn seen(&self, key: ChunkKey, base: &BaseChunk) -> &Seen {
-        self.chunks
-            .entry(key)
-            .get_or_init(|| Seen { tiles: base.painted(key, &self.overlay), shapes: OnceLock::new() })
+        self.chunks.entry(key).get_or_init(|| Seen {
+            tiles: base.painted(key, &self.overlay),
+            shapes: OnceLock::new(),
+            ground: LastGround::default(),
+        })
     }
 
     pub(super) fn forget(&mut self, key: ChunkKey) {

@@ -20,6 +20,15 @@ pub(crate) fn in_slots(key: ChunkKey) -> impl Iterator<Item = Need> {
     MapRef::built_in().map(move |map| (map, key))
 }
 
+/// The chunks of these stacks, in every slot.
+pub(super) fn in_stacks(contents: &Contents, stacks: &[StackKey]) -> Vec<Need> {
+    let mut chunks = Vec::new();
+    for (map, index) in contents.maps_in_use().filter(|(map, _)| map.has_tiles()) {
+        chunks.extend(stacks.iter().flat_map(|&stack| index.stack(stack).map(move |y| (map, stack.at(y)))));
+    }
+    chunks
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Scene<'a> {
     pub(crate) contents: &'a Contents,
@@ -141,12 +150,7 @@ impl<'a> Scene<'a> {
 
     /// The chunks of these stacks, in every slot.
     pub(crate) fn in_stacks(self, stacks: &[StackKey]) -> Vec<Need> {
-        let mut chunks = Vec::new();
-        for (map, index) in self.contents.maps_in_use().filter(|(map, _)| map.has_tiles()) {
-            chunks
-                .extend(stacks.iter().flat_map(|&stack| index.stack(stack).map(move |y| (map, stack.at(y)))));
-        }
-        chunks
+        in_stacks(self.contents, stacks)
     }
 
     /// Fails unless all that is in these columns is in memory, and all that brushes read to paint them.

@@ -3,7 +3,7 @@
 use super::meshed::{Cubes, Makings, Meshed};
 use crate::ComposedChunk;
 use crate::chunk::BaseChunk;
-use crate::collide::Collider;
+use crate::collide::{Collider, Meshes};
 use crate::compose::Patch;
 use crate::placed::Placed;
 use std::cell::RefCell;
@@ -12,6 +12,7 @@ use tilecraft_cubegroup::{MeshOptions, Mesher, Neighbourhood, Quads};
 use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, KindId, KindTable, SharedChunk, Slot, Tile};
 use tilecraft_store::{MicroChunk, MicroState};
 use tilecraft_stream::{Batches, Place, PlacedTile};
+use tilecraft_tileset::Model;
 
 /// What a [`Stream`](super::Stream) makes of each chunk. By default: greedy meshes, batches, and colliders
 /// at level 0.
@@ -57,6 +58,15 @@ impl StreamOptions {
         Self { pooled, ..self }
     }
 
+    fn has_colliders(&self, level: u8) -> bool {
+        self.colliders_to.is_some_and(|coarsest| level <= coarsest)
+    }
+
+    /// Whether the surface of smooth ground is needed.
+    pub(super) fn has_ground(&self, level: u8) -> bool {
+        self.mesh.is_some() || self.has_colliders(level)
+    }
+
     fn is_pooled(&self, tile: Tile) -> bool {
         self.pooled.binary_search(&tile.kind()).is_ok()
     }
@@ -80,8 +90,10 @@ pub struct ChunkContent {
     pub kinds: Arc<KindTable>,
     /// Its tiles as they are seen.
     pub tiles: ComposedChunk,
-    /// The faces of its cubes that its neighbours do not hide.
+    /// The faces of its cubes that its neighbours do not hide, and the surface of its smooth ground.
     pub quads: Quads,
+    /// Its bent instances, such as curved roads, as one model. It comes with the batches.
+    pub bent: Arc<Model>,
     /// Its other tiles, and its loose instances. From one event for this chunk to the next, a batch keeps its revision unless its
     /// instances changed.
     pub batches: Arc<Batches>,
@@ -108,6 +120,17 @@ pub(super) struct Ingredients {
 }
 
 impl Ingredients {
+    /// It is answered without putting the chunk together.
+    pub(super) fn may_be_smooth(&self, kinds: &KindTable) -> bool {
+        self.base.body().is_some_and(|body| tilecraft_cubegroup::has_smooth(&**body, kinds))
+            || self
+                .patch
+                .overlay
+                .changes(self.key)
+                .iter()
+                .any(|own| own.tile.is_some_and(|tile| kinds.is_smooth(tile)))
+    }
+
     fn tiles(&self) -> &ComposedChunk {
         &self.patch.seen(self.key, &self.base).tiles
     }
@@ -125,6 +148,9 @@ pub(super) struct Recipe {
     pub(super) objects: Vec<Placed>,
     pub(super) drawn: Option<Drawn>,
     pub(super) meshed: Option<Arc<Meshed>>,
+    pub(super) meshes: Arc<Meshes>,
+    /// Whether it has smooth ground, and all its neighbours for that.
+    pub(super) is_smooth: bool,
     /// Whether the host has the chunk already.
     pub(super) is_resent: bool,
 }
@@ -137,10 +163,11 @@ impl Recipe {
     /// The quads, and what to try next time. Only a chunk that brushes are being edited in keeps them.
     fn quads(&self) -> (Quads, Option<Arc<Meshed>>) {
         let Self { own, level, kinds, .. } = self;
-        let Some((mesh, body)) = self.options.mesh.zip(own.tiles().slot(Slot::Body)) else {
+        let mesh = self.options.mesh.or(self.is_smooth.then_some(MeshOptions::GREEDY));
+        let Some((mesh, body)) = mesh.zip(own.tiles().slot(Slot::Body)) else {
             return (Quads::new(), None);
         };
-        let makings = (self.is_resent && own.patch.overlay.alters(own.key)).then(|| {
+        let makings = (self.is_resent && !self.is_smooth && own.patch.overlay.alters(own.key)).then(|| {
             let all = self.neighbours.iter().map(|(offset, near)| (*offset, near)).chain([([0; 3], own)]);
             let cubes = all
                 .map(|(offset, of)| (offset, Cubes::new(kinds, of.key, of.base.body(), &of.patch.overlay)));
@@ -180,15 +207,22 @@ impl Recipe {
         let drawn = options.batches.then(|| {
             self.drawn.clone().unwrap_or_default().patched(&tiles, kinds, |tile| !options.is_pooled(tile))
         });
-        let has_colliders = options.colliders_to.is_some_and(|coarsest| *level <= coarsest);
+        let bent = options.batches.then(|| self.meshes.bend(kinds, tiles.loose().iter()));
+        let mut colliders = Vec::new();
+        if options.has_colliders(*level) {
+            colliders = tiles.colliders(kinds);
+            colliders.extend(Collider::of_ground(&quads));
+            colliders.extend(self.meshes.bent_collider(kinds, &tiles, bent.as_ref()));
+        }
         let content = ChunkContent {
             key: *key,
             level: *level,
             kinds: kinds.clone(),
-            quads,
+            quads: if options.mesh.is_some() { quads } else { Quads::new() },
+            bent: Arc::new(bent.unwrap_or_default()),
             batches: drawn.as_ref().map(|drawn| drawn.batches.clone()).unwrap_or_default(),
             pooled: pooled.collect(),
-            colliders: if has_colliders { tiles.colliders(kinds) } else { Vec::new() },
+            colliders,
             objects: self.objects,
             tiles,
         };
@@ -231,7 +265,7 @@ impl Drawn {
             batches.spawn(kinds, new);
             batches.restyle(kinds, restyled);
         }
-        if !self.batches.loose().eq(chunk.loose().iter().copied()) {
+        if !self.batches.loose().eq(chunk.loose().iter().copied().filter(|own| own.1.bend().is_none())) {
             Arc::make_mut(&mut self.batches).set_loose(kinds, chunk.loose().iter().copied());
         }
         Self { micro: chunk.micro.clone(), ..self }

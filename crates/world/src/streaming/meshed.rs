@@ -20,7 +20,7 @@ impl Cubes {
         base: Option<&SharedChunk<TileChunk>>,
         overlay: &Overlay,
     ) -> Self {
-        let is_cube = |tile: &Tile| kinds.get(tile.kind()).and_then(Kind::cube).is_some();
+        let is_cube = |tile: &Tile| kinds.get(tile.kind()).is_some_and(Kind::is_voxel);
         let of_cubes = |mut change: CellChange| {
             let before = base.and_then(|base| base.get(overlay.chunk_size().split(change.cell).1));
             change.tile = change.tile.filter(is_cube);

@@ -18,7 +18,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
-use tilecraft_cubegroup::Remesh;
+use tilecraft_cubegroup::{Remesh, SmoothMesher};
 use tilecraft_grid::{CellBox, ChunkKey, KindTable, MaterialId, Slot, StackKey};
 use tilecraft_store::{MapRef, Need};
 use tilecraft_stream::{Budget, Event, Hold, Readiness, Streamer, Viewer, Workers};
@@ -195,6 +195,7 @@ impl<T: Send + 'static> Stream<T> {
                     }
                     columns.cells().into_iter().for_each(|cells| self.streamer.rescan(cells));
                 }
+                Change::Models => self.streamer.refresh(self.pipeline.with_bends()),
                 Change::Placed(key) => self.resend(key, None),
                 Change::Material(id) => materials.push(id),
                 Change::Everything => {
@@ -211,14 +212,20 @@ impl<T: Send + 'static> Stream<T> {
     /// Has a chunk sent again, and the neighbours whose meshes `body`, boxes of its tiles that differ, may affect.
     fn resend(&mut self, key: ChunkKey, body: impl IntoIterator<Item = CellBox>) {
         let (size, options) = (self.streamer.chunk_size(), &self.pipeline.options);
-        // Only ambient occlusion looks across an edge or a corner.
+        // Only ambient occlusion and smooth ground look across an edge or a corner.
         let sights: &[[u32; 3]] = match options.mesh {
             None => &[],
             Some(_) if options.occlusion => &[[1; 3]],
             Some(_) => &[[1, 0, 0], [0, 1, 0], [0, 0, 1]],
         };
-        let seen_from = |cells: CellBox| sights.iter().flat_map(move |by| size.keys_in(cells.grown(*by)));
-        let mut neighbours = Vec::from_iter(body.into_iter().flat_map(seen_from).filter(|near| *near != key));
+        let mut neighbours = Vec::new();
+        for cells in body {
+            neighbours.extend(sights.iter().flat_map(|by| size.keys_in(cells.grown(*by))));
+            neighbours.extend(
+                size.keys_in(cells.grown(SmoothMesher::BORDER)).filter(|near| self.pipeline.is_smooth(*near)),
+            );
+        }
+        neighbours.retain(|near| *near != key);
         neighbours.sort_unstable();
         neighbours.dedup();
         self.streamer.invalidate([key]);

@@ -31,6 +31,8 @@ struct Sent {
     drawn: Option<Drawn>,
     meshed: Option<Arc<Meshed>>,
     materials: Vec<MaterialId>,
+    is_smooth: bool,
+    has_bends: bool,
 }
 
 enum Stage {
@@ -44,6 +46,8 @@ struct Request {
     /// The [time](Paintings::time) when it was first asked for.
     since: u64,
     needs: Vec<Need>,
+    /// Whether the chunk has turned out to have smooth ground.
+    is_smooth: bool,
     stage: Stage,
 }
 
@@ -90,6 +94,24 @@ impl Pipeline {
         sent.chain(being_made.map(|(key, _)| (*key, materials.to_vec()))).collect()
     }
 
+    /// Whether a chunk has been sent with smooth ground, or is being made with it.
+    pub(super) fn is_smooth(&self, key: ChunkKey) -> bool {
+        self.sent.get(&key).is_some_and(|own| own.is_smooth)
+            || self.requests.get(&key).is_some_and(|own| own.is_smooth)
+    }
+
+    /// The chunks that have been sent with bent instances, and those being made, which may have some.
+    pub(super) fn with_bends(&self) -> Vec<ChunkKey> {
+        let being_made =
+            self.requests.iter().filter(|(_, request)| matches!(request.stage, Stage::Making(_)));
+        self.sent
+            .iter()
+            .filter(|own| own.1.has_bends)
+            .map(|own| *own.0)
+            .chain(being_made.map(|own| *own.0))
+            .collect()
+    }
+
     pub(super) fn poll_patch(
         &mut self,
         world: &mut World,
@@ -117,17 +139,13 @@ impl Source<'_> {
     }
 
     /// Where the neighbours are that a mesh at this level depends on.
-    fn neighbours(&self, level: u8) -> Vec<[i32; 3]> {
+    fn neighbours(&self, level: u8, is_smooth: bool) -> Vec<[i32; 3]> {
         let options = &self.pipeline.options;
-        match options.mesh {
-            None => Vec::new(),
-            Some(_) if options.occlusion && level == 0 => CellBox::new([-1; 3], [1; 3])
-                .iter()
-                .map(|pos| pos.to_array())
-                .filter(|offset| *offset != [0; 3])
-                .collect(),
-            Some(_) => Face::ALL.map(Face::normal).into(),
+        if is_smooth || options.occlusion && level == 0 {
+            let all = CellBox::new([-1; 3], [1; 3]).iter().map(|pos| pos.to_array());
+            return all.filter(|offset| *offset != [0; 3]).collect();
         }
+        options.mesh.map_or(Vec::new(), |_| Face::ALL.map(Face::normal).into())
     }
 
     /// Moves a request on as far as it goes without waiting.
@@ -140,8 +158,11 @@ impl Source<'_> {
             }
             Stage::Asked | Stage::Loading(_) => {}
         }
-        let around: Vec<_> =
-            self.neighbours(level).into_iter().filter_map(|by| Some((by, key.offset(by)?))).collect();
+        let around: Vec<_> = self
+            .neighbours(level, request.is_smooth)
+            .into_iter()
+            .filter_map(|by| Some((by, key.offset(by)?)))
+            .collect();
         let Self { world, pipeline, budget } = self;
         let in_use = Vec::from_iter(world.contents().maps_in_use().map(|(map, _)| map));
         let seen =
@@ -174,6 +195,10 @@ impl Source<'_> {
         let mut patches = patches.into_iter();
         let of = |key, patch| Ingredients { key, base: BaseChunk::new(world.contents(), key), patch };
         let own = of(key, patches.next().expect("its own patch comes first")?);
+        if !request.is_smooth && pipeline.options.has_ground(level) && own.may_be_smooth(world.kinds()) {
+            (request.is_smooth, request.stage) = (true, Stage::Asked);
+            return self.advance(key, level, request);
+        }
         // A neighbour that failed hides nothing.
         let neighbours = around.into_iter().zip(patches).filter_map(|((offset, near), patch)| {
             let is_whole = !seen(near).any(|need| world.contents().lacks(need));
@@ -190,16 +215,25 @@ impl Source<'_> {
             neighbours: neighbours.collect(),
             drawn: pipeline.sent.get(&key).and_then(|sent| sent.drawn.clone()),
             meshed: pipeline.sent.get(&key).and_then(|sent| sent.meshed.clone()),
+            meshes: world.scene().canvas.meshes.clone(),
+            is_smooth: request.is_smooth,
             is_resent: pipeline.sent.contains_key(&key),
             objects,
         };
         if recipe.own.base.is_empty() && !recipe.own.patch.overlay.alters(key) && recipe.objects.is_empty() {
             return Poll::Ready(Ok(None));
         }
-        let finish = pipeline.finish.clone();
+        let (finish, is_smooth) = (pipeline.finish.clone(), request.is_smooth);
         let task = pipeline.workers.spawn(move || {
             let (content, drawn, meshed) = recipe.make()?;
-            let sent = Sent { drawn, meshed, materials: content.tiles.materials(&content.kinds) };
+            let has_bends = content.tiles.loose().iter().any(|own| own.1.bend().is_some());
+            let sent = Sent {
+                drawn,
+                meshed,
+                materials: content.tiles.materials(&content.kinds),
+                is_smooth,
+                has_bends,
+            };
             Some((finish(content), sent))
         });
         (request.needs, request.stage) = (Vec::new(), Stage::Making(task));
@@ -247,7 +281,12 @@ impl ChunkSource for Source<'_> {
     }
 
     fn load(&mut self, key: ChunkKey, level: u8) -> Poll<Result<Option<Finished>, WorldError>> {
-        let new = Request { since: self.pipeline.painting.time(), needs: Vec::new(), stage: Stage::Asked };
+        let new = Request {
+            since: self.pipeline.painting.time(),
+            needs: Vec::new(),
+            is_smooth: false,
+            stage: Stage::Asked,
+        };
         let mut request = self.pipeline.requests.remove(&key).unwrap_or(new);
         let Poll::Ready(made) = self.advance(key, level, &mut request) else {
             self.pipeline.requests.insert(key, request);

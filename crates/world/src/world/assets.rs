@@ -27,9 +27,13 @@ impl World {
 
     fn take_in_assets(&mut self, events: &[AssetEvent]) {
         let materials = Vec::from_iter(events.iter().flat_map(|event| self.assets.materials(event)));
+        let is_of_model = materials.iter().any(|(id, _)| self.assets.models().show(*id));
         self.with_store(|store| materials.into_iter().for_each(|(_, material)| store.set_material(material)));
         // Rays go by the models, so those put all that is composed out of date. A texture does not.
-        if events.is_empty() || events.iter().any(|event| self.assets.materials(event).next().is_none()) {
+        if is_of_model
+            || events.is_empty()
+            || events.iter().any(|event| self.assets.materials(event).next().is_none())
+        {
             self.composer.set_models(self.assets.models().clone());
         }
     }

@@ -1,6 +1,7 @@
 //! One thing that a rule proposes: where it goes, what it claims, and the steps that build it.
 
 use super::super::earthworks::Op;
+use super::super::shaping::Shaping;
 use super::site::Site;
 use super::station::wall_of;
 use super::{ByHeight, Call, Footing, Station};
@@ -133,6 +134,10 @@ impl<'a> Call<'a> {
     /// The columns of a thing that has the station to itself.
     fn rect_around(&self, pick: &Pick<'_>) -> Rect {
         let (column, station) = (self.stand.column, self.stand.station);
+        if let Some(kerb) = station.kerb {
+            let size = self.facing(pick).orientation().apply_size(pick.size);
+            return centred(self.lot_at_kerb(kerb, size), size);
+        }
         if station.is_side {
             return self.rect_from(pick, -((pick.width() as i32 - 1) / 2));
         }
@@ -168,13 +173,10 @@ enum Layer {
 enum Build<'a> {
     /// In these slot and cell, and nothing else.
     One(Slot, CellPos, Tile),
-    Loose(CellPos, Loose),
+    /// With whether it sinks to smooth ground.
+    Loose(CellPos, Loose, bool),
     /// At this height. If it is on top of the line's piece, that is in the prop slot.
-    Whole {
-        pick: Pick<'a>,
-        y: i32,
-        is_on_top: bool,
-    },
+    Whole { pick: Pick<'a>, y: i32, is_on_top: bool },
 }
 
 pub(super) struct Item<'a> {
@@ -202,7 +204,8 @@ impl<'a> Item<'a> {
         }
         let (is_wanted, chosen) = call.choose(picks.iter().map(|pick| pick.weight));
         let pick = picks[chosen.filter(|_| is_wanted)?];
-        match call.rule.loose {
+        let is_turned = call.stand.station.kerb.is_some() && call.turns_freely();
+        match call.rule.loose.or(is_turned.then_some(Loose::CELL / 5)) {
             Some(size) => Self::loose(site, call, pick, size),
             None => Self::new(site, call, pick, call.rect_around(&pick)),
         }
@@ -348,7 +351,11 @@ impl<'a> Item<'a> {
         let (rule, column, station) = (call.rule, call.stand.column, call.stand.station);
         let What::Kind(variants) = pick.what else { return None };
         let ([out_x, out_z], ahead) = (call.outward(), call.forward().step(Column::default(), rule.slide));
-        let fine = [out_x * rule.offset + ahead.x, out_z * rule.offset + ahead.z];
+        let fine =
+            station.kerb.map_or([out_x * rule.offset + ahead.x, out_z * rule.offset + ahead.z], |kerb| {
+                let at = call.at_kerb(kerb, |_| 0.0) * f64::from(Loose::CELL);
+                [at.x as i32, at.z as i32]
+            });
         // What hangs on the outside of a wall belongs to the room, and what frames a doorway does not block it.
         let is_hung = station.is_wall()
             && (rule.up > 0
@@ -366,6 +373,13 @@ impl<'a> Item<'a> {
         Self::judge(site, call, Rect::single(own), |site| {
             let (y, lift) = match site.footing(&call, own) {
                 _ if is_hung => (station.y, 0),
+                // It stands on the road, or on its shoulder, which is as high.
+                _ if station.kerb.is_some()
+                    && station.footing == Footing::Piece
+                    && rule.offset < Loose::CELL =>
+                {
+                    (station.y, station.lift)
+                }
                 Some(_) if cells(rule.offset) > 0 => return Err(Refusal::Taken),
                 Some(_) if rule.up >= Loose::CELL => (station.y, station.lift),
                 Some(footing) => {
@@ -384,12 +398,14 @@ impl<'a> Item<'a> {
                 up % Loose::CELL,
                 fine[1] - cells(fine[1]) * Loose::CELL,
             ];
-            let tile = variants.pick(call.roll(2), call.facing(&pick)).ok_or(Refusal::Taken)?;
+            let facing = station.kerb.map_or_else(|| call.facing(&pick), |_| Dir::POS_Z);
+            let tile = variants.pick(call.roll(2), facing).ok_or(Refusal::Taken)?;
             let turn = if rule.face == Facing::Any {
                 call.roll(3).below(Loose::QUARTER_TURN.into()) as u8
             } else {
-                0
+                station.kerb.map_or(0, |kerb| call.turn_at_kerb(kerb))
             };
+            let is_on_road = station.kerb.is_some() && rule.offset < Loose::CELL;
             let cell = own.at(y + rise);
             let point = std::array::from_fn(|i| {
                 i64::from(cell.to_array()[i]) * i64::from(Loose::CELL) + i64::from(offset[i])
@@ -397,6 +413,7 @@ impl<'a> Item<'a> {
             let build = Build::Loose(
                 cell,
                 Loose::new(tile).with_offset(offset.map(|fine| fine as i8)).with_turn(turn),
+                !is_on_road,
             );
             let (rect, heights) = (Rect::single(own), cell.y..cell.y + 1);
             Ok(Self {
@@ -429,12 +446,16 @@ impl<'a> Item<'a> {
         let mut push = |(column, op)| push(column, op);
         let (pick, mut y, is_on_top) = match self.build {
             Build::One(slot, cell, tile) => return push(set(slot, cell, Some(tile))),
-            Build::Loose(cell, loose) => {
+            Build::Loose(cell, loose, true) => {
+                return push((cell.into(), Op::Stand { y: cell.y, loose, rule: "along" }));
+            }
+            Build::Loose(cell, loose, _) => {
                 return push((cell.into(), Op::Loose { y: cell.y, loose, rule: "along" }));
             }
             Build::Whole { pick, y, is_on_top } => (pick, y, is_on_top),
         };
         let facing = call.facing(&pick);
+        self.rect.columns().for_each(|column| push((column, Op::Shape(Shaping::Square { y: y - 1 }))));
         if call.rule.replace
             && matches!(self.layer, Layer::Standing | Layer::Slot(Slot::Body))
             && self.rect.area() > 1

@@ -8,10 +8,12 @@
 //! dropped even if that is dropped too. So no change travels far along a line.
 
 mod item;
+mod kerb;
 mod row;
 mod site;
 mod station;
 
+pub(crate) use kerb::Kerb;
 pub(crate) use station::{Footing, Lines, Station};
 
 use super::earthworks::Op;
@@ -54,6 +56,15 @@ impl Call<'_> {
     }
 
     fn is_on_the_beat(&self) -> bool {
+        if let Some(kerb) =
+            self.stand.station.kerb.filter(|_| self.rule.every.is_some() || self.rule.is_row())
+        {
+            // A row along a curve is a rhythm that has room for its largest thing.
+            let pitch = self.rule.largest + self.rule.gap + u32::from(self.rule.largest > 1);
+            let (every, start) = self.rule.every.unwrap_or((pitch as _, 0));
+            let late = if self.rule.side == Side::Staggered && self.is_first_side() { every / 2 } else { 0 };
+            return (kerb.number - i64::from(start + late)) % i64::from(every) == 0;
+        }
         let (Some((every, start)), Stand { column, station, .. }) = (self.rule.every, self.stand) else {
             return true;
         };
@@ -115,10 +126,10 @@ pub(super) fn plan<'a>(canvas: &mut Canvas<'a>, plan: &mut Plan<'_>, stage: &Sta
     let [spaced, large_rows, small_rows, loose] = turns;
     let (mut claims, mut kept) = (Claims::default(), Vec::new());
     for (calls, is_row) in [(spaced, false), (large_rows, true), (small_rows, true), (loose, false)] {
-        let mut items = match is_row {
-            true => row::pack(&mut site, calls, &claims),
-            false => calls.iter().filter_map(|call| Item::at_station(&mut site, *call)).collect(),
-        };
+        let (packed, single): (Vec<_>, _) =
+            calls.into_iter().partition(|call| is_row && call.stand.station.kerb.is_none());
+        let mut items = row::pack(&mut site, packed, &claims);
+        items.extend(single.into_iter().filter_map(|call| Item::at_station(&mut site, call)));
         items.sort_by_key(|item| {
             (item.call.rule.index, Reverse(item.rect.area()), item.call.stand.column, item.call.stand.station)
         });

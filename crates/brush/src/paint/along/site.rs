@@ -146,7 +146,8 @@ impl<'a, 'b> Site<'a, 'b> {
     /// Whether another path, or water, lies between the caller's line and a thing at its side.
     pub(super) fn is_cut_off(&mut self, call: &Call<'_>, rect: Rect) -> bool {
         let (out, rules) = (call.stand.station.dir, self.canvas.rules);
-        let between = (1..call.rule.offset / Loose::CELL).filter(|_| call.stand.station.is_side);
+        let between = (1..call.rule.offset / Loose::CELL)
+            .filter(|_| call.stand.station.is_side && call.stand.station.kerb.is_none());
         let columns = between.flat_map(|steps| {
             Rect::new(out.step(rect.min(), -steps), out.step(rect.max(), -steps)).columns()
         });

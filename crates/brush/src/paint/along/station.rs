@@ -43,12 +43,26 @@ pub(crate) struct Station {
     pub(crate) lift: i32,
     /// The side of a corner piece.
     pub(crate) size: u32,
+    /// On a curve.
+    pub(crate) kerb: Option<super::Kerb>,
 }
 
 impl Station {
     pub(crate) fn middle(y: i32, dir: Dir, place: Place, footing: Footing) -> Self {
         let (places, headings, origin) = (Places::of(place), Links::NONE, Column::default());
-        Self { y, is_side: false, dir, places, footing, headings, origin, storey: [0; 2], lift: 0, size: 1 }
+        Self {
+            y,
+            is_side: false,
+            dir,
+            places,
+            footing,
+            headings,
+            origin,
+            storey: [0; 2],
+            lift: 0,
+            size: 1,
+            kerb: None,
+        }
     }
 
     pub(crate) fn side(y: i32, out: Dir, place: Place, footing: Footing) -> Self {
@@ -222,6 +236,14 @@ impl Canvas<'_> {
         let [has_gate, has_piece] = [Slot::Prop, Slot::Body]
             .map(|slot| self.writer(slot, cell).map(Brush::id) == self.author().map(Brush::id));
         match tile {
+            Some(tile)
+                if self.rules.is_claim(tile)
+                    && self
+                        .author()
+                        .is_some_and(|own| own.rules.as_ref().is_some_and(|own| own.curve().is_some())) =>
+            {
+                Built::AsPlanned
+            }
             _ if has_gate => Built::Instead(Place::Crossing),
             _ if !has_piece || tile.is_some() && tile == self.rules.fallback() => Built::Nothing,
             Some(tile) if self.rules.way(tile) == Way::Crossing => Built::Instead(Place::Crossing),

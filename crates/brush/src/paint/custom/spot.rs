@@ -164,7 +164,7 @@ impl<'a, 'b> Spot<'a, 'b> {
     /// the rule.
     pub fn place_loose(&mut self, tiles: &Tiles, y: i32, pose: impl FnOnce(Loose) -> Loose) {
         let loose = tiles.variants.pick(self.roll, Dir::POS_Z).map(|tile| pose(tile.into()));
-        self.steps.extend(loose.map(|loose| Op::Loose { y, loose, rule: tiles.key }));
+        self.steps.extend(loose.map(|loose| Op::Stand { y, loose, rule: tiles.key }));
     }
 
     /// Shows the `fallback` tile in a cell of this column, and reports `problem` as a diagnostic there.

@@ -5,14 +5,16 @@ mod floors;
 mod thinning;
 
 use super::earthworks::Op;
+use super::land::STEPS;
+use super::shaping::Shaping;
 use super::survey::{Survey, Veto};
 use super::{Area, Canvas, Plan, Watch};
-use crate::rules::{DetailRules, Painting, WHOLE};
+use crate::rules::{DetailRules, JitterRules, Painting, WHOLE};
 use crate::{Column, Effect, Rect, Refusal, Roll};
 use field::{Field, Item};
 use floors::Floors;
 use thinning::{Depths, clump_share};
-use tilecraft_grid::{CellPos, Slot};
+use tilecraft_grid::{CellPos, Loose, Slot};
 
 /// The choices of a column that must not follow from its priority, its kind or each other.
 #[derive(Clone, Copy)]
@@ -116,12 +118,27 @@ fn scatter(
     };
     let verdicts: Vec<_> = items.iter().map(&mut judge).collect();
     for (item, y) in items.iter().zip(&verdicts).filter_map(|(item, verdict)| Some((item, verdict.ok()?))) {
-        let op = match rules.jitter.filter(|_| is_loose(canvas, rules, item)) {
-            Some(jitter) => {
-                let loose = jitter.loosen(item.tile, Choice::Jitter.roll(field, item.candidate));
-                Op::Loose { y, loose, rule: "scatter" }
+        let beneath = storey.is_none().then(|| canvas.surface(item.anchor).ground).flatten();
+        let is_on_smooth = beneath.is_some_and(|ground| canvas.rules.is_smooth(ground.tile));
+        let loosen =
+            |jitter: JitterRules| jitter.loosen(item.tile, Choice::Jitter.roll(field, item.candidate));
+        let loose = rules.jitter.map(loosen).or(is_on_smooth.then(|| item.tile.into()));
+        let op = match loose.filter(|_| !canvas.rules.has_footprint(item.tile)) {
+            Some(loose) if is_on_smooth => {
+                Op::Stand { y, loose: on_slope(canvas, item.anchor, loose), rule: "scatter" }
             }
-            None => Op::Set { y, slot: kinds[item.tile.kind()].slot, tile: Some(item.tile), rule: "scatter" },
+            Some(loose) => Op::Loose { y, loose, rule: "scatter" },
+            None => {
+                for column in item.footprint.columns().filter(|_| is_on_smooth) {
+                    plan.push_unmasked(
+                        field.area.order,
+                        None,
+                        column,
+                        Op::Shape(Shaping::Square { y: y - 1 }),
+                    );
+                }
+                Op::Set { y, slot: kinds[item.tile.kind()].slot, tile: Some(item.tile), rule: "scatter" }
+            }
         };
         plan.push_unmasked(field.area.order, None, item.anchor, op);
     }
@@ -134,6 +151,22 @@ fn scatter(
             .map(|effect| Op::Note { y: cell.y, effect: Box::new(effect) });
         note.into_iter().for_each(|note| plan.push_unmasked(field.area.order, None, cell.into(), note));
     }
+}
+
+/// An instance, moved up or down by as much as smooth ground rises between the middle of its column and its own place.
+fn on_slope(canvas: &mut Canvas<'_>, column: Column, loose: Loose) -> Loose {
+    let (rules, [x, y, z]) = (canvas.rules, loose.offset());
+    let mut height = |column| canvas.surface(column).ground.map(|ground| ground.height(rules));
+    let own = height(column).unwrap_or(0);
+    let [west, east, north, south] = [[-1, 0], [1, 0], [0, -1], [0, 1]].map(|[dx, dz]| {
+        height(column.offset(dx, dz)).map_or(0, |other| (other - own).clamp(-2 * STEPS, 2 * STEPS))
+    });
+    // The surface is rounder than the columns. And on a slope, a trunk's lower side must reach the ground too.
+    let (slope, round) =
+        ([east - west, south - north], (west + east + north + south) * i64::from(Loose::CELL) / 6);
+    let rise = (slope[0] * i64::from(x) + slope[1] * i64::from(z)) / 2 + round
+        - 6 * (slope[0].abs() + slope[1].abs());
+    loose.with_offset([x, (i64::from(y) + rise / STEPS).clamp(-127, 127) as i8, z])
 }
 
 /// A loose instance takes one cell, so a kind with a footprint stays on the grid.

@@ -4,9 +4,9 @@
 //! across anything else not at all. Of the profiles that keep to this, the lowest that is nowhere
 //! below the wished heights is all fill, and the highest that is nowhere above them is all cut. A
 //! road takes their mean, and a river the second. Both are found by spreading heights one cell a
-//! round for `reach` rounds, so nothing farther away can matter.
+//! round for `reach` rounds, so nothing farther away can matter to a road.
 
-use super::super::{Canvas, Stage};
+use super::super::{Canvas, Grader, Stage};
 use super::graph::{Cell, Graph, Tier};
 use super::sound::{Sounding, sound};
 use crate::rules::{Grading, PathRules, StyleId};
@@ -65,12 +65,30 @@ pub(crate) fn trace(
     fixed: &dyn Fn(Column, Links) -> Option<i32>,
 ) -> Vec<Traced> {
     let graph = Graph::new(stage, edges, wanted.grown(grading.influence()));
+    let (mut grader, mut runs) = (Grader::new(stage.scene), vec![None; edges.len()]);
     let mut sound_cell = |cell: &Cell| {
         let mut sounding = sound(canvas, cell.column, cell.links, grading, path);
         match cell.tier {
             Tier::Ground => fixed(cell.column, cell.links).into_iter().for_each(|y| sounding.fix_at(y)),
             Tier::Fixed(y) => sounding.fix_at(y),
             Tier::Edge(index) => guide(&mut sounding, cell, edges[index as usize].1, grading),
+        }
+        // A river's levels come from its nodes, so that it never rises again.
+        let edge = edges[cell.edge as usize].1;
+        if grading.sink.is_some()
+            && !matches!(cell.tier, Tier::Fixed(_))
+            && edge.height_at(cell.column).is_none()
+            && let Some(run) = runs[cell.edge as usize].get_or_insert_with(|| {
+                stage
+                    .scene
+                    .run(edge)
+                    .filter(|run| (0..2).any(|end| grader.river_level(canvas, run, end).is_some()))
+            })
+        {
+            let station = edge.line.start.steps_to(cell.column) as f64;
+            let y = grader.span(canvas, run, run.span_at(station)).profile.at(station);
+            let y = libm::round(y) as i32 - 1;
+            sounding.wish = Some(canvas.surface(cell.column).water.map_or(y, |water| water.y.min(y)));
         }
         sounding
     };

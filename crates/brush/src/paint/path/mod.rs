@@ -111,6 +111,27 @@ pub(super) fn plan<'a>(
     }
 }
 
+/// The cells of the stage's output. `sizes` gets those of the large pieces, by their corner or their top.
+pub(super) fn trace_with_sizes(
+    canvas: &mut Canvas<'_>,
+    stage: &super::Stage<'_>,
+    edges: &[(u32, &Edge)],
+    rules: &PathRules,
+    sizes: &mut rustc_hash::FxHashMap<(Column, i32), u32>,
+) -> Vec<Traced> {
+    let (wanted, styles) = (stage.output.grown(rules.large_reach), &*stage.scene.rules);
+    let mut traced = trace(canvas, stage, edges, wanted, &rules.grading, Some(rules), &|_, _| None);
+    if let Some(style) = styles.id_of(&stage.brushes[edges[0].0 as usize].style).filter(|_| rules.longest > 1)
+    {
+        let cells = Cells::new(&traced, rules, style, styles);
+        sizes.extend(
+            large::find(canvas, stage, &cells).iter().map(|own| ((own.cell.column, own.cell.y), own.size)),
+        );
+    }
+    traced.retain(|cell| stage.output.contains(cell.column));
+    traced
+}
+
 /// The flat piece that joins `links`.
 pub(super) fn junction_piece(rules: &PathRules, links: Links, roll: Roll) -> Choice {
     let (mut junction, dir) = links.junction();

@@ -9,7 +9,7 @@ use crate::ui::{Desk, layers, widgets};
 use eframe::egui::Ui;
 use lucide_icons::Icon;
 use tilecraft::World;
-use tilecraft::brush::{Brush, Column, Course, Form, Point, RoomStyle, Style};
+use tilecraft::brush::{Brush, Column, Course, Form, HillStyle, Point, RoomStyle, Style};
 use tilecraft::morsels::{NAME, ObjectId};
 
 /// A height that is fixed, or follows the ground. Returns it if it has changed.
@@ -39,6 +39,15 @@ fn storeys(ui: &mut Ui, world: &World, area: &Brush) -> Option<LayerEdit> {
     let own = area.storeys().unwrap_or(styled);
     let typed = widgets::row(ui, "Storeys", |ui| widgets::number(ui, "Storeys", own))?;
     Some(typed.clamp(1, RoomStyle::MOST_STOREYS)).filter(|count| *count != own).map(LayerEdit::Storeys)
+}
+
+fn rise(ui: &mut Ui, world: &World, area: &Brush) -> Option<LayerEdit> {
+    let Style::Hill(style) = world.tileset().styles().get(area.style())? else { return None };
+    let own = area.rise().unwrap_or(style.rise);
+    let typed = widgets::row(ui, "Rise", |ui| widgets::number(ui, "Rise", own))?;
+    Some(typed.clamp(-HillStyle::MOST_RISE, HillStyle::MOST_RISE))
+        .filter(|cells| *cells != own)
+        .map(LayerEdit::Rise)
 }
 
 fn mask(ui: &mut Ui, world: &World, brush: &Brush) -> Option<LayerEdit> {
@@ -94,6 +103,7 @@ fn properties(ui: &mut Ui, world: &World, brush: &Brush) -> Option<LayerEdit> {
                 height(ui, world, selection::middle(shape.bounds()), brush.height()).map(LayerEdit::Height),
             );
             edits.extend(storeys(ui, world, brush));
+            edits.extend(rise(ui, world, brush));
         }
     });
     edits.pop()

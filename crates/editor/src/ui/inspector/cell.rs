@@ -18,13 +18,11 @@ pub(super) struct Why((CellPos, [u64; 3]), Result<Explanation, String>);
 fn restyled(ui: &mut Ui, world: &World, tile: Tile) -> Option<Tile> {
     let (kind, mut changed) = (&world.kinds()[tile.kind()], None);
     widgets::form(ui, "tile", |ui| {
-        let is_cube = kind.cube().is_some();
+        let is_cube = kind.is_voxel();
         let name = if is_cube { "Material" } else { "Kind" };
         let alike = || {
-            let alike = world
-                .kinds()
-                .iter()
-                .filter(|(_, own)| own.slot == kind.slot && own.cube().is_some() == is_cube);
+            let alike =
+                world.kinds().iter().filter(|(_, own)| own.slot == kind.slot && own.is_voxel() == is_cube);
             alike.take(1000).map(|(id, own)| (tile.with_kind(id).with_appearance(0), own.name.clone()))
         };
         changed = widgets::row(ui, name, |ui| widgets::choice(ui, name, &kind.name, alike));

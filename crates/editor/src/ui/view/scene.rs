@@ -67,7 +67,7 @@ fn frame(editor: &Editor, preview: &Preview, has_shadows: bool) -> Frame {
             [Slot::Ceiling, Slot::Body].iter().any(|slot| {
                 let tile =
                     editor.shown.tile(*slot, cell).and_then(|tile| editor.world().kinds().get(tile.kind()));
-                tile.is_some_and(|kind| *slot == Slot::Ceiling || kind.cube().is_some())
+                tile.is_some_and(|kind| *slot == Slot::Ceiling || kind.is_voxel())
             })
         });
         frame.markers = false;

@@ -5,7 +5,7 @@ use super::nodes::Node;
 use super::tiles::{Pose, Shape, rotation};
 use super::{ExportError, Exporter};
 use glam::{DMat3, DQuat, DVec3, Vec3};
-use tilecraft::{Alpha, ComposedChunk, Model, ModelMaterial, Orientation, Solid, World};
+use tilecraft::{Alpha, Collider, ComposedChunk, Model, ModelMaterial, Orientation, Solid, World};
 
 #[derive(Clone, Copy)]
 enum Unit {
@@ -71,14 +71,15 @@ impl Exporter<'_> {
         })
     }
 
-    /// One node that holds them all, unless there are none.
+    /// One node that holds them all, unless there are none. The chunk must be the one that was meshed last.
     pub(super) fn colliders(
         &mut self,
         world: &World,
         chunk: &ComposedChunk,
     ) -> Result<Option<usize>, ExportError> {
         let mut children = Vec::new();
-        for collider in chunk.colliders(world.kinds()) {
+        let surfaces = [Collider::of_ground(&self.tools.quads), world.bent_collider(chunk)];
+        for collider in chunk.colliders(world.kinds()).into_iter().chain(surfaces.into_iter().flatten()) {
             let turn = collider.tile.map_or(Orientation::IDENTITY, |(_, tile)| tile.orientation());
             let node = match collider.solid {
                 Solid::Box { min, max } => self.fitted(Unit::Box, [min, max], Orientation::IDENTITY)?,
@@ -98,6 +99,17 @@ impl Exporter<'_> {
                         mesh,
                         Pose { foot: transform.map(|row| row[3]), turn, free },
                     )
+                }
+                Solid::Surface(surface) => {
+                    let (mut model, mut parts) = (Model::default(), Primitives::new());
+                    surface.corners().for_each(|corners| model.add_polygon(&corners, [u8::MAX; 4]));
+                    for mut part in model.parts {
+                        part.colours.clear();
+                        let into = parts.entry(self.meshes.material(&material())?).or_default();
+                        into.append(&part, world.cell_size(), Orientation::IDENTITY, [0.0; 3]);
+                    }
+                    children.extend(self.own_mesh("mesh-colonly", &parts)?);
+                    continue;
                 }
                 _ => continue,
             };

@@ -9,7 +9,7 @@ use tilecraft::{ChunkKey, ModelMaterial, Slot, World};
 #[derive(Default)]
 pub(super) struct Tools {
     mesher: Mesher,
-    quads: Quads,
+    pub(super) quads: Quads,
     triangles: Triangles,
 }
 
@@ -43,6 +43,7 @@ impl Exporter<'_> {
         key: ChunkKey,
     ) -> Result<Primitives, ExportError> {
         let (mut parts, body) = (Primitives::new(), |key| Some(&**window.get(&key)?.slot(Slot::Body)?));
+        self.tools.quads.clear();
         let Some(centre) = body(key) else { return Ok(parts) };
         let chunks = Neighbourhood::new(centre, |offset| body(key.offset(offset)?))
             .expect("a world's chunks have one size");

@@ -219,7 +219,7 @@ impl Exporter<'_> {
     }
 
     /// A node with a mesh that no other uses.
-    fn own_mesh(&mut self, name: &str, parts: &Primitives) -> Result<Option<usize>, ExportError> {
+    pub(super) fn own_mesh(&mut self, name: &str, parts: &Primitives) -> Result<Option<usize>, ExportError> {
         let mesh = self.meshes.mesh(name, parts, None)?;
         mesh.map(|_| self.add(&Node { mesh, ..Node::named(&json!(name).to_string()) })).transpose()
     }
@@ -240,6 +240,12 @@ impl Exporter<'_> {
             }
         }
         nodes.extend(self.own_mesh(if layout == Layout::Merged { "tiles" } else { "cubes" }, &cubes)?);
+        let mut bent = Primitives::new();
+        for part in world.bent_model(chunk).parts {
+            let into = bent.entry(self.meshes.material(&part.material)?).or_default();
+            into.append(&part, world.cell_size(), Orientation::IDENTITY, [0.0; 3]);
+        }
+        nodes.extend(self.own_mesh("curves", &bent)?);
         // A tile that the game moves keeps a node of its own in every layout.
         for mover in batches.movers() {
             let (centre, mut children) = (mover.place().0.to_array().map(|v| v as f32 + 0.5), Vec::new());

@@ -75,6 +75,7 @@ impl Lines {
                 format!("{} {} {seen}", self.of(&["d", "d", "g"]), self.of(&["3,1,3", "5,1,1", &cell]))
             }
             "path" => format!("{} road {} {column}", self.of(&["a", "b", "g"]), self.of(&["5,5", &on_edge])),
+            "connect" => format!("g road.curved {column} {}", self.column()),
             "move-node" => format!("{network} {node} {}", self.of(&["5,5", &column])),
             "move-edge" => format!("{network} {on_edge} 1,-1"),
             "branch" => format!("{network} {on_edge} {}", self.of(&["5,5", &column])),
