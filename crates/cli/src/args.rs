@@ -92,7 +92,7 @@ enum EncodingName {
 }
 
 /// How to read another tool's file.
-#[derive(Debug, clap::Args)]
+#[derive(Clone, Copy, Debug, clap::Args)]
 #[command(next_help_heading = "Heightmaps")]
 pub(crate) struct Reading {
     /// What the pixels mean
@@ -107,6 +107,10 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
+    pub(crate) fn smoothed(self, smooth: bool) -> Self {
+        Self { smooth, ..self }
+    }
+
     fn options(&self, file: &Path, program: &Program) -> ImportOptions {
         let mut options = ImportOptions::default();
         options.heightmap.vertical_scale = self.vertical_scale;

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use tilecraft::cubegroup::{MeshOptions, Mesher, Neighbourhood, Quads};
-use tilecraft::grid::{Chunk, Collision, KindTable, Map};
+use tilecraft::cubegroup::{MeshOptions, Mesher, Neighbourhood, Pass, Quads};
+use tilecraft::grid::{Chunk, Collision, Fill, KindTable, Map};
 use tilecraft::{
     CellBox, CellPos, ChunkKey, ChunkSize, ComposedChunk, Fragment, Slot, Tile, Transaction, View, World,
     WorldError,
@@ -20,7 +20,7 @@ const SHOWN: [Slot; 5] = [Slot::Floor, Slot::Body, Slot::WallX, Slot::WallZ, Slo
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Overview {
-    /// It has only cubes: a model becomes one of its colour.
+    /// It has only cubes and smooth ground: a model becomes a cube of its colour.
     pub world: World,
     /// How many of the original's cells lie along the side of one of these.
     pub factor: u32,
@@ -89,7 +89,7 @@ impl Overview {
                 for (cell, tile) in tops.collect::<Vec<_>>().into_iter().flatten() {
                     let cube = match cubes.get(&tile) {
                         Some(cube) => *cube,
-                        None if world.kinds()[tile.kind()].cube().is_some() => tile,
+                        None if world.kinds()[tile.kind()].is_voxel() => tile,
                         None => {
                             let [red, green, blue, _] = world.colour(tile);
                             *cubes.entry(tile).or_insert(coarse.colour_tile([red, green, blue])?)
@@ -121,7 +121,11 @@ fn cost(chunk: &ComposedChunk, kinds: &KindTable, (mesher, quads): &mut (Mesher,
         .filter_map(|slot| chunk.slot(slot))
         .map(|tiles| size_of_val(&**tiles) + tiles.heap_bytes())
         .sum();
-    cells + quads.len() * QUAD_BYTES + chunk.batches(kinds).len() * INSTANCE_BYTES
+    // Smooth faces are never joined, so those that the chunks above and below would hide are many.
+    let height = chunk.slot(Slot::Body).map_or(0.0, |body| body.size().y() as f32);
+    let is_lid = |corners: &[[f32; 3]; 3]| corners.iter().all(|[_, y, _]| *y < 0.01 || *y > height - 0.01);
+    let lids = quads.smooth(Pass::Opaque).corners().filter(is_lid).count() / 2;
+    cells + (quads.len() - lids) * QUAD_BYTES + chunk.batches(kinds).len() * INSTANCE_BYTES
 }
 
 /// The topmost tile of a chunk in each coarse cell. What one walks through, such as a flower, is too small to count.
@@ -153,5 +157,11 @@ fn topmost(
             }
         });
     }
-    tops.into_iter().map(|(cell, (_, tile))| (cell, tile)).collect()
+    let shown = |(cell, (y, tile)): (CellPos, (i64, Tile))| {
+        let steps =
+            y.rem_euclid(factor.into()) as u32 * u32::from(Fill::STEPS) + u32::from(tile.fill().steps());
+        let is_smooth = kinds[tile.kind()].is_smooth();
+        (cell, if is_smooth { tile.with_fill(Fill::new((steps / factor) as u8)) } else { tile })
+    };
+    tops.into_iter().map(shown).collect()
 }

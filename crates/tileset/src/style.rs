@@ -106,7 +106,7 @@ type Refusal = toml::de::Error;
 /// The keys that lead to the part of `value` that `refuse` finds fault with, and that fault. Serde does not say,
 /// but all keys apart from a few have defaults, so reading each alone with those few finds it.
 fn narrow(value: &Value, refuse: &dyn Fn(Value) -> Option<Refusal>) -> Option<(Vec<String>, Refusal)> {
-    const REQUIRED: [&str; 4] = ["type", "brush", "kind", "prefab"];
+    const REQUIRED: [&str; 4] = ["brush", "type", "kind", "prefab"];
     let blame = |key: String, part: &Value, alone: &dyn Fn(Value) -> Value| {
         let error = refuse(alone(part.clone()))?;
         let (mut keys, error) = narrow(part, &|part| refuse(alone(part))).unwrap_or((Vec::new(), error));

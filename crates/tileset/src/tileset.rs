@@ -190,7 +190,7 @@ impl Tileset {
     /// Whether a kind of this look is drawn as nothing, by `invisible = true`.
     pub fn is_invisible(&self, look: &Look) -> bool {
         let has_no_file = |model: &String| matches!(self.art.models.get(model), Some(None));
-        matches!(look, Look::Model(models) if models.iter().all(has_no_file))
+        matches!(look, Look::Model(models) if !models.is_empty() && models.iter().all(has_no_file))
     }
 
     /// Every model and image that it names, sorted. A model may name further files.

@@ -67,7 +67,16 @@ impl ChunkView {
         let entity = crew.commands.spawn((anchor, place, Visibility::Inherited, ChildOf(crew.root))).id();
         let cells = (Transform::from_scale(crew.cell_size), Visibility::Inherited, ChildOf(entity));
         let (quads, bent, cubes, instances, movers) = Default::default();
-        Self { entity, cells: crew.commands.spawn(cells).id(), level: None, quads, bent, cubes, instances, movers }
+        Self {
+            entity,
+            cells: crew.commands.spawn(cells).id(),
+            level: None,
+            quads,
+            bent,
+            cubes,
+            instances,
+            movers,
+        }
     }
 
     pub(crate) fn mover(&self, place: Place) -> Option<Entity> {

@@ -100,7 +100,9 @@ impl Shapes {
                         .map(|corner| matrix.transform_point3(corner))
                 }));
             }
-            Solid::Surface(ref surface) => solids.triangles.extend(surface.corners().map(|own| own.map(point))),
+            Solid::Surface(ref surface) => {
+                solids.triangles.extend(surface.corners().map(|own| own.map(point)))
+            }
             _ => {}
         }
     }

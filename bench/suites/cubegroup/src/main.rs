@@ -2,6 +2,7 @@
 
 mod mesh;
 mod rows;
+mod smooth;
 mod world;
 
 use tilecraft_bench::{Suite, data};
@@ -16,6 +17,10 @@ fn main() -> std::io::Result<()> {
             let measured = Vec::from_iter(volumes.iter().map(|volume| world::vertices(&mut suite, volume)));
             suite.row("mesh.world", 1.0, "µs", &measured);
         }
+    }
+    if suite.wants("mesh.smooth") {
+        let measured = [data::terrain(), data::caves()].map(|volume| smooth::measure(&mut suite, &volume));
+        suite.row("mesh.smooth", 2.0, "µs", &measured);
     }
     if suite.wants("rows.encode") {
         let measured = [data::terrain(), data::caves()].map(|volume| rows::encode(&mut suite, &volume));

@@ -3,17 +3,26 @@
 use tilecraft::codec::Bytes;
 use tilecraft::codec::file::{FileReader, MemoryStorage};
 use tilecraft::morsels::SeededIds;
-use tilecraft::samples::{Countryside, valley};
+use tilecraft::samples::{Countryside, smooth_valley, valley};
 use tilecraft::stream::Viewer;
-use tilecraft::{Transaction, World};
+use tilecraft::{Terrain, Transaction, World};
 
 /// The valley with its river, roads and woods, and every chunk in memory.
 pub(crate) fn world() -> World {
+    laid(&valley(), Countryside::IN_VALLEY)
+}
+
+/// The same as smooth ground with curves.
+pub(crate) fn curved() -> World {
+    laid(&smooth_valley(), Countryside::IN_VALLEY.curved())
+}
+
+fn laid(terrain: &Terrain, site: Countryside) -> World {
     let mut world = World::new();
     world.set_id_source(SeededIds::new(1));
-    let ground = valley().to_fragment(world.chunk_size(), |_, _| {}).expect("the valley is valid ground");
+    let ground = terrain.to_fragment(world.chunk_size(), |_, _| {}).expect("the valley is valid ground");
     world.apply(&Transaction::new().paste(ground, [0; 3])).expect("the starter tileset has its kinds");
-    world.edit_brushes(|edit| Countryside::IN_VALLEY.lay(edit)).expect("the starter tileset has its styles");
+    world.edit_brushes(|edit| site.lay(edit)).expect("the starter tileset has its styles");
     world
 }
 

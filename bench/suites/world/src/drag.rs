@@ -123,13 +123,13 @@ fn digest(chunk: &ChunkContent) -> u64 {
 }
 
 /// The mean drag of a brush, in µs.
-pub(crate) fn measure(suite: &mut Suite, row: &str, name: &'static str) -> Measured {
-    let mut game = Game::new(&demo::save(demo::world()));
+pub(crate) fn measure(suite: &mut Suite, row: &str, make: fn() -> World, name: &'static str) -> Measured {
+    let mut game = Game::new(&demo::save(make()));
     game.time(|_| {});
     let mut handles = Handles::of(&game.world, name);
     let (drags, mut changed, mut in_view) = (handles.len(), 0, 0);
     let dragged = {
-        let mut world = demo::world();
+        let mut world = make();
         let mut handles = Handles::of(&world, name);
         world
             .edit_brushes(|edit| (0..drags).try_for_each(|i| handles.drag(edit, i, 1)))

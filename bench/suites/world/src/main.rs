@@ -43,11 +43,14 @@ fn main() -> std::io::Result<()> {
         let measured = reads::on_threads(&mut suite, &forest);
         suite.row("view.threads", 1.7, "ms", &[measured]);
     }
-    for (row, brushes) in
-        [("world.drag", &["main", "river", "forest"][..]), ("brush.dressed", &["village", "inn"])]
-    {
+    for (row, make, brushes) in [
+        ("world.drag", demo::world as fn() -> _, &["main", "river", "forest"][..]),
+        ("brush.dressed", demo::world, &["village", "inn"]),
+        ("brush.curved", demo::curved, &["main"]),
+    ] {
         if suite.wants(row) {
-            let measured = Vec::from_iter(brushes.iter().map(|name| drag::measure(&mut suite, row, name)));
+            let measured =
+                Vec::from_iter(brushes.iter().map(|name| drag::measure(&mut suite, row, make, name)));
             suite.row(row, 0.25, "µs", &measured);
         }
     }

@@ -112,6 +112,9 @@ impl BrushEdit<'_> {
     /// Those of `needs` that the store lacks. They keep their ids, so that a second paste finds them.
     pub(super) fn lacking(&self, needs: &Things) -> Things {
         let mut lacking = needs.clone();
+        // What is here now is not brought along, so it must still be here when the edit applies.
+        let name = |id| Query::Property(id, NAME.into());
+        needs.roots().into_iter().for_each(|id| self.depend_on(name(id)));
         needs
             .roots()
             .into_iter()

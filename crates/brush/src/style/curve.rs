@@ -51,7 +51,7 @@ pub struct CurveStyle {
     pub depth: f64,
     /// How far a river lies below the ground. Default 0.5.
     pub sink: f64,
-    /// The ground under a river and along its water's edge.
+    /// The ground under a river.
     pub bed: Pieces,
 }
 

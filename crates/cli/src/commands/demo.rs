@@ -13,7 +13,7 @@ use std::time::Instant;
 use tilecraft::codec::file::MemoryStorage;
 use tilecraft::document::{self, Document};
 use tilecraft::morsels::SeededIds;
-use tilecraft::samples::{Countryside, valley};
+use tilecraft::samples::{Countryside, smooth_valley, valley};
 use tilecraft::stream::{Viewer, Workers};
 use tilecraft::{Fragment, IfExists, Stream, StreamOptions, Transaction, World};
 use tilecraft_render::{Camera, Picture, Scene};
@@ -26,6 +26,9 @@ pub(crate) struct Args {
     /// A heightmap or .vox file to build on, in place of the generated valley
     #[arg(long, value_name = "FILE")]
     ground: Option<PathBuf>,
+    /// Make ground of cubes with tiled paths, in place of smooth ground with curves
+    #[arg(long, conflicts_with = "smooth")]
+    blocky: bool,
     /// The pictures' size in pixels
     #[arg(long, value_name = "WxH", default_value = "1440x810", value_parser = picture)]
     size: Picture,
@@ -89,8 +92,10 @@ pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     Ok(())
 }
 
-fn generated_ground() -> Result<(Fragment, Countryside)> {
-    Ok((valley().to_fragment(World::new().chunk_size(), progress("making ground"))?, Countryside::IN_VALLEY))
+fn generated_ground(is_blocky: bool) -> Result<(Fragment, Countryside)> {
+    let site = Countryside::IN_VALLEY;
+    let (terrain, site) = if is_blocky { (valley(), site) } else { (smooth_valley(), site.curved()) };
+    Ok((terrain.to_fragment(World::new().chunk_size(), progress("making ground"))?, site))
 }
 
 fn world_on(ground: Fragment) -> Result<World> {
@@ -120,21 +125,28 @@ fn is_unedited(path: &Path, world: &mut World, site: &Countryside) -> Result<boo
     if is_made_from(&old, world.fork_blocking()?, site)? {
         return Ok(true);
     }
-    let (ground, site) = generated_ground()?;
-    let mut world = world_on(ground)?;
-    world.edit_brushes(|edit| site.lay(edit))?;
-    is_made_from(&old, world, &site)
+    for is_blocky in [false, true] {
+        let (ground, site) = generated_ground(is_blocky)?;
+        let mut world = world_on(ground)?;
+        world.edit_brushes(|edit| site.lay(edit))?;
+        if is_made_from(&old, world, &site)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Makes the world, saves it at `path` and drops it.
 fn build(args: &Args, program: &Program, path: &Path, steps: &mut Steps) -> Result<Countryside> {
     let (ground, site) = match &args.ground {
-        None => generated_ground()?,
+        None => generated_ground(args.blocky)?,
         Some(file) => {
-            let ground = args.reading.import(file, World::new().chunk_size(), program)?;
+            let ground =
+                args.reading.smoothed(!args.blocky).import(file, World::new().chunk_size(), program)?;
             let site = Countryside::on(&ground.cells)
                 .with_context(|| format!("{} has no cells to build on", file.display()))?;
-            (ground, site)
+            let is_smooth = ground.kinds.find("grass.smooth").is_some();
+            (ground, if is_smooth { site.curved() } else { site })
         }
     };
     let (cells, [width, _, depth]) =

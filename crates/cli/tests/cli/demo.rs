@@ -3,7 +3,7 @@ use crate::Folder;
 #[test]
 fn the_demo_moves_a_road_and_stores_none_of_its_tiles() {
     let folder = Folder::new();
-    let out = folder.ok("demo --size 96x54");
+    let out = folder.ok("demo --size 96x54 --blocky");
     let steps: Vec<_> = out.lines().filter_map(|line| line.split(' ').next()).collect();
     assert_eq!(steps, ["ground", "brushes", "save", "reopen", "stream", "draw", "drag", "save", "draw"]);
     assert_ne!(folder.read("demo/before.png"), folder.read("demo/after.png"));
@@ -16,11 +16,25 @@ fn the_demo_moves_a_road_and_stores_none_of_its_tiles() {
 }
 
 #[test]
+fn the_demo_is_smooth_land_with_curves_and_no_fault() {
+    let folder = Folder::new();
+    folder.ok("demo --size 16x9");
+    let kinds = serde_json::json!(["grass.smooth", "snow.smooth", "stone.smooth"]);
+    assert_eq!(folder.info("demo/valley.tcw")["kind_names"], kinds);
+    assert!(folder.ok("check demo/valley.tcw").contains(" 0 warning"));
+    let lines = folder.ok("trace demo/valley.tcw main");
+    assert_eq!(lines.split("\n\n").count(), 3);
+    assert!(
+        lines.lines().all(|line| line.is_empty() || line.split(' ').flat_map(str::parse::<f64>).count() == 3)
+    );
+}
+
+#[test]
 fn the_demo_runs_on_the_smallest_ground() {
     let folder = Folder::new();
     folder.write_heights("dot.png", &[9]);
     folder.ok("demo --ground dot.png --out here --size 16x9");
-    assert_eq!(folder.info("here/valley.tcw")["cells"], 5);
+    assert_eq!(folder.info("here/valley.tcw")["cells"], 6);
 }
 
 #[test]

@@ -33,6 +33,7 @@ pub struct Countryside {
     pub(super) scale: f64,
     /// The highest ground in the picture.
     pub(super) summit: CellPos,
+    pub(super) is_curved: bool,
 }
 
 impl Countryside {
@@ -42,7 +43,14 @@ impl Countryside {
         quarter_turns: 0,
         scale: 1.0,
         summit: CellPos::new(MIDDLE[0] - 55, FLOOR + 62, MIDDLE[1] - 280),
+        is_curved: false,
     };
+
+    /// With curves in place of its tiled paths, for smooth ground.
+    #[must_use]
+    pub const fn curved(self) -> Self {
+        Self { is_curved: true, ..self }
+    }
 
     /// Where to see it from, with the bridge in the foreground and the high ground behind.
     pub fn viewpoint(&self) -> Viewpoint {
@@ -142,17 +150,33 @@ impl Countryside {
             [-130, 0],
             [-44, 2],
         ];
-        self.path(edit, "river", "river.wide", &river)?;
-        self.path(edit, "main", "road", &road)?;
-        self.path(edit, "main", "road", &[[5, 4], [5, 11], [12, 11], [12, 70]])?;
-        self.path(edit, "railway", "rail", &[[-11, 70], [-11, -24], [8, -24], [8, -40], [80, -40]])?;
-        edit.set_area("forest", "forest", &self.polygon(&east_woods))?;
-        edit.set_area("west woods", "forest", &self.polygon(&west_woods))?;
         edit.set_area("lake", "lake", &self.circle([-31, -13], 5))?;
         edit.set_area("meadow", "meadow", &self.circle([-10, 14], 19))?;
-        self.path(edit, "village", "street", &[[-18, 4], [-18, -8], [-18, -20]])?;
+        let woods = if self.is_curved { "woods" } else { "forest" };
+        edit.set_area("forest", woods, &self.polygon(&east_woods))?;
+        edit.set_area("west woods", woods, &self.polygon(&west_woods))?;
+        if self.is_curved {
+            self.path(edit, "river", "river.curved", &river)?;
+            self.lay_curves(edit)?;
+        } else {
+            self.path(edit, "river", "river.wide", &river)?;
+            self.path(edit, "main", "road", &road)?;
+            self.path(edit, "main", "road", &[[5, 4], [5, 11], [12, 11], [12, 70]])?;
+            self.path(edit, "railway", "rail", &[[-11, 70], [-11, -24], [8, -24], [8, -40], [80, -40]])?;
+            self.path(edit, "village", "street", &[[-18, 4], [-18, -8], [-18, -20]])?;
+        }
         // Buildings cannot shrink as the land does.
         if self.scale == 1.0 { self.build(edit) } else { Ok(()) }
+    }
+
+    fn lay_curves(&self, edit: &mut BrushEdit<'_>) -> Result<(), BrushError> {
+        let road = [[-48, 0], [-38, 1], [-28, 6], [-18, 5], [6, 3], CORNER[0], [27, -17], [44, -21]];
+        self.path(edit, "main", "road.curved", &road)?;
+        self.path(edit, "main", "road.curved", &[[6, 3], [8, 12], [14, 24], [12, 70]])?;
+        self.path(edit, "railway", "rail.curved", &[[-13, 70], [-9, 14], [-11, -16], [2, -32], [42, -48]])?;
+        self.path(edit, "village", "street.curved", &[[-18, 5], [-17, -8], [-18, -19]])?;
+        edit.set_area("knoll", "hill", &self.circle([22, -40], 15))?;
+        edit.set_rise("knoll", Some(self.length(9)))
     }
 
     /// Adds an inn at one end of the street, and a keep within its wall at the other.

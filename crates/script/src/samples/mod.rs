@@ -21,4 +21,4 @@ mod valley;
 pub use countryside::{Countryside, Viewpoint};
 pub use dungeon::{Dungeon, DungeonError};
 pub use hills::Hills;
-pub use valley::valley;
+pub use valley::{smooth_valley, valley};

@@ -31,7 +31,7 @@ impl Countryside {
             let (level, roughness) = survey.heights(place, reach);
             let (centre, survey) = (CellPos { y: level.round() as i32, ..survey.cell(place) }, &survey);
             (0..4).map(move |quarter_turns| {
-                let site = Self { centre, quarter_turns, scale, summit };
+                let site = Self { centre, quarter_turns, scale, summit, is_curved: false };
                 (roughness + survey.flaws_in_view(&site), site)
             })
         });

@@ -1,7 +1,9 @@
 //! Curved roads, rivers and hills on smooth ground, through the world.
 
+use std::collections::HashMap;
 use tilecraft::document::Document;
-use tilecraft::{CellBox, Terrain, Transaction, World, script};
+use tilecraft::stream::{Event, Viewer, Workers};
+use tilecraft::{CellBox, Solid, Stream, StreamOptions, Terrain, Transaction, World, script};
 
 fn swell(x: f64, z: f64) -> f64 {
     12.0 + 5.0 * (x / 17.0).sin() + 4.0 * (z / 13.0).cos()
@@ -112,7 +114,7 @@ fn odd_paths_give_a_result_or_a_diagnostic_with_a_place() {
         "20,20 90,90 90,20 20,90",
         "20,20 100,22 100,23 20,24",
         "20,20 20,30,20 60,20",
-        "1000000000,1000000000 1000000040,1000000013 1000000050,1000000060",
+        "1000000000,1000000000 999999960,999999987 999999950,999999940",
     ] {
         for style in ["road.curved", "rail.curved", "river.curved", "street.curved"] {
             let mut world = land(swell, "");
@@ -140,5 +142,40 @@ fn baking_keeps_a_road_and_a_file_keeps_its_pieces() {
     for mut world in [file.open(), crate::merging::open(&Document::from_bytes("world", text).unwrap())] {
         world.blocking(|world| world.copy(CellBox::new([0; 3], [127; 3]))).unwrap();
         assert_eq!(heights(&world), before);
+    }
+}
+
+#[test]
+fn streamed_colliders_agree_with_rays_before_and_after_a_drag_and_a_dig() {
+    let mut world = land(swell, "path main road.curved 8,10 40,31 50,60");
+    let (mut stream, mut held) =
+        (Stream::new(&mut world, Workers::blocking(), StreamOptions::default()), HashMap::new());
+    for edit in ["", "move-node main 40,31 33,34", "erase 28,9,28 31,40,35"] {
+        script::run_blocking(&mut world, edit).unwrap();
+        for event in stream.settle_blocking(&mut world, &[Viewer::cylinder([32.0, 10.0, 32.0], 40.0)]) {
+            match event {
+                Event::Entered { key, chunk } | Event::Changed { key, chunk } => {
+                    drop(held.insert(key, chunk))
+                }
+                Event::Left { key } => drop(held.remove(&key)),
+                _ => panic!("a chunk in memory failed"),
+            }
+        }
+        let mut triangles = Vec::new();
+        for (key, collider) in
+            held.iter().flat_map(|(key, chunk)| chunk.colliders.iter().map(move |own| (key, own)))
+        {
+            let (Solid::Surface(surface), origin) = (&collider.solid, world.chunk_size().origin(*key)) else {
+                continue;
+            };
+            let place = |at: [f32; 3]| [0, 1, 2].map(|a| f64::from(at[a]) + origin[a] as f64);
+            triangles.extend(surface.corners().map(|corners| corners.map(place)));
+        }
+        for (x, z) in (0..40).map(|i| (22.13 + f64::from(i) * 0.5, 27.21 + f64::from(i * 7 % 20) * 0.5)) {
+            let is_near = |own: &&[[f64; 3]; 3]| (own[0][0] - x).abs() + (own[0][2] - z).abs() < 5.0;
+            let down = |own: &[[f64; 3]; 3]| crate::rays::distance([x, 90.0, z], [0.0, -1.0, 0.0], *own);
+            let nearest = triangles.iter().filter(is_near).filter_map(down).reduce(f64::min).unwrap();
+            assert!((90.0 - nearest - height(&world, x, z)).abs() < 1e-3, "{x},{z} after `{edit}`");
+        }
     }
 }

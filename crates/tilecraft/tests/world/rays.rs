@@ -14,7 +14,7 @@ fn determinant([a, b, c]: [Point; 3]) -> f64 {
 }
 
 /// By Cramer's rule.
-fn distance(origin: Point, direction: Point, [a, b, c]: [Point; 3]) -> Option<f64> {
+pub(crate) fn distance(origin: Point, direction: Point, [a, b, c]: [Point; 3]) -> Option<f64> {
     let columns = [direction, minus(a, b), minus(a, c)];
     let [along, u, v] = [0, 1, 2].map(|i| {
         let mut replaced = columns;
@@ -54,7 +54,10 @@ fn check(chunk_size: [u32; 3], cell_size: [f32; 3], corner: [i32; 3], loose: usi
     let settings =
         Settings::default().with_chunk_size(ChunkSize::new(x, y, z).unwrap()).with_cell_size(cell_size);
     let mut world = World::with_settings(settings, Tileset::starter()).unwrap();
-    let kinds = Vec::from_iter(world.kinds().iter().map(|(id, kind)| (id, kind.slot)));
+    // Smooth ground is no chunk's alone, and is compared with what a stream gives in `curves`.
+    let kinds = Vec::from_iter(
+        world.kinds().iter().filter(|own| !own.1.is_smooth()).map(|(id, kind)| (id, kind.slot)),
+    );
     for _ in 0..150 {
         let (kind, slot) = kinds[(unit() * kinds.len() as f64) as usize];
         let tile = Tile::new(kind).turned(Orientation::from_index((unit() * 48.0) as u8).unwrap());

@@ -88,7 +88,7 @@ pub(super) fn piece(name: &str) -> Option<Sculpt> {
         "rail.bridge" => track().and(girders()),
         "rail.tunnel" => track().and(vault()),
         // It is wider than the channel, and ends inside the banks.
-        "river" => strips(&[[-2.3, 0.0], [2.3, 0.0]], WATER),
+        "river" => strips(&[[-2.3, 0.01], [2.3, 0.01]], WATER),
         _ => return None,
     })
 }

@@ -131,6 +131,13 @@ impl<'a> Call<'a> {
         Rect::new(near, along.step(out.step(near, depth), pick.width() as i32 - 1))
     }
 
+    /// The height at which things stand. Beside a curve, that is the whole cell nearest to its surface.
+    fn floor(&self) -> i32 {
+        let station = self.stand.station;
+        let is_beside = station.kerb.is_some() && self.rule.offset >= Loose::CELL;
+        station.y - i32::from(is_beside && station.lift < -Loose::CELL / 2)
+    }
+
     /// The columns of a thing that has the station to itself.
     fn rect_around(&self, pick: &Pick<'_>) -> Rect {
         let (column, station) = (self.stand.column, self.stand.station);
@@ -306,9 +313,9 @@ impl<'a> Item<'a> {
         let (rule, station) = (call.rule, call.stand.station);
         let slot = kind.map_or(Slot::Body, |kind| kind.slot);
         let is_passable = station.is_wall() && kind.is_some_and(|kind| kind.collision == Collision::None);
-        let y = station.y + rule.up / Loose::CELL;
+        let y = call.floor() + rule.up / Loose::CELL;
         let mut heights =
-            y.max(station.y)..(y + pick.size[1] as i32 + rule.above.len() as i32).max(station.y + 1);
+            y.max(call.floor())..(y + pick.size[1] as i32 + rule.above.len() as i32).max(call.floor() + 1);
         let (stands, mut is_on_top, mut levelled) =
             (matches!(slot, Slot::Body | Slot::Prop), false, SmallVec::new());
         let mut is_outdoors = false;
@@ -316,7 +323,7 @@ impl<'a> Item<'a> {
             match site.footing(&call, column) {
                 Some(_) if rule.offset > 0 => return Err(Refusal::Taken),
                 Some(footing) => {
-                    let piece = (footing == Footing::Piece).then_some(station.y);
+                    let piece = (footing == Footing::Piece).then_some(call.floor());
                     is_on_top |= piece == Some(y) && !rule.replace;
                     let is_free = match stands {
                         true if is_passable => site.is_vacant(column, heights.clone(), piece),
@@ -330,7 +337,9 @@ impl<'a> Item<'a> {
                 None if station.footing == Footing::Room && rule.offset <= 0 => return Err(Refusal::Taken),
                 None => {
                     let level = if station.footing == Footing::Room { 0 } else { rule.level };
-                    levelled.extend((site.ground(column, station.y, level)? != station.y).then_some(column));
+                    levelled.extend(
+                        (site.ground(column, call.floor(), level)? != call.floor()).then_some(column),
+                    );
                     is_outdoors = true;
                 }
             }
@@ -438,7 +447,7 @@ impl<'a> Item<'a> {
     }
 
     pub(super) fn build(&self, rules: &Rules, push: &mut dyn FnMut(Column, Op<'static>)) {
-        let (call, level) = (self.call, self.call.stand.station.y - 1);
+        let (call, level) = (self.call, self.call.floor() - 1);
         self.levelled
             .iter()
             .for_each(|column| push(*column, Op::Bank { low: level, high: level, skin: None }));

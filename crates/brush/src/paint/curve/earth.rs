@@ -142,7 +142,11 @@ pub(super) fn plan(plan: &mut Plan<'_>, roads: &[(Road<'_>, Vec<Pace>, Vec<Knot<
                 (if low.beyond < high.beyond && covers.is_empty() { low } else { high }, low.y <= high.y);
             let road = &roads[nearer.road as usize].0;
             let [low, high] = if is_free { [low.y.max(-1e12), high.y] } else { [nearer.y; 2] }.map(in_steps);
-            let river = covers.iter().map(|own| &roads[own.road as usize].0).find(|own| own.rules.is_river());
+            // The bed's outline goes by columns, so it is kept under the water.
+            let covering = covers.iter().map(|own| (own.distance, &roads[own.road as usize].0));
+            let mut rivers = covering
+                .filter(|(distance, own)| own.rules.is_river() && *distance <= own.rules.width / 2.0 - 0.4);
+            let river = rivers.next().map(|own| own.1);
             let skin = river
                 .and_then(|own| own.looks.bed.pick(own.run.brush.dice.roll(column.x, column.z), Dir::POS_Z));
             plan.push_first(

@@ -16,6 +16,8 @@ use tilecraft_grid::{Bend, BendEnd, Loose};
 
 /// The radius of a kerb in the corner of a junction.
 const KERB_RADIUS: f64 = 0.8;
+/// A road that passes a junction by no more than this ends there.
+const STUB: f64 = 0.9;
 /// How many cells apart piers stand.
 const BAY: i64 = 4;
 
@@ -57,7 +59,7 @@ impl Knot<'_> {
     /// For each way that the road itself leaves it, which mouth that is and its two corners.
     fn corners<'b>(&'b self, road: &'b Road<'_>) -> impl Iterator<Item = (usize, Plane, [(f64, Corner); 2])> {
         let (ahead, ends) = (road.track.at(self.station).ahead, road.track.ends());
-        let goes = move |way: usize| self.station != ends[way];
+        let goes = move |way: usize| (self.station - ends[way]).abs() > STUB;
         (0..2).filter(move |way| goes(*way) && !self.arms.is_empty()).map(move |way| {
             let out = ahead * [-1.0, 1.0][way];
             let others = || self.arms.iter().copied().chain(goes(1 - way).then_some(-out));
@@ -75,7 +77,7 @@ pub(super) fn knots<'a>(rules: &Rules, road: &Road<'a>, arms: [Arms; 2]) -> Vec<
     for (meeting, _) in road.graded.meetings.iter().filter(|own| own.1 == Passing::Level) {
         let (tile, ways) = match meeting.other {
             Met::Curve(other, station) => {
-                (other.curve.map(|own| own.0.cell), other.ends().map(|end| end != station))
+                (other.curve.map(|own| own.0.cell), other.ends().map(|end| (end - station).abs() > STUB))
             }
             Met::Tiles(style) => (style.path().and_then(|path| path.junctions[1].tiles().next()), [false; 2]),
         };
@@ -92,7 +94,8 @@ pub(super) fn knots<'a>(rules: &Rules, road: &Road<'a>, arms: [Arms; 2]) -> Vec<
     }
     knots.sort_by(|a, b| a.station.total_cmp(&b.station));
     for i in 0..knots.len() {
-        let mut mouths = knots[i].mouths;
+        let is_stub = |way: usize| (knots[i].station - ends[way]).abs() <= STUB;
+        let mut mouths = [0, 1].map(|way| if is_stub(way) { ends[way] } else { knots[i].mouths[way] });
         for (way, _, corners) in knots[i].corners(road) {
             let lead = corners.iter().fold(road.rules.width / 2.0, |most, own| most.max(own.1.lead));
             mouths[way] = knots[i].station + [-1.0, 1.0][way] * lead.min(MOUTH);
