@@ -163,3 +163,28 @@ fn every_layout_has_loose_instances_where_the_world_has_them_with_their_collider
         assert!((volume(&model) - whole).abs() < 0.1, "{layout:?}: {}", volume(&model));
     }
 }
+
+#[test]
+fn every_layout_has_smooth_ground_and_curves_where_rays_find_them() {
+    let mut world = World::new();
+    let scene = "fill -20,0,-20 20,2,20 grass.smooth\narea knoll hill --circle 0,0 12 --rise 2\npath main road.curved -17,-9 1,2 16,-7";
+    tilecraft::script::run_blocking(&mut world, scene).unwrap();
+    for layout in [Layout::Nodes, Layout::Instanced, Layout::Merged] {
+        let (_, model) = export(&mut world, |options| options.layout = layout);
+        let triangles = Vec::from_iter(model.triangles());
+        for (x, z) in (0..60).map(|i| (i as f32 * 0.5 - 15.13, (i * 7 % 12) as f32 - 8.27)) {
+            let above = |&[a, b, c]: &[[f32; 3]; 3]| {
+                let area = |p: [f32; 3], q: [f32; 3]| (p[2] - z) * (q[0] - x) - (p[0] - x) * (q[2] - z);
+                let shares = [area(b, c), area(c, a), area(a, b)];
+                let y = (shares[0] * a[1] + shares[1] * b[1] + shares[2] * c[1]) / shares.iter().sum::<f32>();
+                shares.iter().all(|own| *own >= 0.0).then_some(y)
+            };
+            let drawn = triangles.iter().filter_map(above).fold(f32::MIN, f32::max);
+            let hit = world.raycast([x.into(), 50.0, z.into()], [0.0, -1.0, 0.0], 99.0).unwrap().unwrap();
+            assert!(
+                (hit.position[1] - f64::from(drawn)).abs() < 0.01,
+                "{layout:?} at {x},{z}: {drawn}, {hit:?}"
+            );
+        }
+    }
+}

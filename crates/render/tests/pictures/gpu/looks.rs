@@ -234,3 +234,22 @@ fn loose_instances_are_drawn_as_traced() {
         assert!(share < 0.04, "{kind}: {share}");
     }
 }
+
+#[test]
+#[ignore = "needs a GPU or Mesa's software Vulkan"]
+fn smooth_ground_and_curves_are_as_traced_before_and_after_a_drag() {
+    let mut stage = Stage::new(world(
+        "fill -24,-3,-24 24,-1,24 grass.smooth\narea knoll hill --circle -6,-6 9 --rise 5\npath main road.curved -20,8 4,5 12,-18",
+    ));
+    let frame = || towards([0.0; 3], 26.0);
+    let before = stage.shoot(&frame());
+    for edit in ["", "move-node main 4,5 9,9"] {
+        stage.edit(edit);
+        let (share, shot) = (disagreement(&mut stage, frame()), stage.shoot(&frame()));
+        let line = stage.world.trace("main").unwrap().remove(0);
+        let mut seen = line.iter().filter(|at| at[0].hypot(at[2]) < 11.0 && at[2] > 3.0).peekable();
+        assert!(seen.peek().is_some() && seen.all(|at| shot.hue(*at) != 'g'), "after `{edit}`");
+        assert!(share < 0.03 && shot.hue([-6.0, 5.0, -6.0]) == 'g', "after `{edit}`: {share}");
+    }
+    assert!(stage.shoot(&frame()).differences(&before) > 500);
+}
