@@ -5,7 +5,7 @@
 
 use super::{Brush, Edge, Scene};
 use crate::rules::{CurveRules, Painting, StyleRules};
-use crate::space::{Plane, Rounding, Track, crossing};
+use crate::space::{Outline, Plane, Rounding, Track, crossing};
 use crate::{Column, Point, Rect};
 use smallvec::SmallVec;
 
@@ -180,7 +180,7 @@ impl Scene {
         rivers.into_iter().filter(|edge| edge.id != own.id).filter_map(|edge| self.run(edge)).any(|run| {
             match run.curve {
                 Some((rules, track)) => {
-                    track.nearest(Plane::between(track.origin, at)).1 <= rules.width / 2.0 + 0.5
+                    track.outline().nearest(Plane::between(track.origin, at)).1 <= rules.width / 2.0 + 0.5
                 }
                 None => run.edge.line.nearest(at, run.style.grading().map_or(0, |own| own.radius)).is_some(),
             }
@@ -203,7 +203,7 @@ impl Scene {
             if let Painting::Path(_) = style.painting {
                 for (from, to) in edge.line.runs_in(bounds.grown(1)).filter(|_| edge.is_free()).take(256) {
                     let ends = [from, to].map(|end| Plane::between(track.origin, end));
-                    found.extend(crossings(&track, ends).map(|(station, _)| Meeting {
+                    found.extend(crossings(&track.outline(), ends).map(|(station, _)| Meeting {
                         station,
                         ahead: (ends[1] - ends[0]).unit(),
                         other: Met::Tiles(style),
@@ -249,17 +249,17 @@ impl Scene {
                 found.push(stations);
             }
         };
+        let outlines = [first.outline(), second.outline()];
         let is_leaf = |run: &Run<'_>, end: usize| self.arms(run.style, run.edge.ends[end].at).len() == 1;
         for end in 0..2 {
-            let (station, gap) = second.nearest(first.at(first.ends()[end]).at - shift);
+            let (station, gap) = outlines[1].nearest(first.at(first.ends()[end]).at - shift);
             (gap <= b_rules.width / 2.0 + 0.5 && is_leaf(a, end)).then(|| add([first.ends()[end], station]));
-            let (station, gap) = first.nearest(second.at(second.ends()[end]).at + shift);
+            let (station, gap) = outlines[0].nearest(second.at(second.ends()[end]).at + shift);
             (gap <= a_rules.width / 2.0 + 0.5 && is_leaf(b, end)).then(|| add([station, second.ends()[end]]));
         }
-        for pair in second.corners().windows(2) {
-            let ends = [pair[0], pair[1]].map(|station| second.at(station).at + shift);
-            crossings(&first, ends)
-                .for_each(|(station, share)| add([station, pair[0] + (pair[1] - pair[0]) * share]));
+        for &[(from, a), (to, b)] in outlines[1].0.array_windows() {
+            crossings(&outlines[0], [a + shift, b + shift])
+                .for_each(|(station, share)| add([station, from + (to - from) * share]));
         }
         found
     }
@@ -335,11 +335,9 @@ pub(crate) struct RiverNode<'a> {
 }
 
 /// The stations at which a track crosses a straight stretch, each with the share of that which lies before.
-fn crossings(track: &Track, stretch: [Plane; 2]) -> impl Iterator<Item = (f64, f64)> {
-    let corners = track.corners();
-    (1..corners.len()).filter_map(move |i| {
-        let (from, to) = (corners[i - 1], corners[i]);
-        let [own, other] = crossing([from, to].map(|station| track.at(station).at), stretch)?;
+fn crossings(track: &Outline, stretch: [Plane; 2]) -> impl Iterator<Item = (f64, f64)> {
+    track.0.array_windows().filter_map(move |&[(from, a), (to, b)]| {
+        let [own, other] = crossing([a, b], stretch)?;
         Some((from + (to - from) * own.clamp(0.0, 1.0), other.clamp(0.0, 1.0)))
     })
 }

@@ -24,4 +24,4 @@ pub(crate) use line::Line;
 pub(crate) use links::{Dir, Junction, Links};
 pub(crate) use pose::MICRO_PREFIX;
 pub(crate) use shape::Share;
-pub(crate) use track::{Bearing, Plane, Rounding, Track, crossing};
+pub(crate) use track::{Bearing, Outline, Plane, Rounding, Track, crossing};

@@ -200,14 +200,9 @@ impl Track {
             .collect()
     }
 
-    /// The station nearest to a place, and how far off that is.
-    pub(crate) fn nearest(&self, place: Plane) -> (f64, f64) {
-        let on_stretch = |pair: &[f64]| {
-            let [a, b] = [pair[0], pair[1]].map(|station| self.at(station).at);
-            let share = ((place - a).dot(b - a) / (b - a).dot(b - a).max(1e-12)).clamp(0.0, 1.0);
-            (pair[0] + (pair[1] - pair[0]) * share, (a + (b - a) * share - place).length())
-        };
-        self.corners().windows(2).map(on_stretch).min_by(|a, b| a.1.total_cmp(&b.1)).expect("it has two ends")
+    /// Its [corners](Self::corners) with their places.
+    pub(crate) fn outline(&self) -> Outline {
+        Outline(self.corners().into_iter().map(|station| (station, self.at(station).at)).collect())
     }
 
     /// Rectangles around the columns that a stretch passes through, each with its own stations.
@@ -249,4 +244,18 @@ pub(crate) fn crossing([a, b]: [Plane; 2], [c, d]: [Plane; 2]) -> Option<[f64; 2
     let slant = (b - a).cross(d - c);
     let shares = [(c - a).cross(d - c) / slant, (c - a).cross(b - a) / slant];
     (slant.abs() > 1e-9 && shares.iter().all(|share| (-1e-9..=1.0 + 1e-9).contains(share))).then_some(shares)
+}
+
+/// A track as straight stretches between stations.
+pub(crate) struct Outline(pub(crate) SmallVec<[(f64, Plane); 18]>);
+
+impl Outline {
+    /// The station nearest to a place, and how far off that is.
+    pub(crate) fn nearest(&self, place: Plane) -> (f64, f64) {
+        let on_stretch = |&[(from, a), (to, b)]: &[(f64, Plane); 2]| {
+            let share = ((place - a).dot(b - a) / (b - a).dot(b - a).max(1e-12)).clamp(0.0, 1.0);
+            (from + (to - from) * share, (a + (b - a) * share - place).length())
+        };
+        self.0.array_windows().map(on_stretch).min_by(|a, b| a.1.total_cmp(&b.1)).expect("it has two ends")
+    }
 }

@@ -191,7 +191,7 @@ pub(super) fn heights(
             .flat_map(|(a, b)| Rect::new(a, b).intersection(stage.output).columns())
         {
             let y = cell_above(in_steps(
-                graded.profile.at(track.nearest(Plane::between(track.origin, column)).0),
+                graded.profile.at(track.outline().nearest(Plane::between(track.origin, column)).0),
             ));
             heights.entry(column).or_default().push(super::Level { y, is_free: run.edge.is_free(), size: 1 });
         }

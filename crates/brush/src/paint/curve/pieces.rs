@@ -72,6 +72,7 @@ impl Knot<'_> {
 pub(super) fn knots<'a>(rules: &Rules, road: &Road<'a>, arms: [Arms; 2]) -> Vec<Knot<'a>> {
     let (ends, looks) = (road.track.ends(), road.looks);
     let junction = |station, arms| Knot { station, mouths: [station; 2], pieces: &looks.junction, arms };
+    let goes_on = arms.each_ref().map(|own| own.len() == 1);
     let at_nodes = ends.into_iter().zip(arms).filter(|own| own.1.len() > 1);
     let mut knots = Vec::from_iter(at_nodes.map(|(station, arms)| junction(station, arms)));
     for (meeting, _) in road.graded.meetings.iter().filter(|own| own.1 == Passing::Level) {
@@ -89,6 +90,16 @@ pub(super) fn knots<'a>(rules: &Rules, road: &Road<'a>, arms: [Arms; 2]) -> Vec<
             let Some(pieces) = pieces.or(is_alike.then_some(&looks.junction)) else { continue };
             (knot.pieces, knot.mouths) =
                 (pieces, [-1.0, 1.0].map(|way| meeting.station + way * mouth(&road.run, meeting)));
+        } else if let Some(near) =
+            knots.iter_mut().find(|own| !own.arms.is_empty() && (own.station - knot.station).abs() <= STUB)
+        {
+            // It meets two edges at their node.
+            near.arms.extend(knot.arms);
+            continue;
+        } else {
+            let next = (0..2).filter(|end| goes_on[*end] && (ends[*end] - knot.station).abs() <= STUB);
+            knot.arms
+                .extend(next.map(|end| road.track.at(ends[end]).ahead * [-1.0, 1.0][end]).collect::<Arms>());
         }
         knots.push(knot);
     }
