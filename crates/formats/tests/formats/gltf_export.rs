@@ -168,7 +168,7 @@ fn every_layout_has_loose_instances_where_the_world_has_them_with_their_collider
 fn every_layout_has_smooth_ground_and_curves_where_rays_find_them() {
     let mut world = World::new();
     let scene = "fill -20,0,-20 20,2,20 grass.smooth\narea knoll hill --circle 0,0 12 --rise 2\npath main road.curved -17,-9 1,2 16,-7";
-    tilecraft::script::run_blocking(&mut world, scene).unwrap();
+    script::run_blocking(&mut world, scene).unwrap();
     for layout in [Layout::Nodes, Layout::Instanced, Layout::Merged] {
         let (_, model) = export(&mut world, |options| options.layout = layout);
         let triangles = Vec::from_iter(model.triangles());
