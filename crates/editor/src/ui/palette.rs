@@ -116,7 +116,7 @@ fn grid<T>(ui: &mut Ui, items: &[T], mut show: impl FnMut(&mut Ui, f32, &T)) {
 
 fn tiles(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search: &str) {
     let world = editor.document.world();
-    let found = world.kinds().iter().filter(|(_, kind)| {
+    let found = world.kinds().iter().filter(|(_, kind)| !kind.is_unseen()).filter(|(_, kind)| {
         matches(search, [kind.name.as_str()].into_iter().chain(kind.tags.iter().map(String::as_str)))
     });
     let (found, held, mut chosen) = (found.collect::<Vec<_>>(), editor.kit.tile(world).ok(), None);

@@ -206,7 +206,7 @@ fn a_placed_object_shows_its_kind_or_else_a_marker() {
 #[ignore = "needs a GPU or Mesa's software Vulkan"]
 fn every_starter_kind_fills_its_thumbnail_and_leaves_the_edge_clear() {
     let mut stage = Stage::new(World::new());
-    for (id, kind) in stage.world.kinds().iter() {
+    for (id, kind) in stage.world.kinds().iter().filter(|own| !own.1.is_unseen()) {
         stage.renderer.draw_thumbnail(&stage.world, tilecraft::Tile::new(id), stage.target.view(), [SIDE; 2]);
         let pixels = stage.read();
         let covered =
@@ -241,7 +241,7 @@ fn smooth_ground_and_curves_are_as_traced_before_and_after_a_drag() {
     let mut stage = Stage::new(world(
         "fill -24,-3,-24 24,-1,24 grass.smooth\narea knoll hill --circle -6,-6 9 --rise 5\npath main road.curved -20,8 4,5 12,-18",
     ));
-    let frame = || towards([0.0; 3], 26.0);
+    let frame = || towards([0.0; 3], 46.0);
     let before = stage.shoot(&frame());
     for edit in ["", "move-node main 4,5 9,9"] {
         stage.edit(edit);
