@@ -75,10 +75,10 @@ fn a_valley_with_a_bridge_is_built_from_nothing() {
     assert_eq!(window.kind([-19, 0, -12]), "dirt");
     window.shot("valley-2-hills");
 
-    window.click("river.wide path");
+    window.choose("river.wide path");
     [on(-2, -30), on(-2, -6), on(2, 2), on(2, 16)].into_iter().for_each(|point| window.drag(&[point]));
     window.key(Key::Enter);
-    window.click("road path");
+    window.choose("road path");
     [on(-10, 9), on(10, 9)].into_iter().for_each(|point| window.drag(&[point]));
     window.hover(on(12, -4));
     assert_eq!(window.kind([2, 0, 9]), "road.bridge");
@@ -86,7 +86,7 @@ fn a_valley_with_a_bridge_is_built_from_nothing() {
     window.drag(&[on(10, -6)]);
     window.key(Key::Escape);
 
-    window.click("forest area");
+    window.choose("forest area");
     window.click("Circle");
     window.drag(&[on(8, -6), on(8, 0), on(8, 6)]);
     assert!(count(&mut window, CellBox::new([4, 0, -10], [16, 0, 2]), "tree.") > 3);
@@ -126,12 +126,12 @@ fn a_dungeon_of_three_rooms_is_built_and_walked() {
     let mut window = Window::open(Step::New(NewWorld { ground: 0, ..NewWorld::default() }));
     window.editor().rig.camera.distance = 26.0;
     window.settle();
-    window.click("room area");
+    window.choose("room area");
     for [a, b] in [[on(-7, 1), on(-3, 5)], [on(-7, -8), on(-1, -4)], [on(3, -4), on(8, 1)]] {
         window.drag(&[a, b]);
     }
     window.shot("dungeon-1-rooms");
-    window.click("corridor path");
+    window.choose("corridor path");
     for points in [&[on(-5, 1), on(-5, -4)][..], &[on(-1, -6), on(5, -6), on(5, -4)]] {
         points.iter().for_each(|point| window.drag(&[*point]));
         window.key(Key::Enter);

@@ -158,6 +158,13 @@ impl Window {
         self.harness.query_all_by_label_contains(text).next().is_some()
     }
 
+    /// Clicks a card of the palette, which may have to scroll to it.
+    fn choose(&mut self, name: &str) {
+        self.harness.get_by_label(name).scroll_to_me();
+        self.harness.run_steps(60);
+        self.click(name);
+    }
+
     fn click(&mut self, name: &str) {
         let pos = self.find(name).center();
         self.harness.event(Event::PointerMoved(pos));
