@@ -12,6 +12,7 @@ use eframe::egui::{
     pos2, vec2,
 };
 use lucide_icons::Icon;
+use tilecraft::brush::Style;
 use tilecraft::morsels::Value;
 use tilecraft::{Tile, World};
 
@@ -46,6 +47,19 @@ enum Picture {
 fn tile_picture(world: &World, tile: Tile) -> Picture {
     let is_invisible = world.tileset().is_invisible(&world.kinds()[tile.kind()].look);
     if is_invisible { Picture::Icon(Icon::EyeOff) } else { Picture::Tile(tile) }
+}
+
+/// A curve or a hill has no room in a swatch's few cells.
+fn swatch_picture(world: &World, swatch: &Swatch) -> Picture {
+    let style = world.tileset().styles().get(swatch.name()).filter(|_| !matches!(swatch, Swatch::Prefab(_)));
+    match style {
+        Some(Style::Curve(curve)) => {
+            let straight = curve.straight.0.first().and_then(|piece| world.tile(&piece.kind).ok());
+            straight.map_or(Picture::Icon(Icon::Spline), Picture::Tile)
+        }
+        Some(Style::Hill(_)) => Picture::Icon(Icon::Mountain),
+        _ => Picture::Scene(swatch.clone()),
+    }
 }
 
 /// Whether every word of the search is in one of the texts.
@@ -190,7 +204,7 @@ fn swatches(
         let picture = if swatch.name().is_empty() {
             Picture::Icon(Icon::SquareDashed)
         } else {
-            Picture::Scene(swatch.clone())
+            swatch_picture(editor.document.world(), swatch)
         };
         let name = if swatch.name().is_empty() { "mask" } else { swatch.name() };
         let sort = match swatch {
