@@ -235,6 +235,7 @@ impl Models {
             }
             Look::Cube(cube) => Some(Model::of_cube(cube, kind.slot, kinds)),
             Look::Smooth(material) => Some(Model::of_cube(&Cube::solid(*material), Slot::Body, kinds)),
+            Look::Boxes(boxes) => Some(Model::of_boxes(boxes, tile.appearance(), kinds)),
             Look::Block(_) => Some(Model::default()),
             _ => None,
         });

@@ -11,7 +11,7 @@ impl Models {
         // A block's first micro-tile stands for all.
         let tile = kind.and_then(|kind| kind.block()?.tiles().first()).map_or(tile, |(_, micro)| *micro);
         let kind = kinds.get(tile.kind());
-        if let Some(cube) = kind.and_then(Kind::cube) {
+        if let Some(cube) = kind.and_then(|kind| kind.boxes().map(|boxes| &boxes.cube).or(kind.cube())) {
             return kinds.materials()[cube.turned(tile.orientation()).material(Face::PosY).index()].colour;
         }
         if let Some([material]) = kind.map(Kind::materials) {

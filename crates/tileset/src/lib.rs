@@ -20,6 +20,7 @@
 mod assets;
 mod bend;
 mod block;
+mod boxes;
 mod builder;
 mod colour;
 mod document;

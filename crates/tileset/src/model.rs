@@ -234,7 +234,7 @@ impl Part {
         }
     }
 
-    fn add_fan(&mut self, corners: &[[f32; 3]], normal: [f32; 3]) {
+    pub(crate) fn add_fan(&mut self, corners: &[[f32; 3]], normal: [f32; 3]) {
         let first = self.positions.len() as u32;
         self.positions.extend(corners);
         self.normals.resize(self.positions.len(), normal);

@@ -2,7 +2,7 @@
 
 use super::{Painting, StyleRules, Variants};
 use crate::space::{Dir, Junction, Links};
-use tilecraft_grid::{Collision, Kind, KindId, KindTable, Look, Orientation, Tile};
+use tilecraft_grid::{Collision, Cuboid, Kind, KindId, KindTable, Look, Orientation, Tile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -61,9 +61,12 @@ pub(super) fn size_of(kinds: &KindTable, tile: Tile) -> [u32; 3] {
 }
 
 fn is_solid_cube(kind: &Kind) -> bool {
-    matches!(kind.look, Look::Cube(_) | Look::Smooth(_) | Look::Placeholder)
-        && kind.collision == Collision::Box
-        && kind.footprint == [1; 3]
+    let fills_cell = match &kind.look {
+        Look::Cube(_) | Look::Smooth(_) | Look::Placeholder => kind.collision == Collision::Box,
+        Look::Boxes(boxes) => kind.collision != Collision::None && boxes.of(0).any(Cuboid::fills_cell),
+        _ => false,
+    };
+    fills_cell && kind.footprint == [1; 3]
 }
 
 fn is_untagged_cube(kind: &Kind) -> bool {
@@ -78,7 +81,7 @@ pub(super) fn classify<'a>(
     let by_itself = |kind: &Kind| KindFacts {
         role: match kind {
             _ if kind.has_tag("water") => Role::Water,
-            _ if kind.has_tag("ground") || is_solid_cube(kind) => Role::Ground,
+            _ if kind.has_tag("ground") || is_solid_cube(kind) && !kind.has_tag("not-ground") => Role::Ground,
             _ => Role::Loose,
         },
         way: Way::Closed,

@@ -55,7 +55,7 @@ pub(crate) struct NamedStyle {
 ///
 /// Brushes tell kinds apart like this:
 /// - *water* has the tag `water`, or is a piece of a sunk path;
-/// - *ground* has the tag `ground`, or is a solid cube that no path style uses;
+/// - *ground* has the tag `ground`, or is a solid cube that no path style uses and that lacks the tag `not-ground`;
 /// - a *way* is a piece of a path or of a cover that lies on the ground;
 /// - anything else is cleared where it stands in a path's way.
 ///

@@ -39,6 +39,9 @@ fn cell_of(tile: Tile, kinds: &KindTable, materials: &mut Vec<MaterialId>) -> Sm
         {
             SmoothCell::water(number(materials, cube.material(Face::PosY)))
         }
+        Look::Boxes(boxes) if let Some(liquid) = boxes.liquid => {
+            SmoothCell::water(number(materials, liquid.material(Face::PosY)))
+        }
         _ if kind.is_unseen() => SmoothCell::UNSEEN,
         _ => SmoothCell::MODEL,
     }

@@ -68,9 +68,10 @@ fn export(
 
     let (kinds, mut notes, mut tiles) = (world.kinds(), Vec::new(), HashSet::new());
     body.for_each_span(CellBox::EVERYWHERE, |_, tile| _ = tiles.insert(*tile));
-    let looks = tiles
-        .iter()
-        .filter_map(|tile| Some((*tile, kinds.get(tile.kind())?.cube()?.turned(tile.orientation()))));
+    let looks = tiles.iter().filter_map(|tile| {
+        let kind = kinds.get(tile.kind()).filter(|kind| !kind.is_unseen())?;
+        Some((*tile, kind.boxes().map(|boxes| &boxes.cube).or(kind.cube())?.turned(tile.orientation())))
+    });
     let looks: Vec<_> = looks.collect();
     let numbers = number_materials(looks.iter().flat_map(|(_, cube)| cube.materials), kinds, &mut notes)?;
     let convert = |(tile, cube): &(Tile, _)| (*tile, Cube::from_grid(cube, |material| numbers[&material]));

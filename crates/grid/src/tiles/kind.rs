@@ -1,6 +1,6 @@
 //! What a kind of tile is.
 
-use super::{Block, Cube, MaterialId, Slot};
+use super::{Block, Boxes, Cube, MaterialId, Slot};
 use crate::{CellBox, CellPos, Orientation};
 use std::collections::BTreeMap;
 
@@ -17,6 +17,8 @@ pub enum Look {
     Model(Vec<String>),
     /// Micro-tiles of other kinds.
     Block(Block),
+    /// A few boxes, which may stand in a liquid.
+    Boxes(Boxes),
     /// Stands in for a kind that the tileset lacks.
     Placeholder,
 }
@@ -32,7 +34,7 @@ pub enum Collision {
     Box,
     /// A wedge that, unturned, rises by one cell towards +Z.
     Ramp,
-    /// The triangles of its look.
+    /// The triangles of its look, or the boxes that it is made of.
     Mesh,
 }
 
@@ -135,10 +137,10 @@ impl Kind {
         self.tags.iter().any(|own| own == tag)
     }
 
-    /// Its cube, if it looks like one.
+    /// Its cube, if it looks like one, or the liquid that its [boxes](Self::boxes) stand in.
     pub fn cube(&self) -> Option<&Cube> {
         match &self.look {
-            Look::Cube(cube) => Some(cube),
+            Look::Cube(cube) | Look::Boxes(Boxes { liquid: Some(cube), .. }) => Some(cube),
             _ => None,
         }
     }
@@ -152,13 +154,17 @@ impl Kind {
     /// Whether it is meshed with its neighbours in the body slot, as a cube or as smooth ground.
     #[inline]
     pub fn is_voxel(&self) -> bool {
-        matches!(self.look, Look::Cube(_) | Look::Smooth(_))
+        matches!(self.look, Look::Cube(_) | Look::Smooth(_) | Look::Boxes(Boxes { liquid: Some(_), .. }))
     }
 
     /// Whether it has no look at all, and only claims its cell.
     #[inline]
     pub fn is_unseen(&self) -> bool {
-        matches!(&self.look, Look::Model(models) if models.is_empty())
+        match &self.look {
+            Look::Model(models) => models.is_empty(),
+            Look::Boxes(own) => own.boxes.is_empty() && own.liquid.is_none(),
+            _ => false,
+        }
     }
 
     /// The materials of its cube or its smooth ground.
@@ -167,6 +173,15 @@ impl Kind {
             Look::Cube(cube) => &cube.materials,
             Look::Smooth(material) => std::slice::from_ref(material),
             _ => &[],
+        }
+    }
+
+    /// Its boxes, if it is made of them.
+    #[inline]
+    pub fn boxes(&self) -> Option<&Boxes> {
+        match &self.look {
+            Look::Boxes(boxes) => Some(boxes),
+            _ => None,
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod bend;
 mod block;
+mod boxes;
 mod cube;
 mod fill;
 mod kind;
@@ -14,6 +15,7 @@ mod tile;
 
 pub use bend::{Bend, BendEnd};
 pub use block::{Block, MicroPos};
+pub use boxes::{Boxes, Cuboid};
 pub use cube::{Corners, Cube, Material, MaterialId};
 pub use fill::Fill;
 pub use kind::{Collision, Kind, Look, PropertyValue};

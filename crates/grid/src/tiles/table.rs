@@ -1,6 +1,6 @@
 //! The table of kinds and materials.
 
-use super::{Kind, KindId, Material, MaterialId, Tile};
+use super::{Boxes, Kind, KindId, Material, MaterialId, Tile};
 use crate::KindError;
 use std::collections::HashMap;
 use std::ops::Index;
@@ -49,7 +49,8 @@ impl KindTable {
     /// # Errors
     /// If the table is full, lacks one of the kind's materials, or has its name as an alias.
     pub fn set(&mut self, kind: Kind) -> Result<KindId, KindError> {
-        if kind.materials().iter().any(|&id| self.material(id).is_none()) {
+        let of_boxes = kind.boxes().into_iter().flat_map(Boxes::materials);
+        if kind.materials().iter().copied().chain(of_boxes).any(|id| self.material(id).is_none()) {
             return Err(KindError::UnknownMaterial(kind.name));
         }
         if let Some(id) = self.find(&kind.name) {

@@ -2,7 +2,7 @@
 
 use super::Facing;
 use super::tiles::Found;
-use tilecraft_grid::{CellPos, Collision, Corners, Face, Fill, Kind, Look};
+use tilecraft_grid::{Boxes, CellPos, Collision, Corners, Cuboid, Face, Fill, Kind, Look, Tile};
 use tilecraft_world::World;
 
 /// The highest surface, in cells, that is stepped onto rather than bumped into.
@@ -77,6 +77,7 @@ impl Shape {
                     Self::Empty
                 }
             }
+            _ if let Some(boxes) = kind.boxes() => Self::of_boxes(boxes, tile),
             (_, Some(cube)) => Self::of_corners(cube.corners.turned(turn)),
             _ if kind.has_tag("walkable") => Self::Level(0.0),
             (Collision::Mesh, _) if matches!(kind.look, Look::Model(_)) => {
@@ -106,6 +107,30 @@ impl Shape {
             Some(uphill) => Self::Slope { uphill, low: f64::from(side(uphill.turned(2)).1) / 4.0, high: 1.0 },
             None if top <= HIGHEST_STEP => Self::Level(top),
             None => Self::Solid,
+        }
+    }
+
+    /// What leaves the middle of the cell free is not in the way, and a step that covers the cell is a ramp.
+    fn of_boxes(boxes: &Boxes, tile: Tile) -> Self {
+        let turned = |corner: [f32; 3]| tile.orientation().apply(corner.map(|v| v - 0.5));
+        let boxes = boxes.of(tile.appearance()).map(|own| Cuboid::new(turned(own.min), turned(own.max)));
+        // The highest top within `reach` of a point, which is given from the middle of the cell.
+        let top = |[x, _, z]: [f32; 3], reach: f32| {
+            let is_near = |own: &Cuboid| {
+                [(0, x), (2, z)]
+                    .iter()
+                    .all(|&(axis, at)| own.min[axis] <= at + reach && own.max[axis] >= at - reach)
+            };
+            boxes.clone().filter(is_near).map(|own| f64::from(own.max[1]) + 0.5).reduce(f64::max)
+        };
+        let side = |facing: Facing| top(facing.face().normal().map(|v| v as f32 * 0.45), STANCE);
+        let is_low = |facing| side(facing).is_some_and(|top| top <= HIGHEST_STEP);
+        let rises = |uphill: &Facing| side(*uphill) == Some(1.0) && is_low(uphill.turned(2));
+        match (Facing::ALL.into_iter().find(rises), top([0.0; 3], STANCE)) {
+            (Some(uphill), _) => Self::Slope { uphill, low: 0.0, high: 1.0 },
+            (None, None) => Self::Empty,
+            (None, Some(top @ ..=HIGHEST_STEP)) => Self::Level(top),
+            (None, Some(_)) => Self::Solid,
         }
     }
 

@@ -1,10 +1,11 @@
 //! Kinds in a file: numbered by the file, known by name.
 
+use super::boxes::{self, Tagged};
 use crate::TileChunk;
 use rustc_hash::FxHashMap;
 use tilecraft_codec::{ReadError, Reader, Value, WriteError, Writer};
 use tilecraft_grid::{
-    Chunk, Corners, Cube, Kind, KindError, KindId, KindTable, Look, Material, MaterialId, Tile,
+    Chunk, Collision, Corners, Cube, Kind, KindError, KindId, KindTable, Look, Material, MaterialId, Tile,
 };
 
 /// What a file says of a kind.
@@ -14,11 +15,11 @@ pub enum StoredKind {
     Named(String),
     /// A plain cube of one opaque colour, whose name follows from it.
     Colour([u8; 3]),
-    /// Any other cube of the world's own.
+    /// Any other cube of the world's own, or a kind that is made of boxes.
     Cube {
         /// The kind's name.
         name: String,
-        /// Its tags.
+        /// Its tags, and then those that hold its boxes.
         tags: Vec<String>,
         /// The material of each face.
         materials: Box<[Material; 6]>,
@@ -39,7 +40,11 @@ impl StoredKind {
     /// A kind with as much of its look as a file can hold.
     pub fn with_look(table: &KindTable, id: KindId) -> Self {
         let Kind { name, tags, look, .. } = &table[id];
-        let Look::Cube(Cube { materials, corners }) = look else { return Self::Named(name.clone()) };
+        let (Cube { materials, corners }, tags) = match look {
+            Look::Cube(cube) => (cube, tags.clone()),
+            Look::Boxes(own) => (&own.cube, [tags.clone(), boxes::to_tags(own, table)].concat()),
+            _ => return Self::Named(name.clone()),
+        };
         let materials = Box::new(materials.map(|id| table.materials()[id.index()].clone()));
         let [r, g, b, _] = materials[0].colour;
         let plain = Material::new(colour_name([r, g, b]), [r, g, b, u8::MAX]);
@@ -50,7 +55,7 @@ impl StoredKind {
         {
             return Self::Colour([r, g, b]);
         }
-        Self::Cube { name: name.clone(), tags: tags.clone(), materials, corners: *corners }
+        Self::Cube { name: name.clone(), tags, materials, corners: *corners }
     }
 
     /// The kind's name.
@@ -85,9 +90,14 @@ impl StoredKind {
                 for (id, stored) in cube.materials.iter_mut().zip(materials.iter()) {
                     *id = material(stored)?;
                 }
-                let kind = Kind::new(name, Look::Cube(cube)).with_tags(tags);
-                if kind.has_tag("passable") {
-                    kind.with_collision(tilecraft_grid::Collision::None)
+                let kind = match Tagged::split(tags) {
+                    Some((tags, boxes)) => Kind::new(name, Look::Boxes(boxes.into_boxes(cube, material)?))
+                        .with_tags(tags)
+                        .with_collision(Collision::Mesh),
+                    None => Kind::new(name, Look::Cube(cube)).with_tags(tags),
+                };
+                if kind.has_tag("passable") || kind.is_unseen() {
+                    kind.with_collision(Collision::None)
                 } else {
                     kind
                 }

@@ -1,6 +1,7 @@
 //! What a world keeps in its file, for tools that work on files: the names of its maps and blobs, its kinds and
 //! its objects. `docs/worlds.md` specifies them, and `docs/streaming.md` those of a savegame.
 
+mod boxes;
 mod chunks;
 mod kinds;
 pub mod objects;

@@ -1,7 +1,7 @@
 //! Spawning in bulk: what a tile is made of is worked out once for all its placements.
 
 use super::{Batch, BatchKey, Batches, FAMILY, Instance, Mover, Place, Spawned, Spot, new_revision};
-use tilecraft_grid::{Chunk, KindTable, Slot, Tile};
+use tilecraft_grid::{Chunk, Kind, KindTable, Slot, Tile};
 
 /// One instance of a tile, from the centre of the tile's cell.
 pub(super) struct Part {
@@ -14,7 +14,8 @@ pub(super) struct Part {
 impl Batches {
     /// Whether a tile is drawn as instances. A cube or smooth ground in the body slot is meshed instead.
     pub fn takes(kinds: &KindTable, slot: Slot, tile: Tile) -> bool {
-        !kinds.get(tile.kind()).is_some_and(|kind| slot == Slot::Body && kind.is_voxel() || kind.is_unseen())
+        let is_meshed = |kind: &Kind| slot == Slot::Body && kind.is_voxel() && kind.boxes().is_none();
+        !kinds.get(tile.kind()).is_some_and(|kind| is_meshed(kind) || kind.is_unseen())
     }
 
     /// [Spawns](Self::spawn) the tiles of one slot of a chunk.

@@ -136,6 +136,12 @@ impl<'a> Standing<'a> {
 
     /// Hands `add` its solids. `changed` are the micro-tiles that no longer look as they began.
     fn solids(&self, changed: &[(MicroPos, u8)], merger: &mut BoxMerger, mut add: impl FnMut(Solid)) {
+        if let (Some(boxes), Collision::Mesh) = (self.kind.boxes(), self.kind.collision) {
+            return boxes.of(self.tile.appearance()).for_each(|own| {
+                let [min, max] = self.span(own.min.map(|v| v - 0.5), own.max.map(|v| v - 0.5));
+                add(Solid::Box { min, max });
+            });
+        }
         let Some(block) = self.block() else { return add(self.solid()) };
         let (mut solid, mut boxes) = ([false; MicroPos::COUNT], Vec::new());
         self.solid_micro_tiles(block, changed).for_each(|pos| solid[pos.index()] = true);
