@@ -1,7 +1,7 @@
 //! Loading the models and textures that a tileset names.
 
 use crate::values::TextureSource;
-use crate::{Art, Model, Tileset, starter};
+use crate::{Art, Model, ModelFile, Tileset, starter};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use tilecraft_codec::Bytes;
@@ -217,6 +217,16 @@ impl Models {
     /// keep it. A placeholder, and a model that has failed or has not loaded, give
     /// a magenta box. A block and an invisible kind give no triangles.
     pub fn model(&self, kinds: &KindTable, tile: Tile) -> Model {
+        self.build(kinds, tile, ModelFile::apply)
+    }
+
+    /// The triangles that a tile with a mesh collider has: its [`model`](Self::model), unless its file marks
+    /// nodes as colliders or its kind has `collision = "bounds"`.
+    pub fn collider(&self, kinds: &KindTable, tile: Tile) -> Model {
+        self.build(kinds, tile, ModelFile::collider)
+    }
+
+    fn build(&self, kinds: &KindTable, tile: Tile, place: fn(&ModelFile, &Model) -> Model) -> Model {
         let model = kinds.get(tile.kind()).and_then(|kind| match &kind.look {
             _ if kind.is_unseen() => Some(Model::default()),
             Look::Model(names) => {
@@ -228,7 +238,7 @@ impl Models {
                     None => starter::model(name),
                     Some(None) => Some(Model::default()),
                     Some(Some(model_file)) => match self.file(&model_file.file)? {
-                        Asset::Model(file) => Some(model_file.apply(file)),
+                        Asset::Model(file) => Some(place(model_file, file)),
                         Asset::Texture(_) => None,
                     },
                 }

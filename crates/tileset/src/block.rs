@@ -8,7 +8,7 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 use tilecraft_grid::{Block, KindTable, Look, Orientation, Tile};
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct BlockSource {
     size: Option<Sides>,
@@ -19,7 +19,7 @@ pub(crate) struct BlockSource {
     key: BTreeMap<String, Short<MicroTile>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct MicroTile {
     kind: String,

@@ -4,7 +4,7 @@ use crate::{Tileset, TilesetError};
 use std::io;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use tilecraft_codec::file::destination;
-use tilecraft_stream::asset::Folder;
+use tilecraft_stream::asset::{AssetPath, Folder};
 
 impl Tileset {
     /// Reads a tileset file. Its files lie in or under its folder.
@@ -22,7 +22,9 @@ impl Tileset {
         };
         let named = |error: TilesetError| error.in_file(path.display());
         let (bytes, real) = read().map_err(TilesetError::new).map_err(named)?;
-        let tileset = Self::from_bytes(Ok(bytes.into())).map_err(named)?;
+        let tileset =
+            Self::from_bytes(Ok(bytes.into()), &|folder| files_in(&real.with_file_name(""), folder))
+                .map_err(named)?;
         Ok(Self { file: Some(real.as_path().into()), ..tileset }
             .with_assets(Folder::new(real.with_file_name(""))))
     }
@@ -56,15 +58,28 @@ impl Tileset {
     pub fn traced_to(self, file: &Path) -> Self {
         let has_same_text = || {
             std::fs::read(file)
-                .is_ok_and(|bytes| crate::decode_text(&bytes).is_ok_and(|text| *text == *self.text))
+                .is_ok_and(|bytes| crate::decode_text(&bytes).is_ok_and(|text| self.was_read_from(&text)))
         };
         if self.file.is_none() && has_same_text() { Self { file: Some(file.into()), ..self } } else { self }
+    }
+
+    fn was_read_from(&self, text: &str) -> bool {
+        self.text
+            .strip_prefix(text)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(crate::pattern::ADDED))
     }
 
     /// Whether `way` leads to its file from the folder of `world`.
     pub fn is_found_from(&self, world: &Path, way: &str) -> bool {
         folder_of(world).join(way).canonicalize().is_ok_and(|end| Some(&*end) == self.file.as_deref())
     }
+}
+
+/// The files directly in a `folder` under `root`. The pattern that asks reports it if there are none.
+fn files_in(root: &Path, folder: &str) -> Vec<AssetPath> {
+    let entries = std::fs::read_dir(root.join(folder)).into_iter().flatten().flatten();
+    let names = entries.filter(|entry| entry.path().is_file()).map(|entry| entry.file_name());
+    names.filter_map(|name| AssetPath::new(&format!("{folder}{}", name.to_str()?)).ok()).collect()
 }
 
 /// Of the file itself, if `world` is a link.

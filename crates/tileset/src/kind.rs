@@ -7,12 +7,14 @@ use crate::model_file::ModelFile;
 use crate::section::{Section, SectionPoint};
 use crate::source::check_name;
 use crate::values::{
-    Coat, Colour, CornersSource, Factors, File, FromText, Plain, Short, Sides, TextureSource, Turn, Vector,
+    Coat, Colour, Copies, CornersSource, Factors, File, FromText, Plain, Short, Sides, TextureSource, Turn,
+    Vector,
 };
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use tilecraft_grid::{Collision, Cube, Face, Kind, Look, Material, MaterialId, Slot, Tile};
+use tilecraft_stream::asset::AssetPath;
 
 /// By the index of the face.
 pub(crate) const FACE_KEYS: [&str; 6] = ["left", "right", "bottom", "top", "back", "front"];
@@ -20,7 +22,7 @@ pub(crate) const FACE_KEYS: [&str; 6] = ["left", "right", "bottom", "top", "back
 /// Of a textured face, until its texture has loaded.
 const UNLOADED: [u8; 4] = [160, 160, 160, 255];
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct KindSource {
     #[serde(alias = "color")]
@@ -41,7 +43,9 @@ pub(crate) struct KindSource {
     turn: Option<Turn>,
     scale: Option<Factors>,
     offset: Option<Vector>,
+    node: Option<String>,
     hide: Option<Vec<String>>,
+    copies: Option<Copies>,
     pub(crate) block: Option<BlockSource>,
     #[serde(default)]
     invisible: bool,
@@ -59,14 +63,16 @@ pub(crate) struct KindSource {
 }
 
 /// One appearance. What it does not say, its kind does.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ModelSource {
     file: File,
     turn: Option<Turn>,
     scale: Option<Factors>,
     offset: Option<Vector>,
+    node: Option<String>,
     hide: Option<Vec<String>>,
+    copies: Option<Copies>,
 }
 
 impl FromText for ModelSource {
@@ -76,18 +82,21 @@ impl FromText for ModelSource {
             turn: None,
             scale: None,
             offset: None,
+            node: None,
             hide: None,
+            copies: None,
         })
     }
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum CollisionSource {
     None,
     Box,
     Ramp,
     Mesh,
+    Bounds,
 }
 
 pub(crate) type Kinds = BTreeMap<String, KindSource>;
@@ -122,10 +131,21 @@ impl KindSource {
             Some(CollisionSource::None) => Collision::None,
             Some(CollisionSource::Box) | None => Collision::Box,
             Some(CollisionSource::Ramp) => Collision::Ramp,
-            Some(CollisionSource::Mesh) => Collision::Mesh,
+            Some(CollisionSource::Mesh | CollisionSource::Bounds) => Collision::Mesh,
         };
         kind.properties = self.properties.iter().map(|(key, value)| (key.clone(), value.0.clone())).collect();
         Arc::make_mut(&mut tileset.kinds).set(kind).map(drop).map_err(Mistake::whole)
+    }
+
+    /// The file of its one `model`.
+    pub(crate) fn file(&self) -> Option<&AssetPath> {
+        self.model.as_ref().map(|Short(model)| &model.file.0)
+    }
+
+    /// The same with another file as its `model`.
+    pub(crate) fn with_file(&self, file: &AssetPath) -> Self {
+        let other = |Short(model)| Short(ModelSource { file: File(file.clone()), ..model });
+        Self { model: self.model.clone().map(other), ..self.clone() }
     }
 
     pub(crate) fn has_alias(&self, name: &str) -> bool {
@@ -185,12 +205,17 @@ impl KindSource {
             ("smooth", self.smooth && !is_cube),
             ("turn", self.turn.is_some() && !is_model),
             ("scale", self.scale.is_some() && !is_model),
+            ("node", self.node.is_some() && !is_model),
+            ("copies", self.copies.is_some() && !is_model),
             ("hide", self.hide.is_some() && !is_model),
             ("offset", self.offset.is_some() && !is_model && look != "block"),
         ]);
         let faces = given(&self.faces().map(|(_, key, coat)| (key, coat.is_some() && !is_cube)));
         if let Some(key) = faces.first().or(misplaced.first()) {
             return Err(Mistake::at(key, format!("`{key}` does nothing beside `{look}`; remove it")));
+        }
+        if self.collision == Some(CollisionSource::Bounds) && !is_model {
+            return Err(Mistake::at("collision", "only a model has `bounds`; write `box`"));
         }
         let texture = self.texture.clone().map(|texture| Coat::Texture(texture.0));
         let coat = self.colour.map(Coat::Colour).or(texture);
@@ -250,6 +275,13 @@ impl KindSource {
         let place = |Short(model): &Short<ModelSource>| {
             Some(ModelFile {
                 file: model.file.0.clone(),
+                node: model.node.clone().or_else(|| self.node.clone()),
+                copies: model
+                    .copies
+                    .as_ref()
+                    .or(self.copies.as_ref())
+                    .map_or(vec![0], |copies| copies.0.clone()),
+                is_boxed: self.collision == Some(CollisionSource::Bounds),
                 hide: model.hide.clone().or_else(|| self.hide.clone()).unwrap_or_default(),
                 turn: model.turn.or(self.turn).map_or(0, |turn| turn.0),
                 scale: model.scale.or(self.scale).map_or([1.0; 3], |scale| scale.0),

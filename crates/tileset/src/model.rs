@@ -1,5 +1,6 @@
 //! Triangle meshes for the kinds that are not cubes.
 
+use crate::ModelNode;
 use tilecraft_grid::{Cube, Face, KindTable, Material, Opacity, Orientation, Slot, Texture, TextureTurn};
 
 /// A mesh in cell units, with its origin at the middle of its cell's bottom face.
@@ -11,23 +12,6 @@ pub struct Model {
     /// The nodes of the file that it was read from, so that a tileset can hide some. Their transforms
     /// have been applied. A tile's model has none.
     pub nodes: Vec<ModelNode>,
-}
-
-/// A named piece of a model's file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ModelNode {
-    /// It need not be unique.
-    pub name: String,
-    /// What it hangs from, by its place among the [`nodes`](Model::nodes).
-    pub parent: Option<usize>,
-}
-
-impl ModelNode {
-    /// One with this name and parent.
-    pub fn new(name: impl Into<String>, parent: Option<usize>) -> Self {
-        Self { name: name.into(), parent }
-    }
 }
 
 /// Indexed triangles of one material, which wind anticlockwise seen from outside.
@@ -185,6 +169,11 @@ impl Model {
             Slot::WallX | Slot::WallZ => [[-0.5, 0.0, -0.55], [0.5, 1.0, -0.45]],
             Slot::Prop => [[-0.25, 0.0, -0.25], [0.25, 0.5, 0.25]],
         };
+        Self::of_box([min, max], |face| (&kinds.materials()[cube.material(face).index()]).into())
+    }
+
+    /// A box from its low corner to its high one.
+    pub(crate) fn of_box([min, max]: [[f32; 3]; 2], material: impl Fn(Face) -> ModelMaterial) -> Self {
         let mut model = Self::default();
         for face in Face::ALL {
             let (axis, out) = (face.axis(), f32::from(face.is_positive()));
@@ -193,7 +182,7 @@ impl Model {
             if !face.is_positive() {
                 unit.reverse();
             }
-            let part = model.part_mut((&kinds.materials()[cube.material(face).index()]).into());
+            let part = model.part_mut(material(face));
             let corners = unit.map(|point| [0, 1, 2].map(|i| if point[i] == 0.0 { min[i] } else { max[i] }));
             part.add_fan(&corners, face.normal().map(|v| v as f32));
             if part.material.texture.is_some() {

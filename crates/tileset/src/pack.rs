@@ -59,7 +59,9 @@ fn assets_in(file: &FileReader) -> Result<Vec<AssetPath>, FileError> {
 pub fn stored(reader: &FileReader) -> Result<Option<Tileset>, PackError> {
     let Some(text) = reader.blob(TILESET_BLOB)? else { return Ok(None) };
     let named = |error: TilesetError| error.in_file(format_args!("in {}", reader.source().name()));
-    Ok(Some(Tileset::from_bytes(Ok(text)).map_err(named)?.with_assets(Packed(reader.clone()))))
+    Ok(Some(
+        Tileset::from_bytes(Ok(text), &|_| Vec::new()).map_err(named)?.with_assets(Packed(reader.clone())),
+    ))
 }
 
 /// Adds to `batch` what makes `file` hold this tileset, or none. A model or texture that the tileset's source

@@ -2,14 +2,17 @@
 
 use crate::document::{Mistake, offer, parse_error};
 use crate::kind::KindSource;
+use crate::pattern::{self, Matches};
 use crate::values::{Factors, Plain};
 use crate::{Link, Tileset, TilesetError, placed, starter, style};
 use serde::Deserialize;
-use std::collections::BTreeMap;
+use serde::de::IgnoredAny;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use tilecraft_brush::Rules;
 use tilecraft_grid::{Kind, KindTable, Look, PropertyValue};
 use tilecraft_morsels::{ObjectType, PropertyDef, PropertyKind, Value};
+use tilecraft_stream::asset::AssetPath;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,6 +26,11 @@ struct Source {
     styles: BTreeMap<String, toml::Table>,
     #[serde(default)]
     objects: BTreeMap<String, ObjectSource>,
+    #[serde(default)]
+    matches: BTreeMap<String, Matches>,
+    /// What `tileset init` remembers between runs.
+    #[serde(rename = "init")]
+    _init: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -41,11 +49,17 @@ struct ObjectSource {
     links: BTreeMap<String, Link>,
 }
 
-/// Adds what `text` describes to `tileset`, or to the tileset that it says it extends.
-pub(crate) fn extend(tileset: Tileset, text: &str) -> Result<Tileset, TilesetError> {
-    let source: Source = toml::from_str(text).map_err(|error| parse_error(text, &error))?;
+/// Adds what `text` describes to `tileset`, or to the tileset that it says it extends. `list` gives the
+/// files in a folder, as far as they are known.
+pub(crate) fn extend(
+    tileset: Tileset,
+    text: &str,
+    list: &dyn Fn(&str) -> Vec<AssetPath>,
+) -> Result<Tileset, TilesetError> {
+    let mut source: Source = toml::from_str(text).map_err(|error| parse_error(text, &error))?;
     let parent = source.extends.as_ref().map_or(tileset, |Parent::Starter| source.starter());
-    source.add_to(Tileset { text: text.into(), ..parent }).map_err(|mistake| mistake.locate(text))
+    let whole = text.to_owned() + &pattern::complete(&source.kinds, &mut source.matches, list);
+    source.add_to(Tileset { text: whole.into(), ..parent }).map_err(|mistake| mistake.locate(text))
 }
 
 pub(crate) fn check_name(name: &str) -> Result<(), Mistake> {
@@ -65,14 +79,18 @@ impl Source {
         Tileset { kinds: Arc::new(starter::kinds(&is_alias).expect("the starter kinds are valid")), ..whole }
     }
 
-    fn add_to(self, mut tileset: Tileset) -> Result<Tileset, Mistake> {
+    fn add_to(mut self, mut tileset: Tileset) -> Result<Tileset, Mistake> {
         if let Some(Factors(size)) = self.cell_size {
             if size.iter().any(|side| *side < 0.0) {
                 return Err(Mistake::at("cell_size", "a cell's sides must be above 0"));
             }
             tileset.cell_size = size;
         }
-        let in_kind = |name: &str, Mistake { keys, problem }| {
+        let written = BTreeSet::from_iter(self.kinds.keys().cloned());
+        let made = pattern::expand(&mut self.kinds, &self.matches)?;
+        let in_kind = |name: &String, Mistake { keys, problem }| {
+            let maker = made.iter().find(|(_, names)| names.contains(name) && !written.contains(name));
+            let name = maker.map_or(name, |(pattern, _)| pattern);
             Mistake { keys, problem: format!("kind `{name}`: {problem}") }.under(name).under("kinds")
         };
         // Each step may refer to any kind of the step before.
@@ -94,7 +112,8 @@ impl Source {
             (Vec::from_iter(self.styles.keys().cloned()), |name: &str, mistake: Mistake| {
                 mistake.under(name).under("styles")
             });
-        for (name, table) in self.styles {
+        for (name, mut table) in self.styles {
+            table.iter_mut().for_each(|(_, value)| pattern::spread(value, &made));
             let style =
                 style::read(&name, table, &mut tileset.kinds).map_err(|mistake| in_style(&name, mistake))?;
             Arc::make_mut(&mut tileset.styles).insert(name, style);

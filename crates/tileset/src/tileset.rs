@@ -101,7 +101,8 @@ impl Tileset {
     pub fn starter() -> Self {
         static STARTER: LazyLock<Tileset> = LazyLock::new(|| {
             let kinds = Arc::new(starter::kinds(&|_| false).expect("the starter kinds are valid"));
-            let tileset = source::extend(Tileset { kinds, ..Tileset::default() }, starter::STYLES);
+            let tileset =
+                source::extend(Tileset { kinds, ..Tileset::default() }, starter::STYLES, &|_| Vec::new());
             Tileset { text: STARTER_TEXT.into(), ..tileset.expect("the starter styles are valid") }
         });
         STARTER.clone()
@@ -112,8 +113,13 @@ impl Tileset {
     /// # Errors
     /// For the first mistake.
     pub fn from_toml(text: &str) -> Result<Self, TilesetError> {
+        Self::from_toml_among(text, &|_| Vec::new())
+    }
+
+    /// `list` gives the files in a folder, for patterns.
+    fn from_toml_among(text: &str, list: &dyn Fn(&str) -> Vec<AssetPath>) -> Result<Self, TilesetError> {
         tilecraft_codec::LfsPointer::refuse(text.as_bytes()).map_err(TilesetError::new)?;
-        source::extend(Self::default(), text)
+        source::extend(Self::default(), text, list)
     }
 
     /// With the files that it names under the root of `source`.
@@ -127,16 +133,23 @@ impl Tileset {
     /// # Errors
     /// If it cannot be read, or has a mistake.
     pub fn open_in(source: impl AssetSource + 'static, path: &AssetPath) -> Result<Self, TilesetError> {
-        let tileset =
-            Self::from_bytes(source.read(path)).map_err(|error| error.in_file(source.locate(path)))?;
-        Ok(tileset.with_assets(Beside { source, file: path.clone() }))
+        let (bytes, name) = (source.read(path), source.locate(path));
+        let beside = Beside { source, file: path.clone() };
+        let tileset = Self::from_bytes(bytes, &|_| beside.list()).map_err(|error| error.in_file(name))?;
+        Ok(tileset.with_assets(beside))
     }
 
-    pub(crate) fn from_bytes(bytes: io::Result<Bytes>) -> Result<Self, TilesetError> {
-        Self::from_toml(&crate::decode_text(&bytes.map_err(TilesetError::new)?).map_err(TilesetError::new)?)
+    pub(crate) fn from_bytes(
+        bytes: io::Result<Bytes>,
+        list: &dyn Fn(&str) -> Vec<AssetPath>,
+    ) -> Result<Self, TilesetError> {
+        Self::from_toml_among(
+            &crate::decode_text(&bytes.map_err(TilesetError::new)?).map_err(TilesetError::new)?,
+            list,
+        )
     }
 
-    /// The TOML that it was read from, or that its builder wrote.
+    /// The TOML that it was read from, or that its builder wrote. It lists the files that its patterns matched.
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -57,6 +57,21 @@ impl TryFrom<i64> for Turn {
     }
 }
 
+/// From one to four different turns.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Vec<Turn>")]
+pub(crate) struct Copies(pub(crate) Vec<u8>);
+
+impl TryFrom<Vec<Turn>> for Copies {
+    type Error = &'static str;
+
+    fn try_from(turns: Vec<Turn>) -> Result<Self, Self::Error> {
+        let different = Vec::from_iter((0..4).filter(|turn| turns.iter().any(|own| own.0 == *turn)));
+        let is_usable = !turns.is_empty() && different.len() == turns.len();
+        is_usable.then_some(Self(different)).ok_or("write from one to four different turns, such as [0, 1]")
+    }
+}
+
 /// Three finite numbers, or one for all three.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Factors(pub(crate) [f32; 3]);

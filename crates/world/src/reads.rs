@@ -253,6 +253,12 @@ macro_rules! reads {
             self.scene().canvas.meshes.models.model(self.kinds(), tile)
         }
 
+        /// The triangles of a tile's mesh collider: its [`model`](Self::model), unless its file marks nodes as
+        /// colliders or its kind has `collision = "bounds"`.
+        pub fn collider_model(&self, tile: Tile) -> Model {
+            self.scene().canvas.meshes.models.collider(self.kinds(), tile)
+        }
+
         /// The [bent](tilecraft_grid::Loose::bend) instances of a chunk as one model, in cells from its low corner.
         pub fn bent_model(&self, chunk: &ComposedChunk) -> Model {
             self.scene().canvas.meshes.bend(self.kinds(), chunk.loose().iter())

@@ -24,10 +24,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The file behind a tile, if it has one.
+/// The file behind a tile, if its whole scene is the tile's model.
 pub(crate) fn model_file(world: &tilecraft::World, tile: Tile) -> Option<&ModelFile> {
     let Look::Model(names) = &world.kinds().get(tile.kind())?.look else { return None };
-    world.tileset().model_file(names.get(usize::from(tile.appearance())).or(names.first())?)
+    world.tileset().model_file(names.get(usize::from(tile.appearance())).or(names.first())?).filter(|file| file.is_whole_scene())
 }
 
 /// The scenes that are wanted, and the bytes of those that decoded and of the files that they name.
@@ -166,14 +166,14 @@ impl Scenes {
     pub(crate) fn root(&self, model_file: &ModelFile, is_mirrored: bool) -> Option<impl Bundle> {
         let scene = self.loaded.get(model_file.file())?.1.clone();
         let inverted = is_mirrored.then(|| self.inverted.clone());
-        Some((WorldAssetRoot(scene), Dressing { hidden: model_file.hidden_nodes().to_vec(), inverted }))
+        Some((WorldAssetRoot(scene), Dressing { file: model_file.clone(), inverted }))
     }
 }
 
 /// What to do to a scene when it has spawned.
 #[derive(Component)]
 pub(crate) struct Dressing {
-    hidden: Vec<String>,
+    file: ModelFile,
     inverted: Option<Inverted>,
 }
 
@@ -188,10 +188,10 @@ pub(crate) fn dress(
     mut meshes: Option<ResMut<Assets<Mesh>>>,
     mut commands: Commands,
 ) {
-    let Ok(Dressing { hidden, inverted }) = scenes.get(ready.entity) else { return };
+    let Ok(Dressing { file, inverted }) = scenes.get(ready.entity) else { return };
     let pose = children.iter_descendants(ready.entity).filter_map(|node| {
         let (transform, mut visibility, name, mesh) = nodes.get_mut(node).ok()?;
-        if mesh.is_none() && name.is_some_and(|name| hidden.iter().any(|own| own == name.as_str())) {
+        if mesh.is_none() && name.is_some_and(|name| file.hides(name.as_str())) {
             *visibility = Visibility::Hidden;
         }
         // Bevy culls by winding alone, whatever the transform.

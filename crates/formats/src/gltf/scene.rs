@@ -88,7 +88,10 @@ fn walk<'a>(root: &'a Root, model: &mut Model) -> Result<BTreeMap<usize, Vec<Use
             return Err(invalid(format_args!("node {index}"), "is its own ancestor, or has two parents"));
         }
         let (own, transform) = (model.nodes.len(), *above * node.transform());
-        model.nodes.push(ModelNode::new(short_name(&node.name), *parent));
+        let mesh = node.mesh.and_then(|mesh| root.meshes.get(mesh)).filter(|_| node.name.is_empty());
+        let mut named = ModelNode::new(short_name(mesh.map_or(&node.name, |mesh| &mesh.name)), *parent);
+        named.origin = transform.translation.as_vec3().to_array();
+        model.nodes.push(named);
         if let Some(mesh) = node.mesh {
             // A skinned mesh stands where its vertices say.
             uses.entry(mesh).or_default().push((

@@ -56,7 +56,7 @@ objects! {
         instancing: Option<Instancing>,
     }
     Instancing { attributes: BTreeMap<String, usize> }
-    Mesh { primitives: Vec<Primitive> }
+    Mesh { name: String, primitives: Vec<Primitive> }
     Primitive {
         attributes: BTreeMap<String, usize>,
         indices: Option<usize>,

@@ -71,6 +71,11 @@ impl ModelDef {
         Self(table([("file", file.into())]))
     }
 
+    /// Only this node of the file, with its own origin.
+    pub fn node(self, name: &str) -> Self {
+        self.with("node", name.into())
+    }
+
     /// Without the nodes that have these names.
     pub fn hide(self, nodes: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.with("hide", list(nodes.into_iter().map(Into::into)))
@@ -89,6 +94,11 @@ impl ModelDef {
     /// Moved, in cells.
     pub fn offset(self, cells: [f32; 3]) -> Self {
         self.with("offset", list(cells))
+    }
+
+    /// Once for each of these quarter turns about the cell's middle, after all else.
+    pub fn copies(self, quarters: impl IntoIterator<Item = i32>) -> Self {
+        self.with("copies", list(quarters))
     }
 
     fn with(mut self, key: &str, value: Value) -> Self {

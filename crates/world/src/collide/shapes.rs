@@ -44,7 +44,7 @@ impl Meshes {
         self.triangles.entry(tile).get_or_init(|| {
             Tree::new(
                 self.models
-                    .model(kinds, tile)
+                    .collider(kinds, tile)
                     .triangles()
                     .map(|corners| (around(corners), corners))
                     .collect(),
