@@ -27,7 +27,7 @@
 //! - [`Batches`] turns a chunk's model tiles and blocks into instances, and [`Pools`] into an engine's own
 //!   objects.
 //! - [`Origin`] keeps single-precision positions exact, and [`asset`] loads models and textures.
-//! - [`Url`] keeps passwords and queries out of messages.
+//! - [`fetch`] reads from static web hosts, and [`Url`] keeps passwords and queries out of messages.
 //!
 //! The host owns the loop: nothing here starts a thread or draws.
 //!
@@ -43,6 +43,7 @@ pub mod asset;
 mod batch;
 mod budget;
 mod event;
+pub mod fetch;
 #[cfg(feature = "http")]
 pub mod http;
 mod origin;

@@ -6,8 +6,7 @@ use std::ops::Range;
 use tilecraft_codec::Bytes;
 use tilecraft_codec::file::{FileError, FileErrorKind, FileReader, Source};
 use tilecraft_stream::Url;
-use tilecraft_stream::asset::AssetPath;
-use tilecraft_stream::http::{HttpOptions, RemoteFile, RemoteFolder};
+use tilecraft_stream::http::{HttpOptions, RemoteFile};
 
 /// Fetching this many bytes too many takes less time than another request.
 const JOIN_GAP: u64 = 32 * 1024;
@@ -17,10 +16,10 @@ const JOIN_GAP: u64 = 32 * 1024;
 pub struct RemoteSource(RemoteFile);
 
 impl RemoteSource {
-    /// Finds the file's size and version, in one request.
+    /// Finds the file's size and version, in one request. From a server that gives no ranges, it fetches all of it.
     ///
     /// # Errors
-    /// If the server cannot be reached, lacks the file or ignores ranges.
+    /// If the server cannot be reached or lacks the file.
     pub fn open(url: &str, options: HttpOptions) -> Result<Self, FileError> {
         let failed = |error| FileError::from(FileErrorKind::Io { action: "fetch", error });
         RemoteFile::open(url, options).map(Self).map_err(|error| failed(error).in_file(Url::new(url)))
@@ -50,21 +49,13 @@ impl World {
     /// and the objects; chunks come by range requests as they are needed.
     ///
     /// # Errors
-    /// If the server cannot be reached or ignores ranges, or the file or its tileset cannot be read.
+    /// If the server cannot be reached, or the file or its tileset cannot be read.
     pub fn open_url(url: &str, options: HttpOptions) -> Result<Self, WorldError> {
-        Self::from_reader(FileReader::open(RemoteSource::open(url, options)?)?, |path| {
-            tileset(&RemoteFolder::around(url, options), path)
+        let source = RemoteSource::open(url, options)?;
+        let home = source.0.folder();
+        Self::from_reader(FileReader::open(source)?, |path| {
+            let (folder, name) = home.beside(path).map_err(TilesetError::new)?;
+            Tileset::open_in(folder, &name)
         })
     }
-}
-
-/// The tileset at `path` from the world's folder, which may climb but not leave the host.
-fn tileset(world_folder: &RemoteFolder, path: &str) -> Result<Tileset, TilesetError> {
-    let (folder, name) =
-        path.rsplit_once('/').map_or((".", path), |(folder, name)| (&path[..=folder.len()], name));
-    let folder = world_folder.folder(folder);
-    let folder =
-        folder.ok_or_else(|| TilesetError::new(format!("the path {path:?} leaves the world's host")))?;
-    let name = AssetPath::new(name).map_err(TilesetError::new)?;
-    Tileset::open_in(folder, &name)
 }

@@ -37,7 +37,10 @@ fn stream_all(world: &mut World, stream: &mut Stream) -> (usize, Vec<String>) {
 #[ignore = "needs nginx; `cargo xtask test` runs it where that is installed"]
 fn nginx_serves_a_world_in_few_range_requests() {
     let folder = site();
-    let nginx = Nginx::start(&folder, "; root site; location /whole/ { alias site/; max_ranges 0; }");
+    let nginx = Nginx::start(
+        &folder,
+        "; root site; location /whole/ { alias site/; max_ranges 0; } location = /latest { return 301 /worlds/w.tcw; }",
+    );
     let host = format!("http://127.0.0.1:{}", nginx.1);
     let url = format!("{host}/worlds/w.tcw");
     let requests = || String::from_utf8(folder.read("access.log")).unwrap().lines().count();
@@ -72,7 +75,8 @@ fn nginx_serves_a_world_in_few_range_requests() {
         1,
         "none.tcw: cannot fetch: the server answered 404 Not Found",
     );
-    folder.fails(&format!("info {host}/whole/worlds/w.tcw"), 1, "the server ignores range requests");
+    folder.ok(&format!("diff {host}/whole/worlds/w.tcw site/worlds/w.tcw"));
+    folder.ok(&format!("check {host}/latest"));
 
     let mut world = World::open_url(&url, HttpOptions::default()).unwrap();
     folder.ok("edit site/worlds/w.tcw erase 0,0,0 9,9,9");
@@ -93,7 +97,7 @@ enum Fault {
     WrongRange,
     OtherVersion,
     FlippedBits,
-    Gzip,
+    Brotli,
     Redirect,
 }
 
@@ -158,7 +162,7 @@ fn answer(mut socket: TcpStream, head: &[String], file: &[u8], fault: Option<Fau
         Some(Fault::CutShort | Fault::Stall) => body.truncate(length / 2),
         Some(Fault::OtherVersion) => extra = "ETag: \"2\"",
         Some(Fault::FlippedBits) => body.iter_mut().for_each(|byte| *byte ^= 1),
-        Some(Fault::Gzip) => extra = "Content-Encoding: gzip",
+        Some(Fault::Brotli) => extra = "Content-Encoding: br",
         Some(Fault::Redirect) => (status, extra) = (302, "Location: /moved"),
         Some(Fault::WrongRange) | None => {}
     }
@@ -191,9 +195,7 @@ fn passing_faults_are_retried_a_bounded_number_of_times_and_lasting_ones_are_not
         (Fault::HangUp, 3, "the connection failed"),
         (Fault::CutShort, 3, "(attempts: 3)"),
         (Fault::Status(403), 1, "the server answered 403 Forbidden"),
-        (Fault::Status(200), 1, "the server ignores range requests"),
         (Fault::WrongRange, 1, "asked for bytes 0-16383, the server sent \"bytes 1-16383/"),
-        (Fault::Gzip, 1, "serve it uncompressed"),
     ] {
         let error = server.with([fault; 9]).open(PATIENT).unwrap_err();
         assert!(
@@ -203,6 +205,10 @@ fn passing_faults_are_retried_a_bounded_number_of_times_and_lasting_ones_are_not
         assert_eq!(server.paths.lock().unwrap().len(), attempts, "{fault:?}");
         assert_eq!(server.with([fault; 2]).open(PATIENT).is_ok(), attempts > 1, "{fault:?}");
     }
+    let error = server.with([Fault::Brotli; 9]).open(PATIENT).unwrap_err();
+    assert!(error.ends_with("serve it plain or as gzip"), "{error}");
+    let error = server.with([Fault::Redirect; 99]).open(PATIENT).unwrap_err();
+    assert!(error.ends_with("it redirects more than 10 times"), "{error}");
     assert!(server.with([Fault::Redirect]).open(PATIENT).is_ok());
     for fault in [Fault::Silence, Fault::Stall] {
         let error = server.with([fault; 9]).open(Duration::from_millis(150)).unwrap_err();
@@ -250,7 +256,8 @@ fn assets_on_the_web_stay_in_their_folder_and_on_their_host() {
         ["../../..", "/art", "//other", "http://other/art"].iter().all(|path| worlds.folder(path).is_none())
     );
     server.with([Fault::Redirect]);
-    assert!(art.read(&path).unwrap_err().to_string().ends_with("assets follow no redirect"));
+    let unsigned = RemoteFolder::new(&format!("{}/game/art", server.url), HttpOptions::default());
+    assert!(unsigned.read(&path).unwrap_err().to_string().ends_with("/moved, which is outside its folder"));
     assert_eq!(server.paths.lock().unwrap().len(), 1);
 }
 

@@ -1,18 +1,19 @@
-//! Requests with timeouts and bounded retries.
+//! A transport that blocks.
 
 use crate::Url;
+use crate::fetch::{Answer, Failure, Request, Retries, Transport};
+use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use std::io::{self, Read};
-use std::ops::Range;
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
-use ureq::http::{Response, Uri};
-use ureq::{Agent, Body};
+use ureq::Agent;
+use ureq::http::Uri;
 
 /// How patient to be with a server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HttpOptions {
     timeout: Duration,
-    retries: u32,
-    pause: Duration,
+    retries: Retries,
 }
 
 impl HttpOptions {
@@ -24,29 +25,16 @@ impl HttpOptions {
     }
 
     /// How often to try again after a timeout, a broken connection or a status of 408, 429 or 5xx, and
-    /// the first pause, which doubles each time. By default 3 times, from 200 ms.
+    /// the first pause, which doubles each time. By default 3 times, from 200 ms. A server that is busy gets longer.
     #[must_use]
     pub const fn with_retries(self, retries: u32, pause: Duration) -> Self {
-        Self { retries, pause, ..self }
+        Self { retries: Retries { count: retries, pause }, ..self }
     }
 }
 
 impl Default for HttpOptions {
     fn default() -> Self {
-        Self { timeout: Duration::from_secs(10), retries: 3, pause: Duration::from_millis(200) }
-    }
-}
-
-/// Why one attempt failed.
-pub(super) enum Failure {
-    /// Another may succeed.
-    Passing(io::Error),
-    Lasting(io::Error),
-}
-
-impl Failure {
-    pub(super) fn lasting(problem: impl Into<String>) -> Self {
-        Self::Lasting(io::Error::other(problem.into()))
+        Self { timeout: Duration::from_secs(10), retries: Retries::default() }
     }
 }
 
@@ -89,70 +77,84 @@ impl std::fmt::Debug for Client {
 }
 
 impl Client {
-    /// A client for the host of `url`.
-    pub(super) fn new(url: &Url, options: HttpOptions, redirects: u32) -> Self {
+    pub(super) fn new(options: HttpOptions) -> Self {
         let timeout = Some(options.timeout);
-        let mut config = (Agent::config_builder().http_status_as_error(false).max_redirects(redirects))
+        let config = (Agent::config_builder().http_status_as_error(false).max_redirects(0))
             .user_agent(concat!("tilecraft/", env!("CARGO_PKG_VERSION")))
             .timeout_resolve(timeout)
             .timeout_connect(timeout)
             .timeout_send_request(timeout)
             .timeout_recv_response(timeout)
             .max_idle_connections_per_host(8);
-        // A proxy would look for these on its own machine.
-        if url
-            .expose()
-            .parse::<Uri>()
-            .is_ok_and(|url| matches!(url.host(), Some("localhost" | "127.0.0.1" | "[::1]")))
-        {
-            config = config.proxy(None);
-        }
         #[cfg(feature = "https")]
         let config = config.tls_config(trust());
         Self { agent: config.build().new_agent(), options }
     }
+}
 
-    /// Asks for `url`, or a range of it, until `read` accepts the answer. `expected` is about how long
-    /// its body may be.
-    pub(super) fn get<T>(
-        &self,
-        url: &Url,
-        range: Option<Range<u64>>,
-        expected: u64,
-        read: impl Fn(Response<Body>) -> Result<T, Failure>,
-    ) -> io::Result<T> {
-        let HttpOptions { timeout, retries, mut pause } = self.options;
-        let for_body = timeout.saturating_mul((expected >> 18).saturating_add(1).min(1 << 16) as u32);
-        let attempt = || {
-            let mut request = self.agent.get(url.expose()).header("Accept-Encoding", "identity");
-            if let Some(range) = &range {
-                request = request.header("Range", format!("bytes={}-{}", range.start, range.end - 1));
-            }
-            let response = request.config().timeout_recv_body(Some(for_body)).build().call()?;
-            let status = response.status();
-            let error = |kind| io::Error::new(kind, format!("the server answered {status}"));
-            match status.as_u16() {
-                408 | 429 | 500.. => Err(Failure::Passing(error(io::ErrorKind::Other))),
-                404 | 410 => Err(Failure::Lasting(error(io::ErrorKind::NotFound))),
-                401 | 403 => Err(Failure::Lasting(error(io::ErrorKind::PermissionDenied))),
-                400.. if status != 416 => Err(Failure::Lasting(error(io::ErrorKind::Other))),
-                _ => read(response),
+impl Transport for Client {
+    async fn get(&self, request: &Request) -> Result<Answer, Failure> {
+        let url = request.url.expose();
+        let mut call = self.agent.get(url).header("Accept-Encoding", "identity");
+        if let Some(range) = request.range_header() {
+            call = call.header("Range", range);
+        }
+        let periods = (request.expected >> 18).saturating_add(1).min(1 << 16) as u32;
+        let mut config = call.config().timeout_recv_body(Some(self.options.timeout.saturating_mul(periods)));
+        // A proxy would look for these on its own machine.
+        if url.parse::<Uri>().is_ok_and(|url| matches!(url.host(), Some("localhost" | "127.0.0.1" | "[::1]")))
+        {
+            config = config.proxy(None);
+        }
+        let (head, body) = config.build().call()?.into_parts();
+        let text = |value: &[u8]| String::from_utf8_lossy(value).into_owned();
+        let answer = Answer {
+            url: request.url.clone(),
+            status: head.status.as_u16(),
+            reason: head.status.canonical_reason().unwrap_or_default().to_owned(),
+            headers: head
+                .headers
+                .iter()
+                .map(|(name, value)| (name.to_string(), text(value.as_bytes())))
+                .collect(),
+            body: Default::default(),
+        };
+        if answer.status != request.good_status() {
+            return Ok(answer);
+        }
+        // Some hosts store their files compressed, and send them so whatever was asked.
+        let encoding = answer.encoding().filter(|_| request.range.is_none()).map(str::to_ascii_lowercase);
+        let body: Box<dyn Read> = match encoding.as_deref() {
+            None => Box::new(body.into_reader()),
+            Some("gzip" | "x-gzip") => Box::new(MultiGzDecoder::new(body.into_reader())),
+            Some("deflate") => Box::new(ZlibDecoder::new(body.into_reader())),
+            Some(other) => {
+                return Err(Failure::lasting(format!(
+                    "the server sends it as {other:?}; serve it plain or as gzip"
+                )));
             }
         };
-        let mut tries = 0;
-        loop {
-            tries += 1;
-            match attempt() {
-                Ok(value) => return Ok(value),
-                Err(Failure::Lasting(error)) => return Err(error),
-                Err(Failure::Passing(error)) if tries > retries => {
-                    return Err(io::Error::new(error.kind(), format!("{error} (attempts: {tries})")));
-                }
-                Err(Failure::Passing(error)) => tracing::debug!(%error, "retrying"),
-            }
-            std::thread::sleep(pause);
-            pause = pause.saturating_mul(2);
-        }
+        // Memory is taken as bytes come, not by what the server claims. Reading to the end lets the connection be
+        // used again.
+        let mut bytes = Vec::new();
+        body.take(request.limit + 1).read_to_end(&mut bytes).map_err(ureq::Error::from)?;
+        Ok(Answer { body: bytes.into(), ..answer })
+    }
+
+    async fn pause(&self, time: Duration) {
+        std::thread::sleep(time);
+    }
+
+    fn retries(&self) -> Retries {
+        self.options.retries
+    }
+}
+
+/// The result of work that waits only for a [`Client`], which blocks and so is never pending.
+pub(super) fn finish<T>(work: impl Future<Output = T>) -> T {
+    match std::pin::pin!(work).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(value) => value,
+        Poll::Pending => unreachable!("a client blocks"),
     }
 }
 
@@ -172,18 +174,4 @@ fn trust() -> ureq::tls::TlsConfig {
     let ring = || rustls::crypto::ring::default_provider().into();
     let provider = rustls::crypto::CryptoProvider::get_default().map_or_else(ring, Clone::clone);
     TlsConfig::builder().unversioned_rustls_crypto_provider(provider).root_certs(ROOTS.clone()).build()
-}
-
-pub(super) fn header<'a>(response: &'a Response<Body>, name: &str) -> Option<&'a str> {
-    response.headers().get(name)?.to_str().ok()
-}
-
-/// At most `limit` bytes of a body. Memory is taken as they come, not by what the server claims.
-pub(super) fn body(response: Response<Body>, limit: u64) -> Result<Vec<u8>, Failure> {
-    if let Some(encoding) = header(&response, "Content-Encoding").filter(|name| *name != "identity") {
-        return Err(Failure::lasting(format!("the server sends it as {encoding:?}; serve it uncompressed")));
-    }
-    let mut bytes = Vec::new();
-    response.into_body().into_reader().take(limit).read_to_end(&mut bytes).map_err(ureq::Error::from)?;
-    Ok(bytes)
 }

@@ -2,6 +2,7 @@
 
 mod assets;
 mod batches;
+mod fetch;
 mod pools;
 mod streamer;
 

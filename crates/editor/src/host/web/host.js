@@ -1,37 +1,23 @@
 // What the editor needs of a browser. `js.rs` declares these functions.
 
-function failure(url, cause) {
-  return new Error(`${new URL(url, location.href).pathname}: ${cause}`);
-}
-
-async function get(url, headers) {
+// Gives [status, its words, the last URL, [[name, value]] of the headers that this page may see, the body].
+// Only an answer with the status `good` has its body read.
+export async function fetchAnswer(url, range, good) {
   // Chromium's cache makes parallel range requests for one file wait for each other.
-  const response = await fetch(url, { headers, cache: "no-store" }).catch(() => {
-    throw failure(url, "the server cannot be reached, or does not allow this site to read it (CORS)");
+  const response = await fetch(url, { headers: range ? { Range: range } : {}, cache: "no-store" }).catch(() => {
+    throw new Error("the server cannot be reached, or does not allow this site to read it (CORS)");
   });
-  if (!response.ok) throw failure(url, `the server answered ${response.status} ${response.statusText}`);
-  return response;
+  if (response.status !== good) response.body?.cancel().catch(() => {});
+  const body = new Uint8Array(response.status === good ? await response.arrayBuffer() : 0);
+  return [response.status, response.statusText, response.url || url, [...response.headers], body];
 }
 
-export async function fetchWhole(url) {
-  return new Uint8Array(await (await get(url)).arrayBuffer());
+export function pause(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
-// Gives [bytes, the file's length, its version].
-export async function fetchRange(url, start, end) {
-  const response = await get(url, { Range: `bytes=${start}-${end - 1}` });
-  if (response.status !== 206) {
-    response.body?.cancel();
-    throw failure(url, "the server ignores range requests");
-  }
-  const length = Number(response.headers.get("Content-Range")?.split("/")[1]);
-  if (!Number.isFinite(length)) throw failure(url, "the server does not expose the header Content-Range");
-  const version = response.headers.get("ETag") ?? response.headers.get("Last-Modified") ?? "";
-  return [new Uint8Array(await response.arrayBuffer()), length, version];
-}
-
-export function resolveUrl(path, base) {
-  return new URL(path, new URL(base, location.href)).href;
+export function absoluteUrl(url) {
+  return new URL(url, location.href).href;
 }
 
 // Gives [name, bytes], or null if the user thinks better of it.

@@ -7,12 +7,11 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(module = "/src/host/web/host.js")]
 extern "C" {
-    #[wasm_bindgen(js_name = fetchWhole)]
-    pub(super) fn fetch_whole(url: &str) -> Promise;
-    #[wasm_bindgen(js_name = fetchRange)]
-    pub(super) fn fetch_range(url: &str, start: f64, end: f64) -> Promise;
-    #[wasm_bindgen(js_name = resolveUrl, catch)]
-    pub(super) fn resolve_url(path: &str, base: &str) -> Result<String, JsValue>;
+    #[wasm_bindgen(js_name = fetchAnswer)]
+    pub(super) fn fetch_answer(url: &str, range: Option<String>, good: u16) -> Promise;
+    pub(super) fn pause(milliseconds: f64) -> Promise;
+    #[wasm_bindgen(js_name = absoluteUrl, catch)]
+    pub(super) fn absolute_url(url: &str) -> Result<String, JsValue>;
     #[wasm_bindgen(js_name = pickFile)]
     pub(super) fn pick_file(accept: &str) -> Promise;
     pub(super) fn download(name: &str, bytes: &[u8]);

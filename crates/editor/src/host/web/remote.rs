@@ -3,17 +3,19 @@
 
 use super::js;
 use crate::session::until;
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use js_sys::Array;
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
 use std::io::{self, ErrorKind};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 use tilecraft::codec::Bytes;
 use tilecraft::codec::file::{FileReader, Source};
 use tilecraft::stream::asset::{AssetPath, AssetSource};
-use tilecraft::{Tileset, Url, World};
+use tilecraft::stream::fetch::{self, Answer, Failure, Request, Transport};
+use tilecraft::{Tileset, TilesetError, Url, World};
 use tilecraft_formats::asset_decoder;
 
 /// Bytes are fetched and kept in blocks of this size.
@@ -25,6 +27,32 @@ thread_local! {
     /// How many requests are under way, and how many reads have had to wait.
     static RUNNING: Cell<usize> = const { Cell::new(0) };
     static MISSES: Cell<u64> = const { Cell::new(0) };
+}
+
+/// The browser's `fetch`, which follows redirects and undoes compression by itself.
+struct Browser;
+
+impl Transport for Browser {
+    async fn get(&self, request: &Request) -> Result<Answer, Failure> {
+        let answer = js::fetch_answer(request.url.expose(), request.range_header(), request.good_status());
+        let answer =
+            js::wait(answer).await.map_err(|error| Failure::Passing(io::Error::other(error.to_string())))?;
+        let answer = Array::from(&answer);
+        let text = |list: &Array, index: u32| list.get(index).as_string().unwrap_or_default();
+        let headers = Array::from(&answer.get(3));
+        let headers = headers.iter().map(|pair| Array::from(&pair));
+        Ok(Answer {
+            status: answer.get(0).as_f64().unwrap_or(0.0) as u16,
+            reason: text(&answer, 1),
+            url: Url::new(&text(&answer, 2)),
+            headers: headers.map(|pair| (text(&pair, 0), text(&pair, 1))).collect(),
+            body: js::bytes(&answer.get(4)),
+        })
+    }
+
+    async fn pause(&self, time: Duration) {
+        _ = js::wait(js::pause(time.as_secs_f64() * 1000.0)).await;
+    }
 }
 
 #[derive(Debug)]
@@ -77,36 +105,18 @@ impl<K: Clone + Eq + std::hash::Hash + 'static> Pieces<K> {
 
 #[derive(Debug)]
 struct RemoteFile {
-    url: Url,
-    size: u64,
-    version: String,
+    file: Arc<fetch::File>,
     blocks: Pieces<u64>,
-}
-
-/// The bytes, the file's length and its version.
-async fn fetch(url: &Url, range: Range<u64>) -> Result<(Bytes, u64, String)> {
-    let answer =
-        Array::from(&js::wait(js::fetch_range(url.expose(), range.start as f64, range.end as f64)).await?);
-    Ok((
-        js::bytes(&answer.get(0)),
-        answer.get(1).as_f64().unwrap_or(0.0) as u64,
-        answer.get(2).as_string().unwrap_or_default(),
-    ))
 }
 
 impl RemoteFile {
     fn ask_for(&self, blocks: Range<u64>) {
         let missing: Vec<_> = blocks.filter(|block| !self.blocks.lock().contains_key(block)).collect();
         for run in missing.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(MOST_BLOCKS)) {
-            let range = run[0] * BLOCK..((run[0] + run.len() as u64) * BLOCK).min(self.size);
-            let (url, expected) =
-                (self.url.clone(), (range.end - range.start, self.size, self.version.clone()));
+            let range = run[0] * BLOCK..((run[0] + run.len() as u64) * BLOCK).min(self.file.size());
+            let file = self.file.clone();
             self.blocks.request(run.to_vec(), async move {
-                let (bytes, size, version) = fetch(&url, range).await?;
-                anyhow::ensure!(
-                    (bytes.len() as u64, size, version) == expected,
-                    "the file has changed on the server"
-                );
+                let bytes = file.read(&Browser, range).await?;
                 Ok(bytes.chunks(BLOCK as usize).map(|block| bytes.slice_ref(block)).collect())
             });
         }
@@ -115,12 +125,14 @@ impl RemoteFile {
 
 impl Source for RemoteFile {
     fn size(&self) -> io::Result<u64> {
-        Ok(self.size)
+        Ok(self.file.size())
     }
 
     fn read(&self, range: Range<u64>) -> io::Result<Bytes> {
-        if range.end > self.size {
+        if range.end > self.file.size() {
             return Err(ErrorKind::UnexpectedEof.into());
+        } else if let Some(bytes) = self.file.held(range.clone()) {
+            return Ok(bytes);
         }
         let blocks = range.start / BLOCK..range.end.div_ceil(BLOCK);
         self.ask_for(blocks.clone());
@@ -138,28 +150,30 @@ impl Source for RemoteFile {
     }
 
     fn name(&self) -> String {
-        crate::session::Source::Url(self.url.clone()).name()
+        crate::session::Source::Url(self.file.url().clone()).name()
     }
 }
 
 /// The files beside a tileset, by their URLs.
 #[derive(Debug)]
 struct RemoteFolder {
-    tileset: String,
-    files: Pieces<String>,
+    folder: fetch::Folder,
+    files: Pieces<Url>,
 }
 
 impl AssetSource for RemoteFolder {
     fn read(&self, path: &AssetPath) -> io::Result<Bytes> {
-        let parts: Vec<String> =
-            path.as_str().split('/').map(|part| js_sys::encode_uri_component(part).into()).collect();
-        let url = js::resolve_url(&parts.join("/"), &self.tileset)
-            .map_err(|error| io::Error::other(js::error(error)))?;
+        let url = self.folder.url(path);
         if !self.files.lock().contains_key(&url) {
-            let answer = js::fetch_whole(&url);
-            self.files.request(vec![url.clone()], async { Ok(vec![js::bytes(&js::wait(answer).await?)]) });
+            let (folder, path) = (self.folder.clone(), path.clone());
+            self.files
+                .request(vec![url.clone()], async move { Ok(vec![folder.read(&Browser, &path).await?]) });
         }
         self.files.get(&url)
+    }
+
+    fn locate(&self, path: &AssetPath) -> String {
+        self.folder.url(path).to_string()
     }
 }
 
@@ -176,21 +190,15 @@ pub(crate) async fn patiently<T>(mut call: impl FnMut() -> Result<T>) -> Result<
 }
 
 pub(crate) async fn open_url(url: Url) -> Result<World> {
-    let (head, size, version) = fetch(&url, 0..BLOCK).await?;
-    anyhow::ensure!(
-        head.len() as u64 == size.min(BLOCK),
-        "{url}: the server sent another range than was asked for"
-    );
-    let file = RemoteFile { url: url.clone(), size, version, blocks: Pieces::new() };
-    file.blocks.lock().insert(0, Piece::Here(head));
-    let (file, files) = (Arc::new(file), Pieces::new());
+    let address = js::absolute_url(url.expose()).map_err(js::error)?;
+    let file =
+        fetch::File::open(&Browser, &address, BLOCK).await.map_err(|error| anyhow!("{url}: {error}"))?;
+    let (home, files) = (file.folder(), Pieces::new());
+    let file = Arc::new(RemoteFile { file: Arc::new(file), blocks: Pieces::new() });
     let reader = patiently(|| Ok(FileReader::open_shared(file.clone())?)).await?;
     let tileset = |path: &str| {
-        // However the path is written, it stays on the world's host.
-        let tileset = js::resolve_url(&format!("./{path}"), url.expose()).unwrap_or_default();
-        let name = AssetPath::new(path.rsplit('/').next().unwrap_or(path));
-        let name = name.unwrap_or_else(|_| AssetPath::new("tileset.toml").expect("it is a plain name"));
-        Tileset::open_in(RemoteFolder { tileset, files: Pieces(files.0.clone()) }, &name)
+        let (folder, name) = home.beside(path).map_err(TilesetError::new)?;
+        Tileset::open_in(RemoteFolder { folder, files: Pieces(files.0.clone()) }, &name)
     };
     let mut world = patiently(|| Ok(World::from_reader(reader.clone(), tileset)?)).await?;
     // This brings the files. Their faults are told when they are loaded for good.
