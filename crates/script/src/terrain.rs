@@ -31,28 +31,47 @@ pub struct Terrain {
     /// The y of the lowest cells.
     floor: i32,
     highest: Option<i32>,
+    /// As a tile, the x and z of its column 0,0 in the whole.
+    corner: Option<[i32; 2]>,
+}
+
+/// A value for each column, row by row.
+fn each_column<T: Clone + Send>(width: u32, depth: u32, at: impl Fn(u32, u32) -> T + Sync + Send) -> Vec<T> {
+    parallel::map(&Vec::from_iter(0..depth), |&z| Vec::from_iter((0..width).map(|x| at(x, z)))).concat()
 }
 
 impl Terrain {
     /// `top(x, z)` gives the y of a column's top cell, or `None` for no column.
     pub fn from_fn(width: u32, depth: u32, top: impl Fn(u32, u32) -> Option<i32> + Sync + Send) -> Self {
-        let rows =
-            parallel::map(&Vec::from_iter(0..depth), |&z| Vec::from_iter((0..width).map(|x| top(x, z))));
-        let tops = rows.concat();
+        Self::new(width, each_column(width, depth, top), Vec::new())
+    }
+
+    fn new(width: u32, tops: Vec<Option<i32>>, fills: Vec<Fill>) -> Self {
         let known = || tops.iter().flatten().copied();
         let (floor, highest) = (known().fold(0, i32::min), known().max());
-        Self { width: width as usize, tops, fills: Vec::new(), snow_line: None, first_row: 0, floor, highest }
+        Self {
+            width: width as usize,
+            tops,
+            fills,
+            snow_line: None,
+            first_row: 0,
+            floor,
+            highest,
+            corner: None,
+        }
     }
 
     /// Ground of the starter's smooth kinds. `height(x, z)` gives the y of the surface over the middle of a column.
     pub fn smooth(width: u32, depth: u32, height: impl Fn(u32, u32) -> Option<f64> + Sync + Send) -> Self {
         let whole = i64::from(Fill::STEPS);
-        let steps = |x, z| height(x, z).map(|y| (y * whole as f64).round() as i64 - 1);
-        let fill = |x, z| steps(x, z).map_or(Fill::FULL, |own| Fill::new(own.rem_euclid(whole) as u8 + 1));
-        let rows =
-            parallel::map(&Vec::from_iter(0..depth), |&z| Vec::from_iter((0..width).map(|x| fill(x, z))));
-        let top = |x, z| i32::try_from(steps(x, z)?.div_euclid(whole)).ok();
-        Self { fills: rows.concat(), ..Self::from_fn(width, depth, top) }
+        let column = |x, z| {
+            let steps = ((height(x, z)? * whole as f64).round() as i64).saturating_sub(1);
+            Some((i32::try_from(steps.div_euclid(whole)).ok()?, Fill::new(steps.rem_euclid(whole) as u8 + 1)))
+        };
+        let parted =
+            |column: Option<(i32, Fill)>| column.map_or((None, Fill::FULL), |(top, fill)| (Some(top), fill));
+        let (tops, fills) = each_column(width, depth, column).into_iter().map(parted).unzip();
+        Self::new(width, tops, fills)
     }
 
     /// As some rows of larger ground: the first is at z = `first_row`, and columns reach down to
@@ -60,6 +79,19 @@ impl Terrain {
     #[must_use]
     pub fn into_band(self, first_row: i32, floor: i32) -> Self {
         Self { first_row, floor: floor.min(self.floor), ..self }
+    }
+
+    /// As one tile of larger ground, where its column 0,0 lies at `corner`. Its snow and rock then carry on those of the
+    /// tiles beside it. A band of it needs two spare rows on each side.
+    #[must_use]
+    pub fn into_tile(self, corner: [i32; 2]) -> Self {
+        Self { corner: Some(corner), ..self }
+    }
+
+    /// With columns that reach down to `floor`, or to the lowest top if that is lower.
+    #[must_use]
+    pub fn standing_on(self, floor: i32) -> Self {
+        Self { floor: self.tops.iter().flatten().copied().fold(floor, i32::min), ..self }
     }
 
     /// With snow from about this height up.
@@ -89,12 +121,20 @@ impl Terrain {
     /// The kind of a column's top cell, and of the cells just under it.
     fn cover(&self, x: i32, z: i32, top: i32) -> (u8, u8) {
         let step = |dx, dz| {
-            self.top(x + dx, z + dz).unwrap_or(top).abs_diff(self.top(x - dx, z - dz).unwrap_or(top))
+            let at = |steps: i32| self.top(x + steps * dx, z + steps * dz);
+            match (at(-1), at(1)) {
+                // Beyond a tile's edge, the ground is taken to go on as steeply.
+                (None, Some(near)) if self.corner.is_some() => at(2).unwrap_or(near).abs_diff(top),
+                (Some(near), None) if self.corner.is_some() => at(-2).unwrap_or(near).abs_diff(top),
+                (before, after) => before.unwrap_or(top).abs_diff(after.unwrap_or(top)),
+            }
         };
         let slope = step(1, 0).max(step(0, 1));
         // Level lines of snow and rock would look ruled, so they wander a few cells.
         let wander = || {
-            (9.0 * noise(1, x as f32, z as f32, 23.0) + 4.0 * noise(2, x as f32, z as f32, 6.0)) as i64 - 6
+            let [left, back] = self.corner.unwrap_or_default();
+            let (x, z) = (x.saturating_add(left) as f32, z.saturating_add(back) as f32);
+            (9.0 * noise(1, x, z, 23.0) + 4.0 * noise(2, x, z, 6.0)) as i64 - 6
         };
         let below_snow = self.snow_line.map_or(i64::MAX, |line| i64::from(line) - i64::from(top));
         match if below_snow < 20 { below_snow + wander() } else { below_snow } {
