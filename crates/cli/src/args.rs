@@ -147,17 +147,14 @@ impl Reading {
         world: &mut World,
         file: &Path,
         at: CellPos,
+        carve: bool,
         program: &Program,
     ) -> Result<Report> {
+        let mut options = self.options(file, program);
+        options.carve = carve;
         let input =
             files::open_rewindable(file).with_context(|| format!("cannot read {}", file.display()))?;
-        let report = import_into_blocking(
-            world,
-            input,
-            at.to_array(),
-            &self.options(file, program),
-            progress("importing"),
-        );
+        let report = import_into_blocking(world, input, at.to_array(), &options, progress("importing"));
         let report = report.with_context(|| format!("cannot import {}", file.display()))?;
         report.notes.iter().for_each(|note| message(format_args!("note: {note}")));
         Ok(report)

@@ -12,13 +12,16 @@ const MOST_KEPT: usize = 256_000_000;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// A MagicaVoxel .vox, a Tiled .tmx, .tmj or .json, a Sponge .schem, a PNG heightmap or a KoGaMa model
+    /// A MagicaVoxel .vox, a Tiled .tmx, .tmj, .json or .world, a Minecraft .schem or .litematic, a PNG heightmap or a KoGaMa model
     file: PathBuf,
     /// The .tcw or .tct file to make, or to add to
     world: PathBuf,
     /// Add to an existing world
     #[arg(long, conflicts_with = "NewWorld")]
     into: bool,
+    /// With --into, let the file's air empty the world's cells
+    #[arg(long, requires = "into")]
+    carve: bool,
     /// Where the file's origin goes
     #[arg(long, value_name = "X,Y,Z", default_value = "0,0,0", allow_hyphen_values = true)]
     at: CellPos,
@@ -37,7 +40,8 @@ pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
     };
     // An import seldom comes back to a chunk, so there is nothing to gain from keeping more.
     world.set_memory_cap(world.memory_cap().map(|cap| cap.min(MOST_KEPT)));
-    let Report { cells, objects, .. } = args.reading.import_into(&mut world, &args.file, args.at, program)?;
+    let Report { cells, objects, .. } =
+        args.reading.import_into(&mut world, &args.file, args.at, args.carve, program)?;
     if args.into {
         files::save_world(&mut world)?;
     } else {

@@ -310,7 +310,9 @@ impl Session {
                 let (name, mut options) = (source.name(), ImportOptions::default());
                 let empty =
                     (!is_new_world).then(|| loose::empty_like(editor.document.world())).transpose()?;
-                empty.iter().for_each(|empty| options.chunk_size = empty.chunk_size());
+                if !is_new_world {
+                    options.suit(editor.document.world());
+                }
                 jobs.start(Manner::Blocking, format!("Importing {name}"), |progress| async move {
                     let imported = open::import(source, options, encoding, progress).await?;
                     let Some(empty) = empty else {

@@ -73,7 +73,10 @@ impl Purpose {
             Self::Open | Self::SaveAs => vec!["tcw", "tct"],
             Self::Import => {
                 let kogama = tilecraft_formats::kogama::FORMATS.iter().map(|format| format.extension());
-                ["vox", "tmx", "tmj", "json", "schem", "png"].into_iter().chain(kogama).collect()
+                ["vox", "tmx", "tmj", "json", "world", "schem", "litematic", "png"]
+                    .into_iter()
+                    .chain(kogama)
+                    .collect()
             }
             Self::Export(export) => vec![export.extension()],
         }

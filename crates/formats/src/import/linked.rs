@@ -5,11 +5,15 @@ use std::io::{self, ErrorKind};
 use std::sync::Arc;
 
 type Read = dyn Fn(&str, u64) -> io::Result<Vec<u8>> + Send + Sync;
+type List = dyn Fn(&str) -> io::Result<Vec<String>> + Send + Sync;
 
 /// Reads the files that an imported file names, such as a Tiled map's tilesets, templates and images.
 /// The default finds none.
 #[derive(Clone, Default)]
-pub struct Linked(Option<Arc<Read>>);
+pub struct Linked {
+    read: Option<Arc<Read>>,
+    list: Option<Arc<List>>,
+}
 
 impl Linked {
     /// `read(path, limit)` gives a file's bytes, and should fail rather than read more than `limit`.
@@ -17,7 +21,17 @@ impl Linked {
     /// The path leads from the imported file's folder, with `/` between its parts. It is the file's
     /// author who chose it: it may begin with `..`, or be absolute.
     pub fn new(read: impl Fn(&str, u64) -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
-        Self(Some(Arc::new(read)))
+        Self { read: Some(Arc::new(read)), list: None }
+    }
+
+    /// `list(folder)` gives the names of the files in a folder, whose path is as for a file, and empty for the imported
+    /// file's own. Without it a Tiled world's patterns match nothing, and no Tiled project is found.
+    #[must_use]
+    pub fn with_listing(
+        self,
+        list: impl Fn(&str) -> io::Result<Vec<String>> + Send + Sync + 'static,
+    ) -> Self {
+        Self { list: Some(Arc::new(list)), ..self }
     }
 
     /// Reads ordinary files of this computer, starting from the folder of `file`. Devices, pipes and
@@ -25,11 +39,13 @@ impl Linked {
     #[cfg(feature = "fs")]
     pub fn beside(file: impl AsRef<std::path::Path>) -> Self {
         let folder = file.as_ref().parent().map(ToOwned::to_owned).unwrap_or_default();
+        let listed = std::path::Path::new(".").join(&folder);
+        let list = move |path: &str| {
+            let entries = std::fs::read_dir(listed.join(on_this_computer(path)?))?;
+            entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+        };
         Self::new(move |path, limit| {
-            if path.starts_with("//") {
-                return Err(io::Error::other("it is on another computer"));
-            }
-            let path = folder.join(path);
+            let path = folder.join(on_this_computer(path)?);
             // Opening a pipe would wait for ever, so look first.
             let metadata = std::fs::metadata(&path)?;
             if !metadata.is_file() {
@@ -42,6 +58,7 @@ impl Linked {
             io::Read::read_to_end(&mut io::Read::take(file, metadata.len()), &mut bytes)?;
             Ok(bytes)
         })
+        .with_listing(list)
     }
 
     /// The bytes of the file at `path` from the imported file's folder.
@@ -49,10 +66,25 @@ impl Linked {
     /// # Errors
     /// If it cannot be read, only stands for the file, or is longer than `limit`.
     pub fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
-        let bytes = self.0.as_ref().ok_or(ErrorKind::NotFound)?(path, limit)?;
+        let bytes = self.read.as_ref().ok_or(ErrorKind::NotFound)?(path, limit)?;
         tilecraft::codec::LfsPointer::refuse(&bytes).map_err(io::Error::other)?;
         if bytes.len() as u64 > limit { Err(ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
     }
+
+    /// The names in the folder at `path` from the imported file's own, sorted.
+    ///
+    /// # Errors
+    /// If it cannot be listed.
+    pub fn list(&self, path: &str) -> io::Result<Vec<String>> {
+        let mut names = self.list.as_ref().ok_or(ErrorKind::NotFound)?(path)?;
+        names.sort_unstable();
+        Ok(names)
+    }
+}
+
+#[cfg(feature = "fs")]
+fn on_this_computer(path: &str) -> io::Result<&str> {
+    if path.starts_with("//") { Err(io::Error::other("it is on another computer")) } else { Ok(path) }
 }
 
 impl fmt::Debug for Linked {

@@ -4,8 +4,10 @@
     allow(dead_code, unused_imports, unused_variables, reason = "each format uses a part")
 )]
 
+mod air;
 mod error;
 mod importer;
+mod known;
 mod linked;
 mod names;
 mod output;
@@ -13,15 +15,17 @@ mod recognise;
 
 pub use error::ImportError;
 pub use importer::Importer;
+pub(crate) use known::{Known, look_alike};
 pub use linked::Linked;
 pub(crate) use names::{plain_name, quoted, stand_in_colour};
 pub(crate) use output::MAX_CHUNKS;
 pub use output::Output;
 
+use air::Air;
 use std::collections::BTreeSet;
 use std::io::{BufRead, Cursor, Seek};
 use std::sync::Arc;
-use tilecraft::grid::{Kind, KindTable, Look};
+use tilecraft::grid::Look;
 use tilecraft::morsels::{Object, Snapshot, Value};
 use tilecraft::{ChunkSize, Fragment, Transaction, World, WorldError};
 
@@ -44,9 +48,21 @@ pub struct ImportOptions {
     /// Formats of your own, which are tried before those that are built in. One that has a signature takes
     /// the files that show it, and one that has none takes those with its extension.
     pub importers: Vec<Importer>,
+    /// Whether the file's air empties the world's cells, in every slot. That is the air of a schematic and the empty
+    /// cells of a Tiled map's layers. For other formats it is the rest of the box around their tiles.
+    pub carve: bool,
+    known: Known,
     /// What a heightmap's pixels mean.
     #[cfg(feature = "heightmap")]
     pub heightmap: crate::heightmap::HeightmapOptions,
+}
+
+impl ImportOptions {
+    /// For [`import`], when the result is to go into `world`. It takes the world's chunk size, and a Tiled tileset gets
+    /// another name if the world has other tiles under its own.
+    pub fn suit(&mut self, world: &World) {
+        (self.chunk_size, self.known) = (world.chunk_size(), Known::of(world));
+    }
 }
 
 /// All that a file held.
@@ -59,15 +75,20 @@ pub struct Imported {
     pub objects: Snapshot,
     /// What was left out or assumed, in words for the user.
     pub notes: Vec<String>,
+    air: Vec<Air>,
 }
 
 impl Imported {
     /// The transaction that adds the tiles and the objects to `world`, moved by `offset`.
     ///
     /// # Errors
-    /// If the world's source of ids gives no new ones.
+    /// If the world's source of ids gives no new ones, or the air would lie past the ends of `i32`.
     pub fn into_transaction(self, world: &mut World, offset: [i32; 3]) -> Result<Transaction, WorldError> {
-        Ok(create_objects(world, &self.objects, offset)?.paste(self.fragment, offset))
+        let mut transaction = create_objects(world, &self.objects, offset)?;
+        for air in &self.air {
+            transaction = air.erasing(world, offset)?.into_iter().fold(transaction, Transaction::then);
+        }
+        Ok(transaction.paste(self.fragment, offset))
     }
 }
 
@@ -102,8 +123,16 @@ fn import_whole(
     progress: &mut dyn FnMut(u64, u64),
 ) -> Result<Imported, ImportError> {
     let mut out = Output::new(options.chunk_size, None, progress);
+    out.known = options.known.clone();
     recognise::read(&mut Cursor::new(bytes), options, &mut out)?;
-    Ok(Imported { fragment: out.piece, objects: out.objects, notes: out.notes })
+    let mut air = Vec::new();
+    if options.carve {
+        air::find(&mut Cursor::new(bytes), options, options.chunk_size, &mut |piece| {
+            air.push(piece);
+            Ok(())
+        })?;
+    }
+    Ok(Imported { fragment: out.piece, objects: out.objects, notes: out.notes, air })
 }
 
 /// Adds a file to a world, moved by `offset`, a few megabytes of cells at a time and with nothing kept
@@ -129,16 +158,19 @@ fn import_into(
     options: &ImportOptions,
     progress: &mut dyn FnMut(u64, u64),
 ) -> Result<Report, ImportError> {
-    let (size, known, mut cells) = (world.chunk_size(), world.kinds().len(), 0);
+    let (size, known, mut cells) = (world.chunk_size(), Known::of(world), 0);
+    if options.carve {
+        air::find(file, options, size, &mut |air| {
+            air.erasing(world, offset)?.iter().try_for_each(|part| world.apply_blocking(part).map(drop))
+        })?;
+    }
     let (mut kinds_seen, mut clashes, mut lacking) = (0, BTreeSet::new(), BTreeSet::new());
     let mut take = |piece: &Arc<Fragment>| {
-        for (_, kind) in piece.kinds.iter().skip(std::mem::replace(&mut kinds_seen, piece.kinds.len())) {
-            let own = world.kinds().find(&kind.name).filter(|id| id.index() < known);
+        for (id, kind) in piece.kinds.iter().skip(std::mem::replace(&mut kinds_seen, piece.kinds.len())) {
+            let own = known.kinds.find(&kind.name);
             if kind.look == Look::Placeholder {
                 lacking.extend(own.is_none().then(|| kind.name.clone()));
-            } else if own
-                .is_some_and(|own| !look_alike(world.kinds(), &world.kinds()[own], &piece.kinds, kind))
-            {
+            } else if own.is_some_and(|own| !look_alike((&known.kinds, own), (&piece.kinds, id))) {
                 clashes.insert(kind.name.clone());
             }
         }
@@ -146,6 +178,7 @@ fn import_into(
         world.apply_blocking(&Transaction::new().paste(piece.clone(), offset)).map(drop)
     };
     let mut out = Output::new(size, Some(&mut take), progress);
+    out.known = known.clone();
     recognise::read(file, options, &mut out)?;
     out.hand_over()?;
     let Output { objects, mut notes, .. } = out;
@@ -160,13 +193,6 @@ fn import_into(
     let transaction = create_objects(world, &objects, offset)?;
     world.apply(&transaction)?;
     Ok(Report { cells, objects: objects.len(), notes })
-}
-
-fn look_alike(table: &KindTable, kind: &Kind, other_table: &KindTable, other: &Kind) -> bool {
-    kind.cube().zip(other.cube()).is_some_and(|(a, b)| {
-        let mut faces = a.materials.into_iter().zip(b.materials);
-        a.corners == b.corners && faces.all(|(a, b)| table.material(a) == other_table.material(b))
-    })
 }
 
 /// Copies `objects` under new ids, and moves those that have a place.

@@ -1,6 +1,6 @@
 //! Where an importer puts what it reads.
 
-use super::{ImportError, plain_name};
+use super::{ImportError, Known, plain_name};
 use std::sync::Arc;
 use tilecraft::grid::{BRICK_SIDE, Kind, KindTable, Look, Map};
 use tilecraft::morsels::{Object, ObjectId, Snapshot};
@@ -28,6 +28,11 @@ pub struct Output<'a> {
     pub(crate) piece: Fragment,
     pub(crate) objects: Snapshot,
     pub(crate) notes: Vec<String>,
+    pub(crate) known: Known,
+    /// What stands for air among the cells, in the pass that looks for it.
+    pub(super) air_tile: Option<Tile>,
+    /// Whether the file says which cells are air, so that its other gaps are not.
+    pub(crate) marks_air: bool,
     /// With none, the first piece grows to be the whole.
     take: Option<Take<'a>>,
     progress: &'a mut dyn FnMut(u64, u64),
@@ -43,7 +48,20 @@ impl<'a> Output<'a> {
         progress: &'a mut dyn FnMut(u64, u64),
     ) -> Self {
         let (piece, objects, notes) = (Fragment::new(size), Snapshot::new(), Vec::new());
-        Self { piece, objects, notes, take, progress, chunks_taken: 0, writes: 0, piece_limit: PIECE }
+        let (known, air_tile, marks_air) = Default::default();
+        Self {
+            piece,
+            objects,
+            notes,
+            known,
+            air_tile,
+            marks_air,
+            take,
+            progress,
+            chunks_taken: 0,
+            writes: 0,
+            piece_limit: PIECE,
+        }
     }
 
     /// A tile of the kind with this name: the file's own if it has defined one, and else the world's.
@@ -86,6 +104,16 @@ impl<'a> Output<'a> {
         self.wrote(usize::try_from(1 + cells.volume() / 8).unwrap_or(usize::MAX))
     }
 
+    /// Marks a box as air, which [carving](crate::ImportOptions::carve) empties. It never erases the file's own tiles.
+    /// If a file marks none, all of the box around its tiles is air.
+    ///
+    /// # Errors
+    /// As for [`set`](Self::set).
+    pub fn air(&mut self, cells: CellBox) -> Result<(), ImportError> {
+        self.marks_air = true;
+        self.air_tile.map_or(Ok(()), |tile| self.fill(cells, tile))
+    }
+
     /// Adds an object, and returns the id by which later ones can refer to it. A world gives it another.
     ///
     /// # Errors
@@ -124,6 +152,11 @@ impl<'a> Output<'a> {
         }
         (start.x..=end.x).for_each(|x| _ = self.piece.cells.set(CellPos { x, ..start }, tile));
         self.wrote(1)
+    }
+
+    /// As [`row`](Self::row), for air.
+    pub(crate) fn row_of_air(&mut self, start: CellPos, length: u32) -> Result<(), ImportError> {
+        self.air_tile.map_or(Ok(()), |tile| self.row(start, length, tile))
     }
 
     /// Counts writes to [`piece`](Self::piece), and hands it over once it has grown large.
