@@ -44,7 +44,11 @@ const MATERIALS: &Table = &[
     (0xE2661A, "lava magma fire campfire"),
     (0xF4D83F, "dandelion sunflower gold bell sponge light_weighted"),
     (0xE8E8DE, "daisy bluet valley cobweb tripwire target bone skull head cake mushroom_stem"),
-    (0x5670D6, "cornflower"),
+    (0x5670D6, "cornflower pitcher"),
+    (0xE08A2B, "torchflower eyeblossom"),
+    (0xB9886A, "command_block"),
+    (0xD5D2B0, "turtle_egg sniffer_egg frogspawn"),
+    (0x4A4E55, "crafter vault heavy_core creaking_heart"),
     (0xB5621F, "red_sand red_sandstone"),
     (0xDBCFA0, "sand sandstone end_stone scaffolding"),
     (0x4E3D30, "soul mud podzol"),
@@ -112,7 +116,7 @@ fn find(table: &Table, block: &str) -> Option<u32> {
     table.iter().find(|(_, words)| words.split(' ').any(|word| has(block, word))).map(|entry| entry.0)
 }
 
-fn rgba(rgb: u32, alpha: u8) -> Colour {
+pub(super) fn rgba(rgb: u32, alpha: u8) -> Colour {
     (rgb << 8 | u32::from(alpha)).to_be_bytes()
 }
 
@@ -123,8 +127,7 @@ pub(super) fn colours_of(block: &str) -> Option<(Colour, Option<Colour>)> {
     let colour = match (block, dye) {
         ("grass_block", _) => return Some((opaque(0x7A6A3E), Some(opaque(0x74A64A)))),
         ("dirt_path" | "grass_path", _) => return Some((opaque(0x86603F), Some(opaque(0x9A7F46)))),
-        ("water" | "bubble_column", _) => rgba(0x3F76E4, 0xB4),
-        ("barrier" | "light" | "structure_void", _) => rgba(0xFFFFFF, 0x10),
+        ("water", _) => rgba(0x3F76E4, 0xB4),
         (_, dye) if has(block, "glass") => rgba(dye.unwrap_or(0xC4E4EC), 0x70),
         // The clay shows through the dye.
         (_, Some(dye)) if has(block, "terracotta") => opaque((dye >> 1 & 0x7F7F7F) + (CLAY >> 1 & 0x7F7F7F)),

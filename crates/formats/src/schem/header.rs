@@ -1,24 +1,11 @@
-//! Everything in a schematic but its blocks.
+//! Everything in a Sponge schematic but its blocks.
 
 use super::SchemError;
 use super::nbt::{Nbt, Tag};
+use super::volume::{Extent, MAX_OTHER_BYTES, MAX_PALETTE, MAX_STATE_BYTES, MAX_VOLUME, note_entities};
 use crate::import::{Input, Output, quoted};
 use std::collections::HashMap;
 use std::io::Cursor;
-
-/// 1,024 blocks each way.
-const MAX_VOLUME: u64 = 1 << 30;
-/// Of everything but the blocks' and the biomes' arrays, unpacked.
-const MAX_OTHER_BYTES: u64 = 128 << 20;
-const MAX_PALETTE: usize = 1 << 17;
-const MAX_STATE_BYTES: usize = 512;
-
-/// Where an array's bytes lie in the unpacked file.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Extent {
-    pub(super) start: u64,
-    pub(super) bytes: u64,
-}
 
 /// What a schematic says of itself.
 #[derive(Clone, Debug, Default)]
@@ -69,10 +56,7 @@ impl Header {
     }
 
     pub(super) fn notes(&self, out: &mut Output<'_>) {
-        out.note_count(self.block_entities, |count| {
-            format!("left out the contents of {count} block entities, such as chests and signs")
-        });
-        out.note_count(self.entities, |count| format!("left out {count} entities"));
+        note_entities(self.block_entities, self.entities, out);
         out.notes.extend(self.biomes.then(|| "left out the biomes".to_owned()));
         if let [x, y, z] = self.offset
             && self.offset != [0; 3]
@@ -179,7 +163,7 @@ impl Walk<'_> {
                     header.block_entities += nbt.skip_value(tag, 1)?
                 }
                 (_, "Entities", Tag::List) => header.entities += nbt.skip_value(tag, 1)?,
-                (Root, "Regions", Tag::Compound) => return Err(SchemError::OtherFormat("a Litematica file")),
+                (Root, "Regions", Tag::Compound) => return Err(super::LITEMATICA),
                 _ => {
                     if name == "blocks" {
                         self.other_format = Some(SchemError::OtherFormat("a structure block's .nbt file"));

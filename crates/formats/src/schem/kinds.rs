@@ -1,99 +1,147 @@
 //! A kind for each block state.
 
-use super::colours::colours_of;
-use crate::import::{plain_name, quoted, stand_in_colour};
-use tilecraft::grid::{Corners, Cube, Face, Kind, KindError, KindTable, Look, Material};
-use tilecraft::{Orientation, Tile};
+use super::colours::{colours_of, rgba};
+use super::meaning;
+use super::shapes::{self, Shape};
+use super::state::State;
+use crate::ImportError;
+use crate::import::{Output, plain_name, quoted, stand_in_colour};
+use std::collections::{BTreeSet, HashMap};
+use tilecraft::grid::{Boxes, Corners, Cube, Cuboid, Face, Kind, KindError, KindTable, Look, Material};
+use tilecraft::{CellPos, Tile};
 
-/// Blocks that are drawn as a thin layer on the ground, by the last word of their name.
-const FLAT: &str = "carpet plate rail wire repeater comparator pad petals detector snow tripwire litter";
-/// Those drawn as a post that can be walked through.
-const SLIGHT: &str = "torch sapling fern bush flower tulip orchid allium bluet daisy dandelion poppy cornflower \
-    valley rose peony lilac sunflower mushroom fungus roots sprouts lever button hook candle lantern pot head skull \
-    cane wheat carrots potatoes beetroots seagrass kelp plant vine vines lichen cobweb sign banner fire ladder bud \
-    cluster pickle fan coral";
-/// Those drawn as a post that is in the way.
-const POST: &str = "fence wall pane bars chain rod bamboo dripstone gate";
+const WATER: &str = "minecraft:water[level=0]";
 
-const PASSABLE: bool = true;
-const SOLID: bool = false;
-
-/// `None` for air. The names of blocks that get a stand-in colour are added to `unknown`.
-pub(super) fn define(
-    state: &str,
-    table: &mut KindTable,
-    unknown: &mut Vec<String>,
-) -> Result<Option<Tile>, KindError> {
-    let (id, properties) = state.trim_end_matches(']').split_once('[').unwrap_or((state, ""));
-    let block = id.rsplit(':').next().unwrap_or(id);
-    if matches!(id.strip_prefix("minecraft:").unwrap_or(id), "air" | "cave_air" | "void_air") {
-        return Ok(None);
-    }
-    let name = plain_name(state);
-    if let Some(kind) = table.find(&name) {
-        return Ok(Some(kind.into()));
-    }
-    let (side, top) = colours_of(block).unwrap_or_else(|| {
-        unknown.push(quoted(id));
-        (stand_in_colour(id), None)
-    });
-    // All the states of a block share its materials.
-    let mut cube = Cube::solid(table.set_material(Material::new(plain_name(id), side))?);
-    if let Some(top) = top {
-        cube.materials[Face::PosY.index()] =
-            table.set_material(Material::new(plain_name(id) + ".top", top))?;
-    }
-    let property =
-        |key: &str| properties.split(',').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='));
-    let (corners, passable) = shape(block, property);
-    cube.corners = corners;
-    let tags: &[&str] = match block {
-        "water" => &["water"],
-        "grass_block" | "dirt" | "coarse_dirt" | "podzol" => &["ground", "soil"],
-        "stone" | "sand" | "gravel" | "snow_block" => &["ground"],
-        _ => &[],
-    };
-    let kind = Kind::new(name, Look::Cube(cube))
-        .with_tags(tags.iter().copied())
-        .with_tags(passable.then_some("passable"));
-    table.add(kind).map(|kind| Some(kind.into()))
+/// What a block comes to in a world.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Block {
+    Air,
+    /// It leaves the world's cell as it is, even when air carves.
+    Technical,
+    Tile(Tile),
 }
 
-/// The nearest that a cube with moved corners comes to a block's shape, and whether it is passable.
-fn shape<'a>(block: &str, property: impl Fn(&str) -> Option<&'a str>) -> (Corners, bool) {
-    let last = block.rsplit('_').next().unwrap_or(block);
-    let among = |words: &str| words.split(' ').any(|word| word == last);
-    let moved = |place: &dyn Fn([u8; 3]) -> [u8; 3]| {
-        Corners::new(Corners::PLAIN.to_array().map(place)).unwrap_or_default()
-    };
-    let between =
-        |low: [u8; 3], high: [u8; 3]| moved(&|corner| [0, 1, 2].map(|a| corner[a].clamp(low[a], high[a])));
-    // Shapes are given facing south, which is +Z.
-    let quarters = ["south", "east", "north", "west"].iter().position(|&way| property("facing") == Some(way));
-    let mut turn = Orientation::turn_y(quarters.unwrap_or(0) as i32);
-    if property("half").or(property("type")) == Some("top") {
-        turn = turn.then(Orientation::MIRROR_Y);
+/// Turns the states of one file into tiles.
+pub(super) struct Blocks {
+    /// What the world calls a state, where that is not the state's one name.
+    spellings: HashMap<String, String>,
+    unknown: BTreeSet<String>,
+    technical: BTreeSet<String>,
+    left_out: u64,
+}
+
+impl Blocks {
+    pub(super) fn new(out: &mut Output<'_>) -> Self {
+        out.marks_air = true;
+        let names =
+            out.known.kinds.iter().map(|(_, kind)| &kind.name).filter(|name| name.contains([':', '[']));
+        let spellings = names.map(|name| (State::parse(name).to_string(), name.clone()));
+        let spellings = spellings.filter(|(name, _)| out.known.kinds.find(name).is_none()).collect();
+        let (unknown, technical, left_out) = Default::default();
+        Self { spellings, unknown, technical, left_out }
     }
-    let (corners, passable) = match last {
-        "water" | "lava" | "portal" => (Corners::PLAIN, PASSABLE),
-        _ if matches!(block, "sea_lantern" | "jack_o_lantern" | "powder_snow") => (Corners::PLAIN, SOLID),
-        "slab" if property("type") == Some("double") => (Corners::PLAIN, SOLID),
-        "slab" | "bed" | "cake" | "campfire" => (between([0; 3], [4, 2, 4]), SOLID),
-        "stairs" => (moved(&|[x, y, z]| [x, if z == 0 { y.min(1) } else { y }, z]), SOLID),
-        "trapdoor" if property("open") != Some("true") => (between([0; 3], [4, 1, 4]), SOLID),
-        "door" | "trapdoor" | "ladder" => (between([0; 3], [4, 4, 1]), SOLID),
-        "grass" => (between([1, 0, 1], [3, 2, 3]), PASSABLE),
-        _ if among(FLAT) => (between([0; 3], [4, 1, 4]), PASSABLE),
-        _ if among(SLIGHT) => (between([1, 0, 1], [3, 2, 3]), PASSABLE),
-        _ if among(POST) => {
-            // It reaches towards the neighbours that it is joined to.
-            let reach =
-                |way| u8::from(property(way).is_some_and(|joined| joined != "false" && joined != "none"));
-            let (low, high) =
-                ([1 - reach("west"), 0, 1 - reach("north")], [3 + reach("east"), 4, 3 + reach("south")]);
-            return (between(low, high), SOLID);
+
+    pub(super) fn define(&mut self, state: &str, table: &mut KindTable) -> Result<Block, KindError> {
+        let state = State::parse(state);
+        if meaning::is_air(&state) {
+            return Ok(Block::Air);
+        } else if meaning::is_technical(&state) {
+            self.technical.insert(state.id());
+            return if state.has("waterlogged") { self.define(WATER, table) } else { Ok(Block::Technical) };
         }
-        _ => (Corners::PLAIN, SOLID),
-    };
-    (corners.turned(turn), passable)
+        let name = plain_name(&state.to_string());
+        let name = self.spellings.get(&name).cloned().unwrap_or(name);
+        if let Some(kind) = table.find(&name) {
+            return Ok(Block::Tile(kind.into()));
+        }
+        let mut cube = self.cube(&state, table)?;
+        let shape = shapes::of(&state);
+        let is_passable = meaning::is_liquid(&state) || shape.as_ref().is_some_and(|own| own.is_passable);
+        let tags = meaning::tags(&state, shape.is_none(), is_passable);
+        let look = match shape {
+            Some(shape) => Look::Boxes(self.boxes(&state, &shape, cube, table)?),
+            None if meaning::is_liquid(&state) => {
+                // Levels 1 to 7 run ever lower, and those above them fall.
+                let height =
+                    [4, 3, 3, 2, 2, 2, 1, 1].get(usize::from(state.count("level", 0, 15))).unwrap_or(&4);
+                let corners = Corners::PLAIN.to_array().map(|[x, y, z]| [x, y.min(*height), z]);
+                cube.corners = Corners::new(corners).unwrap_or_default();
+                Look::Cube(cube)
+            }
+            None => Look::Cube(cube),
+        };
+        table.add(Kind::new(name, look).with_tags(tags)).map(|kind| Block::Tile(kind.into()))
+    }
+
+    /// All the states of a block share its materials, and all water has one, so that it has no faces inside it.
+    fn cube(&mut self, state: &State<'_>, table: &mut KindTable) -> Result<Cube, KindError> {
+        let state = if meaning::is_water(state) { &State::parse(WATER) } else { state };
+        let (id, block) = match state.get("color") {
+            _ if state.is("grass") && meaning::is_grass_block(state) => {
+                (state.id() + "_block", "grass_block".into())
+            }
+            // Before 1.13 a dye was a property.
+            dye if !dye.is_empty() => (format!("{}.{dye}", state.id()), format!("{dye}_{}", state.block)),
+            _ => (state.id(), state.block.to_owned()),
+        };
+        let (side, top) = colours_of(&block).unwrap_or_else(|| {
+            self.unknown.insert(state.id());
+            (stand_in_colour(&id), None)
+        });
+        let mut cube = Cube::solid(table.set_material(Material::new(plain_name(&id), side))?);
+        if let Some(top) = top {
+            cube.materials[Face::PosY.index()] =
+                table.set_material(Material::new(plain_name(&id) + ".top", top))?;
+        }
+        Ok(cube)
+    }
+
+    fn boxes(
+        &mut self,
+        state: &State<'_>,
+        shape: &Shape,
+        cube: Cube,
+        table: &mut KindTable,
+    ) -> Result<Boxes, KindError> {
+        let liquid =
+            meaning::stands_in_water(state).then(|| self.cube(&State::parse(WATER), table)).transpose()?;
+        let boxes = shape.boxes.iter().map(|&(cuboid, stuff)| {
+            let material =
+                stuff.map(|(name, colour)| Material::new(format!("minecraft.{name}"), rgba(colour, u8::MAX)));
+            Ok(Cuboid { material: material.map(|own| table.set_material(own)).transpose()?, ..cuboid })
+        });
+        let boxes = boxes.collect::<Result<_, KindError>>()?;
+        Ok(Boxes { cube: Cube { corners: shape.corners(), ..cube }, boxes, liquid })
+    }
+
+    /// Writes a run of one block along +x.
+    pub(super) fn write(
+        &mut self,
+        block: Block,
+        start: CellPos,
+        length: u32,
+        out: &mut Output<'_>,
+    ) -> Result<(), ImportError> {
+        match block {
+            Block::Air => out.row_of_air(start, length),
+            Block::Tile(tile) => out.row(start, length, tile),
+            Block::Technical => {
+                self.left_out += u64::from(length);
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn notes(&self, out: &mut Output<'_>) {
+        let example = |ids: &BTreeSet<String>| quoted(ids.first().map_or("", String::as_str));
+        out.note_count(self.left_out, |count| {
+            format!("left out {count} technical block(s), such as {}", example(&self.technical))
+        });
+        out.note_count(self.unknown.len() as u64, |count| {
+            format!(
+                "{count} block(s) that are not known, such as {}, have stand-in colours",
+                example(&self.unknown)
+            )
+        });
+    }
 }

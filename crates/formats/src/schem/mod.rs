@@ -1,20 +1,26 @@
-//! Sponge `.schem` schematics, versions 1 to 3, as WorldEdit saves them.
+//! Minecraft builds: Sponge `.schem` schematics of versions 1 to 3, as WorldEdit saves them, and Litematica's
+//! `.litematic`.
 //!
 //! Axes are kept, and the low corner is cell `(0, 0, 0)`. Each block state, such as
-//! `minecraft:oak_log[axis=y]`, is a kind of that name.
+//! `minecraft:oak_log[axis=y]`, is a kind of that name, with its properties in alphabetical order.
 
 mod colours;
 mod header;
 mod kinds;
+mod litematic;
+mod meaning;
 mod nbt;
+mod shapes;
+mod state;
+mod volume;
 
 pub use header::Header;
 
 use crate::ImportError;
-use crate::import::{Input, MAX_CHUNKS, Output};
+use crate::import::{Input, Output};
 use nbt::Nbt;
-use rustc_hash::FxHashMap;
-use tilecraft::{CellBox, CellPos, Tile};
+use tilecraft::CellBox;
+use volume::Filling;
 
 /// Why a schematic was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -38,66 +44,32 @@ pub enum SchemError {
     },
 }
 
-/// Gzip, or a bare compound tag with one of the two names that the root has.
+const LITEMATICA: SchemError = SchemError::OtherFormat("a Litematica file");
+
+/// Gzip, or a bare compound tag that begins as these formats' roots do.
 pub(crate) fn recognises(head: &[u8]) -> bool {
-    [nbt::GZIP, b"\x0A\0\0\x0A", b"\x0A\0\x09Schematic"].iter().any(|magic| head.starts_with(magic))
+    let magics = [nbt::GZIP, b"\x0A\0\0\x0A\0", b"\x0A\0\0\x03\0", b"\x0A\0\x09Schematic"];
+    magics.iter().any(|magic| head.starts_with(magic))
 }
 
 /// Goes through the file twice, since the blocks may come before the size and the palette.
 pub(crate) fn import(input: &mut dyn Input, out: &mut Output<'_>) -> Result<(), ImportError> {
     let _span = tracing::debug_span!("read_schem").entered();
-    let header = header::read(input)?;
+    let header = match header::read(input) {
+        Err(error) if error == LITEMATICA => return litematic::import(input, out),
+        header => header?,
+    };
     header.notes(out);
     let [width, height, length] = header.size().map(i32::from);
     let Some(data) = header.data.filter(|_| header.volume() > 0) else { return Ok(()) };
-    if out.chunk_size().count_keys_in(CellBox::new([0; 3], [width - 1, height - 1, length - 1]))
-        > MAX_CHUNKS.into()
-    {
-        return Err(ImportError::TooManyChunks);
-    }
-
-    let mut nbt = Nbt::open(input)?;
+    let area = CellBox::new([0; 3], [width - 1, height - 1, length - 1]);
+    let (mut filling, mut nbt) = (Filling::new(&[area], out)?, Nbt::open(input)?);
     nbt.allow(data.start + data.bytes);
     nbt.skip(data.start)?;
-    let (mut tiles, mut unknown) = (FxHashMap::<u32, Option<Tile>>::default(), Vec::new());
-    for y in 0..height {
-        out.begin_layer(y as u32)?;
-        for z in 0..length {
-            let mut write = |nbt: &Nbt<'_>, index: u32, x: i32, end: i32| {
-                let tile = match tiles.get(&index) {
-                    Some(tile) => *tile,
-                    None => {
-                        let state = header.palette.get(&index).ok_or_else(|| {
-                            nbt.error(format!("block {x},{y},{z} is number {index}, which the palette lacks"))
-                        })?;
-                        *tiles.entry(index).or_insert(kinds::define(
-                            state,
-                            &mut out.piece.kinds,
-                            &mut unknown,
-                        )?)
-                    }
-                };
-                tile.map_or(Ok(()), |tile| out.row(CellPos::new(x, y, z), (end - x) as u32, tile))
-            };
-            let (mut run, mut start) = (nbt.varint()?, 0);
-            for x in 1..width {
-                let index = nbt.varint()?;
-                if index != run {
-                    write(&nbt, run, start, x)?;
-                    (run, start) = (index, x);
-                }
-            }
-            write(&nbt, run, start, width)?;
-        }
-        out.progress(y as u64 + 1, height as u64);
-    }
+    filling.fill(area, &header.palette, &mut nbt, |nbt| nbt.varint())?;
     if nbt.offset() != data.start + data.bytes {
         return Err(nbt.error(format!("there are more blocks than {width}x{height}x{length}")).into());
     }
-    unknown.sort_unstable();
-    unknown.dedup();
-    out.note_count(unknown.len() as u64, |count| {
-        format!("{count} block(s) that are not known, such as {}, have stand-in colours", unknown[0])
-    });
+    filling.finish();
     Ok(())
 }

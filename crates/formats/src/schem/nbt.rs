@@ -1,7 +1,9 @@
 //! Minecraft's named binary tags, as a stream.
 //!
-//! The NBT crates build a tree, recurse without limit and allocate by the lengths in the file. This
-//! keeps nothing that it is not asked for.
+//! A file's blocks are one array of up to several gigabytes, which is read here a number at a time, and
+//! nothing is kept that is not asked for. No NBT crate can do that. `fastnbt` 2.6, even as a stream, and
+//! `quartz_nbt` 0.2 allocate each array whole by the length in the file, and their trees have no limit on
+//! depth. `valence_nbt` 0.8 needs all of the unpacked file in memory, and `simdnbt` 0.10 a nightly compiler.
 
 use super::SchemError;
 use crate::import::Input;
@@ -147,7 +149,7 @@ impl<'a> Nbt<'a> {
         }
     }
 
-    fn tag(&mut self) -> Parsed<Tag> {
+    pub(super) fn tag(&mut self) -> Parsed<Tag> {
         use Tag::*;
         let [number] = self.bytes()?;
         let tags = [
@@ -166,9 +168,25 @@ impl<'a> Nbt<'a> {
             return Ok(None);
         }
         self.count_tag()?;
-        let mut name = vec![0; u16::from_be_bytes(self.bytes()?).into()];
-        self.read(&mut name)?;
-        Ok(Some((tag, String::from_utf8_lossy(&name).into_owned())))
+        Ok(Some((tag, self.text()?)))
+    }
+
+    fn text(&mut self) -> Parsed<String> {
+        let mut text = vec![0; u16::from_be_bytes(self.bytes()?).into()];
+        self.read(&mut text)?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    pub(super) fn string(&mut self, tag: Tag, name: &str) -> Parsed<String> {
+        match tag {
+            Tag::String => self.text(),
+            _ => Err(self.error(format!("{} is not text", crate::import::quoted(name)))),
+        }
+    }
+
+    /// The next item of an array of longs.
+    pub(super) fn long(&mut self) -> Parsed<u64> {
+        self.bytes().map(u64::from_be_bytes)
     }
 
     /// A whole number of any width up to 32 bits.
