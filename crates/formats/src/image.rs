@@ -97,10 +97,25 @@ fn decode_png(bytes: &[u8]) -> Result<Pixels, ImageError> {
     Ok(([frame.width, frame.height], pixels))
 }
 
+/// Whether a JPEG's markers lead to the one that ends it. A segment may hold a thumbnail with markers of its own, and
+/// phones put further pictures or a video after the end.
+fn has_end(bytes: &[u8]) -> bool {
+    let mut rest = bytes;
+    loop {
+        rest = match rest {
+            [0xFF, 0xD9, ..] => return true,
+            [0xFF, 0xC0..=0xCF | 0xDA..=0xFE, after @ ..] => {
+                let length =
+                    after.first_chunk().map_or(usize::MAX, |length| u16::from_be_bytes(*length).into());
+                after.get(length..).unwrap_or_default()
+            }
+            [_, after @ ..] => after,
+            [] => return false,
+        };
+    }
+}
+
 fn decode_jpeg(bytes: &[u8]) -> Result<Pixels, ImageError> {
-    // The decoder would fill the rest of a file that is cut short with grey.
-    let last_scan = bytes.windows(2).rposition(|marker| marker == [0xFF, 0xDA]).unwrap_or(0);
-    let is_whole = bytes[last_scan..].windows(2).any(|marker| marker == [0xFF, 0xD9]);
     let options = (DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGB))
         .set_strict_mode(false)
         .set_max_width(usize::MAX)
@@ -109,7 +124,8 @@ fn decode_jpeg(bytes: &[u8]) -> Result<Pixels, ImageError> {
     decoder.decode_headers().map_err(damaged)?;
     let size = decoder.info().map_or([0; 2], |info| [info.width, info.height].map(u32::from));
     check_size(size, bytes)?;
-    if !is_whole {
+    // The decoder would fill the rest of a file that is cut short with grey.
+    if !has_end(bytes) {
         return Err(damaged("it is cut short"));
     }
     let samples = decoder.decode().map_err(damaged)?;

@@ -245,7 +245,7 @@ impl Scene {
                         points,
                         uvs,
                         &materials[id.index()],
-                        [u8::MAX; 4],
+                        [[u8::MAX; 4]; 3],
                         natural[id.index()] && i < flat,
                     );
                     (i >= flat).then(|| all.round(corners.map(|i| triangles.normals[i as usize])));
@@ -277,9 +277,7 @@ fn add_model(mesh: &mut MeshBuilder, model: &Model, place: impl Fn(Vec3A) -> Vec
             let points = corners.map(|i| place(part.positions[i].into()));
             let uvs = corners.map(|i| part.uvs.get(i).copied().unwrap_or_default());
             let colours = corners.map(|i| part.colours.get(i).copied().unwrap_or([u8::MAX; 4]));
-            let mean =
-                [0, 1, 2, 3].map(|i| (colours.iter().map(|own| u32::from(own[i])).sum::<u32>() / 3) as u8);
-            mesh.add(points, uvs, &part.material, mean, false);
+            mesh.add(points, uvs, &part.material, colours, false);
             is_round.then(|| mesh.round(corners.map(|i| part.normals[i])));
         }
     }

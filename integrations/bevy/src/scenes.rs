@@ -8,6 +8,7 @@ use bevy::asset::io::embedded::EmbeddedAssetRegistry;
 use bevy::asset::{LoadState, RecursiveDependencyLoadState};
 use bevy::ecs::system::SystemParam;
 use bevy::gltf::GltfLoaderSettings;
+use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use bevy::world_serialization::WorldInstanceReady;
@@ -27,7 +28,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// The file behind a tile, if its whole scene is the tile's model.
 pub(crate) fn model_file(world: &tilecraft::World, tile: Tile) -> Option<&ModelFile> {
     let Look::Model(names) = &world.kinds().get(tile.kind())?.look else { return None };
-    world.tileset().model_file(names.get(usize::from(tile.appearance())).or(names.first())?).filter(|file| file.is_whole_scene())
+    world
+        .tileset()
+        .model_file(names.get(usize::from(tile.appearance())).or(names.first())?)
+        .filter(|file| file.is_whole_scene())
 }
 
 /// The scenes that are wanted, and the bytes of those that decoded and of the files that they name.
@@ -35,6 +39,8 @@ pub(crate) fn model_file(world: &tilecraft::World, tile: Tile) -> Option<&ModelF
 pub(crate) struct SceneFiles {
     wanted: HashSet<AssetPath>,
     bytes: Mutex<HashMap<AssetPath, Bytes>>,
+    /// Bevy's names for the nodes that each file hides, which its loader would show.
+    hidden: Mutex<HashMap<AssetPath, Vec<String>>>,
 }
 
 impl SceneFiles {
@@ -45,7 +51,7 @@ impl SceneFiles {
         let files = tiles.filter_map(|tile| Some(model_file(world, tile)?.file().clone()));
         // An OBJ has no scene, so its plain model is shown.
         let wanted = files.filter(|file| !tilecraft_formats::obj::is_obj(file)).collect();
-        Self { wanted, bytes: Mutex::default() }
+        Self { wanted, bytes: Mutex::default(), hidden: Mutex::default() }
     }
 }
 
@@ -110,6 +116,12 @@ impl Scenes {
                 return decode(path, bytes, source);
             }
             let asset = decode(path, bytes.clone(), &Keeping(source, &files))?;
+            let hidden =
+                tilecraft_formats::gltf::hidden_nodes(path, bytes.clone(), source).unwrap_or_default();
+            let name = |(index, name): (usize, String)| {
+                if name.is_empty() { format!("GltfNode{index}") } else { name }
+            };
+            lock(&files.hidden).insert(path.clone(), hidden.into_iter().map(name).collect());
             lock(&files.bytes).insert(path.clone(), bytes);
             Ok(asset)
         })
@@ -166,7 +178,8 @@ impl Scenes {
     pub(crate) fn root(&self, model_file: &ModelFile, is_mirrored: bool) -> Option<impl Bundle> {
         let scene = self.loaded.get(model_file.file())?.1.clone();
         let inverted = is_mirrored.then(|| self.inverted.clone());
-        Some((WorldAssetRoot(scene), Dressing { file: model_file.clone(), inverted }))
+        let hidden = lock(&self.files.hidden).get(model_file.file()).cloned().unwrap_or_default();
+        Some((WorldAssetRoot(scene), Dressing { file: model_file.clone(), hidden, inverted }))
     }
 }
 
@@ -174,12 +187,34 @@ impl Scenes {
 #[derive(Component)]
 pub(crate) struct Dressing {
     file: ModelFile,
+    hidden: Vec<String>,
     inverted: Option<Inverted>,
 }
 
 /// How a scene's nodes were when it spawned.
 #[derive(Component, Clone)]
 pub(crate) struct RestPose(pub(crate) Arc<[(Entity, Transform, Visibility)]>);
+
+/// A copy of a mesh whose triangles are wound the other way. Bevy's own call leaves a mesh that has no indices as it
+/// is, and so a strip of an even length.
+fn wound_back(mesh: &Mesh) -> Option<Mesh> {
+    let mut indices: Vec<u32> = match mesh.try_indices_option().ok()? {
+        Some(indices) => indices.iter().map(|index| index as u32).collect(),
+        None => (0..mesh.count_vertices() as u32).collect(),
+    };
+    match mesh.primitive_topology() {
+        PrimitiveTopology::TriangleList => {
+            indices.as_chunks_mut::<3>().0.iter_mut().for_each(|own| own.swap(1, 2))
+        }
+        // A strip's triangles are wound each way in turn, so one more with no area turns all the rest.
+        PrimitiveTopology::TriangleStrip => {
+            let first = *indices.first()?;
+            indices.insert(0, first);
+        }
+        _ => return None,
+    }
+    Some(mesh.clone().with_inserted_indices(Indices::U32(indices)))
+}
 
 pub(crate) fn dress(
     ready: On<WorldInstanceReady>,
@@ -188,17 +223,18 @@ pub(crate) fn dress(
     mut meshes: Option<ResMut<Assets<Mesh>>>,
     mut commands: Commands,
 ) {
-    let Ok(Dressing { file, inverted }) = scenes.get(ready.entity) else { return };
+    let Ok(Dressing { file, hidden, inverted }) = scenes.get(ready.entity) else { return };
+    let hides = |name: &str| file.hides(name) || hidden.iter().any(|own| own == name);
     let pose = children.iter_descendants(ready.entity).filter_map(|node| {
         let (transform, mut visibility, name, mesh) = nodes.get_mut(node).ok()?;
-        if mesh.is_none() && name.is_some_and(|name| file.hides(name.as_str())) {
+        if mesh.is_none() && name.is_some_and(|name| hides(name.as_str())) {
             *visibility = Visibility::Hidden;
         }
         // Bevy culls by winding alone, whatever the transform.
         if let (Some(mut mesh), Some(inverted), Some(meshes)) = (mesh, inverted, &mut meshes) {
             let mut inverted = lock(inverted);
             if !inverted.contains_key(&mesh.id()) {
-                let copy = meshes.get(&mesh.0).and_then(|own| own.clone().with_inverted_winding().ok());
+                let copy = meshes.get(&mesh.0).and_then(wound_back);
                 inverted.insert(mesh.id(), copy.map_or_else(|| mesh.0.clone(), |copy| meshes.add(copy)));
             }
             mesh.0 = inverted[&mesh.id()].clone();

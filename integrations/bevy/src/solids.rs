@@ -51,7 +51,8 @@ impl Shapes {
             let appearances = if let Look::Model(names) = &kind.look { names.len() as u8 } else { 1 };
             (0..appearances).map(move |appearance| Tile::new(id).with_appearance(appearance))
         });
-        let triangles = |tile| world.collider_model(tile).triangles().map(|corners| corners.map(Vec3::from)).collect();
+        let triangles =
+            |tile| world.collider_model(tile).triangles().map(|corners| corners.map(Vec3::from)).collect();
         Self {
             cell_size: world.cell_size().into(),
             models: tiles.map(|tile| (tile, triangles(tile))).collect(),

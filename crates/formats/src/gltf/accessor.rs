@@ -46,8 +46,9 @@ impl Document<'_> {
     ) -> Result<Vec<T>, GltfError> {
         let accessor = item(&self.root.accessors, "accessor", index)?;
         let wrong = |problem: &str| invalid(format_args!("accessor {index}"), problem);
-        let width = ["SCALAR", "VEC2", "VEC3", "VEC4"].iter().position(|shape| *shape == accessor.shape);
-        let width = width.map(|i| i + 1).filter(|width| (least..=N).contains(width));
+        let shapes = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
+        let width = shapes.iter().find(|shape| shape.0 == accessor.shape).map(|shape| shape.1);
+        let width = width.filter(|width| (least..=N).contains(width));
         let width = width.ok_or_else(|| wrong("is of the wrong type for its use"))?;
         if accessor.count > 3 * MAX_ELEMENTS {
             return Err(GltfError::TooLarge { what: "elements in an accessor", limit: 3 * MAX_ELEMENTS });
@@ -83,7 +84,10 @@ impl Document<'_> {
                     strided(view, accessor.byte_offset, accessor.component_type, width, accessor.count)?;
                 (0..accessor.count).map(|i| element(&from, i)).collect::<Result<_, _>>()?
             }
-            None => vec![convert([0.0; N]); accessor.count],
+            None => vec![
+                convert(std::array::from_fn(|part| if part < width { 0.0 } else { blank[part] }));
+                accessor.count
+            ],
         };
         if let Some(sparse) = &accessor.sparse {
             if sparse.count > accessor.count {

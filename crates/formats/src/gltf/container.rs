@@ -9,9 +9,19 @@ use std::io;
 use tilecraft::codec::{Bytes, LfsPointer};
 use tilecraft::stream::asset::{AssetPath, AssetSource};
 
-/// Extensions that a file may require.
-const SUPPORTED: [&str; 4] =
-    ["KHR_texture_transform", "KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "KHR_lights_punctual"];
+/// Extensions that a file may require: those that are read, and those that change nothing in a still model.
+const SUPPORTED: &[&str] = &[
+    "KHR_texture_transform",
+    "KHR_mesh_quantization",
+    "EXT_mesh_gpu_instancing",
+    "KHR_node_visibility",
+    "KHR_lights_punctual",
+    "EXT_lights_image_based",
+    "KHR_animation_pointer",
+    "KHR_interactivity",
+    "KHR_xmp_json_ld",
+    "MSFT_lod",
+];
 /// An empty JSON object grows a hundredfold when it is parsed, and a number fourfold.
 const MAX_OBJECTS: usize = 1 << 19;
 const MAX_VALUES: usize = 1 << 22;
@@ -137,10 +147,12 @@ impl<'a> Document<'a> {
     /// The bytes of a data URI, or of the file that a relative one names.
     pub(super) fn fetch(&self, place: &str, uri: &str) -> Result<Bytes, GltfError> {
         if let Some(data) = uri.strip_prefix("data:") {
-            let decoded = data.split_once(";base64,").and_then(|(_, text)| BASE64.decode(text).ok());
-            return decoded
-                .map(Bytes::from)
-                .ok_or_else(|| invalid(place, "has a data URI that is not valid base64"));
+            let wrong = || invalid(place, "has a data URI that is not valid base64");
+            let (form, text) = data.split_once(',').ok_or_else(wrong)?;
+            let bytes = Vec::from_iter(percent_encoding::percent_decode_str(text));
+            let bytes =
+                if form.ends_with(";base64") { BASE64.decode(bytes).map_err(|_| wrong())? } else { bytes };
+            return Ok(bytes.into());
         }
         let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
         let path = self

@@ -1,13 +1,16 @@
 //! A file's materials and their images.
 
 use super::container::Document;
-use super::schema::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST, Sampler, TextureUse};
+use super::schema::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST, Sampler, TextureUse, Transmission};
 use super::{GltfError, Images, invalid, item};
 use crate::image::MAX_PIXELS;
 use crate::models::{short_name, to_srgb};
 use std::collections::HashMap;
 use tilecraft::grid::Texture;
 use tilecraft::{Alpha, ModelMaterial, Wrap};
+
+/// The share of light that passes through the clearest glass.
+const CLEAREST: f32 = 0.75;
 
 pub(super) struct Materials<'a> {
     document: &'a Document<'a>,
@@ -47,6 +50,12 @@ impl<'a> Materials<'a> {
             "BLEND" => Alpha::Blend,
             _ => Alpha::Opaque,
         };
+        // Glass that bends light can only be drawn as a tint.
+        let Transmission { transmission_factor: clear, transmission_texture } = &own.extensions.transmission;
+        if *clear > 0.0 && transmission_texture.is_none() && material.alpha == Alpha::Opaque {
+            (material.alpha, material.colour[3]) =
+                (Alpha::Blend, (255.0 * (1.0 - CLEAREST * clear.min(1.0))) as u8);
+        }
         (material.double_sided, material.unlit) = (own.double_sided, own.extensions.unlit.is_some());
         if let Some(used) = &pbr.base_color_texture {
             let texture = item(&root.textures, "texture", used.index)?;

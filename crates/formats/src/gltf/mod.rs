@@ -6,6 +6,7 @@ mod accessor;
 mod container;
 mod export;
 mod material;
+mod pose;
 mod primitive;
 mod scene;
 mod schema;
@@ -71,6 +72,20 @@ fn item<'a, T>(list: &'a [T], what: &str, index: usize) -> Result<&'a T, GltfErr
 /// If it or a file that it names is damaged, missing or too large, or it has no triangles.
 pub fn read(path: &AssetPath, bytes: Bytes, source: &dyn AssetSource) -> Result<Model, GltfError> {
     scene::flatten(&container::Document::open(path, bytes, source)?, &Images::default())
+}
+
+/// The nodes that a file hides with `KHR_node_visibility`, each by its index and its name, for an engine that loads
+/// the scene itself and lacks that extension. What hangs from them is hidden too.
+///
+/// # Errors
+/// If its JSON cannot be read.
+pub fn hidden_nodes(
+    path: &AssetPath,
+    bytes: Bytes,
+    source: &dyn AssetSource,
+) -> Result<Vec<(usize, String)>, GltfError> {
+    let nodes = container::Document::open(path, bytes, source)?.root.nodes.into_iter().enumerate();
+    Ok(nodes.filter(|(_, node)| node.is_hidden()).map(|(index, node)| (index, node.name)).collect())
 }
 
 /// As [`read`], and tells `source` of every file that the model names.

@@ -2,10 +2,11 @@
 
 use super::container::Document;
 use super::material::Materials;
+use super::pose::{Pose, Poses};
 use super::schema::Primitive;
 use super::{GltfError, invalid};
 use crate::models::to_srgb;
-use glam::{Affine2, DAffine3, DVec3, Vec2};
+use glam::{Affine2, DAffine3, DMat3, DVec3, Vec2};
 use tilecraft::Part;
 
 const TRIANGLES: u32 = 4;
@@ -37,6 +38,7 @@ impl Primitive {
         mesh: usize,
         document: &Document<'_>,
         materials: &mut Materials<'_>,
+        pose: Option<(&mut Poses<'_>, &Pose<'_>)>,
     ) -> Result<Option<Part>, GltfError> {
         let Some(positions) = self.positions() else { return Ok(None) };
         let wrong = |problem: &str| invalid(format_args!("mesh {mesh}"), problem);
@@ -86,9 +88,14 @@ impl Primitive {
             part.colours =
                 document.elements(index, 3, [1.0; 4], |colour| to_srgb(colour.map(|v| v as f32)))?;
         }
-        match attribute("NORMAL")? {
-            Some(index) => part.normals = document.elements(index, 3, [0.0; 3], single)?,
-            None => shade_flat(&mut part),
+        if let Some(index) = attribute("NORMAL")? {
+            part.normals = document.elements(index, 3, [0.0; 3], single)?;
+        }
+        if let Some((poses, pose)) = pose {
+            poses.apply(pose, self, mesh, &mut part)?;
+        }
+        if part.normals.is_empty() {
+            shade_flat(&mut part);
         }
         Ok((!part.indices.is_empty()).then_some(part))
     }
@@ -110,20 +117,22 @@ fn shade_flat(part: &mut Part) {
     part.normals = part.positions.as_chunks().0.iter().flat_map(normal).collect();
 }
 
-/// A copy of `part` where a node puts it, still facing outwards; `None` if that is absurdly far away.
-pub(super) fn transformed(part: &Part, transform: DAffine3) -> Option<Part> {
-    let (mut part, matrix) = (part.clone(), transform.matrix3);
-    // The cofactors turn normals as the inverse's transpose does, and exist for a flattened part too.
-    let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
-    let cofactors =
-        glam::DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * matrix.determinant().signum();
-    for (position, normal) in part.positions.iter_mut().zip(&mut part.normals) {
-        *position = transform.transform_point3(position.map(f64::from).into()).as_vec3().to_array();
+/// Moves each vertex by its own matrix. The triangles still face outwards.
+pub(super) fn transform(part: &mut Part, matrix_of: impl Fn(usize) -> DAffine3) {
+    for (vertex, position) in part.positions.iter_mut().enumerate() {
+        *position = matrix_of(vertex).transform_point3(position.map(f64::from).into()).as_vec3().to_array();
+    }
+    for (vertex, normal) in part.normals.iter_mut().enumerate() {
+        // The cofactors turn normals as the inverse's transpose does, and exist for a flattened part too.
+        let matrix = matrix_of(vertex).matrix3;
+        let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
+        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * matrix.determinant().signum();
         *normal =
             (cofactors * DVec3::from(normal.map(f64::from))).normalize_or(DVec3::Y).as_vec3().to_array();
     }
-    if matrix.determinant() < 0.0 {
-        part.indices.as_chunks_mut::<3>().0.iter_mut().for_each(|corners| corners.swap(1, 2));
+    for corners in part.indices.as_chunks_mut::<3>().0 {
+        if matrix_of(corners[0] as usize).matrix3.determinant() < 0.0 {
+            corners.swap(1, 2);
+        }
     }
-    part.positions.as_flattened().iter().all(|v| v.abs() <= 1e12).then_some(part)
 }

@@ -2,11 +2,12 @@
 
 use super::container::Document;
 use super::material::Materials;
-use super::primitive::transformed;
+use super::pose::Poses;
+use super::primitive::transform;
 use super::schema::{Node, Root};
 use super::{GltfError, Images, MAX_DEPTH, MAX_ELEMENTS, invalid, item};
 use crate::models::{MAX_MATERIALS, MAX_PARTS, short_name};
-use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, DVec4};
 use std::collections::BTreeMap;
 use tilecraft::{Model, ModelNode};
 
@@ -16,7 +17,12 @@ fn compose(scale: [f64; 3], rotation: [f64; 4], translation: [f64; 3]) -> DAffin
 }
 
 impl Node {
-    fn transform(&self) -> DAffine3 {
+    /// Whether it hides itself and all that hangs from it.
+    pub(super) fn is_hidden(&self) -> bool {
+        self.extensions.visibility.visible == Some(false)
+    }
+
+    pub(super) fn transform(&self) -> DAffine3 {
         match &self.matrix {
             Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
             None => {
@@ -75,10 +81,10 @@ type Use<'a> = (usize, &'a Node, DAffine3);
 /// Lists the scene's nodes in `model`, and returns the uses of each mesh.
 fn walk<'a>(root: &'a Root, model: &mut Model) -> Result<BTreeMap<usize, Vec<Use<'a>>>, GltfError> {
     let (mut uses, mut seen) = (BTreeMap::<_, Vec<_>>::new(), vec![false; root.nodes.len()]);
-    // Each list of siblings that is still being gone through, with their parent and its transform.
+    // Each list of siblings that is still being gone through, with their parent, its transform, and whether it shows.
     let roots = roots(root)?;
-    let mut stack = vec![(roots.iter(), None, DAffine3::IDENTITY)];
-    while let Some((siblings, parent, above)) = stack.last_mut() {
+    let mut stack = vec![(roots.iter(), None, DAffine3::IDENTITY, true)];
+    while let Some((siblings, parent, above, shows)) = stack.last_mut() {
         let Some(&index) = siblings.next() else {
             stack.pop();
             continue;
@@ -92,18 +98,17 @@ fn walk<'a>(root: &'a Root, model: &mut Model) -> Result<BTreeMap<usize, Vec<Use
         let mut named = ModelNode::new(short_name(mesh.map_or(&node.name, |mesh| &mesh.name)), *parent);
         named.origin = transform.translation.as_vec3().to_array();
         model.nodes.push(named);
-        if let Some(mesh) = node.mesh {
-            // A skinned mesh stands where its vertices say.
-            uses.entry(mesh).or_default().push((
-                own,
-                node,
-                if node.skin.is_some() { DAffine3::IDENTITY } else { transform },
-            ));
+        let shows = *shows && !node.is_hidden();
+        // A scale of 0 is the older way to hide something. Only its joints move a skinned mesh.
+        if let Some(mesh) =
+            node.mesh.filter(|_| shows && (transform.matrix3 != DMat3::ZERO || node.skin.is_some()))
+        {
+            uses.entry(mesh).or_default().push((own, node, transform));
         }
         if stack.len() > MAX_DEPTH {
             return Err(GltfError::TooLarge { what: "levels of nested nodes", limit: MAX_DEPTH });
         }
-        stack.push((node.children.iter(), Some(own), transform));
+        stack.push((node.children.iter(), Some(own), transform, shows));
     }
     Ok(uses)
 }
@@ -140,21 +145,39 @@ pub(super) fn flatten(document: &Document<'_>, images: &Images) -> Result<Model,
         return Err(GltfError::TooLarge { what, limit });
     }
 
-    let mut materials = Materials::new(document, images);
+    let (mut materials, mut poses) = (Materials::new(document, images), Poses::new(document));
     for (mesh, uses) in uses {
-        let mut parts = Vec::new();
-        for primitive in &root.meshes[mesh].primitives {
-            parts.extend(primitive.read(mesh, document, &mut materials)?);
-        }
-        for (own, node, transform) in uses {
-            for (instance, part) in
-                node.instances(document)?.into_iter().flat_map(|at| parts.iter().map(move |part| (at, part)))
-            {
-                let part = transformed(part, transform * instance);
-                let mut part =
-                    part.ok_or_else(|| invalid(format_args!("mesh {mesh}"), "lies absurdly far away"))?;
-                part.node = Some(own);
-                model.parts.push(part);
+        let mut plain = None;
+        for (own, node, place) in uses {
+            let pose = poses.of(node, place)?;
+            let mut read = || {
+                let mut parts = Vec::new();
+                for primitive in &root.meshes[mesh].primitives {
+                    parts.extend(primitive.read(
+                        mesh,
+                        document,
+                        &mut materials,
+                        pose.as_ref().map(|pose| (&mut poses, pose)),
+                    )?);
+                }
+                Ok::<_, GltfError>(parts)
+            };
+            let parts = match (&pose, &plain) {
+                (Some(_), _) => &read()?,
+                (None, Some(parts)) => parts,
+                (None, None) => &*plain.insert(read()?),
+            };
+            for instance in node.instances(document)? {
+                // A skin has put its mesh in place already.
+                let matrix = if node.skin.is_some() { instance } else { place * instance };
+                for mut part in parts.iter().cloned() {
+                    transform(&mut part, |_| matrix);
+                    if !part.positions.as_flattened().iter().all(|v| v.abs() <= 1e12) {
+                        return Err(invalid(format_args!("mesh {mesh}"), "lies absurdly far away"));
+                    }
+                    part.node = Some(own);
+                    model.parts.push(part);
+                }
             }
         }
     }

@@ -30,6 +30,7 @@ objects! {
         scenes: Vec<Scene>,
         nodes: Vec<Node>,
         meshes: Vec<Mesh>,
+        skins: Vec<Skin>,
         accessors: Vec<Accessor>,
         buffer_views: Vec<View>,
         buffers: Vec<Buffer>,
@@ -45,6 +46,7 @@ objects! {
         children: Vec<usize>,
         mesh: Option<usize>,
         skin: Option<usize>,
+        weights: Option<Vec<f64>>,
         matrix: Option<[f64; 16]>,
         translation: [f64; 3],
         rotation: Option<[f64; 4]>,
@@ -54,14 +56,19 @@ objects! {
     NodeExtensions {
         #[serde(rename = "EXT_mesh_gpu_instancing")]
         instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")]
+        visibility: Visibility,
     }
+    Visibility { visible: Option<bool> }
+    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
     Instancing { attributes: BTreeMap<String, usize> }
-    Mesh { name: String, primitives: Vec<Primitive> }
+    Mesh { name: String, primitives: Vec<Primitive>, weights: Vec<f64> }
     Primitive {
         attributes: BTreeMap<String, usize>,
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<u32>,
+        targets: Vec<BTreeMap<String, usize>>,
     }
     Accessor {
         buffer_view: Option<usize>,
@@ -92,7 +99,10 @@ objects! {
         unlit: Option<IgnoredAny>,
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
         glossy: Option<Pbr>,
+        #[serde(rename = "KHR_materials_transmission")]
+        transmission: Transmission,
     }
+    Transmission { transmission_factor: f32, transmission_texture: Option<IgnoredAny> }
     Pbr {
         #[serde(alias = "diffuseFactor")]
         base_color_factor: Option<[f32; 4]>,

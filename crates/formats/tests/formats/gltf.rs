@@ -165,6 +165,10 @@ fn a_jpeg_is_read_whole_or_not_at_all() {
         let found = image::decode(file).unwrap().mean_colour();
         assert!((0..3).all(|i| found[i].abs_diff(colour[i]) < 3), "{found:?}");
         assert!((0..file.len()).all(|length| image::decode(&file[..length]).is_err()));
+        // A phone's thumbnail has an end of its own, and its video may hold any bytes.
+        let rich = [&file[..2], b"\xFF\xE2\0\x06\xFF\xDA\xFF\xD9", &file[2..]].concat();
+        assert!(image::decode(&rich[..rich.len() - 3]).is_err());
+        assert_eq!(image::decode(&[&rich[..], b"\0 video \xFF\xDA"].concat()), image::decode(file));
         let changed = (2..file.len()).map(|at| [&file[..at], &[file[at] ^ 0x15], &file[at + 1..]].concat());
         assert!(changed.filter(|bytes| image::decode(bytes).is_err()).count() > 20);
     }

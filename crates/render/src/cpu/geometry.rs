@@ -64,17 +64,18 @@ pub(crate) struct MeshBuilder {
 }
 
 impl MeshBuilder {
-    /// Adds a triangle whose vertices have the colour `tint`. `natural` is as for a [`Surface`].
+    /// Adds a triangle whose vertices have the colours `tints`. `natural` is as for a [`Surface`].
     pub(crate) fn add(
         &mut self,
         [a, b, c]: [Vec3A; 3],
         uvs: [[f32; 2]; 3],
         material: &ModelMaterial,
-        tint: [u8; 4],
+        tints: [[u8; 4]; 3],
         natural: bool,
     ) {
-        let (mut colour, mut paint) = (tinted(material.colour, tint), u32::MAX);
-        match Paint::new(material, uvs) {
+        let tints = tints.map(|tint| tinted(material.colour, tint));
+        let (mut colour, mut paint) = (tints[0], u32::MAX);
+        match Paint::new(material, uvs, tints) {
             Some(own) => {
                 paint = self.paints.len() as u32;
                 self.paints.push(own);
@@ -119,7 +120,7 @@ impl Mesh {
     fn surface(&self, triangle: &Triangle, at: [f32; 2]) -> Surface {
         let Surface { colour, natural } = triangle.surface;
         let paint = self.paints.get(triangle.paint as usize);
-        Surface { colour: paint.map_or(colour, |paint| paint.colour(at, colour)), natural }
+        Surface { colour: paint.map_or(colour, |paint| paint.colour(at)), natural }
     }
 
     /// Whether a ray ends at this point of a triangle.
@@ -128,7 +129,7 @@ impl Mesh {
         let colour = triangle.surface.colour;
         let opacity = match self.paints.get(triangle.paint as usize) {
             None => colour[3],
-            Some(paint) if paint.may_let_through(colour) => paint.colour(at, colour)[3],
+            Some(paint) if paint.may_let_through() => paint.colour(at)[3],
             Some(_) => u8::MAX,
         };
         opacity >= if sees == Sees::Opaque { u8::MAX } else { 1 }

@@ -1,36 +1,62 @@
-//! Textures on triangles.
+//! Textures and vertex colours on triangles.
 
-use crate::light::{opacity, tinted};
+use crate::light::{linear, opacity, tinted, to_srgb};
 use glam::{Vec2, Vec4};
 use tilecraft::grid::{Opacity, Texture};
 use tilecraft::{Alpha, ModelMaterial, Wrap};
 
-/// How a texture lies on one triangle.
+/// How the colour changes across one triangle.
 #[derive(Clone, Debug)]
 pub(crate) struct Paint {
+    picture: Option<Picture>,
+    /// The material's colour at each corner.
+    tints: [[u8; 4]; 3],
+    alpha: Alpha,
+}
+
+/// How a texture lies on one triangle.
+#[derive(Clone, Debug)]
+struct Picture {
     texture: Texture,
     /// In pixels.
     corners: [Vec2; 3],
     smooth: bool,
     wrap: [Wrap; 2],
-    alpha: Alpha,
 }
 
 impl Paint {
-    /// `None` if the material has no texture.
-    pub(crate) fn new(material: &ModelMaterial, uvs: [[f32; 2]; 3]) -> Option<Self> {
-        let texture = material.texture.clone()?;
-        let size = Vec2::new(texture.width() as f32, texture.height() as f32);
+    /// `None` if the triangle is all of one colour.
+    pub(crate) fn new(material: &ModelMaterial, uvs: [[f32; 2]; 3], tints: [[u8; 4]; 3]) -> Option<Self> {
         let &ModelMaterial { smooth, wrap, alpha, .. } = material;
-        Some(Self { texture, corners: uvs.map(|uv| Vec2::from(uv) * size), smooth, wrap, alpha })
+        let picture = material.texture.clone().map(|texture| {
+            let size = Vec2::new(texture.width() as f32, texture.height() as f32);
+            Picture { texture, corners: uvs.map(|uv| Vec2::from(uv) * size), smooth, wrap }
+        });
+        (picture.is_some() || tints != [tints[0]; 3]).then_some(Self { picture, tints, alpha })
     }
 
-    /// Whether a ray might pass through a surface of this colour.
+    /// Whether a ray might pass through it.
     #[inline]
-    pub(super) fn may_let_through(&self, tint: [u8; 4]) -> bool {
-        self.alpha != Alpha::Opaque && (tint[3] < u8::MAX || self.texture.opacity() != Opacity::Opaque)
+    pub(super) fn may_let_through(&self) -> bool {
+        let has_holes = || self.picture.as_ref().is_some_and(|own| own.texture.opacity() != Opacity::Opaque);
+        self.alpha != Alpha::Opaque && (self.tints.iter().any(|tint| tint[3] < u8::MAX) || has_holes())
     }
 
+    /// The colour `u` of the way to the second corner and `v` to the third.
+    pub(super) fn colour(&self, [u, v]: [f32; 2]) -> [u8; 4] {
+        let mut tint = self.tints[0];
+        if self.tints != [tint; 3] {
+            let [a, b, c] = self.tints.map(|own| linear(own).extend(own[3].into()));
+            let mixed = a + (b - a) * u + (c - a) * v;
+            let [r, g, b] = to_srgb(mixed.truncate().into());
+            tint = [r, g, b, (mixed.w + 0.5) as u8];
+        }
+        let [r, g, b, a] = self.picture.as_ref().map_or(tint, |own| tinted(own.colour([u, v]), tint));
+        [r, g, b, opacity(self.alpha, a)]
+    }
+}
+
+impl Picture {
     fn pixel(&self, at: Vec2) -> [u8; 4] {
         let size = [self.texture.width(), self.texture.height()].map(|side| side as i32);
         let [x, y] = [0, 1].map(|i| {
@@ -44,19 +70,16 @@ impl Paint {
         self.texture.pixels()[(y * size[0] + x) as usize]
     }
 
-    /// The colour `u` of the way to the second corner and `v` to the third.
-    pub(super) fn colour(&self, [u, v]: [f32; 2], tint: [u8; 4]) -> [u8; 4] {
+    fn colour(&self, [u, v]: [f32; 2]) -> [u8; 4] {
         let [a, b, c] = self.corners;
         let at = a + (b - a) * u + (c - a) * v;
-        let pixel = if self.smooth {
+        if self.smooth {
             let (corner, share) = ((at - 0.5).floor(), (at - 0.5).fract_gl());
             let tap = |x, y| Vec4::from(self.pixel(corner + Vec2::new(x, y)).map(f32::from));
             let row = |y| tap(0.0, y).lerp(tap(1.0, y), share.x);
             (row(0.0).lerp(row(1.0), share.y) + 0.5).to_array().map(|v| v as u8)
         } else {
             self.pixel(at)
-        };
-        let [r, g, b, a] = tinted(pixel, tint);
-        [r, g, b, opacity(self.alpha, a)]
+        }
     }
 }

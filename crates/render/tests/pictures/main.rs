@@ -88,6 +88,30 @@ fn a_single_sided_face_is_not_drawn_from_behind() {
 }
 
 #[test]
+fn vertex_colours_blend_across_a_triangle() {
+    use tilecraft::stream::asset::{AssetPath, AssetSource, Embedded};
+    let files = Embedded::new().with(AssetPath::new("sheet.glb").unwrap(), &b"-"[..]);
+    let tileset = Tileset::from_toml("kinds.sheet.model = \"sheet.glb\"").unwrap().with_assets(files);
+    let mut world = World::with_settings(Settings::default(), tileset).unwrap();
+    world.load_assets_blocking(|_: &AssetPath, _, _: &dyn AssetSource| {
+        let mut model = tilecraft::Model::default();
+        let part = model.part_mut(Default::default());
+        part.positions = vec![[-6.0, 0.0, -4.0], [0.0, 0.0, 9.0], [6.0, 0.0, -4.0]];
+        part.colours = vec![[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]];
+        (part.normals, part.indices) = (vec![[0.0, 1.0, 0.0]; 3], vec![0, 1, 2]);
+        Ok(tilecraft::Asset::Model(model))
+    });
+    script::run_blocking(&mut world, "fill 0,0,0 0,0,0 sheet").unwrap();
+    let mut scene = Scene::of_area_blocking(&mut world, CellBox::EVERYWHERE, |_, _| {}).unwrap();
+    let mut strongest = |[x, z]: [f64; 2]| {
+        let camera = Camera::between([x, 2.0, z + 0.1], [x, 0.0, z], 2.0);
+        let pixel = scene.draw(&world, &camera, &Picture::new(8, 8).unwrap(), |_, _| {}).pixel(4, 4);
+        (0..3).max_by_key(|&channel| pixel[channel]).unwrap()
+    };
+    assert_eq!([[-4.0, -3.0], [0.5, 8.0], [5.0, -3.0]].map(&mut strongest), [0, 1, 2]);
+}
+
+#[test]
 fn a_picture_is_the_same_far_from_the_origin() {
     let cube = |x: i32| {
         let mut world = world(&format!("fill {x},0,0 {x},0,0 water\nfill {},0,0 {},0,0 water", x + 2, x + 3));

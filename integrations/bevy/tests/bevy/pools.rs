@@ -34,6 +34,23 @@ fn a_kind_that_asks_gets_its_whole_scene_even_from_a_pack() {
 }
 
 #[test]
+fn a_mirrored_scene_with_no_indices_faces_outwards_and_leaves_out_what_its_file_hides() {
+    let mut game = Game::new();
+    let mut world = kit::world(&game, [1.0; 3]);
+    let path = game.path("kit/lamp.gltf");
+    let mut file: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    // Bevy drops the indices of a mesh that has no normals.
+    file["meshes"][0]["primitives"][0]["attributes"].as_object_mut().unwrap().remove("NORMAL");
+    file["nodes"][1]["extensions"] = serde_json::json!({ "KHR_node_visibility": { "visible": false } });
+    std::fs::write(&path, file.to_string()).unwrap();
+    let lamp = world.tile("lamp").unwrap().turned(Orientation::MIRROR_X);
+    set(&mut world, Slot::Body, [2, 1, 3], Some(lamp));
+    let entity = game.show(TileWorld::new(world)).all::<PooledTile>()[0];
+    assert_eq!(*game.get::<Visibility>(node(&game, entity, "arm")), Visibility::Hidden);
+    assert_eq!(game.volume(entity), 0.125);
+}
+
+#[test]
 fn an_entity_is_used_again_and_keeps_nothing_of_its_last_tile() {
     #[derive(Component)]
     struct Lit;
