@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use tilecraft::{CellBox, CellPos, ChunkSize, Settings, Tileset, World};
-use tilecraft_formats::heightmap::Encoding;
+use tilecraft_formats::heightmap::{ByteOrder, Encoding};
 use tilecraft_formats::{ImportOptions, Linked, Report, import_into_blocking};
 
 /// Exactly `N` numbers with one of `separators` between them.
@@ -89,6 +89,15 @@ enum EncodingName {
     TerrainRgb,
     /// Mapzen's packing of metres into colour
     Terrarium,
+    /// A sample is the height in metres
+    #[value(alias = "meters")]
+    Metres,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum ByteOrderName {
+    Little,
+    Big,
 }
 
 /// How to read another tool's file.
@@ -98,12 +107,24 @@ pub(crate) struct Reading {
     /// What the pixels mean
     #[arg(long, value_enum, default_value_t)]
     encoding: EncodingName,
-    /// Cells of height for each grey level (0 to 255) or metre [default: 0.5 or 0.04]
+    /// Cells of height for each grey level (0 to 255) or metre [default: 0.5 or 0.04, or to suit the file]
     #[arg(long, value_name = "CELLS", value_parser = positive)]
     vertical_scale: Option<f64>,
     /// Make a heightmap smooth ground, which keeps the heights between cells
     #[arg(long)]
     smooth: bool,
+    /// The height from which there is snow. Give tiles of one map the same, and the same --vertical-scale [default: by the file's range]
+    #[arg(long, value_name = "Y", allow_hyphen_values = true)]
+    snow_line: Option<i32>,
+    /// A stored value that is a hole, besides those that the file marks
+    #[arg(long, value_name = "VALUE", value_parser = finite, allow_hyphen_values = true)]
+    no_data: Option<f64>,
+    /// The samples in a row of a raw file [default: it is square]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    width: Option<u32>,
+    /// That of a raw file [default: told from the samples]
+    #[arg(long, value_enum)]
+    byte_order: Option<ByteOrderName>,
 }
 
 impl Reading {
@@ -115,10 +136,18 @@ impl Reading {
         let mut options = ImportOptions::default();
         options.heightmap.vertical_scale = self.vertical_scale;
         options.heightmap.smooth = self.smooth;
+        options.heightmap.snow_line = self.snow_line;
+        options.heightmap.no_data = self.no_data;
+        options.heightmap.width = self.width;
+        options.heightmap.byte_order = self.byte_order.map(|order| match order {
+            ByteOrderName::Little => ByteOrder::Little,
+            ByteOrderName::Big => ByteOrder::Big,
+        });
         options.heightmap.encoding = match self.encoding {
             EncodingName::Grey => Encoding::Grey,
             EncodingName::TerrainRgb => Encoding::TerrainRgb,
             EncodingName::Terrarium => Encoding::Terrarium,
+            EncodingName::Metres => Encoding::Metres,
         };
         options.extension = file.extension().map(|extension| extension.to_string_lossy().into_owned());
         options.linked = Linked::beside(file);

@@ -38,14 +38,17 @@ mod listing;
 mod models;
 #[cfg(feature = "gltf")]
 pub mod obj;
-#[cfg(any(feature = "heightmap", feature = "image"))]
+#[cfg(feature = "image")]
 mod png_palette;
 #[cfg(feature = "schem")]
 pub mod schem;
 #[cfg(feature = "tiled")]
 pub mod tiled;
+mod unread;
 #[cfg(feature = "vox")]
 pub mod vox;
+#[cfg(any(feature = "kogama", feature = "vox"))]
+mod voxels;
 
 pub use import::{
     ImportError, ImportOptions, Imported, Importer, Input, Linked, Output, Report, import,
@@ -54,3 +57,4 @@ pub use import::{
 pub use listing::{ListError, list_tiles_blocking};
 #[cfg(feature = "gltf")]
 pub use models::asset_decoder;
+pub use unread::UnreadFormat;

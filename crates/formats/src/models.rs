@@ -2,7 +2,7 @@
 
 use crate::gltf::{self, GltfError};
 use crate::image::{self, ImageError};
-use crate::obj;
+use crate::{UnreadFormat, obj};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use tilecraft::codec::Bytes;
@@ -59,7 +59,10 @@ pub fn asset_decoder() -> impl DecodeAsset {
         if obj::is_obj(path) {
             return Ok(Asset::Model(obj::read_sharing(path, &bytes, source, &images)?));
         }
+        let unread = UnreadFormat::shown_by(&bytes[..bytes.len().min(256)])
+            .or_else(|| UnreadFormat::with_extension(path.as_str().rsplit_once('.')?.1));
         match gltf::read_sharing(path, bytes, source, &images) {
+            Err(GltfError::Format) if let Some(unread) = unread => Err(unread.into()),
             Err(GltfError::Format) => {
                 Err("it is not a glTF 2.0, GLB, PNG or JPEG file, and its name does not end in .obj".into())
             }

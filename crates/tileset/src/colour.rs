@@ -1,6 +1,6 @@
 //! Tiles as single colours, for maps, voxel files and distant views.
 
-use crate::Models;
+use crate::{Model, Models};
 use glam::Vec3;
 use tilecraft_grid::{Face, Kind, KindTable, Tile};
 
@@ -17,13 +17,23 @@ impl Models {
         if let Some([material]) = kind.map(Kind::materials) {
             return kinds.materials()[material.index()].colour;
         }
-        let (mut sum, mut total) = ([0.0; 3], f64::MIN_POSITIVE);
-        for part in &self.model(kinds, tile).parts {
+        self.model(kinds, tile).mean_colour(|_| true).unwrap_or([0, 0, 0, u8::MAX])
+    }
+}
+
+impl Model {
+    /// The mean sRGB colour of the triangles whose middles pass a test, if they have any area. It is opaque.
+    pub fn mean_colour(&self, counts: impl Fn([f32; 3]) -> bool) -> Option<[u8; 4]> {
+        let (mut sum, mut total) = ([0.0; 3], 0.0);
+        for part in &self.parts {
             let texture = part.material.texture.as_ref();
             for corners in
                 part.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| index as usize))
             {
                 let [a, b, c] = corners.map(|index| Vec3::from(part.positions[index]).as_dvec3());
+                if !counts(((a + b + c) / 3.0).as_vec3().to_array()) {
+                    continue;
+                }
                 let area = (b - a).cross(c - a).length();
                 // A kit's texture is often a chart of colours, so look where the triangle lies on it.
                 let pixel = texture.zip(part.uvs.get(corners[0])).map(|(texture, uv)| {
@@ -42,6 +52,6 @@ impl Models {
             }
         }
         let [red, green, blue] = sum.map(|part| (part / total).round() as u8);
-        [red, green, blue, u8::MAX]
+        (total > 0.0).then_some([red, green, blue, u8::MAX])
     }
 }

@@ -7,6 +7,7 @@ use crate::place::Place;
 use crate::{WrongUsage, files, replace};
 use anyhow::{Context, Result, anyhow};
 use std::path::PathBuf;
+use tilecraft::CellPos;
 use tilecraft::cubegroup::kogama::{WriteError, mirror};
 use tilecraft_formats::kogama;
 
@@ -21,12 +22,15 @@ pub(crate) struct Args {
     force: bool,
     #[command(flatten)]
     region: crate::args::Region,
+    /// The cell to put at the origin of a .glb or a .vox [default: 0,0,0]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
+    origin: Option<CellPos>,
     #[command(flatten)]
     glb: export_glb::Flags,
 }
 
 pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
-    let area = args.region.area();
+    let (area, origin) = (args.region.area(), args.origin.unwrap_or(CellPos::new(0, 0, 0)));
     replace::spare(&args.file, args.world.file())?;
     let open = || {
         if !args.force {
@@ -35,12 +39,16 @@ pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
         anyhow::Ok(crate::open::to_show(&args.world, program)?)
     };
     if files::has_extension(&args.file, "glb") {
-        return export_glb::write(&mut open()?, area, &args.glb, &args.file);
+        return export_glb::write(&mut open()?, area, origin, &args.glb, &args.file);
     }
     if args.glb != export_glb::Flags::default() {
-        return Err(
-            WrongUsage("--instanced, --merged, --collision and --origin are only for .glb".into()).into()
-        );
+        return Err(WrongUsage("--instanced, --merged and --collision are only for .glb".into()).into());
+    }
+    if files::has_extension(&args.file, "vox") {
+        return super::export_vox::write(&mut open()?, area, origin, &args.file);
+    }
+    if args.origin.is_some() {
+        return Err(WrongUsage("--origin is only for .glb and .vox".into()).into());
     }
     if tilecraft::document::Form::for_path(&args.file).is_some() {
         if area != tilecraft::CellBox::EVERYWHERE {
@@ -50,9 +58,6 @@ pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
         }
         let if_exists = replace::work(&args.file, args.force || files::is_empty(&args.file))?;
         return files::convert_world(&args.world, &args.file, if_exists);
-    }
-    if files::has_extension(&args.file, "vox") {
-        return super::export_vox::write(&mut open()?, area, &args.file);
     }
     let extension = args.file.extension().map(|extension| extension.to_string_lossy());
     let Some(format) = extension.as_deref().and_then(kogama::format_for) else {

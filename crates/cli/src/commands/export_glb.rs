@@ -18,16 +18,18 @@ pub(super) struct Flags {
     /// Add an invisible node for each collision box, ramp and mesh
     #[arg(long)]
     collision: bool,
-    /// The cell to put at the file's origin [default: 0,0,0]
-    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
-    origin: Option<CellPos>,
 }
 
-pub(super) fn write(world: &mut World, area: CellBox, flags: &Flags, path: &Path) -> anyhow::Result<()> {
+pub(super) fn write(
+    world: &mut World,
+    area: CellBox,
+    origin: CellPos,
+    flags: &Flags,
+    path: &Path,
+) -> anyhow::Result<()> {
     art::load(world, path)?;
     let mut options = ExportOptions::default();
-    (options.area, options.collision, options.origin) =
-        (area, flags.collision, flags.origin.unwrap_or(options.origin));
+    (options.area, options.collision, options.origin) = (area, flags.collision, origin);
     options.layout = match flags {
         Flags { instanced: true, .. } => Layout::Instanced,
         Flags { merged: true, .. } => Layout::Merged,

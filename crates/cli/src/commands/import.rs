@@ -12,7 +12,7 @@ const MOST_KEPT: usize = 256_000_000;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// A MagicaVoxel .vox, a Tiled .tmx, .tmj, .json or .world, a Minecraft .schem or .litematic, a PNG heightmap or a KoGaMa model
+    /// A MagicaVoxel .vox, a Tiled .tmx, .tmj, .json or .world, a Minecraft .schem or .litematic, a heightmap (PNG, JPEG, TIFF, .raw, .r16, .r32 or .hgt) or a KoGaMa model
     file: PathBuf,
     /// The .tcw or .tct file to make, or to add to
     world: PathBuf,

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tilecraft::codec::Bytes;
 use tilecraft::document::{Form, Side};
 use tilecraft::{CellBox, Url};
-use tilecraft_formats::heightmap::Encoding;
+use tilecraft_formats::heightmap::{self, Encoding};
 
 /// A file to read.
 #[derive(Clone, Debug)]
@@ -73,8 +73,9 @@ impl Purpose {
             Self::Open | Self::SaveAs => vec!["tcw", "tct"],
             Self::Import => {
                 let kogama = tilecraft_formats::kogama::FORMATS.iter().map(|format| format.extension());
-                ["vox", "tmx", "tmj", "json", "world", "schem", "litematic", "png"]
+                ["vox", "tmx", "tmj", "json", "world", "schem", "litematic"]
                     .into_iter()
+                    .chain(heightmap::extensions())
                     .chain(kogama)
                     .collect()
             }

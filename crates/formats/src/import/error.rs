@@ -20,6 +20,9 @@ pub enum ImportError {
         /// The formats that were tried, as their importers describe them.
         formats: Vec<String>,
     },
+    /// It is in a format that is known and not read.
+    #[error(transparent)]
+    Unread(#[from] crate::UnreadFormat),
     /// It only stands for the file.
     #[error(transparent)]
     LfsPointer(#[from] tilecraft::codec::LfsPointer),

@@ -30,6 +30,8 @@ pub struct Importer {
     pub(super) description: String,
     extensions: Vec<String>,
     signature: Option<fn(&[u8]) -> bool>,
+    /// Whether its extension counts for more than the signature of any other format.
+    pub(crate) may_begin_anyhow: bool,
     pub(super) read: Arc<Read>,
 }
 
@@ -46,6 +48,7 @@ impl Importer {
             description: description.into(),
             extensions: Vec::new(),
             signature: None,
+            may_begin_anyhow: false,
             read: Arc::new(read),
         }
     }

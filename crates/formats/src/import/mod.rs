@@ -178,7 +178,7 @@ fn import_into(
         world.apply_blocking(&Transaction::new().paste(piece.clone(), offset)).map(drop)
     };
     let mut out = Output::new(size, Some(&mut take), progress);
-    out.known = known.clone();
+    (out.known, out.offset) = (known.clone(), offset);
     recognise::read(file, options, &mut out)?;
     out.hand_over()?;
     let Output { objects, mut notes, .. } = out;

@@ -29,6 +29,8 @@ pub struct Output<'a> {
     pub(crate) objects: Snapshot,
     pub(crate) notes: Vec<String>,
     pub(crate) known: Known,
+    /// Where the file's origin goes, if that is known yet.
+    pub(crate) offset: [i32; 3],
     /// What stands for air among the cells, in the pass that looks for it.
     pub(super) air_tile: Option<Tile>,
     /// Whether the file says which cells are air, so that its other gaps are not.
@@ -48,12 +50,13 @@ impl<'a> Output<'a> {
         progress: &'a mut dyn FnMut(u64, u64),
     ) -> Self {
         let (piece, objects, notes) = (Fragment::new(size), Snapshot::new(), Vec::new());
-        let (known, air_tile, marks_air) = Default::default();
+        let (known, offset, air_tile, marks_air) = Default::default();
         Self {
             piece,
             objects,
             notes,
             known,
+            offset,
             air_tile,
             marks_air,
             take,

@@ -1,6 +1,7 @@
 //! Which format a file is in.
 
 use super::{ImportError, ImportOptions, Importer, Input, Output};
+use crate::UnreadFormat;
 use std::io::{Read, SeekFrom};
 
 /// Enough to get past a byte-order mark and some blank lines.
@@ -21,10 +22,9 @@ fn built_in() -> Vec<Importer> {
         Importer::new("a Sponge .schem", |input, _, out| crate::schem::import(input, out))
             .with_signature(crate::schem::recognises),
         #[cfg(feature = "heightmap")]
-        Importer::new("a PNG heightmap", |input, options, out| {
-            crate::heightmap::import(input, options.heightmap, out)
-        })
-        .with_signature(crate::heightmap::recognises),
+        crate::heightmap::importer(),
+        #[cfg(feature = "heightmap")]
+        crate::heightmap::raw_importer(),
     ];
     let importers = importers.into_iter();
     #[cfg(feature = "kogama")]
@@ -48,7 +48,16 @@ pub(super) fn read(
     let all = || options.importers.iter().chain(&built_in);
     // The user's come first even by extension alone, as any JSON passes for a Tiled map and any gzip for a schematic.
     let importer = (options.importers.iter())
-        .find(|own| own.recognises(&head).unwrap_or_else(|| own.has_extension(extension)))
+        .find(|own| own.recognises(&head).unwrap_or_else(|| own.has_extension(extension)));
+    let importer =
+        importer.or_else(|| built_in.iter().find(|own| own.may_begin_anyhow && own.has_extension(extension)));
+    if importer.is_none()
+        && let Some(unread) =
+            UnreadFormat::shown_by(&head).or_else(|| UnreadFormat::with_extension(extension?))
+    {
+        return Err(unread.into());
+    }
+    let importer = importer
         .or_else(|| built_in.iter().find(|own| own.recognises(&head) == Some(true)))
         // For most formats this only gets the file a more exact refusal.
         .or_else(|| all().find(|own| own.has_extension(extension)));

@@ -1,10 +1,11 @@
 //! From a world to a model.
 
 use super::material_number;
+use crate::voxels::Voxels;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use tilecraft::cubegroup::kogama::{Cube, Model, mirror};
-use tilecraft::grid::{Chunk, KindTable, Map, MaterialId};
-use tilecraft::{CellBox, ComposedChunk, Slot, Tile, View, World, WorldError};
+use tilecraft::grid::{KindTable, Map, MaterialId};
+use tilecraft::{CellBox, Tile, World, WorldError};
 
 /// A world as a model.
 #[derive(Clone, Debug)]
@@ -32,7 +33,7 @@ pub enum ExportError {
 /// `progress` hears how many parts of the world are read, and of how many.
 ///
 /// Materials that came from KoGaMa keep their numbers, and the others take the free ones in order of
-/// name. Tiles that are not cubes are left out.
+/// name. Smooth ground and curves become cubes, and other tiles that are not cubes are left out.
 ///
 /// # Errors
 /// If a chunk cannot be loaded, or the cubes have more than 256 materials.
@@ -50,26 +51,18 @@ fn export(
     progress: &mut dyn FnMut(u64, u64),
 ) -> Result<Exported, ExportError> {
     let _span = tracing::debug_span!("export_kogama").entered();
-    let (mut body, mut in_other_slots) = (Map::<Tile>::new(world.chunk_size()), 0);
-    world.scan_chunks_blocking(area, View::Composed, progress, |world, chunks| {
-        let cut = |(key, chunk): &(_, ComposedChunk)| {
-            Some((*key, chunk.cut_to(world.chunk_size().clip(*key, area)?)))
-        };
-        let chunks: Vec<_> = chunks.iter().filter_map(cut).collect();
-        for ((key, chunk), slot) in chunks.iter().flat_map(|chunk| Slot::ALL.map(|slot| (chunk, slot))) {
-            match chunk.slot(slot) {
-                Some(tiles) if slot == Slot::Body => drop(body.insert_chunk(*key, tiles.clone())?),
-                Some(tiles) => in_other_slots += tiles.len() as u64,
-                None => {}
-            }
-        }
+    let (voxels, mut body, mut in_other_slots) =
+        (Voxels::new(world)?, Map::<Tile>::new(world.chunk_size()), 0);
+    voxels.scan(world, area, progress, &mut |slab| {
+        in_other_slots += slab.left_out;
+        slab.cells.chunks().try_for_each(|(key, chunk)| body.insert_chunk(key, chunk.clone()).map(drop))?;
         Ok::<_, WorldError>(())
     })?;
 
-    let (kinds, mut notes, mut tiles) = (world.kinds(), Vec::new(), HashSet::new());
+    let (kinds, mut notes, mut tiles) = (&voxels.kinds, Vec::new(), HashSet::new());
     body.for_each_span(CellBox::EVERYWHERE, |_, tile| _ = tiles.insert(*tile));
     let looks = tiles.iter().filter_map(|tile| {
-        let kind = kinds.get(tile.kind()).filter(|kind| !kind.is_unseen())?;
+        let kind = kinds.get(tile.kind())?;
         Some((*tile, kind.boxes().map(|boxes| &boxes.cube).or(kind.cube())?.turned(tile.orientation())))
     });
     let looks: Vec<_> = looks.collect();

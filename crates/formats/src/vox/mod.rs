@@ -20,12 +20,14 @@
 
 mod export;
 mod graph;
+mod material;
 mod model;
 mod palette;
 mod parse;
 mod reduce;
+mod section;
 
-pub use export::{ExportError, Exported, write_blocking};
+pub use export::{ExportError, Exported, write_blocking, write_from_blocking};
 
 use crate::ImportError;
 use crate::import::{Input, MAX_CHUNKS, Output};
@@ -33,10 +35,12 @@ use graph::{Instance, Placed};
 use std::collections::BTreeMap;
 use std::io::Cursor;
 use thiserror::Error;
-use tilecraft::grid::{ChunkSize, Map};
+use tilecraft::grid::{ChunkSize, Cube, Kind, Look, Map, Material, Tile};
 
 /// The most voxels along a side of a model.
 const MODEL_SIDE: u32 = 256;
+/// The colour index of no voxel.
+const EMPTY: u8 = 0;
 
 /// Why a `.vox` file was refused.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
@@ -73,6 +77,8 @@ pub struct Scene {
     pub cells: Map<u8>,
     /// Red, green, blue and alpha for each colour index.
     pub palette: [[u8; 4]; 256],
+    /// For each colour index, 255 unless it is glass. MagicaVoxel pays no heed to the palette's alpha.
+    pub opacity: [u8; 256],
     /// What the file holds that the cells do not show.
     pub notes: Vec<String>,
 }
@@ -99,12 +105,17 @@ pub fn read(
     let (mut cells, mut done) = (Map::new(chunk_size), 0);
     for instance in instances {
         instance.model.voxels(&mut input, |voxels| {
-            cells.extend(voxels.iter().map(|&[x, y, z, colour]| (instance.cell([x, y, z]), colour)));
+            cells.extend(
+                voxels
+                    .iter()
+                    .filter(|voxel| voxel[3] != EMPTY)
+                    .map(|&[x, y, z, colour]| (instance.cell([x, y, z]), colour)),
+            );
             done += voxels.len() as u64;
             progress(done, total);
         })?;
     }
-    Ok(Scene { cells, palette: file.palette, notes })
+    Ok(Scene { cells, palette: file.palette, opacity: file.materials.map(|own| own.opacity), notes })
 }
 
 /// The visible models, if they are not scattered over too many chunks, and all that is left out.
@@ -120,16 +131,28 @@ fn place(file: &parse::File, size: ChunkSize) -> Result<Placed<'_>, ImportError>
         std::array::from_fn(|word| used[word] | instance.model.colours[word])
     });
     let used = || (0..256).filter(|colour| used[colour / 64] >> (colour % 64) & 1 == 1);
-    let special = used().filter(|&colour| file.materials.contains(&(colour as i32))).count();
-    let clear = used().filter(|&colour| file.palette[colour][3] < u8::MAX).count();
+    let special = used().filter(|&colour| file.materials[colour].is_special).count();
+    let is_clear =
+        |&colour: &usize| file.palette[colour][3] < u8::MAX && file.materials[colour].opacity == u8::MAX;
+    let clear = used().filter(|&colour| colour != usize::from(EMPTY)).filter(is_clear).count();
+    placed.notes.extend(file.notes.iter().cloned());
+    let has_empty = used().next() == Some(EMPTY.into());
+    placed.notes.extend(has_empty.then(|| "voxels of colour 0 are empty, as in MagicaVoxel".to_owned()));
     for (count, what) in [
-        (special as u64, "colour(s) lost their material settings, such as metal, glass or glow"),
-        (clear as u64, "see-through colour(s) became opaque"),
+        (special as u64, "colour(s) lost their material settings, such as metal or glow"),
+        (clear as u64, "colour(s) are see-through only in the palette, and are opaque as in MagicaVoxel"),
         (file.named_nodes, "object name(s) are left out"),
     ] {
         placed.notes.extend((count > 0).then(|| format!("{count} {what}")));
     }
     Ok(placed)
+}
+
+/// A see-through cube, of a kind named `rgba.rrggbbaa`.
+fn glass_tile(colour: [u8; 4], out: &mut Output<'_>) -> Result<Tile, ImportError> {
+    let (name, kinds) = (format!("rgba.{:08x}", u32::from_be_bytes(colour)), out.kinds_mut());
+    let cube = Cube::solid(kinds.set_material(Material::new(&name, colour))?);
+    Ok(Tile::new(kinds.set(Kind::new(name, Look::Cube(cube)))?))
 }
 
 /// Places the scene a block of space at a time, so that every chunk is finished when it is handed over,
@@ -140,8 +163,11 @@ pub(crate) fn import(input: &mut dyn Input, out: &mut Output<'_>) -> Result<(), 
     let Placed { instances, notes } = place(&file, size)?;
     out.notes.extend(notes);
     let mut tiles = Vec::new();
-    for [red, green, blue, _] in file.palette {
-        tiles.push(out.piece.colour_tile([red, green, blue])?);
+    for ([red, green, blue, _], material) in file.palette.into_iter().zip(file.materials) {
+        tiles.push(match material.opacity {
+            u8::MAX => out.piece.colour_tile([red, green, blue])?,
+            opacity => glass_tile([red, green, blue, opacity], out)?,
+        });
     }
     let sides = size.to_array().map(|side| MODEL_SIDE.next_multiple_of(side) as i32);
     let block_of = |cell: tilecraft::CellPos| [2, 1, 0].map(|a| cell.to_array()[a].div_euclid(sides[a]));
@@ -162,7 +188,7 @@ pub(crate) fn import(input: &mut dyn Input, out: &mut Output<'_>) -> Result<(), 
                     let cell = instance.cell([x, y, z]);
                     let inside =
                         |a: usize| (i64::from(cell.to_array()[a]) - low[a]).cast_unsigned() < sides[a] as u64;
-                    if inside(0) && inside(1) && inside(2) {
+                    if colour != EMPTY && inside(0) && inside(1) && inside(2) {
                         out.piece.cells.set(cell, tiles[usize::from(colour)]);
                         writes += 1;
                     }

@@ -1,14 +1,15 @@
-//! The sections of a `.vox` file.
+//! What the sections of a `.vox` file hold.
 //!
 //! The `dot_vox` crate is not used because it drops node and layer ids and passes over sections that
 //! it cannot read, which turns a damaged file into a smaller scene with no error.
 
 use super::VoxError;
+use super::material::Material;
 use super::model::Model;
 use super::palette::default_palette;
+use super::section::{Section, Sections, cut_short, read_up_to};
 use crate::import::{Input, quoted};
 use std::collections::{HashMap, HashSet};
-use std::io::{Read, SeekFrom};
 use tilecraft::grid::Orientation;
 
 /// Of all that is kept of a file besides its voxels. A section counts as its bytes and a little more.
@@ -25,13 +26,16 @@ pub(super) struct File {
     pub(super) nodes: HashMap<i32, Node>,
     pub(super) hidden_layers: HashSet<i32>,
     pub(super) palette: [[u8; 4]; 256],
-    /// The colour indices that are metal, glass, glowing and so on.
-    pub(super) materials: HashSet<i32>,
+    /// By colour index.
+    pub(super) materials: [Material; 256],
+    /// What was wrong with it, and no reason to stop.
+    pub(super) notes: Vec<String>,
+    has_palette: bool,
     pub(super) named_nodes: u64,
     /// In all its models.
     pub(super) voxels: u64,
-    /// From the `SIZE` section that awaits its voxels.
-    size: Option<[i32; 3]>,
+    /// From the last `SIZE` section, and whether that still awaits its voxels.
+    size: Option<([i32; 3], bool)>,
     kept: u64,
 }
 
@@ -51,13 +55,9 @@ pub(super) enum Role {
 struct Reader<'a>(&'a [u8]);
 
 /// Keys and values stay bytes, since names in old files are in the author's own encoding.
-struct Dictionary<'a>(Vec<(&'a [u8], &'a [u8])>);
+pub(super) struct Dictionary<'a>(Vec<(&'a [u8], &'a [u8])>);
 
 type Parsed<T> = Result<T, String>;
-
-fn cut_short(needed: u64, left: u64) -> String {
-    format!("cut short: {needed} bytes are needed and {left} are left")
-}
 
 impl<'a> Reader<'a> {
     fn take(&mut self, count: usize) -> Parsed<&'a [u8]> {
@@ -90,20 +90,24 @@ impl<'a> Reader<'a> {
 }
 
 impl Dictionary<'_> {
-    fn get(&self, key: &str) -> Option<&[u8]> {
+    pub(super) fn get(&self, key: &str) -> Option<&[u8]> {
         self.0.iter().find(|entry| entry.0 == key.as_bytes()).map(|entry| entry.1)
     }
 
     fn numbers<const N: usize>(&self, key: &str) -> Parsed<Option<[i32; N]>> {
         let Some(value) = self.get(key) else { return Ok(None) };
         let text = String::from_utf8_lossy(value);
-        let numbers: Option<Vec<i32>> = text.split_whitespace().map(|word| word.parse().ok()).collect();
+        // Some programs write `3.0`, or end the text as C does.
+        let whole = |word: &str| {
+            word.parse::<f64>().ok().filter(|own| own.abs() < 2f64.powi(31)).map(|own| own as i32)
+        };
+        let numbers: Option<Vec<i32>> = text.trim_end_matches('\0').split_whitespace().map(whole).collect();
         let numbers = numbers.and_then(|numbers| numbers.try_into().ok());
         numbers.map(Some).ok_or_else(|| format!("`{key}` is {}, not {N} whole number(s)", quoted(&text)))
     }
 
-    fn hidden(&self) -> Parsed<bool> {
-        Ok(self.numbers("_hidden")?.is_some_and(|[flag]| flag != 0))
+    fn hidden(&self) -> bool {
+        matches!(self.get("_hidden"), Some([b'1'..=b'9' | b't' | b'T', ..]))
     }
 
     /// Two bits say where the first row's 1 is, two the second row's, and three give the rows' signs.
@@ -125,70 +129,33 @@ fn first_frame<'a, T>(frames: Vec<(T, Dictionary<'a>)>) -> Parsed<(Option<(T, Di
     Ok((numbered?.into_iter().min_by_key(|(number, _)| *number).map(|(_, frame)| frame), animated))
 }
 
-fn read_up_to(input: &mut dyn Input, bytes: u64) -> Parsed<Vec<u8>> {
-    let mut read = Vec::new();
-    input.take(bytes).read_to_end(&mut read).map_err(|error| error.to_string())?;
-    Ok(read)
-}
-
-/// Where a section's parts lie in the file.
-struct Section {
-    name: [u8; 4],
-    offset: u64,
-    content: u64,
-    children: u64,
-}
-
-impl Section {
-    const HEADER: u64 = 12;
-
-    /// Reads the header at `offset`, where `input` stands, of a section that must lie before `end`.
-    fn read(input: &mut dyn Input, offset: u64, end: u64) -> Result<Self, VoxError> {
-        let mut section = Self { name: *b"MAIN", offset, content: 0, children: 0 };
-        let mut read = || {
-            let header = read_up_to(input, Self::HEADER.min(end - offset))?;
-            let mut reader = Reader(&header);
-            section.name = reader.take(4)?.as_chunks().0[0];
-            (section.content, section.children) = (reader.count()? as u64, reader.count()? as u64);
-            let (needed, left) = (section.content + section.children, end - offset - Self::HEADER);
-            if needed > left { Err(cut_short(needed, left)) } else { Ok(()) }
-        };
-        read().map_err(|problem| section.error(problem)).map(|()| section)
-    }
-
-    fn end(&self) -> u64 {
-        self.offset + Self::HEADER + self.content + self.children
-    }
-
-    fn error(&self, problem: impl ToString) -> VoxError {
-        let section = self.name.escape_ascii().to_string();
-        VoxError::Section { section, offset: self.offset, problem: problem.to_string() }
-    }
-}
-
 pub(super) fn parse(input: &mut dyn Input) -> Result<File, VoxError> {
-    let start = Section { name: *b"VOX ", offset: 0, content: 0, children: 0 };
-    let length = input.seek(SeekFrom::End(0)).and_then(|length| input.rewind().map(|()| length));
-    let length = length.map_err(|error| start.error(error))?;
-    let head = read_up_to(input, length.min(8)).map_err(|problem| start.error(problem))?;
-    let version = Reader(head.strip_prefix(b"VOX ").ok_or(VoxError::NotVox)?).int();
-    let version = version.map_err(|problem| start.error(problem))?;
-    let main = Section::read(input, 8, length)?;
-    if main.name != *b"MAIN" {
-        return Err(main.error("the first section must be `MAIN`"));
+    let (mut sections, version) = Sections::open(input)?;
+    let (models, nodes, hidden_layers, notes, has_palette, named_nodes, voxels, size, kept) =
+        Default::default();
+    let (palette, materials) = (default_palette(), [Material::PLAIN; 256]);
+    let mut file = File {
+        version,
+        models,
+        nodes,
+        hidden_layers,
+        palette,
+        materials,
+        notes,
+        has_palette,
+        named_nodes,
+        voxels,
+        size,
+        kept,
+    };
+    while let Some(section) = sections.next(input)? {
+        let read = file.add(&section, input).map_err(|problem| section.error(problem))?;
+        section.skip_rest(input, read)?;
     }
-    let (models, nodes, hidden_layers, materials, named_nodes, voxels, size, kept) = Default::default();
-    let palette = default_palette();
-    let mut file =
-        File { version, models, nodes, hidden_layers, palette, materials, named_nodes, voxels, size, kept };
-    let mut offset = main.end() - main.children;
-    input.seek(SeekFrom::Start(offset)).map_err(|error| main.error(error))?;
-    while offset < main.end() {
-        let section = Section::read(input, offset, main.end())?;
-        let unread = section.content - file.add(&section, input).map_err(|problem| section.error(problem))?;
-        input.seek_relative((unread + section.children) as i64).map_err(|error| section.error(error))?;
-        offset = section.end();
-    }
+    // The palette follows the models and the scene graph.
+    let seems_whole = file.size.is_some_and(|(_, awaits)| !awaits)
+        && (file.has_palette || file.models.len() == 1 && file.nodes.is_empty());
+    file.notes.extend(sections.finish(seems_whole)?);
     Ok(file)
 }
 
@@ -211,9 +178,10 @@ impl File {
         let content = read_up_to(input, wanted)?;
         let mut reader = Reader(&content);
         match &section.name {
-            b"SIZE" => self.size = Some([reader.int()?, reader.int()?, reader.int()?]),
+            b"SIZE" => self.size = Some(([reader.int()?, reader.int()?, reader.int()?], true)),
             b"XYZI" => {
-                let size = self.size.take().ok_or("no `SIZE` section comes before it")?;
+                let (size, _) = self.size.ok_or("no `SIZE` section comes before it")?;
+                self.size = Some((size, false));
                 let count = reader.count()? as u64;
                 if 4 * count > section.content - wanted {
                     return Err(cut_short(4 * count, section.content - wanted));
@@ -224,25 +192,38 @@ impl File {
                 self.models.push(model.map_err(|error| error.to_string())?);
                 return Ok(wanted + 4 * count);
             }
-            // Entry i is colour index i + 1. `IMAP` orders the editor's display only, so it is skipped.
-            b"RGBA" => self.palette[1..].copy_from_slice(reader.take(255 * 4)?.as_chunks().0),
+            // Entry i is colour index i + 1, and a short palette leaves the rest as they are.
+            // `IMAP` orders the editor's display only, so it is skipped.
+            b"RGBA" => {
+                self.palette[1..]
+                    .iter_mut()
+                    .zip(content.as_chunks().0)
+                    .for_each(|(own, colour)| *own = *colour);
+                self.has_palette = true;
+            }
             b"LAYR" => {
                 let id = reader.int()?;
-                self.hidden_layers.extend(reader.dictionary()?.hidden()?.then_some(id));
+                self.hidden_layers.extend(reader.dictionary()?.hidden().then_some(id));
             }
-            // Materials are only mentioned in a note, so a bad one is no reason to stop.
-            b"MATL" => {
-                let (id, settings) = (reader.int(), reader.dictionary());
-                let special = settings
-                    .is_ok_and(|settings| settings.get("_type").is_some_and(|own| own != b"_diffuse"));
-                self.materials.extend(id.ok().filter(|_| special));
+            // A bad material leaves its colour plain, which is no reason to stop.
+            name @ (b"MATL" | b"MATT") => {
+                let id = reader.int().ok().and_then(|id| usize::try_from(id).ok());
+                let material = match name {
+                    b"MATL" => reader.dictionary().map(|settings| Material::of(&settings)),
+                    _ => reader.int().and_then(|sort| {
+                        Ok(Material::of_old(sort, f32::from_bits(reader.int()?.cast_unsigned())))
+                    }),
+                };
+                if let Some((own, material)) = id.and_then(|id| self.materials.get_mut(id)).zip(material.ok())
+                {
+                    *own = material;
+                }
             }
-            b"MATT" => self.materials.extend(reader.int().ok().filter(|_| reader.int() != Ok(0))),
             name @ (b"nTRN" | b"nGRP" | b"nSHP") => {
                 let (id, attributes) = (reader.int()?, reader.dictionary()?);
                 let (role, animated) = role(name, &mut reader)?;
                 self.named_nodes += u64::from(attributes.get("_name").is_some_and(|name| !name.is_empty()));
-                if self.nodes.insert(id, Node { hidden: attributes.hidden()?, animated, role }).is_some() {
+                if self.nodes.insert(id, Node { hidden: attributes.hidden(), animated, role }).is_some() {
                     return Err(format!("there is already a node with id {id}"));
                 }
             }

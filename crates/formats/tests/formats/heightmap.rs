@@ -94,7 +94,7 @@ fn bands_join_into_the_ground_that_the_whole_makes() {
     let level = |x: u32, z: u32| (4 + x * x / 3 + z * z / 4 + (x + z) % 3) as u8;
     let tops = |x, z| Some(i32::from(level(x, z)) / 2);
     let (low, high) = (tops(0, 0).unwrap(), tops(11, 20).unwrap());
-    let whole = Terrain::from_fn(12, 21, tops).with_snow_line(low + (high - low) * 3 / 5);
+    let whole = Terrain::from_fn(12, 21, tops).into_tile([0, 0]).with_snow_line(low + (high - low) * 3 / 5);
     for size in [[4, 4, 4], [8, 16, 2], [32, 32, 32]] {
         let mut options = ImportOptions::default();
         options.chunk_size = ChunkSize::try_from(size).unwrap();

@@ -1,8 +1,10 @@
 //! Each format, on files that are built here.
 #![allow(dead_code, reason = "each format's tests use some of the helpers")]
 
+mod elevation;
 mod gltf;
 mod gltf_export;
+mod gltf_pose;
 mod heightmap;
 mod kit;
 mod kogama;
@@ -12,6 +14,7 @@ mod own_format;
 mod schem;
 mod tiled;
 mod tiled_objects;
+mod unread;
 mod vox;
 mod vox_export;
 

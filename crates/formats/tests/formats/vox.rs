@@ -154,7 +154,9 @@ fn a_cut_file_is_refused_and_a_changed_one_never_panics() {
         200,
         &[dot(1), transform(0, 1, 0, &[], &[("_r", "17"), ("_t", "1 2 3")]), group(1, &[2]), shape(2, 0)],
     );
-    assert!((0..whole.len()).all(|length| read(&whole[..length]).is_err()));
+    // Cut after its model, it is like a whole file with a wrong header.
+    let readable = (0..whole.len()).filter_map(|length| Some((length, read(&whole[..length]).ok()?.notes)));
+    assert!(matches!(&Vec::from_iter(readable)[..], [(64, notes)] if notes[0].contains("cut short")));
     for (at, byte) in (0..whole.len()).flat_map(|at| [0, 0x7F, 0x80, 0xFF].map(|byte| (at, byte))) {
         let mut changed = whole.clone();
         changed[at] = byte;
@@ -203,11 +205,57 @@ fn models_that_overlap_across_blocks_are_counted_once() {
 fn materials_and_names_are_reported_as_lost() {
     let material = |id, own| section("MATL", &[&ints(&[id]), &dictionary(&[("_type", own)])]);
     let named = transform(0, 1, -1, &[("_name", "tower")], &[]);
-    let bytes = file(200, &[dot(1), named, shape(1, 0), material(1, "_glass"), material(2, "_metal")]);
+    let bytes = file(200, &[dot(1), named, shape(1, 0), material(1, "_emit"), material(2, "_metal")]);
     let (_, notes) = crate::world_of(&bytes, &ImportOptions::default());
     assert!(
         notes.contains("1 colour(s) lost their material") && notes.contains("1 object name(s)"),
         "{notes}"
     );
     crate::assert_survives_mutation(&bytes, &ImportOptions::default());
+}
+
+#[test]
+fn wrong_lengths_and_short_palettes_are_read_as_other_readers_do() {
+    let palette = section("RGBA", &[&[1, 2, 3, 255]]);
+    let whole = file(150, &[model([2, 1, 1], &[[0, 0, 0, 1], [1, 0, 0, 2], [1, 1, 0, 0]]), palette]);
+    let with = |at: usize, value: i32| [&whole[..at], &ints(&[value]), &whole[at + 4..]].concat();
+    // MAIN's two lengths, then those of SIZE and of XYZI.
+    let mut files = Vec::from(
+        [(16, 0), (16, 0x7F_FFFF), (16, -1), (16, 30), (12, 68), (24, 0), (28, 9)]
+            .map(|(at, to)| with(at, to)),
+    );
+    files.extend([
+        with(48, 12),
+        with(48, 400),
+        with(52, 16),
+        [&whole[..], b"made by hand, with love"].concat(),
+    ]);
+    for (number, bytes) in files.iter().enumerate() {
+        let mut world = crate::world_of(bytes, &ImportOptions::default()).0;
+        assert_eq!(crate::listing(&mut world), ["-1,0,-1 rgb.010203", "0,0,-1 rgb.ffffcc"], "{number}");
+    }
+    let loose = transform(0, 1, -1, &[("_hidden", "false")], &[("_t", "1.0 0 0\0")]);
+    assert_eq!(cells(150, &[dot(1), loose, shape(1, 0)]), [(1, [1, 0, -1])]);
+}
+
+#[test]
+fn glass_is_a_kind_of_its_own_that_survives_an_export() {
+    let material = |id, settings: &[_]| section("MATL", &[&ints(&[id]), &dictionary(settings)]);
+    let sections = [
+        model([1, 1, 5], &[0, 1, 2, 3, 4].map(|z| [0, 0, z, z + 1])),
+        section("RGBA", &[&[9, 8, 7, 255].repeat(256)]),
+        material(1, &[("_type", "_diffuse"), ("_trans", "0.5")]),
+        material(2, &[("_type", "_glass"), ("_trans", "0.8"), ("_weight", "1")]),
+        material(3, &[("_type", "_glass"), ("_weight", "1")]),
+        material(4, &[("_type", "_blend"), ("_alpha", "0.2")]),
+        section("MATT", &[&ints(&[5, 2]), &0.6_f32.to_le_bytes(), &ints(&[0])]),
+    ];
+    let mut world = crate::world_of(file(150, &sections), &ImportOptions::default()).0;
+    let listing = crate::listing(&mut world);
+    let kinds = ["rgb.090807", "rgba.09080733", "rgba.0908071a", "rgba.090807cc", "rgba.09080766"];
+    assert!(listing.iter().map(|line| line.split_once(' ').unwrap().1).eq(kinds), "{listing:?}");
+    assert_eq!(world.colour(world.tile(kinds[1]).unwrap()), [9, 8, 7, 0x33]);
+    let mut again = Vec::new();
+    vox::write_blocking(&mut world, tilecraft::CellBox::EVERYWHERE, &mut again, |_, _| {}).unwrap();
+    assert_eq!(crate::listing(&mut crate::world_of(again, &ImportOptions::default()).0), listing);
 }

@@ -4,7 +4,7 @@
 use crate::{listing, tiles, world_of};
 use tilecraft::{CellBox, ChunkSize, Fragment, Settings, Slot, Tileset, Transaction, World};
 use tilecraft_formats::ImportOptions;
-use tilecraft_formats::vox::{ExportError, Exported, write_blocking};
+use tilecraft_formats::vox::{ExportError, Exported, write_blocking, write_from_blocking};
 
 fn coloured(chunk: [u32; 3], cells: impl IntoIterator<Item = ([i32; 3], [u8; 3])>) -> World {
     let settings = Settings::default().with_chunk_size(ChunkSize::try_from(chunk).unwrap());
@@ -95,4 +95,45 @@ fn a_cell_at_the_end_of_space_is_refused_before_anything_is_written() {
     let (mut world, mut bytes) = (coloured([32; 3], [([0, 0, i32::MIN], [1; 3])]), Vec::new());
     let result = write_blocking(&mut world, CellBox::EVERYWHERE, &mut bytes, |_, _| {});
     assert!(matches!(result, Err(ExportError::OutOfRange(_))) && bytes.is_empty());
+}
+
+#[test]
+fn an_origin_brings_a_long_world_onto_the_stage() {
+    let mut world = coloured([32; 3], [([0, 5, 3000], [1; 3]), ([1999, 6, 3003], [2; 3])]);
+    let notes = round_trip(&mut world, CellBox::EVERYWHERE).1.notes;
+    assert!(notes[0].ends_with("--origin 1000,5,3002 brings them all in"), "{notes:?}");
+    let mut bytes = Vec::new();
+    let exported =
+        write_from_blocking(&mut world, CellBox::EVERYWHERE, [1000, 5, 3002], &mut bytes, |_, _| {});
+    assert_eq!(exported.unwrap().notes, [""; 0]);
+    assert_eq!(
+        listing(&mut world_of(bytes, &ImportOptions::default()).0),
+        ["-1000,0,-2 rgb.010101", "999,1,1 rgb.020202"]
+    );
+}
+
+#[test]
+fn a_curved_road_lies_flush_in_smooth_ground_and_a_river_has_water() {
+    // The ground ends at a chunk's top, so the road claims cells of the chunk above.
+    let mut world = World::new();
+    let script = "fill 0,28,0 19,31,29 grass.smooth\npath main road.curved 1,3 18,3\npath brook river.curved 1,20 18,20";
+    tilecraft::script::run_blocking(&mut world, script).unwrap();
+    for area in [CellBox::EVERYWHERE, CellBox::new([9, 0, 0], [9, 31, 29])] {
+        let (again, exported) = round_trip(&mut world, area);
+        let colour = |cell: [i32; 3]| again.get(Slot::Body, cell).unwrap().map(|tile| again.colour(*tile));
+        let [grass, road, water] = [10, 3, 20].map(|z| colour([9, 31, z]).unwrap());
+        assert_eq!((grass, colour([9, 32, 3])), (world.colour(world.tile("grass.smooth").unwrap()), None));
+        assert!(road[..3].iter().all(|&own| own < 110 && own.abs_diff(road[0]) < 16), "{road:?}");
+        assert!(water[2] > water[0] + 60, "{water:?}");
+        assert!(exported.notes[0].contains("smooth ground and of curves"), "{:?}", exported.notes);
+    }
+    #[cfg(feature = "kogama")]
+    {
+        let exported =
+            tilecraft_formats::kogama::from_world_blocking(&mut world, CellBox::EVERYWHERE, |_, _| {})
+                .unwrap();
+        let cubes: u64 = exported.model.rows().iter().map(|row| u64::from(row.count())).sum();
+        assert_eq!(cubes, round_trip(&mut world, CellBox::EVERYWHERE).1.voxels);
+        assert!(exported.notes[0].contains("road.curved.cell is"), "{:?}", exported.notes);
+    }
 }
