@@ -86,7 +86,7 @@ impl Shape {
                     let [x, y, z] = turn.apply([x, y - 0.5, z]);
                     [x - away[0] as f32, y + 0.5 - away[1] as f32, z - away[2] as f32]
                 };
-                Self::of_triangles(world.model(tile).triangles().map(|corners| corners.map(place)))
+                Self::of_triangles(world.collider_model(tile).triangles().map(|corners| corners.map(place)))
             }
             _ => Self::Solid,
         }

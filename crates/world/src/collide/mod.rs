@@ -35,7 +35,8 @@ pub enum Solid {
     /// The convex hull of a ramp's six corners: one triangular side, and then the other in the same order. The
     /// box of a loose instance with a free turn comes as two of these.
     Wedge([[f32; 3]; 6]),
-    /// The triangles of [`World::model`](crate::World::model) for `tile`, which is unturned, so one shape serves all its uses.
+    /// The triangles of [`World::collider_model`](crate::World::collider_model) for `tile`, which is unturned, so
+    /// one shape serves all its uses.
     Mesh {
         /// Whose model.
         tile: Tile,
