@@ -41,6 +41,8 @@ pub mod gpu;
 mod image;
 #[cfg(any(feature = "cpu", feature = "gpu"))]
 mod light;
+#[cfg(any(feature = "cpu", feature = "gpu"))]
+mod outline;
 #[cfg(feature = "cpu")]
 mod overview;
 #[cfg(feature = "cpu")]

@@ -272,12 +272,13 @@ fn model_mesh(world: &World, look: BatchKey) -> Option<Mesh> {
 }
 
 fn add_model(mesh: &mut MeshBuilder, model: &Model, place: impl Fn(Vec3A) -> Vec3A, is_round: bool) {
-    for part in &model.parts {
+    for (part, casts_shadow) in model.parts.iter().zip(crate::outline::casts_shadows(model)) {
         for corners in part.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|i| i as usize)) {
             let points = corners.map(|i| place(part.positions[i].into()));
             let uvs = corners.map(|i| part.uvs.get(i).copied().unwrap_or_default());
             let colours = corners.map(|i| part.colours.get(i).copied().unwrap_or([u8::MAX; 4]));
             mesh.add(points, uvs, &part.material, colours, false);
+            (!casts_shadow).then(|| mesh.cast_no_shadow());
             is_round.then(|| mesh.round(corners.map(|i| part.normals[i])));
         }
     }

@@ -142,7 +142,7 @@ pub(super) fn open<'a>(
     // SRTM's tiles are one degree each way.
     let spacing = (number == Number::Integer).then(|| super::tiff::DEGREE / f64::from(size[1].max(2) - 1));
     let bytes = vec![0; size[0] as usize * bytes_of(number)];
-    let header = Header { size, channels: 1, number, spacing, note, ..Header::default() };
+    let header = Header { size, channels: 1, number, has_levels: true, spacing, note, ..Header::default() };
     Ok((header, Box::new(Raw { input, number, order, bytes })))
 }
 

@@ -34,6 +34,8 @@ pub(super) struct Header {
     /// Grey or red, green and blue, and perhaps then alpha.
     pub(super) channels: usize,
     pub(super) number: Number,
+    /// Whether its format is one in which 16 bits span all the levels, however few of them are used.
+    pub(super) has_levels: bool,
     pub(super) no_data: Option<f64>,
     /// What a sample is multiplied by to give metres, and what is then added.
     pub(super) to_metres: Option<[f64; 2]>,

@@ -105,7 +105,9 @@ impl Scale {
             (_, Number::Float) if !is_map && all.ends[0] >= -1.5 && all.ends[1] <= 1.5 => levels(1.0 / 255.0),
             (_, Number::Float) => metres,
             (_, Number::Word) if is_map && survey.plain.ends[1] <= HIGHEST_GROUND => metres,
-            (_, Number::Word) if survey.could_be_metres() && options.vertical_scale.is_none() => {
+            (_, Number::Word)
+                if survey.could_be_metres() && options.vertical_scale.is_none() && !header.has_levels =>
+            {
                 notes.push(format!(
                     "no sample is above {}, so they are taken as metres (--encoding metres); for grey levels, give --vertical-scale {CELLS_A_LEVEL}",
                     survey.plain.ends[1]

@@ -5,7 +5,7 @@ use super::rows::{Decoder, Header, MAX_SIDE, Number, Opened, check_size};
 use crate::import::Input;
 use tiff::decoder::{ChunkType, DecodingResult, Limits};
 use tiff::tags::Tag;
-use tiff::{ColorType, TiffError, TiffResult};
+use tiff::{ColorType, TiffError, TiffResult, TiffUnsupportedError};
 
 /// A degree of latitude, in metres.
 pub(super) const DEGREE: f64 = 111_320.0;
@@ -14,6 +14,7 @@ const MAX_BAND: u64 = 512 << 20;
 /// None of the compressions makes more bytes than this out of one.
 const MAX_INFLATION: u64 = 4096;
 const MAX_SAMPLES: usize = 16;
+const NOT_GREY: &str = "it is neither grey nor RGB; save it as 16-bit grey";
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
 
 type Reader<'a> = tiff::decoder::Decoder<&'a mut dyn Input>;
@@ -35,6 +36,7 @@ struct Tiff<'a> {
 
 fn failed(error: TiffError) -> HeightmapError {
     match error {
+        TiffError::UnsupportedError(TiffUnsupportedError::InterpretationWithBits(..)) => invalid(NOT_GREY),
         TiffError::UnsupportedError(error) => invalid(format!(
             "{error}; convert it with `gdal_translate -b 1 -co COMPRESS=DEFLATE IN.tif OUT.tif`"
         )),
@@ -104,7 +106,7 @@ pub(super) fn open(input: &mut dyn Input, length: u64) -> Result<Opened<'_>, Hei
         }
         ColorType::Gray(_) | ColorType::RGB(_) | ColorType::RGBA(_) => bands,
         ColorType::Multiband { .. } => 1 + usize::from(has_alpha),
-        _ => return Err(invalid("it is neither grey nor RGB; save it as 16-bit grey")),
+        _ => return Err(invalid(NOT_GREY)),
     };
     let number = match (tag(Tag::SampleFormat)?.unwrap_or(1), bits) {
         (1, 8) => Number::Byte,

@@ -143,6 +143,10 @@ fn samples_with_no_header_are_read_in_any_layout() {
     crate::assert_refused(little(wide), &options("r16", |own| own.width = Some(33)), "whole rows of 33");
     crate::assert_refused([0; 140_000], &options("r8", |own| own.width = Some(70_000)), "65536 a side");
 
+    // A low tile of a generator's terrain is not metres.
+    let coast = grid(square, |x, z| (700 + 38 * x as u16 + 30 * z as u16).to_le_bytes()).concat();
+    assert_eq!(tops(&coast, &options("r16", |own| own.snow_line = Some(90))).0[&[15, 15]], 3);
+
     let level = |x: u32, z: u32| (3 * x + z) as u8;
     let slope = expected(square, |x, z| Some(f64::from(level(x, z)) / 2.0));
     assert_eq!(tops(&grid(square, level), &options("raw", |_| {})).0, slope);

@@ -26,6 +26,7 @@ struct Triangle {
     /// The same among its mesh's normals.
     normals: u32,
     has_back: bool,
+    casts_shadow: bool,
 }
 
 /// Triangles are this much wider than they are, so that no ray slips between two that share an edge.
@@ -89,6 +90,7 @@ impl MeshBuilder {
             paint,
             normals: u32::MAX,
             has_back: material.double_sided,
+            casts_shadow: true,
         });
     }
 
@@ -98,6 +100,11 @@ impl MeshBuilder {
             last.normals = self.normals.len() as u32;
             self.normals.push(normals);
         }
+    }
+
+    /// Lets light through the last triangle.
+    pub(crate) fn cast_no_shadow(&mut self) {
+        self.triangles.last_mut().into_iter().for_each(|last| last.casts_shadow = false);
     }
 
     /// `None` if there are no triangles.
@@ -132,7 +139,11 @@ impl Mesh {
             Some(paint) if paint.may_let_through() => paint.colour(at)[3],
             Some(_) => u8::MAX,
         };
-        opacity >= if sees == Sees::Opaque { u8::MAX } else { 1 }
+        match sees {
+            Sees::Everything => opacity > 0,
+            Sees::Opaque => opacity == u8::MAX,
+            Sees::Shading => opacity == u8::MAX && triangle.casts_shadow,
+        }
     }
 }
 
@@ -186,6 +197,8 @@ fn without_zeros(direction: Vec3A) -> Vec3A {
 pub(super) enum Sees {
     Everything,
     Opaque,
+    /// What keeps light away.
+    Shading,
 }
 
 pub(super) struct Hit {
@@ -274,7 +287,7 @@ impl<'a> Geometry<'a> {
             let ray = placed.local(&ray);
             placed.mesh.triangles.walk(&ray, reach, |triangle, reach| {
                 let (distance, at) = triangle.distance(&ray);
-                if distance < *reach && placed.mesh.stops(triangle, at, Sees::Opaque) {
+                if distance < *reach && placed.mesh.stops(triangle, at, Sees::Shading) {
                     ControlFlow::Break(())
                 } else {
                     ControlFlow::Continue(())

@@ -95,7 +95,7 @@ impl Shader<'_> {
         let outward = on_disc(normal, random) + normal * (1.0 - random[0]).sqrt();
         let open = GROUNDLIGHT.lerp(SKYLIGHT, (outward.y * 2.0 + 0.5).clamp(0.0, 1.0));
         let reach = OCCLUSION_REACH * self.geometry.cell_length();
-        let ambient = self.geometry.first_hit(point, outward, reach, Sees::Opaque).map_or(open, |blocker| {
+        let ambient = self.geometry.first_hit(point, outward, reach, Sees::Shading).map_or(open, |blocker| {
             let apart = blocker.distance / reach;
             (self.unshadowed(&blocker) * (0.25 + apart)).lerp(open, apart * apart)
         });

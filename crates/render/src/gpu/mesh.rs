@@ -22,6 +22,7 @@ pub(super) struct MeshPart {
     pub(super) indices: Buffer,
     pub(super) count: u32,
     pub(super) cover: Cover,
+    pub(super) casts_shadow: bool,
     pub(super) picture: Option<wgpu::BindGroup>,
 }
 
@@ -35,6 +36,7 @@ pub(super) struct Mesh {
 
 struct Group {
     look: (Cover, Option<Sampled>),
+    casts_shadow: bool,
     vertices: Vec<Vertex>,
     indices: Vec<u32>,
 }
@@ -75,7 +77,7 @@ impl Mesh {
     pub(super) fn new(gpu: &Context, pictures: &mut Pictures, model: Model, mirrored: bool) -> Self {
         let most_indices = gpu.largest_buffer as usize / size_of::<Vertex>();
         let mut groups: Vec<Group> = Vec::new();
-        for part in &model.parts {
+        for (part, casts_shadow) in model.parts.iter().zip(crate::outline::casts_shadows(&model)) {
             let (mut places, sampled) = (FxHashMap::default(), Sampled::of(&part.material));
             for &[a, b, c] in part.indices.as_chunks().0 {
                 let [p, q, r] = [a, b, c].map(|index| colour(part, index)[3]);
@@ -83,11 +85,13 @@ impl Mesh {
                 let suits = |group: &Group| {
                     group.look.0 == cover
                         && group.look.1 == sampled
+                        && group.casts_shadow == casts_shadow
                         && group.indices.len() + 6 <= most_indices
                 };
                 let number = groups.iter().rposition(suits).unwrap_or_else(|| {
                     groups.push(Group {
                         look: (cover, sampled.clone()),
+                        casts_shadow,
                         vertices: Vec::new(),
                         indices: Vec::new(),
                     });
@@ -104,11 +108,12 @@ impl Mesh {
                 }
             }
         }
-        let upload = |Group { look: (cover, sampled), vertices, indices }| MeshPart {
+        let upload = |Group { look: (cover, sampled), casts_shadow, vertices, indices }| MeshPart {
             vertices: gpu.buffer_of("vertices", vertices.as_flattened(), BufferUsages::VERTEX),
             indices: gpu.buffer_of("indices", &indices, BufferUsages::INDEX),
             count: indices.len() as u32,
             cover,
+            casts_shadow,
             picture: sampled.map(|sampled| pictures.bind(gpu, sampled)),
         };
         let corners = model.bounds().unwrap_or_default();

@@ -102,7 +102,8 @@ impl<'a> Painter<'a> {
         (records, count): (BufferSlice<'_>, u32),
     ) {
         let art = self.art;
-        for part in &art.meshes[&mesh].parts {
+        for part in art.meshes[&mesh].parts.iter().filter(|part| part.casts_shadow || stage != Stage::Shadow)
+        {
             let Some(key) = Key::new(source, stage, part.cover, part.picture.is_some()) else { continue };
             self.switch(key);
             if key.is_textured {

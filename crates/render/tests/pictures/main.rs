@@ -4,8 +4,9 @@ mod cameras;
 #[cfg(feature = "gpu")]
 mod gpu;
 
+use tilecraft::stream::asset::{AssetPath, AssetSource, Embedded};
 use tilecraft::stream::{Viewer, Workers};
-use tilecraft::{CellBox, Settings, Tileset, World, script};
+use tilecraft::{Asset, CellBox, Model, ModelMaterial, Orientation, Settings, Tileset, World, script};
 use tilecraft::{Stream, StreamOptions};
 use tilecraft_render::{Camera, Image, Picture, Scene};
 
@@ -87,21 +88,61 @@ fn a_single_sided_face_is_not_drawn_from_behind() {
     assert!(red / 2 > green && sky_green >= sky_red && sky_green > 128);
 }
 
+/// A world with one tile at the origin, which shows this model.
+fn showing(model: Model) -> World {
+    let files = Embedded::new().with(AssetPath::new("own.glb").unwrap(), &b"-"[..]);
+    let tileset = Tileset::from_toml("kinds.own.model = \"own.glb\"").unwrap().with_assets(files);
+    let mut world = World::with_settings(Settings::default(), tileset).unwrap();
+    let decode = move |_: &AssetPath, _, _: &dyn AssetSource| Ok(Asset::Model(model.clone()));
+    assert!(world.load_assets_blocking(decode).is_empty());
+    script::run_blocking(&mut world, "fill 0,0,0 0,0,0 own").unwrap();
+    world
+}
+
+/// A white box, perhaps in a black one that faces inwards.
+fn boxed(has_outline: bool) -> World {
+    let starter = World::new();
+    let (cube, mut model) = (starter.model(starter.tile("snow").unwrap()), Model::default());
+    for (size, colour) in
+        [(0.8, [255; 4]), (-0.9, [0, 0, 0, 255])].into_iter().take(1 + usize::from(has_outline))
+    {
+        let mut material = ModelMaterial::default();
+        material.colour = colour;
+        let part = model.part_mut(material);
+        for side in &cube.parts {
+            part.append(
+                side,
+                [f32::abs(size); 3],
+                Orientation::IDENTITY,
+                [0.0, 0.5 - f32::abs(size) / 2.0, 0.0],
+            );
+        }
+        (size < 0.0).then(|| part.indices.reverse());
+    }
+    showing(model)
+}
+
+#[test]
+fn an_outline_does_not_shade_what_it_surrounds() {
+    let [plain, outlined] = [false, true].map(|has_outline| {
+        let mut world = boxed(has_outline);
+        let mut scene = Scene::of_area_blocking(&mut world, CellBox::EVERYWHERE, |_, _| {}).unwrap();
+        [[0.5, 3.0, 0.6], [3.0, 0.5, 0.5], [-2.0, 0.5, 0.5]].map(|eye| {
+            let camera = Camera::between(eye, [0.5; 3], 2.0);
+            scene.draw(&world, &camera, &Picture::new(8, 8).unwrap(), |_, _| {}).pixel(4, 4)
+        })
+    });
+    assert!(plain == outlined && plain[0][0] > 200, "{plain:?} {outlined:?}");
+}
+
 #[test]
 fn vertex_colours_blend_across_a_triangle() {
-    use tilecraft::stream::asset::{AssetPath, AssetSource, Embedded};
-    let files = Embedded::new().with(AssetPath::new("sheet.glb").unwrap(), &b"-"[..]);
-    let tileset = Tileset::from_toml("kinds.sheet.model = \"sheet.glb\"").unwrap().with_assets(files);
-    let mut world = World::with_settings(Settings::default(), tileset).unwrap();
-    world.load_assets_blocking(|_: &AssetPath, _, _: &dyn AssetSource| {
-        let mut model = tilecraft::Model::default();
-        let part = model.part_mut(Default::default());
-        part.positions = vec![[-6.0, 0.0, -4.0], [0.0, 0.0, 9.0], [6.0, 0.0, -4.0]];
-        part.colours = vec![[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]];
-        (part.normals, part.indices) = (vec![[0.0, 1.0, 0.0]; 3], vec![0, 1, 2]);
-        Ok(tilecraft::Asset::Model(model))
-    });
-    script::run_blocking(&mut world, "fill 0,0,0 0,0,0 sheet").unwrap();
+    let mut model = Model::default();
+    let part = model.part_mut(ModelMaterial::default());
+    part.positions = vec![[-6.0, 0.0, -4.0], [0.0, 0.0, 9.0], [6.0, 0.0, -4.0]];
+    part.colours = vec![[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]];
+    (part.normals, part.indices) = (vec![[0.0, 1.0, 0.0]; 3], vec![0, 1, 2]);
+    let mut world = showing(model);
     let mut scene = Scene::of_area_blocking(&mut world, CellBox::EVERYWHERE, |_, _| {}).unwrap();
     let mut strongest = |[x, z]: [f64; 2]| {
         let camera = Camera::between([x, 2.0, z + 0.1], [x, 0.0, z], 2.0);

@@ -92,6 +92,13 @@ fn a_landscape_looks_as_the_ray_tracer_draws_it() {
 
 #[test]
 #[ignore = "needs a GPU or Mesa's software Vulkan"]
+fn an_outlined_model_looks_as_the_ray_tracer_draws_it() {
+    let share = disagreement(&mut Stage::new(crate::boxed(true)), towards([0.5; 3], 2.5));
+    assert!(share < 0.05, "{share}");
+}
+
+#[test]
+#[ignore = "needs a GPU or Mesa's software Vulkan"]
 fn every_look_turns_and_mirrors_as_traced_whether_streamed_or_loose() {
     for (kind, cell_size) in
         [("wedge", [1.0; 3]), ("stairs", [1.0, 0.6, 1.3]), ("wall.bricks", [1.0; 3]), ("banner", [1.0; 3])]
