@@ -12,7 +12,7 @@ const MAX_MEMORY: usize = 384 << 20;
 
 pub(super) type Parsed<T> = Result<T, TiledError>;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Element {
     pub(super) name: Name,
     pub(super) attributes: Vec<(Name, Name)>,
@@ -48,6 +48,23 @@ impl Element {
 
     pub(super) fn child(&self, name: &str) -> Option<&Self> {
         self.children.iter().find(|child| child.name == name)
+    }
+
+    /// The same, with nothing to tell where in its file it was.
+    pub(super) fn without_lines(&self) -> Self {
+        let children = self.children.iter().map(Self::without_lines).collect();
+        let (name, attributes, text) =
+            (self.name.clone(), self.attributes.clone(), self.text.trim().to_owned());
+        Self { name, attributes, children, text, ..Self::default() }
+    }
+
+    /// Roughly the memory that it takes.
+    pub(super) fn bytes(&self) -> usize {
+        let attributes =
+            self.attributes.iter().map(|(name, value)| 2 * size_of::<Name>() + name.len() + value.len());
+        size_of::<Self>()
+            + self.text.len()
+            + attributes.chain(self.children.iter().map(Self::bytes)).sum::<usize>()
     }
 
     /// Tiled has called it both.
@@ -101,6 +118,14 @@ pub(super) fn flag(text: &str) -> Option<bool> {
 pub(super) struct Budget(usize);
 
 impl Budget {
+    pub(super) fn spent(&self) -> usize {
+        self.0
+    }
+
+    pub(super) fn refund(&mut self, bytes: usize) {
+        self.0 -= bytes;
+    }
+
     pub(super) fn spend(&mut self, bytes: usize) -> Parsed<()> {
         self.0 = self.0.saturating_add(bytes);
         if self.0 > MAX_MEMORY {

@@ -14,7 +14,7 @@ const MAX_LINKED: u64 = 512 << 20;
 const MAX_PATH: usize = 4096;
 
 pub(super) struct Files<'a> {
-    linked: &'a Linked,
+    pub(super) linked: &'a Linked,
     pub(super) budget: Budget,
     bytes_read: u64,
     documents: HashMap<String, Option<Rc<Element>>>,
@@ -22,7 +22,7 @@ pub(super) struct Files<'a> {
     pub(super) missing: BTreeMap<&'static str, BTreeMap<String, String>>,
 }
 
-/// Where `path` leads from the map's folder, if it is written in the file at `from`.
+/// Where `path` leads from the imported file's folder, if it is written in the file at `from`.
 pub(super) fn resolve(from: &str, path: &str) -> String {
     let path: String = path.chars().take(MAX_PATH).map(|c| if c == '\\' { '/' } else { c }).collect();
     if path.starts_with('/') || path.contains(':') {
@@ -46,7 +46,8 @@ impl<'a> Files<'a> {
         Self { linked, budget, bytes_read, documents, missing }
     }
 
-    pub(super) fn map(&mut self, input: &mut dyn Input) -> Parsed<Element> {
+    /// The imported file, which is a map or a world.
+    pub(super) fn root(&mut self, input: &mut dyn Input) -> Parsed<Element> {
         let length = input.seek(SeekFrom::End(0)).map_err(TiledError::new)?;
         if length > MAX_FILE {
             let limit = MAX_FILE >> 20;
@@ -56,10 +57,31 @@ impl<'a> Files<'a> {
         }
         let mut bytes = Vec::with_capacity(length as usize);
         input.rewind().and_then(|()| input.take(length).read_to_end(&mut bytes)).map_err(TiledError::new)?;
-        self.parse(bytes, "map")
+        self.parse(bytes, &["map", "world"])
     }
 
-    fn parse(&mut self, bytes: Vec<u8>, wanted: &str) -> Parsed<Element> {
+    /// One of a world's maps, and what it took of the budget. `None`, with a note, if there is no such file.
+    pub(super) fn map(&mut self, path: &str) -> Parsed<Option<(Element, usize)>> {
+        let (bytes, before) = match self.linked.read(path, MAX_FILE.min(MAX_LINKED - self.bytes_read)) {
+            Ok(bytes) => (bytes, self.budget.spent()),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Ok(self.miss(path, "map", "not found"));
+            }
+            Err(error) if error.kind() == ErrorKind::FileTooLarge => {
+                let [one, all] = [MAX_FILE, MAX_LINKED].map(|bytes| bytes >> 20);
+                let problem = format!("a map may have {one} MiB, and all of a world's files {all} MiB");
+                return Err(TiledError::new(problem).in_file(path));
+            }
+            Err(error) => return Err(TiledError::new(error).in_file(path)),
+        };
+        self.bytes_read += bytes.len() as u64;
+        let map = self.parse(bytes, &["map"]).map_err(|error| error.in_file(path))?;
+        Ok(Some((map, self.budget.spent() - before)))
+    }
+
+    /// Messages name the first of `sorts`.
+    fn parse(&mut self, bytes: Vec<u8>, sorts: &[&str]) -> Parsed<Element> {
+        let wanted = sorts[0];
         let text = tilecraft::decode_text(&bytes).map_err(TiledError::new)?;
         drop(bytes);
         let root = match text.trim_start().chars().next() {
@@ -72,8 +94,8 @@ impl<'a> Files<'a> {
             }
         };
         match root.name.as_str() {
-            found if found == wanted => Ok(root),
-            found @ ("map" | "tileset" | "template" | "world") => {
+            found if sorts.contains(&found) => Ok(root),
+            found @ ("map" | "tileset" | "template" | "world" | "project") => {
                 Err(TiledError::new(format!("it is a Tiled {found}, not a {wanted}")))
             }
             found => Err(TiledError::new(format!("it holds {}, not a Tiled {wanted}", quoted(found)))),
@@ -100,14 +122,14 @@ impl<'a> Files<'a> {
         None
     }
 
-    /// A tileset or a template, read once. One that is missing is no error, but one that is bad is.
+    /// A tileset, a template or a project, read once. One that is missing is no error, but one that is bad is.
     pub(super) fn document(&mut self, path: &str, sort: &'static str) -> Parsed<Option<Rc<Element>>> {
         let known = self.documents.get(path);
         if let Some(known) = known.filter(|known| known.as_ref().is_none_or(|root| root.name == sort)) {
             return Ok(known.clone());
         }
         self.budget.spend(2 * path.len() + 256)?;
-        let root = self.read(path, sort).map(|bytes| self.parse(bytes, sort)).transpose();
+        let root = self.read(path, sort).map(|bytes| self.parse(bytes, &[sort])).transpose();
         let root = root.map_err(|error| error.in_file(path))?.map(Rc::new);
         self.documents.insert(path.to_owned(), root.clone());
         Ok(root)

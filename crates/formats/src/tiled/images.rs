@@ -12,20 +12,31 @@ use tilecraft::grid::Texture;
 pub(super) enum Region {
     /// By default the whole image.
     Part { corner: [u32; 2], size: [Option<u32>; 2] },
-    /// Tiles are numbered along the rows.
-    Sheet { id: u32, size: [u32; 2], margin: u32, spacing: u32 },
+    /// Tiles are numbered along the rows. `width` and `columns` are what the tileset says of the image.
+    Sheet { id: u32, size: [u32; 2], margin: u32, spacing: u32, width: Option<u32>, columns: Option<u32> },
 }
 
 impl Region {
+    /// Whether it is part of a sheet whose size is no longer what its `<image>` says.
+    pub(super) fn is_outdated(self, image: &Element, sheet: &Texture) -> bool {
+        let differs =
+            |side, now| image.whole::<u32>(side).ok().flatten().is_some_and(|then| then != 0 && then != now);
+        matches!(self, Self::Sheet { .. })
+            && (differs("width", sheet.width()) || differs("height", sheet.height()))
+    }
+
     /// `None` if it does not lie within the image.
     pub(super) fn cut(self, image: &Texture) -> Option<Texture> {
         match self {
             Self::Part { corner, size: [width, height] } => {
                 image.crop(corner, [width.unwrap_or(image.width()), height.unwrap_or(image.height())])
             }
-            Self::Sheet { id, size, margin, spacing } => {
+            Self::Sheet { id, size, margin, spacing, width, columns } => {
                 let [across, down] = [size[0].checked_add(spacing)?, size[1].checked_add(spacing)?];
-                let columns = image.width().checked_sub(margin)?.checked_add(spacing)?.checked_div(across)?;
+                // The map's numbers are those of the sheet as it was when the tileset was saved.
+                let fitting = width.unwrap_or(image.width()).checked_sub(margin)?.checked_add(spacing)?;
+                let columns =
+                    columns.filter(|_| width != Some(image.width())).or(fitting.checked_div(across))?;
                 let start = |index: u32, step: u32| index.checked_mul(step)?.checked_add(margin);
                 image.crop([start(id.checked_rem(columns)?, across)?, start(id / columns, down)?], size)
             }

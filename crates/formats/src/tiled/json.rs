@@ -36,7 +36,7 @@ impl Seed<'_> {
         }
         // A value takes room here, and then again as an element or an attribute.
         self.spend(key.len() + 3 * size_of::<(Name, Json)>())?;
-        let custom = self.custom || key.ends_with("properties");
+        let custom = self.custom || key.ends_with("properties") || key == "members";
         Ok(Seed { budget: self.budget, depth: self.depth + 1, gids: key == "data" && !custom, custom })
     }
 }
@@ -126,7 +126,16 @@ pub(super) fn parse(text: &str, budget: &mut Budget) -> Parsed<Element> {
         }
     })?;
     // Old files do not say what they are.
-    let roots = [("layers", "map"), ("object", "template"), ("image", "tileset"), ("tiles", "tileset")];
+    let roots = [
+        ("layers", "map"),
+        ("object", "template"),
+        ("image", "tileset"),
+        ("tiles", "tileset"),
+        ("maps", "world"),
+        ("patterns", "world"),
+        ("propertyTypes", "project"),
+        ("folders", "project"),
+    ];
     let root = roots.into_iter().find(|(key, _)| json.get(key).is_some()).map(|(_, root)| root);
     let root = Name::from(root.or(json.text("type")).unwrap_or("JSON"));
     element(&root, json)
@@ -181,7 +190,8 @@ fn element(name: &str, json: Json) -> Parsed<Element> {
                     own.children.push(element(&name, layer)?);
                 }
             }
-            ("tilesets" | "objects" | "tiles", Json::Array(items)) => {
+            ("propertyTypes", Json::Array(types)) => own.children.extend(elements("propertytype", types)?),
+            ("tilesets" | "objects" | "tiles" | "maps" | "patterns", Json::Array(items)) => {
                 own.children.extend(elements(&key[..key.len() - 1], items)?)
             }
             ("animation" | "wangsets" | "terrains", Json::Array(items)) if !items.is_empty() => {
@@ -190,7 +200,7 @@ fn element(name: &str, json: Json) -> Parsed<Element> {
             ("object" | "tileset" | "objectgroup" | "tileoffset", inner @ Json::Object(_)) => {
                 own.children.push(element(&key, inner)?)
             }
-            ("properties", value) => own.children.push(properties(value)),
+            ("properties" | "members", value) => own.children.push(properties(value)),
             // Before Tiled 1.2, tiles and properties were keyed by id and name.
             ("propertytypes", types) => old_types = Some(types),
             ("tiles", Json::Object(tiles)) => old_tiles.extend(tiles),
@@ -199,7 +209,7 @@ fn element(name: &str, json: Json) -> Parsed<Element> {
                     tiles.into_iter().map(|(id, own)| (id, Json::Object(vec![("properties".into(), own)]))),
                 );
             }
-            ("layers" | "tilesets" | "objects" | "chunks" | "data", _) => {
+            ("layers" | "tilesets" | "objects" | "chunks" | "data" | "maps" | "patterns", _) => {
                 return Err(own.error(format!("`{key}` is not an array")));
             }
             (_, Json::Plain(value, _)) if own.attributes.len() < 256 => own.attributes.push((key, value)),
@@ -253,13 +263,17 @@ fn properties(json: Json) -> Element {
 fn described(index: usize, item: Json) -> Element {
     let name = item.text("name").map_or_else(|| index.to_string().into(), Name::from);
     let declared = item.text("type").map(Name::from);
+    // Maps spell it one way, and projects the other.
+    let class = item.text("propertytype").or(item.text("propertyType")).map(Name::from);
     let value = match item {
         Json::Object(entries) => {
             entries.into_iter().find(|entry| entry.0 == "value").map_or(Json::Null, |entry| entry.1)
         }
         bare => bare,
     };
-    property(name, declared, value)
+    let mut property = property(name, declared, value);
+    class.into_iter().for_each(|class| property.set("propertytype", class));
+    property
 }
 
 fn property(name: Name, declared: Option<Name>, value: Json) -> Element {
@@ -267,7 +281,10 @@ fn property(name: Name, declared: Option<Name>, value: Json) -> Element {
     property.set("name", name);
     match value {
         Json::Plain(text, own) => {
-            property.set("type", declared.unwrap_or(own.into()));
+            property.set(
+                if declared.is_some() { "type" } else { "apparenttype" },
+                declared.unwrap_or(own.into()),
+            );
             property.set("value", text);
         }
         Json::Null => {}

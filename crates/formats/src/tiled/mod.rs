@@ -1,4 +1,4 @@
-//! Tiled maps, as XML (`.tmx`) or JSON (`.tmj`, `.json`).
+//! Tiled maps, as XML (`.tmx`) or JSON (`.tmj`, `.json`), and `.world` files, which lay many side by side.
 //!
 //! A tile becomes cell `(column, tile layer from 0, row)`, of a kind named `TILESET.ID`, and its flips
 //! become its orientation. Objects become placed objects. The map, its layers and its tilesets become
@@ -9,20 +9,27 @@
 mod data;
 mod element;
 mod files;
+mod grid;
 mod images;
 mod json;
+mod kinds;
 mod layers;
 mod losses;
 mod objects;
+mod project;
 mod properties;
 mod tilesets;
+mod world;
 mod xml;
 
 use crate::import::{Input, Output};
 use crate::{ImportError, Linked};
 use files::Files;
+use layers::{Reader, Site};
 
-/// The type of the object that stands for the map.
+/// The type of the object that stands for a `.world` file.
+pub const WORLD: &str = "tiled.world";
+/// The type of the objects that stand for maps.
 pub const MAP: &str = "tiled.map";
 /// The type of the objects that stand for layers and groups.
 pub const LAYER: &str = "tiled.layer";
@@ -38,7 +45,7 @@ pub const OBJECT: &str = "tiled.object";
 #[error("{}{}{problem}", .file.as_ref().map(|file| format!("in {}: ", crate::import::quoted(file))).unwrap_or_default(), .line.map(|line| format!("line {line}: ")).unwrap_or_default())]
 #[non_exhaustive]
 pub struct TiledError {
-    /// The tileset or template that is at fault, as a path from the map's folder; `None` for the map.
+    /// The map, tileset or template that is at fault, as a path from the imported file's folder; `None` for that file.
     pub file: Option<String>,
     /// Counted from 1, where it is known.
     pub line: Option<usize>,
@@ -51,7 +58,7 @@ impl TiledError {
         Self { file: None, line: None, problem: crate::import::plain_name(&problem.to_string()) }
     }
 
-    /// Names the file, unless one is named already. The map's own path is empty.
+    /// Names the file, unless one is named already. The imported file's own path is empty.
     fn in_file(mut self, path: &str) -> Self {
         self.file = self.file.or_else(|| (!path.is_empty()).then(|| path.to_owned()));
         self
@@ -76,6 +83,11 @@ pub(crate) fn import(
 ) -> Result<(), ImportError> {
     let _span = tracing::debug_span!("read_tiled").entered();
     let mut files = Files::new(linked);
-    let map = files.map(input)?;
-    layers::import(&map, files, out)
+    let root = files.root(input)?;
+    let mut reader = Reader::new(files, out);
+    match root.name.as_str() {
+        "world" => reader.world(&root)?,
+        _ => reader.map(&root, Site { share: [0, 1], ..Site::default() })?,
+    }
+    reader.finish()
 }
