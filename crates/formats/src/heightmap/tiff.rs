@@ -142,6 +142,7 @@ pub(super) fn open(input: &mut dyn Input, length: u64) -> Result<Opened<'_>, Hei
     let no_data = reader.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse().ok());
     let note = (bands > channels).then(|| format!("took the first of its {bands} bands"));
     let header = Header {
+        has_levels: false,
         size,
         channels,
         number,
