@@ -27,13 +27,23 @@ const kindAt = (world, cell) => tilecraft(["dump", world, "--region", cell, cell
 const isGreen = ([red, green, blue]) => green > red + 15 && green > blue + 40;
 
 // Serves the site, and under /worlds the tests' own files, with ranges. `sent` counts each file's bytes.
+// A path that begins /quirk-NAME is served as some host would.
 function serve() {
   const sent = {};
+  let asked = 0;
   const server = http.createServer((request, response) => {
-    const name = new URL(request.url, "http://localhost").pathname.replace(/\/$/, "/index.html");
+    const url = new URL(request.url, "http://localhost");
+    const [, quirk, rest] = /^(?:\/quirk-(\w+))?(.*)$/.exec(decodeURIComponent(url.pathname));
+    const name = rest.replace(/\/$/, "/index.html");
+    if (quirk === "moved") return response.writeHead(301, { Location: encodeURI(name) }).end();
+    if (quirk === "signed" && url.search !== "?sig=demo") return response.writeHead(403).end();
+    if (quirk === "busy" && ++asked % 3 === 1) return response.writeHead(429, { "Retry-After": 1 }).end();
+    if (quirk === "norange") delete request.headers.range;
+    if (quirk === "weak") response.setHeader("ETag", ++asked % 2 ? 'W/"1"' : '"1"');
     const file = name.startsWith("/worlds/") ? path.join(out, name.slice(8)) : path.join(site, name);
     if (!fs.existsSync(file)) return response.writeHead(404).end();
     const [whole, range] = [fs.readFileSync(file), /^bytes=(\d+)-(\d+)$/.exec(request.headers.range)];
+    if (range && quirk === "capped") range[2] = Math.min(range[2], +range[1] + 199);
     const part = range ? whole.subarray(+range[1], +range[2] + 1) : whole;
     sent[name] = (sent[name] ?? 0) + part.length;
     if (range) response.setHeader("Content-Range", `bytes ${range[1]}-${+range[1] + part.length - 1}/${whole.length}`);
@@ -153,6 +163,16 @@ const tests = {
     const lost = await open("?world=worlds/missing.tcw");
     await lost.sees("missing.tcw: the server answered 404");
     await lost.close();
+  },
+
+  async "a world and its tileset come from hosts with quirks"(open) {
+    fs.writeFileSync(path.join(out, "quirks.toml"), 'extends = "starter"\n');
+    makeWorld("café x.tcw", LEVEL, "--tileset", "quirks.toml");
+    for (const quirk of ["norange", "moved", "signed", "busy", "weak", "capped"]) {
+      const editor = await open(`?world=${encodeURIComponent(`quirk-${quirk}/worlds/café x.tcw?sig=demo`)}`);
+      await editor.find("node 0,10");
+      await editor.close();
+    }
   },
 
   async "a dropped file is imported, and a closed tab's work is recovered"(open) {

@@ -73,8 +73,8 @@ impl UnreadFormat {
     /// The format that a file's first bytes show.
     pub(crate) fn shown_by(head: &[u8]) -> Option<Self> {
         // Any other JSON is taken for a Tiled map.
-        let is_ldtk =
-            head.trim_ascii_start().starts_with(b"{") && head.windows(6).any(|own| own == b"\"LDtk ");
+        const LDTK: &[u8] = b"\"LDtk Project JSON\"";
+        let is_ldtk = head.windows(LDTK.len()).any(|own| own == LDTK);
         let by_start = || KNOWN.iter().find(|known| known.starts.iter().any(|start| head.starts_with(start)));
         if is_ldtk { Self::with_extension("ldtk") } else { by_start().map(Known::error) }
     }

@@ -86,3 +86,18 @@ fn a_vox_export_imports_as_the_same_cells() {
     folder.ok("import out.VOX again.tcw");
     assert_eq!(folder.ok("dump again.tcw"), folder.ok("dump w.tcw").replace("sand", "rgb.d2bf8e"));
 }
+
+#[test]
+fn raw_samples_take_their_flags_and_a_vox_takes_an_origin() {
+    let folder = Folder::new();
+    folder.write("row.R16", [0, 2, 0, 7, 0, 0]);
+    folder.fails("import row.R16 w.tcw", 1, "give its --width");
+    folder.ok("import row.R16 w.tcw --width 3 --byte-order big --encoding metres --vertical-scale 0.5 --no-data 7 --snow-line -20 --at 5,0,0");
+    let tops = ["5\t1\t0\tbody\tsnow", "7\t0\t0\tbody\tsnow"];
+    let dump = folder.ok("dump w.tcw");
+    assert!(dump.lines().count() == 3 && tops.iter().all(|top| dump.contains(top)), "{dump}");
+    folder.ok("export w.tcw out.vox --origin 7,-1,0");
+    folder.ok("import out.vox again.tcw");
+    assert!(folder.ok("dump again.tcw").starts_with("-2\t1\t0\t"));
+    folder.fails("export w.tcw out.bin --origin 7,0,0", 2, "--origin is only for .glb and .vox");
+}
