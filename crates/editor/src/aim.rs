@@ -101,9 +101,9 @@ impl Aim {
         Some(cell_at(self.ray.meets_plane(1, y.into())?).into())
     }
 
-    /// The cell just above the base ground under the pointer.
+    /// The cell just above the ground under the pointer.
     pub(crate) fn above_ground(&self, world: &World) -> Option<CellPos> {
-        Some(shifted(Ground::new(world, self.level.cut()).meet(self.ray)?.0, [0, 1, 0]))
+        Some(shifted(Ground::new(world, self.level.cut()).meet(self.ray)?, [0, 1, 0]))
     }
 
     /// The column that a brush is dragged to: at its own height if that is `fixed`, and else on the ground,

@@ -1,14 +1,19 @@
-//! The base cubes, as far as they are in memory. Drags aim at these, as they hold still while brushes move.
+//! The base ground with its hills, as far as it is in memory. Drags aim at this, as it holds still while other brushes move.
 
-use crate::space::{Ray, in_column};
+use crate::space::{Ray, cell_at, in_column, low_corner};
+use glam::DVec3;
 use std::ops::ControlFlow::Continue;
 use tilecraft::brush::Column;
-use tilecraft::grid::{Collision, Kind, raycast_chunks};
+use tilecraft::grid::{Collision, Fill, Kind, Look, raycast_chunks};
 use tilecraft::{CellBox, CellPos, MapRef, Slot, Tile, World};
+
+/// How far away ground can be aimed at, in cells.
+const REACH: f64 = 4096.0;
 
 pub(crate) struct Ground<'a> {
     world: &'a World,
     highest: i32,
+    cut: i32,
 }
 
 /// The cube to make new ground of: the first of these names that is one, or else any.
@@ -22,17 +27,41 @@ impl<'a> Ground<'a> {
     /// The ground that a cut above `cut` leaves.
     pub(crate) fn new(world: &'a World, cut: Option<i32>) -> Self {
         let highest = world.chunk_bounds().map_or(0, |bounds| bounds.max().y);
-        Self { world, highest: highest.min(cut.unwrap_or(i32::MAX)) }
+        let cut = cut.unwrap_or(i32::MAX);
+        Self { world, highest: highest.min(cut), cut }
     }
 
     pub(crate) fn tile(&self, cell: CellPos) -> Option<Tile> {
         self.world.get(Slot::Body, cell).ok()?.copied()
     }
 
-    fn first(&self, ray: Ray, reach: f64, counts: impl Fn(&Kind) -> bool) -> Option<(CellPos, f64)> {
+    pub(crate) fn is_smooth(&self, tile: Tile) -> bool {
+        matches!(self.world.kinds()[tile.kind()].look, Look::Smooth(_))
+    }
+
+    /// How much of its cell a tile fills.
+    fn share(&self, tile: Tile) -> f64 {
+        if self.is_smooth(tile) { f64::from(tile.fill().steps()) / f64::from(Fill::STEPS) } else { 1.0 }
+    }
+
+    /// How far the hills raise the column whose top is this cell.
+    fn rise(&self, top: CellPos) -> f64 {
+        self.world.brushes().rise_at(top.into(), self.tile(top).is_some_and(|tile| self.is_smooth(tile)))
+    }
+
+    /// The height at which the top cell of a column is seen to end.
+    pub(crate) fn height_of(&self, top: CellPos) -> f64 {
+        f64::from(top.y) + self.tile(top).map_or(1.0, |tile| self.share(tile)) + self.rise(top)
+    }
+
+    /// That of a column, water included.
+    pub(crate) fn height(&self, column: Column) -> Option<f64> {
+        Some(self.height_of(column.at(self.top(column)?)).min(f64::from(self.cut) + 1.0))
+    }
+
+    fn first(&self, ray: Ray, reach: f64, counts: impl Fn(CellPos, Tile) -> bool) -> Option<(CellPos, f64)> {
         let stops = |cell: CellPos, tile: &Tile| {
-            let kind = &self.world.kinds()[tile.kind()];
-            cell.y <= self.highest && kind.is_voxel() && counts(kind)
+            cell.y <= self.highest && self.world.kinds()[tile.kind()].is_voxel() && counts(cell, *tile)
         };
         let (size, contents) = (self.world.chunk_size(), self.world.contents());
         let chunks = |key| Continue(contents.loaded_chunk(Slot::Body, key).map(|chunk| &**chunk));
@@ -45,10 +74,11 @@ impl<'a> Ground<'a> {
             (self.world.chunk_size(), self.world.contents().map_index(MapRef::Tiles(Slot::Body)));
         let mut keys =
             Vec::from_iter(body.keys_in(CellBox::new(column.at(i32::MIN), column.at(self.highest))));
+        let counts = |_, tile: Tile| counts(&self.world.kinds()[tile.kind()]);
         keys.sort_unstable_by_key(|key| std::cmp::Reverse(key.y));
         keys.into_iter().filter_map(|key| size.chunk_box(key)).find_map(|cells| {
             let origin = in_column(column, f64::from(cells.max().y) + 0.5);
-            Some(self.first(Ray { origin, direction: -glam::DVec3::Y }, size.y().into(), &counts)?.0.y)
+            Some(self.first(Ray { origin, direction: -DVec3::Y }, size.y().into(), counts)?.0.y)
         })
     }
 
@@ -62,8 +92,19 @@ impl<'a> Ground<'a> {
         self.highest_where(column, |kind| kind.collision != Collision::None)
     }
 
-    /// The first cube along a ray, and the point where it is met.
-    pub(crate) fn meet(&self, ray: Ray) -> Option<(CellPos, glam::DVec3)> {
-        self.first(ray, 4096.0, |_| true).map(|(cell, distance)| (cell, ray.at(distance)))
+    /// The cell in which a ray is seen to meet the ground.
+    pub(crate) fn meet(&self, ray: Ray) -> Option<CellPos> {
+        let is_hilly = |cell: CellPos| self.world.brushes().rise_at(cell.into(), true) != 0.0;
+        let is_met = |cell: CellPos, tile: Tile| {
+            let filled = [low_corner(cell), low_corner(cell) + DVec3::new(1.0, self.share(tile), 1.0)];
+            !is_hilly(cell) && (self.share(tile) == 1.0 || ray.meets_box(filled).is_some())
+        };
+        let level = self.first(ray, REACH, is_met);
+        let steps = (0..(2.0 * level.map_or(REACH, |own| own.1)) as u32).map(|step| ray.at(f64::from(step) / 2.0));
+        let on_hill = steps.filter(|point| is_hilly(cell_at(*point))).find_map(|point| {
+            let column = Column::from(cell_at(point));
+            self.height(column).filter(|y| point.y <= *y).map(|y| column.at(y.ceil() as i32 - 1))
+        });
+        on_hill.or(level.map(|own| own.0))
     }
 }

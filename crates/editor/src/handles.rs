@@ -2,12 +2,12 @@
 
 use crate::aim::{Aim, Level};
 use crate::ground::Ground;
-use crate::selection::middle;
+use crate::selection::{middle, style_of};
 use crate::space::{cell_at, in_column};
 use glam::{DVec3, Vec2};
 use rustc_hash::FxHashSet;
 use tilecraft::World;
-use tilecraft::brush::{Brush, Column, Edge, Node, Rect, Shape};
+use tilecraft::brush::{Brush, Column, Edge, Node, Rect, Shape, Style};
 use tilecraft::morsels::ObjectId;
 
 /// In points on the screen.
@@ -95,8 +95,7 @@ pub(crate) struct Drape<'a>(pub(crate) Ground<'a>);
 
 impl Drape<'_> {
     fn point(&self, x: f64, z: f64, fixed: Option<i32>) -> DVec3 {
-        let ground =
-            || self.0.top(cell_at(DVec3::new(x, 0.0, z)).into()).map_or(0.0, |top| f64::from(top) + 1.0);
+        let ground = || self.0.height(cell_at(DVec3::new(x, 0.0, z)).into()).unwrap_or(0.0);
         DVec3::new(x, fixed.map_or_else(ground, f64::from) + LIFT, z)
     }
 
@@ -118,19 +117,23 @@ impl Drape<'_> {
         around.map(|(x, z)| self.point(centre.x + x * radius, centre.z + z * radius, fixed)).collect()
     }
 
-    /// Through the bends of the part of an edge that is in `range`, and a column now and then.
-    pub(crate) fn edge(&self, edge: &Edge, range: Rect) -> Vec<DVec3> {
+    /// Through the bends of the part of an edge that is in `range`, and a column now and then. That of a curve runs
+    /// straight from node to node.
+    pub(crate) fn edge(&self, edge: &Edge, style: Option<&Style>, range: Rect) -> Vec<DVec3> {
         let columns: Vec<_> = edge.columns().take(1 << 16).collect();
         let [from, to] = edge.ends().map(|end| end.at);
         let fixed = (from.height.is_some() || to.height.is_some())
             .then(|| [from, to].map(|end| self.column(end.column, end.height).y));
         let last = columns.len().saturating_sub(1);
-        let is_bend = |i: usize| columns[i - 1].x != columns[i + 1].x && columns[i - 1].z != columns[i + 1].z;
+        let is_curve = matches!(style, Some(Style::Curve(_)));
+        let is_bend = |i: usize| !is_curve && columns[i - 1].x != columns[i + 1].x && columns[i - 1].z != columns[i + 1].z;
         let kept = (0..columns.len())
             .filter(|&i| (i % 3 == 0 || i == last || is_bend(i)) && range.contains(columns[i]));
-        let point = |i: usize| match fixed {
-            Some([from, to]) => in_column(columns[i], from + (to - from) * i as f64 / last.max(1) as f64),
-            None => self.column(columns[i], None),
+        let point = |i: usize| {
+            let share = i as f64 / last.max(1) as f64;
+            let straight = in_column(from.column, 0.0).lerp(in_column(to.column, 0.0), share);
+            let flat = if is_curve { straight } else { in_column(columns[i], 0.0) };
+            fixed.map_or_else(|| self.point(flat.x, flat.z, None), |[from, to]| flat.with_y(from + (to - from) * share))
         };
         kept.map(point).collect()
     }
@@ -152,7 +155,7 @@ impl Handles {
         keep_nearest(&mut edges, middle(range), |edge| edge.ends()[0].at.column);
         for edge in edges {
             let (brush, [from, to]) = (edge.brush(), edge.ends());
-            let points = drape.edge(edge, range);
+            let points = drape.edge(edge, style_of(world, brush), range);
             if points.len() > 1 {
                 handles.add(Grip::Edge { brush, edge: edge.id() }, points, from.at.height.and(to.at.height));
             }

@@ -77,6 +77,10 @@ pub(crate) fn brush(world: &World, id: ObjectId) -> Option<&Brush> {
     world.brushes().brush(world.objects().object(id)?.get(tilecraft::morsels::NAME))
 }
 
+pub(crate) fn style_of(world: &World, id: ObjectId) -> Option<&tilecraft::brush::Style> {
+    world.tileset().styles().get(brush(world, id)?.style())
+}
+
 pub(crate) fn brush_name(world: &World, id: ObjectId) -> Result<String> {
     Ok(brush(world, id).context("the brush is gone")?.name().to_owned())
 }

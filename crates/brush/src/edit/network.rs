@@ -3,7 +3,7 @@
 use super::BrushEdit;
 use crate::eval::Parts;
 use crate::scene::read_edge;
-use crate::space::Line;
+use crate::space::{Line, Plane};
 use crate::{BrushError, Column, Course, Edge, Point, Rect, schema};
 use tilecraft_morsels::{Object, ObjectId, Query, Value};
 
@@ -49,7 +49,12 @@ impl BrushEdit<'_> {
         let edge = self.edge_at(name, from)?;
         let from = match self.node_at(name, from) {
             Ok(node) => self.point(node)?,
-            Err(_) => point_on(&edge, from.column, from.height),
+            Err(_) if edge.line.contains(from.column) => point_on(&edge, from.column, from.height),
+            Err(_) => {
+                let height = edge.line.nearest(from.column, u16::MAX.into()).and_then(|near| point_on(&edge, near, from.height).height);
+                let from = Point { height, ..from };
+                self.split_edge(edge.id, from).map(|_| from)?
+            }
         };
         Ok(self.extend(edge.brush, &[from, to.into()])?[1])
     }
@@ -70,17 +75,31 @@ impl BrushEdit<'_> {
         })
     }
 
-    /// The edge of network `name` through the column of `at`; of several, the one nearest in height.
+    /// The edge of network `name` through the column of `at`; of several, the one nearest in height. Any column that a
+    /// curve covers will do.
     ///
     /// # Errors
     /// If there is no such network, or it has no edge there.
     pub fn edge_at(&self, name: &str, at: impl Into<Point>) -> Result<Edge, BrushError> {
         let at = at.into();
-        let edges =
-            self.edges_through(self.brush_of_type(name, schema::NETWORK)?.id(), at.column, Parts::Edges);
+        let network = self.brush_of_type(name, schema::NETWORK)?.id();
+        let edges = self.edges_through(network, at.column, Parts::Edges);
         let is_end = |edge: &Edge| edge.ends.iter().any(|end| end.at.column == at.column);
         let best = edges.into_iter().min_by_key(|edge| (edge.mismatch(at), is_end(edge)));
+        let best = best.or_else(|| self.curve_over(network, at.column));
         best.ok_or_else(|| BrushError::NoEdgeAt { name: name.to_owned(), at })
+    }
+
+    /// The nearest edge of a curved network that covers a column, unless this edit has changed it.
+    fn curve_over(&self, network: ObjectId, column: Column) -> Option<Edge> {
+        let runs = self.scene.runs_near(Rect::single(column).grown(9)).filter(|run| run.edge.brush == network);
+        let gaps = runs.filter_map(|run| {
+            let (rules, track) = run.curve?;
+            let gap = track.outline().nearest(Plane::between(track.origin, column)).1;
+            (gap <= rules.width / 2.0 + 0.75).then_some((gap, run.edge))
+        });
+        let (_, edge) = gaps.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        self.read(edge.id).ok().filter(|own| own == edge)
     }
 
     /// Drags a node; its edges follow.

@@ -25,8 +25,8 @@ pub(crate) use pins::{Sight, Strayed};
 
 pub(crate) use premises::Parts;
 
-use crate::paint::{Canvas, Watch};
-use crate::scene::{Item, Known, Scene};
+use crate::paint::{Canvas, Watch, in_cells};
+use crate::scene::{Item, Known, Scene, Stratum};
 use crate::{
     Base, Brush, BrushEdit, Column, Diagnostic, Edge, Explanation, Fault, Node, Rect, Region, Rules, schema,
 };
@@ -238,6 +238,12 @@ impl Evaluator {
         edges.sort_by_key(|edge| (edge.line, edge.ends.map(|end| end.at), edge.id));
         edges.dedup_by_key(|edge| edge.id);
         edges
+    }
+
+    /// How many cells the hills raise the ground of a column. Ground that is not smooth moves by whole cells.
+    pub fn rise_at(&self, column: Column, is_smooth: bool) -> f64 {
+        let hills = self.scene.landforms((i64::MAX, Stratum::Plateau), Rect::single(column));
+        in_cells(hills.iter().map(|hill| hill.lift(column, is_smooth)).sum())
     }
 
     /// The nearest node within `radius` of `column`, and its network.

@@ -103,7 +103,8 @@ pub(super) struct Lay<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Sink {
     pub(super) y: i32,
-    pub(super) depth: i32,
+    /// In [`STEPS`]. Only smooth ground lies between cells.
+    pub(super) depth: i64,
     pub(super) tile: Tile,
     pub(super) rule: &'static str,
     pub(super) bed: Option<Tile>,
@@ -410,18 +411,18 @@ impl Site<'_, '_> {
             return;
         }
         self.excavate(y + 1, surface.ground.map_or(y, |ground| ground.y.max(y)) + 1, true, "cutting");
-        let bottom = y - depth;
+        let bottom = y - (depth / STEPS) as i32;
         if let Some((ground, Role::Ground)) = self.support(bottom + 1)
             && bottom - ground.y <= MAX_SUPPORT
         {
             self.raise(ground, bottom, "embankment");
-            if let Some(bed) = bed {
-                let rules = self.canvas.rules;
-                self.set(
-                    bottom,
-                    Some(if rules.is_smooth(ground.tile) { rules.smoothed(bed) } else { bed }),
-                    "bed",
-                );
+            let rules = self.canvas.rules;
+            let smooth = Some(rules.smoothed(bed.unwrap_or(ground.tile)))
+                .filter(|own| rules.is_smooth(ground.tile) && rules.is_smooth(*own));
+            match (smooth, bed) {
+                (Some(tile), _) => self.settle(Layer { y: bottom, tile }, tile, (i64::from(y) + 1) * STEPS - depth, "bed"),
+                (None, Some(_)) => self.set(bottom, bed, "bed"),
+                (None, None) => {}
             }
         }
         (bottom + 1..=y).for_each(|y| self.set(y, Some(tile), rule));

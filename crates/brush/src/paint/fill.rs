@@ -3,6 +3,8 @@
 use super::along::{Footing, Station};
 use super::earthworks::{Lay, MAX_SUPPORT, Op, Sink};
 use super::land::STEPS;
+use super::shaping::Shaping;
+use super::shore::Shore;
 use super::{Area, Canvas, Plan};
 use crate::rules::{FillRules, Painting};
 use crate::space::{Dir, Links};
@@ -52,9 +54,20 @@ pub(super) fn plan<'a>(canvas: &mut Canvas<'_>, plan: &mut Plan<'a>, area: Area<
     }
     let (lift, level) = (i32::from(rules.depth == 0), level(canvas, area.brush));
     let outline = Outline::new(area, columns, rules.depth.max(FillRules::SHORE));
+    let shore = std::cell::LazyCell::new(|| Shore::new(area.shape, columns, rules));
     for column in columns.columns() {
         let roll = area.brush.dice.roll(column.x, column.z);
+        let smooth_lake = level.filter(|_| {
+            rules.depth > 0 && canvas.surface(column).ground.is_some_and(|own| canvas.rules.is_smooth(own.tile))
+        });
         let mut height = || level.or_else(|| Some(canvas.surface(column).level()? + lift));
+        if let Some(y) = smooth_lake.filter(|_| !outline.contains(column)) {
+            let Some((heights, is_wet)) = shore.beach(column) else { continue };
+            let [low, high] = heights.map(|steps| (i64::from(y) + 1) * STEPS + steps);
+            let skin = rules.bank.pick(roll, Dir::POS_Z).filter(|_| is_wet);
+            plan.push(area.order, None, column, Op::Shape(Shaping::Grade { low, high, skin }));
+            continue;
+        }
         if !outline.contains(column) {
             let shore = if level.is_some() { FillRules::SHORE } else { 1 };
             let Some((distance, y)) =
@@ -79,6 +92,7 @@ pub(super) fn plan<'a>(canvas: &mut Canvas<'_>, plan: &mut Plan<'a>, area: Area<
         };
         let op = if rules.depth > 0 {
             let depth = outline.distance_across(column, rules.depth - 1).unwrap_or(rules.depth as i32);
+            let depth = smooth_lake.map_or(i64::from(depth) * STEPS, |_| shore.depth(column));
             Op::Sink(Sink { y, depth, tile, rule, bed: rules.bed.pick(roll, Dir::POS_Z), yields: false })
         } else {
             Op::Lay(Lay {

@@ -22,6 +22,7 @@ mod patterns;
 mod room;
 mod search;
 mod shaping;
+mod shore;
 mod survey;
 
 pub use custom::{CustomBrush, Spot, Tiles};

@@ -44,13 +44,15 @@ impl Site<'_, '_> {
             (Shaping::Grade { low, high, skin }, Some(ground)) => {
                 let (own, is_covered) =
                     (ground.height(rules), matches!(self.role(ground.y + 1), Some(Role::Way | Role::Water)));
-                let height = own.clamp(low, high);
+                // Cubes stay cubes wherever a whole cell will do.
+                let whole = [low + STEPS - 1, high].map(|steps| steps.div_euclid(STEPS) * STEPS);
+                let is_blocky = !rules.is_smooth(ground.tile) && skin.is_none() && whole[0] <= whole[1];
+                let height = if is_blocky { own.clamp(whole[0], whole[1]) } else { own.clamp(low, high) };
                 if !is_covered
                     && height - own <= i64::from(MAX_SUPPORT) * STEPS
                     && (height != own || skin.is_some())
                 {
                     let tile = skin.unwrap_or(ground.tile);
-                    let is_blocky = height % STEPS == 0 && !rules.is_smooth(ground.tile) && skin.is_none();
                     self.reshape(ground, if is_blocky { tile } else { rules.smoothed(tile) }, height);
                 }
             }
@@ -76,7 +78,7 @@ impl Site<'_, '_> {
     }
 
     /// Makes the ground end at a height, once all above that has gone.
-    fn settle(&mut self, ground: Layer, tile: Tile, height: i64, rule: &'static str) {
+    pub(super) fn settle(&mut self, ground: Layer, tile: Tile, height: i64, rule: &'static str) {
         let (rules, top) = (self.canvas.rules, cell_above(height) - 1);
         let is_smooth = rules.is_smooth(tile);
         let beneath = self.get(ground.y - 1).filter(|own| rules.role(*own) == Role::Ground).unwrap_or(tile);

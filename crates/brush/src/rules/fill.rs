@@ -21,6 +21,13 @@ pub(crate) struct FillRules {
 impl FillRules {
     /// How many columns around a level area are sloped towards it.
     pub(crate) const SHORE: u32 = 4;
+    /// How far to each side the rim of a lake is blurred in smooth ground.
+    pub(crate) const BLUR: u32 = 2;
+
+    /// How far from a column its shape decides the height there of a lake's bed or beach.
+    pub(crate) fn shore_sight(&self) -> u32 {
+        self.depth.max(Self::SHORE) + 2 * Self::BLUR
+    }
 }
 
 impl Compiler<'_> {
@@ -41,7 +48,7 @@ impl Compiler<'_> {
             [&fill.cover.surface, &fill.slope, &fill.cliff].iter().any(|role| !role.is_empty())
                 || !style.along.is_empty(),
         )?;
-        let (margin, reach) = (FillRules::SHORE, fill.depth.max(FillRules::SHORE));
+        let (margin, reach) = (FillRules::SHORE, if fill.depth > 0 { fill.shore_sight() } else { FillRules::SHORE });
         Ok(StyleRules { rank: style.rank, margin, reach, painting: Painting::Fill(fill) })
     }
 }

@@ -201,9 +201,10 @@ impl Scene {
         {
             let Some(style) = self.brushes[&edge.brush].rules.as_deref() else { continue };
             if let Painting::Path(_) = style.painting {
+                let outline = track.outline();
                 for (from, to) in edge.line.runs_in(bounds.grown(1)).filter(|_| edge.is_free()).take(256) {
                     let ends = [from, to].map(|end| Plane::between(track.origin, end));
-                    found.extend(crossings(&track.outline(), ends).map(|(station, _)| Meeting {
+                    found.extend(crossings(&outline, ends).map(|(station, _)| Meeting {
                         station,
                         ahead: (ends[1] - ends[0]).unit(),
                         other: Met::Tiles(style),

@@ -53,6 +53,12 @@ impl SmoothCell {
         self.0 >> bit & 1 != 0
     }
 
+    /// If it is smooth, a number for its material that is not 0.
+    #[inline(always)]
+    pub(super) fn skin_or(self, other: u16) -> u16 {
+        if self.has(SMOOTH) { self.0 & (u16::MAX << MATERIAL | 1 << SMOOTH) } else { other }
+    }
+
     #[inline(always)]
     pub(super) fn material(self) -> u8 {
         (self.0 >> MATERIAL) as u8

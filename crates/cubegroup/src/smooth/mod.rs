@@ -18,7 +18,6 @@ mod vertex;
 pub use cell::SmoothCell;
 
 use crate::mesh::{MeshError, MeshOptions, blocks};
-use faces::Faces;
 use rows::{Cells, Rows};
 use simplify::Simplifier;
 use std::fmt;
@@ -144,7 +143,6 @@ struct Stages {
     rows: Rows,
     /// By its place in the block, the number of each corner among the block's vertices.
     numbers: Vec<u16>,
-    faces: Faces,
     simplifier: Simplifier,
 }
 
@@ -161,7 +159,7 @@ impl Stages {
         let first = [out.positions.len(), out.triangles.len()];
         vertex::place(cells, &self.rows, &mut self.numbers, out);
         if out.positions.len() > first[0] {
-            self.faces.join(cells, &self.rows, (&self.numbers, first[0]), material, out);
+            faces::join(cells, &self.rows, (&self.numbers, first[0]), material, out);
             if level > 0 {
                 self.simplifier.simplify(cells, &self.rows, level.min(MeshOptions::MAX_LEVEL), first, out);
             }

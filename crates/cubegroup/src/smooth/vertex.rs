@@ -1,7 +1,7 @@
 //! Where a corner lies: at the mean of the points where the surface passes between the eight cells around it.
 
 use super::rows::{Cells, Rows};
-use super::{SIDE, SmoothMesh, corner_index, ones};
+use super::{SIDE, SmoothCell, SmoothMesh, corner_index, ones};
 use std::array::from_fn;
 use tilecraft_grid::Fill;
 
@@ -26,8 +26,14 @@ pub(super) fn place(cells: Cells<'_>, rows: &Rows, numbers: &mut Vec<u16>, out: 
                 from_fn(|across| &cells.all[cells.index([0, y + up, z + across])..][..width + 2])
             });
             for x in ones(corners).take_while(|x| *x <= width) {
-                let layer = |up: usize| from_fn(|i| lines[up][i / 2][x + i % 2].steps());
-                let (offset, normal) = solve([layer(0), layer(1), layer(2), layer(3)]);
+                let layer = |up: usize| -> Four<SmoothCell> { from_fn(|i| lines[up][i / 2][x + i % 2]) };
+                let layers = [layer(0), layer(1), layer(2), layer(3)];
+                let steps = |up: usize| from_fn(|i| layers[up][i].steps());
+                let (mut offset, normal) = solve([steps(0), steps(1), steps(2), steps(3)]);
+                let tops: Four<u16> = from_fn(|i| layers.iter().fold(0, |top, layer| layer[i].skin_or(top)));
+                if tops != [tops[0]; 4] {
+                    offset = on_border(offset, normal, tops);
+                }
                 let offset = if square >> x & 1 == 0 { offset } else { [0.0; 3] };
                 numbers[corner_index([x, y, z])] = (out.positions.len() - first) as u16;
                 out.positions.push(from_fn(|i| origin[i] + [x, y, z][i] as u8 as f32 + offset[i]));
@@ -35,6 +41,22 @@ pub(super) fn place(cells: Cells<'_>, rows: &Rows, numbers: &mut Vec<u16>, out: 
             }
         }
     }
+}
+
+/// Slides a vertex along the surface to the border between the materials on top of its columns. It goes toward a column
+/// that is alone of its material, so a slanting border is a straight line. Steep ground is left as it is.
+#[cold]
+fn on_border(offset: [f32; 3], normal: [f32; 3], tops: Four<u16>) -> [f32; 3] {
+    if tops.contains(&0) {
+        return offset;
+    }
+    let is_alone = |i: &usize| tops.iter().filter(|own| **own == tops[*i]).count() == 1;
+    let toward = |bit: usize| (0..4).filter(is_alone).map(|i| (i >> bit & 1) as f32 * 0.5 - 0.25).sum::<f32>();
+    // Not all the way, or the two vertices at a step in the cells would become one.
+    let share = ((normal[1] - 0.5) * 5.0).clamp(0.0, 0.9);
+    let [x, z] = [(toward(0) - offset[0]) * share, (toward(1) - offset[2]) * share];
+    let y = -(normal[0] * x + normal[2] * z) / normal[1].max(0.5);
+    [offset[0] + x, offset[1] + y, offset[2] + z]
 }
 
 /// How far the ground stands above the bottom of a cell, as far as the cells above and below it tell. Between columns

@@ -12,7 +12,7 @@ use tilecraft::codec::Bytes;
 use tilecraft::codec::file::MemoryStorage;
 use tilecraft::morsels::{self, Change, NAME, Object};
 use tilecraft::placed::Transform;
-use tilecraft::samples::{Countryside, Dungeon, valley};
+use tilecraft::samples::{Countryside, Dungeon, smooth_valley};
 use tilecraft::{CellBox, Settings, Slot, Tileset, Transaction, Url, World, document};
 use tilecraft_formats::heightmap::Encoding;
 use tilecraft_formats::{ImportOptions, Imported};
@@ -31,11 +31,13 @@ pub(crate) struct NewWorld {
     pub(crate) tileset: String,
     /// The side of a square of ground, or 0 for none.
     pub(crate) ground: u32,
+    /// Whether that is smooth, if the tileset has such kinds.
+    pub(crate) is_smooth: bool,
 }
 
 impl Default for NewWorld {
     fn default() -> Self {
-        Self { tileset: String::new(), ground: 96 }
+        Self { tileset: String::new(), ground: 96, is_smooth: false }
     }
 }
 
@@ -67,9 +69,9 @@ pub(super) async fn sample(sample: Sample, progress: Progress) -> Result<Opened>
     let world = host::background(move || -> Result<World> {
         let mut world = fresh_world();
         if sample == Sample::Valley {
-            let ground = valley().to_fragment(world.chunk_size(), progress.reporter())?;
+            let ground = smooth_valley().to_fragment(world.chunk_size(), progress.reporter())?;
             world.apply(&Transaction::new().paste(ground, [0; 3]))?;
-            world.edit_brushes(|edit| Countryside::IN_VALLEY.lay(edit))?;
+            world.edit_brushes(|edit| Countryside::IN_VALLEY.curved().lay(edit))?;
         } else {
             Dungeon::build_blocking(&mut world)?;
             let [x, y, z] = Dungeon::walker().cell().centre();
@@ -106,13 +108,14 @@ pub(super) async fn new_world(new: NewWorld) -> Result<Opened> {
         settings = settings.with_tileset(path).with_cell_size(tileset.cell_size());
     }
     let mut world = World::with_settings(settings, tileset)?;
-    if let Some(skin) = soil(&world, &["grass", "ground"]).filter(|_| new.ground > 0) {
+    let skipped = usize::from(!new.is_smooth);
+    if let Some(skin) = soil(&world, &["grass.smooth", "grass", "ground"][skipped..]).filter(|_| new.ground > 0) {
         let (low, high) = (-((new.ground / 2) as i32), ((new.ground - 1) / 2) as i32);
         let layers = |bottom, top| CellBox::new([low, bottom, low], [high, top, high]);
         let below = Transaction::new().fill(
             Slot::Body,
             layers(-5, -2),
-            soil(&world, &["dirt", "grass", "ground"]).unwrap_or(skin),
+            soil(&world, &["dirt.smooth", "dirt", "grass", "ground"][skipped..]).unwrap_or(skin),
         );
         world.apply(&below.fill(Slot::Body, layers(-1, -1), skin))?;
     }

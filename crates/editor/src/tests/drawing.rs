@@ -143,6 +143,43 @@ fn the_ground_is_raised_smoothed_flattened_and_lowered_and_keeps_its_skin() {
 }
 
 #[test]
+fn smooth_ground_is_sculpted_between_cells_and_is_drawn_where_it_was_aimed_at() {
+    let mut hand = Hand::new("fill -16,-4,-16 15,-3,15 dirt.smooth\nfill -16,-2,-16 15,-1,15 grass.smooth");
+    let height = |hand: &Hand, x| Ground::new(hand.document.world(), None).height([x, 0].into()).unwrap();
+    hand.set_tool(ToolKind::Sculpt);
+    hand.kit.radius = 5;
+    hand.stroke(&[on(0, 0); 5]);
+    let heights = [0, 1, 2, 3, 4, 6].map(|x| height(&hand, x));
+    assert!((2.4..2.6).contains(&heights[0]) && heights.is_sorted_by(|a, b| a > b), "{heights:?}");
+    for (x, y) in (1..5).zip(&heights[1..]) {
+        let down = |world: &mut tilecraft::World| world.raycast(on(x, 0).with_y(9.0).into(), [0.0, -1.0, 0.0], 20.0);
+        let hit = hand.document.ask(down).unwrap().unwrap();
+        assert!((9.0 - hit.distance - y).abs() < 0.12, "{x}: {hit:?} against {y}");
+    }
+    assert_eq!([2, 1, 0].map(|y| hand.kind([0, y, 0])), ["grass.smooth"; 3]);
+
+    hand.kit.sculpting = Sculpting::Flatten;
+    hand.stroke(&[[on(12, 0)].as_slice(), &[on(0, 0); 8]].concat());
+    assert_eq!([0, 2].map(|x| height(&hand, x)), [0.0; 2]);
+    hand.kit.sculpting = Sculpting::Lower;
+    hand.stroke(&[on(0, 0); 3]);
+    assert!((-1.6..-1.4).contains(&height(&hand, 0)) && hand.kind([0, -3, 0]) == "grass.smooth");
+}
+
+#[test]
+fn tools_aim_at_a_hill_and_not_at_the_ground_beneath_it() {
+    let mut hand = Hand::on_field("area knoll hill --circle 0,0 12 --rise 8");
+    hand.rig.camera.pitch = 35.0;
+    hand.kit.path_style = "road.curved".into();
+    hand.set_tool(ToolKind::Path);
+    [on(0, 0).with_y(8.0), on(14, 2)].into_iter().for_each(|point| hand.stroke(&[point]));
+    let brushes = hand.document.world().brushes();
+    let (node, _) = brushes.node_near([0, 0], 1).expect("a node lies on the summit");
+    let (_, drawn) = hand.handles.nodes().find(|own| own.0 == node).unwrap();
+    assert!((8.0..8.5).contains(&drawn.y), "{drawn}");
+}
+
+#[test]
 fn strokes_on_a_layer_leave_the_base_alone() {
     let mut hand = Hand::on_field("");
     hand.take(ToolKind::Draw, "stone");

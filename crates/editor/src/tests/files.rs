@@ -231,7 +231,7 @@ fn a_tileset_reloads_when_it_changes_and_a_broken_one_is_told_and_left_out() {
     let write = |text: &str| std::fs::write(&file, format!("extends = \"starter\"\n{text}")).unwrap();
     let colour = |own: &mut Running| own.hand.world().colour(own.hand.world().tile("moss").unwrap());
     write("[kinds.moss]\ncolour = \"#102030\"");
-    let new = NewWorld { tileset: file.to_str().unwrap().into(), ground: 16 };
+    let new = NewWorld { tileset: file.to_str().unwrap().into(), ground: 16, is_smooth: false };
     let mut running = Running::start(folder.path(), Step::New(new));
     running.draw("moss", [1, 2]);
 
@@ -280,7 +280,7 @@ fn a_world_whose_tileset_is_gone_opens_and_keeps_its_tiles() {
         "[kinds.grass.block]\nlayers = [[\"m\"]]\nkey = { m = \"moss\" }\n[kinds.moss]\ncolour = \"#102030\"",
     )
     .unwrap();
-    let new = NewWorld { tileset: set.to_str().unwrap().into(), ground: 8 };
+    let new = NewWorld { tileset: set.to_str().unwrap().into(), ground: 8, is_smooth: false };
     Running::start(folder.path(), Step::New(new)).ask(Step::SaveAs(path.clone()));
     std::fs::remove_file(set).unwrap();
     let mut running = Running::open(&path);

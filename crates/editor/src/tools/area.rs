@@ -10,7 +10,7 @@ use crate::preview::{Mark, Preview, Tone};
 use crate::selection::Selection;
 use crate::space::between;
 use anyhow::Result;
-use tilecraft::brush::{Column, Shape};
+use tilecraft::brush::{Column, Shape, Style};
 
 /// A lasso gets a corner each time that it has come this many columns.
 const LASSO_STEP: f64 = 5.0;
@@ -21,6 +21,8 @@ pub(super) struct Area(Option<Held>);
 struct Held {
     name: String,
     height: Option<i32>,
+    /// The height that the drag keeps to. A hill would get in its way.
+    plane: Option<i32>,
     /// Where the drag began, and a lasso's further corners.
     corners: Vec<Column>,
     to: Column,
@@ -35,9 +37,11 @@ impl Tool for Area {
     fn press(&mut self, bench: &mut Bench<'_>, aim: &Aim) -> Result<()> {
         let (world, style) = (bench.document.world(), &bench.kit.area_style);
         let name = fresh_name(world, if style.is_empty() { "mask" } else { style });
+        let is_hill = matches!(world.tileset().styles().get(style), Some(Style::Hill(_)));
         self.0 = point_under(world, aim, style).map(|at| Held {
             name,
             height: at.height,
+            plane: at.height.or_else(|| Some(aim.above_ground(world).filter(|_| is_hill)?.y)),
             corners: vec![at.column],
             to: at.column,
             shape: None,
@@ -47,7 +51,7 @@ impl Tool for Area {
 
     fn drag(&mut self, bench: &mut Bench<'_>, aim: &Aim) -> Result<()> {
         let Some(held) = &mut self.0 else { return Ok(()) };
-        let to = aim.brush_column(bench.document.world(), held.height, aim.level.y);
+        let to = aim.brush_column(bench.document.world(), held.plane, aim.level.y);
         let Some(to) = to.filter(|to| *to != held.to) else { return Ok(()) };
         held.to = to;
         let shape = match bench.kit.area_shape {

@@ -11,7 +11,7 @@ use crate::space::{between, cell_at};
 use anyhow::{Context, Result};
 use glam::Vec2;
 use tilecraft::World;
-use tilecraft::brush::{Column, Point, Shape};
+use tilecraft::brush::{Column, Point, Shape, Style};
 use tilecraft::morsels::ObjectId;
 
 /// In points. A press that moves less than this is a click.
@@ -110,6 +110,8 @@ impl Held {
         let y = grabbed.point.y.floor() as i32;
         match grabbed.grip {
             Grip::Object(_) => aim.free().map(|spot| spot.cell.into()),
+            // A hill would get in the way of its own drag.
+            grip if matches!(grip.brush().and_then(|id| selection::style_of(world, id)), Some(Style::Hill(_))) => aim.column_at(y),
             _ => aim.brush_column(world, grabbed.fixed, y),
         }
     }

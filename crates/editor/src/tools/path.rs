@@ -125,7 +125,8 @@ impl Tool for Path {
         });
         let drape = Drape(Ground::new(bench.document.world(), None));
         if let Some(edge) = stretch {
-            preview.mark(Tone::Hovered, Mark::Line(drape.edge(&edge, Rect::EVERYWHERE)));
+            let style = bench.document.world().tileset().styles().get(&bench.kit.path_style);
+            preview.mark(Tone::Hovered, Mark::Line(drape.edge(&edge, style, Rect::EVERYWHERE)));
         }
         if let Some(last) = &self.last {
             preview.mark(Tone::Selected, Mark::Dot(drape.column(last.point.column, last.point.height)));

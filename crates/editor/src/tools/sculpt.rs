@@ -1,14 +1,16 @@
 //! Raising, lowering, flattening and smoothing the ground. A column keeps its top tile, so grass stays on top.
+//! Cubes move by whole cells, and smooth ground by the steps of its fill.
 
 use super::{Bench, Sculpting, Tool};
 use crate::aim::Aim;
 use crate::ground::Ground;
 use crate::handles::Drape;
 use crate::preview::{Mark, Preview, Tone};
-use crate::space::between;
+use crate::space::{between, shifted};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use tilecraft::brush::{Column, Rect};
+use tilecraft::grid::Fill;
 use tilecraft::{CellPos, Premise, Slot, Tile};
 
 /// Seconds between two dabs while the button is held.
@@ -19,11 +21,11 @@ pub(super) struct Sculpt(Option<Held>);
 
 struct Held {
     sculpting: Sculpting,
-    /// The top of the ground where it was pressed. The drag stays at this height, or a hill would grow towards the eye.
-    y: i32,
+    /// The height of the ground where it was pressed. The drag stays at this height, or a hill would grow towards the eye.
+    y: f64,
     centre: Column,
     due: f64,
-    /// The part of a cell that each column has yet to move.
+    /// The part of a step that each column has yet to move.
     owed: FxHashMap<Column, f64>,
 }
 
@@ -41,38 +43,54 @@ fn step(ground: &Ground<'_>, top: CellPos, up: bool, cells: &mut Vec<(CellPos, O
     }
 }
 
+/// Moves the top of a smooth column by up to a cell's worth of steps.
+fn pour(ground: &Ground<'_>, top: CellPos, skin: Tile, steps: i32, cells: &mut Vec<(CellPos, Option<Tile>)>) {
+    let (whole, sum) = (i32::from(Fill::STEPS), i32::from(skin.fill().steps()) + steps - 1);
+    let (by, fill) = (sum.div_euclid(whole), Fill::new(sum.rem_euclid(whole) as u8 + 1));
+    (by != 0).then(|| step(ground, top, by > 0, cells));
+    let [new, under] = [by, by - 1].map(|dy| shifted(top, [0, dy, 0]));
+    // On a slope, the cell under a partly full one shows too.
+    let shows = by > 0 || ground.tile(under).is_some_and(|tile| ground.is_smooth(tile));
+    cells.extend(shows.then_some((under, Some(skin.with_fill(Fill::FULL)))));
+    cells.push((new, Some(skin.with_fill(fill))));
+}
+
 impl Held {
     fn dab(&mut self, ground: &Ground<'_>, radius: u32) -> Vec<(CellPos, Option<Tile>)> {
         let columns = Rect::single(self.centre).grown(radius);
-        let tops: FxHashMap<_, _> = columns
-            .grown(1)
-            .columns()
-            .filter_map(|column| Some((column, ground.solid_top(column)?)))
-            .collect();
+        let tops = columns.grown(1).columns().filter_map(|column| Some(column.at(ground.solid_top(column)?)));
+        let tops: FxHashMap<Column, _> = tops.map(|top| (top.into(), (top, ground.height_of(top)))).collect();
         let mut cells = Vec::new();
-        for (column, top) in columns.columns().filter_map(|column| Some((column, *tops.get(&column)?))) {
+        for (column, (top, y)) in columns.columns().filter_map(|column| Some((column, *tops.get(&column)?))) {
             let [x, z] = between(self.centre, column).map(f64::from);
             let out = x.hypot(z) / (f64::from(radius) + 0.5);
             if out >= 1.0 {
                 continue;
             }
-            let way = match self.sculpting {
+            let smooth = ground.tile(top).filter(|tile| ground.is_smooth(*tile));
+            let grain = smooth.map_or(1.0, |_| Fill::STEPS.into());
+            let strength = (1.0 - out * out).powi(2);
+            // Smooth ground would show the rim of the circle as a step.
+            let eased = |cells: f64| (cells * grain * smooth.map_or(1.0, |_| strength.sqrt())).round();
+            let steps = match self.sculpting {
                 Sculpting::Raise | Sculpting::Lower => {
                     let owed = self.owed.entry(column).or_insert(0.7);
-                    *owed += (1.0 - out * out).powi(2);
+                    *owed += strength * smooth.map_or(1.0, |_| grain / 2.0);
                     let whole = owed.floor();
                     *owed -= whole;
                     if self.sculpting == Sculpting::Raise { whole } else { -whole }
                 }
-                Sculpting::Flatten => f64::from(self.y) - f64::from(top),
+                Sculpting::Flatten => eased(self.y - y),
                 Sculpting::Smooth => {
                     let around = Rect::single(column).grown(1).columns().filter_map(|near| tops.get(&near));
-                    let rises: Vec<_> = around.map(|near| f64::from(*near) - f64::from(top)).collect();
-                    (rises.iter().sum::<f64>() / rises.len() as f64).round()
+                    let rises: Vec<_> = around.map(|near| near.1 - y).collect();
+                    eased(rises.iter().sum::<f64>() / rises.len() as f64)
                 }
             };
-            if way != 0.0 {
-                step(ground, column.at(top), way > 0.0, &mut cells);
+            match smooth {
+                _ if steps == 0.0 => {}
+                Some(skin) => pour(ground, top, skin, steps.clamp(-grain, grain) as i32, &mut cells),
+                None => step(ground, top, steps > 0.0, &mut cells),
             }
         }
         cells
@@ -90,14 +108,16 @@ impl Tool for Sculpt {
             (Sculpting::Lower, true, _) => Sculpting::Raise,
             (own, ..) => own,
         };
-        let (y, due) = (above.y.saturating_sub(1), aim.pointer.time);
+        let ground = Ground::new(bench.document.world(), aim.level.cut());
+        // At the side of a cliff, that is the height of the cube that was pressed.
+        let (y, due) = (ground.height(above.into()).unwrap_or(f64::MAX).min(above.y.into()), aim.pointer.time);
         self.0 = Some(Held { sculpting, y, centre: above.into(), due, owed: FxHashMap::default() });
         self.drag(bench, aim)
     }
 
     fn drag(&mut self, bench: &mut Bench<'_>, aim: &Aim) -> Result<()> {
         let Some(held) = self.0.as_mut().filter(|held| aim.pointer.time >= held.due) else { return Ok(()) };
-        held.centre = aim.column_at(held.y.saturating_add(1)).unwrap_or(held.centre);
+        held.centre = aim.column_at(held.y.round() as i32).unwrap_or(held.centre);
         held.due = aim.pointer.time + PERIOD;
         let Some(around) = Rect::single(held.centre).grown(bench.kit.radius + 1).cells() else {
             return Ok(());

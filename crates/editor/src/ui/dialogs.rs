@@ -43,6 +43,7 @@ fn new_world(ui: &mut Ui, desk: &mut Desk, new: &mut NewWorld) {
     widgets::form(ui, "new", |ui| {
         let side = DragValue::new(&mut new.ground).range(0..=2048).suffix(" cells wide");
         widgets::row(ui, "Ground", |ui| ui.add(side).accessible_name("Width of the ground"));
+        widgets::row(ui, "", |ui| ui.checkbox(&mut new.is_smooth, "Smooth, and not of cubes"));
         if crate::host::HAS_FILES {
             let path = TextEdit::singleline(&mut new.tileset)
                 .hint_text("the starter tileset, or the path of a .toml");

@@ -184,6 +184,7 @@ pub(super) fn heights(
     let (mut grader, mut heights) = (Grader::new(stage.scene), FxHashMap::<_, Vec<_>>::default());
     for (_, run, stretch) in stage.runs().filter(|own| own.1.brush.id == network.id) {
         let (Some((_, track)), graded) = (run.curve, grader.grade(canvas, &run, stretch)) else { continue };
+        let outline = track.outline();
         for column in run
             .edge
             .line
@@ -191,7 +192,7 @@ pub(super) fn heights(
             .flat_map(|(a, b)| Rect::new(a, b).intersection(stage.output).columns())
         {
             let y = cell_above(in_steps(
-                graded.profile.at(track.outline().nearest(Plane::between(track.origin, column)).0),
+                graded.profile.at(outline.nearest(Plane::between(track.origin, column)).0),
             ));
             heights.entry(column).or_default().push(super::Level { y, is_free: run.edge.is_free(), size: 1 });
         }

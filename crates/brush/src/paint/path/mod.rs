@@ -195,5 +195,6 @@ fn column_op<'a>(rules: &'a PathRules, column: Column, cell: &Traced, roll: Roll
         Some(_) => (cell.top - cell.y).clamp(1, MAX_SUPPORT),
         None => (rules.depth as i32).min(rules.grading.radius as i32 + 1 - from_middle).max(1),
     };
+    let depth = i64::from(depth) * super::land::STEPS;
     Op::Sink(Sink { y, depth, tile, rule, bed: rules.bed.pick(roll, Dir::POS_Z), yields: true })
 }

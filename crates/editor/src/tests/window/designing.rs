@@ -2,6 +2,7 @@
 
 use super::Window;
 use crate::session::{NewWorld, Sample, Step};
+use crate::space::cell_at;
 use crate::tests::{kind_in, on};
 use eframe::egui::{Event, Key, Modifiers, PointerButton, vec2};
 use glam::DVec3;
@@ -14,6 +15,16 @@ fn count(window: &mut Window, area: CellBox, prefix: &str) -> usize {
     area.iter().filter(|cell| window.kind(cell.to_array()).starts_with(prefix)).count()
 }
 
+/// From a road's surface into the cell that it claims.
+const LIFT: DVec3 = DVec3::new(0.0, 0.99, 0.0);
+
+/// Where the demo's road comes nearest to one of its nodes.
+fn bend(window: &mut Window, node: Column) -> DVec3 {
+    let lines = window.editor().document.ask(|world| world.trace("main")).unwrap();
+    let gap = |at: &DVec3| at.with_y(0.0).distance(on(node.x, node.z));
+    lines.into_iter().flatten().map(DVec3::from).min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap()
+}
+
 #[test]
 #[ignore = "needs a GPU or software Vulkan"]
 fn a_corner_of_the_demo_is_dragged_undone_redone_saved_and_reopened() {
@@ -23,15 +34,17 @@ fn a_corner_of_the_demo_is_dragged_undone_redone_saved_and_reopened() {
     let (from, to) = (Column::new(x + 16, z - 24), Column::new(x + 3, z - 39));
     let (node, pos) = window.app().nodes_on_screen().into_iter().find(|(at, _)| at.column == from).unwrap();
     let y = window.editor().handles().nodes().find(|(own, _)| own.at == node).unwrap().1.y.floor();
-    let (old, new) = ([from.x, y as i32, from.z], [to.x, y as i32, to.z]);
     let target = window.pixel(on(to.x, to.z).with_y(y));
-    assert_eq!(window.kind(old), "road.corner");
+    let old = bend(&mut window, from);
+    assert!(window.kind(cell_at(old + LIFT).to_array()).starts_with("road."));
     window.event(Event::PointerMoved(pos));
     let before = window.shot("demo-before");
 
     window.button(pos, PointerButton::Primary, true);
     window.event(Event::PointerMoved(pos.lerp(target, 0.5)));
     window.event(Event::PointerMoved(target));
+    let new = bend(&mut window, to);
+    let [(old, was), (new, is)] = [old, new].map(|at| (cell_at(at + LIFT).to_array(), window.pixel(at)));
     assert!(window.kind(new).starts_with("road."), "the tiles follow before the release");
     window.shot("demo-dragging");
     window.button(target, PointerButton::Primary, false);
@@ -39,12 +52,12 @@ fn a_corner_of_the_demo_is_dragged_undone_redone_saved_and_reopened() {
     window.key(Key::I);
     window.event(Event::PointerGone);
     let after = window.shot("demo-after");
-    assert!(before.is_green(target) && !after.is_green(target), "the road is drawn where it now is");
-    assert!(after.is_green(pos));
+    assert!(before.is_green(is) && !after.is_green(is), "the road is drawn where it now is");
+    assert!(after.is_green(was));
 
     window.press(Modifiers::COMMAND, Key::Z);
-    assert_eq!(window.kind(old), "road.corner");
-    assert!(window.shot("demo-undone").is_green(target));
+    assert!(window.kind(old).starts_with("road."));
+    assert!(window.shot("demo-undone").is_green(is));
     window.click("Redo");
     window.press(Modifiers::COMMAND, Key::S);
     let path = window.path("valley.tcw");
