@@ -2,6 +2,7 @@
 
 const assert = require("node:assert/strict");
 const { execFileSync, spawn } = require("node:child_process");
+const crypto = require("node:crypto");
 const fs = require("node:fs");
 const http = require("node:http");
 const path = require("node:path");
@@ -12,6 +13,15 @@ const [site, command, out] = process.argv.slice(2, 5).map((argument) => path.res
 const filter = process.argv[5] ?? "";
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
 const LEVEL = "fill -16,-2,-16 15,-1,15 grass\npath main road -10,0 0,0 0,10\npath far road 10,0 10,-10\n";
+const CURVED = `fill 0,0,0 47,3,35 grass.smooth
+area knoll hill --circle 36,10 10 --rise 8
+area pond lake --circle 8,29 4
+path brook river.curved 14,2 19,17 9,27
+path line rail.curved 2,13 24,11 46,8
+path main street.curved 16,33 28,24 45,30
+branch main 28,24 25,3
+area wood woods --circle 38,18 6
+`;
 
 function tilecraft(words, input) {
   return execFileSync(command, words, { cwd: out, input, encoding: "utf8", stdio: ["pipe", "pipe", "ignore"] });
@@ -122,11 +132,22 @@ const tests = {
     await editor.close();
   },
 
+  async "curves, rivers and hills have the checksum that they have natively"(open) {
+    tilecraft(["export", makeWorld("curved.tcw", CURVED), "native.glb"]);
+    const editor = await open("?world=worlds/curved.tcw", true);
+    await editor.sees("Layer knoll");
+    for (const control of ["File", "Export", "glTF scene"]) await editor.click(control);
+    const scene = await editor.download(() => editor.click("OK"));
+    const checksum = (file) => crypto.createHash("sha256").update(fs.readFileSync(file)).digest("hex");
+    assert.equal(checksum(scene), checksum(path.join(out, "native.glb")));
+    await editor.close();
+  },
+
   async "the valley opens"(open) {
     // A software GPU takes long over the far hills, so this waits only for the road.
     const editor = await open("", true);
-    await editor.sees("node 275,444");
-    const [x, y] = await editor.find("node 275,444");
+    await editor.sees("node 276,443");
+    const [x, y] = await editor.find("node 276,443");
     for (let tries = 0; !isGreen(await editor.colour([x + 30, y + 40])); tries++) assert(tries < 200);
     await editor.shot("valley");
     await editor.close();

@@ -100,7 +100,8 @@ impl<'a> Ground<'a> {
             !is_hilly(cell) && (self.share(tile) == 1.0 || ray.meets_box(filled).is_some())
         };
         let level = self.first(ray, REACH, is_met);
-        let steps = (0..(2.0 * level.map_or(REACH, |own| own.1)) as u32).map(|step| ray.at(f64::from(step) / 2.0));
+        let steps =
+            (0..(2.0 * level.map_or(REACH, |own| own.1)) as u32).map(|step| ray.at(f64::from(step) / 2.0));
         let on_hill = steps.filter(|point| is_hilly(cell_at(*point))).find_map(|point| {
             let column = Column::from(cell_at(point));
             self.height(column).filter(|y| point.y <= *y).map(|y| column.at(y.ceil() as i32 - 1))

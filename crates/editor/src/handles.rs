@@ -126,14 +126,19 @@ impl Drape<'_> {
             .then(|| [from, to].map(|end| self.column(end.column, end.height).y));
         let last = columns.len().saturating_sub(1);
         let is_curve = matches!(style, Some(Style::Curve(_)));
-        let is_bend = |i: usize| !is_curve && columns[i - 1].x != columns[i + 1].x && columns[i - 1].z != columns[i + 1].z;
+        let is_bend = |i: usize| {
+            !is_curve && columns[i - 1].x != columns[i + 1].x && columns[i - 1].z != columns[i + 1].z
+        };
         let kept = (0..columns.len())
             .filter(|&i| (i % 3 == 0 || i == last || is_bend(i)) && range.contains(columns[i]));
         let point = |i: usize| {
             let share = i as f64 / last.max(1) as f64;
             let straight = in_column(from.column, 0.0).lerp(in_column(to.column, 0.0), share);
             let flat = if is_curve { straight } else { in_column(columns[i], 0.0) };
-            fixed.map_or_else(|| self.point(flat.x, flat.z, None), |[from, to]| flat.with_y(from + (to - from) * share))
+            fixed.map_or_else(
+                || self.point(flat.x, flat.z, None),
+                |[from, to]| flat.with_y(from + (to - from) * share),
+            )
         };
         kept.map(point).collect()
     }

@@ -1,6 +1,7 @@
 //! Tiles as lines of text, as `tilecraft dump` gives them.
 
 use std::io::{self, BufWriter, Write};
+use tilecraft::grid::BendEnd;
 use tilecraft::{CellBox, Occupant, Tile, View, World, WorldError};
 
 /// Why a listing ended early.
@@ -16,7 +17,8 @@ pub enum ListError {
 
 /// Writes a line for each tile in `area`, sorted by z, y, x and slot: x, y, z, slot, kind, orientation and appearance,
 /// with tabs between them. A cell's loose instances follow its tiles. Their slot is `loose`, and they have three more
-/// columns: the offset as `x,y,z` in 128ths of a cell, the turn in 256ths of a full turn, and the scale in 64ths.
+/// columns: the offset as `x,y,z` in 128ths of a cell, the turn in 256ths of a full turn, and the scale in 64ths. A bent
+/// one has a further column for each of its two ends: its place as `x,y,z` in 1,024ths, a colon, and its heading.
 ///
 /// `show` gives the text for a kind's name, and `progress` hears how many parts are done, and
 /// of how many.
@@ -42,7 +44,10 @@ pub fn list_tiles_blocking(
                 Occupant::Tile(slot, tile) => format!("{slot}\t{}\n", columns(tile)),
                 Occupant::Loose(loose) => {
                     let ([x, y, z], turn, scale) = (loose.offset(), loose.turn(), loose.scale());
-                    format!("loose\t{}\t{x},{y},{z}\t{turn}\t{scale}\n", columns(loose.tile()))
+                    let end =
+                        |BendEnd { at: [x, y, z], heading: [u, v, w] }| format!("\t{x},{y},{z}:{u},{v},{w}");
+                    let ends = loose.bend().map_or(String::new(), |bend| bend.0.map(end).concat());
+                    format!("loose\t{}\t{x},{y},{z}\t{turn}\t{scale}{ends}\n", columns(loose.tile()))
                 }
                 _ => "\n".into(),
             };

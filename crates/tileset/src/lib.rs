@@ -18,7 +18,6 @@
 #![warn(clippy::missing_errors_doc)]
 
 mod assets;
-mod bend;
 mod block;
 mod boxes;
 mod builder;
@@ -42,7 +41,6 @@ mod tileset;
 mod values;
 
 pub use assets::{Asset, Assets, DecodeAsset, Models, failures};
-pub use bend::Bendable;
 pub use builder::{BlockDef, CubeDef, KindDef, Link, MaterialDef, ModelDef, ObjectDef, TilesetBuilder};
 pub use model::{Alpha, Model, ModelMaterial, Part, Wrap};
 pub use model_file::ModelFile;

@@ -12,7 +12,7 @@ use bevy::prelude::*;
 use common::Director;
 use std::f64::consts::TAU;
 use tilecraft::Transaction;
-use tilecraft::samples::{Countryside, valley};
+use tilecraft::samples::{Countryside, smooth_valley};
 use tilecraft_bevy::{FloatingOrigin, LoadWorld, TileSettings, TileViewer, TileWorld};
 
 const SKY: Color = Color::srgb(0.72, 0.83, 0.94);
@@ -27,9 +27,9 @@ const BEATS_A_SECOND: f64 = 4.0;
 
 fn main() -> Result<AppExit> {
     let mut app = common::app("valley.tcw", |world| {
-        let ground = valley().to_fragment(world.chunk_size(), |_, _| {})?;
+        let ground = smooth_valley().to_fragment(world.chunk_size(), |_, _| {})?;
         world.apply(&Transaction::new().paste(ground, [0; 3]))?;
-        world.edit_brushes(|edit| Countryside::IN_VALLEY.lay(edit))?;
+        world.edit_brushes(|edit| Countryside::IN_VALLEY.curved().lay(edit))?;
         Ok(())
     })?;
     app.insert_resource(ClearColor(SKY)).init_resource::<Seconds>().add_systems(Startup, setup);

@@ -119,7 +119,18 @@ fn digest(chunk: &ChunkContent) -> u64 {
         sum
     };
     let quads = sum_of_hashes(Pass::ALL.into_iter().flat_map(|pass| chunk.quads.iter(pass)));
-    FxBuildHasher.hash_one((Slot::ALL.map(cells), quads, chunk.batches.len(), chunk.colliders.len()))
+    let ground = Pass::ALL.map(|pass| {
+        sum_of_hashes(chunk.quads.smooth(pass).positions.iter().map(|point| point.map(f32::to_bits)))
+    });
+    let loose = sum_of_hashes(chunk.tiles.loose().iter());
+    FxBuildHasher.hash_one((
+        Slot::ALL.map(cells),
+        quads,
+        ground,
+        loose,
+        chunk.batches.len(),
+        chunk.colliders.len(),
+    ))
 }
 
 /// The mean drag of a brush, in µs.

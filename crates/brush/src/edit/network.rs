@@ -51,7 +51,10 @@ impl BrushEdit<'_> {
             Ok(node) => self.point(node)?,
             Err(_) if edge.line.contains(from.column) => point_on(&edge, from.column, from.height),
             Err(_) => {
-                let height = edge.line.nearest(from.column, u16::MAX.into()).and_then(|near| point_on(&edge, near, from.height).height);
+                let height = edge
+                    .line
+                    .nearest(from.column, u16::MAX.into())
+                    .and_then(|near| point_on(&edge, near, from.height).height);
                 let from = Point { height, ..from };
                 self.split_edge(edge.id, from).map(|_| from)?
             }
@@ -92,7 +95,8 @@ impl BrushEdit<'_> {
 
     /// The nearest edge of a curved network that covers a column, unless this edit has changed it.
     fn curve_over(&self, network: ObjectId, column: Column) -> Option<Edge> {
-        let runs = self.scene.runs_near(Rect::single(column).grown(9)).filter(|run| run.edge.brush == network);
+        let runs =
+            self.scene.runs_near(Rect::single(column).grown(9)).filter(|run| run.edge.brush == network);
         let gaps = runs.filter_map(|run| {
             let (rules, track) = run.curve?;
             let gap = track.outline().nearest(Plane::between(track.origin, column)).1;

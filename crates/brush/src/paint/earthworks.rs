@@ -420,7 +420,9 @@ impl Site<'_, '_> {
             let smooth = Some(rules.smoothed(bed.unwrap_or(ground.tile)))
                 .filter(|own| rules.is_smooth(ground.tile) && rules.is_smooth(*own));
             match (smooth, bed) {
-                (Some(tile), _) => self.settle(Layer { y: bottom, tile }, tile, (i64::from(y) + 1) * STEPS - depth, "bed"),
+                (Some(tile), _) => {
+                    self.settle(Layer { y: bottom, tile }, tile, (i64::from(y) + 1) * STEPS - depth, "bed")
+                }
                 (None, Some(_)) => self.set(bottom, bed, "bed"),
                 (None, None) => {}
             }

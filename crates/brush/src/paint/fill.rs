@@ -58,7 +58,8 @@ pub(super) fn plan<'a>(canvas: &mut Canvas<'_>, plan: &mut Plan<'a>, area: Area<
     for column in columns.columns() {
         let roll = area.brush.dice.roll(column.x, column.z);
         let smooth_lake = level.filter(|_| {
-            rules.depth > 0 && canvas.surface(column).ground.is_some_and(|own| canvas.rules.is_smooth(own.tile))
+            rules.depth > 0
+                && canvas.surface(column).ground.is_some_and(|own| canvas.rules.is_smooth(own.tile))
         });
         let mut height = || level.or_else(|| Some(canvas.surface(column).level()? + lift));
         if let Some(y) = smooth_lake.filter(|_| !outline.contains(column)) {

@@ -48,7 +48,9 @@ impl Shore {
     /// In cells, and below 0 outside.
     fn inward(&self, column: Column) -> f64 {
         let weights = || (-(FillRules::BLUR as i32)..).zip(BLUR);
-        let row = |dz| weights().map(move |(dx, own)| own * self.distances[self.rect.index_of(column.offset(dx, dz))]);
+        let row = |dz| {
+            weights().map(move |(dx, own)| own * self.distances[self.rect.index_of(column.offset(dx, dz))])
+        };
         let sum: i32 = weights().map(|(dz, own)| own * row(dz).sum::<i32>()).sum();
         f64::from(sum) / f64::from(BLUR.iter().sum::<i32>().pow(2) * STRIDES[0])
     }

@@ -48,7 +48,8 @@ impl Compiler<'_> {
             [&fill.cover.surface, &fill.slope, &fill.cliff].iter().any(|role| !role.is_empty())
                 || !style.along.is_empty(),
         )?;
-        let (margin, reach) = (FillRules::SHORE, if fill.depth > 0 { fill.shore_sight() } else { FillRules::SHORE });
+        let (margin, reach) =
+            (FillRules::SHORE, if fill.depth > 0 { fill.shore_sight() } else { FillRules::SHORE });
         Ok(StyleRules { rank: style.rank, margin, reach, painting: Painting::Fill(fill) })
     }
 }

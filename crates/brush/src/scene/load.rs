@@ -35,6 +35,7 @@ impl Scene {
             aims: FxHashMap::default(),
             problems: BTreeMap::new(),
             index: Index::default(),
+            sounded: Default::default(),
         };
         let types = schema::BRUSHES.into_iter().chain([schema::EDGE, schema::STROKE, schema::PIN]);
         let objects = types.flat_map(|name| snapshot.of_type(name)).map(ObjectRef::id).collect();
@@ -126,6 +127,7 @@ impl Scene {
             self.load_part(object, &mut entries, seeds);
         }
         self.index.insert(entries);
+        self.sounded = Default::default();
         if !seeds.is_ignored {
             // The neighbours of an edge that has gone lie otherwise now.
             let stayed = Vec::from_iter(seeds.neighbours.drain(..).filter(|id| !objects.contains(id)));

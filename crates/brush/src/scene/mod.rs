@@ -9,6 +9,7 @@ mod reach;
 mod regrade;
 mod routes;
 mod seeds;
+mod sounded;
 mod spread;
 
 pub(crate) use index::{Entry, Index, Item};
@@ -346,6 +347,7 @@ pub(crate) struct Scene {
     pub(crate) aims: FxHashMap<ObjectId, Aim>,
     pub(crate) problems: BTreeMap<ObjectId, Diagnostic>,
     pub(crate) index: Index,
+    sounded: sounded::Sounded,
     /// `Rules::range`.
     pub(crate) range: u32,
     /// `Rules::stray`.

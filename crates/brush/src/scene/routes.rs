@@ -251,6 +251,9 @@ impl Scene {
             }
         };
         let outlines = [first.outline(), second.outline()];
+        if outlines[0].gap_to(&outlines[1], shift) > a_rules.width.max(b_rules.width) / 2.0 + 1.0 {
+            return SmallVec::new();
+        }
         let is_leaf = |run: &Run<'_>, end: usize| self.arms(run.style, run.edge.ends[end].at).len() == 1;
         for end in 0..2 {
             let (station, gap) = outlines[1].nearest(first.at(first.ends()[end]).at - shift);
@@ -284,12 +287,18 @@ impl Scene {
     /// Visits the columns of the land that decide the heights of a stretch.
     pub(crate) fn soundings(&self, run: &Run<'_>, stretch: [f64; 2], visit: &mut dyn FnMut(Rect)) {
         let spans = run.span_at(stretch[0])..=run.span_at(stretch[1]);
-        for meeting in self.meetings(run, run.between([*spans.start(), spans.end() + 1])) {
-            if let Met::Curve(other, station) = meeting.other {
-                self.own_soundings(&other, other.span_at(station)..=other.span_at(station), visit);
+        let rects = self.sounded.get_or_make((run.edge.id, spans.clone()), || {
+            let mut rects = Vec::new();
+            for meeting in self.meetings(run, run.between([*spans.start(), spans.end() + 1])) {
+                if let Met::Curve(other, station) = meeting.other {
+                    let span = other.span_at(station);
+                    self.own_soundings(&other, span..=span, &mut |rect| rects.push(rect));
+                }
             }
-        }
-        self.own_soundings(run, spans, visit);
+            self.own_soundings(run, spans, &mut |rect| rects.push(rect));
+            rects
+        });
+        rects.iter().copied().for_each(visit);
     }
 
     fn own_soundings(

@@ -182,6 +182,12 @@ impl Track {
         bearing.after(station - on_straight, curvature)
     }
 
+    /// The most that it turns for each cell, within one of a station.
+    pub(crate) fn curvature_near(&self, station: f64) -> f64 {
+        let is_near = [station - 1.0 < self.straight[0], station + 1.0 > self.straight[1]];
+        (0..2).filter(|end| is_near[*end]).map(|end| self.roundings[end].curvature.abs()).fold(0.0, f64::max)
+    }
+
     pub(crate) fn column(&self, station: f64) -> Column {
         self.at(station).at.column(self.origin)
     }
@@ -250,6 +256,14 @@ pub(crate) fn crossing([a, b]: [Plane; 2], [c, d]: [Plane; 2]) -> Option<[f64; 2
 pub(crate) struct Outline(pub(crate) SmallVec<[(f64, Plane); 18]>);
 
 impl Outline {
+    /// No more than its distance from another that is moved by `shift`.
+    pub(crate) fn gap_to(&self, other: &Self, shift: Plane) -> f64 {
+        let most =
+            |outline: &Self, way: Plane| outline.0.iter().map(|own| own.1.dot(way)).fold(f64::MIN, f64::max);
+        let ways = [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)].map(|(x, z)| Plane { x, z });
+        ways.map(|way| shift.dot(way) - most(other, -way) - most(self, way)).into_iter().fold(0.0, f64::max)
+    }
+
     /// The station nearest to a place, and how far off that is.
     pub(crate) fn nearest(&self, place: Plane) -> (f64, f64) {
         let on_stretch = |&[(from, a), (to, b)]: &[(f64, Plane); 2]| {

@@ -106,6 +106,9 @@ fn crowded_site(styles: &BTreeMap<String, Style>, seed: u64, random: &mut Random
     let size = [[8; 3], [3, 4, 2]][seed as usize % 2].try_into().unwrap();
     let mut site = Site::with(styles, size);
     site.fill([-40, -3, -40], [40, 0, 40], "grass");
+    if styles.values().any(|style| matches!(style, Style::Curve(_))) {
+        site.fill([-40, -3, -40], [6, 0, 40], "grass.smooth");
+    }
     (0..seed % 5).for_each(|_| drop(edit_ground(&mut site, random)));
     (0..seed % 3 * 20).for_each(|_| drop(touch_ground(&mut site, random)));
 
@@ -170,6 +173,16 @@ pub(crate) fn check_small_edits(styles: &BTreeMap<String, Style>, seed: u64) {
 fn every_column_that_a_small_edit_changes_is_marked() {
     let styles = styles(&format!("{}{KEEN}", crate::custom::MANY));
     seeds(28).for_each(|seed| check_small_edits(&styles, seed));
+}
+
+#[test]
+fn so_is_every_column_that_curves_hills_and_lakes_change_in_smooth_ground() {
+    let mut styles = styles(crate::incremental::CURVED);
+    styles.retain(|name, style| {
+        matches!(style, Style::Curve(_) | Style::Hill(_))
+            || ["road", "lake", "forest"].contains(&name.as_str())
+    });
+    seeds(6).for_each(|seed| check_small_edits(&styles, seed));
 }
 
 pub(crate) fn seeds(usual: u64) -> std::ops::Range<u64> {

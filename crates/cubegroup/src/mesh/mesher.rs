@@ -33,7 +33,12 @@ impl Mesher {
     pub fn with_instructions(instructions: Instructions) -> Self {
         let scratch = Scratch::new();
         let stages = Stages { instructions, coarsener: Coarsener::new(), scratch };
-        Self { gathered: new_cells(), tiles: TilePalette::default(), stages, smooth: SmoothMesher::new() }
+        Self {
+            gathered: new_cells(),
+            tiles: TilePalette::default(),
+            stages,
+            smooth: SmoothMesher::with_instructions(instructions),
+        }
     }
 
     /// Replaces `out` with the faces of a chunk of tiles.

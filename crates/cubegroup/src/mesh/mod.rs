@@ -35,6 +35,7 @@ pub use palette::Palette;
 pub use quads::{PackedQuad, Pass, Quad, Quads, ShapedFace};
 pub use remesh::Remesh;
 pub use simd::Instructions;
+pub(crate) use simd::{Kernel, Simd};
 pub use triangles::{IndexRange, Triangles};
 
 use tilecraft_grid::{ChunkSize, MaterialId};

@@ -21,7 +21,7 @@ static POSITIONS: [[u32; 8]; 256] = {
     table
 };
 
-pub(super) trait Simd: Copy {
+pub(crate) trait Simd: Copy {
     /// Bit i is `a[i] == b[i]`.
     fn equal(self, a: &[u16; 32], b: &[u16; 32]) -> u32;
     /// Bit i is `values[i] > limit`.
@@ -59,7 +59,7 @@ pub(super) trait Simd: Copy {
 
 /// Work to be compiled once for each instruction set. Mark `run` and all that it calls
 /// `#[inline(always)]`, or they are compiled for the baseline.
-pub(super) trait Kernel {
+pub(crate) trait Kernel {
     type Output;
     fn run<S: Simd>(self, simd: S) -> Self::Output;
 }
@@ -98,7 +98,7 @@ impl Instructions {
         Self::available().last().unwrap_or(Self::PORTABLE)
     }
 
-    pub(super) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+    pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
             Set::Portable => kernel.run(Portable),
             #[cfg(target_arch = "x86_64")]

@@ -43,9 +43,16 @@ impl SmoothCell {
         Self(1 << WATER | 1 << OTHER | u16::from(material) << MATERIAL)
     }
 
+    /// The fill of the cell that has these bits.
     #[inline(always)]
-    pub(super) fn steps(self) -> i16 {
-        (self.0 & 15) as i16
+    pub(super) fn steps_of(bits: u32) -> i32 {
+        (bits & 15) as i32
+    }
+
+    /// A number for its material that is not 0, or `other` if it is not smooth.
+    #[inline(always)]
+    pub(super) fn skin_of(bits: u32, other: u32) -> u32 {
+        if bits & 1 << SMOOTH == 0 { other } else { bits & (u32::MAX << MATERIAL | 1 << SMOOTH) }
     }
 
     #[inline(always)]
@@ -53,14 +60,8 @@ impl SmoothCell {
         self.0 >> bit & 1 != 0
     }
 
-    /// If it is smooth, a number for its material that is not 0.
     #[inline(always)]
-    pub(super) fn skin_or(self, other: u16) -> u16 {
-        if self.has(SMOOTH) { self.0 & (u16::MAX << MATERIAL | 1 << SMOOTH) } else { other }
-    }
-
-    #[inline(always)]
-    pub(super) fn material(self) -> u8 {
-        (self.0 >> MATERIAL) as u8
+    pub(super) fn material(self) -> usize {
+        (self.0 >> MATERIAL).into()
     }
 }

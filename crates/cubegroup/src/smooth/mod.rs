@@ -17,15 +17,19 @@ mod vertex;
 
 pub use cell::SmoothCell;
 
-use crate::mesh::{MeshError, MeshOptions, blocks};
+use crate::mesh::{Instructions, Kernel, MeshError, MeshOptions, Simd, blocks};
 use rows::{Cells, Rows};
 use simplify::Simplifier;
 use std::fmt;
 use tilecraft_grid::{ChunkSize, MaterialId};
 use tiles::Gatherer;
+use vertex::Batch;
 
 /// The longest side of a block.
 const SIDE: usize = 32;
+
+/// By the numbers that cells have for them.
+type Materials = [MaterialId; SmoothCell::MATERIALS as usize];
 
 /// Triangles that share their vertices, in cells from the chunk's low corner. Front faces are anticlockwise.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -85,7 +89,6 @@ impl SmoothMesh {
 /// assert!(mesh.positions.iter().all(|[_, y, _]| (y - 1.2).abs() < 1e-6));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Default)]
 pub struct SmoothMesher {
     gatherer: Gatherer,
     stages: Stages,
@@ -95,9 +98,14 @@ impl SmoothMesher {
     /// How many cells around a chunk decide its surface, along x, y and z.
     pub const BORDER: [u32; 3] = [1, 2, 1];
 
-    /// A mesher that has no working memory yet.
+    /// A mesher that uses the fastest instructions that this CPU has.
     pub fn new() -> Self {
-        Self::default()
+        Self::with_instructions(Instructions::best())
+    }
+
+    /// A mesher that uses the given instructions.
+    pub fn with_instructions(instructions: Instructions) -> Self {
+        Self { gatherer: Gatherer::default(), stages: Stages { instructions, scratch: Box::default() } }
     }
 
     /// Replaces `out` with the surface of a chunk in a slice. The slice has a [border](Self::BORDER) on each side. X runs
@@ -126,9 +134,15 @@ impl SmoothMesher {
             let [x, y, z] = area.min().to_array().map(|v| v as usize);
             let block =
                 Cells { all: &cells[(y * depth + z) * width + x..], row: width, layer: width * depth, area };
-            self.stages.mesh(block, &|number| MaterialId(number.into()), level, out);
+            self.stages.mesh(block, &std::array::from_fn(|number| MaterialId(number as u32)), level, out);
         }
         Ok(())
+    }
+}
+
+impl Default for SmoothMesher {
+    fn default() -> Self {
+        Self::new()
     }
 }
 
@@ -138,31 +152,51 @@ impl fmt::Debug for SmoothMesher {
     }
 }
 
-#[derive(Default)]
 struct Stages {
+    instructions: Instructions,
+    scratch: Box<Scratch>,
+}
+
+#[derive(Default)]
+struct Scratch {
     rows: Rows,
+    batch: Batch,
     /// By its place in the block, the number of each corner among the block's vertices.
     numbers: Vec<u16>,
     simplifier: Simplifier,
 }
 
+/// Adds the surface of a block at full detail.
+struct Job<'a> {
+    cells: Cells<'a>,
+    materials: &'a Materials,
+    scratch: &'a mut Scratch,
+    out: &'a mut SmoothMesh,
+}
+
+impl Kernel for Job<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        let Self { cells, materials, scratch: Scratch { rows, batch, numbers, .. }, out } = self;
+        let first = out.positions.len();
+        numbers.resize(corner_index([SIDE; 3]) + 1, 0);
+        rows.read(simd, cells);
+        batch.place(cells, rows, numbers, out);
+        if out.positions.len() > first {
+            faces::join(cells, rows, (numbers, first), materials, out);
+        }
+    }
+}
+
 impl Stages {
     /// Adds the surface of a block to `out`.
-    fn mesh(
-        &mut self,
-        cells: Cells<'_>,
-        material: &impl Fn(u8) -> MaterialId,
-        level: u8,
-        out: &mut SmoothMesh,
-    ) {
-        self.rows.read(cells);
-        let first = [out.positions.len(), out.triangles.len()];
-        vertex::place(cells, &self.rows, &mut self.numbers, out);
-        if out.positions.len() > first[0] {
-            faces::join(cells, &self.rows, (&self.numbers, first[0]), material, out);
-            if level > 0 {
-                self.simplifier.simplify(cells, &self.rows, level.min(MeshOptions::MAX_LEVEL), first, out);
-            }
+    fn mesh(&mut self, cells: Cells<'_>, materials: &Materials, level: u8, out: &mut SmoothMesh) {
+        let (first, scratch) = ([out.positions.len(), out.triangles.len()], &mut *self.scratch);
+        self.instructions.run(Job { cells, materials, scratch, out });
+        if level > 0 && out.positions.len() > first[0] {
+            scratch.simplifier.simplify(cells, &scratch.rows, level.min(MeshOptions::MAX_LEVEL), first, out);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::cell::{OTHER, SMOOTH, SOLID, SQUARE, STANDS, WATER};
 use super::{SIDE, SmoothCell};
+use crate::mesh::Simd;
 use tilecraft_grid::LocalBox;
 
 /// A block in a slice, which begins at the low corner of its border.
@@ -49,56 +50,40 @@ pub(super) struct Row {
 #[derive(Default)]
 pub(super) struct Rows(Vec<[Row; SIDE + 2]>);
 
-const LANES: u64 = 0x0001_0001_0001_0001;
-
-#[inline(always)]
-fn word([a, b, c, d]: &[SmoothCell; 4]) -> u64 {
-    u64::from(a.0) | u64::from(b.0) << 16 | u64::from(c.0) << 32 | u64::from(d.0) << 48
-}
-
-/// One bit of each cell. A product gathers those of four cells at once.
-#[inline(always)]
-fn plane(cells: &[SmoothCell], bit: u32) -> u64 {
-    let (fours, rest) = cells.as_chunks();
-    let last = rest.iter().rfold(0, |mask, cell| mask << 1 | u64::from(cell.has(bit)));
-    fours.iter().rfold(last, |mask, four| {
-        mask << 4 | (word(four) >> bit & LANES).wrapping_mul(0x1000_2000_4000_8000) >> 60
-    })
-}
-
 impl Row {
     #[inline(always)]
-    fn of(cells: &[SmoothCell]) -> Self {
-        let (any, all) = cells.iter().fold((0, u16::MAX), |(any, all), cell| (any | cell.0, all & cell.0));
-        let plane = |bit: u32| match (any ^ all) >> bit & 1 {
-            0 => u64::from(all >> bit & 1) * ((1 << cells.len()) - 1),
-            _ => plane(cells, bit),
+    fn of(simd: impl Simd, cells: &[SmoothCell; SIDE + 2]) -> Self {
+        let with = |bits: u16| {
+            let mut first = [0; SIDE];
+            (0..SIDE).for_each(|x| first[x] = cells[x].0 & bits);
+            let last = |x: usize| u64::from(cells[x].0 & bits != 0) << x;
+            u64::from(simd.above(&first, 0)) | last(SIDE) | last(SIDE + 1)
         };
-        let plain = Self { solid: plane(SOLID), smooth: plane(SMOOTH), ..Self::default() };
-        if any & (1 << SQUARE | 1 << OTHER) == 0 {
-            return plain;
+        let mut row = Self { solid: with(1 << SOLID), smooth: with(1 << SMOOTH), ..Self::default() };
+        if with(1 << SQUARE | 1 << OTHER) != 0 {
+            (row.square, row.water) = (with(1 << SQUARE), with(1 << WATER));
+            (row.stands, row.other) = (with(1 << STANDS), with(1 << OTHER));
         }
-        Self {
-            square: plane(SQUARE),
-            water: plane(WATER),
-            stands: plane(STANDS),
-            other: plane(OTHER),
-            ..plain
-        }
+        row
     }
 }
 
 impl Rows {
-    pub(super) fn read(&mut self, cells: Cells<'_>) {
+    #[inline(always)]
+    pub(super) fn read(&mut self, simd: impl Simd, cells: Cells<'_>) {
         self.0.resize(SIDE + 4, [Row::default(); SIDE + 2]);
         let [width, height, depth] = cells.size();
         for y in (1..height + 4).rev() {
             for z in 0..depth + 2 {
                 let start = cells.index([0, y, z]);
-                // A whole row has a length that the compiler knows.
-                let mut row = match width {
-                    SIDE => Row::of(&cells.all[start..][..SIDE + 2]),
-                    _ => Row::of(&cells.all[start..][..width + 2]),
+                let line = &cells.all[start..][..width + 2];
+                let mut row = match line.try_into() {
+                    Ok(whole) => Row::of(simd, whole),
+                    Err(_) => {
+                        let mut padded = [SmoothCell::EMPTY; _];
+                        padded[..line.len()].copy_from_slice(line);
+                        Row::of(simd, &padded)
+                    }
                 };
                 if y < height + 3 {
                     let above = &self.0[y + 1][z];

@@ -67,10 +67,10 @@ impl SmoothMesher {
             let convert =
                 |tile: &Tile| *known.entry(*tile).or_insert_with(|| cell_of(*tile, kinds, materials));
             chunks.read_around(area, Self::BORDER, true, (cells, Strides { y: LAYER, z: ROW }), convert);
-            let (block, material) =
-                (Cells { all: cells, row: ROW, layer: LAYER, area }, |own: u8| materials[usize::from(own)]);
-            self.stages.mesh(block, &material, level, ground);
-            faces::shores(block, &self.stages.rows, &material, shores);
+            let block = Cells { all: cells, row: ROW, layer: LAYER, area };
+            let materials = std::array::from_fn(|i| materials.get(i).copied().unwrap_or(MaterialId(0)));
+            self.stages.mesh(block, &materials, level, ground);
+            faces::shores(block, &self.stages.scratch.rows, &materials, shores);
         }
     }
 }

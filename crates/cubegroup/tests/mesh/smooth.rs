@@ -1,7 +1,7 @@
 //! The smooth surface is closed across chunks, at any mix of levels.
 
 use std::collections::BTreeMap;
-use tilecraft_cubegroup::{SmoothCell, SmoothMesh, SmoothMesher};
+use tilecraft_cubegroup::{Instructions, SmoothCell, SmoothMesh, SmoothMesher};
 use tilecraft_grid::{CellBox, ChunkSize, Fill};
 
 /// The triangles of the chunks that cover 0 to 40, in steps of 1/1024 of a cell.
@@ -23,6 +23,13 @@ fn surface(
             cells.extend(xs.clone().map(|x| cell([x, y, z])));
         }
         mesher.mesh(&cells, ChunkSize::try_from(size).unwrap(), level(number), &mut mesh).unwrap();
+        for instructions in Instructions::available() {
+            let (mut other, size) = (SmoothMesh::default(), ChunkSize::try_from(size).unwrap());
+            SmoothMesher::with_instructions(instructions)
+                .mesh(&cells, size, level(number), &mut other)
+                .unwrap();
+            assert!(other == mesh, "{instructions:?} differs in {key}");
+        }
         assert!(mesh.normals.iter().all(|n| (n.iter().map(|v| v * v).sum::<f32>() - 1.0).abs() < 1e-3));
         let fine = |at: [f32; 3]| [0, 1, 2].map(|i| (at[i] * 1024.0).round() as i32 + origin[i] * 1024);
         all.extend(mesh.corners().map(|corners| corners.map(fine)));
@@ -68,5 +75,21 @@ fn level_ground_lies_at_its_fill() {
         let (triangles, wanted) = (surface([8; 3], |_| 0, ground), 8 * 1024 + i32::from(steps) * 1024 / 15);
         assert_eq!(triangles.len(), 2 * 48 * 48);
         assert!(triangles.as_flattened().iter().all(|at| at[1].abs_diff(wanted) <= 2), "{steps} steps");
+    }
+}
+
+#[test]
+fn a_slanting_border_between_materials_is_straight() {
+    let size = ChunkSize::new(16, 2, 16).unwrap();
+    let cell = |i: i32| match (i % 18, i / 18 % 18, i / (18 * 18)) {
+        (x, z, ..3) => SmoothCell::new((x > z).into(), Fill::FULL),
+        _ => SmoothCell::EMPTY,
+    };
+    let mut mesh = SmoothMesh::default();
+    SmoothMesher::new().mesh(&Vec::from_iter((0..18 * 18 * 6).map(cell)), size, 0, &mut mesh).unwrap();
+    assert_eq!(mesh.triangles.len(), 2 * 16 * 16);
+    for (corners, material) in mesh.corners().zip(&mesh.materials) {
+        let side = if material.0 == 1 { 1.0 } else { -1.0 };
+        assert!(corners.iter().all(|[x, y, z]| side * (x - z - 0.5) > -0.06 && *y == 1.0), "{corners:?}");
     }
 }

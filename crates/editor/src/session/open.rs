@@ -109,7 +109,9 @@ pub(super) async fn new_world(new: NewWorld) -> Result<Opened> {
     }
     let mut world = World::with_settings(settings, tileset)?;
     let skipped = usize::from(!new.is_smooth);
-    if let Some(skin) = soil(&world, &["grass.smooth", "grass", "ground"][skipped..]).filter(|_| new.ground > 0) {
+    if let Some(skin) =
+        soil(&world, &["grass.smooth", "grass", "ground"][skipped..]).filter(|_| new.ground > 0)
+    {
         let (low, high) = (-((new.ground / 2) as i32), ((new.ground - 1) / 2) as i32);
         let layers = |bottom, top| CellBox::new([low, bottom, low], [high, top, high]);
         let below = Transaction::new().fill(

@@ -152,7 +152,8 @@ fn smooth_ground_is_sculpted_between_cells_and_is_drawn_where_it_was_aimed_at() 
     let heights = [0, 1, 2, 3, 4, 6].map(|x| height(&hand, x));
     assert!((2.4..2.6).contains(&heights[0]) && heights.is_sorted_by(|a, b| a > b), "{heights:?}");
     for (x, y) in (1..5).zip(&heights[1..]) {
-        let down = |world: &mut tilecraft::World| world.raycast(on(x, 0).with_y(9.0).into(), [0.0, -1.0, 0.0], 20.0);
+        let down =
+            |world: &mut tilecraft::World| world.raycast(on(x, 0).with_y(9.0).into(), [0.0, -1.0, 0.0], 20.0);
         let hit = hand.document.ask(down).unwrap().unwrap();
         assert!((9.0 - hit.distance - y).abs() < 0.12, "{x}: {hit:?} against {y}");
     }

@@ -111,7 +111,13 @@ impl Held {
         match grabbed.grip {
             Grip::Object(_) => aim.free().map(|spot| spot.cell.into()),
             // A hill would get in the way of its own drag.
-            grip if matches!(grip.brush().and_then(|id| selection::style_of(world, id)), Some(Style::Hill(_))) => aim.column_at(y),
+            grip if matches!(
+                grip.brush().and_then(|id| selection::style_of(world, id)),
+                Some(Style::Hill(_))
+            ) =>
+            {
+                aim.column_at(y)
+            }
             _ => aim.brush_column(world, grabbed.fixed, y),
         }
     }

@@ -110,7 +110,8 @@ impl Tool for Sculpt {
         };
         let ground = Ground::new(bench.document.world(), aim.level.cut());
         // At the side of a cliff, that is the height of the cube that was pressed.
-        let (y, due) = (ground.height(above.into()).unwrap_or(f64::MAX).min(above.y.into()), aim.pointer.time);
+        let (y, due) =
+            (ground.height(above.into()).unwrap_or(f64::MAX).min(above.y.into()), aim.pointer.time);
         self.0 = Some(Held { sculpting, y, centre: above.into(), due, owed: FxHashMap::default() });
         self.drag(bench, aim)
     }

@@ -179,3 +179,60 @@ fn streamed_colliders_agree_with_rays_before_and_after_a_drag_and_a_dig() {
         }
     }
 }
+
+#[test]
+fn verbs_find_an_edge_anywhere_on_its_road() {
+    let mut world = land(|_, _| 10.0, "path main road.curved 10,10 60,10 60,60");
+    // That is the middle of the rounded corner, which is well off both lines.
+    script::run_blocking(&mut world, "branch main 57,12 30,40").unwrap();
+    assert_eq!(world.trace("main").unwrap().len(), 3);
+    let error = script::run_blocking(&mut world, "split main 30,14").unwrap_err().to_string();
+    assert!(error.contains("no edge"), "{error}");
+}
+
+/// The height of the ground, under any water.
+fn bed(world: &World, x: f64, z: f64) -> f64 {
+    let down = [0.0, -1.0, 0.0];
+    world
+        .raycast([x, 90.0, z], down, 100.0)
+        .unwrap()
+        .filter(|hit| world.kinds().is_smooth(hit.tile))
+        .unwrap()
+        .position[1]
+}
+
+#[test]
+fn a_round_lake_has_a_round_waterline_and_a_beach_above_it() {
+    let world = land(|x, _| 10.0 + x / 40.0, "area pond lake --circle 64,64 14");
+    let around = |radius: f64| {
+        let ways = (0..72).map(|i| (f64::from(i) * 5.0).to_radians().sin_cos());
+        Vec::from_iter(ways.map(|(x, z)| bed(&world, 64.5 + x * radius, 64.5 + z * radius)))
+    };
+    assert!(around(14.2).iter().all(|y| *y < 11.0), "{:?}", around(14.2));
+    assert!(around(15.9).iter().all(|y| *y > 11.0), "{:?}", around(15.9));
+    assert!(around(7.0).iter().all(|y| (y - 8.0).abs() < 0.01), "{:?}", around(7.0));
+}
+
+#[test]
+fn the_bed_of_a_river_ends_where_its_water_does() {
+    let world = land(|_, _| 10.0, "path brook river.curved 20,30 90,30");
+    let surface = world.trace("brook").unwrap()[0][0][1];
+    assert!(bed(&world, 50.5, 30.5) < surface - 0.9);
+    assert!([19.5, 91.5].iter().all(|x| bed(&world, *x, 30.5) > surface), "{}", bed(&world, 19.5, 30.5));
+}
+
+#[test]
+fn a_cutting_through_cubes_keeps_them_beyond_the_roadside() {
+    let mut world = World::new();
+    let text = "fill 0,0,0 59,3,39 grass\narea knoll hill --circle 30,20 12 --rise 4\npath main road.curved 2,20 57,20";
+    script::run_blocking(&mut world, text).unwrap();
+    let is_smooth = |cell: &tilecraft::CellPos| {
+        world
+            .composed(tilecraft::Slot::Body, *cell)
+            .unwrap()
+            .is_some_and(|tile| world.kinds().is_smooth(tile))
+    };
+    let widest =
+        CellBox::new([0; 3], [59, 9, 39]).iter().filter(is_smooth).map(|cell| cell.z.abs_diff(20)).max();
+    assert!(matches!(widest, Some(1 | 2)), "{widest:?}");
+}

@@ -150,3 +150,9 @@ fn a_position_and_a_scale_each_merge_whole() {
     assert_eq!(conflicts("scale.x", "scale.y"), ["lamp at 0,0,0: ours scaled it, theirs scaled it"]);
     assert_eq!([conflicts("x", "rotation.y"), conflicts("x", "scale.x")], [[""; 0]; 2]);
 }
+
+#[test]
+fn a_curve_that_one_side_drags_follows_the_hill_that_the_other_moves() {
+    let land = "fill 0,0,0 39,2,29 grass.smooth;path main road.curved 2,4 20,12 37,6;area knoll hill --circle 8,8 9 --rise 2";
+    check_clean(land, "move-node main 20,12 22,17", "offset knoll 18,0,3");
+}

@@ -107,7 +107,13 @@ impl Random {
             (3, _) => edit.set_area(&wood, "forest", &Shape::circle(self.point().column, 4)).map(drop),
             (4, _) => edit.remove(if self.below(2) == 0 { &road } else { &wood }),
             (5, _) => edit.pin([self.below(4) as i32, 0, 0], Slot::Body, Some(stone)),
-            _ => edit.add_path(&road, "road", &[self.point(), self.point()]).map(drop),
+            _ => edit
+                .add_path(
+                    &road,
+                    if road == "road 2" { "road.curved" } else { "road" },
+                    &[self.point(), self.point()],
+                )
+                .map(drop),
         };
         described.map_or_else(|_| Transaction::new(), |()| edit.finish().into())
     }

@@ -1,5 +1,6 @@
 //! What is solid: colliders for a physics engine, and rays against the same shapes.
 
+mod bend;
 mod loose;
 mod ray;
 mod shapes;

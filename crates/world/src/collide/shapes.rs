@@ -1,5 +1,6 @@
 //! The tiles of a chunk that are solid and are not plain cells, ready for rays.
 
+use super::bend::Bendable;
 use super::ray::{Contact, Ray, Triangle, nearest};
 use super::surfaces::collides;
 use super::tree::{Bounds, Tree, around};
@@ -10,7 +11,7 @@ use glam::{DAffine3, DMat3, Vec3};
 use std::sync::OnceLock;
 use tilecraft_grid::{KindTable, Loose, MicroPos, Slot, Tile};
 use tilecraft_stream::{Matrix, Place};
-use tilecraft_tileset::{Bendable, Models};
+use tilecraft_tileset::Models;
 
 const WEDGE_FACES: [[usize; 3]; 8] =
     [[0, 1, 2], [3, 4, 5], [0, 1, 4], [0, 4, 3], [1, 2, 5], [1, 5, 4], [0, 2, 5], [0, 5, 3]];

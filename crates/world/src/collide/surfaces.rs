@@ -1,5 +1,6 @@
 //! What is solid by its own triangles: smooth ground, and models that are bent along a curve.
 
+use super::bend::Bendable;
 use super::ray::{Contact, Ray, Triangle};
 use super::tree::{Tree, around};
 use super::{Collider, Meshes, Solid};
@@ -7,7 +8,7 @@ use crate::{ComposedChunk, TileChunk};
 use std::sync::{Arc, PoisonError, RwLock};
 use tilecraft_cubegroup::{MeshOptions, Mesher, Neighbourhood, Pass, Quads, SmoothMesh};
 use tilecraft_grid::{Chunk, Collision, KindTable, LocalBox, LocalPos, Loose, SharedChunk, Tile};
-use tilecraft_tileset::{Bendable, Model};
+use tilecraft_tileset::Model;
 
 /// Triangles in cells from the low corner of their chunk, which wind anticlockwise seen from outside.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -150,3 +150,29 @@ fn solids_are_in_the_chunks_space_and_the_worlds_units() {
     assert!((volume - 0.75).abs() < 1e-3, "{volume}");
     assert_eq!(game.all::<Mesh3d>(), []);
 }
+
+#[test]
+fn smooth_ground_and_a_curve_are_drawn_where_rays_find_them() {
+    let mut game = Game::new();
+    game.show(TileWorld::new(crate::game::hillside())).look_from([16.0, 8.0, 12.0]);
+    for [from, to] in [[[16, 14], [16, 13]], [[16, 13], [17, 9]]] {
+        let drag =
+            |edit: &mut tilecraft::brush::BrushEdit<'_>| edit.move_node(edit.node_at("main", from)?, to);
+        game.tiles().edit("Drag", |world| world.edit_brushes(drag)).unwrap();
+        let root = game.settle().root;
+        let triangles = game.triangles(root);
+        for (x, z) in (0..80).map(|i| (2.13 + i as f32 * 0.33, 3.27 + (i * 7 % 17) as f32)) {
+            let over = |&[a, b, c]: &[Vec3; 3]| {
+                let side = |p: Vec3, q: Vec3| (q.xz() - p.xz()).perp_dot(p.xz() - Vec2::new(x, z));
+                let shares = Vec3::new(side(b, c), side(c, a), side(a, b));
+                // Only one that faces up has all three on this side.
+                (shares.min_element() >= 0.0 && shares.element_sum() > 0.0)
+                    .then(|| shares.dot(Vec3::new(a.y, b.y, c.y)) / shares.element_sum())
+            };
+            let drawn = triangles.iter().filter_map(over).fold(f32::MIN, f32::max);
+            let hit =
+                game.tiles().raycast([x, 20.0, z].map(f64::from), [0.0, -1.0, 0.0], 30.0).unwrap().unwrap();
+            assert!((f64::from(drawn) - hit.position[1]).abs() < 1e-3, "{x},{z}: {drawn} and {hit:?}");
+        }
+    }
+}

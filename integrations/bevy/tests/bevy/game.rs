@@ -38,6 +38,14 @@ pub(crate) fn meadow() -> tilecraft::World {
     world
 }
 
+/// A curved road over a smooth hill.
+pub(crate) fn hillside() -> tilecraft::World {
+    let mut world = tilecraft::World::with_settings(settings(), tilecraft::Tileset::starter()).unwrap();
+    let script = "fill 0,0,0 31,2,23 grass.smooth\narea knoll hill --circle 16,12 11 --rise 2\npath main road.curved 2,6 16,14 29,8";
+    tilecraft::script::run_blocking(&mut world, script).unwrap();
+    world
+}
+
 pub(crate) fn fill(world: &mut tilecraft::World, low: [i32; 3], high: [i32; 3], kind: &str) {
     let fill = Transaction::new().fill(Slot::Body, CellBox::new(low, high), world.tile(kind).unwrap());
     world.apply_blocking(&fill).unwrap();

@@ -114,3 +114,22 @@ fn a_moving_tile_carries_a_ball_and_leaves_no_collider_behind() {
     (0..10).for_each(|_| game.frame());
     crate::game::assert_near(game.position(lift), [1.5, 1.0, 1.5]);
 }
+
+#[test]
+fn a_ball_rolls_along_a_curve_without_a_jolt() {
+    let (mut game, world) = (game(), crate::game::hillside());
+    let line = world.trace("main").unwrap().remove(0).into_iter();
+    let line = Vec::from_iter(line.map(|point| Vec3::from(point.map(|part| part as f32))));
+    let ball = ball(game.show(TileWorld::new(world)), line[2] + Vec3::Y * (RADIUS + 0.07));
+    for _ in 0..2000 {
+        let at = game.settle().position(ball);
+        let gap = |i: &usize| line[*i].xz().distance(at.xz());
+        let nearest = (0..line.len()).min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap();
+        assert!((0.0..0.15).contains(&(at.y - RADIUS - line[nearest].y)), "{at} against {}", line[nearest]);
+        let Some(ahead) = line.get(nearest + 3) else { return };
+        let way = (*ahead - at).xz().normalize() * 3.0;
+        let mut velocity = game.app.world_mut().get_mut::<LinearVelocity>(ball).unwrap();
+        (velocity.x, velocity.z) = (way.x, way.y);
+    }
+    panic!("it never came to the end");
+}

@@ -66,13 +66,20 @@ impl Earth {
     fn add(&mut self, number: u32, road: &Road<'_>, pace: &Pace) {
         let (rules, half) = (road.rules, road.rules.width / 2.0);
         let (level, claimed) = (half + CurveRules::SHOULDER, (half + 0.2).max(0.71));
+        let [first, last] = road.track.ends();
         let reach = if pace.build == Build::Ground { rules.spread() } else { level as u32 + 2 };
         for column in Rect::single(pace.column).grown(reach).intersection(self.rect).columns() {
             let from = Plane::between(road.track.origin, column) - pace.middle.at;
             let (along, aside) = (from.dot(pace.middle.ahead), pace.middle.ahead.cross(from).abs());
+            if along.abs() > pace.sway {
+                continue;
+            }
             let on_pace = along.clamp(-pace.reach[0], pace.reach[1]);
             let (past, y) = ((along - on_pace).abs(), pace.y + pace.slope * on_pace);
-            let distance = (aside * aside + past * past).sqrt();
+            let inland = [pace.station + along - first, last - pace.station - along];
+            let shallows =
+                (0..2).filter(|end| road.springs[*end]).map(|end| half - inland[end]).fold(past, f64::max);
+            let distance = (aside * aside + shallows * shallows).sqrt();
             if distance >= level + CurveRules::BANK - 0.1 || !road.run.brush.allows(column) {
                 continue;
             }

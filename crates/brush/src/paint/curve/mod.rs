@@ -40,6 +40,8 @@ struct Road<'a> {
     graded: Graded<'a>,
     /// Where the middle of a stretch must lie for it to matter.
     near: Rect,
+    /// Which ends of a river lie in dry land, where its bed must come up to its surface.
+    springs: [bool; 2],
 }
 
 /// One cell's length of a road.
@@ -54,6 +56,8 @@ struct Pace {
     /// Half its length, before and after its middle. At a dead end that is more.
     reach: [f64; 2],
     build: Build,
+    /// How far before and after its middle it shapes the ground. Where more of the same follows, that is little.
+    sway: f64,
 }
 
 impl Road<'_> {
@@ -105,7 +109,13 @@ impl Road<'_> {
             let column = Some(middle.at.column(self.track.origin))
                 .filter(|own| half > 1e-6 && self.near.contains(*own))?;
             let beyond = |is_end: bool| half + if is_end { 0.45 } else { 0.0 };
-            self.run.brush.allows(column).then(|| Pace {
+            self.run.brush.allows(column).then_some(())?;
+            let build = self.build(canvas, station);
+            let is_inner = self.run.brush.mask.is_none()
+                && (first + 1.5..last - 1.5).contains(&station)
+                && [-1.0, 1.0].iter().all(|by| self.build(canvas, station + by) == build);
+            let fan = f64::from(self.rules.spread()) * self.track.curvature_near(station);
+            Some(Pace {
                 number,
                 station,
                 middle,
@@ -113,7 +123,8 @@ impl Road<'_> {
                 y: self.y(station),
                 slope: self.slope(station),
                 reach: [beyond(is_leaf[0] && from == first), beyond(is_leaf[1] && to == last)],
-                build: self.build(canvas, station),
+                build,
+                sway: if is_inner { 0.7 + 0.6 * fan } else { f64::MAX },
             })
         };
         (libm::floor(self.stretch[0]) as i64..=libm::ceil(self.stretch[1]) as i64).filter_map(pace).collect()
@@ -146,17 +157,18 @@ pub(super) fn plan<'a>(canvas: &mut Canvas<'_>, plan: &mut Plan<'a>) {
         let Some(stretch) = track.within(near) else { continue };
         let looks =
             run.edge.style.and_then(|style| stage.scene.rules.by_id(style).rules.curve()).unwrap_or(rules);
-        let road = Road {
-            order,
-            run,
-            rules,
-            looks,
-            track,
-            stretch,
-            graded: grader.grade(canvas, &run, graded),
-            near,
-        };
+        let graded = grader.grade(canvas, &run, graded);
         let arms = run.edge.ends.map(|end| stage.scene.arms(run.style, end.at));
+        let springs = [0, 1].map(|end| {
+            let joins = |(meeting, passing): &(Meeting<'_>, Passing)| {
+                *passing == Passing::Level && (meeting.station - track.ends()[end]).abs() < 1.0
+            };
+            rules.is_river()
+                && arms[end].len() == 1
+                && !graded.meetings.iter().any(joins)
+                && grader.land(canvas, &run, run.edge.ends[end].at.column).water.is_none()
+        });
+        let road = Road { order, run, rules, looks, track, stretch, graded, near, springs };
         let paces = road.paces(canvas, arms.each_ref().map(|own| own.len() == 1));
         let others = |end: usize| {
             let others = arms[end].iter().filter(|arm| arm.0.id != run.edge.id);

@@ -93,7 +93,7 @@ impl<'a> Grader<'a> {
         Self { is_loaded: Some(is_loaded), ..self }
     }
 
-    fn land(&mut self, canvas: &mut Canvas<'_>, run: &Run<'_>, column: Column) -> Land {
+    pub(crate) fn land(&mut self, canvas: &mut Canvas<'_>, run: &Run<'_>, column: Column) -> Land {
         let rank = run.brush.rank;
         *self.land.entry((rank, column)).or_insert_with(|| {
             if let Some(is_loaded) = self.is_loaded {

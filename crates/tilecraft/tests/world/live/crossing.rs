@@ -93,7 +93,7 @@ impl Lines {
                     self.of(&["forest", "none"])
                 )
             }
-            "style" => format!("{name} {}", self.of(&["road", "rail", "meadow"])),
+            "style" => format!("{name} {}", self.of(&["road", "rail", "meadow", "road.curved", "hill"])),
             "mask" => format!("{name} {}", self.of(&["inside c", "outside c", "outside g", "off"])),
             "rank" => format!("{name} {}", self.of(&["5", "900", "default"])),
             "rename" | "duplicate" => format!("{name} {other}"),

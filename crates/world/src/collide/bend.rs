@@ -1,16 +1,16 @@
 //! Bending a model along a stretch of a curve.
 
-use crate::{Model, Part};
 use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use tilecraft_grid::{Bend, Orientation};
+use tilecraft_tileset::{Model, Part};
 
 /// Vertices are rounded to this many parts of a cell, so that two chunks agree on those that they share.
 const GRAIN: f32 = 4096.0;
 
 /// A model that is ready to be bent: its centre line runs from Z 0 to 1, and it has vertices where it may fold.
 #[derive(Clone, Debug)]
-pub struct Bendable(Model);
+pub(super) struct Bendable(Vec<Part>);
 
 #[derive(Clone, Copy)]
 struct Vertex {
@@ -60,7 +60,7 @@ fn band(corners: [Vertex; 3], [low, high]: [f32; 2]) -> Vec<Vertex> {
 
 impl Bendable {
     /// How many bands keep a bend looking round.
-    pub fn bands_for(bend: Bend) -> u8 {
+    pub(super) fn bands_for(bend: Bend) -> u8 {
         let [from, to] = bend.0.map(|end| Vec3::from(end.heading.map(f32::from)).normalize_or(Vec3::Z));
         [0.06, 0.14, 0.4]
             .into_iter()
@@ -68,20 +68,20 @@ impl Bendable {
     }
 
     /// The model of a kind with this footprint, which runs along Z once it has had `turn`, cut into `bands`.
-    pub fn new(model: &Model, footprint: [u8; 3], turn: Orientation, bands: u8) -> Self {
+    pub(super) fn new(model: &Model, footprint: [u8; 3], turn: Orientation, bands: u8) -> Self {
         let far = Vec3::from(turn.apply(footprint.map(|side| f32::from(side.max(1)) - 1.0)));
         let (start, length) = (Vec3::new(far.x / 2.0, 0.0, far.z.min(0.0) - 0.5), far.z.abs() + 1.0);
         let straight = |own: &Part| {
-            let mut part = Part { material: own.material.clone(), ..Part::default() };
+            let mut part = empty_like(own);
             part.append(own, [1.0; 3], turn, (-start).into());
             part.positions.iter_mut().for_each(|point| point[2] /= length);
             if bands > 1 { in_bands(&part, bands) } else { part }
         };
-        Self(Model { parts: model.parts.iter().map(straight).collect(), nodes: Vec::new() })
+        Self(model.parts.iter().map(straight).collect())
     }
 
     /// Adds it to `model`, bent. `foot` is the middle of the bottom face of the cell that the bend belongs to.
-    pub fn add_to(&self, model: &mut Model, bend: Bend, foot: [f32; 3]) {
+    pub(super) fn add_to(&self, model: &mut Model, bend: Bend, foot: [f32; 3]) {
         // Most vertices share a few values of Z.
         let mut frames: Vec<(f32, [Vec3; 4])> = Vec::new();
         let mut frame = |z: f32| {
@@ -94,7 +94,7 @@ impl Bendable {
             frames.push((z, own));
             own
         };
-        for own in &self.0.parts {
+        for own in &self.0 {
             let part = model.part_mut(own.material.clone());
             let first = part.positions.len();
             for (&[x, y, z], &[u, v, w]) in own.positions.iter().zip(&own.normals) {
@@ -115,9 +115,14 @@ impl Bendable {
     }
 }
 
+fn empty_like(other: &Part) -> Part {
+    let mut part = Part::default();
+    part.material = other.material.clone();
+    part
+}
+
 fn in_bands(whole: &Part, bands: u8) -> Part {
-    let (mut part, mut numbers) =
-        (Part { material: whole.material.clone(), ..Part::default() }, FxHashMap::default());
+    let (mut part, mut numbers) = (empty_like(whole), FxHashMap::default());
     let plane = |i: u8| match i {
         0 => f32::MIN,
         _ if i == bands => f32::MAX,
