@@ -6,28 +6,16 @@ use glam::{DQuat, DVec3};
 use tilecraft::World;
 use tilecraft::brush::{BrushError, Form};
 use tilecraft::morsels::{
-    self, Change, IdSet, NAME, Name, Object, ObjectId, ObjectRef, ObjectType, PropertyDef, PropertyKind,
-    Value,
+    self, Change, NAME, Name, Object, ObjectId, ObjectRef, ObjectType, PropertyDef, PropertyKind, Value,
 };
-use tilecraft::placed::Transform;
+use tilecraft::placed::{Transform, common_types, with_defaults};
 
 /// The type of the object at which Play begins.
 pub(crate) const START: &str = "start";
 
 /// Registers the types that every world can place, unless its tileset has others of their names.
 pub(crate) fn register_own_types(world: &mut World) {
-    let text = |name, text: &str| PropertyDef::with_default(name, text.into());
-    let placed = |name| tilecraft::placed::object_type(name).with(NAME, "");
-    let target = PropertyDef::new("target", PropertyKind::Reference);
-    let item = PropertyDef::with_default("item", true.into());
-    for own in [
-        placed(START),
-        placed("marker").with_property(text("kind", "")).with_property(target),
-        placed("item")
-            .with_property(text("kind", "key"))
-            .with_property(item)
-            .with_property(text("key", "brass")),
-    ] {
+    for own in common_types() {
         if world.objects().object_type(own.name()).is_none() {
             world.register_type(own);
         }
@@ -59,32 +47,14 @@ pub(crate) fn fresh_name(world: &World, stem: &str) -> String {
 
 pub(crate) fn place(document: &mut Document, type_name: &str, transform: Transform) -> Result<ObjectId> {
     let world = document.world_mut();
-    let mut data = transform.on(Object::new(type_name).with(NAME, fresh_name(world, type_name)));
-    // A game does not know the editor's own types, so it could not fill their defaults in.
-    if world.tileset().object_types().iter().all(|own| *own.name() != type_name) {
-        for property in world.objects().object_type(type_name).into_iter().flat_map(ObjectType::properties) {
-            if ["kind", "item", "key"].contains(&property.name().as_str()) {
-                data.set_value(property.name(), property.default_value().cloned());
-            }
-        }
-    }
+    let is_declared = world.tileset().object_types().iter().any(|own| *own.name() == type_name);
+    let common = common_types().into_iter().find(|own| *own.name() == type_name && !is_declared);
+    let data = common.as_ref().map_or_else(|| Object::new(type_name), with_defaults);
+    let data = transform.on(data.with(NAME, fresh_name(world, type_name)));
     let object = world.object_edit().new_id()?;
     let create = morsels::Transaction::from(vec![Change::Create { object, data }]);
     document.apply("Place object", &create.into())?;
     Ok(object)
-}
-
-/// A change to a set names only the members that leave and those that join.
-fn change(object: ObjectId, property: Name, old: Option<Value>, new: Option<Value>) -> Change {
-    let without =
-        |own: &Option<Value>, other: &Option<Value>| match (own, other.as_ref().and_then(Value::as_set)) {
-            (Some(Value::ReferenceSet(ids)), Some(others)) => {
-                let rest: IdSet = ids.iter().filter(|id| !others.contains(*id)).collect();
-                (!rest.is_empty()).then_some(Value::ReferenceSet(rest))
-            }
-            _ => own.clone(),
-        };
-    Change::Set { object, property, old: without(&old, &new), new: without(&new, &old) }
 }
 
 /// Gives an object that a placed prefab shows its own data, or with `None` hides it.
@@ -116,7 +86,7 @@ pub(crate) fn set(
         let old = data.value(&name).cloned();
         data.set_value(&name, new.clone());
         // Those that stay are written too, or a crossing edit could leave half of each position.
-        changes.push(change(id, name, old, new));
+        changes.push(Change::replacing(id, name, old, new));
     }
     if data == before {
         Ok(())

@@ -197,6 +197,11 @@ pub(crate) fn disable(world: &mut World, words: &mut Words<'_>) -> Described {
 
 pub(crate) fn remove(world: &mut World, words: &mut Words<'_>) -> Described {
     let name = words.word("NAME")?;
+    if world.brushes().brush(name).is_none()
+        && let Some(object) = crate::objects::removing(world, words, name)?
+    {
+        return Ok(object);
+    }
     edit(world, |edit| edit.remove(name))
 }
 

@@ -21,6 +21,7 @@ mod error;
 mod live;
 mod marks;
 mod noise;
+mod objects;
 mod prefabs;
 mod run;
 pub mod samples;

@@ -1,6 +1,6 @@
 //! The verbs that a script may use.
 
-use crate::{VerbError, Words, brushes, cells, marks, prefabs};
+use crate::{VerbError, Words, brushes, cells, marks, objects, prefabs};
 use std::{fmt, sync::Arc};
 use tilecraft_tileset::text;
 use tilecraft_world::{Transaction, World};
@@ -46,6 +46,7 @@ const BUILT_IN: &[(&str, &str, BuiltIn)] = &[
     ("disable", "NAME", brushes::disable),
     ("remove", "NAME", brushes::remove),
     ("bake", "NAME", brushes::bake),
+    ("object", "NAME TYPE X,Y,Z [--turn N] [KEY=VALUE...]", objects::object),
     ("prefab", "NAME (A B | --tile KIND | --clipboard)", prefabs::prefab),
     ("prefab-set", "PREFAB X,Y,Z KIND|empty [--side SIDE] [--turn N]", prefabs::prefab_set),
     ("prefab-clears", "PREFAB on|off", prefabs::prefab_clears),

@@ -1,12 +1,13 @@
 //! A tileset and its files inside a world's own file.
 
 use crate::assets::{failures, wait, workers_to_wait_for};
-use crate::{DecodeAsset, Tileset, TilesetError};
+use crate::{DecodeAsset, ModelFile, Tileset, TilesetError};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 use tilecraft_codec::file::{Batch, FileError, FileReader};
 use tilecraft_codec::{Bytes, LfsPointer};
+use tilecraft_grid::{Kind, Look};
 use tilecraft_stream::Budget;
 use tilecraft_stream::asset::{AssetError, AssetPath, AssetSource};
 
@@ -14,6 +15,37 @@ use tilecraft_stream::asset::{AssetError, AssetPath, AssetSource};
 pub const TILESET_BLOB: &str = "tileset";
 /// Before its path, the name of the blob that holds a model or a texture.
 pub const ASSET_PREFIX: &str = "assets/";
+/// The blob that lists the files of models that were left out, a line each.
+const LEFT_OUT_BLOB: &str = "assets-left-out";
+
+impl Tileset {
+    fn files_of(&self, kind: &Kind) -> impl Iterator<Item = &AssetPath> {
+        let names = if let Look::Model(names) = &kind.look { &names[..] } else { &[] };
+        names.iter().filter_map(|name| Some(self.art.models.get(name)?.as_ref()?.file()))
+    }
+
+    /// For a pack that leaves out the files of all other models.
+    #[must_use]
+    pub fn with_only_models_of<'a>(&self, kinds: impl IntoIterator<Item = &'a Kind>) -> Self {
+        let kept = BTreeSet::from_iter(kinds.into_iter().flat_map(|kind| self.files_of(kind)));
+        let all = self.art.models.values().flatten().map(ModelFile::file);
+        let left_out = all.filter(|file| !kept.contains(file)).chain(&*self.left_out).cloned().collect();
+        Self { left_out: Arc::new(left_out), ..self.clone() }
+    }
+
+    /// Whether it is from a pack that left out a model of this kind.
+    pub fn has_left_out(&self, kind: &Kind) -> bool {
+        self.files_of(kind).any(|file| self.left_out.contains(file))
+    }
+
+    fn put_text(&self, batch: &mut Batch) {
+        batch.put_blob(TILESET_BLOB, self.text.as_bytes().to_vec());
+        match String::from_iter(self.left_out.iter().map(|file| format!("{file}\n"))) {
+            none if none.is_empty() => batch.delete_blob(LEFT_OUT_BLOB),
+            lines => batch.put_blob(LEFT_OUT_BLOB, lines.into_bytes()),
+        }
+    }
+}
 
 /// Why a tileset could not be put into a world's file, or read from it.
 #[derive(Debug, thiserror::Error)]
@@ -59,9 +91,12 @@ fn assets_in(file: &FileReader) -> Result<Vec<AssetPath>, FileError> {
 pub fn stored(reader: &FileReader) -> Result<Option<Tileset>, PackError> {
     let Some(text) = reader.blob(TILESET_BLOB)? else { return Ok(None) };
     let named = |error: TilesetError| error.in_file(format_args!("in {}", reader.source().name()));
-    Ok(Some(
-        Tileset::from_bytes(Ok(text), &|_| Vec::new()).map_err(named)?.with_assets(Packed(reader.clone())),
-    ))
+    let tileset =
+        Tileset::from_bytes(Ok(text), &|_| Vec::new()).map_err(named)?.with_assets(Packed(reader.clone()));
+    let lines = reader.blob(LEFT_OUT_BLOB)?.unwrap_or_default();
+    let left_out =
+        String::from_utf8_lossy(&lines).lines().filter_map(|line| AssetPath::new(line).ok()).collect();
+    Ok(Some(Tileset { left_out: Arc::new(left_out), ..tileset }))
 }
 
 /// Adds to `batch` what makes `file` hold this tileset, or none. A model or texture that the tileset's source
@@ -77,12 +112,12 @@ pub fn store(
     let held = file.map(assets_in).transpose()?.unwrap_or_default();
     let Some(tileset) = tileset else {
         if file.is_some() {
-            batch.delete_blob(TILESET_BLOB);
+            [TILESET_BLOB, LEFT_OUT_BLOB].into_iter().for_each(|name| batch.delete_blob(name));
         }
         held.iter().for_each(|path| batch.delete_blob(&format!("{ASSET_PREFIX}{path}")));
         return Ok(());
     };
-    batch.put_blob(TILESET_BLOB, tileset.text.as_bytes().to_vec());
+    tileset.put_text(batch);
     let named = tileset.asset_paths();
     // Only a decoder knows which further files a model names, so any that may be one comes along.
     let further =
@@ -126,14 +161,22 @@ impl AssetSource for Recorded {
     }
 }
 
-/// The blobs of a pack: the tileset, and every file that it or its models name.
+/// The blobs of a pack: the tileset, and every file that it or its models name. They take the place of any that `file` has.
 ///
 /// # Errors
 /// If a model or a texture cannot be read or decoded.
-pub fn gather_blocking(tileset: &Tileset, decode: impl DecodeAsset) -> Result<Batch, PackError> {
-    let mut blobs = Batch::new();
-    blobs.put_blob(TILESET_BLOB, tileset.text.as_bytes().to_vec());
-    for (path, bytes) in gather_files(tileset, decode)? {
+pub fn gather_blocking(
+    tileset: &Tileset,
+    file: Option<&FileReader>,
+    decode: impl DecodeAsset,
+) -> Result<Batch, PackError> {
+    let (mut blobs, files) = (Batch::new(), gather_files(tileset, decode)?);
+    tileset.put_text(&mut blobs);
+    let held = file.map(assets_in).transpose()?.into_iter().flatten().chain(tileset.source.list());
+    for path in held.chain(tileset.left_out.iter().cloned()).filter(|path| !files.contains_key(path)) {
+        blobs.delete_blob(&format!("{ASSET_PREFIX}{path}"));
+    }
+    for (path, bytes) in files {
         blobs.put_blob(&format!("{ASSET_PREFIX}{path}"), bytes);
     }
     Ok(blobs)

@@ -1,6 +1,6 @@
 //! The properties that give an object a place of its own.
 
-use tilecraft_morsels::{Object, ObjectType, PropertyDef, Value};
+use tilecraft_morsels::{NAME, Object, ObjectType, PropertyDef, PropertyKind, Value};
 
 const POSITION: [&str; 3] = ["x", "y", "z"];
 const ROTATION: [&str; 4] = ["rotation.x", "rotation.y", "rotation.z", "rotation.w"];
@@ -64,4 +64,28 @@ pub fn object_type(name: &str) -> ObjectType {
     Transform::at([0.0; 3]).floats().fold(ObjectType::new(name.to_owned()), |object_type, (name, default)| {
         object_type.with_property(PropertyDef::with_default(name, Value::Float(default)))
     })
+}
+
+/// The types that the editor and scripts can place in any world, unless it has others of their names: a `start`, a `marker`
+/// and an `item`.
+pub fn common_types() -> [ObjectType; 3] {
+    let text = |name, text: &str| PropertyDef::with_default(name, text.into());
+    let named = |name| object_type(name).with(NAME, "");
+    let target = PropertyDef::new("target", PropertyKind::Reference);
+    let item = PropertyDef::with_default("item", true.into());
+    [
+        named("start"),
+        named("marker").with_property(text("kind", "")).with_property(target),
+        named("item")
+            .with_property(text("kind", "key"))
+            .with_property(item)
+            .with_property(text("key", "brass")),
+    ]
+}
+
+/// An object that has the defaults of its type written out, for a game that does not know the type.
+pub fn with_defaults(object_type: &ObjectType) -> Object {
+    let mut object = Object::new(object_type.name().clone());
+    object_type.properties().for_each(|own| object.set_value(own.name(), own.default_value().cloned()));
+    object
 }

@@ -37,6 +37,14 @@ pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
         .map(|(_, name)| name.to_owned())
 }
 
+/// The name that `typed` is one slip away from, where any other word would be a new name.
+pub fn mistyped<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let is_slip = |name: &&str| {
+        typed.eq_ignore_ascii_case(name) || typed.len() > 3 && strsim::osa_distance(typed, name) == 1
+    };
+    names.into_iter().find(is_slip).map(str::to_owned)
+}
+
 /// The end of an error message about text that has a character which word processors and web pages put in place of
 /// a plain one.
 pub fn lookalike_hint(text: &str) -> Option<&'static str> {

@@ -35,6 +35,8 @@ pub struct Tileset {
     pub(crate) object_types: Arc<Vec<ObjectType>>,
     pub(crate) art: Arc<Art>,
     pub(crate) cell_size: [f32; 3],
+    /// The files of models that a pack has left out.
+    pub(crate) left_out: Arc<BTreeSet<AssetPath>>,
     pub(crate) text: Arc<str>,
     pub(crate) source: Arc<dyn AssetSource>,
     /// The real path of the file that it was read from.
@@ -88,6 +90,7 @@ impl Default for Tileset {
             object_types: Arc::default(),
             art: Arc::default(),
             cell_size: [1.0; 3],
+            left_out: Arc::default(),
             text: "".into(),
             source: Arc::new(Embedded::new()),
             #[cfg(feature = "fs")]
@@ -210,7 +213,13 @@ impl Tileset {
     pub fn asset_paths(&self) -> Vec<AssetPath> {
         let models = self.art.models.values().flatten().map(ModelFile::file);
         let textures = self.art.textures.values().map(|texture| &texture.file.0);
-        models.chain(textures).cloned().collect::<BTreeSet<_>>().into_iter().collect()
+        models
+            .filter(|file| !self.left_out.contains(file))
+            .chain(textures)
+            .cloned()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     /// Where those files are.

@@ -3,8 +3,8 @@
 use crate::placed::Transform;
 use crate::{View, World, WorldError};
 use std::collections::BTreeSet;
-use tilecraft_brush::{BrushError, kinds_named_by};
-use tilecraft_grid::{Block, Look};
+use tilecraft_brush::BrushError;
+use tilecraft_grid::Look;
 use tilecraft_morsels::{NAME, ObjectRef};
 use tilecraft_store::Findings;
 
@@ -90,21 +90,20 @@ impl World {
 
     /// A kind is in use if a cell has it, in the base or as seen, or a pin, stroke, prefab or used block does.
     fn find_unused_kinds(&mut self, findings: &mut Findings) -> Result<(), WorldError> {
-        let mut used = self.summary_blocking(View::Base, |_, _| {})?.kinds;
+        let mut seen = BTreeSet::new();
         if !self.brushes().extent().is_empty() {
             match self.summary_blocking(View::Composed, |_, _| {}) {
                 // The brushes' diagnostics say so, and any kind may be in use.
                 Err(WorldError::Brush(BrushError::TooLarge(_))) => return Ok(()),
-                seen => used.extend(seen?.kinds),
+                summary => seen = summary?.kinds,
             }
         }
-        used.extend(
-            self.objects().objects().flat_map(|own| kinds_named_by(own.data())).map(|name| name.to_string()),
-        );
-        used.extend(self.store().kinds_in_user_maps_blocking()?);
-        let mut used: BTreeSet<_> = used.iter().filter_map(|name| self.kinds().find(name)).collect();
-        let blocks = used.iter().flat_map(|&kind| self.kinds()[kind].block().map_or(&[][..], Block::tiles));
-        used.extend(blocks.map(|(_, tile)| tile.kind()).collect::<Vec<_>>());
+        let used = self.kinds_held_blocking(seen)?;
+        let lacking =
+            used.iter().map(|id| &self.kinds()[*id]).filter(|kind| self.tileset().has_left_out(kind));
+        findings
+            .errors
+            .extend(lacking.map(|kind| format!("the model of `{}` was left out of this pack", kind.name)));
 
         let unused =
             self.kinds().iter().filter(|(id, kind)| !used.contains(id) && kind.look != Look::Placeholder);

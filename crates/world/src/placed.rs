@@ -26,7 +26,7 @@ use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, StackKey};
 use tilecraft_morsels::{Object, ObjectId, Snapshot};
 use tilecraft_store::Atlas;
 
-pub use tilecraft_tileset::placed::{Transform, object_type};
+pub use tilecraft_tileset::placed::{Transform, common_types, object_type, with_defaults};
 
 /// A placed object as it was at one moment.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,8 +3,9 @@
 use super::{ByTag, CustomRules, KindSet, Painting, StyleRules, Variants};
 use crate::style::USUAL_STEP;
 use crate::{Course, CustomBrush, Pieces, Style, StyleError};
-use std::{collections::BTreeMap, ops::RangeInclusive, slice, sync::Arc};
-use tilecraft_grid::{KindTable, Look, Orientation, Tile};
+use std::collections::{BTreeMap, BTreeSet};
+use std::{cell::RefCell, ops::RangeInclusive, slice, sync::Arc};
+use tilecraft_grid::{KindId, KindTable, Look, Orientation, Tile};
 
 /// The limit on every distance in a style, which keeps evaluation local.
 pub(super) const FAR: u32 = 64;
@@ -13,6 +14,8 @@ pub(super) struct Compiler<'a> {
     pub(super) kinds: &'a KindTable,
     pub(super) name: &'a str,
     pub(super) footprint_reach: u32,
+    /// The kinds of the pieces that it has met.
+    pub(super) pieces: RefCell<BTreeSet<KindId>>,
 }
 
 impl Compiler<'_> {
@@ -56,6 +59,7 @@ impl Compiler<'_> {
             let unknown =
                 || StyleError::UnknownKind { style: self.name.to_owned(), key, kind: piece.kind.clone() };
             let kind = self.kinds.find(&piece.kind).ok_or_else(unknown)?;
+            self.pieces.borrow_mut().insert(kind);
             let count = match &self.kinds[kind].look {
                 Look::Model(models) => models.len().clamp(1, Tile::APPEARANCES.into()) as u32,
                 _ => 1,

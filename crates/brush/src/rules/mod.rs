@@ -49,6 +49,7 @@ pub(crate) struct NamedStyle {
     pub(crate) rules: Arc<StyleRules>,
     /// What it places along its line.
     pub(crate) dressing: Option<Arc<StyleRules>>,
+    pieces: BTreeSet<tilecraft_grid::KindId>,
 }
 
 /// The styles of a tileset, checked against its kinds.
@@ -115,20 +116,20 @@ impl Rules {
             if fallback.is_none() && matches!(style, Style::Path(_) | Style::Curve(_) | Style::Room(_)) {
                 return Err(StyleError::NoFallback { style: name.to_owned() });
             }
-            let compiler = Compiler { kinds: &kinds, name, footprint_reach };
+            let compiler = Compiler { kinds: &kinds, name, footprint_reach, pieces: Default::default() };
             let rules = compile(&compiler, style)?;
             let along = compiler.along(style.along(), rules.path().is_some() || rules.curve().is_some())?;
-            compiled.insert(name.to_owned(), (rules, along));
+            compiled.insert(name.to_owned(), (rules, along, compiler.pieces.into_inner()));
         }
         path::allow_for_large_pieces(&mut Vec::from_iter(compiled.values_mut().map(|own| &mut own.0)));
         let facts = kinds::classify(&kinds, compiled.values().map(|own| &own.0), fallback);
         let along = || compiled.values().flat_map(|own| &own.1);
         let (crowd, prefabs) =
             (along::Crowd::of(along()), along().flat_map(AlongRule::prefabs).map(str::to_owned).collect());
-        let styles = compiled.into_iter().map(|(name, (rules, along))| {
+        let styles = compiled.into_iter().map(|(name, (rules, along, pieces))| {
             let dressing = (!along.is_empty())
                 .then(|| Arc::new(along::dressing(along, rules.curve(), crowd, footprint_reach)));
-            NamedStyle { name, rules: Arc::new(rules), dressing }
+            NamedStyle { name, rules: Arc::new(rules), dressing, pieces }
         });
         Ok(Self { kinds, facts, styles: styles.collect(), prefabs, fallback, footprint_reach })
     }
@@ -153,6 +154,14 @@ impl Rules {
     pub fn reach(&self, style: &str) -> Option<u32> {
         let NamedStyle { rules, dressing, .. } = self.by_id(self.id_of(style)?);
         Some(rules.reach + dressing.as_ref().map_or(0, |dressing| dressing.reach))
+    }
+
+    /// The kinds that a style may place, apart from the fallback and those of prefabs. A brush type of your own may place any.
+    pub fn kinds_of(&self, style: &str) -> impl Iterator<Item = tilecraft_grid::KindId> {
+        let style = self.id_of(style).map(|id| self.by_id(id));
+        let is_custom = style.is_some_and(|own| matches!(own.rules.painting, Painting::Custom(_)));
+        let all = is_custom.then(|| self.kinds.iter().map(|(id, _)| id));
+        style.into_iter().flat_map(|own| &own.pieces).copied().chain(all.into_iter().flatten())
     }
 
     /// The name of the brush type that a style needs, if these rules were made without it.

@@ -18,6 +18,9 @@ pub(crate) struct Args {
     /// Encode the chunks to be smaller, and slower to load
     #[arg(long)]
     small: bool,
+    /// Also keep the models that the world does not use, for a game that builds with them
+    #[arg(long)]
+    all_models: bool,
     /// Replace OUT if it exists
     #[arg(long)]
     force: bool,
@@ -30,16 +33,23 @@ pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     let mut world = crate::open::to_read(&args.world, program)?;
     let spinner = spinner("packing");
     let storage = FileStorage::create(&args.out, if_exists)?;
-    let packed = world.save_pack_to(storage, tilecraft_formats::asset_decoder());
+    let decode = tilecraft_formats::asset_decoder();
+    let packed = if args.all_models {
+        world.save_pack_to(storage, decode)
+    } else {
+        world.save_lean_pack_to(storage, decode)
+    };
     packed.with_context(|| format!("cannot pack {}", args.world))?;
     if args.small {
         world.compact(Some(Mode::Small))?;
     }
     drop(spinner);
-    let (assets, bytes) = (world.tileset().asset_paths().len(), args.out.metadata()?.len());
-    message(format_args!(
-        "packed the world and {assets} model(s) and texture(s) into {}: {bytes} bytes",
-        args.out.display()
-    ));
+    let packed = tilecraft::World::open(&args.out)?;
+    let [all, assets] = [&world, &packed].map(|own| own.tileset().asset_paths().len());
+    let (path, bytes) = (args.out.display(), args.out.metadata()?.len());
+    message(format_args!("packed the world and {assets} model(s) and texture(s) into {path}: {bytes} bytes"));
+    if assets < all {
+        message(format_args!("note: left out {} unused model(s); --all-models keeps them", all - assets));
+    }
     Ok(())
 }

@@ -53,7 +53,7 @@ impl Export {
                 }
                 Self::Pack => {
                     let file = MemoryStorage::new();
-                    world.save_pack_to(file.clone(), asset_decoder())?;
+                    world.save_lean_pack_to(file.clone(), asset_decoder())?;
                     out.write_all(&file.to_vec())?;
                 }
             }

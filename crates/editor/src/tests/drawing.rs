@@ -176,7 +176,7 @@ fn tools_aim_at_a_hill_and_not_at_the_ground_beneath_it() {
     [on(0, 0).with_y(8.0), on(14, 2)].into_iter().for_each(|point| hand.stroke(&[point]));
     let brushes = hand.document.world().brushes();
     let (node, _) = brushes.node_near([0, 0], 1).expect("a node lies on the summit");
-    let (_, drawn) = hand.handles.nodes().find(|own| own.0 == node).unwrap();
+    let (_, drawn) = hand.handles().nodes().find(|own| own.0 == node).unwrap();
     assert!((8.0..8.5).contains(&drawn.y), "{drawn}");
 }
 

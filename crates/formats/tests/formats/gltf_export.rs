@@ -2,6 +2,8 @@ use crate::gltf::{read, source, volume, world_with};
 use crate::models::{BLUE, RED, Sketch, blue_sheet};
 use serde_json::{Value, json};
 use std::io::Cursor;
+use tilecraft::codec::Bytes;
+use tilecraft::codec::file::{FileReader, MemoryStorage};
 use tilecraft::morsels::Object;
 use tilecraft::placed::Transform;
 use tilecraft::{CellBox, Loose, Model, Orientation, Slot, Tileset, Transaction, World, script};
@@ -123,12 +125,31 @@ fn colliders_and_objects_become_nodes() {
         assert!(solid.parts.iter().all(|part| part.material.colour[3] == 0));
         solid
     };
-    assert_eq!((volume(&solid("box")), volume(&solid("wedge")), volume(&solid("mesh"))), (32.0, 4.0, 1.063));
+    assert_eq!(
+        (volume(&solid("terrain")), volume(&solid("wedge")), volume(&solid("mesh"))),
+        (32.0, 4.0, 1.063)
+    );
+    assert!(json["nodes"].as_array().unwrap().iter().all(|node| node["scale"].is_null()));
     // Turned, the ramp rises towards +X.
     assert!(solid("wedge").parts[0].positions.iter().all(|at| at[1] < 3.01 || at[0] > 1.99));
     let spawn = json["nodes"].as_array().unwrap().iter().find(|node| node["name"] == "spawn").unwrap();
     assert_eq!(spawn["translation"], json!([3.0, 2.0, -1.0]));
     assert_eq!(spawn["extras"]["properties"], json!({ "team": 1, "label": "" }));
+}
+
+#[test]
+fn the_terrain_is_one_skin_with_no_face_between_chunks_or_kinds_and_none_for_water() {
+    let mut world = World::new();
+    let scene = "fill -5,-3,-5 40,-1,4 stone\nfill -5,0,-5 40,1,4 grass\nfill 0,2,0 3,2,3 water\nfill 9,2,0 9,2,0 rock.small";
+    script::run_blocking(&mut world, scene).unwrap();
+    let (_, mut model) = export(&mut world, |options| options.collision = true);
+    let nodes = model.nodes.clone();
+    model.parts.retain(|part| nodes[part.node.unwrap()].name == "terrain-colonly");
+    let area = |corners: [[f32; 3]; 3]| {
+        let [a, b, c] = corners.map(glam::Vec3::from);
+        (b - a).cross(c - a).length() / 2.0
+    };
+    assert_eq!(model.triangles().map(area).sum::<f32>(), 2.0 * (46.0 * 10.0 + 46.0 * 5.0 + 10.0 * 5.0));
 }
 
 #[test]
@@ -153,8 +174,9 @@ fn every_layout_has_loose_instances_where_the_world_has_them_with_their_collider
         all.iter().any(|own| (0..3).all(|i| (own[i] - point[i]).abs() < 1e-3))
     };
     for (layout, collision) in [(Layout::Nodes, false), (Layout::Instanced, false), (Layout::Merged, true)] {
-        let (_, model) =
+        let (json, model) =
             export(&mut world, |options| (options.layout, options.collision) = (layout, collision));
+        assert!(!collision || json["nodes"].as_array().unwrap().iter().all(|node| node["scale"].is_null()));
         let corners = Vec::from_iter(model.triangles().flatten());
         assert!(corners.iter().all(|own| is_among(own, &expected)), "{layout:?}");
         assert!(expected.iter().all(|own| is_among(own, &corners)), "{layout:?}");
@@ -187,4 +209,39 @@ fn every_layout_has_smooth_ground_and_curves_where_rays_find_them() {
             );
         }
     }
+}
+
+#[test]
+fn a_lean_pack_has_the_models_that_its_world_can_come_to_show() {
+    let names = ["placed", "pinned", "straight", "corner", "dropped", "idle", "spare"];
+    let kinds = String::from_iter(names.map(|name| format!("kinds.{name}.model = '{name}.glb'\n")));
+    let styles = "styles.lane = { type = 'path', straight = 'straight', corner = 'corner' }
+        styles.weeds = { type = 'detail', kinds = 'idle' }";
+    let model = Sketch::new(&[([0.0; 3], [0.5; 3], RED)]).glb();
+    let files =
+        ["placed.glb", "pinned.glb", "straight.glb", "corner.glb", "dropped.glb", "idle.glb", "spare.glb"];
+    let mut world = world_with(
+        &format!("extends = 'starter'\n{kinds}{styles}"),
+        source(files.map(|name| (name, model.clone()))),
+    );
+    let scene = "fill 0,0,0 0,0,0 placed\npin 3,0,3 pinned\npath main lane 5,5 9,5\nobject loot item 1,0,1 kind=dropped";
+    script::run_blocking(&mut world, scene).unwrap();
+    let repacked = |world: &mut World| {
+        let storage = MemoryStorage::new();
+        world.save_lean_pack_to(storage.clone(), asset_decoder()).unwrap();
+        let reader = FileReader::open(Bytes::from(storage.to_vec())).unwrap();
+        let blobs = reader.blob_names().unwrap();
+        let kept =
+            Vec::from_iter(names.into_iter().filter(|name| blobs.contains(&format!("assets/{name}.glb"))));
+        let mut world = World::from_reader(reader, |path| panic!("asked for {path}")).unwrap();
+        assert_eq!(world.load_assets_blocking(asset_decoder()), []);
+        (world, kept)
+    };
+    let (mut world, kept) = repacked(&mut world);
+    assert_eq!(kept, names[..5]);
+    assert_eq!(world.check_blocking().unwrap().errors, [""; 0]);
+    script::run_blocking(&mut world, "remove main\nfill 1,0,0 1,0,0 spare").unwrap();
+    let (mut world, kept) = repacked(&mut world);
+    assert_eq!(kept, ["placed", "pinned", "dropped"]);
+    assert_eq!(world.check_blocking().unwrap().errors, ["the model of `spare` was left out of this pack"]);
 }

@@ -40,6 +40,21 @@ pub enum Change {
 }
 
 impl Change {
+    /// The change that takes a property from one whole value to another. For a set of references, it names only the
+    /// members that leave and those that join.
+    pub fn replacing(object: ObjectId, property: Name, old: Option<Value>, new: Option<Value>) -> Self {
+        let without = |own: &Option<Value>, other: &Option<Value>| match (
+            own,
+            other.as_ref().and_then(Value::as_set),
+        ) {
+            (Some(Value::ReferenceSet(ids)), Some(others)) => {
+                Value::ReferenceSet(ids.iter().filter(|id| !others.contains(*id)).collect()).unless_empty()
+            }
+            _ => own.clone(),
+        };
+        Self::Set { object, property, old: without(&old, &new), new: without(&new, &old) }
+    }
+
     /// The object that it changes.
     pub fn object(&self) -> ObjectId {
         let (Self::Create { object, .. } | Self::Delete { object, .. } | Self::Set { object, .. }) = self;

@@ -37,7 +37,7 @@ impl Makeup {
 }
 
 impl Store {
-    /// Whether its file holds its tileset, from the next save on if not yet. A [pack](Self::save_pack_to)
+    /// Whether its file holds its tileset, from the next save on if not yet. A [pack](Self::save_pack_of)
     /// does, and so does a world whose tileset has no path and is not the starter.
     pub fn holds_tileset(&self) -> bool {
         self.storage.is_pack

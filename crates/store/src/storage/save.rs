@@ -243,19 +243,20 @@ impl Store {
         self.save_with(storage, Batch::new())
     }
 
-    /// Like [`save_to`](Self::save_to), and the file also holds the tileset and every file that this
-    /// names, so that it opens with no other. Each is a blob of its own, and is read only when wanted.
+    /// Like [`save_to`](Self::save_to), and the file also holds `tileset` and every file that this names, so that it
+    /// opens with no other. That is the store's own tileset, perhaps with models left out.
     ///
     /// # Errors
     /// If a model or a texture cannot be read or decoded, and as for `save_to`. Nothing is written then.
-    pub fn save_pack_to(
+    pub fn save_pack_of(
         &mut self,
+        tileset: &tilecraft_tileset::Tileset,
         storage: impl Storage + 'static,
         decode: impl tilecraft_tileset::DecodeAsset,
     ) -> Result<Saved, SaveError> {
         let mut extra = Batch::new();
         if self.contents.settings().tileset.is_some() || self.holds_tileset() {
-            extra = tilecraft_tileset::pack::gather_blocking(self.contents.tileset(), decode)?;
+            extra = tilecraft_tileset::pack::gather_blocking(tileset, self.reader(), decode)?;
         }
         let saved = self.save_with(storage, extra)?;
         self.storage.is_pack = self.contents.settings().tileset.is_some();

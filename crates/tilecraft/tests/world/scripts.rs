@@ -112,3 +112,57 @@ fn what_a_word_processor_put_in_is_named() {
     let error = tilecraft::Tileset::from_toml("extends =\u{A0}'starter'").unwrap_err();
     assert!(error.to_string().ends_with("in place of the no-break space"), "{error}");
 }
+
+#[test]
+fn objects_are_placed_changed_linked_and_removed() {
+    use tilecraft::{World, morsels::Value};
+    let types = "objects.spawn = { properties = { team = 1, label = '', speed = 1.0 }, links = { guards = 'references' } }";
+    let mut world =
+        World::with_settings(Default::default(), tilecraft::Tileset::from_toml(types).unwrap()).unwrap();
+    let text = "object key item 2,1,-3
+        object 'old chest' chest 0.25,1.5,4.0 gold=5 code=007 weight=1.50 open=false 'note=a = b'
+        object red spawn 1,0,1 --turn 2 label=12 speed=3 guards=key
+        object red spawn 7,0,1 team=2 'guards=old chest,key'";
+    script::run_blocking(&mut world, text).unwrap();
+    let get = |world: &World, name: &str, key: &str| {
+        world.objects().named(name).next().unwrap().value(key).cloned()
+    };
+    for (name, key, value) in [
+        ("key", "x", Value::from(2.5)),
+        ("key", "z", (-2.5).into()),
+        ("key", "key", "brass".into()),
+        ("old chest", "z", 4.0.into()),
+        ("old chest", "gold", 5.into()),
+        ("old chest", "code", "007".into()),
+        ("old chest", "weight", 1.5.into()),
+        ("old chest", "open", false.into()),
+        ("old chest", "note", "a = b".into()),
+        ("red", "x", 7.5.into()),
+        ("red", "rotation.y", 1.0.into()),
+        ("red", "label", "12".into()),
+        ("red", "speed", 3.0.into()),
+        ("red", "team", 2.into()),
+    ] {
+        assert_eq!(get(&world, name, key), Some(value), "{name} {key}");
+    }
+    assert_eq!(world.placed_in(CellBox::EVERYWHERE).len(), 3);
+    assert_eq!(get(&world, "red", "guards").unwrap().targets().count(), 2);
+    script::run_blocking(&mut world, "remove key\nobject 'old chest' chest 0,0,0 gold=").unwrap();
+    assert_eq!(get(&world, "red", "guards").unwrap().targets().count(), 1);
+    assert_eq!(get(&world, "old chest", "gold"), None);
+
+    for (line, words) in [
+        ("object red chest 0,0,0", "`red` is a `spawn`"),
+        ("object blue spwan 0,0,0", "did you mean `spawn`?"),
+        ("object red spawn 0,0,0 taem=3", "did you mean `team`?"),
+        ("object red spawn 0,0,0 team=many", "`team` must be a whole number"),
+        ("object red spawn 0,0,0 guards=nobody", "there is no object `nobody`"),
+        ("object red spawn 0,NaN,0", "is not a place"),
+        ("object red spawn 0,0,0,0", "is not a place"),
+        ("object red spawn 0,0,0 team", "is not KEY=VALUE"),
+        ("object b brush.area 0,0,0", "has no place of its own"),
+    ] {
+        let error = script::run_blocking(&mut world, line).unwrap_err().to_string();
+        assert!(error.contains(words), "{line}: {error}");
+    }
+}

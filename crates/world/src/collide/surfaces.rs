@@ -33,6 +33,11 @@ impl Surface {
 }
 
 impl Collider {
+    /// Whether a tile in the body slot is a plain cell: one that is solid all through, and shares its boxes with its neighbours.
+    pub fn is_plain(kinds: &KindTable, tile: Tile) -> bool {
+        super::is_plain(kinds, tilecraft_grid::Slot::Body, tile)
+    }
+
     /// That of a chunk's smooth ground, if it has any, from its mesh.
     pub fn of_ground(quads: &Quads) -> Option<Self> {
         let SmoothMesh { positions, triangles, .. } = quads.smooth(Pass::Opaque);

@@ -208,7 +208,7 @@ impl World {
         storage: impl Storage + 'static,
         decode: impl DecodeAsset,
     ) -> Result<Saved, WorldError> {
-        Ok(self.store.save_pack_to(storage, decode)?)
+        Ok(self.store.save_pack_of(&self.tileset().clone(), storage, decode)?)
     }
 
     /// [`save`](Self::save), unless that refuses because the file changed on disk, as after `git pull`.

@@ -3,6 +3,7 @@
 mod assets;
 mod editing;
 mod files;
+mod lean;
 mod memory;
 
 use crate::audience::Audience;

@@ -4,13 +4,13 @@ use super::meshes::Primitives;
 use super::{ExportError, Exporter, Window};
 use tilecraft::cubegroup::{MeshOptions, Mesher, Neighbourhood, Pass, Quads, Triangles};
 use tilecraft::grid::MaterialId;
-use tilecraft::{ChunkKey, ModelMaterial, Slot, World};
+use tilecraft::{ChunkKey, ModelMaterial, Slot, TileChunk, World};
 
 #[derive(Default)]
 pub(super) struct Tools {
-    mesher: Mesher,
+    pub(super) mesher: Mesher,
     pub(super) quads: Quads,
-    triangles: Triangles,
+    pub(super) triangles: Triangles,
 }
 
 /// How faces of one material are written.
@@ -19,6 +19,15 @@ pub(super) struct Coat {
     material: usize,
     has_uvs: bool,
     has_colours: bool,
+}
+
+/// The body tiles of a chunk and of those around it, if it has any.
+pub(super) fn bodies(window: &Window, key: ChunkKey) -> Option<Neighbourhood<'_, TileChunk>> {
+    let body = |key| Some(&**window.get(&key)?.slot(Slot::Body)?);
+    Some(
+        Neighbourhood::new(body(key)?, |offset| body(key.offset(offset)?))
+            .expect("a world's chunks have one size"),
+    )
 }
 
 impl Exporter<'_> {
@@ -42,11 +51,9 @@ impl Exporter<'_> {
         window: &Window,
         key: ChunkKey,
     ) -> Result<Primitives, ExportError> {
-        let (mut parts, body) = (Primitives::new(), |key| Some(&**window.get(&key)?.slot(Slot::Body)?));
+        let mut parts = Primitives::new();
         self.tools.quads.clear();
-        let Some(centre) = body(key) else { return Ok(parts) };
-        let chunks = Neighbourhood::new(centre, |offset| body(key.offset(offset)?))
-            .expect("a world's chunks have one size");
+        let Some(chunks) = bodies(window, key) else { return Ok(parts) };
         self.tools.mesher.mesh_chunk(&chunks, world.kinds(), MeshOptions::GREEDY, &mut self.tools.quads);
         let (mut all, cell) =
             (std::mem::take(&mut self.tools.triangles), glam::Vec3::from(world.cell_size()));

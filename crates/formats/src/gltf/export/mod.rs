@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use spool::Glb;
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Read, Seek, Write};
-use tilecraft::grid::{KindId, Look, MaterialId};
+use tilecraft::grid::{KindId, KindTable, Look, MaterialId};
 use tilecraft::morsels;
 use tilecraft::{CellBox, CellPos, ChunkKey, ComposedChunk, View, World, WorldError};
 
@@ -93,7 +93,10 @@ struct Exporter<'a> {
     /// The cell at which the top node stands. The first chunk decides.
     base: Option<[i64; 3]>,
     shared: HashMap<tiles::Shape, Option<usize>>,
-    solids: [Option<usize>; 2],
+    /// By the bits of their sizes.
+    solids: HashMap<(colliders::Unit, [u32; 3]), Option<usize>>,
+    /// What the collider of the terrain is meshed with.
+    plain_kinds: KindTable,
     cube_materials: HashMap<MaterialId, cubes::Coat>,
     tools: cubes::Tools,
     /// Each kind's name as JSON, for those that have been placed.
@@ -137,7 +140,8 @@ fn export(
         cell_size: world.cell_size().map(|side| side.to_string().parse().unwrap_or(side.into())),
         base: None,
         shared: HashMap::new(),
-        solids: [None; 2],
+        solids: HashMap::new(),
+        plain_kinds: KindTable::new(),
         cube_materials: HashMap::new(),
         tools: cubes::Tools::default(),
         names: BTreeMap::new(),
@@ -181,7 +185,7 @@ impl Exporter<'_> {
             let cubes = self.cubes(world, window, key)?;
             let mut children = self.tiles(world, &window[&key], cubes)?;
             if self.options.collision {
-                children.extend(self.colliders(world, &window[&key])?);
+                children.extend(self.colliders(world, window, key)?);
             }
             if !children.is_empty() {
                 let at = self.locate(world.chunk_size().origin(key), [0.0; 3]);

@@ -115,7 +115,9 @@ impl Exporter<'_> {
         let stretch = [0, 1, 2].map(|axis| f32::from_bits(shape.scale[axis]) * world.cell_size()[axis]);
         let mirror = if shape.is_mirrored { Orientation::MIRROR_X } else { Orientation::IDENTITY };
         let (mut parts, kind) = (Primitives::new(), &world.kinds()[shape.tile.kind()]);
-        for mut part in world.model(shape.tile).parts {
+        let model =
+            if shape.is_collider { world.collider_model(shape.tile) } else { world.model(shape.tile) };
+        for mut part in model.parts {
             if shape.is_collider {
                 (part.material, part.uvs, part.colours) =
                     (super::colliders::material(), Vec::new(), Vec::new());

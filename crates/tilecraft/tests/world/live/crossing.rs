@@ -14,6 +14,7 @@ const VILLAGE: &str = "fill 0,0,0 11,0,11 grass
     area c forest --circle 5,7 3
     paint d 3,1,3 sand
     pin 4,1,4 stone
+    object m marker 1,1,4
     fill 20,1,20 21,1,21 floor
     fill 20,1,20 20,1,20 door --side -x
     fill 21,1,21 21,1,21 door --side +x
@@ -104,6 +105,11 @@ impl Lines {
             "remove-prefab" => prefab.to_owned(),
             "place" if self.0.below(2) == 0 => format!("f {prefab} 0,0,0 --in {}", self.of(&["p", "q"])),
             "place" => format!("{placement} {prefab} {}", self.of(&["6,1,3", &cell])),
+            "object" => format!(
+                "{} marker {cell} {}",
+                self.of(&["m", "n"]),
+                self.of(&["", "kind=a", "target=m", "gold=3"])
+            ),
             "unnest" => format!("{prefab} f"),
             "snap" => format!("{} p {placement}", self.of(&["h", "i"])),
             "override" => format!("{placement} 6,1,3 {seen}"),
