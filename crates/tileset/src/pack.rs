@@ -161,7 +161,8 @@ impl AssetSource for Recorded {
     }
 }
 
-/// The blobs of a pack: the tileset, and every file that it or its models name. They take the place of any that `file` has.
+/// The blobs of a pack: the tileset, and every file that it or its models name. If it leaves models out, so go the other files
+/// that `file` or its source has.
 ///
 /// # Errors
 /// If a model or a texture cannot be read or decoded.
@@ -173,7 +174,7 @@ pub fn gather_blocking(
     let (mut blobs, files) = (Batch::new(), gather_files(tileset, decode)?);
     tileset.put_text(&mut blobs);
     let held = file.map(assets_in).transpose()?.into_iter().flatten().chain(tileset.source.list());
-    for path in held.chain(tileset.left_out.iter().cloned()).filter(|path| !files.contains_key(path)) {
+    for path in held.filter(|path| !tileset.left_out.is_empty() && !files.contains_key(path)) {
         blobs.delete_blob(&format!("{ASSET_PREFIX}{path}"));
     }
     for (path, bytes) in files {

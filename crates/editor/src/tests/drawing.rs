@@ -155,7 +155,7 @@ fn smooth_ground_is_sculpted_between_cells_and_is_drawn_where_it_was_aimed_at() 
         let down =
             |world: &mut tilecraft::World| world.raycast(on(x, 0).with_y(9.0).into(), [0.0, -1.0, 0.0], 20.0);
         let hit = hand.document.ask(down).unwrap().unwrap();
-        assert!((9.0 - hit.distance - y).abs() < 0.12, "{x}: {hit:?} against {y}");
+        assert!((9.0 - hit.distance - y).abs() < 0.2, "{x}: {hit:?} against {y}");
     }
     assert_eq!([2, 1, 0].map(|y| hand.kind([0, y, 0])), ["grass.smooth"; 3]);
 

@@ -187,7 +187,7 @@ fn verbs_find_an_edge_anywhere_on_its_road() {
     script::run_blocking(&mut world, "branch main 57,12 30,40").unwrap();
     assert_eq!(world.trace("main").unwrap().len(), 3);
     let error = script::run_blocking(&mut world, "split main 30,14").unwrap_err().to_string();
-    assert!(error.contains("no edge"), "{error}");
+    assert!(error.contains("does not pass through 30,14"), "{error}");
 }
 
 /// The height of the ground, under any water.
