@@ -44,8 +44,8 @@ pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
         world.compact(Some(Mode::Small))?;
     }
     drop(spinner);
-    let packed = tilecraft::World::open(&args.out)?;
-    let [all, assets] = [&world, &packed].map(|own| own.tileset().asset_paths().len());
+    let all = world.tileset().asset_paths().len();
+    let assets = tilecraft::World::open_read_only(&args.out)?.tileset().asset_paths().len();
     let (path, bytes) = (args.out.display(), args.out.metadata()?.len());
     message(format_args!("packed the world and {assets} model(s) and texture(s) into {path}: {bytes} bytes"));
     if assets < all {

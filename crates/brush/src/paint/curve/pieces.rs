@@ -18,6 +18,8 @@ use tilecraft_grid::{Bend, BendEnd, Loose};
 const KERB_RADIUS: f64 = 0.8;
 /// A road that passes a junction by no more than this ends there.
 const STUB: f64 = 0.9;
+/// The least step in height that a piece can have.
+const HAIR: f64 = 1.0 / Bend::CELL as f64;
 /// How many cells apart piers stand.
 const BAY: i64 = 4;
 
@@ -56,6 +58,15 @@ impl Corner {
 }
 
 impl Knot<'_> {
+    /// How far the road rises toward the middle. That is a hair, and differs with its direction, because a path tracer
+    /// draws faces black that overlap in one plane.
+    fn crown(&self, road: &Road<'_>, station: f64) -> f64 {
+        let mouth = self.mouths[usize::from(station > self.station)];
+        let share = 1.0 - (station - self.station).abs() / (mouth - self.station).abs().max(1e-6);
+        let hairs = 1 + super::turn_of(road.track.at(self.station).ahead) % 128 / 16;
+        share * f64::from(hairs) * HAIR
+    }
+
     /// For each way that the road itself leaves it, which mouth that is and its two corners.
     fn corners<'b>(&'b self, road: &'b Road<'_>) -> impl Iterator<Item = (usize, Plane, [(f64, Corner); 2])> {
         let (ahead, ends) = (road.track.at(self.station).ahead, road.track.ends());
@@ -207,7 +218,8 @@ impl Layer<'_, '_, '_> {
                 (if side > 0.0 { ends } else { [ends[1].reversed(), ends[0].reversed()] }, (from + to) * 0.5);
             self.lay(&road.looks.kerb, ends, place, "kerb");
             if is_turn {
-                self.lay(&road.looks.junction, ends, place, "junction");
+                let sunk = ends.map(|end| Joint { y: end.y - (2.0 + side) * HAIR, ..end });
+                self.lay(&road.looks.junction, sunk, place, "junction");
             }
         }
     }
@@ -249,7 +261,11 @@ pub(super) fn plan(
             (Build::Tunnel, _) if !looks.tunnel.is_empty() => (&looks.tunnel, "tunnel"),
             _ => (&looks.straight, "straight"),
         };
-        layer.lay(pieces, [a, b].map(|station| layer.joint(station)), middle, rule);
+        let joint = |station: f64| {
+            let own = layer.joint(station);
+            Joint { y: own.y + knot.map_or(0.0, |knot| knot.crown(road, station)), ..own }
+        };
+        layer.lay(pieces, [a, b].map(joint), middle, rule);
     }
     for knot in knots.iter().filter(|knot| (from - MOUTH..to + MOUTH).contains(&knot.station)) {
         for (way, out, corners) in knot.corners(road) {

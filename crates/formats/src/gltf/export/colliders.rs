@@ -10,6 +10,10 @@ use tilecraft::cubegroup::{MeshOptions, Pass};
 use tilecraft::grid::{Cube, Kind, KindTable, Look, Material};
 use tilecraft::{Alpha, ChunkKey, Collider, Model, ModelMaterial, Orientation, Part, Solid, World};
 
+/// How far colliders lie off what is seen, in cells. A path tracer such as Blender's misses a face that lies in one plane
+/// with a transparent one.
+const ASIDE: [f32; 3] = [1.0 / 16_384.0, -1.0 / 4096.0, 1.0 / 8192.0];
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Unit {
     Box,
@@ -161,8 +165,9 @@ impl Exporter<'_> {
             };
             children.push(self.add(&node)?);
         }
+        let translation = self.in_units(ASIDE);
         (!children.is_empty())
-            .then(|| self.add(&Node { children: &children, ..Node::named(r#""collision""#) }))
+            .then(|| self.add(&Node { children: &children, translation, ..Node::named(r#""collision""#) }))
             .transpose()
     }
 }
