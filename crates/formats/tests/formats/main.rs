@@ -1,6 +1,7 @@
 //! Each format, on files that are built here.
 #![allow(dead_code, reason = "each format's tests use some of the helpers")]
 
+mod carving;
 mod elevation;
 mod gltf;
 mod gltf_export;
@@ -8,12 +9,16 @@ mod gltf_pose;
 mod heightmap;
 mod kit;
 mod kogama;
+mod litematic;
+mod minecraft;
 mod models;
 mod obj;
 mod own_format;
 mod schem;
 mod tiled;
 mod tiled_objects;
+mod tiled_tiles;
+mod tiled_worlds;
 mod unread;
 mod vox;
 mod vox_export;

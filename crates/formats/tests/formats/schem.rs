@@ -5,11 +5,11 @@ use crate::{assert_refused, gzip, listing, world_of};
 use tilecraft::grid::Collision;
 use tilecraft_formats::ImportOptions;
 
-fn tag(number: u8, name: &str, value: &[u8]) -> Vec<u8> {
+pub(crate) fn tag(number: u8, name: &str, value: &[u8]) -> Vec<u8> {
     [&[number], &(name.len() as u16).to_be_bytes()[..], name.as_bytes(), value].concat()
 }
 
-fn int(name: &str, value: i32) -> Vec<u8> {
+pub(crate) fn int(name: &str, value: i32) -> Vec<u8> {
     tag(3, name, &value.to_be_bytes())
 }
 
@@ -17,7 +17,7 @@ fn array(name: &str, bytes: &[u8]) -> Vec<u8> {
     tag(7, name, &[&(bytes.len() as i32).to_be_bytes(), bytes].concat())
 }
 
-fn compound(name: &str, entries: &[Vec<u8>]) -> Vec<u8> {
+pub(crate) fn compound(name: &str, entries: &[Vec<u8>]) -> Vec<u8> {
     tag(10, name, &[entries.concat(), vec![0]].concat())
 }
 
@@ -33,7 +33,7 @@ fn palette(states: &[(&str, i32)]) -> Vec<u8> {
     compound("Palette", &Vec::from_iter(states.iter().map(|(state, number)| int(state, *number))))
 }
 
-fn version_2(sides: [u16; 3], states: &[(&str, i32)], data: &[u8]) -> Vec<u8> {
+pub(crate) fn version_2(sides: [u16; 3], states: &[(&str, i32)], data: &[u8]) -> Vec<u8> {
     compound("Schematic", &[int("Version", 2), size(sides), palette(states), array("BlockData", data)])
 }
 
@@ -86,24 +86,18 @@ fn a_size_past_the_sign_bit_is_unsigned() {
 
 #[test]
 fn blocks_look_like_their_material_and_strange_names_stay_text() {
-    let names = [
-        "minecraft:red_wool",
-        "minecraft:birch_leaves",
-        "minecraft:water[level=0]",
-        "minecraft:oak_slab[type=top]",
-        "mod:\u{1b}[2J\n../x",
-    ];
+    let names =
+        ["minecraft:red_wool", "minecraft:birch_leaves", "minecraft:water[level=0]", "mod:\u{1b}[2J\n../x"];
     let states: Vec<_> = names.into_iter().zip(0..).collect();
-    let (world, notes) = world_of(version_2([5, 1, 1], &states, &[0, 1, 2, 3, 4]), &ImportOptions::default());
+    let (world, notes) = world_of(version_2([4, 1, 1], &states, &[0, 1, 2, 3]), &ImportOptions::default());
     let cube = |name| *world.kinds()[world.tile(name).unwrap().kind()].cube().unwrap();
     let [red, green, blue] =
         [0, 1, 2].map(|i| world.kinds().material(cube(names[i]).materials[0]).unwrap().colour);
     assert!(red[0] > 2 * red[1] && green[1] > green[0] && blue[2] > blue[1] && blue[3] < 255);
-    assert_eq!(cube(names[3]).corners.to_array()[0], [0, 2, 0]);
     let collision = |name| world.kinds()[world.tile(name).unwrap().kind()].collision;
     assert_eq!([names[0], names[2]].map(collision), [Collision::Box, Collision::None]);
     assert!(world.tile(r"mod:\u{1b}[2J\n../x").is_ok());
-    assert_eq!(notes, r"1 block(s) that are not known, such as `mod:\u{1b}`, have stand-in colours");
+    assert_eq!(notes, r"1 block(s) that are not known, such as `mod:\u{1b}[2J\n../x`, have stand-in colours");
 }
 
 #[test]
@@ -112,7 +106,6 @@ fn a_bad_schematic_is_refused_with_its_cause() {
     let nested = [tag(9, "a", &[]), [9, 0, 0, 0, 1].repeat(100_000)].concat();
     for (file, words) in [
         (compound("Schematic", &[size([1; 3]), array("Blocks", &[1])]), "legacy MCEdit .schematic"),
-        (compound("", &[compound("Regions", &[])]), "Litematica"),
         (b"just some text".to_vec(), "some other gzipped file"),
         (with(int("Version", 2)), "no `Width`"),
         (compound("Schematic", &[int("Version", 4), size([1; 3])]), "version 4"),

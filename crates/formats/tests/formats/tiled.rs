@@ -13,7 +13,13 @@ use tilecraft_formats::{ImportOptions, Linked, image};
 pub(crate) fn beside(files: &[(&str, &[u8])]) -> ImportOptions {
     let files: HashMap<_, _> = files.iter().map(|(path, bytes)| (path.to_string(), bytes.to_vec())).collect();
     let mut options = ImportOptions::default();
-    options.linked = Linked::new(move |path, _| files.get(path).cloned().ok_or(ErrorKind::NotFound.into()));
+    let paths = Vec::from_iter(files.keys().cloned());
+    let list = move |folder: &str| {
+        let parts = paths.iter().map(|path| path.rsplit_once('/').unwrap_or(("", path)));
+        Ok(parts.filter(|parts| parts.0 == folder).map(|parts| parts.1.to_owned()).collect())
+    };
+    options.linked = Linked::new(move |path, _| files.get(path).cloned().ok_or(ErrorKind::NotFound.into()))
+        .with_listing(list);
     options
 }
 
@@ -32,7 +38,7 @@ fn layer(attributes: &str, data: &str) -> String {
     format!(r#"<layer name="Ground" width="2" height="2"><data {attributes}>{data}</data></layer>"#)
 }
 
-fn csv(data: &str) -> String {
+pub(crate) fn csv(data: &str) -> String {
     layer(r#"encoding="csv""#, data)
 }
 
@@ -118,7 +124,7 @@ fn layers_stack_through_groups_and_chunks_may_be_negative() {
     let group = format!(r#"<group visible="0"><objectgroup/><group>{}</group></group>"#, csv(chunk));
     let (mut world, notes) =
         world_of(map(&[csv("1,0,0,0"), csv(""), group, "<imagelayer/>".into()].concat()), &beside(&[]));
-    assert_eq!(listing(&mut world), ["0,0,0 t.0", "-16,2,0 t.3"]);
+    assert_eq!(listing(&mut world), ["0,0,0 t.0", "-16,2,0 t.3.hidden"]);
     assert!(notes.contains("1 hidden tile layer(s)") && notes.contains("1 image layer(s)"), "{notes}");
     let infinite = json(
         r#"{"type": "tilelayer", "chunks": [{"x": -16, "y": -1, "width": 1, "height": 2, "data": [0, 4]}]}"#,
@@ -155,19 +161,14 @@ fn tiles_are_cut_from_their_image_and_missing_files_are_only_noted() {
 }
 
 #[test]
-fn a_kind_that_the_world_already_draws_otherwise_is_noted() {
-    let with_colour =
-        |red| beside(&[("a.png", &image::encode_png(&Texture::new(1, 1, vec![[red, 0, 0, 255]]).unwrap()))]);
-    let text = map(&csv("1,0,0,0"))
-        .replace(r#"name="t"/>"#, r#"name="t"><tile id="0"><image source="a.png"/></tile></tileset>"#);
-    let (mut world, _) = world_of(&text, &with_colour(1));
-    for (red, noted) in [(1, false), (2, true)] {
-        let file = std::io::Cursor::new(&text);
-        let report =
-            tilecraft_formats::import_into_blocking(&mut world, file, [9; 3], &with_colour(red), |_, _| {})
-                .unwrap();
-        assert_eq!(report.notes.iter().any(|note| note.contains("such as `t.0`, keep the look")), noted);
-    }
+fn a_kind_that_the_worlds_tileset_draws_otherwise_is_noted() {
+    let tileset = tilecraft::Tileset::from_toml("[kinds.\"t.0\"]\ncolour = \"#102030\"").unwrap();
+    let mut world = tilecraft::World::with_settings(Default::default(), tileset).unwrap();
+    let file = std::io::Cursor::new(map(&csv("1,0,0,0")));
+    let report =
+        tilecraft_formats::import_into_blocking(&mut world, file, [0; 3], &beside(&[]), |_, _| {}).unwrap();
+    assert!(report.notes.concat().contains("such as `t.0`, keep the look"));
+    assert_eq!(listing(&mut world), ["0,0,0 t.0"]);
 }
 
 #[test]

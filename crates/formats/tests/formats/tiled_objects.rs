@@ -77,6 +77,43 @@ fn objects_stand_on_the_layers_under_them_and_keep_their_properties() {
 }
 
 #[test]
+fn an_object_lies_on_the_tile_that_tiled_draws_under_it() {
+    let read = |layout: &str, layer: &str, object: &str| {
+        let text = format!(
+            r#"<map orientation={layout} tilewidth="64" tileheight="32"><tileset firstgid="1" name="t"/>
+            <objectgroup {layer}><object name="o" {object}</object></objectgroup></map>"#
+        );
+        world_of(text, &beside(&[])).0
+    };
+    let iso = r#""isometric""#;
+    for (layout, layer, object, expected) in [
+        (iso, "", r#"x="32" y="64" width="32" height="64">"#, [1.5, 3.0]),
+        (iso, "", r#"gid="1" x="96" y="96" width="64" height="32">"#, [2.5, 2.5]),
+        (iso, "", r#"gid="1" x="96" y="96" width="64" height="128">"#, [2.5, 2.5]),
+        (iso, "", r#"gid="1" x="96" y="96" width="128" height="64">"#, [2.0, 2.0]),
+        (iso, r#"offsetx="32" offsety="16""#, r#"x="32" y="32"><point/>"#, [2.0, 1.0]),
+        (r#""staggered""#, "", r#"x="96" y="16"><point/>"#, [1.5, 0.5]),
+        (r#""staggered""#, "", r#"x="64" y="24"><point/>"#, [0.5, 1.25]),
+        (
+            r#""staggered" staggerindex="even""#,
+            "",
+            r#"gid="1" x="0" y="48" width="64" height="96">"#,
+            [0.5, 1.5],
+        ),
+        (r#""hexagonal" staggeraxis="x" hexsidelength="32""#, "", r#"x="80" y="32"><point/>"#, [1.5, 0.5]),
+    ] {
+        let [x, _, z] = place(&read(layout, layer, object), "o").position;
+        assert_eq!([x, z], expected, "{layout} {object}");
+    }
+    assert_eq!(place(&read(iso, "", r#"gid="1" width="64" height="32">"#), "o").scale, [1.0; 3]);
+    let line = named(&read(iso, "", r#"rotation="90"><polyline points="0,0 32,32"/>"#), "o");
+    assert_eq!(
+        (line.value("tiled.points"), line.value("rotation.y")),
+        (Some(&"0.0,0.0 -0.5,0.5".into()), None)
+    );
+}
+
+#[test]
 fn a_whole_import_moves_its_objects_and_can_be_undone() {
     let (mut world, imported) =
         (World::new(), import(map(OBJECTS).as_bytes(), &beside(&[]), |_, _| {}).unwrap());
