@@ -68,11 +68,16 @@ impl Store {
         let (maps, stored_maps, lineage) = (Maps::new(settings.chunk_size), Arc::default(), State::fresh());
         let contents =
             Contents { settings, tileset, kinds, maps, stored_maps, is_generated: false, objects, lineage };
-        let (ledgers, memory, states) = Default::default();
-        let mut store =
-            Self { contents: Arc::new(contents), ledgers, memory, storage, states, edits: 0, news: None };
+        let mut store = Self { storage, ..Self::around(contents) };
         store.reopen_maps()?;
         Ok(store)
+    }
+
+    /// With no file, and no record of what is saved.
+    pub(crate) fn around(contents: Contents) -> Self {
+        let (mut ledgers, memory, states, storage): (PerMap<Ledger>, _, _, _) = Default::default();
+        ledgers.user.resize_with(contents.maps.user.len(), Ledger::default);
+        Self { contents: Arc::new(contents), ledgers, memory, storage, states, edits: 0, news: None }
     }
 
     /// Reads every open map's index again, after the storage has changed.

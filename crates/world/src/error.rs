@@ -60,6 +60,19 @@ pub enum WorldError {
     /// The tile in a cell is no block, or has no micro-tile in that place.
     #[error("there is no micro-tile at {:?} in the {} of cell {}", .0.pos.to_array(), .0.slot, .0.cell)]
     NoMicroTile(crate::MicroTile),
+    /// A tile does not fit where it was to go.
+    #[error("there is no room for `{kind}`: `{other}` at {at} is in the way")]
+    NoRoom {
+        /// The name of its kind.
+        kind: String,
+        /// That of what is in the way.
+        other: String,
+        /// The cell that holds that.
+        at: tilecraft_grid::CellPos,
+    },
+    /// An edit changes too much to be shown beforehand.
+    #[error("a preview covers about a million columns and writes 4 million cells at most")]
+    TooLargeToPreview,
     /// An appearance is too high.
     #[error("an appearance is from 0 to 15, not {0}")]
     Appearance(u8),

@@ -137,6 +137,41 @@ macro_rules! reads {
             Ok(self.scene().seen(key)?.tiles.loose_at(local).collect())
         }
 
+        /// All that takes up a cell: its own tiles and loose instances, and those of other cells whose footprints cover it.
+        ///
+        /// # Errors
+        /// As for [`compose`](Self::compose), for any chunk from which a footprint could reach the cell.
+        pub fn occupants(&self, cell: impl Into<CellPos>) -> Result<Vec<crate::Piece>, WorldError> {
+            self.scene().pieces_in(CellBox::single(cell.into()))
+        }
+
+        /// What keeps a tile out of a slot of a cell, over all of its footprint. With nothing, it fits.
+        ///
+        /// That is any tile in the same slot, and for a body or a prop whatever solid thing stands there, and any wall or floor
+        /// that would cut through it. Cubes take the place of water, and a prop may share its cell with a road. Whether
+        /// anything bears it is not asked.
+        ///
+        /// # Errors
+        /// As for [`occupants`](Self::occupants), or if the tile is not this world's.
+        pub fn obstacles(
+            &self,
+            cell: impl Into<CellPos>,
+            slot: Slot,
+            tile: Tile,
+        ) -> Result<Vec<crate::Piece>, WorldError> {
+            self.scene().obstacles(cell.into(), slot, tile)
+        }
+
+        /// What a transaction would change of all that is seen, and what brushes would then complain of. It changes
+        /// nothing, and costs about what the edit and its painting would.
+        ///
+        /// # Errors
+        /// As for [`World::apply`], but that what it assumes of cells is not checked; if a chunk that brushes read is not
+        /// loaded; or if it covers more than about a million columns.
+        pub fn preview(&self, transaction: &crate::Transaction) -> Result<crate::Preview, WorldError> {
+            self.scene().preview(transaction)
+        }
+
         /// Fails unless all that is in these columns is in memory, at every height, and all that brushes read to paint
         /// them. Before an edit that goes by what is seen there, it asks for all that is lacking at once.
         ///

@@ -14,6 +14,7 @@ mod record;
 mod stacks;
 mod state;
 mod transaction;
+mod trial;
 
 pub use apply::Applied;
 pub use delta::{Delta, Maps};

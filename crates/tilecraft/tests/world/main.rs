@@ -1,6 +1,7 @@
 //! Worlds, through the public API.
 
 mod blocks;
+mod building;
 mod clipboard;
 mod colliders;
 mod curves;

@@ -1,10 +1,11 @@
 //! All that is derived from a store's contents at one moment. Readers fill it in as they go.
 
+use super::composer::Spares;
 use super::{Patch, PatchGrid};
 use crate::collide::Meshes;
 use crate::memo::{Memo, MemoKey};
 use crate::placed::PlacedIndex;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use tilecraft_brush::{Evaluator, Overlay, Rect, Region};
 use tilecraft_grid::{ChunkKey, StackKey};
 use tilecraft_store::Contents;
@@ -52,6 +53,8 @@ impl Kept {
 pub(crate) struct Canvas {
     pub(crate) grid: PatchGrid,
     pub(crate) brushes: Arc<Evaluator>,
+    /// The copies of the brushes that previews have used, for the next.
+    pub(super) tried: Arc<Mutex<Spares>>,
     pub(crate) placed: PlacedIndex,
     pub(crate) meshes: Arc<Meshes>,
     /// How many cells a tile's footprint may reach beyond its own.
@@ -67,6 +70,7 @@ impl Canvas {
             grid: PatchGrid::new(size),
             placed: PlacedIndex::new(brushes.objects(), size),
             brushes: Arc::new(brushes),
+            tried: Arc::default(),
             meshes: Arc::new(Meshes::new(models)),
             reach: contents.tileset().reach(),
             patches: Memo::default(),

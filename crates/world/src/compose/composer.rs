@@ -3,7 +3,7 @@
 use super::Canvas;
 use crate::changes::{Change, ChangeLog};
 use rustc_hash::FxHashSet;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 use tilecraft_brush::{Evaluator, Rect, Region};
 use tilecraft_grid::{ChunkKey, StackKey};
 use tilecraft_morsels::Snapshot;
@@ -14,6 +14,8 @@ use tilecraft_tileset::Models;
 /// How many earlier copies of the brushes are kept for reuse.
 const MOST_SPARES: usize = 3;
 
+pub(super) type Spares = Vec<(Arc<Evaluator>, Snapshot)>;
+
 pub(crate) struct Composer {
     /// Shared with the views that have been taken since it last changed.
     canvas: Arc<Canvas>,
@@ -23,7 +25,7 @@ pub(crate) struct Composer {
     kinds: usize,
     /// Brushes that a view held when they had to change, each with its objects. Once the view is gone one catches up
     /// at the cost of what changed, so that taking a view before each edit does not copy every brush each time.
-    spares: Vec<(Arc<Evaluator>, Snapshot)>,
+    spares: Spares,
     pub(crate) log: ChangeLog,
     /// For `World::changed_chunks`: the patches that have been out of date, and the chunks that were written to.
     outdated: FxHashSet<StackKey>,
@@ -38,11 +40,33 @@ fn evaluator(contents: &Contents, objects: &Snapshot) -> Evaluator {
 
 impl Composer {
     pub(crate) fn new(contents: &Contents, models: Models) -> Self {
+        Self::over(contents, Arc::new(Canvas::new(contents, evaluator(contents, contents.objects()), models)))
+    }
+
+    fn over(contents: &Contents, canvas: Arc<Canvas>) -> Self {
         let (spares, log, outdated, written) = Default::default();
-        let canvas = Arc::new(Canvas::new(contents, evaluator(contents, contents.objects()), models));
         let (lineage, objects, kinds) =
             (contents.lineage(), contents.objects().clone(), contents.kinds().len());
         Self { canvas, lineage, objects, kinds, spares, log, outdated, written }
+    }
+
+    /// A copy of the canvas of some contents that has followed them to others, and what that may have changed.
+    pub(crate) fn trial(
+        canvas: &Canvas,
+        [old, new]: [&Contents; 2],
+        news: &News,
+    ) -> (Arc<Canvas>, Vec<Change>) {
+        let tried = || canvas.tried.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut trial =
+            Self { spares: std::mem::take(&mut tried()), ..Self::over(old, Arc::new(canvas.clone())) };
+        let mut watcher = trial.log.watch();
+        trial.follow(new, news);
+        if Arc::ptr_eq(&trial.canvas.tried, &canvas.tried) {
+            trial.spares.push((trial.canvas.brushes.clone(), trial.objects));
+            trial.spares.retain(|(spare, _)| !Arc::ptr_eq(spare, &canvas.brushes));
+            *tried() = trial.spares;
+        }
+        (trial.canvas, trial.log.read(&mut watcher))
     }
 
     #[inline(always)]
@@ -64,6 +88,7 @@ impl Composer {
             (self.kinds, Arc::make_mut(&mut self.canvas).brushes) =
                 (contents.kinds().len(), Arc::new(brushes));
             self.spares.clear();
+            Arc::make_mut(&mut self.canvas).tried = Arc::default();
         }
         if !contents.objects().ptr_eq(&self.objects) {
             let is_loaded = |columns: Rect| {

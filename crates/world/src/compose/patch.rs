@@ -61,6 +61,8 @@ pub(crate) struct Seen {
     pub(crate) tiles: ComposedChunk,
     pub(crate) shapes: OnceLock<Shapes>,
     pub(crate) ground: LastGround,
+    /// What takes several cells.
+    pub(crate) large: OnceLock<Vec<(tilecraft_grid::LocalPos, crate::Occupant)>>,
 }
 
 impl MemoKey for ChunkKey {
@@ -108,6 +110,7 @@ impl Patch {
             tiles: base.painted(key, &self.overlay),
             shapes: OnceLock::new(),
             ground: LastGround::default(),
+            large: OnceLock::new(),
         })
     }
 
