@@ -225,3 +225,14 @@ fn premises(world: World) -> Outcome {
     snippet!("worlds-4");
     Ok(())
 }
+
+fn previews(mut world: World, [start, cursor]: [[i32; 2]; 2], is_clicked: bool) -> Outcome {
+    let draw_ghost = |_: tilecraft::CellPos, _: tilecraft::Tile| {};
+    snippet!("runtime-1");
+    Ok(())
+}
+
+fn digging(mut world: World, [eye, ahead]: [Point; 2], is_digging: bool) -> Outcome {
+    snippet!("runtime-2");
+    Ok(())
+}
