@@ -19,8 +19,9 @@ fn integer(object: ObjectRef<'_>, property: &str) -> i64 {
 
 /// Horizontal, vertical, diagonal (or 60 degrees) and 120 degrees. The diagonal comes first in Tiled, so
 /// the signs in the matrix's rows are the other two.
-fn flags(tile: Tile) -> [bool; 4] {
-    let ([across, _, down], sixths) = (tile.orientation().matrix(), tile.appearance());
+fn flags(tile: Tile, is_hexagon: bool) -> [bool; 4] {
+    let ([across, _, down], sixths) =
+        (tile.orientation().matrix(), if is_hexagon { tile.appearance() } else { 0 });
     [across.contains(&-1), down.contains(&-1), across[0] == 0 || sixths % 2 == 1, sixths >= 2]
 }
 
@@ -30,9 +31,12 @@ pub(crate) fn check(row: &Row<'_>, bytes: &[u8]) -> Result<()> {
     let (mut world, notes) = crate::imported(bytes, &options)?;
     let tiles = tally::tiles(&mut world)?;
     tally::check(row, &tiles, |pos| [pos.x, pos.z])?;
-    row.expect("distinct", &[tally::distinct_kinds(&tiles)], "")?;
-    let flipped =
-        |which: &dyn Fn([bool; 4]) -> bool| tiles.iter().filter(|(_, tile)| which(flags(*tile))).count();
+    let names = tiles.iter().map(|(_, tile)| world.kinds()[tile.kind()].name.trim_end_matches(".hidden"));
+    row.expect("distinct", &[names.collect::<HashSet<_>>().len()], "")?;
+    let is_hexagonal = row.field("exercises").contains("hexagonal");
+    let flipped = |which: &dyn Fn([bool; 4]) -> bool| {
+        tiles.iter().filter(|(_, tile)| which(flags(*tile, is_hexagonal))).count()
+    };
     row.expect("flipped", &[flipped(&|flags| flags.contains(&true))], "")?;
     row.expect("flip_hvdr", &[0, 1, 2, 3].map(|flag| flipped(&|flags| flags[flag])), ",")?;
 
@@ -42,6 +46,11 @@ pub(crate) fn check(row: &Row<'_>, bytes: &[u8]) -> Result<()> {
     let visible = layers.iter().filter(|&&layer| has(layer, "visible", true));
     let visible: HashSet<_> = visible.map(|&layer| integer(layer, "level")).collect();
     let map = objects.of_type(tiled::MAP).next().context("no object stands for the map")?;
+    let is_drawn = |tile: Tile| !world.kinds()[tile.kind()].is_unseen();
+    ensure!(
+        tiles.iter().all(|(pos, tile)| is_drawn(*tile) == visible.contains(&pos.y.into())),
+        "what is drawn is not the visible layers"
+    );
     row.expect("layers", &[layers.len()], "")?;
     row.expect(
         "cells_visible",
@@ -58,7 +67,8 @@ pub(crate) fn check(row: &Row<'_>, bytes: &[u8]) -> Result<()> {
 
     let explained = notes.iter().any(|note| note.contains("stand-in"));
     let pictured = |tile: Tile| {
-        let cube = world.kinds()[tile.kind()].cube();
+        let kind = &world.kinds()[tile.kind()];
+        let cube = kind.boxes().map(|boxes| &boxes.cube).or(kind.cube());
         cube.is_some_and(|cube| {
             world.kinds().materials()[cube.material(Face::PosY).index()].texture.is_some()
         })

@@ -32,7 +32,7 @@ pub(crate) enum Command {
     Demo(demo::Args),
     /// Make an empty world
     New(new::Args),
-    /// Make a world from a MagicaVoxel, Tiled, Sponge, heightmap or KoGaMa file, or add one to a world
+    /// Make a world from a MagicaVoxel, Tiled, Minecraft, heightmap or KoGaMa file, or add one to a world
     Import(import::Args),
     /// Write a world as a glTF scene, as another tool's file, or in its other form
     Export(export::Args),

@@ -101,3 +101,18 @@ fn raw_samples_take_their_flags_and_a_vox_takes_an_origin() {
     assert!(folder.ok("dump again.tcw").starts_with("-2\t1\t0\t"));
     folder.fails("export w.tcw out.bin --origin 7,0,0", 2, "--origin is only for .glb and .vox");
 }
+
+#[test]
+fn a_tiled_world_finds_its_maps_in_its_folder_and_can_carve() {
+    let folder = Folder::with_world("fill 0,0,0 7,0,0 stone");
+    let map = r#"<map width="2" height="1" tilewidth="8" tileheight="8"><tileset firstgid="1" name="t"/>
+        <layer><data encoding="csv">1,0</data></layer></map>"#;
+    folder.write("m0_0.tmx", map);
+    folder.write("m2_0.tmx", map);
+    folder.write("all.world", r#"{"patterns": [{"regexp": "m(.)_(.)", "multiplierX": 16}]}"#);
+    folder.fails("import all.world new.tcw --carve", 2, "--into");
+    folder.ok("import all.world w.tcw --into");
+    assert_eq!(folder.info("w.tcw")["cells"], 8);
+    folder.ok("import all.world w.tcw --into --carve");
+    assert_eq!(folder.info("w.tcw")["cells"], 6);
+}

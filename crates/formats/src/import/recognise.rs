@@ -14,12 +14,15 @@ fn built_in() -> Vec<Importer> {
             .with_signature(crate::vox::recognises)
             .with_extension("vox"),
         #[cfg(feature = "tiled")]
-        Importer::new("a Tiled map", |input, options, out| crate::tiled::import(input, &options.linked, out))
-            .with_signature(crate::tiled::recognises)
-            .with_extension("tmx")
-            .with_extension("tmj"),
+        Importer::new("a Tiled map or world", |input, options, out| {
+            crate::tiled::import(input, &options.linked, out)
+        })
+        .with_signature(crate::tiled::recognises)
+        .with_extension("tmx")
+        .with_extension("tmj")
+        .with_extension("world"),
         #[cfg(feature = "schem")]
-        Importer::new("a Sponge .schem", |input, _, out| crate::schem::import(input, out))
+        Importer::new("a Minecraft .schem or .litematic", |input, _, out| crate::schem::import(input, out))
             .with_signature(crate::schem::recognises),
         #[cfg(feature = "heightmap")]
         crate::heightmap::importer(),

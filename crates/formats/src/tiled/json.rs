@@ -287,7 +287,7 @@ fn property(name: Name, declared: Option<Name>, value: Json) -> Element {
             );
             property.set("value", text);
         }
-        Json::Null => {}
+        Json::Null => declared.into_iter().for_each(|declared| property.set("type", declared)),
         members => {
             property.set("type", "class");
             property.children.push(properties(members));
