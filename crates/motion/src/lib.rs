@@ -1,5 +1,6 @@
-//! Moving through a world. So far that is the [grid walker](walk), which `tilecraft::walk` re-exports.
+//! Moving through a world: a [character mover](mover) and the [grid walker](walk), which `tilecraft` re-exports.
 
 #![warn(clippy::missing_errors_doc)]
 
+pub mod mover;
 pub mod walk;

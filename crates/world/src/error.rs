@@ -76,6 +76,9 @@ pub enum WorldError {
     /// An appearance is too high.
     #[error("an appearance is from 0 to 15, not {0}")]
     Appearance(u8),
+    /// A shape, a place or a movement makes no sense.
+    #[error(transparent)]
+    Shape(#[from] crate::ShapeError),
     /// Cells could not be read or written.
     #[error(transparent)]
     Cells(CellError),

@@ -54,7 +54,7 @@ mod world;
 pub use changes::{Change, Watcher};
 pub use chunk::ComposedChunk;
 pub use clipboard::{Clipboard, Paste};
-pub use collide::{Collider, Solid, Surface};
+pub use collide::{Collider, Hull, Maker, ShapeError, Solid, Surface, Water};
 pub use error::WorldError;
 pub use history::History;
 pub use micro::MicroTile;

@@ -1,26 +1,30 @@
 //! The first solid along a ray. Plain cells are found by stepping through the grid. Any other solid may hang over
 //! into the next cell, so those are looked for in each chunk that the ray comes near.
 
-use crate::collide::{Ray, Shapes, Target, is_plain};
-use crate::compose::Scene;
+use crate::collide::{Ray, Shapes, Target, Touched, Water, is_flooded, is_plain, is_water};
+use crate::compose::{Scene, Seen};
 use crate::{TileChunk, WorldError};
-use glam::{DVec3, I64Vec3, IVec3, UVec3, Vec3};
+use glam::{DVec3, I64Vec3, IVec3, UVec3};
 use std::ops::ControlFlow::{Break, Continue};
-use tilecraft_grid::{CellPos, ChunkKey, Loose, MicroPos, SharedChunk, Slot, Tile, raycast_chunks};
+use tilecraft_grid::{
+    CellPos, ChunkKey, ChunkSize, Face, Loose, MicroPos, SharedChunk, Slot, Tile, raycast_chunks,
+};
 
 /// A ray ends after this many cells.
-const LONGEST: f64 = 65_536.0;
+pub(crate) const LONGEST: f64 = 65_536.0;
 
-/// Where a ray met something solid.
+/// Where a ray or a [hull](crate::Hull) met something solid. [`maker`](crate::World::maker) says what put it there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
-    /// From the ray's origin, in the world's units.
+    /// How far the ray or the hull went, in the world's units.
     pub distance: f64,
-    /// In the world's units.
+    /// Where the ray ended, or the hull's centre, in the world's units.
     pub position: [f64; 3],
     /// Of length 1 and facing the ray; straight back along it if the ray began inside a box.
     pub normal: [f64; 3],
+    /// The side of a cell that the surface is most like. On a cube, the cell across it is where the ray came from.
+    pub face: Face,
     /// The cell that holds the tile, which with a footprint need not be the cell that was hit.
     pub cell: CellPos,
     /// The tile's slot; `prop` for a loose instance.
@@ -31,19 +35,55 @@ pub struct Hit {
     pub loose: Option<Loose>,
     /// Which micro-tile, for a block that collides by them.
     pub micro: Option<MicroPos>,
+    /// Whether it is [water](Water).
+    pub is_water: bool,
+}
+
+impl Hit {
+    /// With no place yet.
+    #[inline]
+    fn in_cell(cell: CellPos, slot: Slot, tile: Tile) -> Self {
+        let (distance, position, normal, face) = (0.0, [0.0; 3], [0.0; 3], Face::PosY);
+        Self { distance, position, normal, face, cell, slot, tile, loose: None, micro: None, is_water: false }
+    }
+
+    /// The same, for something in chunk `key`.
+    #[inline]
+    pub(crate) fn on(size: ChunkSize, key: ChunkKey, (target, micro): Touched) -> Option<Self> {
+        let Target { place: (pos, slot), tile, loose } = target;
+        Some(Self { loose, micro, ..Self::in_cell(size.join(key, pos)?, slot, tile) })
+    }
+
+    /// With a normal that is in cells.
+    #[inline]
+    fn at(self, (distance, normal): (f64, DVec3)) -> Self {
+        Self { distance, normal: normal.into(), ..self }
+    }
 }
 
 impl Scene<'_> {
+    /// Gives a hit its place in the world's units, and what follows from that.
+    #[inline]
+    pub(crate) fn placing(self, hit: Hit, distance: f64, position: DVec3, normal: DVec3) -> Hit {
+        // A ramp is as much a top as a side, and counts as a top.
+        let in_cells = normal * self.cell_size() * DVec3::new(1.0, 1.001, 1.0);
+        let axis = in_cells.abs().max_position();
+        let is_water = hit.is_water || self.contents.kinds().get(hit.tile.kind()).is_some_and(is_water);
+        let face = Face::on_axis(axis, in_cells[axis] > 0.0);
+        Hit { distance, position: position.into(), normal: normal.into(), face, is_water, ..hit }
+    }
+
     #[inline]
     pub(crate) fn raycast(
         self,
         [origin, direction]: [DVec3; 2],
         max_distance: f64,
+        water: Water,
         mut stops: impl FnMut(CellPos, Slot, Tile) -> bool,
     ) -> Result<Option<Hit>, WorldError> {
         // Scaled first, so that its length can neither overflow nor vanish.
         let direction = (direction / direction.abs().max_element()).normalize();
-        let cell = Vec3::from(self.contents.settings().cell_size).as_dvec3();
+        let cell = self.cell_size();
         let ray = Ray::new(origin / cell, direction / cell);
         let can_reach_a_cell =
             ray.origin.abs().cmplt(DVec3::splat(f64::from(i32::MAX) + 2.0 * LONGEST)).all();
@@ -52,11 +92,10 @@ impl Scene<'_> {
         }
         let speed = ray.direction.length();
         let end = max_distance.min(LONGEST / speed);
-        let plain = self.first_plain(&ray, speed, end, &mut stops);
-        Ok(self.first_shaped(&ray, end, plain, &mut stops)?.map(|hit| Hit {
-            position: (origin + direction * hit.distance).into(),
-            normal: (DVec3::from(hit.normal) / cell).try_normalize().unwrap_or(-direction).into(),
-            ..hit
+        let plain = self.first_plain(&ray, speed, (end, water), &mut stops);
+        Ok(self.first_shaped(&ray, (end, water), plain, &mut stops)?.map(|hit| {
+            let normal = (DVec3::from(hit.normal) / cell).try_normalize().unwrap_or(-direction);
+            self.placing(hit, hit.distance, origin + direction * hit.distance, normal)
         }))
     }
 
@@ -67,7 +106,7 @@ impl Scene<'_> {
         self,
         ray: &Ray,
         speed: f64,
-        end: f64,
+        (end, water): (f64, Water),
         stops: &mut impl FnMut(CellPos, Slot, Tile) -> bool,
     ) -> Option<Hit> {
         let kinds = &**self.contents.kinds();
@@ -80,8 +119,11 @@ impl Scene<'_> {
         // A ray that begins on a cell's side and leads away from it does not meet it.
         let start = CellPos::containing(ray.origin.into());
         let meets = |cell| Some(cell) != start || from(cell).meets_box([0.0; 3], [1.0; 3]).is_some();
+        let is_wet = |tile| water == Water::Stops && is_flooded(kinds, tile);
         let stops = |cell, tile: &Tile| {
-            is_plain(kinds, Slot::Body, *tile) && stops(cell, Slot::Body, *tile) && meets(cell)
+            (is_plain(kinds, Slot::Body, *tile) || is_wet(*tile))
+                && stops(cell, Slot::Body, *tile)
+                && meets(cell)
         };
         let (size, reach) = (self.contents.chunk_size(), end * speed);
         let hit = raycast_chunks(size, ray.origin.into(), ray.direction.into(), reach, chunks, stops)?;
@@ -89,24 +131,15 @@ impl Scene<'_> {
             Some(face) => face.normal().map(f64::from),
             None => from(hit.cell).meets_box([0.0; 3], [1.0; 3])?.1.into(),
         };
-        let (distance, tile) = (hit.distance / speed, *hit.value);
-        Some(Hit {
-            distance,
-            position: [0.0; 3],
-            normal,
-            cell: hit.cell,
-            slot: Slot::Body,
-            tile,
-            loose: None,
-            micro: None,
-        })
+        let found = Hit { is_water: is_wet(*hit.value), ..Hit::in_cell(hit.cell, Slot::Body, *hit.value) };
+        Some(found.at((hit.distance / speed, normal.into())))
     }
 
     /// The nearer of `best` and the first solid that is no plain cell.
     fn first_shaped(
         self,
         ray: &Ray,
-        end: f64,
+        (end, water): (f64, Water),
         mut best: Option<Hit>,
         stops: &mut dyn FnMut(CellPos, Slot, Tile) -> bool,
     ) -> Result<Option<Hit>, WorldError> {
@@ -114,8 +147,7 @@ impl Scene<'_> {
             (self.contents.chunk_size(), &**self.contents.kinds(), &*self.canvas.meshes);
         let mut end = best.map_or(end, |hit| hit.distance);
         // A model may hang a little over its footprint, and a wall straddles its cell's border.
-        let mut near =
-            Near::new(ray, UVec3::from(size.to_array()).as_dvec3(), f64::from(self.canvas.reach + 1));
+        let mut near = Near::new(ray, UVec3::from(size.to_array()).as_dvec3(), self.overhang());
         let mut keys = Some(near.around(0.0));
         while let Some([min, max]) = keys {
             for z in min.z..=max.z {
@@ -124,39 +156,15 @@ impl Scene<'_> {
                         let key = ChunkKey::new(x as i32, y as i32, z as i32);
                         let seen = self.seen(key)?;
                         let shapes = seen.shapes.get_or_init(|| Shapes::new(&seen.tiles, kinds, meshes));
-                        if shapes.is_empty() {
+                        if shapes.is_empty() && water == Water::Ignored {
                             continue;
                         }
                         let ray =
                             Ray { origin: ray.origin - I64Vec3::new(x, y, z).as_dvec3() * near.size, ..*ray };
-                        let mut stops = |(pos, slot), tile| {
-                            size.join(key, pos).is_some_and(|cell| stops(cell, slot, tile))
-                        };
-                        let mut first = shapes.first((&seen.tiles, kinds, meshes), &ray, end, &mut stops);
-                        let end_here = first.map_or(end, |own| own.0.0);
-                        if shapes.has_smooth
-                            && ray
-                                .meets_box([-1.0; 3], size.to_array().map(|v| v as f32 + 1.0))
-                                .is_some_and(|own| own.0 <= end_here)
+                        if let Some(hit) = self.first_in((key, seen, shapes), &ray, (end, water), stops)?
+                            && best.is_none_or(|best| hit.distance < best.distance)
                         {
-                            let ground = seen.ground.of(self.bodies_around(key)?, kinds);
-                            let found = ground.first(kinds, &ray, end_here, &mut |pos, tile| {
-                                stops((pos, Slot::Body), tile)
-                            });
-                            let touched =
-                                |pos, tile| (Target { place: (pos, Slot::Body), tile, loose: None }, None);
-                            first = found.map(|(contact, pos, tile)| (contact, touched(pos, tile))).or(first);
-                        }
-                        if let Some(((distance, normal), (Target { place: (pos, slot), tile, loose }, micro))) =
-                            first
-                            && best.is_none_or(|best| distance < best.distance)
-                            && let Some(cell) = size.join(key, pos)
-                        {
-                            let (position, normal) = ([0.0; 3], normal.into());
-                            (end, best) = (
-                                distance,
-                                Some(Hit { distance, position, normal, cell, slot, tile, loose, micro }),
-                            );
+                            (end, best) = (hit.distance, Some(hit));
                         }
                     }
                 }
@@ -165,11 +173,54 @@ impl Scene<'_> {
         }
         Ok(best)
     }
+
+    /// The same in one chunk, for a ray from its low corner.
+    #[inline]
+    fn first_in(
+        self,
+        (key, seen, shapes): (ChunkKey, &Seen, &Shapes),
+        ray: &Ray,
+        (end, water): (f64, Water),
+        stops: &mut dyn FnMut(CellPos, Slot, Tile) -> bool,
+    ) -> Result<Option<Hit>, WorldError> {
+        let (size, kinds) = (self.contents.chunk_size(), &**self.contents.kinds());
+        let chunk = (&seen.tiles, kinds, &*self.canvas.meshes);
+        let mut stops_here =
+            |(pos, slot), tile| size.join(key, pos).is_some_and(|cell| stops(cell, slot, tile));
+        let end_by = |first: Option<((f64, DVec3), Touched)>| first.map_or(end, |own| own.0.0);
+        let mut first = shapes.first(chunk, ray, end, &mut stops_here);
+        if water == Water::Stops {
+            first = shapes.first_water(chunk, ray, end_by(first), &mut stops_here).or(first);
+        }
+        let around = || ray.meets_box([-1.0; 3], size.to_array().map(|v| v as f32 + 1.0));
+        if shapes.has_smooth && around().is_some_and(|own| own.0 <= end_by(first)) {
+            let ground = seen.ground.of(self.bodies_around(key)?, kinds);
+            first = ground
+                .first(kinds, ray, end_by(first), &mut |pos, tile| stops_here((pos, Slot::Body), tile))
+                .or(first);
+            let cell = |offset: IVec3| {
+                let cell = I64Vec3::from(size.origin(key)) + offset.as_i64vec3();
+                IVec3::try_from(cell).ok().map(|cell| CellPos::from(cell.to_array()))
+            };
+            let mut stops = |offset, tile| cell(offset).is_some_and(|cell| stops(cell, Slot::Body, tile));
+            if water == Water::Stops
+                && let Some((contact, offset, tile)) =
+                    ground.first_shore(kinds, ray, end_by(first), &mut stops)
+            {
+                return Ok(cell(offset)
+                    .map(|cell| Hit { is_water: true, ..Hit::in_cell(cell, Slot::Body, tile) }.at(contact)));
+            }
+        }
+        Ok(first.and_then(|(contact, touched)| Some(Hit::on(size, key, touched)?.at(contact))))
+    }
 }
 
 impl<'a> Scene<'a> {
     /// The body of a chunk and those of its neighbours, at `x + 3z + 9y`.
-    fn bodies_around(self, key: ChunkKey) -> Result<[Option<&'a SharedChunk<TileChunk>>; 27], WorldError> {
+    pub(crate) fn bodies_around(
+        self,
+        key: ChunkKey,
+    ) -> Result<[Option<&'a SharedChunk<TileChunk>>; 27], WorldError> {
         let mut bodies = [None; 27];
         for (i, body) in (0..).zip(&mut bodies) {
             let near =

@@ -255,7 +255,7 @@ macro_rules! reads {
             max_distance: f64,
             stops: impl FnMut(CellPos, Slot, Tile) -> bool,
         ) -> Result<Option<Hit>, WorldError> {
-            self.scene().raycast([origin.into(), direction.into()], max_distance, stops)
+            self.raycast_with(origin, direction, max_distance, crate::Water::Ignored, stops)
         }
 
         /// Why a cell holds what it does: the base, and each brush, edge, rule and pin that had a say.

@@ -1,17 +1,27 @@
-//! What is solid: colliders for a physics engine, and rays against the same shapes.
+//! What is solid: colliders for a physics engine, and rays and sweeps against the same shapes.
 
 mod bend;
+mod convex;
+mod hull;
 mod loose;
+mod nearby;
+mod queries;
 mod ray;
 mod shapes;
 mod surfaces;
+mod sweep;
 mod tree;
+mod water;
 
+pub use hull::{Hull, ShapeError};
+pub use queries::Maker;
 pub use surfaces::Surface;
+pub use water::Water;
 
 pub(crate) use ray::Ray;
-pub(crate) use shapes::{Meshes, Shapes, Target};
+pub(crate) use shapes::{Meshes, Shapes, Target, Touched};
 pub(crate) use surfaces::LastGround;
+pub(crate) use water::{is_flooded, is_water};
 
 use crate::ComposedChunk;
 use loose::Posed;
@@ -136,21 +146,34 @@ impl<'a> Standing<'a> {
         Solid::Box { min, max }
     }
 
-    /// Hands `add` its solids. `changed` are the micro-tiles that no longer look as they began.
-    fn solids(&self, changed: &[(MicroPos, u8)], merger: &mut BoxMerger, mut add: impl FnMut(Solid)) {
+    /// Hands `add` its solids, with one for each micro-tile. `changed` are those that no longer look as they began.
+    fn parts(&self, changed: &[(MicroPos, u8)], mut add: impl FnMut(Solid, Option<MicroPos>)) {
         if let (Some(boxes), Collision::Mesh) = (self.kind.boxes(), self.kind.collision) {
             return boxes.of(self.tile.appearance()).for_each(|own| {
                 let [min, max] = self.span(own.min.map(|v| v - 0.5), own.max.map(|v| v - 0.5));
-                add(Solid::Box { min, max });
+                add(Solid::Box { min, max }, None);
             });
         }
-        let Some(block) = self.block() else { return add(self.solid()) };
+        let Some(block) = self.block() else { return add(self.solid(), None) };
+        self.solid_micro_tiles(block, changed)
+            .for_each(|pos| add(self.micro_box(block, pos, pos), Some(pos)));
+    }
+
+    /// The same, with the micro-tiles merged.
+    fn solids(&self, changed: &[(MicroPos, u8)], merger: &mut BoxMerger, mut add: impl FnMut(Solid)) {
+        let Some(block) = self.block() else { return self.parts(changed, |solid, _| add(solid)) };
         let (mut solid, mut boxes) = ([false; MicroPos::COUNT], Vec::new());
         self.solid_micro_tiles(block, changed).for_each(|pos| solid[pos.index()] = true);
         merger.merge(&solid, ChunkSize::new(8, 8, 8).expect("a small size"), |solid| *solid, &mut boxes);
         let micro = |pos: tilecraft_grid::LocalPos| MicroPos::new(pos.to_array().map(|v| v as u8));
         let corners = boxes.iter().filter_map(|cells| micro(cells.min()).zip(micro(cells.max())));
         corners.for_each(|(min, max)| add(self.micro_box(block, min, max)));
+    }
+
+    /// From the space of its unturned model.
+    fn transform(&self) -> Matrix {
+        let (turn, foot) = (self.tile.orientation().matrix(), self.point([0.0, -0.5, 0.0]));
+        std::array::from_fn(|row| [turn[row][0] as f32, turn[row][1] as f32, turn[row][2] as f32, foot[row]])
     }
 
     /// Its shape, unless it collides by its micro-tiles.
@@ -162,11 +185,8 @@ impl<'a> Standing<'a> {
                 self.point([if corner < 3 { -0.5 } else { x }, y, z])
             })),
             Collision::Mesh => {
-                let (turn, foot) = (self.tile.orientation().matrix(), self.point([0.0, -0.5, 0.0]));
-                let row =
-                    |row: usize| [turn[row][0] as f32, turn[row][1] as f32, turn[row][2] as f32, foot[row]];
                 let tile = self.tile.with_orientation(tilecraft_grid::Orientation::IDENTITY);
-                Solid::Mesh { tile, transform: std::array::from_fn(row) }
+                Solid::Mesh { tile, transform: self.transform() }
             }
             _ => {
                 let [mut min, mut max] = self.span([-0.5; 3], [x, y, z]);

@@ -53,6 +53,12 @@ impl Ray {
         (enter <= leave && leave > 0.0).then_some((enter, normal))
     }
 
+    /// Whether it would meet the back of a triangle.
+    pub(super) fn is_behind(&self, corners: Triangle) -> bool {
+        let [a, b, c] = corners.map(|corner| Vec3::from(corner).as_dvec3());
+        (b - a).cross(c - a).dot(self.direction) > 0.0
+    }
+
     pub(crate) fn meets_triangle(&self, corners: Triangle) -> Option<Contact> {
         // Rounding must not let a ray slip between two triangles.
         const SEAM: f64 = 1e-6;

@@ -1,19 +1,20 @@
-//! The tiles of a chunk that are solid and are not plain cells, ready for rays.
+//! The tiles of a chunk that are solid and are not plain cells, ready for rays and sweeps.
 
 use super::bend::Bendable;
 use super::ray::{Contact, Ray, Triangle, nearest};
 use super::surfaces::collides;
-use super::tree::{Bounds, Tree, around};
+use super::tree::{Bounds, Tree, around, overlaps, transformed};
+use super::water::Waters;
 use super::{Posed, Solid, Standing, is_shaped};
 use crate::ComposedChunk;
 use crate::memo::{Memo, MemoKey};
-use glam::{DAffine3, DMat3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 use std::sync::OnceLock;
-use tilecraft_grid::{KindTable, Loose, MicroPos, Slot, Tile};
+use tilecraft_grid::{KindTable, LocalPos, Loose, MicroPos, Slot, Tile};
 use tilecraft_stream::{Matrix, Place};
 use tilecraft_tileset::Models;
 
-const WEDGE_FACES: [[usize; 3]; 8] =
+pub(super) const WEDGE_FACES: [[usize; 3]; 8] =
     [[0, 1, 2], [3, 4, 5], [0, 1, 4], [0, 4, 3], [1, 2, 5], [1, 5, 4], [0, 2, 5], [0, 5, 3]];
 
 impl MemoKey for Tile {
@@ -28,10 +29,43 @@ impl MemoKey for (Tile, u8) {
     }
 }
 
+/// The collider of one model.
+#[derive(Clone)]
+pub(super) struct Mesh {
+    pub(super) triangles: Tree<Triangle>,
+    /// Whether its faces show from behind, so that it may be a room and no body.
+    is_hollow: bool,
+}
+
+impl Mesh {
+    /// Whether a point is behind its faces on every side. A model often has no bottom, so that side does not count.
+    pub(super) fn encloses(&self, point: DVec3) -> bool {
+        // Askew, so that they run along no edge.
+        const WAYS: [[f64; 3]; 5] = [
+            [0.013, 1.0, 0.029],
+            [1.0, 0.017, 0.031],
+            [-1.0, 0.019, 0.037],
+            [0.023, 0.011, 1.0],
+            [0.041, 0.007, -1.0],
+        ];
+        let is_covered = |way: [f64; 3]| {
+            let (ray, mut depth) = (Ray::new(point, way.into()), 0);
+            self.triangles.search(&ray, f64::INFINITY, |&corners, _| {
+                depth +=
+                    ray.meets_triangle(corners).map_or(0, |_| if ray.is_behind(corners) { 1 } else { -1 });
+            });
+            depth > 0
+        };
+        !self.is_hollow
+            && self.triangles.bounds().is_some_and(|bounds| overlaps(bounds, [point; 2]))
+            && WAYS.into_iter().all(is_covered)
+    }
+}
+
 /// A tileset's models, and the triangles of those that rays have come near.
 pub(crate) struct Meshes {
     pub(crate) models: Models,
-    triangles: Memo<Tile, OnceLock<Tree<Triangle>>, 64>,
+    triangles: Memo<Tile, OnceLock<Mesh>, 64>,
     /// By tile and number of bands.
     pub(super) bendable: Memo<(Tile, u8), OnceLock<Bendable>, 16>,
 }
@@ -41,27 +75,23 @@ impl Meshes {
         Self { models, triangles: Memo::default(), bendable: Memo::default() }
     }
 
-    fn of(&self, kinds: &KindTable, tile: Tile) -> &Tree<Triangle> {
+    pub(super) fn of(&self, kinds: &KindTable, tile: Tile) -> &Mesh {
         self.triangles.entry(tile).get_or_init(|| {
-            Tree::new(
-                self.models
-                    .collider(kinds, tile)
-                    .triangles()
-                    .map(|corners| (around(corners), corners))
-                    .collect(),
-            )
+            let model = self.models.collider(kinds, tile);
+            Mesh {
+                triangles: Tree::new(model.triangles().map(|corners| (around(corners), corners)).collect()),
+                is_hollow: model.parts.iter().any(|part| part.material.double_sided),
+            }
         })
     }
 
-    fn bounds(&self, kinds: &KindTable, solid: &Solid) -> Option<Bounds> {
+    pub(super) fn bounds(&self, kinds: &KindTable, solid: &Solid) -> Option<Bounds> {
         Some(match solid {
             Solid::Box { min, max } => around([*min, *max]),
             Solid::Wedge(corners) => around(*corners),
             Solid::Surface(_) => return None,
             Solid::Mesh { tile, transform } => {
-                let [a, b] =
-                    self.of(kinds, *tile).bounds()?.map(|corner| affine(transform).transform_point3(corner));
-                [a.min(b), a.max(b)]
+                transformed(self.of(kinds, *tile).triangles.bounds()?, &affine(transform))
             }
         })
     }
@@ -93,7 +123,7 @@ impl Meshes {
                 let DAffine3 { matrix3: turn, translation } = affine(transform);
                 let (back, mut best) = (turn.transpose(), None);
                 let ray = Ray::new(back * (ray.origin - translation), back * ray.direction);
-                self.of(kinds, *tile).search(&ray, f64::INFINITY, |corners, end| {
+                self.of(kinds, *tile).triangles.search(&ray, f64::INFINITY, |corners, end| {
                     if let Some((distance, normal)) = ray.meets_triangle(*corners).filter(|own| own.0 < *end)
                     {
                         (*end, best) = (distance, Some((distance, turn * normal)));
@@ -118,14 +148,29 @@ pub(crate) struct Target {
     pub(crate) loose: Option<Loose>,
 }
 
+impl Target {
+    /// A tile in the body slot.
+    #[inline]
+    pub(crate) fn body(pos: LocalPos, tile: Tile) -> Touched {
+        (Self { place: (pos, Slot::Body), tile, loose: None }, None)
+    }
+}
+
+impl From<(LocalPos, Loose)> for Target {
+    fn from((pos, loose): (LocalPos, Loose)) -> Self {
+        Self { place: (pos, Slot::Prop), tile: loose.tile(), loose: Some(loose) }
+    }
+}
+
 /// One that it has met, with the micro-tile if it collides by those.
 pub(crate) type Touched = (Target, Option<MicroPos>);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Shapes {
-    targets: Tree<Target>,
+    pub(super) targets: Tree<Target>,
     /// The triangles of bent instances, each with the place of its own among the chunk's loose ones.
-    bent: Tree<(Triangle, u32)>,
+    pub(super) bent: Tree<(Triangle, u32)>,
+    waters: OnceLock<Waters>,
     pub(crate) has_smooth: bool,
 }
 
@@ -144,11 +189,7 @@ impl Shapes {
         });
         let loose = chunk.loose().iter().filter_map(|&(pos, loose)| {
             let Posed { upright, transform, .. } = Posed::new(kinds, pos, loose)?;
-            let [min, max] = bounds(&upright)?;
-            let middle = transform.transform_point3(min.midpoint(max));
-            let half = transform.matrix3.abs() * (max - min) / 2.0;
-            let target = Target { place: (pos, Slot::Prop), tile: loose.tile(), loose: Some(loose) };
-            Some(([middle - half, middle + half], target))
+            Some((transformed(bounds(&upright)?, &transform), Target::from((pos, loose))))
         });
         let mut bent = Vec::new();
         for (own, number) in chunk.loose().iter().zip(0..).filter(|(own, _)| collides(kinds, own.1.tile())) {
@@ -158,6 +199,7 @@ impl Shapes {
         Self {
             targets: Tree::new(tiles.chain(loose).collect()),
             bent: Tree::new(bent),
+            waters: OnceLock::new(),
             has_smooth: chunk.has_smooth(kinds),
         }
     }
@@ -166,6 +208,17 @@ impl Shapes {
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.targets.bounds().is_none() && self.bent.bounds().is_none() && !self.has_smooth
+    }
+
+    /// As [`first`](Self::first), among the models of water that do not collide.
+    pub(crate) fn first_water(
+        &self,
+        (chunk, kinds, meshes): (&ComposedChunk, &KindTable, &Meshes),
+        ray: &Ray,
+        end: f64,
+        stops: &mut dyn FnMut(Place, Tile) -> bool,
+    ) -> Option<(Contact, Touched)> {
+        self.waters.get_or_init(|| Waters::new(chunk, kinds, meshes)).first(ray, end, stops)
     }
 
     /// The first tile that `stops` a ray before `end`, of the chunk that these are of. The ray is from its low corner.
@@ -178,8 +231,7 @@ impl Shapes {
     ) -> Option<(Contact, Touched)> {
         let mut best: Option<(Contact, Touched)> = None;
         self.bent.search(ray, end, |&(corners, number), end| {
-            let (pos, loose) = chunk.loose()[number as usize];
-            let target = Target { place: (pos, Slot::Prop), tile: loose.tile(), loose: Some(loose) };
+            let target = Target::from(chunk.loose()[number as usize]);
             if let Some(contact) =
                 ray.meets_triangle(corners).filter(|own| own.0 < *end && stops(target.place, target.tile))
             {

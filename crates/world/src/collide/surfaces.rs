@@ -3,8 +3,9 @@
 use super::bend::Bendable;
 use super::ray::{Contact, Ray, Triangle};
 use super::tree::{Tree, around};
-use super::{Collider, Meshes, Solid};
+use super::{Collider, Meshes, Solid, Target, Touched, is_flooded};
 use crate::{ComposedChunk, TileChunk};
+use glam::{DVec3, IVec3, UVec3, Vec3};
 use std::sync::{Arc, PoisonError, RwLock};
 use tilecraft_cubegroup::{MeshOptions, Mesher, Neighbourhood, Pass, Quads, SmoothMesh};
 use tilecraft_grid::{Chunk, Collision, KindTable, LocalBox, LocalPos, Loose, SharedChunk, Tile};
@@ -26,7 +27,12 @@ impl Surface {
         self.triangles.iter().map(|corners| corners.map(|index| self.positions[index as usize]))
     }
 
-    fn collider(self) -> Option<Collider> {
+    pub(super) fn of_corners(all: &[Triangle]) -> Self {
+        let triangles = (0..all.len() as u32).map(|i| [0, 1, 2].map(|corner| 3 * i + corner));
+        Self { positions: all.as_flattened().to_vec(), triangles: triangles.collect() }
+    }
+
+    pub(super) fn collider(self) -> Option<Collider> {
         let solid = (!self.triangles.is_empty()).then(|| Solid::Surface(Arc::new(self)))?;
         Some(Collider { solid, tile: None, loose: None, moves: false })
     }
@@ -99,12 +105,14 @@ pub(super) fn collides(kinds: &KindTable, tile: Tile) -> bool {
 /// The body chunks from offset `[-1; 3]` to `[1; 3]`, at `x + 3z + 9y`.
 pub(crate) type Around<T> = [Option<T>; 27];
 
-/// The smooth ground of a chunk, ready for rays.
+/// The smooth ground of a chunk, ready for rays and sweeps.
 #[derive(Debug)]
 pub(crate) struct Ground {
     /// What it was made from. A chunk that is held here is never changed in place.
     of: Around<SharedChunk<TileChunk>>,
-    triangles: Tree<Triangle>,
+    pub(super) triangles: Tree<Triangle>,
+    /// The water that reaches over it.
+    shores: Tree<Triangle>,
 }
 
 /// The last ground that was made of a chunk. It depends on the neighbours, which may differ from view to view.
@@ -135,9 +143,9 @@ impl LastGround {
             if let Some(Ok(chunks)) = find([0; 3]).map(|centre| Neighbourhood::new(centre, find)) {
                 Mesher::new().mesh_chunk(&chunks, kinds, MeshOptions::GREEDY, &mut quads);
             }
-            let triangles =
-                Tree::new(quads.smooth(Pass::Opaque).corners().map(|own| (around(own), own)).collect());
-            let ground = Arc::new(Ground { of: bodies.map(Option::<&_>::cloned), triangles });
+            let [triangles, shores] = Pass::ALL
+                .map(|pass| Tree::new(quads.smooth(pass).corners().map(|own| (around(own), own)).collect()));
+            let ground = Arc::new(Ground { of: bodies.map(Option::<&_>::cloned), triangles, shores });
             self.0.write().unwrap_or_else(PoisonError::into_inner).insert(ground).clone()
         })
     }
@@ -151,24 +159,72 @@ impl Ground {
         ray: &Ray,
         end: f64,
         stops: &mut dyn FnMut(LocalPos, Tile) -> bool,
-    ) -> Option<(Contact, LocalPos, Tile)> {
+    ) -> Option<(Contact, Touched)> {
         let (body, mut best) = (self.of[13].as_ref()?, None);
         self.triangles.search(ray, end, |corners, end| {
             let Some(contact) = ray.meets_triangle(*corners).filter(|own| own.0 < *end) else { return };
             let inside = ray.origin + ray.direction * contact.0 - contact.1.normalize_or_zero() * 0.01;
             if let Some((pos, tile)) = nearest_smooth(body, kinds, inside).filter(|own| stops(own.0, own.1)) {
-                (*end, best) = (contact.0, Some((contact, pos, tile)));
+                (*end, best) = (contact.0, Some((contact, Target::body(pos, tile))));
             }
         });
         best
     }
+
+    /// The same for the water on its shores. That is of a cell beside the shore's, which is given from the chunk's
+    /// low corner and may lie outside the chunk.
+    pub(crate) fn first_shore(
+        &self,
+        kinds: &KindTable,
+        ray: &Ray,
+        end: f64,
+        stops: &mut dyn FnMut(IVec3, Tile) -> bool,
+    ) -> Option<(Contact, IVec3, Tile)> {
+        let mut best = None;
+        self.shores.search(ray, end, |&corners, end| {
+            let Some(contact) = ray.meets_triangle(corners).filter(|own| own.0 < *end) else { return };
+            let shore = (middle(corners) - DVec3::Y * 0.5).floor().as_ivec3();
+            let beside = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]];
+            let cells = beside.into_iter().map(|[x, z]| shore + IVec3::new(x, 0, z));
+            let water =
+                cells.filter_map(|cell| Some((cell, self.tile(cell)?))).find(|own| is_flooded(kinds, own.1));
+            if let Some((cell, tile)) = water.filter(|own| stops(own.0, own.1)) {
+                (*end, best) = (contact.0, Some((contact, cell, tile)));
+            }
+        });
+        best
+    }
+
+    /// In a cell of the chunk or of one beside it.
+    fn tile(&self, cell: IVec3) -> Option<Tile> {
+        let (key, pos) = self.of[13].as_ref()?.size().split(cell.to_array().into());
+        let body = self.of.get(usize::try_from(13 + key.x + 3 * key.z + 9 * key.y).ok()?)?;
+        body.as_ref()?.get(pos).copied()
+    }
+
+    /// The tile at a point, if that is in the chunk.
+    pub(super) fn cell_at(&self, point: DVec3) -> Option<Touched> {
+        let (body, pos) = (self.of[13].as_ref()?, LocalPos::from(point.as_uvec3().to_array()));
+        (point.min_element() >= 0.0 && body.size().local_box().contains(pos)).then_some(())?;
+        Some(Target::body(pos, *body.get(pos)?))
+    }
+
+    /// The tile that one of its triangles is of.
+    pub(super) fn under(&self, kinds: &KindTable, corners: Triangle) -> Option<Touched> {
+        let [a, b, c] = corners.map(Vec3::from);
+        let inside = middle(corners) - (b - a).cross(c - a).normalize_or_zero().as_dvec3() * 0.01;
+        nearest_smooth(self.of[13].as_ref()?, kinds, inside).map(|(pos, tile)| Target::body(pos, tile))
+    }
 }
 
-fn nearest_smooth(body: &TileChunk, kinds: &KindTable, point: glam::DVec3) -> Option<(LocalPos, Tile)> {
+fn middle(corners: Triangle) -> DVec3 {
+    corners.into_iter().map(|corner| Vec3::from(corner).as_dvec3()).sum::<DVec3>() / 3.0
+}
+
+fn nearest_smooth(body: &TileChunk, kinds: &KindTable, point: DVec3) -> Option<(LocalPos, Tile)> {
     let last = body.size().local_box().max();
     let [min, max] = [point - 1.0, point + 1.0].map(|own| last.min_each(own.as_uvec3().to_array().into()));
     let cells = LocalBox::new(min, max).iter().filter_map(|pos| Some((pos, *body.get(pos)?)));
-    let distance =
-        |pos: LocalPos| (glam::UVec3::from(pos.to_array()).as_dvec3() + 0.5).distance_squared(point);
+    let distance = |pos: LocalPos| (UVec3::from(pos.to_array()).as_dvec3() + 0.5).distance_squared(point);
     cells.filter(|own| kinds.is_smooth(own.1)).min_by(|a, b| distance(a.0).total_cmp(&distance(b.0)))
 }

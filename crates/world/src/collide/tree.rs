@@ -1,7 +1,7 @@
-//! A tree of boxes, so that a ray tries only the things that lie near it.
+//! A tree of boxes, so that a ray or a sweep tries only the things that lie near it.
 
 use super::ray::Ray;
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 /// A low corner and a high one.
 pub(super) type Bounds = [DVec3; 2];
@@ -13,6 +13,19 @@ const SLACK: f64 = 1e-3;
 /// The box around some points; inside out if there are none.
 pub(super) fn around(points: impl IntoIterator<Item = [f32; 3]>) -> Bounds {
     union(points.into_iter().map(|point| [Vec3::from(point).as_dvec3(); 2]))
+}
+
+/// The box around a box that has been through a transform.
+pub(super) fn transformed([min, max]: Bounds, transform: &DAffine3) -> Bounds {
+    let middle = transform.transform_point3(min.midpoint(max));
+    let half = transform.matrix3.abs() * (max - min) / 2.0;
+    [middle - half, middle + half]
+}
+
+/// Boxes that only touch count too.
+#[inline]
+pub(super) fn overlaps(a: Bounds, b: Bounds) -> bool {
+    (a[0].cmple(b[1]) & b[0].cmple(a[1])).all()
 }
 
 fn union(boxes: impl Iterator<Item = Bounds>) -> Bounds {
@@ -50,18 +63,33 @@ impl<T> Tree<T> {
         self.nodes.first().map(|root| root.bounds)
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
+        self.things.iter().map(|(_, thing)| thing)
+    }
+
     /// Hands `visit` each thing whose box the ray passes before `end`, which `visit` may bring nearer.
     #[inline]
-    pub(super) fn search(&self, ray: &Ray, mut end: f64, mut visit: impl FnMut(&T, &mut f64)) {
+    pub(super) fn search(&self, ray: &Ray, end: f64, visit: impl FnMut(&T, &mut f64)) {
+        self.walk(end, |bounds, end| ray.passes(bounds, *end), visit);
+    }
+
+    /// Hands `visit` each thing whose box meets `area`.
+    #[inline]
+    pub(super) fn within(&self, area: Bounds, mut visit: impl FnMut(&T)) {
+        self.walk((), |bounds, ()| overlaps(bounds, area), |thing, ()| visit(thing));
+    }
+
+    #[inline(always)]
+    fn walk<S>(&self, mut state: S, is_near: impl Fn(Bounds, &S) -> bool, mut visit: impl FnMut(&T, &mut S)) {
         let mut at = 0;
         while let Some(node) = self.nodes.get(at) {
-            if !ray.passes(node.bounds, end) {
+            if !is_near(node.bounds, &state) {
                 at = node.after as usize;
                 continue;
             }
             for (bounds, thing) in &self.things[node.things.start as usize..node.things.end as usize] {
-                if ray.passes(*bounds, end) {
-                    visit(thing, &mut end);
+                if is_near(*bounds, &state) {
+                    visit(thing, &mut state);
                 }
             }
             at += 1;
