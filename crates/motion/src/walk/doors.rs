@@ -3,7 +3,7 @@
 use super::Facing;
 use super::tiles::{Found, Tiles};
 use tilecraft_brush::Rect;
-use tilecraft_grid::{CellBox, CellPos, PropertyValue, Slot, Tile};
+use tilecraft_grid::{CellBox, CellPos, Kind, PropertyValue, Slot, Tile};
 use tilecraft_world::{CellError, Transaction, World, WorldError};
 
 /// A tile whose kind has the property `opens_to` or `closes_to`, which names another kind. A door's state
@@ -21,11 +21,16 @@ pub struct Door {
     pub is_open: bool,
 }
 
-fn text<'a>(world: &'a World, tile: Tile, property: &str) -> Option<&'a str> {
-    match world.kinds().get(tile.kind())?.properties.get(property)? {
+/// A property of a kind, if it is text.
+pub(crate) fn text_of<'a>(kind: &'a Kind, property: &str) -> Option<&'a str> {
+    match kind.properties.get(property)? {
         PropertyValue::String(text) => Some(text),
         _ => None,
     }
+}
+
+fn text<'a>(world: &'a World, tile: Tile, property: &str) -> Option<&'a str> {
+    text_of(world.kinds().get(tile.kind())?, property)
 }
 
 impl Door {

@@ -1,16 +1,11 @@
 //! Where a step leads, and what holds a walker up.
 
-use super::shape::{HIGHEST_STEP, Shape, is_passable};
+use super::shape::{HIGHEST_LIP, HIGHEST_STEP, Shape, TOP_OF_SLOPE, is_passable};
 use super::tiles::{Found, Tiles};
 use super::{Door, Facing, Obstacle, Style};
 use tilecraft_grid::{CellPos, Face, Slot};
 use tilecraft_world::WorldError;
 
-/// The most that the edge of a slope may rise above where it is entered from. So stairs are not entered
-/// from the side.
-const HIGHEST_LIP: f64 = 0.3;
-/// From this height a slope's edge leads into the level above.
-const TOP_OF_SLOPE: f64 = 0.75;
 /// How many cells down a drop is measured.
 const DEEPEST_LOOK: u32 = 256;
 
@@ -65,7 +60,8 @@ impl Tiles<'_> {
         for found in
             [self.covering(Slot::Body, cell)?, self.covering(Slot::Prop, cell)?].into_iter().flatten()
         {
-            let shape = Shape::of(self.world, found, cell);
+            let away = [cell.x - found.cell.x, cell.y - found.cell.y, cell.z - found.cell.z];
+            let shape = Shape::of(&self.world.view(), found.tile, away);
             if shape.outranks(most.0) {
                 most = (shape, Some(found));
             }

@@ -23,14 +23,14 @@
 //! through transactions, so they are saved with the world. `docs/walking.md` has the rules.
 
 mod acts;
-mod doors;
+pub(crate) mod doors;
 mod event;
 mod facing;
 mod ground;
 mod input;
 mod items;
 mod motion;
-mod shape;
+pub(crate) mod shape;
 mod style;
 mod tiles;
 mod walker;

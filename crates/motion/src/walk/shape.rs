@@ -1,18 +1,27 @@
 //! What a tile means underfoot.
 
 use super::Facing;
-use super::tiles::Found;
-use tilecraft_grid::{Boxes, CellPos, Collision, Corners, Cuboid, Face, Fill, Kind, Look, Tile};
-use tilecraft_world::World;
+use tilecraft_grid::{Boxes, Collision, Corners, Cuboid, Face, Fill, Kind, Look, Tile};
+use tilecraft_world::WorldView;
 
 /// The highest surface, in cells, that is stepped onto rather than bumped into.
-pub(super) const HIGHEST_STEP: f64 = 0.51;
+pub(crate) const HIGHEST_STEP: f64 = 0.51;
+/// The most that the edge of a slope may rise above where it is entered from. So stairs are not entered
+/// from the side.
+pub(crate) const HIGHEST_LIP: f64 = 0.3;
+/// From this height a slope's edge leads into the level above.
+pub(crate) const TOP_OF_SLOPE: f64 = 0.75;
 /// A mesh is measured on a cross of points this far around the middle of the cell.
 const STANCE: f32 = 0.15;
+const CROSS: [[f32; 2]; 5] = [[0.0, 0.0], [STANCE, 0.0], [-STANCE, 0.0], [0.0, STANCE], [0.0, -STANCE]];
+/// How far the treads of stairs, or the top of a block, may be from a plane.
+const UNEVEN: f32 = 0.15;
+
+type Triangle = [[f32; 3]; 3];
 
 /// What a cell's body and prop come to. Heights are above the cell's bottom.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Shape {
+pub(crate) enum Shape {
     /// Nothing to stand on, and nothing in the way.
     Empty,
     Level(f64),
@@ -25,13 +34,37 @@ pub(super) enum Shape {
 }
 
 /// Whether nothing of a kind can be bumped into or stood on.
-pub(super) fn is_passable(kind: &Kind) -> bool {
+pub(crate) fn is_passable(kind: &Kind) -> bool {
     kind.has_tag("passable") || (kind.collision == Collision::None && !kind.has_tag("blocking"))
+}
+
+/// The triangles of a tile's collider, from the middle of the bottom of the cell that lies `away` from its own.
+fn triangles(view: &WorldView, tile: Tile, away: [i32; 3]) -> Vec<Triangle> {
+    // A model turns about the centre of its own cell, and stands on the bottom of it.
+    let place = |[x, y, z]: [f32; 3]| {
+        let [x, y, z] = tile.orientation().apply([x, y - 0.5, z]);
+        [x - away[0] as f32, y + 0.5 - away[1] as f32, z - away[2] as f32]
+    };
+    view.collider_model(tile).triangles().map(|corners| corners.map(place)).collect()
+}
+
+fn top_at(triangles: &[Triangle], point: [f32; 2]) -> Option<f32> {
+    triangles.iter().filter_map(|corners| height_at(*corners, point)).reduce(f32::max)
+}
+
+/// Whether a tile that is solid in a cell looks level at the top of it, as a block does and a tree or a house does not.
+pub(crate) fn has_flat_top(view: &WorldView, tile: Tile, away: [i32; 3]) -> bool {
+    let kind = &view.kinds()[tile.kind()];
+    if !matches!(kind.look, Look::Model(_)) || kind.is_unseen() {
+        return true;
+    }
+    let triangles = triangles(view, tile, away);
+    CROSS.into_iter().all(|point| top_at(&triangles, point).is_some_and(|top| (top - 1.0).abs() <= UNEVEN))
 }
 
 impl Shape {
     /// In the middle of the cell.
-    pub(super) fn height(self) -> f64 {
+    pub(crate) fn height(self) -> f64 {
         match self {
             Self::Empty | Self::Solid => 0.0,
             Self::Level(height) => height,
@@ -40,7 +73,7 @@ impl Shape {
     }
 
     /// In the middle of one side.
-    pub(super) fn height_towards(self, side: Facing) -> f64 {
+    pub(crate) fn height_towards(self, side: Facing) -> f64 {
         match self {
             Self::Slope { uphill, high, .. } if side == uphill => high,
             Self::Slope { uphill, low, .. } if side == uphill.turned(2) => low,
@@ -49,15 +82,14 @@ impl Shape {
     }
 
     /// Of two in one cell, the one that is more in the way.
-    pub(super) fn outranks(self, other: Self) -> bool {
+    pub(crate) fn outranks(self, other: Self) -> bool {
         let rank = |shape: Self| (shape == Self::Solid, shape != Self::Empty, shape.height());
         rank(self) > rank(other)
     }
 
-    /// What a tile comes to in one of the cells that it covers.
-    pub(super) fn of(world: &World, Found { cell: anchor, tile, .. }: Found, cell: CellPos) -> Self {
-        let (kind, turn) = (&world.kinds()[tile.kind()], tile.orientation());
-        let away = [cell.x - anchor.x, cell.y - anchor.y, cell.z - anchor.z];
+    /// What a tile comes to in one of the cells that it covers, which lies `away` from its own.
+    pub(crate) fn of(view: &WorldView, tile: Tile, away: [i32; 3]) -> Self {
+        let (kind, turn) = (&view.kinds()[tile.kind()], tile.orientation());
         match (kind.collision, kind.cube()) {
             _ if is_passable(kind) => Self::Empty,
             _ if kind.is_smooth() && tile.fill().steps() <= Fill::STEPS / 2 => Self::Empty,
@@ -81,12 +113,8 @@ impl Shape {
             (_, Some(cube)) => Self::of_corners(cube.corners.turned(turn)),
             _ if kind.has_tag("walkable") => Self::Level(0.0),
             (Collision::Mesh, _) if matches!(kind.look, Look::Model(_)) => {
-                // A model turns about the centre of its own cell, and stands on the bottom of it.
-                let place = |[x, y, z]: [f32; 3]| {
-                    let [x, y, z] = turn.apply([x, y - 0.5, z]);
-                    [x - away[0] as f32, y + 0.5 - away[1] as f32, z - away[2] as f32]
-                };
-                Self::of_triangles(world.collider_model(tile).triangles().map(|corners| corners.map(place)))
+                let triangles = triangles(view, tile, away);
+                Self::of_ramp(&triangles).unwrap_or_else(|| Self::of_triangles(&triangles))
             }
             _ => Self::Solid,
         }
@@ -134,12 +162,35 @@ impl Shape {
         }
     }
 
+    /// A mesh whose top rises evenly from one side of the cell to the other is a ramp or stairs.
+    fn of_ramp(triangles: &[Triangle]) -> Option<Self> {
+        Facing::ALL.into_iter().find_map(|uphill| {
+            let [x, _, z] = uphill.face().normal().map(|v| v as f32);
+            let top =
+                |along: f32, aside: f32| top_at(triangles, [x * along + z * aside, z * along + x * aside]);
+            let (foot, head) = (top(-0.4, 0.0)?, top(0.4, 0.0)?);
+            let plane = |along: f32| foot + (head - foot) * (along + 0.4) / 0.8;
+            let uneven = UNEVEN.min((head - foot) / 4.0);
+            let is_even = |along| {
+                [-STANCE, STANCE]
+                    .iter()
+                    .all(|aside| top(along, *aside).is_some_and(|top| (top - plane(along)).abs() <= uneven))
+            };
+            let is_ramp = head - foot > 0.18 && foot >= -UNEVEN && head <= 1.0 + UNEVEN;
+            let [low, high] = [-0.5, 0.5].map(|along| f64::from(plane(along).clamp(0.0, 1.0)));
+            (is_ramp && [-0.2, 0.0, 0.2].into_iter().all(is_even)).then_some(Self::Slope {
+                uphill,
+                low,
+                high,
+            })
+        })
+    }
+
     /// By the highest surface around the middle of the cell. What lies above the cell is overhead.
-    fn of_triangles(triangles: impl Iterator<Item = [[f32; 3]; 3]>) -> Self {
-        let points = [[0.0, 0.0], [STANCE, 0.0], [-STANCE, 0.0], [0.0, STANCE], [0.0, -STANCE]];
+    fn of_triangles(triangles: &[Triangle]) -> Self {
         let (mut top, mut rises_from_within) = (None::<f32>, false);
-        for corners in triangles {
-            let heights = points.into_iter().filter_map(|point| height_at(corners, point));
+        for &corners in triangles {
+            let heights = CROSS.into_iter().filter_map(|point| height_at(corners, point));
             top = heights.filter(|height| (-0.5..=1.0).contains(height)).chain(top).reduce(f32::max);
             // An upright face, as of a pole or a fence, has no height to measure.
             let spans = |axis: usize, low: f32, high: f32| {
@@ -157,7 +208,7 @@ impl Shape {
 }
 
 /// Where the upright line through `[x, z]` meets a triangle.
-fn height_at([a, b, c]: [[f32; 3]; 3], [x, z]: [f32; 2]) -> Option<f32> {
+fn height_at([a, b, c]: Triangle, [x, z]: [f32; 2]) -> Option<f32> {
     let weight = |p: [f32; 3], q: [f32; 3]| (p[0] - x) * (q[2] - z) - (q[0] - x) * (p[2] - z);
     let weights = [weight(b, c), weight(c, a), weight(a, b)];
     let total: f32 = weights.iter().sum();

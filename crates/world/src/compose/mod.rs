@@ -5,6 +5,7 @@
 //! have changed, in a copy of the canvas if a view still has that, and writes the change log.
 
 mod canvas;
+mod columns;
 mod composer;
 mod cover;
 mod patch;
