@@ -6,7 +6,7 @@ use crate::maps::{MOST_GENERATED, Maps};
 use crate::{CellError, MapId, MapIndex, MapRef, RawCells, Settings, TileChunk, WorldChunk};
 use std::fmt;
 use std::sync::Arc;
-use tilecraft_brush::Base;
+use tilecraft_brush::{Base, Rect};
 use tilecraft_grid::{
     CellBox, CellPos, ChunkKey, ChunkSize, KindTable, Loose, Map, SharedChunk, Slot, StackKey,
 };
@@ -86,7 +86,7 @@ impl Contents {
         &self.kinds
     }
 
-    /// Its objects, brushes included.
+    /// Its objects, brushes included. Of generated brushes it has those that are in memory.
     pub fn objects(&self) -> &Snapshot {
         &self.objects
     }
@@ -196,9 +196,23 @@ impl Contents {
         self.maps().map(|map| (map, self.map_index(map))).filter(|(_, index)| !index.is_unused())
     }
 
-    /// The chunks of every open map that touch `area` and may hold something.
+    /// The chunks of every open map that touch `area` and may hold something, and its [brushes](Self::brushes_in).
     pub fn chunks_in(&self, area: CellBox) -> impl Iterator<Item = Need> {
-        self.maps_in_use().flat_map(move |(map, index)| index.keys_in(area).map(move |key| (map, key)))
+        let cells =
+            self.maps_in_use().flat_map(move |(map, index)| index.keys_in(area).map(move |key| (map, key)));
+        cells.chain(self.brushes_in(area.into()))
+    }
+
+    /// Whether a [generator](crate::BrushGenerator) lays brushes in it.
+    #[inline]
+    pub fn has_generated_brushes(&self) -> bool {
+        !self.map_index(MapRef::Brushes).is_unused()
+    }
+
+    /// What must be in memory for the objects to have every generated brush that can matter to `columns`.
+    pub fn brushes_in(&self, columns: Rect) -> impl Iterator<Item = Need> {
+        let stacks = self.has_generated_brushes().then(|| self.map_index(MapRef::Brushes).stacks_in(columns));
+        stacks.into_iter().flatten().map(|stack| (MapRef::Brushes, stack.at(0)))
     }
 
     /// A box around the chunks that have base tiles, found without loading any.
@@ -338,7 +352,7 @@ impl Base for Contents {
     }
 
     fn lacks(&self, stack: StackKey) -> bool {
-        let mut indexes = MapRef::with_tiles().map(|map| self.map_index(map));
+        let mut indexes = MapRef::with_tiles().chain([MapRef::Brushes]).map(|map| self.map_index(map));
         indexes.any(|index| index.stack(stack).any(|y| index.lacks(stack.at(y))))
     }
 }

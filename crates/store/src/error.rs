@@ -27,6 +27,14 @@ pub enum CellError {
     /// More of a generated world was asked for than can be gone through.
     #[error("that is too many generated chunks to go through; keep to a smaller box")]
     Boundless,
+    /// A generator failed, or broke one of its rules.
+    #[error("the generator cannot make {what}: {cause}")]
+    Generator {
+        /// What it was asked for, such as the brushes of a region.
+        what: String,
+        /// What is wrong.
+        cause: String,
+    },
     /// A map id comes from some other world.
     #[error("the map id belongs to another world")]
     ForeignMap,

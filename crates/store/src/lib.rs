@@ -41,7 +41,7 @@ pub use atlas::{Atlas, AtlasKey};
 pub use contents::{Contents, Need, Needs};
 pub use edit::{Applied, Fragment, NamedTile, Premise, RawCells, RawValue, Transaction};
 pub use error::{ApplyError, CellError, OpenError, SaveError, SettingsError};
-pub use generator::{Generator, GeneratorId};
+pub use generator::{BrushGenerator, GeneratedMap, Generator, GeneratorId};
 pub use maps::{LooseChunk, MapId, MapIndex, MapRef, TileChunk, WorldChunk, kinds_in};
 pub use micro::{MicroChunk, MicroState};
 pub use residency::{Load, Loaded, MemoryUse, Remote, Scratch, Spill, Spilt};

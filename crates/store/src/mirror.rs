@@ -88,5 +88,6 @@ impl Store {
     pub fn mark_saved(&mut self, edit: u64) {
         self.ledgers.values_mut().for_each(|ledger| ledger.saved(edit));
         self.storage.unsaved_objects.retain(|_, own| *own > edit);
+        self.regions.note_saved(edit, &self.contents.objects);
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::edit::{State, States};
 use crate::maps::{Maps, PerMap};
-use crate::residency::{Ledger, Memory};
+use crate::residency::{Ledger, Memory, Regions};
 use crate::storage::Storage;
 use crate::{Contents, MapRef, OpenError, Settings};
 use std::fmt;
@@ -18,6 +18,7 @@ pub struct Store {
     pub(crate) contents: Arc<Contents>,
     pub(crate) ledgers: PerMap<Ledger>,
     pub(crate) memory: Memory,
+    pub(crate) regions: Regions,
     pub(crate) storage: Storage,
     pub(crate) states: States,
     /// How many transactions have been applied.
@@ -31,7 +32,7 @@ pub struct Store {
 pub struct News {
     /// For each chunk that changed, a box around the cells that did.
     pub written: Vec<(MapRef, CellBox)>,
-    /// The changes to objects, in order.
+    /// The changes to objects, in order. Generated brushes that come and go are among them.
     pub objects: Vec<Change>,
     /// The chunks that left memory.
     pub freed: Vec<(MapRef, ChunkKey)>,
@@ -75,15 +76,16 @@ impl Store {
 
     /// With no file, and no record of what is saved.
     pub(crate) fn around(contents: Contents) -> Self {
-        let (mut ledgers, memory, states, storage): (PerMap<Ledger>, _, _, _) = Default::default();
+        let (mut ledgers, memory, regions, states, storage): (PerMap<Ledger>, _, _, _, _) =
+            Default::default();
         ledgers.user.resize_with(contents.maps.user.len(), Ledger::default);
-        Self { contents: Arc::new(contents), ledgers, memory, storage, states, edits: 0, news: None }
+        Self { contents: Arc::new(contents), ledgers, memory, regions, storage, states, edits: 0, news: None }
     }
 
     /// Reads every open map's index again, after the storage has changed.
     pub(crate) fn reopen_maps(&mut self) -> Result<(), FileError> {
         let contents = Arc::make_mut(&mut self.contents);
-        for map in contents.maps() {
+        for map in contents.maps().chain([MapRef::Brushes]) {
             let index = self.storage.index(contents.map_index(map).name(), contents.chunk_size())?;
             contents.maps.any_mut(map).reset(index);
             self.ledgers[map] = Ledger::default();

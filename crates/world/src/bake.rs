@@ -182,6 +182,7 @@ impl World {
     /// If there is no such brush; it is switched off, at fault, or covers more than about a billion columns; it
     /// would take more than 16,384 pins; or a chunk within its reach is not loaded or is damaged.
     pub fn baking(&mut self, name: &str) -> Result<Transaction, WorldError> {
+        self.store().require_brush(name)?;
         let brush =
             self.brushes().brush(name).ok_or_else(|| BrushError::NoSuchBrush(name.to_owned()))?.clone();
         let refuse = |cause| Err(BrushError::CannotBake { name: name.to_owned(), cause }.into());

@@ -93,6 +93,7 @@ impl World {
             let cells = self.read_raw(&map, Pose::extent(&map, area).0)?;
             maps.extend((!cells.is_empty()).then_some((map, cells)));
         }
+        self.contents().require(self.contents().brushes_in(area.into()))?;
         let blocks = self.scene().blocks_of(&self.brushes().parts_to_lift(area))?;
         self.scene().require_columns(&blocks)?;
         let (group, from_tileset) =

@@ -1,9 +1,8 @@
 //! Writing what a generator makes into a world's base cells.
 
-use crate::{Generator, Transaction, World, WorldError};
-use tilecraft_brush::{Column, Rect};
-use tilecraft_grid::Map;
-use tilecraft_store::{CellError, parallel};
+use crate::{Generator, World, WorldError};
+use tilecraft_brush::Column;
+use tilecraft_store::CellError;
 
 /// How many stacks are generated, and written, at a time.
 const STACKS_AT_ONCE: usize = 64;
@@ -12,7 +11,8 @@ const MOST_STACKS: u128 = 1 << 24;
 impl World {
     /// Writes all that a generator makes into the base cells, a few chunks at a time, so that under a
     /// [memory cap](Self::set_memory_cap) it may be more than fits. `progress` hears how many stacks of
-    /// chunks are done, and of how many. The world's file keeps the generator's [id](Generator::id).
+    /// chunks are done, and of how many. The world's file keeps the generator's [id](Generator::id). Its
+    /// [brushes](Generator::brush_generator) become objects like any other.
     ///
     /// # Errors
     /// If the generator covers more than 16 million stacks, or an edit fails. What was written stays.
@@ -39,23 +39,14 @@ impl World {
         self.with_store(|store| store.note_generator(generator));
         let (mut stacks, mut done) = (columns.stacks(size), 0);
         while let group @ [_, ..] = &Vec::from_iter(stacks.by_ref().take(STACKS_AT_ONCE))[..] {
-            let key_y = |y: i32| size.key_of([0, y, 0].into()).y;
-            let heights = group.iter().filter_map(|stack| {
-                Some((stack, generator.heights(Rect::of_stack(*stack, size).intersection(columns))?))
-            });
-            let keys =
-                heights.flat_map(|(stack, ys)| (key_y(*ys.start())..=key_y(*ys.end())).map(|y| stack.at(y)));
-            let (keys, mut transaction) = (Vec::from_iter(keys), Transaction::new());
-            for &slot in generator.slots() {
-                let mut cells = Map::new(size);
-                for (key, chunk) in parallel::map(&keys, |&key| (key, generator.generate(slot, key, size))) {
-                    cells.insert_chunk(key, chunk)?;
-                }
-                transaction = transaction.overlay(slot, cells);
-            }
+            let transaction = self.with_store(|store| store.generating_cells(generator, group))?;
             self.apply_blocking(&transaction)?;
             done += group.len() as u64;
             progress(done, total as u64);
+        }
+        let brushes = self.store().generating_brushes(generator)?;
+        if !brushes.is_empty() {
+            self.apply_blocking(&brushes)?;
         }
         Ok(())
     }

@@ -184,7 +184,10 @@ impl History {
     fn travel(&mut self, world: &mut World, way: Way) -> Result<Option<String>, WorldError> {
         self.close(world)?;
         let Some(entry) = self.stacks.top(way) else { return Ok(None) };
-        let applied = world.apply(&entry.record.delta().into_undo(world.objects())?.exact(entry.back))?;
+        let delta = entry.record.delta();
+        // A generated brush that is not in memory is not one that is gone.
+        world.store().require_objects(delta.objects.inverse().changes())?;
+        let applied = world.apply(&delta.into_undo(world.objects())?.exact(entry.back))?;
         let record = delta_of(world, &applied.undo).and_then(pack);
         let record = record.or_else(|error| world.apply(&applied.undo).and(Err(error)))?;
         let label = self.stacks.pop(way).map(|entry| entry.label).unwrap_or_default();

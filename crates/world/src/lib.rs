@@ -75,8 +75,8 @@ pub use tilecraft_codec::file::IfExists;
 pub use tilecraft_document::Salvaged;
 pub use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, Loose, Orientation, Slot, StackKey, Tile};
 pub use tilecraft_store::{
-    Applied, CellError, Findings, Fragment, Generator, GeneratorId, MapId, MapRef, MemoryUse, NamedTile,
-    Needs, OpenError, Premise, RawCells, RawValue, Restored, SaveError, SaveJob, SaveOutcome, Saved, Scratch,
-    Settings, TileChunk, Transaction, UnsavedEdits, WorldChunk,
+    Applied, BrushGenerator, CellError, Findings, Fragment, GeneratedMap, Generator, GeneratorId, MapId,
+    MapRef, MemoryUse, NamedTile, Needs, OpenError, Premise, RawCells, RawValue, Restored, SaveError,
+    SaveJob, SaveOutcome, Saved, Scratch, Settings, TileChunk, Transaction, UnsavedEdits, WorldChunk,
 };
 pub use tilecraft_tileset::{Model, Tileset, TilesetError};

@@ -10,6 +10,7 @@ impl World {
     /// # Errors
     /// If there is no such network, or the ground under it is not loaded.
     pub fn trace(&self, name: &str) -> Result<Vec<Vec<[f64; 3]>>, WorldError> {
+        self.store().require_brush(name)?;
         self.contents().require(self.scene().in_stacks(&self.brushes().trace_needs(name)?))?;
         Ok(self.brushes().trace(name, self.contents())?)
     }

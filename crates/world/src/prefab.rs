@@ -136,6 +136,7 @@ impl Scene<'_> {
         pos: CellPos,
     ) -> Result<Option<C::Value>, WorldError> {
         let name = self.contents.index_of(map)?.name();
+        self.contents.require(self.contents.brushes_in(tilecraft_brush::Rect::single(pos.into())))?;
         let Some(content) = self.brushes().placed_content(name, pos) else {
             return Ok(self.contents.get(map, pos)?.cloned());
         };

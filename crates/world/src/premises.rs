@@ -61,6 +61,7 @@ impl World {
 
     /// Fails unless all that a transaction has read is as it was. The store checks what it can answer itself.
     pub(crate) fn check_premises(&self, transaction: &Transaction) -> Result<(), WorldError> {
+        self.store().require_objects(transaction.object_changes().changes())?;
         for (query, seen) in transaction.object_changes().stated_premises() {
             if self.brushes().answer(query).is_some_and(|now| now != *seen) {
                 return Err(Premise::Objects(query.clone()).outdated(self.contents()).into());
@@ -85,6 +86,7 @@ impl World {
             Premise::Copy(area) => Ok(self.copy(*area)?.digest()),
             Premise::Columns(columns) => {
                 let Some(cells) = columns.cells() else { return Ok(Digest::default()) };
+                self.contents().require(self.contents().brushes_in(*columns))?;
                 let base = self
                     .digest_of_maps(Slot::ALL.map(Slot::name).into_iter().chain([LooseCell::MAP]), cells)?;
                 Ok(base.number(self.brushes().digest_of_writers(*columns).to_bits()))

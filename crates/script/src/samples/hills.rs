@@ -2,25 +2,65 @@
 
 use crate::noise::noise;
 use std::ops::RangeInclusive;
-use tilecraft_brush::{BrushEdit, BrushError, Rect, Shape};
+use tilecraft_brush::{BrushEdit, BrushError, Column, Rect, Shape};
 use tilecraft_grid::{ChunkKey, ChunkSize, Slot, Tile};
 use tilecraft_world::{Generator, GeneratorId, TileChunk, World, WorldError};
 
 const LOWEST: i32 = 38;
-const HIGHEST: i32 = 94;
-const WATER_LEVEL: i32 = 54;
+pub(super) const HIGHEST: i32 = 94;
+pub(super) const WATER_LEVEL: i32 = 54;
 /// A little under the mean number of cells in a column.
 const CELLS_PER_COLUMN: u64 = 64;
 /// Woods and roads repeat after this many columns, and are laid up to this far.
 const PLOT: i32 = 512;
 const LAID: i32 = 16 * PLOT;
 
+/// The tiles of hills: stone, dirt, grass, sand and water.
+#[derive(Clone, Debug)]
+pub(super) struct Ground(Vec<Tile>);
+
+impl Ground {
+    pub(super) fn new(world: &World) -> Result<Self, WorldError> {
+        let tiles = ["stone", "dirt", "grass", "sand", "water"].into_iter().map(|kind| world.tile(kind));
+        tiles.collect::<Result<_, _>>().map(Self)
+    }
+
+    pub(super) fn top(seed: u32, x: i32, z: i32) -> i32 {
+        let octave = |own: u32, size| noise(own ^ seed, x as f32, z as f32, size);
+        let height = 0.72 * octave(11, 280.0) + 0.22 * octave(12, 70.0) + 0.06 * octave(13, 19.0);
+        LOWEST + (height * (HIGHEST - LOWEST) as f32) as i32
+    }
+
+    /// `top` gives the y of the ground in a column that has any.
+    pub(super) fn chunk(
+        &self,
+        key: ChunkKey,
+        size: ChunkSize,
+        top: impl Fn(Column) -> Option<i32>,
+    ) -> TileChunk {
+        let tops: Vec<_> = Rect::of_stack(key.into(), size).columns().map(top).collect();
+        let mut indices = Vec::with_capacity(size.volume());
+        for y in (size.origin(key)[1] as i32..).take(size.y() as usize) {
+            indices.extend(tops.iter().map(|top| {
+                match top.filter(|_| y >= 0).map(|top| (top - y, top > WATER_LEVEL)) {
+                    Some((3.., _)) => 1,
+                    Some((1.., true)) => 2,
+                    Some((0, true)) => 3,
+                    Some((0.., false)) => 4,
+                    Some(_) if y <= WATER_LEVEL => 5,
+                    _ => 0,
+                }
+            }));
+        }
+        TileChunk::from_indices(size, self.0.clone(), &indices).expect("one known index for each cell")
+    }
+}
+
 /// Rolling hills and lakes over a square of columns from x = 0 and z = 0.
 #[derive(Clone, Debug)]
 pub struct Hills {
     side: i32,
-    /// Stone, dirt, grass, sand and water.
-    tiles: Vec<Tile>,
+    ground: Ground,
 }
 
 impl Hills {
@@ -29,11 +69,7 @@ impl Hills {
     /// # Errors
     /// If its tileset lacks `stone`, `dirt`, `grass`, `sand` or `water`.
     pub fn new(world: &World, cells: u64) -> Result<Self, WorldError> {
-        let tiles = ["stone", "dirt", "grass", "sand", "water"].into_iter().map(|kind| world.tile(kind));
-        Ok(Self {
-            side: (cells / CELLS_PER_COLUMN).isqrt() as i32 + 1,
-            tiles: tiles.collect::<Result<_, _>>()?,
-        })
+        Ok(Self { side: (cells / CELLS_PER_COLUMN).isqrt() as i32 + 1, ground: Ground::new(world)? })
     }
 
     /// Lays a wood and a bend of road in every 512 by 512 columns, up to 8,192 columns out.
@@ -60,26 +96,9 @@ impl Generator for Hills {
     }
 
     fn generate(&self, _: Slot, key: ChunkKey, size: ChunkSize) -> TileChunk {
-        let top = |column: tilecraft_brush::Column| {
-            let octave = |seed, size| noise(seed, column.x as f32, column.z as f32, size);
-            let height = 0.72 * octave(11, 280.0) + 0.22 * octave(12, 70.0) + 0.06 * octave(13, 19.0);
-            self.columns().contains(column).then(|| LOWEST + (height * (HIGHEST - LOWEST) as f32) as i32)
-        };
-        let tops: Vec<_> = Rect::of_stack(key.into(), size).columns().map(top).collect();
-        let mut indices = Vec::with_capacity(size.volume());
-        for y in (size.origin(key)[1] as i32..).take(size.y() as usize) {
-            indices.extend(tops.iter().map(|top| {
-                match top.filter(|_| y >= 0).map(|top| (top - y, top > WATER_LEVEL)) {
-                    Some((3.., _)) => 1,
-                    Some((1.., true)) => 2,
-                    Some((0, true)) => 3,
-                    Some((0.., false)) => 4,
-                    Some(_) if y <= WATER_LEVEL => 5,
-                    _ => 0,
-                }
-            }));
-        }
-        TileChunk::from_indices(size, self.tiles.clone(), &indices).expect("one known index for each cell")
+        self.ground.chunk(key, size, |column| {
+            self.columns().contains(column).then(|| Ground::top(0, column.x, column.z))
+        })
     }
 
     fn columns(&self) -> Rect {

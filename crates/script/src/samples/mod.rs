@@ -14,11 +14,13 @@
 
 mod countryside;
 mod dungeon;
+mod endless;
 mod hills;
 mod site;
 mod valley;
 
 pub use countryside::{Countryside, Viewpoint};
 pub use dungeon::{Dungeon, DungeonError};
+pub use endless::EndlessHills;
 pub use hills::Hills;
 pub use valley::{smooth_valley, valley};

@@ -19,6 +19,8 @@ pub const SETTINGS_BLOB: &str = "settings";
 /// The blob that lists the [`StoredKind`]s, by their numbers in the file.
 pub const KINDS_BLOB: &str = "kinds";
 pub(crate) const GENERATOR_BLOB: &str = "generator/id";
+/// The name of [`MapRef::Brushes`](crate::MapRef::Brushes). No file has such a map.
+pub(crate) const BRUSHES_MAP: &str = "generator/brushes";
 /// Before a slot's name, the name of the map that holds the state of the blocks in that slot.
 pub const MICRO_PREFIX: &str = "micro/";
 /// Keeps the names of a user's maps apart from those of present and future slots.

@@ -20,6 +20,9 @@ pub enum MapRef {
     Loose,
     /// A game's own. They are numbered as they are opened.
     User(usize),
+    /// No map of cells, and not among a store's [`maps`](crate::Contents::maps). Its chunk at y = 0 stands for the
+    /// [generated brushes](crate::BrushGenerator) that can matter to a stack, which are loaded and freed as that is.
+    Brushes,
 }
 
 impl MapRef {
@@ -45,6 +48,8 @@ pub(crate) struct PerMap<T> {
     tiles: [T; Slot::COUNT],
     states: [T; Slot::COUNT],
     loose: T,
+    /// It is left out of every iteration.
+    brushes: T,
     pub(crate) user: Vec<T>,
 }
 
@@ -70,6 +75,7 @@ impl<T> Index<MapRef> for PerMap<T> {
             MapRef::Tiles(slot) => &self.tiles[slot.index()],
             MapRef::States(slot) => &self.states[slot.index()],
             MapRef::Loose => &self.loose,
+            MapRef::Brushes => &self.brushes,
             MapRef::User(number) => &self.user[number],
         }
     }
@@ -81,6 +87,7 @@ impl<T> IndexMut<MapRef> for PerMap<T> {
             MapRef::Tiles(slot) => &mut self.tiles[slot.index()],
             MapRef::States(slot) => &mut self.states[slot.index()],
             MapRef::Loose => &mut self.loose,
+            MapRef::Brushes => &mut self.brushes,
             MapRef::User(number) => &mut self.user[number],
         }
     }
@@ -105,6 +112,13 @@ pub(super) fn stamp_of(name: &str) -> u64 {
 impl<C> MapId<C> {
     pub(crate) fn new(map: MapRef, name: &str) -> Self {
         Self { map, stamp: stamp_of(name), kind: PhantomData }
+    }
+}
+
+/// For comparing with the map that a change or a need names.
+impl<C> From<MapId<C>> for MapRef {
+    fn from(id: MapId<C>) -> Self {
+        id.map
     }
 }
 

@@ -1,6 +1,7 @@
 //! Which chunks one map has, and which of them are in memory.
 
-use crate::{Atlas, CellError, Generator};
+use crate::generator::Extent;
+use crate::{Atlas, CellError};
 use smallvec::SmallVec;
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -22,7 +23,7 @@ pub struct MapIndex {
     stacks: Atlas<StackKey, Arc<SmallVec<[i32; 4]>>>,
     /// How many those are.
     listed: usize,
-    generator: Option<Arc<dyn Generator>>,
+    generator: Option<Arc<Extent>>,
     /// This includes the generator's chunks that are known to be empty.
     resident: Atlas<ChunkKey, ()>,
     /// Those that failed to load when last tried.
@@ -30,13 +31,8 @@ pub struct MapIndex {
 }
 
 impl MapIndex {
-    pub(crate) fn new(
-        name: &str,
-        size: ChunkSize,
-        stored: Vec<ChunkKey>,
-        generator: Option<Arc<dyn Generator>>,
-    ) -> Self {
-        let (stacks, resident, failed) = Default::default();
+    pub(crate) fn new(name: &str, size: ChunkSize, stored: Vec<ChunkKey>, generator: Option<Extent>) -> Self {
+        let ((stacks, resident, failed), generator) = (Default::default(), generator.map(Arc::new));
         let mut index = Self { name: name.into(), size, stacks, listed: 0, generator, resident, failed };
         stored.into_iter().for_each(|key| index.list(key, true));
         index
@@ -91,12 +87,7 @@ impl MapIndex {
 
     /// The key y of the stack's chunks in which the generator may put something.
     fn generated(&self, stack: StackKey) -> Option<RangeInclusive<i32>> {
-        let generator = self.generator.as_ref()?;
-        let columns = Some(Rect::of_stack(stack, self.size).intersection(generator.columns()))
-            .filter(|c| !c.is_empty())?;
-        let heights = generator.heights(columns).filter(|heights| !heights.is_empty())?;
-        let key_y = |y: &i32| self.size.key_of([0, *y, 0].into()).y;
-        Some(key_y(heights.start())..=key_y(heights.end()))
+        self.generator.as_ref()?.stack(stack, self.size)
     }
 
     pub(crate) fn is_generated(&self, key: ChunkKey) -> bool {

@@ -11,8 +11,9 @@ pub use index::MapIndex;
 pub(crate) use id::PerMap;
 pub(crate) use index::MOST_GENERATED;
 pub(crate) use layer::{AnyLayer, Arrival, Layer, ReadChunks};
+pub(crate) use open::name_in_file;
 
-use crate::layout::MICRO_PREFIX;
+use crate::layout::{BRUSHES_MAP, MICRO_PREFIX};
 use crate::{CellError, MicroChunk};
 use std::any::Any;
 use tilecraft_grid::{Chunk, ChunkSize, KindId, KindTable, LooseCell, PackedChunk, Slot, SparseChunk, Tile};
@@ -33,6 +34,8 @@ pub(crate) struct Maps {
     pub(crate) tiles: [Layer<TileChunk>; Slot::COUNT],
     pub(crate) states: [Layer<MicroChunk>; Slot::COUNT],
     pub(crate) loose: Layer<LooseChunk>,
+    /// Only its index has anything.
+    brushes: Layer<TileChunk>,
     pub(crate) user: Vec<UserMap>,
 }
 
@@ -56,6 +59,7 @@ impl Maps {
             tiles: Slot::ALL.map(|slot| Layer::new(index(slot.name()))),
             states: Slot::ALL.map(|slot| Layer::new(index(&format!("{MICRO_PREFIX}{slot}")))),
             loose: Layer::new(index(LooseCell::MAP)),
+            brushes: Layer::new(index(BRUSHES_MAP)),
             user: Vec::new(),
         }
     }
@@ -82,6 +86,7 @@ impl Maps {
             MapRef::Tiles(slot) => &self.tiles[slot.index()].index,
             MapRef::States(slot) => &self.states[slot.index()].index,
             MapRef::Loose => &self.loose.index,
+            MapRef::Brushes => &self.brushes.index,
             MapRef::User(number) => self.user[number].layer.index(),
         }
     }
@@ -91,6 +96,7 @@ impl Maps {
             MapRef::Tiles(slot) => &self.tiles[slot.index()],
             MapRef::States(slot) => &self.states[slot.index()],
             MapRef::Loose => &self.loose,
+            MapRef::Brushes => &self.brushes,
             MapRef::User(number) => &*self.user[number].layer,
         }
     }
@@ -100,6 +106,7 @@ impl Maps {
             MapRef::Tiles(slot) => &mut self.tiles[slot.index()],
             MapRef::States(slot) => &mut self.states[slot.index()],
             MapRef::Loose => &mut self.loose,
+            MapRef::Brushes => &mut self.brushes,
             MapRef::User(number) => &mut *self.user[number].layer,
         }
     }
@@ -111,6 +118,7 @@ impl Maps {
             MapRef::Tiles(slot) => (&self.tiles[slot.index()] as &dyn Any).downcast_ref(),
             MapRef::States(slot) => (&self.states[slot.index()] as &dyn Any).downcast_ref(),
             MapRef::Loose => (&self.loose as &dyn Any).downcast_ref(),
+            MapRef::Brushes => None,
             MapRef::User(number) => (self.user.get(number))
                 .and_then(|own| (&*own.layer as &dyn Any).downcast_ref::<Layer<C>>())
                 .filter(|layer| layer.stamp == id.stamp),

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use tilecraft_grid::{CellBox, Tile};
 
 /// The name in the file of a user's map.
-fn name_in_file<C: WorldChunk>(name: &str) -> Result<String, CellError> {
+pub(crate) fn name_in_file<C: WorldChunk>(name: &str) -> Result<String, CellError> {
     let tiles = TypeId::of::<C::Value>() == TypeId::of::<Tile>();
     let in_file = format!("{}{name}", if tiles { USER_TILES_PREFIX } else { USER_MAP_PREFIX });
     if !tiles && in_file.starts_with(USER_TILES_PREFIX) {

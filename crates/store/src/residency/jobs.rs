@@ -4,6 +4,7 @@
 //! by its ticket, and a spill by the number of the chunk's last edit.
 
 use super::origins::{Origin, Wanted};
+use super::regions::Laying;
 use super::scratch::{Scratch, Spilled};
 use crate::edit::State;
 use crate::maps::{Arrival, ReadChunks};
@@ -24,6 +25,8 @@ pub struct Load {
     spilled: Vec<(ChunkKey, Spilled)>,
     origin: Origin,
     read: ReadChunks,
+    /// In place of `read`, for [`MapRef::Brushes`].
+    laying: Option<Laying>,
 }
 
 /// What a load must show when it comes back.
@@ -39,6 +42,7 @@ struct Claim {
 pub struct Loaded {
     claim: Claim,
     chunks: Vec<(ChunkKey, Arrival)>,
+    laying: Option<Laying>,
 }
 
 impl Load {
@@ -46,7 +50,11 @@ impl Load {
     pub fn run(self, in_parallel: bool) -> Loaded {
         let _span = tracing::debug_span!("load", chunks = self.claim.tickets.len()).entered();
         let wanted = Wanted { map: &self.name, size: self.size, keys: &self.stored, in_parallel };
-        Loaded { chunks: (self.read)(&self.origin, wanted, &self.spilled), claim: self.claim }
+        let chunks = match &self.laying {
+            Some(laying) => laying.run(&self.stored, in_parallel),
+            None => (self.read)(&self.origin, wanted, &self.spilled),
+        };
+        Loaded { chunks, claim: self.claim, laying: self.laying }
     }
 }
 
@@ -109,10 +117,20 @@ impl Store {
                 None => stored.push(key),
             }
         }
+        let laying = if map == MapRef::Brushes { self.laying(&stored) } else { None };
         let (layer, size) = (self.contents.maps.any(map), self.contents.chunk_size());
         let (claim, name) =
             (Claim { lineage: self.contents.lineage, map, tickets }, layer.index().name().to_owned());
-        Load { claim, name, size, stored, spilled, origin: self.storage.origin(), read: layer.reader() }
+        Load {
+            claim,
+            name,
+            size,
+            stored,
+            spilled,
+            origin: self.storage.origin(),
+            read: layer.reader(),
+            laying,
+        }
     }
 
     /// Forgets the loads of a chunk, whose result is no longer wanted.
@@ -121,12 +139,16 @@ impl Store {
     }
 
     /// Takes in what was loaded. A chunk that failed is noted with its error.
-    pub fn finish_load(&mut self, Loaded { claim, chunks }: Loaded) {
+    pub fn finish_load(&mut self, Loaded { claim, chunks, laying }: Loaded) {
         if claim.lineage != self.contents.lineage || !self.contents.maps.has(claim.map) {
             return;
         }
         for (key, chunk) in chunks {
             if self.ledgers[claim.map].loading.get(&key) == claim.tickets.get(&key) {
+                let chunk = match &laying {
+                    Some(laying) => chunk.and_then(|chunk| self.hold_regions(key, laying).map(|()| chunk)),
+                    None => chunk,
+                };
                 self.take_in((claim.map, key), chunk);
             }
         }

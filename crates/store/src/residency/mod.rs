@@ -4,6 +4,7 @@ mod jobs;
 mod ledger;
 mod memory;
 mod origins;
+mod regions;
 mod scratch;
 
 pub use jobs::{Load, Loaded, Spill, Spilt};
@@ -14,10 +15,11 @@ pub use scratch::Scratch;
 pub(crate) use ledger::Ledger;
 pub(crate) use memory::Memory;
 pub(crate) use origins::{CellValue, Found, Origin, Stored, Wanted};
+pub(crate) use regions::{Present, Regions, with_regions};
 pub(crate) use scratch::Spilled;
 
 use crate::maps::Arrival;
-use crate::{ApplyError, CellError, Need, Needs, Store};
+use crate::{ApplyError, CellError, MapRef, Need, Needs, Store};
 use tilecraft_codec::Bytes;
 use tilecraft_grid::ChunkKey;
 
@@ -27,9 +29,10 @@ impl Store {
         self.ledgers.values().map(|ledger| ledger.resident().len()).sum()
     }
 
-    /// The chunks in memory, with the generated ones that proved empty.
+    /// The chunks in memory, with the generated ones that proved empty and those of [`MapRef::Brushes`].
     pub fn resident(&self) -> impl Iterator<Item = Need> {
-        self.ledgers.iter().flat_map(|(map, ledger)| ledger.resident().keys().map(move |key| (map, *key)))
+        let ledgers = self.ledgers.iter().chain([(MapRef::Brushes, &self.ledgers[MapRef::Brushes])]);
+        ledgers.flat_map(|(map, ledger)| ledger.resident().keys().map(move |key| (map, *key)))
     }
 
     /// Reads and decodes the chunks that a call said it lacked, in parallel.
@@ -130,6 +133,9 @@ impl Store {
 
     /// Takes a chunk out of memory, whatever it holds.
     pub(crate) fn drop_chunk(&mut self, need @ (map, key): Need) {
+        if map == MapRef::Brushes && self.last_used(need).is_some() {
+            self.release_regions(key);
+        }
         let layer = self.contents_mut().maps.any_mut(map);
         layer.remove(key);
         layer.index_mut().set_resident(key, false);
@@ -145,7 +151,7 @@ impl Store {
     /// Forgets that the chunks which `forget` says yes to have failed to load, and returns their keys.
     pub fn forget_failures(&mut self, forget: &dyn Fn(ChunkKey) -> bool) -> Vec<ChunkKey> {
         let mut all = Vec::new();
-        for map in self.contents.maps() {
+        for map in self.contents.maps().chain([MapRef::Brushes]) {
             let failed = self.contents.map_index(map).failed.iter().map(|(key, _)| key);
             for key in Vec::from_iter(failed.filter(|key| forget(*key))) {
                 self.contents_mut().maps.any_mut(map).index_mut().failed.put(key, None);

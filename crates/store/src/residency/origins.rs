@@ -4,14 +4,13 @@ use super::scratch::Spilled;
 use crate::edit::decode_chunk;
 use crate::layout::Numbering;
 use crate::layout::damaged;
-use crate::maps::{as_tiles, check_kind, kinds_in};
+use crate::maps::as_tiles;
 use crate::storage::{Level, savegame};
 use crate::{CellError, parallel};
-use std::any::Any;
 use std::sync::Arc;
 use tilecraft_codec::file::{FileError, FileReader};
 use tilecraft_codec::{Bytes, ReadError};
-use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, EditError, PackedChunk, Slot};
+use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, PackedChunk};
 
 /// What a world's cells can hold.
 pub(crate) trait CellValue: tilecraft_grid::Value + tilecraft_codec::Value {}
@@ -32,7 +31,7 @@ pub(crate) struct Wanted<'a> {
 }
 
 impl Wanted<'_> {
-    fn each<T: Sync, U: Send>(self, items: &[T], work: impl Fn(&T) -> U + Sync + Send) -> Vec<U> {
+    pub(crate) fn each<T: Sync, U: Send>(self, items: &[T], work: impl Fn(&T) -> U + Sync + Send) -> Vec<U> {
         if self.in_parallel { parallel::map(items, work) } else { items.iter().map(work).collect() }
     }
 }
@@ -73,27 +72,9 @@ impl Stored {
 
 impl Level {
     pub(crate) fn read<V: CellValue>(&self, wanted: Wanted<'_>) -> Vec<Found<V>> {
-        let (slot, size) = (Slot::from_name(wanted.map), wanted.size);
-        match (&self.file, slot.and_then(|slot| Some((slot, self.generator_of(slot)?)))) {
+        match (&self.file, &self.generated) {
             (Some(file), _) => file.read(wanted),
-            (None, Some((slot, generator))) => wanted.each(wanted.keys, |&key| {
-                let columns =
-                    tilecraft_brush::Rect::of_stack(key.into(), size).intersection(generator.columns());
-                let bottom = size.origin(key)[1];
-                let reaches = |heights: std::ops::RangeInclusive<i32>| {
-                    i64::from(*heights.end()) >= bottom
-                        && i64::from(*heights.start()) < bottom + i64::from(size.y())
-                };
-                if columns.is_empty() || !generator.heights(columns).is_some_and(reaches) {
-                    return Ok(None);
-                }
-                let tiles = generator.generate(slot, key, size);
-                if tiles.size() != size {
-                    return Err(EditError::ChunkSize { expected: size, found: tiles.size() }.into());
-                }
-                kinds_in(&tiles).into_iter().try_for_each(|kind| check_kind(&self.kinds, kind))?;
-                Ok((&mut Some(tiles) as &mut dyn Any).downcast_mut().and_then(Option::take))
-            }),
+            (None, Some(generated)) => generated.read(wanted),
             (None, None) => wanted.keys.iter().map(|_| Ok(None)).collect(),
         }
     }

@@ -138,7 +138,7 @@ impl Store {
             origin: self.storage.has_origin().then(|| self.storage.read_only()),
             maps,
             now: self.contents.objects.clone(),
-            objects: self.contents.objects.changes_since(&self.storage.saved_objects),
+            objects: self.contents.objects.changes_since(&self.saved_objects()),
         })
     }
 
@@ -146,8 +146,10 @@ impl Store {
     /// their cells and properties win, and the rest stays as it is now.
     ///
     /// # Errors
-    /// If `edits` has tiles or maps of another world, and does not go by names.
+    /// If `edits` has tiles or maps of another world, and does not go by names, or changes generated brushes
+    /// that are not loaded.
     pub fn restoring(&self, edits: &Transaction) -> Result<Restored, CellError> {
+        self.require_objects(edits.object_changes().changes())?;
         let (objects, left_out) = overwriting_what_fits(edits.object_changes(), &self.contents.objects);
         Ok(Restored {
             transaction: Transaction::from_raw(edits.raw_edits(&self.contents)?, objects).exact(None),

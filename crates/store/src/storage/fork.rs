@@ -2,6 +2,7 @@
 
 use super::Storage;
 use crate::layout::{Numbering, StoredKind};
+use crate::maps::UserMap;
 use crate::{OpenError, Store};
 use std::sync::Arc;
 use tilecraft_codec::file::FileError;
@@ -20,7 +21,12 @@ impl Store {
     /// # Errors
     /// If the file cannot be read.
     pub fn fork_blocking(&mut self) -> Result<Self, OpenError> {
-        self.reopened(self.contents.tileset().clone(), self.contents.kinds.clone(), self.storage.read_only())
+        self.reopened(
+            self.contents.tileset().clone(),
+            self.contents.kinds.clone(),
+            self.storage.read_only(),
+            Vec::new(),
+        )
     }
 
     /// Carries on with another tileset, as when its file has changed. Kinds are matched by name, and unsaved
@@ -30,35 +36,39 @@ impl Store {
     /// else by [holding](Self::holds_tileset) it. A pack stays a pack, and a path that you chose, or that your
     /// own code looks up for [`from_reader`](Self::from_reader), stays as it is.
     ///
-    /// Tiles, kind ids and map ids from before mean nothing afterwards.
+    /// Tiles and kind ids from before mean nothing afterwards. Maps of your own stay open. A generator goes on
+    /// using the ids of the first tileset, and a savegame never says which tileset it was played with.
     ///
     /// # Errors
-    /// If the file cannot be read, a save is under way, or the world is generated, a game in progress or a
-    /// live replica. It is then as it was.
+    /// If the file cannot be read, a save is under way, or the world is a live replica. It is then as it was.
     pub fn set_tileset_blocking(&mut self, tileset: Tileset) -> Result<(), OpenError> {
         if self.storage.remote.is_some() {
             return Err(OpenError::LiveTileset);
         }
-        if self.storage.level.is_some() {
-            return Err(OpenError::Savegame(
-                "a generated world or a game in progress keeps the tileset that it began with".into(),
-            ));
-        }
+
         self.idle_writer().map_err(|_| OpenError::SaveUnderWay)?;
         let tileset = tileset.with_brush_types_of(self.contents.tileset())?;
         #[cfg(feature = "fs")]
-        let (tileset, path) = self.path_for(tileset)?;
+        let (tileset, path) = match self.storage.level {
+            Some(_) => (tileset, self.contents.settings.tileset.clone()),
+            None => self.path_for(tileset)?,
+        };
         #[cfg(not(feature = "fs"))]
         let path = self.contents.settings.tileset.clone();
 
         let (mut kinds, mut storage) = (KindTable::clone(tileset.kinds()), self.storage.read_only());
         storage.numbering = Arc::new(Numbering::read(self.storage.numbering.stored.clone(), &mut kinds)?);
+        storage.level =
+            self.storage.level.as_ref().map(|own| own.under(&tileset, &mut kinds)).transpose()?.map(Arc::new);
         // One of the world's own kinds may be in a pin or a prefab, and in no cell.
         for (id, _) in self.contents.kinds.iter().skip(self.contents.tileset().kinds().len()) {
             StoredKind::with_look(&self.contents.kinds, id).define(&mut kinds)?;
         }
-        let mut next = self.reopened(tileset, Arc::new(kinds), storage)?;
+        let mut next = self.reopened(tileset, Arc::new(kinds), storage, self.contents.maps.user.clone())?;
         next.contents_mut().settings.tileset = path;
+        if next.storage.level.is_some() {
+            next.storage.saved_makeup = next.makeup();
+        }
         next.storage.take_file_of(&mut self.storage);
         next.memory = std::mem::take(&mut self.memory);
         *self = next;
@@ -79,15 +89,21 @@ impl Store {
         Ok(())
     }
 
-    /// `storage` reads the last save, and `kinds` has the ids that it gives.
+    /// `storage` reads the last save, and `kinds` has the ids that it gives. `maps` are to be open.
     fn reopened(
         &mut self,
         tileset: Tileset,
         kinds: Arc<KindTable>,
         storage: Storage,
+        maps: Vec<UserMap>,
     ) -> Result<Self, OpenError> {
-        let saved = self.storage.saved_objects.objects().map(|own| (own.id(), own.data().clone())).collect();
+        let saved = self.saved_objects().objects().map(|own| (own.id(), own.data().clone())).collect();
         let mut copy = Self::assemble(self.contents.settings.clone(), tileset, kinds, saved, storage)?;
+        if !maps.is_empty() {
+            copy.ledgers.user.resize_with(maps.len(), Default::default);
+            copy.contents_mut().maps.user = maps;
+            copy.reopen_maps()?;
+        }
         let from_tileset = self.contents.tileset().object_types();
         for own in self
             .contents
@@ -99,12 +115,13 @@ impl Store {
                 copy.register_type(own.clone());
             }
         }
-        copy.storage.saved_objects = copy.contents.objects.clone();
+        copy.note_saved_objects(self.regions.present());
         if self.has_unsaved_contents() || !self.storage.has_origin() {
             let edits = self.blocking(|store| store.unsaved_edits())?;
             let edits = edits.whole().exact(None);
             copy.blocking(|copy| copy.apply(&edits))?;
         }
+        copy.free_idle_regions();
         Ok(copy)
     }
 }

@@ -20,9 +20,10 @@ pub use save::{SaveJob, SaveOutcome, Saved};
 pub(crate) use savegame::Level;
 pub(crate) use unsaved::{Snapshot, Unsaved};
 
+use crate::generator::Generated;
 use crate::layout::{Numbering, changed_map};
-use crate::residency::{Origin, Stored};
-use crate::{GeneratorId, MapIndex, Remote};
+use crate::residency::{Origin, Present, Regions, Stored, with_regions};
+use crate::{GeneratorId, MapIndex, Remote, Store};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex};
 use tilecraft_codec::chunk::Mode;
@@ -43,6 +44,8 @@ pub(crate) struct Storage {
     pub(crate) unsaved_objects: FxHashMap<ObjectId, u64>,
     /// The objects of the last save.
     saved_objects: tilecraft_morsels::Snapshot,
+    /// The regions of generated brushes that those have.
+    saved_regions: Present,
     pub(crate) saved_makeup: makeup::Makeup,
     /// A job has left whose outcome has not come back, so the file may hold a later save than `reader`.
     is_in_doubt: bool,
@@ -59,6 +62,19 @@ pub(crate) struct Storage {
     pub(crate) level: Option<Arc<Level>>,
     /// With this, the chunks come from there and from no file.
     pub(crate) remote: Option<Arc<dyn Remote>>,
+}
+
+impl Store {
+    /// The objects of the last save, with the regions of generated brushes that are in memory now.
+    fn saved_objects(&self) -> tilecraft_morsels::Snapshot {
+        with_regions(&self.storage.saved_objects, &self.storage.saved_regions, &self.regions.present())
+    }
+
+    /// Takes its objects for those of the last save. `present` are their regions, which no chunk keeps.
+    fn note_saved_objects(&mut self, present: Present) {
+        self.regions = Regions::of_saved(&present, &self.contents.objects);
+        (self.storage.saved_objects, self.storage.saved_regions) = (self.contents.objects.clone(), present);
+    }
 }
 
 impl Storage {
@@ -98,7 +114,11 @@ impl Storage {
     }
 
     pub(crate) fn is_generated(&self) -> bool {
-        self.level.as_ref().is_some_and(|level| level.is_generated())
+        self.generated().is_some()
+    }
+
+    fn generated(&self) -> Option<&Generated> {
+        self.level.as_ref()?.generated.as_ref()
     }
 
     /// Whether there is anything under the unsaved edits: a save, a level or a generator.
@@ -110,13 +130,14 @@ impl Storage {
         Some(&self.level.as_ref()?.file.as_ref()?.reader)
     }
 
-    /// The names of the maps that are stored. One may come more than once.
+    /// The names of the maps that are stored or generated. One may come more than once.
     pub(crate) fn maps(&self) -> impl Iterator<Item = &str> {
         let files = self.reader.iter().chain(self.level_file());
-        files.flat_map(|file| file.catalog().maps()).map(|map| match self.level {
+        let stored = files.flat_map(|file| file.catalog().maps()).map(|map| match self.level {
             Some(_) => changed_map(map).unwrap_or(map),
             None => map,
-        })
+        });
+        stored.chain(self.generated().into_iter().flat_map(Generated::maps))
     }
 
     /// Reads a map's index.
@@ -127,8 +148,7 @@ impl Storage {
             (None, _) => Vec::new(),
         };
         keys.extend(self.level_file().map(|file| file.keys(map)).transpose()?.into_iter().flatten());
-        let slot = tilecraft_grid::Slot::from_name(map);
-        let generator = self.level.as_ref().and_then(|level| level.generator_of(slot?).cloned());
+        let generator = self.generated().and_then(|generated| generated.extent(map));
         Ok(MapIndex::new(map, size, keys, generator))
     }
 }

@@ -6,7 +6,7 @@ use super::savegame::{self, Level};
 use crate::layout::{
     EMPTIED, FILLED, KINDS_BLOB, Numbering, SAVEGAME_BLOB, changed_map, holds_cells, objects,
 };
-use crate::residency::Ledger;
+use crate::residency::{Ledger, Present};
 use crate::{MapRef, SaveError, Store, parallel};
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -38,6 +38,8 @@ struct Changes {
     /// For each map, its name and its chunks.
     maps: Vec<(String, Vec<ChangedChunk>)>,
     objects: Snapshot,
+    /// The regions of generated brushes that `objects` have.
+    regions: Present,
     changed_objects: Vec<ObjectId>,
     kinds: Arc<KindTable>,
     tileset_kinds: usize,
@@ -100,7 +102,7 @@ impl Changes {
         }
         match &self.level {
             Some(_) if self.changed_objects.is_empty() => {}
-            Some(level) => savegame::write_objects(level, &self.objects, &mut batch)?,
+            Some(level) => savegame::write_objects(level, &self.objects, &self.regions, &mut batch)?,
             None => {
                 objects::write(&self.objects, &self.changed_objects, file, &mut batch)?;
                 self.makeup.write(self.saved.as_ref().map(|(makeup, _)| makeup), file, &mut batch)?;
@@ -352,6 +354,7 @@ impl Store {
             state: self.states.now,
             maps: self.ledgers.iter().map(unsaved).collect(),
             objects: self.contents.objects.clone(),
+            regions: self.regions.present(),
             changed_objects: self.storage.unsaved_objects.keys().copied().collect(),
             kinds: self.contents.kinds.clone(),
             tileset_kinds: self.contents.tileset().kinds().len(),
@@ -360,7 +363,7 @@ impl Store {
             level: self.storage.level.clone(),
             attached: self.storage.attached.clone().into_iter().collect(),
             makeup: self.makeup(),
-            saved: is_known.then(|| (self.storage.saved_makeup.clone(), self.storage.saved_objects.clone())),
+            saved: is_known.then(|| (self.storage.saved_makeup.clone(), self.saved_objects())),
         }
     }
 
@@ -368,6 +371,7 @@ impl Store {
         self.storage.reader = Some(reader.clone());
         self.states.note_saved(changes.state, self.edits > changes.edit);
         (self.storage.numbering, self.storage.saved_objects) = (changes.numbering, changes.objects);
+        self.storage.saved_regions = changes.regions;
         (self.storage.saved_makeup, self.storage.is_in_doubt) = (changes.makeup, false);
         self.mark_saved(changes.edit);
     }

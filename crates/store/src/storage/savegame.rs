@@ -1,27 +1,28 @@
 //! A player's changes, kept apart from the level that they were made to. `docs/streaming.md` has the format.
 
 use super::Storage;
+use crate::generator::{Generated, Laid, RegionGrid, RegionKey};
 use crate::layout::{
     AFTER_BLOB, BEFORE_BLOB, EMPTIED, FILLED, GENERATOR_BLOB, KINDS_BLOB, Numbering, SAVEGAME_BLOB,
     damaged_blob, read_blob,
 };
-use crate::residency::{CellValue, Found, Stored, Wanted};
-use crate::{Generator, GeneratorId, OpenError, Settings, Store};
-use std::collections::BTreeMap;
+use crate::residency::{CellValue, Found, Present, Stored, Wanted, with_regions};
+use crate::{CellError, Generator, GeneratorId, OpenError, Settings, Store};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 use tilecraft_codec::file::{Batch, FileError, FileReader, WorldFile};
 use tilecraft_codec::store::{decode_objects, encode_objects};
 use tilecraft_codec::to_bytes;
-use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, KindTable, PackedChunk, Slot};
-use tilecraft_morsels::{Change, Name, Object, ObjectId, Snapshot, Value};
+use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, KindTable, PackedChunk};
+use tilecraft_morsels::{Change, NAME, Name, Object, ObjectId, Snapshot, Value};
 use tilecraft_tileset::Tileset;
 
 /// What lies under a player's changes: a file or a generator.
 pub(crate) struct Level {
     pub(crate) file: Option<Stored>,
-    generator: Option<Arc<dyn Generator>>,
-    pub(crate) kinds: Arc<KindTable>,
+    pub(crate) generated: Option<Generated>,
+    /// Of a generator, only its prefabs.
     objects: Snapshot,
     size: ChunkSize,
     /// Of the generator, or of the one that filled the file. Finding it out may take generating some chunks.
@@ -29,17 +30,31 @@ pub(crate) struct Level {
 }
 
 impl Level {
-    pub(crate) fn generator_of(&self, slot: Slot) -> Option<&Arc<dyn Generator>> {
-        self.generator.as_ref().filter(|generator| generator.slots().contains(&slot))
+    pub(crate) fn region_grid(&self) -> Option<RegionGrid> {
+        Some(self.generated.as_ref()?.planner.as_ref()?.grid)
     }
 
-    pub(crate) fn is_generated(&self) -> bool {
-        self.generator.is_some()
+    pub(crate) fn generated_prefabs(&self) -> Option<&Snapshot> {
+        self.generated.as_ref().map(|_| &self.objects)
+    }
+
+    pub(crate) fn lay(&self, region: RegionKey) -> Result<Laid, CellError> {
+        self.generated.as_ref().map_or(Ok(Laid::default()), |generated| generated.lay(region))
+    }
+
+    /// For a world with another tileset. `kinds` gains those of the level that they lack.
+    pub(super) fn under(&self, tileset: &Tileset, kinds: &mut KindTable) -> Result<Self, OpenError> {
+        let mut file = self.file.clone();
+        if let Some(file) = &mut file {
+            file.numbering = Arc::new(Numbering::read(file.numbering.stored.clone(), kinds)?);
+        }
+        let generated = self.generated.as_ref().map(|own| own.under(tileset, kinds)).transpose()?;
+        let (objects, generator_id) = (self.objects.clone(), self.generator_id.clone());
+        Ok(Self { file, generated, objects, size: self.size, generator_id })
     }
 
     pub(crate) fn generator_id(&self) -> &Option<GeneratorId> {
-        let find = || Some(GeneratorId::of(&**self.generator.as_ref()?, self.size, &self.kinds));
-        self.generator_id.get_or_init(find)
+        self.generator_id.get_or_init(|| Some(self.generated.as_ref()?.id(self.size)))
     }
 
     /// Adds to `batch` which generator this is, unless the savegame says so already.
@@ -61,7 +76,7 @@ impl Level {
     fn check_generator(&self, savegame: &FileReader) -> Result<(), OpenError> {
         let Some(saved) = read_blob::<Option<GeneratorId>>(savegame, GENERATOR_BLOB)? else { return Ok(()) };
         // A file that a generator has written into since is a level that was patched.
-        if saved.is_none() && !self.is_generated() || saved == *self.generator_id() {
+        if saved.is_none() && self.generated.is_none() || saved == *self.generator_id() {
             return Ok(());
         }
         Err(OpenError::OtherGenerator {
@@ -79,21 +94,26 @@ impl fmt::Debug for Level {
 }
 
 impl Store {
-    /// A world whose base tiles come from a generator as they are needed. Saving it writes a savegame, as
+    /// A world whose base tiles and brushes come from a generator as they are needed. Saving it writes a savegame, as
     /// after [`new_game`](Self::new_game).
     ///
     /// # Errors
-    /// If the chunk size or cell size is out of range.
+    /// If the chunk size, the cell size or the side of a region is out of range, or the generator cannot make its
+    /// prefabs.
     pub fn generated(
         settings: Settings,
         tileset: Tileset,
         generator: impl Generator,
     ) -> Result<Self, OpenError> {
         let mut store = Self::new(settings, tileset)?;
-        let (kinds, objects) = (store.contents.kinds.clone(), store.contents.objects.clone());
-        let (size, generator_id) = (store.contents.chunk_size(), OnceLock::new());
+        let generated = Generated::new(Arc::new(generator), &store.contents)?;
+        if let Some(planner) = &generated.planner {
+            store.contents_mut().objects = planner.prefabs().clone();
+            store.note_saved_objects(Present::default());
+        }
+        let (objects, size) = (store.contents.objects.clone(), store.contents.chunk_size());
         let level =
-            Level { file: None, generator: Some(Arc::new(generator)), kinds, objects, size, generator_id };
+            Level { file: None, generated: Some(generated), objects, size, generator_id: OnceLock::new() };
         store.storage.level = Some(Arc::new(level));
         store.reopen_maps()?;
         Ok(store)
@@ -114,12 +134,11 @@ impl Store {
             }
             Some(_) => {}
             None => {
-                let (kinds, objects) = (self.contents.kinds.clone(), self.contents.objects.clone());
+                let objects = self.contents.objects.clone();
                 let (size, generator_id) =
                     (self.contents.chunk_size(), self.storage.generator.clone().into());
                 let file = self.storage.stored();
-                let level =
-                    Some(Arc::new(Level { file, generator: None, kinds, objects, size, generator_id }));
+                let level = Some(Arc::new(Level { file, generated: None, objects, size, generator_id }));
                 let (mode, saved_objects) = (self.storage.mode, self.contents.objects.clone());
                 self.storage = Storage {
                     level,
@@ -184,13 +203,17 @@ impl Store {
         }
         let mut kinds = KindTable::clone(&store.contents.kinds);
         let numbering = Numbering::read(read_blob(&savegame, KINDS_BLOB)?.unwrap_or_default(), &mut kinds)?;
-        let objects = changed_objects(&store.contents.objects, &savegame)?;
+        let changes = ObjectChanges::read(&savegame)?;
+        let regions = store.regions_with(changes.of_level())?;
+        let objects =
+            changes.made_to(&with_regions(&store.contents.objects, &store.regions.present(), &regions));
         (store.storage.reader, store.storage.numbering) = (Some(savegame), Arc::new(numbering));
         let objects = store.with_types(objects)?;
         let contents = store.contents_mut();
         (contents.kinds, contents.objects) = (Arc::new(kinds), objects);
         store.reopen_maps()?;
-        store.storage.saved_objects = store.contents.objects.clone();
+        store.note_saved_objects(regions);
+        store.free_idle_regions();
         Ok(store)
     }
 }
@@ -235,10 +258,15 @@ pub(crate) fn difference<V: CellValue>(
     (filled, emptied)
 }
 
-/// Adds to `batch` how `objects` differ from the level's.
-pub(super) fn write_objects(level: &Level, objects: &Snapshot, batch: &mut Batch) -> Result<(), FileError> {
+/// Adds to `batch` how `objects`, which have these regions of generated brushes, differ from the level's.
+pub(super) fn write_objects(
+    level: &Level,
+    objects: &Snapshot,
+    regions: &Present,
+    batch: &mut Batch,
+) -> Result<(), FileError> {
     let (mut before, mut after) = (BTreeMap::new(), BTreeMap::new());
-    for change in objects.changes_since(&level.objects) {
+    for change in objects.changes_since(&with_regions(&level.objects, &Present::default(), regions)) {
         match change {
             Change::Create { object, data } => drop(after.insert(object, data)),
             Change::Delete { object, data } => {
@@ -265,31 +293,57 @@ pub(super) fn write_objects(level: &Level, objects: &Snapshot, batch: &mut Batch
     Ok(())
 }
 
-/// The level's objects with a savegame's changes made.
-fn changed_objects(level: &Snapshot, savegame: &FileReader) -> Result<Vec<(ObjectId, Object)>, FileError> {
-    let read = |name| -> Result<BTreeMap<_, _>, FileError> {
-        let objects = savegame.blob(name)?.map(|bytes| decode_objects(bytes, &mut |_, _| None)).transpose();
-        Ok(objects.map_err(|error| damaged_blob(savegame, name, error))?.into_iter().flatten().collect())
-    };
-    let (mut before, mut after) = (read(BEFORE_BLOB)?, read(AFTER_BLOB)?);
-    let mut objects: BTreeMap<_, _> =
-        level.objects().map(|object| (object.id(), object.data().clone())).collect();
-    // Where salvage could not rescue how an object was, how it is still has only the changed properties.
-    for (id, new) in after.iter().filter(|(id, _)| level.contains(**id)) {
-        before.entry(*id).or_insert_with(|| Object::new(new.type_name().clone()));
+/// A savegame's objects, with only their changed properties.
+struct ObjectChanges {
+    before: BTreeMap<ObjectId, Object>,
+    after: BTreeMap<ObjectId, Object>,
+}
+
+impl ObjectChanges {
+    fn read(savegame: &FileReader) -> Result<Self, FileError> {
+        let read = |name| -> Result<BTreeMap<_, _>, FileError> {
+            let objects =
+                savegame.blob(name)?.map(|bytes| decode_objects(bytes, &mut |_, _| None)).transpose();
+            Ok(objects.map_err(|error| damaged_blob(savegame, name, error))?.into_iter().flatten().collect())
+        };
+        Ok(Self { before: read(BEFORE_BLOB)?, after: read(AFTER_BLOB)? })
     }
-    for (id, old) in before {
-        let same_type = |new: &Object| new.type_name() == old.type_name();
-        if !after.get(&id).is_some_and(same_type) {
-            objects.remove(&id);
-        } else if let (Some(new), Some(object)) = (after.remove(&id), objects.get_mut(&id)) {
-            for (name, _) in old.properties().chain(new.properties()) {
-                change_property(object, name, old.value(name), new.value(name));
+
+    /// The objects that the level should have: those that were changed or deleted, or are linked to.
+    fn of_level(&self) -> impl Iterator<Item = ObjectId> {
+        let values = self.after.values().flat_map(Object::properties);
+        let linked: BTreeSet<_> = values.flat_map(|(_, value)| value.targets()).collect();
+        // Salvage may have lost how one was. A part of a brush that the player made has a name or an owner.
+        let is_fragment = |(id, new): &(&ObjectId, &Object)| {
+            new.type_name().starts_with("brush.") && new.value(NAME.name()).is_none() && !linked.contains(id)
+        };
+        let fragments = Vec::from_iter(self.after.iter().filter(is_fragment).map(|(id, _)| *id));
+        let outside = linked.into_iter().filter(|id| !self.after.contains_key(id));
+        self.before.keys().copied().chain(outside).chain(fragments)
+    }
+
+    /// The level's objects with these changes made.
+    fn made_to(self, level: &Snapshot) -> Vec<(ObjectId, Object)> {
+        let Self { mut before, mut after } = self;
+        let mut objects: BTreeMap<_, _> =
+            level.objects().map(|object| (object.id(), object.data().clone())).collect();
+        // Where salvage could not rescue how an object was, how it is still has only the changed properties.
+        for (id, new) in after.iter().filter(|(id, _)| level.contains(**id)) {
+            before.entry(*id).or_insert_with(|| Object::new(new.type_name().clone()));
+        }
+        for (id, old) in before {
+            let same_type = |new: &Object| new.type_name() == old.type_name();
+            if !after.get(&id).is_some_and(same_type) {
+                objects.remove(&id);
+            } else if let (Some(new), Some(object)) = (after.remove(&id), objects.get_mut(&id)) {
+                for (name, _) in old.properties().chain(new.properties()) {
+                    change_property(object, name, old.value(name), new.value(name));
+                }
             }
         }
+        objects.extend(after);
+        objects.into_iter().collect()
     }
-    objects.extend(after);
-    Ok(objects.into_iter().collect())
 }
 
 /// For a set, `old` holds the members that left and `new` those that joined.

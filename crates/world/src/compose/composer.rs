@@ -115,7 +115,7 @@ impl Composer {
         if Arc::make_mut(&mut self.canvas).is_blank() && !self.log.is_watched() {
             return;
         }
-        let is_seen = |map: MapRef| !matches!(map, MapRef::User(_));
+        let is_seen = |map: MapRef| !matches!(map, MapRef::User(_) | MapRef::Brushes);
         for &(_, key) in news.freed.iter().filter(|(map, _)| is_seen(*map)) {
             Arc::make_mut(&mut self.canvas).forget(key);
         }

@@ -32,7 +32,7 @@ impl Cover {
 impl Scene<'_> {
     /// Where any brush or pin may paint inside `columns`, now or once there is ground.
     pub(crate) fn cover_to_watch(self, columns: Rect) -> Cover {
-        self.cover_by(self.brushes().parts(columns), columns, |_, _| true)
+        self.with_generated(self.cover_by(self.brushes().parts(columns), columns, |_, _| true), columns)
     }
 
     /// Where any brush or pin may paint inside `columns`.
@@ -40,9 +40,22 @@ impl Scene<'_> {
         let (size, body) = (self.canvas.grid.size, self.contents.map_index(MapRef::Tiles(Slot::Body)));
         // Ground that a brush makes lies in that brush's own patches.
         let has_ground = |patch| body.stacks_in(Rect::of_stack(patch, size)).next().is_some();
-        self.cover_by(self.brushes().parts(columns), columns, |part, patch| {
+        let cover = self.cover_by(self.brushes().parts(columns), columns, |part, patch| {
             !part.needs_ground() || has_ground(patch)
-        })
+        });
+        self.with_generated(cover, columns)
+    }
+
+    /// With each patch in which a generator may lay brushes, unless those are too many to go through.
+    fn with_generated(self, cover: Cover, columns: Rect) -> Cover {
+        let stacks = || self.contents.brushes_in(columns);
+        if stacks().next().is_none()
+            || columns.cells().is_none_or(|cells| self.contents.check_bounded(cells).is_err())
+        {
+            return cover;
+        }
+        let patches = stacks().map(|(_, key)| self.canvas.grid.key_of(key)).chain(cover.patches);
+        Cover { patches: sorted(patches), ..cover }
     }
 
     /// The columns of each patch in which these parts may paint.

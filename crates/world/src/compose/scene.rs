@@ -20,11 +20,14 @@ pub(crate) fn in_slots(key: ChunkKey) -> impl Iterator<Item = Need> {
     MapRef::built_in().map(move |map| (map, key))
 }
 
-/// The chunks of these stacks, in every slot.
+/// The chunks of these stacks in every slot, and their generated brushes.
 pub(super) fn in_stacks(contents: &Contents, stacks: &[StackKey]) -> Vec<Need> {
     let mut chunks = Vec::new();
     for (map, index) in contents.maps_in_use().filter(|(map, _)| map.has_tiles()) {
         chunks.extend(stacks.iter().flat_map(|&stack| index.stack(stack).map(move |y| (map, stack.at(y)))));
+    }
+    if contents.has_generated_brushes() {
+        chunks.extend(stacks.iter().map(|stack| (MapRef::Brushes, stack.at(0))));
     }
     chunks
 }
@@ -140,15 +143,22 @@ impl<'a> Scene<'a> {
         Ok(parallel::map(areas, |&columns| self.brushes().overlay(columns, self.contents)))
     }
 
-    /// The base chunks that brushes read to paint `blocks` together; none if no tiles are lacking anywhere.
+    /// The base chunks that brushes read to paint `blocks` together; none if nothing is lacking anywhere.
+    ///
+    /// Generated brushes that arrive may read more, so the list is whole only once nothing on it is lacking.
     pub(crate) fn read_by_brushes(self, blocks: &[Rect]) -> Vec<Need> {
-        if MapRef::with_tiles().all(|map| self.contents.map_index(map).lacks_nothing()) {
+        if MapRef::with_tiles()
+            .chain([MapRef::Brushes])
+            .all(|map| self.contents.map_index(map).lacks_nothing())
+        {
             return Vec::new();
         }
-        self.in_stacks(&self.brushes().needs_all(blocks))
+        let mut needs = self.in_stacks(&self.brushes().needs_all(blocks));
+        needs.extend(blocks.iter().flat_map(|block| self.contents.brushes_in(*block)));
+        needs
     }
 
-    /// The chunks of these stacks, in every slot.
+    /// The chunks of these stacks in every slot, and their generated brushes.
     pub(crate) fn in_stacks(self, stacks: &[StackKey]) -> Vec<Need> {
         in_stacks(self.contents, stacks)
     }

@@ -1,11 +1,13 @@
 //! What a stream makes of one chunk, and the making of it, which runs on a worker.
 
+use super::maps::{MapChunks, WantedMap};
 use super::meshed::{Cubes, Makings, Meshed};
 use crate::ComposedChunk;
 use crate::chunk::BaseChunk;
 use crate::collide::{Collider, Meshes};
 use crate::compose::Patch;
 use crate::placed::Placed;
+use crate::{MapId, MapRef, WorldChunk};
 use std::cell::RefCell;
 use std::sync::Arc;
 use tilecraft_cubegroup::{MeshOptions, Mesher, Neighbourhood, Quads};
@@ -23,12 +25,19 @@ pub struct StreamOptions {
     batches: bool,
     colliders_to: Option<u8>,
     pooled: Vec<KindId>,
+    pub(super) maps: Vec<WantedMap>,
 }
 
 impl StreamOptions {
     /// Only tiles and placed objects.
-    pub const TILES: Self =
-        Self { mesh: None, occlusion: false, batches: false, colliders_to: None, pooled: Vec::new() };
+    pub const TILES: Self = Self {
+        mesh: None,
+        occlusion: false,
+        batches: false,
+        colliders_to: None,
+        pooled: Vec::new(),
+        maps: Vec::new(),
+    };
 
     /// How to mesh cubes, if at all. Each chunk's level of detail takes the place of the options' own.
     #[must_use]
@@ -56,6 +65,18 @@ impl StreamOptions {
         let mut pooled = Vec::from_iter(kinds);
         pooled.sort_unstable();
         Self { pooled, ..self }
+    }
+
+    /// Also sends a map of your own, as [`ChunkContent::map`]. A chunk then comes even if it has nothing else, and
+    /// comes again whenever its cells in that map change. If the map is not open in the world, chunks fail.
+    #[must_use]
+    pub fn with_map<C: WorldChunk>(mut self, map: MapId<C>) -> Self {
+        self.maps.push(WantedMap::new(map));
+        self
+    }
+
+    pub(super) fn wants(&self, map: MapRef) -> bool {
+        self.maps.iter().any(|own| own.map() == map)
     }
 
     fn has_colliders(&self, level: u8) -> bool {
@@ -103,6 +124,15 @@ pub struct ChunkContent {
     pub colliders: Vec<Collider>,
     /// The placed objects that lie in it, in order of id.
     pub objects: Vec<Placed>,
+    maps: MapChunks,
+}
+
+impl ChunkContent {
+    /// Its cells in a map of your own, with what placed prefabs have there. `None` if it has none, or the stream
+    /// was not [asked](StreamOptions::with_map) for that map.
+    pub fn map<C: WorldChunk>(&self, map: MapId<C>) -> Option<&SharedChunk<C>> {
+        self.maps.get(map)
+    }
 }
 
 /// The batches that the host has of a chunk, and the state of the micro-tiles that they show.
@@ -160,19 +190,21 @@ thread_local! {
 }
 
 impl Recipe {
-    /// The quads, and what to try next time. Only a chunk that brushes are being edited in keeps them.
-    fn quads(&self) -> (Quads, Option<Arc<Meshed>>) {
+    /// The quads, and what to try next time. Only a chunk that brushes or a game's maps are being edited in keeps them.
+    fn quads(&self, has_maps: bool) -> (Quads, Option<Arc<Meshed>>) {
         let Self { own, level, kinds, .. } = self;
         let mesh = self.options.mesh.or(self.is_smooth.then_some(MeshOptions::GREEDY));
         let Some((mesh, body)) = mesh.zip(own.tiles().slot(Slot::Body)) else {
             return (Quads::new(), None);
         };
-        let makings = (self.is_resent && !self.is_smooth && own.patch.overlay.alters(own.key)).then(|| {
-            let all = self.neighbours.iter().map(|(offset, near)| (*offset, near)).chain([([0; 3], own)]);
-            let cubes = all
-                .map(|(offset, of)| (offset, Cubes::new(kinds, of.key, of.base.body(), &of.patch.overlay)));
-            Makings { level: *level, kinds: kinds.clone(), cubes: cubes.collect() }
-        });
+        let makings = (self.is_resent && !self.is_smooth && (has_maps || own.patch.overlay.alters(own.key)))
+            .then(|| {
+                let all = self.neighbours.iter().map(|(offset, near)| (*offset, near)).chain([([0; 3], own)]);
+                let cubes = all.map(|(offset, of)| {
+                    (offset, Cubes::new(kinds, of.key, of.base.body(), &of.patch.overlay))
+                });
+                Makings { level: *level, kinds: kinds.clone(), cubes: cubes.collect() }
+            });
         if let Some((meshed, _)) =
             self.meshed.as_ref().zip(makings.as_ref()).filter(|(old, now)| old.is_of(now))
         {
@@ -191,13 +223,13 @@ impl Recipe {
     }
 
     /// The content unless the chunk is empty, and what to patch next time.
-    pub(super) fn make(self) -> Option<(ChunkContent, Option<Drawn>, Option<Arc<Meshed>>)> {
+    pub(super) fn make(self, maps: MapChunks) -> Option<(ChunkContent, Option<Drawn>, Option<Arc<Meshed>>)> {
         let Self { own: Ingredients { key, .. }, level, size, kinds, options, .. } = &self;
         let tiles = self.own.tiles().clone();
-        if tiles.is_empty() && self.objects.is_empty() {
+        if tiles.is_empty() && self.objects.is_empty() && maps.is_empty() {
             return None;
         }
-        let (quads, meshed) = self.quads();
+        let (quads, meshed) = self.quads(!maps.is_empty());
         let pooled =
             (!options.pooled.is_empty()).then(|| tiles.tiles_where(|_, tile| options.is_pooled(tile)));
         let pooled = pooled
@@ -224,6 +256,7 @@ impl Recipe {
             pooled: pooled.collect(),
             colliders,
             objects: self.objects,
+            maps,
             tiles,
         };
         Some((

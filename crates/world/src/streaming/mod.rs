@@ -3,6 +3,7 @@
 mod content;
 mod differences;
 mod loads;
+mod maps;
 mod meshed;
 mod one_map;
 mod painting;
@@ -18,6 +19,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
+use tilecraft_brush::Rect;
 use tilecraft_cubegroup::{Remesh, SmoothMesher};
 use tilecraft_grid::{CellBox, ChunkKey, KindTable, MaterialId, Slot, StackKey};
 use tilecraft_store::{MapRef, Need};
@@ -138,6 +140,10 @@ impl<T: Send + 'static> Stream<T> {
         }
         // Freeing comes first, since loading would take all the time there is.
         self.link.upkeep.run(world, (&self.streamer, &self.link.seat), &mut self.pipeline, budget);
+        // Generated brushes may have gone, and a patch that was painted with them must not pass for up to date.
+        if world.contents().has_generated_brushes() {
+            self.read_changes(world);
+        }
         let events = Source { world, pipeline: &mut self.pipeline, budget }.feed(&mut self.streamer, viewers);
         let is_contested = world.memory_cap().is_some() && world.audience().has_several();
         self.link.seat.interest().awaited =
@@ -177,7 +183,7 @@ impl<T: Send + 'static> Stream<T> {
         }
         for change in world.changes(&mut self.link.watcher) {
             match change {
-                Change::Cells(MapRef::User(_), _) => {}
+                Change::Cells(map @ MapRef::User(_), _) if !self.pipeline.options.wants(map) => {}
                 Change::Cells(map, cells) => {
                     self.resend(
                         size.key_of(cells.min()),
@@ -194,6 +200,7 @@ impl<T: Send + 'static> Stream<T> {
                         self.reload_patch(world, patch);
                     }
                     columns.cells().into_iter().for_each(|cells| self.streamer.rescan(cells));
+                    self.resend_placements(world, columns);
                 }
                 Change::Models => self.streamer.refresh(self.pipeline.with_bends()),
                 Change::Placed(key) => self.resend(key, None),
@@ -230,6 +237,20 @@ impl<T: Send + 'static> Stream<T> {
         neighbours.dedup();
         self.streamer.invalidate([key]);
         self.streamer.refresh(neighbours);
+    }
+
+    /// Has the chunks sent again in which prefabs stood or now stand, since those may have values in the wanted maps.
+    fn resend_placements(&mut self, world: &World, columns: Rect) {
+        let (Some(cells), [_, ..]) = (columns.cells(), &self.pipeline.options.maps[..]) else { return };
+        let size = world.chunk_size();
+        let mut keys =
+            Vec::from_iter(self.pipeline.under_prefabs.extract_if(|key| size.clip(*key, cells).is_some()));
+        for area in self.streamer.extent().filter_map(|area| area.intersection(cells)) {
+            keys.extend(
+                maps::placements_in(world.scene(), area).into_iter().flat_map(|own| size.keys_in(own)),
+            );
+        }
+        self.streamer.invalidate(keys);
     }
 
     fn resend_materials(&mut self, world: &World, materials: &[MaterialId]) {

@@ -3,13 +3,14 @@
 
 use super::content::{ChunkContent, Drawn, Ingredients, Recipe, StreamOptions};
 use super::loads::{Loads, failure};
+use super::maps::{MapSource, placements_in};
 use super::meshed::Meshed;
 use super::painting::Paintings;
 use crate::chunk::BaseChunk;
 use crate::compose::Patch;
 use crate::placed::Placed;
 use crate::{World, WorldError};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::any::Any;
 use std::sync::Arc;
 use std::task::{Poll, ready};
@@ -39,7 +40,7 @@ enum Stage {
     Asked,
     Loading(Need),
     Painting(StackKey),
-    Making(Task<Made>),
+    Making(Task<Result<Made, WorldError>>),
 }
 
 struct Request {
@@ -60,6 +61,8 @@ pub(super) struct Pipeline {
     pub(super) painting: Paintings,
     requests: FxHashMap<ChunkKey, Request>,
     sent: FxHashMap<ChunkKey, Sent>,
+    /// The chunks whose wanted maps were read with a prefab standing in them.
+    pub(super) under_prefabs: FxHashSet<ChunkKey>,
 }
 
 impl Pipeline {
@@ -68,13 +71,13 @@ impl Pipeline {
         options: StreamOptions,
         finish: Arc<dyn Fn(ChunkContent) -> Finished + Send + Sync>,
     ) -> Self {
-        let (loads, painting, requests, sent) = Default::default();
-        Self { workers, options: Arc::new(options), finish, loads, painting, requests, sent }
+        let (loads, painting, requests, sent, under_prefabs) = Default::default();
+        Self { workers, options: Arc::new(options), finish, loads, painting, requests, sent, under_prefabs }
     }
 
     /// Drops all work.
     pub(super) fn reset(&mut self) {
-        (self.loads, self.painting, self.requests, self.sent) = Default::default();
+        (self.loads, self.painting, self.requests, self.sent, self.under_prefabs) = Default::default();
     }
 
     /// The base chunks that work is waiting to read.
@@ -151,7 +154,7 @@ impl Source<'_> {
     /// Moves a request on as far as it goes without waiting.
     fn advance(&mut self, key: ChunkKey, level: u8, request: &mut Request) -> Poll<Result<Made, WorldError>> {
         match &mut request.stage {
-            Stage::Making(task) => return task.take().map_or(Poll::Pending, |made| Poll::Ready(Ok(made))),
+            Stage::Making(task) => return task.take().map_or(Poll::Pending, Poll::Ready),
             Stage::Loading(need) if self.pipeline.loads.is_coming(self.world, *need) => return Poll::Pending,
             Stage::Painting(patch) => {
                 drop(ready!(self.pipeline.poll_patch(self.world, *patch, request.since)))
@@ -169,6 +172,9 @@ impl Source<'_> {
             |near| in_use.iter().filter(|map| !matches!(map, MapRef::User(_))).map(move |map| (*map, near));
         request.needs = in_use.iter().map(|map| (*map, key)).collect();
         request.needs.extend(around.iter().flat_map(|(_, near)| seen(*near)));
+        if !pipeline.options.maps.is_empty() {
+            request.needs.extend(world.contents().brushes_in(Rect::of_stack(key.into(), world.chunk_size())));
+        }
         let mut stage = pipeline.loads.request(world, &request.needs).map(Stage::Loading);
 
         let mut patches = Vec::new();
@@ -206,6 +212,8 @@ impl Source<'_> {
         });
         let objects: Vec<Placed> =
             world.chunk_size().chunk_box(key).map_or(Vec::new(), |cells| world.placed_in(cells));
+        let maps = MapSource::new(world, &pipeline.options.maps, key)?;
+        pipeline.under_prefabs.extend(matches!(maps, MapSource::Placed(..)).then_some(key));
         let recipe = Recipe {
             own,
             level,
@@ -220,12 +228,14 @@ impl Source<'_> {
             is_resent: pipeline.sent.contains_key(&key),
             objects,
         };
-        if recipe.own.base.is_empty() && !recipe.own.patch.overlay.alters(key) && recipe.objects.is_empty() {
+        let has_tiles = !recipe.own.base.is_empty() || recipe.own.patch.overlay.alters(key);
+        if !has_tiles && recipe.objects.is_empty() && maps.is_empty() {
             return Poll::Ready(Ok(None));
         }
         let (finish, is_smooth) = (pipeline.finish.clone(), request.is_smooth);
         let task = pipeline.workers.spawn(move || {
-            let (content, drawn, meshed) = recipe.make()?;
+            let maps = maps.read(&recipe.options.maps, key)?;
+            let Some((content, drawn, meshed)) = recipe.make(maps) else { return Ok(None) };
             let has_bends = content.tiles.loose().iter().any(|own| own.1.bend().is_some());
             let sent = Sent {
                 drawn,
@@ -234,7 +244,7 @@ impl Source<'_> {
                 is_smooth,
                 has_bends,
             };
-            Some((finish(content), sent))
+            Ok(Some((finish(content), sent)))
         });
         (request.needs, request.stage) = (Vec::new(), Stage::Making(task));
         self.advance(key, level, request)
@@ -272,6 +282,11 @@ impl ChunkSource for Source<'_> {
                 .flat_map(|cells| world.scene().canvas.placed.near(cells))
                 .map(|(key, _)| key),
         );
+        if let Some(cells) =
+            Rect::of_stack(stack, size).cells().filter(|_| !self.pipeline.options.maps.is_empty())
+        {
+            keys.extend(placements_in(world.scene(), cells).into_iter().flat_map(|own| size.keys_in(own)));
+        }
         // Where brushes could not be evaluated, there must be some chunk to say so of.
         if patch.is_err() && keys.is_empty() {
             keys.push(key);
@@ -305,6 +320,7 @@ impl ChunkSource for Source<'_> {
     fn forget(&mut self, key: ChunkKey) {
         self.pipeline.requests.remove(&key);
         self.pipeline.sent.remove(&key);
+        self.pipeline.under_prefabs.remove(&key);
     }
 
     fn has_room(&self, pending: usize) -> bool {

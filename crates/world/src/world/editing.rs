@@ -42,7 +42,8 @@ impl World {
     /// What `describe` returns, such as the id of what it made, is the result's `value`.
     ///
     /// # Errors
-    /// Whatever `describe` returns.
+    /// Whatever `describe` returns, or [`WorldError::NotLoaded`] for a [generated](crate::BrushGenerator) brush that
+    /// is not in memory.
     pub fn edit_brushes<T>(
         &mut self,
         describe: impl FnOnce(&mut BrushEdit<'_>) -> Result<T, BrushError>,
@@ -54,14 +55,18 @@ impl World {
     /// The transaction that [`edit_brushes`](Self::edit_brushes) would apply, and what `describe` returned.
     ///
     /// # Errors
-    /// Whatever `describe` returns.
+    /// As for `edit_brushes`.
     pub fn describing<T>(
         &mut self,
         describe: impl FnOnce(&mut BrushEdit<'_>) -> Result<T, BrushError>,
     ) -> Result<(Transaction, T), WorldError> {
         let mut edit = self.brush_edit();
-        let value = describe(&mut edit)?;
-        Ok((edit.finish().into(), value))
+        let value = describe(&mut edit);
+        let changes = edit.finish();
+        if let Err(BrushError::NoSuchBrush(name)) = &value {
+            self.store.require_brush(name)?;
+        }
+        Ok((changes.into(), value?))
     }
 
     /// Opens a map of your own, with chunks of any kind; it is new unless the file has one of this name.

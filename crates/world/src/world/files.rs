@@ -62,11 +62,12 @@ impl World {
         self.store.reader()
     }
 
-    /// A world whose base tiles come from a generator as they are needed. Saving it writes a savegame, as
+    /// A world whose base tiles and brushes come from a generator as they are needed. Saving it writes a savegame, as
     /// after [`new_game`](Self::new_game).
     ///
     /// # Errors
-    /// If the chunk size or cell size is out of range.
+    /// If the chunk size, the cell size or the side of a region is out of range, or the generator cannot make its
+    /// prefabs.
     pub fn generated(
         settings: Settings,
         tileset: Tileset,
@@ -264,7 +265,8 @@ impl World {
     /// their cells and properties win, and the rest stays as it is now.
     ///
     /// # Errors
-    /// If `edits` has tiles or maps of another world, and does not go by names.
+    /// If `edits` has tiles or maps of another world, and does not go by names, or changes generated brushes
+    /// that are not loaded, which [`blocking`](Self::blocking) sees to.
     pub fn restoring(&self, edits: &Transaction) -> Result<Restored, WorldError> {
         Ok(self.store.restoring(edits)?)
     }
@@ -289,12 +291,13 @@ impl World {
     /// else by [holding](Self::holds_tileset) it. A pack stays a pack, and a path that you chose, or that your
     /// own code looks up for [`from_reader`](Self::from_reader), stays as it is.
     ///
-    /// Tiles, kind ids and map ids from before mean nothing afterwards, and assets need loading again. Brush
-    /// types stay.
+    /// Tiles and kind ids from before mean nothing afterwards, and assets need loading again. Brush types and maps
+    /// of your own stay. A generator goes on using the ids of the first tileset, and a savegame never says which
+    /// tileset it was played with.
     ///
     /// # Errors
-    /// If the file cannot be read, a style does not suit its brush type, a save is under way, or the world is
-    /// generated, a game in progress or a live replica. It is then as it was.
+    /// If the file cannot be read, a style does not suit its brush type, a save is under way, or the world is a
+    /// live replica. It is then as it was.
     pub fn set_tileset_blocking(&mut self, tileset: Tileset) -> Result<(), WorldError> {
         self.store.set_tileset_blocking(tileset)?;
         self.assets = Assets::new(self.tileset());

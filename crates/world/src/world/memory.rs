@@ -3,7 +3,9 @@
 use super::World;
 use crate::audience::Audience;
 use crate::{ComposedChunk, WorldError};
-use tilecraft_brush::Rect;
+use crate::{MapRef, StackKey};
+use rustc_hash::FxHashSet;
+use tilecraft_brush::{BrushError, Rect};
 use tilecraft_codec::Bytes;
 use tilecraft_grid::{CellBox, ChunkKey};
 use tilecraft_store::{CellError, MemoryUse, Needs, Scratch};
@@ -52,6 +54,10 @@ impl World {
         match error {
             WorldError::NotLoaded(needs) => Some(self.load_blocking(needs)),
             WorldError::Cells(CellError::MapNotOpen(map)) => Some(self.open_raw_map(map)),
+            WorldError::Brush(BrushError::NoSuchBrush(name)) => {
+                let error = self.store.require_brush(name).err()?.into();
+                self.load_what_lacked(&error).or(Some(Err(error)))
+            }
             _ => None,
         }
     }
@@ -154,8 +160,29 @@ impl World {
             return Ok(());
         }
         let (size, held) = (self.chunk_size(), self.audience.held());
-        Ok(self.with_store(|store| {
-            store.trim_blocking(&|key| held.iter().any(|&area| size.clip(key, area).is_some()))
-        })?)
+        let (is_held, before) =
+            (|key| held.iter().any(|&area| size.clip(key, area).is_some()), self.loaded_chunks());
+        let trimmed = self.with_store(|store| store.trim_blocking(&is_held));
+        if self.contents().has_generated_brushes() && self.loaded_chunks() < before {
+            self.trim_brushes();
+        }
+        Ok(trimmed?)
+    }
+
+    /// Frees the generated brushes, and what was painted, of the stacks that have no chunk in memory and are in no
+    /// stream's view.
+    fn trim_brushes(&mut self) {
+        let (size, near) = (self.chunk_size(), self.audience.near());
+        let (brushes, cells): (Vec<_>, Vec<_>) =
+            self.store.resident().partition(|need| need.0 == MapRef::Brushes);
+        let in_use = FxHashSet::from_iter(cells.iter().map(|need| StackKey::from(need.1)));
+        let is_idle = |stack: &StackKey| {
+            !in_use.contains(stack) && !near.iter().any(|area| area.intersects(Rect::of_stack(*stack, size)))
+        };
+        let idle: FxHashSet<_> = brushes.iter().map(|need| StackKey::from(need.1)).filter(is_idle).collect();
+        self.composer.retain(&|columns| !columns.stacks(size).any(|stack| idle.contains(&stack)));
+        self.with_store(|store| {
+            idle.iter().for_each(|stack| store.unload_chunk((MapRef::Brushes, stack.at(0))))
+        });
     }
 }

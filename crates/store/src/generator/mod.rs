@@ -1,4 +1,17 @@
-//! Worlds whose base cells are computed.
+//! Worlds whose base cells and brushes are computed.
+
+mod brushes;
+mod level;
+mod maps;
+mod regions;
+mod writing;
+
+pub use brushes::BrushGenerator;
+pub use maps::GeneratedMap;
+
+pub(crate) use brushes::{Laid, Planner};
+pub(crate) use level::{Extent, Generated};
+pub(crate) use regions::{RegionGrid, RegionKey};
 
 use crate::TileChunk;
 use std::ops::RangeInclusive;
@@ -41,7 +54,7 @@ pub trait Generator: Send + Sync + 'static {
     /// quick, loose answer to a slow, tight one.
     fn heights(&self, columns: Rect) -> Option<RangeInclusive<i32>>;
 
-    /// One slot of one chunk. Its tiles have the kind ids of the world's tileset.
+    /// One slot of one chunk. Its tiles have the kind ids of the tileset that the world was made with.
     fn generate(&self, slot: Slot, key: ChunkKey, size: ChunkSize) -> TileChunk;
 
     /// The slots that it fills; by default only the body.
@@ -52,6 +65,16 @@ pub trait Generator: Send + Sync + 'static {
     /// Only the chunks that touch these columns are generated; by default, all are.
     fn columns(&self) -> Rect {
         Rect::EVERYWHERE
+    }
+
+    /// The game's own maps that it fills; by default none.
+    fn maps(&self) -> Vec<GeneratedMap> {
+        Vec::new()
+    }
+
+    /// What lays its roads, villages and forests; by default it has none.
+    fn brush_generator(&self) -> Option<&dyn BrushGenerator> {
+        None
     }
 
     /// Its name and seed. A savegame keeps them, and [resumes](crate::Store::resume) only on the same.
