@@ -372,8 +372,10 @@ fn a_generated_brush_can_be_baked_copied_and_scanned() {
         world.scan_tiles_blocking(area, View::Composed, |_, _| {}, note).unwrap();
         world.unload(|_| true);
         let copy = world.blocking(|world| world.copy(area)).unwrap();
-        world.unload(|_| true);
-        (tiles, copy.group().roots())
+        let mut other = World::new();
+        let paste = other.pasting(&copy, Paste::at([0; 3])).unwrap();
+        other.apply(&paste).unwrap();
+        (tiles, Vec::from_iter(other.brushes().brushes().iter().map(|brush| brush.name().to_owned())))
     });
     assert!(own == stored && !own.1.is_empty());
 
@@ -392,7 +394,7 @@ fn a_stream_on_shuffled_workers_shows_the_same_and_frees_what_it_leaves() {
     let (mut host, mut roll) =
         (Host::new(&mut world, jobs.workers(), StreamOptions::TILES), Dice::new(3, "").roll(0, 0));
     let mut most = Vec::new();
-    for stop in 0..12 {
+    for stop in 0..12i32 {
         let viewers = [Viewer::cylinder([f64::from(stop * 150 - 700), 0.0, 60.0], 40.0)];
         for frame in 0..30 {
             (0..roll.below(12)).for_each(|_| jobs.run(roll.below(1000) as usize));
