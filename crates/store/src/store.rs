@@ -34,6 +34,8 @@ pub struct News {
     pub written: Vec<(MapRef, CellBox)>,
     /// The changes to objects, in order. Generated brushes that come and go are among them.
     pub objects: Vec<Change>,
+    /// How many of those only brought generated brushes into memory.
+    pub objects_loaded: usize,
     /// The chunks that left memory.
     pub freed: Vec<(MapRef, ChunkKey)>,
     /// The materials that were replaced.
@@ -167,6 +169,7 @@ impl News {
     fn append(&mut self, later: &Self) {
         self.written.extend(&later.written);
         self.objects.extend_from_slice(&later.objects);
+        self.objects_loaded += later.objects_loaded;
         self.freed.extend(&later.freed);
         self.materials.extend(&later.materials);
     }

@@ -1,8 +1,9 @@
 //! What a world's streams want kept in memory, so that none frees what another needs.
 
+use rustc_hash::FxHashSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use tilecraft_brush::Rect;
-use tilecraft_grid::CellBox;
+use tilecraft_grid::{CellBox, StackKey};
 use tilecraft_store::Need;
 
 /// What one stream wants kept.
@@ -14,6 +15,8 @@ pub(crate) struct Interest {
     pub(crate) held: Vec<CellBox>,
     /// The chunks that its work is waiting to read, if there is a cap and another stream.
     pub(crate) awaited: Vec<Need>,
+    /// The stacks whose generated brushes its patches are painted with. A river's may lie far out of view.
+    pub(crate) brushes: Vec<StackKey>,
 }
 
 /// A stream's place in an [`Audience`], which ends with it.
@@ -51,6 +54,10 @@ impl Audience {
 
     pub(crate) fn held(&self) -> Vec<CellBox> {
         self.gather(|interest| &interest.held)
+    }
+
+    pub(crate) fn brushes(&self) -> FxHashSet<StackKey> {
+        self.gather(|interest| &interest.brushes).into_iter().collect()
     }
 
     pub(crate) fn awaited(&self) -> Vec<Need> {

@@ -93,6 +93,11 @@ impl Evaluator {
         self.scene.update(snapshot, changes, Some(Known { base, size: self.size, is_loaded }))
     }
 
+    /// As [`update`](Self::update), at less cost, for a caller that need not know which columns may look different.
+    pub fn catch_up(&mut self, snapshot: &Snapshot, changes: &[Change]) {
+        self.scene.catch_up(snapshot, changes);
+    }
+
     /// The columns that may look different once base cells in `cells` have changed, theirs included.
     pub fn base_changed(&self, cells: CellBox) -> Region {
         self.scene.base_changed(cells.into())

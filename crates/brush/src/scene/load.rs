@@ -49,6 +49,16 @@ impl Scene {
         changes: &[Change],
         known: Option<Known<'_>>,
     ) -> Region {
+        let mut seeds = Seeds::default();
+        self.follow(stored, changes, known, &mut seeds);
+        self.spread(seeds)
+    }
+
+    pub(crate) fn catch_up(&mut self, stored: &Snapshot, changes: &[Change]) {
+        self.follow(stored, changes, None, &mut Seeds::ignored());
+    }
+
+    fn follow(&mut self, stored: &Snapshot, changes: &[Change], known: Option<Known<'_>>, seeds: &mut Seeds) {
         let (shown, changes, mut touched) =
             self.placements.update(&self.rules, &self.snapshot, stored, changes);
         let snapshot = &shown;
@@ -69,12 +79,10 @@ impl Scene {
         let referrers = touched.iter().flat_map(|id| snapshot.referrers(*id)).map(|link| link.from);
         let referrers: Vec<_> = referrers.filter(|id| !self.aims.contains_key(id)).collect();
         touched.extend(referrers);
-        let mut seeds = Seeds::default();
-        self.reload(snapshot, touched, known, &mut seeds);
+        self.reload(snapshot, touched, known, seeds);
         for prefab in self.lots.update(&self.rules, &mut self.placements) {
-            self.seed_rows_of(prefab, &mut seeds);
+            self.seed_rows_of(prefab, seeds);
         }
-        self.spread(seeds)
     }
 
     /// Seeds every line that may have this prefab along it.
@@ -116,7 +124,9 @@ impl Scene {
             }
         }
         self.mark_joined(&objects, snapshot, seeds);
-        let levels = self.river_levels(self.mark_edges(objects.iter().copied(), seeds), known);
+        let rivers =
+            if seeds.is_ignored { Vec::new() } else { self.mark_edges(objects.iter().copied(), seeds) };
+        let levels = self.river_levels(rivers, known);
         // Parts leave under their brush as it was, and come back under the brush as it is.
         objects.iter().for_each(|id| self.unload_part(*id, seeds));
         let mut entries = Vec::new();

@@ -178,6 +178,7 @@ impl Store {
             what: format!("the brushes around chunk {key}"),
             cause: error.to_string(),
         })?;
+        self.tell(|news| news.objects_loaded += changes.len());
         for region in laying.around(key) {
             let laid = laying.laid(region)?;
             self.regions.held.entry(region).or_insert_with(|| Held::new(laid.clone())).stacks += 1;

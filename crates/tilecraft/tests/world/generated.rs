@@ -93,7 +93,9 @@ pub(crate) fn country(region: Rect, edit: &mut BrushEdit<'_>) -> Result<(), Brus
     let (own, east, south) = (site(corner), site(corner.offset(SIDE, 0)), site(corner.offset(0, SIDE)));
     edit.add_path("road", "street", &[own, Column::new(east.x, own.z), east.offset(0, 1)])?;
     edit.add_path("lane", "road.curved", &[own.offset(3, 3), south.offset(3, 3)])?;
-    edit.add_path("brook", "river.curved", &[corner.offset(9, 9), corner.offset(SIDE + 9, 9)])?;
+    // Its heights depend on all four regions that it runs through.
+    let length = if corner.x.rem_euclid(4 * SIDE) == SIDE { 60 } else { SIDE };
+    edit.add_path("brook", "river.curved", &[corner.offset(9, 9), corner.offset(length + 9, 9)])?;
     edit.set_area("wood", "forest", &Shape::circle(corner.offset(SIDE - 4, 60), 17))?;
     edit.set_area("knoll", "hill", &Shape::circle(corner.offset(64, SIDE), 12))?;
     edit.set_area("inn", "building", &Shape::rect(own.offset(-12, 5), own.offset(-6, 10)))?;
@@ -368,7 +370,10 @@ fn a_generated_brush_can_be_baked_copied_and_scanned() {
     let area = CellBox::new([100, -9, 30], [150, 40, 90]);
     let [own, stored] = [downs.world(), downs.stored()].map(|mut world| {
         let mut tiles = Vec::new();
-        let note = |_: &World, pos, slot, tile| Ok::<_, WorldError>(tiles.push((pos, slot, tile)));
+        let note = |_: &World, pos, slot, tile| {
+            tiles.push((pos, slot, tile));
+            Ok::<_, WorldError>(())
+        };
         world.scan_tiles_blocking(area, View::Composed, |_, _| {}, note).unwrap();
         world.unload(|_| true);
         let copy = world.blocking(|world| world.copy(area)).unwrap();
@@ -401,7 +406,9 @@ fn a_stream_on_shuffled_workers_shows_the_same_and_frees_what_it_leaves() {
             host.step(&mut world, &viewers, Budget::count(4));
             if frame == 20 && stop % 4 == 1 {
                 let name = format!("wood@{},0", (stop * 150 - 700).div_euclid(SIDE));
-                [&mut world, &mut fresh].map(|world| edit(world, |edit| edit.offset(&name, [-40, 0, 3])));
+                for world in [&mut world, &mut fresh] {
+                    edit(world, |edit| edit.offset(&name, [-40, 0, 3]));
+                }
             }
         }
         if stop % 2 == 1 {
@@ -414,6 +421,25 @@ fn a_stream_on_shuffled_workers_shows_the_same_and_frees_what_it_leaves() {
     assert!(most.iter().all(|count| *count <= most[0] * 3 / 2), "{most:?}");
     host.settle(&mut world, &[], &jobs);
     assert_eq!(world.store().loaded_regions(), 3);
+}
+
+#[test]
+fn the_far_regions_that_a_river_in_view_depends_on_stay_while_the_viewer_moves() {
+    let mut world = Downs::new(|region, edit| {
+        let start = Some(region.min()).filter(|start| start.z == 0 && start.x.abs() < 12 * SIDE);
+        start.map_or(Ok(()), |start| {
+            edit.add_path("river", "river", &[start, start.offset(SIDE, 0)]).map(drop)
+        })
+    })
+    .world();
+    let mut host = Host::of_tiles(&mut world);
+    host.look(&mut world, Viewer::sphere([0.0; 3], 20.0));
+    let mut watcher = world.watch();
+    assert!(world.brushes().brush("river@11,0").is_some());
+    host.look(&mut world, Viewer::sphere([32.0, 0.0, 0.0], 20.0));
+    assert_eq!(world.changes(&mut watcher), []);
+    host.look(&mut world, Viewer::sphere([0.0, 0.0, 5000.0], 20.0));
+    assert!(world.brushes().brushes().is_empty());
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::Canvas;
 use crate::changes::{Change, ChangeLog};
 use rustc_hash::FxHashSet;
 use std::sync::{Arc, PoisonError};
-use tilecraft_brush::{Evaluator, Rect, Region};
+use tilecraft_brush::{Evaluator, Part, Rect, Region};
 use tilecraft_grid::{ChunkKey, StackKey};
 use tilecraft_morsels::Snapshot;
 use tilecraft_store::edit::State;
@@ -91,18 +91,7 @@ impl Composer {
             Arc::make_mut(&mut self.canvas).tried = Arc::default();
         }
         if !contents.objects().ptr_eq(&self.objects) {
-            let is_loaded = |columns: Rect| {
-                let stacks = Vec::from_iter(columns.stacks(contents.chunk_size()));
-                contents.require(super::scene::in_stacks(contents, &stacks)).is_ok()
-            };
-            let region = match news.written.is_empty() {
-                true => {
-                    self.own_brushes().update_over(contents.objects(), &news.objects, contents, &is_loaded)
-                }
-                false => self.own_brushes().update(contents.objects(), &news.objects),
-            };
-            self.objects = contents.objects().clone();
-            self.outdate(&region, Change::Brushes);
+            self.follow_objects(contents, news);
             let canvas = Arc::make_mut(&mut self.canvas);
             canvas.placed.catch_up(canvas.brushes.objects(), &mut |key| self.log.push(Change::Placed(key)));
         }
@@ -128,6 +117,29 @@ impl Composer {
         }
     }
 
+    fn follow_objects(&mut self, contents: &Contents, news: &News) {
+        let brushes = self.own_brushes();
+        if news.objects_loaded > 0 && news.objects_loaded == news.objects.len() {
+            // Nothing that generated brushes can matter to is painted without them, so nothing is out of date.
+            brushes.catch_up(contents.objects(), &news.objects);
+            let parts = news.objects.iter().map(|change| brushes.parts_of(change.object()));
+            let bounds = Vec::from_iter(parts.map(|parts| parts.iter().map(Part::bounds).collect::<Rect>()));
+            self.log.extend(bounds.into_iter().filter(|own| !own.is_empty()).map(Change::Brushes));
+        } else {
+            let is_loaded = |columns: Rect| {
+                let stacks = Vec::from_iter(columns.stacks(contents.chunk_size()));
+                contents.require(super::scene::in_stacks(contents, &stacks)).is_ok()
+            };
+            // Generated brushes that leave memory count as removed, since later edits could not be followed through them.
+            let region = match news.written.is_empty() {
+                true => brushes.update_over(contents.objects(), &news.objects, contents, &is_loaded),
+                false => brushes.update(contents.objects(), &news.objects),
+            };
+            self.outdate(&region, Change::Brushes);
+        }
+        self.objects = contents.objects().clone();
+    }
+
     fn outdate(&mut self, region: &Region, why: fn(Rect) -> Change) {
         Arc::make_mut(&mut self.canvas).outdate(region, &mut |patch| _ = self.outdated.insert(patch));
         self.log.extend(region.rects().iter().copied().map(why));
@@ -141,7 +153,7 @@ impl Composer {
             if let Some(free) = self.spares.iter_mut().rposition(|(spare, _)| Arc::get_mut(spare).is_some()) {
                 let (spare, seen) = self.spares.remove(free);
                 *brushes = spare;
-                Arc::make_mut(brushes).update(&self.objects, self.objects.changes_since(&seen).changes());
+                Arc::make_mut(brushes).catch_up(&self.objects, self.objects.changes_since(&seen).changes());
             }
             self.spares.drain(..(self.spares.len() + 1).saturating_sub(MOST_SPARES));
             self.spares.push(held);

@@ -4,7 +4,7 @@ use crate::World;
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 use std::io::ErrorKind;
-use tilecraft_grid::ChunkKey;
+
 use tilecraft_store::{CellError, Loaded, Need};
 use tilecraft_stream::{Budget, Task, Workers};
 
@@ -99,10 +99,9 @@ impl Loads {
     }
 
     /// Drops the work on chunks that are far away. Whoever still wants one asks again.
-    pub(super) fn retain(&mut self, world: &mut World, is_near: impl Fn(ChunkKey) -> bool) {
-        self.wishes.retain(|need| is_near(need.1) || !self.coming.remove(need));
-        for (_, needs) in self.running.extract_if(.., |(_, needs)| !needs.iter().any(|need| is_near(need.1)))
-        {
+    pub(super) fn retain(&mut self, world: &mut World, is_near: impl Fn(Need) -> bool) {
+        self.wishes.retain(|need| is_near(*need) || !self.coming.remove(need));
+        for (_, needs) in self.running.extract_if(.., |(_, needs)| !needs.iter().any(|need| is_near(*need))) {
             needs.iter().for_each(|need| _ = self.coming.remove(need));
             world.with_store(|store| needs.into_iter().for_each(|need| store.abandon_load(need)));
         }

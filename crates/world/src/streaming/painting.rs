@@ -7,7 +7,7 @@
 use super::differences::differences;
 use super::loads::{Loads, failure};
 use crate::compose::{Painting, Patch, PatchGrid, sorted};
-use crate::{World, WorldError};
+use crate::{MapRef, World, WorldError};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 use std::task::Poll;
@@ -52,6 +52,8 @@ pub(super) struct Paintings {
     jobs: FxHashMap<u64, Job>,
     jobs_begun: u64,
     failed: FxHashMap<StackKey, WorldError>,
+    /// For each patch, the stacks whose generated brushes it is painted with.
+    brushes: FxHashMap<StackKey, Vec<StackKey>>,
     /// The chunks in which brushes now do something else, each with the cells on its border where a cube has come,
     /// gone or changed.
     pub(super) differing: Vec<(ChunkKey, Vec<CellBox>)>,
@@ -153,6 +155,7 @@ impl Paintings {
 
     fn begin(&mut self, world: &mut World, (loads, workers): (&mut Loads, &Workers), painting: Painting) {
         let needs = world.scene().read_by_brushes(&painting.blocks);
+        self.note_brushes(&painting.patches, &needs);
         if let Some(awaited) = loads.request(world, &needs) {
             let loading = |patch| (patch, Work::Loading { needs: needs.clone(), awaited });
             return self.work.extend(painting.patches.into_iter().map(loading));
@@ -178,6 +181,20 @@ impl Paintings {
             .spawn(move || view.scene().run(&painting).iter().map(|own| own.overlay.clone()).collect());
         self.jobs.insert(self.jobs_begun, Job { patches, as_of: self.time, task });
         self.finish(world, self.jobs_begun);
+    }
+
+    /// A painting may be of only some columns of a patch, so what was noted before still counts.
+    fn note_brushes(&mut self, patches: &[StackKey], needs: &[Need]) {
+        let stacks = needs.iter().filter(|need| need.0 == MapRef::Brushes).map(|need| StackKey::from(need.1));
+        for patch in patches.iter().filter(|_| stacks.clone().next().is_some()) {
+            let own = self.brushes.entry(*patch).or_default();
+            *own = sorted(own.iter().copied().chain(stacks.clone()));
+        }
+    }
+
+    /// The stacks whose generated brushes must stay in memory, lest a patch has to be painted again.
+    pub(super) fn brushes(&self) -> Vec<StackKey> {
+        FxHashSet::from_iter(self.brushes.values().flatten().copied()).into_iter().collect()
     }
 
     /// Takes in a job's overlays, if it is done.
@@ -248,6 +265,7 @@ impl Paintings {
         self.stale.retain(|patch| keep(*patch));
         self.work.retain(|patch, _| keep(*patch));
         self.failed.retain(|patch, _| keep(*patch));
+        self.brushes.retain(|patch, _| keep(*patch));
     }
 
     /// Forgets the failures that `retry` says yes to, and returns their patches.

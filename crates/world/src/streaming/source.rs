@@ -263,6 +263,10 @@ impl ChunkSource for Source<'_> {
         let placed = scene.canvas.placed.near(area).into_iter().map(|(key, _)| key.into());
         let stacks = indexes.flat_map(|(_, index)| index.stacks_in(area.into())).chain(painted).chain(placed);
         stacks.for_each(|stack| listing.defer(stack));
+        if !self.pipeline.options.maps.is_empty() {
+            let prefabs = placements_in(scene, area).into_iter();
+            prefabs.flat_map(|own| Rect::from(own).stacks(size)).for_each(|stack| listing.defer(stack));
+        }
     }
 
     fn list_stack(&mut self, stack: StackKey, listing: &mut Listing) -> Poll<()> {

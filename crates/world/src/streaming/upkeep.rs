@@ -2,7 +2,7 @@
 
 use super::source::Pipeline;
 use crate::audience::Seat;
-use crate::{World, WorldError};
+use crate::{MapRef, World, WorldError};
 use tilecraft_brush::Rect;
 use tilecraft_grid::ChunkKey;
 use tilecraft_store::{Need, Spilt, Store};
@@ -67,7 +67,7 @@ impl Upkeep {
         if self.has_moved(world, streamer) {
             self.near = Self::around(world, streamer).collect();
             seat.interest().near.clone_from(&self.near);
-            self.sweep(world, pipeline);
+            self.sweep(world, seat, pipeline);
         }
         if self.is_idle() && self.is_over_cap(world, streamer) {
             Self::protect(world, pipeline);
@@ -103,17 +103,21 @@ impl Upkeep {
     }
 
     /// Drops this stream's work outside its own view, and dooms what lies outside every stream's.
-    fn sweep(&mut self, world: &mut World, pipeline: &mut Pipeline) {
+    fn sweep(&mut self, world: &mut World, seat: &Seat, pipeline: &mut Pipeline) {
         let (size, grid, all) = (world.chunk_size(), world.scene().canvas.grid, world.audience().near());
         let touches = |areas: &[Rect], columns: Rect| areas.iter().any(|near| near.intersects(columns));
         let is_near = |key: ChunkKey| touches(&all, Rect::of_stack(key.into(), size));
         world.keep_painted(&all);
         pipeline.painting.retain(|patch| touches(&self.near, grid.columns(patch)));
-        pipeline.loads.retain(world, is_near);
+        seat.interest().brushes = pipeline.painting.brushes();
+        let brushes = world.audience().brushes();
+        let is_kept =
+            |(map, key): Need| is_near(key) || map == MapRef::Brushes && brushes.contains(&key.into());
+        pipeline.loads.retain(world, is_kept);
         Self::protect(world, pipeline);
         world.with_store(|store| store.forget_failures(&|key| !is_near(key)));
         let store = world.store();
-        let far = store.resident().filter(|need| !is_near(need.1) && !store.is_only_in_memory(*need));
+        let far = store.resident().filter(|need| !is_kept(*need) && !store.is_only_in_memory(*need));
         (self.doomed, self.is_pressed, self.stuck) =
             (far.map(|need| (need, store.round())).collect(), false, None);
     }

@@ -175,7 +175,8 @@ impl World {
         let (size, near) = (self.chunk_size(), self.audience.near());
         let (brushes, cells): (Vec<_>, Vec<_>) =
             self.store.resident().partition(|need| need.0 == MapRef::Brushes);
-        let in_use = FxHashSet::from_iter(cells.iter().map(|need| StackKey::from(need.1)));
+        let mut in_use = self.audience.brushes();
+        in_use.extend(cells.iter().map(|need| StackKey::from(need.1)));
         let is_idle = |stack: &StackKey| {
             !in_use.contains(stack) && !near.iter().any(|area| area.intersects(Rect::of_stack(*stack, size)))
         };
