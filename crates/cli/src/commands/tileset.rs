@@ -20,14 +20,14 @@ pub(crate) struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
-    /// Write a tileset for a folder of glTF or OBJ models, and say what was guessed
+    /// Write a tileset for a folder of glTF or OBJ models, or add the new models to its tileset
     Init {
         /// The folder of .glb, .gltf and .obj files. Those in folders under it count too
         folder: PathBuf,
         /// The file to write, in FOLDER or a folder above it [default: FOLDER/tileset.toml]
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
-        /// Replace the file if it exists
+        /// Start afresh, and lose the edits in the file
         #[arg(long)]
         force: bool,
     },
@@ -67,6 +67,13 @@ fn find_models(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
     Ok(())
 }
 
+/// The models that a pattern may match. A folder that cannot be read has none, which the pattern reports.
+fn models_in(root: &Path, folder: &str) -> Vec<AssetPath> {
+    let mut found = Vec::new();
+    _ = find_models(&root.join(folder), &mut found);
+    found.iter().filter_map(|file| AssetPath::new(file.strip_prefix(root).ok()?.to_str()?).ok()).collect()
+}
+
 fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
     let real = |path: &Path| path.canonicalize().with_context(|| format!("cannot find {}", path.display()));
     let (inside, root) = (real(folder)?, real(files::folder_of(out))?);
@@ -77,7 +84,6 @@ fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
             root.display()
         );
     }
-    let if_exists = replace::work(out, force)?;
     let mut found = Vec::new();
     find_models(&inside, &mut found)?;
     found.sort();
@@ -98,6 +104,11 @@ fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
         ));
     }
     replace::spare(out, &found)?;
+    let afresh = "add --force to replace it";
+    let existing = (!force && out.exists())
+        .then(|| -> Result<_> { Ok(tilecraft::decode_text(&std::fs::read(out)?)?) })
+        .transpose()
+        .with_context(|| format!("{} exists, and cannot be read as a tileset; {afresh}", out.display()))?;
     let (source, decode, report) =
         (Cached::new(Folder::new(&root)), tilecraft_formats::asset_decoder(), progress("reading"));
     let mut models = Vec::new();
@@ -120,13 +131,24 @@ fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
     if models.is_empty() {
         bail!("{} holds no .glb, .gltf or .obj model that can be read", folder.display());
     }
-    let guess = tilecraft_formats::kit::guess(&models);
-    replace::write(out, if_exists, |file| Ok(file.write_all(guess.toml.as_bytes())?))?;
+    let guess = match &existing {
+        Some(text) => tilecraft_formats::kit::update(text, &models, &|folder| models_in(&root, folder))
+            .with_context(|| format!("cannot add to {}; correct it, or {afresh}", out.display()))?,
+        None => tilecraft_formats::kit::guess(&models),
+    };
+    let (verb, if_exists) = match existing {
+        Some(text) if text == guess.toml => ("kept", None),
+        Some(_) => ("updated", Some(IfExists::Replace)),
+        None => ("wrote", Some(replace::work(out, force)?)),
+    };
+    if let Some(if_exists) = if_exists {
+        replace::write(out, if_exists, |file| Ok(file.write_all(guess.toml.as_bytes())?))?;
+    }
     let mut stdout = std::io::stdout();
     guess.notes.iter().try_for_each(|note| writeln!(stdout, "{}", plain(note)))?;
     Ok(writeln!(
         stdout,
-        "wrote {} with {} models; see it with `tilecraft tileset sheet`",
+        "{verb} {} with {} models; see it with `tilecraft tileset sheet`",
         out.display(),
         models.len()
     )?)

@@ -39,7 +39,6 @@ const DRAW: &str = "--size 64x64 --pitch 80";
 #[test]
 fn a_pack_draws_and_exports_as_its_world_did_once_the_kit_is_gone() {
     let folder = with_kit();
-    folder.fails("tileset init kit", 1, "add --force");
     folder.fails("pack w.tcw w.tcw --force", 1, "another name");
     folder.ok("pack w.tcw p.tcw --small");
     folder.fails("pack w.tcw p.tcw", 1, "add --force");
@@ -53,6 +52,52 @@ fn a_pack_draws_and_exports_as_its_world_did_once_the_kit_is_gone() {
     assert_eq!(hues(&folder, "a.png"), [true, true, false]);
     std::fs::remove_dir_all(folder.path("kit")).unwrap();
     assert!(outputs("p.tcw") == before);
+}
+
+#[test]
+fn init_adds_to_a_tileset_and_replaces_nothing_else_unasked() {
+    let folder = with_kit();
+    let edited = [&b"# Mine.\n"[..], &folder.read("kit/tileset.toml")].concat();
+    folder.write("kit/tileset.toml", &edited);
+    assert!(folder.ok("tileset init kit").contains("no new models"));
+    assert_eq!(folder.read("kit/tileset.toml"), edited);
+    folder.write("kit/pine.glb", folder.read("kit/tree.glb"));
+    assert!(folder.ok("tileset init kit").contains("added: `pine`"));
+    assert!(folder.read("kit/tileset.toml").starts_with(b"# Mine.\n"));
+    folder.ok("edit w.tcw pin 1,1,4 pine");
+    folder.ok("tileset init kit --force");
+    assert!(!folder.read("kit/tileset.toml").starts_with(b"# Mine."));
+    folder.write("notes.toml", "dear = 'diary'");
+    folder.fails("tileset init kit --out notes.toml", 1, "add --force");
+    assert_eq!(folder.read("notes.toml"), b"dear = 'diary'");
+}
+
+#[test]
+fn a_pattern_names_its_files_in_a_folder_in_a_pack_and_where_nothing_can_be_listed() {
+    let folder = with_kit();
+    let text = "cell_size = 2\n[kinds.'way.*']\nmodel = 'road_*.glb'\ntags = ['road']\n\
+        [kinds.'way.crossroad']\nmodel = 'tree.glb'\n[styles.any]\ntype = 'detail'\nkinds = 'way.*' # all";
+    folder.write("kit/own.toml", text);
+    folder.ok("new own.tcw --tileset kit/own.toml");
+    folder.ok("edit own.tcw fill 0,0,0 0,0,0 way.intersection");
+    folder.ok("pack own.tcw p.tcw");
+
+    let error = tilecraft::Tileset::from_toml(text).unwrap_err();
+    assert!(error.line == Some(3) && error.problem.contains("tileset init"), "{error}");
+    for new in ["road_a.glb", "road_b.glb"] {
+        folder.write(&format!("kit/{new}"), folder.read("kit/tree.glb"));
+        folder.ok("tileset init kit --out kit/own.toml");
+    }
+    let listed =
+        tilecraft::Tileset::from_toml(&String::from_utf8(folder.read("kit/own.toml")).unwrap()).unwrap();
+    let is_road = |kind| listed.kinds().find(kind).map(|id| listed.kinds()[id].has_tag("road"));
+    assert_eq!(
+        ["way.a", "way.b", "way.crossroad", "road_a"].map(is_road),
+        [Some(true), Some(true), Some(false), None]
+    );
+
+    std::fs::remove_dir_all(folder.path("kit")).unwrap();
+    assert!(folder.ok("check p.tcw").contains("0 warning(s)"));
 }
 
 #[test]

@@ -55,12 +55,10 @@ impl Name {
         self.0.iter().all(|own| is_among(own, words))
     }
 
-    pub(super) fn starts_with(&self, words: &str) -> bool {
-        self.0.first().is_some_and(|own| is_among(own, words))
-    }
-
-    pub(super) fn ends_with(&self, words: &str) -> bool {
-        self.0.last().is_some_and(|own| is_among(own, words))
+    /// Its first word that `other` lacks.
+    pub(super) fn beyond(&self, other: &Self) -> Option<&str> {
+        let is_word = |own: &&String| own.len() > 2 && own.chars().all(char::is_alphabetic);
+        self.0.iter().filter(is_word).find(|own| !other.0.contains(own)).map(String::as_str)
     }
 
     /// The plainest piece of its sort has the fewest words.

@@ -1,3 +1,8 @@
+mod library;
+mod roles;
+mod shapes;
+mod update;
+
 use crate::gltf::{read, source, world_with};
 use crate::models::{GREEN, RED, Sketch, kit};
 use tilecraft::stream::asset::AssetPath;
