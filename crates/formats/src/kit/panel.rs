@@ -1,13 +1,17 @@
 //! Upright pieces that are one cell long, as seen from the front: walls, doorways and fences.
 
+use super::names::Name;
 use super::pose::{Pose, across, is_one};
 use super::shape::{Colour, Hit, mean, median, share};
 use super::stock::Stock;
 use glam::Vec3;
 
+const DOOR: &str = "door doorway gate";
 /// Samples along each side.
 const N: usize = 15;
 const MIDDLE: usize = N / 2;
+/// A wall that is thinner can stand on a border.
+pub(super) const THIN: f32 = 0.42;
 
 /// It runs along X, with the middle of its ends at Z = 0. Whatever stands out from it does so toward +Z.
 #[derive(Clone)]
@@ -26,9 +30,20 @@ fn places() -> impl Iterator<Item = (usize, usize)> + Clone {
 }
 
 impl<'a> Panel<'a> {
-    pub(super) fn all(stock: &Stock<'a>) -> Vec<Self> {
-        let sized = stock.sized(|size| is_one(size.x) && size.z < 0.42 && (0.1..4.0).contains(&size.y));
-        sized.filter(|pose| pose.turn < 2).filter_map(Self::new).collect()
+    /// The thin ones, or else those that are up to a cell thick. Only a name tells such a wall from a block.
+    pub(super) fn all(stock: &Stock<'a>, are_thin: bool) -> Vec<Self> {
+        let sized = stock.sized(|size| {
+            is_one(size.x) && size.z < if are_thin { THIN } else { 1.06 } && (0.1..4.0).contains(&size.y)
+        });
+        let sized = sized.filter(|pose| {
+            pose.turn < 2 && (are_thin || pose.piece.name.has("wall") && !pose.piece.name.has("corner"))
+        });
+        let mut all =
+            Vec::from_iter(sized.filter_map(Self::new).filter(|panel| are_thin || panel.thickness > THIN));
+        // A block suits at two turns, and any way through it must lead along Z.
+        all.sort_by_key(|panel| (&panel.pose.piece.source, !panel.is_open()));
+        all.dedup_by_key(|panel| &panel.pose.piece.source);
+        all
     }
 
     fn new(pose: Pose<'a>) -> Option<Self> {
@@ -71,9 +86,14 @@ impl<'a> Panel<'a> {
         Self { pose: self.pose.turns()[2], front: flip(&self.back), back: flip(&self.front), ..*self }
     }
 
-    /// It without each thing that may be the leaf of a door.
+    /// It without each thing that is the leaf of a door: a doorway is left, with a lintel unless it has the name.
     pub(super) fn opened(&self) -> impl Iterator<Item = Self> {
-        self.pose.opened().filter(|pose| is_one(pose.size().x)).filter_map(Self::new)
+        let opened = self.pose.opened().filter(|pose| is_one(pose.size().x)).filter_map(Self::new);
+        opened.filter(|own| {
+            let piece = own.pose.piece;
+            let is_named = piece.name.has(DOOR) || piece.hide.iter().any(|node| Name::new(node).has(DOOR));
+            own.is_open() && own.ends() > 0.85 && (is_named || own.spans(2) && own.cover() > 0.4)
+        })
     }
 
     /// Whether it cannot be seen from behind.

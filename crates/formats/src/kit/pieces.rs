@@ -10,6 +10,9 @@ use tilecraft::stream::asset::AssetPath;
 /// A door is looked for among the nodes of a model that has no more than these.
 const MAX_WALL_NODES: usize = 32;
 
+/// A file with more root nodes is a scene, and not a kit.
+const MAX_ROOTS: usize = 2048;
+
 /// A file, and one of its nodes if it holds many pieces.
 pub(super) type Source = (AssetPath, Option<String>);
 
@@ -143,7 +146,10 @@ pub(super) fn sources<'a>(
         let is_pile = models.len() == 1 && roots.len() > 2 && !is_grouped && !crate::obj::is_obj(path);
         let is_library = is_pile || is_spread(&roots) && width(model) > widest * 1.5;
         let names = BTreeSet::from_iter(roots.iter().map(|root| root.name).filter(|name| !name.is_empty()));
-        if is_library && names.len() == roots.len() {
+        if is_library && roots.len() > MAX_ROOTS {
+            notes.push(format!("{path}: it has more than {MAX_ROOTS} root nodes, and stays one piece"));
+            sources.push(((path.clone(), None), model));
+        } else if is_library && names.len() == roots.len() {
             notes.push(format!("{path}: each of its {} root nodes is a piece", roots.len()));
             sources.extend(names.into_iter().map(|name| ((path.clone(), Some(name.to_owned())), model)));
         } else {

@@ -181,7 +181,9 @@ impl Plan {
             given => given.unwrap_or_else(|| self.fit(pose, traits)),
         };
         let scale = turned(pose.scale, pose.turn).abs().to_array().map(number);
-        let offset = (pose.shift / Vec3::new(1.0, self.height(), 1.0)).to_array().map(number);
+        // A model that is further off than a tileset can say fails alone, when it is loaded.
+        let offset =
+            (pose.shift / Vec3::new(1.0, self.height(), 1.0)).to_array().map(|v| number(v.clamp(-1e6, 1e6)));
         let keys = [
             Some(("model", quoted(piece.source.0.as_str()))),
             piece.source.1.as_deref().map(|node| ("node", quoted(node))),

@@ -185,7 +185,8 @@ pub(super) fn find<'a>(stock: &mut Stock<'a>) -> Vec<Plateau<'a>> {
         let is_cliff = |own: &Pose<'_>| {
             is_layered
                 && is_as_tall(own.size().y, top.height)
-                && side_colour(own).is_some_and(|own| own.is_like(side))
+                && !own.piece.name.has("wall")
+                && side_colour(own).is_some_and(|own| own.distance(side) < 0.03)
         };
         let rims =
             [plateau.top].into_iter().chain(plateau.below.1).flat_map(|rim| [rim.edge, rim.outer, rim.inner]);

@@ -59,7 +59,7 @@ fn gate<'a>(stock: &Stock<'a>, wall: &Pose<'_>) -> Option<Pose<'a>> {
         is_open && is_solid(0.2, 0.46) && is_solid(0.2, -0.46) && is_solid(0.85, 0.0)
     });
     gates.min_by_key(|pose| {
-        let misfit = (pose.size() - wall.size()).abs().element_sum();
+        let misfit = (pose.size() - wall.size()).abs().element_sum() + (1.0 - pose.cover(Vec3::X)) / 2.0;
         (grade(misfit, 0.1), !pose.piece.name.has("gate arch doorway"), pose.piece.fuss())
     })
 }

@@ -1,7 +1,7 @@
 //! Rooms and buildings: the floors, stairs and posts that go with a kit's walls, and the styles.
 
 use super::fences::{self, Fence};
-use super::panel::Panel;
+use super::panel::{Panel, THIN};
 use super::plan::{Keys, Plan, Traits, choice, inline, list, quoted};
 use super::pose::{Pose, Surface, across};
 use super::roads::CLEARANCE;
@@ -40,7 +40,7 @@ impl<'a> Floors<'a> {
             let name = &pose.piece.name;
             let is_other = name.has("road roof water grass") || top.colour.is_green() || top.colour.is_blue();
             pose.is_square()
-                && top.height < 0.16
+                && top.height < if name.has("floor") { 0.5 } else { 0.16 }
                 && pose.size().y - top.height < 0.15
                 && (name.has("floor") || !is_other)
         };
@@ -59,7 +59,11 @@ impl<'a> Floors<'a> {
             pose.piece.kind == first.piece.kind
                 || is_alike && is_named_alike && top.level > 0.8 && pose.piece.name.has("floor")
         });
-        Some(all.iter().map(|(pose, top)| pose.lifted(usual.height.max(CLEARANCE) - top.height)).collect())
+        Some(
+            all.iter()
+                .map(|(pose, top)| pose.lifted(usual.height.clamp(CLEARANCE, 0.08) - top.height))
+                .collect(),
+        )
     }
 }
 
@@ -94,7 +98,10 @@ fn stairs<'a>(stock: &Stock<'a>, height: f32) -> Option<Pose<'a>> {
 }
 
 /// As tall as a wall, and a little thicker.
-fn post<'a>(stock: &Stock<'a>, wall: &Panel<'_>) -> Option<Pose<'a>> {
+fn post<'a>(stock: &Stock<'a>, wall: &Panel<'a>) -> Option<Pose<'a>> {
+    if wall.thickness > THIN {
+        return Some(wall.pose.scaled(Vec3::new(wall.thickness.min(1.0), 1.0, 1.0)));
+    }
     let posts = stock.free().filter(|pose| {
         let size = pose.size();
         let is_sized = (wall.thickness * 1.05..0.45).contains(&size.x) && (size.x / size.z - 1.0).abs() < 0.1;
@@ -209,8 +216,19 @@ pub(super) fn lay_out<'a>(
 ) {
     let first = &families[0].plain;
     // A roof ends at the border, so the walls under one keep inside that. So does a wall with one face.
-    let inset = if roofs.is_empty() && !first.is_one_sided() { 0.0 } else { first.thickness / 2.0 };
+    let inset = match first.thickness {
+        // A block would fill the room, and so stands outside it.
+        thickness if thickness > THIN => -thickness / 2.0,
+        thickness if !roofs.is_empty() || first.is_one_sided() => thickness / 2.0,
+        _ => 0.0,
+    };
     let place = |panel: &Panel<'a>| panel.pose.moved(Vec3::Z * (inset - 0.5));
+    let names = Vec::from_iter(
+        families.iter().map(|walls| plan.style_name("room", walls.plain.pose.piece, first.pose.piece)),
+    );
+    let all = Vec::from_iter(
+        families.iter().zip(&names).map(|(walls, name)| cast_walls(plan, name, walls, &place)),
+    );
     let traits = Traits::new("room", &["building"]);
     let floor = fittings.floors.as_ref().map(|floors| {
         let traits =
@@ -220,19 +238,17 @@ pub(super) fn lay_out<'a>(
     let mut shared = Keys::from_iter(floor.clone().map(|floor| ("floor", floor)));
     shared.extend(plan.role("room", "stairs", fittings.stairs, &traits.clone().collision("ramp")));
     let post = fittings.post.map(|post| post.moved(Vec3::new(inset - 0.5, 0.0, inset - 0.5)));
-    let post = plan.role("room", "post", post, &traits.clone().slot("prop"));
-    shared.extend(post.into_iter().flat_map(|(key, kind)| [(key, kind.clone()), ("inner_post", kind)]));
+    let post = plan.role("room", "post", post, &Traits::new("post", &["building"]).slot("prop"));
+    shared.extend(
+        post.into_iter()
+            .flat_map(|(key, kind)| [(key, kind.clone()), ("inner_post", kind)])
+            .take(if inset < 0.0 { 1 } else { 2 }),
+    );
     let railing =
         fence.map(|fence| quoted(&plan.kind(&fences::on_border(&fence.plain), &fences::side_traits())));
     shared.extend(railing.clone().map(|railing| ("railing", railing)));
     let foundation = plan.role("building", "foundation", fittings.foundation, &traits);
 
-    let names = Vec::from_iter(
-        families.iter().map(|walls| plan.style_name("room", walls.plain.pose.piece, first.pose.piece)),
-    );
-    let all = Vec::from_iter(
-        families.iter().zip(&names).map(|(walls, name)| cast_walls(plan, name, walls, &place)),
-    );
     for (index, (own, name)) in all.iter().zip(&names).enumerate() {
         let doorway = own.doorway.as_ref().or_else(|| all.iter().find_map(|other| other.doorway.as_ref()));
         let door = own.door.as_ref().or_else(|| all.iter().find_map(|other| other.door.as_ref())).or(doorway);

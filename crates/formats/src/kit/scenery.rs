@@ -41,7 +41,12 @@ pub(super) fn ground(plan: &mut Plan, tile: Option<(Pose<'_>, Surface)>, colour:
 }
 
 fn is_leafy(pose: &Pose<'_>) -> bool {
-    share(pose.view(Vec3::Y, 5).iter().flatten().map(|hit| hit.colour.0.y > hit.colour.0.x * 1.15)) > 0.7
+    share(
+        pose.view(Vec3::Y, 5)
+            .iter()
+            .flatten()
+            .map(|hit| hit.colour.0.y > (hit.colour.0.x * 1.15).max(hit.colour.0.z * 0.93)),
+    ) > 0.7
 }
 
 /// A green crown on a trunk.

@@ -39,9 +39,13 @@ impl<'a> Survey<'a> {
         let mut stock = Stock::new(pieces, width);
         let (ways, spare) = ways::find(&mut stock);
         let plateaus = plateau::find(&mut stock);
-        let panels = Panel::all(&stock);
+        let panels = Panel::all(&stock, true);
         let has_floor = ways.iter().all(Way::is_wall) && Floors::find(&stock).is_some();
-        let walls = walls::find(&mut stock, &panels, has_floor);
+        let mut walls = walls::find(&mut stock, &panels, has_floor);
+        if walls.is_empty() && !ways.iter().any(Way::is_wall) {
+            let blocks = Panel::all(&stock, false);
+            walls = walls::find(&mut stock, &blocks, has_floor);
+        }
         let roofs = if walls.is_empty() { Vec::new() } else { roofs::find(&mut stock) };
         let has_road = ways.iter().any(|way| way.sort() == "road");
         let named = roads::paving(&stock, false).filter(|_| !has_road);

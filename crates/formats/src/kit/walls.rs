@@ -29,8 +29,7 @@ impl<'a> Walls<'a> {
 
     fn add(&mut self, panel: &Panel<'a>) {
         let (name, plain) = (&panel.pose.piece.name, &self.plain);
-        let opened = panel.opened().filter(|opened| opened.is_open() && opened.ends() > 0.85);
-        let opened = opened.min_by_key(|opened| grade(opened.cover(), 0.02));
+        let opened = panel.opened().min_by_key(|opened| grade(opened.cover(), 0.02));
         if panel.is_open() {
             self.doorways.push(panel.clone());
         } else if opened.is_some() || name.has("door doorway") || !name.has("window") && panel.has_door(plain)
@@ -38,6 +37,7 @@ impl<'a> Walls<'a> {
             self.doorways.extend(opened.clone());
             self.doors.push((panel.clone(), opened));
         } else if !panel.spans(2) {
+            // It is ruined or sloped, and would leave a gap under a roof.
         } else if name.has("window") || panel.has_window(plain) {
             // Shutters and sills belong outside.
             self.windows.push(if panel.is_one_sided() { panel.clone() } else { panel.reversed() });
@@ -64,8 +64,7 @@ pub(super) fn find<'a>(stock: &mut Stock<'a>, panels: &[Panel<'a>], has_floor: b
     let is_solid = |panel: &Panel<'_>| panel.cover() > 0.97 && panel.lean() < 0.03;
     tall.sort_by_key(|panel| {
         let piece = panel.pose.piece;
-        let is_special =
-            piece.name.has("door doorway window") || panel.opened().any(|opened| opened.is_open());
+        let is_special = piece.name.has("door doorway window") || panel.opened().next().is_some();
         (!is_solid(panel), is_special, !piece.name.has("wall"), piece.fuss())
     });
     let is_kin = |a: &Panel<'_>, b: &Panel<'_>| (a.height / b.height - 1.0).abs() < 0.04;

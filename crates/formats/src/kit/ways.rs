@@ -264,7 +264,10 @@ impl<'a> Way<'a> {
                         && !pose.piece.name.has("bridge")
             }
         };
+        // Two rails with nothing between them may be the barriers that go on a road.
+        let is_barrier = self.gauge.way.is_none() && self.sort() != "rail" && !others.is_empty();
         match others.iter().any(|other| other.sort() == self.sort()) {
+            _ if is_barrier => false,
             true => turns && !pose.piece.name.has("bridge"),
             false => turns || is_named,
         }
@@ -279,7 +282,13 @@ pub(super) fn find<'a>(stock: &mut Stock<'a>) -> (Vec<Way<'a>>, Vec<Candidate<'a
         Vec::from_iter(all.iter().filter(is_straight).filter_map(|straight| Way::new(straight, &all)));
     families.sort_by_key(|(way, error)| {
         let piece = way.straight().pose.piece;
-        (std::cmp::Reverse(way.variety()), grade(*error, 0.12), !piece.name.has("straight"), piece.fuss())
+        (
+            way.gauge.way.is_none(),
+            std::cmp::Reverse(way.variety()),
+            grade(*error, 0.12),
+            !piece.name.has("straight"),
+            piece.fuss(),
+        )
     });
     let mut spare = Vec::from_iter(
         all.iter()

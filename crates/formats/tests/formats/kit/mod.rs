@@ -62,6 +62,56 @@ fn every_road_joins_whichever_way_the_kit_faces() {
 }
 
 #[test]
+fn walls_that_are_whole_blocks_stand_outside_their_room() {
+    let block = |x: [f32; 2], y: f32| ([x[0], y, 0.0], [x[1], 1.0, 1.0], GREEN);
+    let files = vec![
+        ("wall.glb", Sketch::new(&[block([0.0, 1.0], 0.0)]).glb()),
+        (
+            "wall-opening.glb",
+            Sketch::new(&[block([0.0, 0.2], 0.0), block([0.8, 1.0], 0.0), block([0.2, 0.8], 0.8)]).glb(),
+        ),
+    ];
+    let (world, notes) = guessed(files, "area a room --rect 0,0 2,2\npath b corridor 1,0 1,-3");
+    let reach = |x, z| world.raycast([1.5, 0.5, 1.5], [x, 0.0, z], 9.0).unwrap().map(|hit| hit.distance);
+    assert_eq!(
+        [reach(1.0, 0.0), reach(0.0, 1.0), reach(0.0, -1.0)],
+        [Some(1.5), Some(1.5), Some(4.5)],
+        "{notes}"
+    );
+    assert!(world.raycast([-0.5, 5.0, -0.5], [0.0, -1.0, 0.0], 9.0).unwrap().is_some());
+}
+
+#[test]
+fn a_wall_whose_panel_is_a_node_of_its_own_is_no_door() {
+    let part = |x: [f32; 2]| ([x[0], 0.0, -0.05], [x[1], 1.0, 0.05], GREEN);
+    let wall = Sketch::new(&[part([-0.5, -0.4]), part([-0.4, 0.4]), part([0.4, 0.5])]).glb();
+    let (_, notes) = guessed(vec![("wall_a.glb", wall.clone()), ("wall_b.glb", wall)], "");
+    assert!(notes.contains("room wall: `wall_a`, `wall_b`") && !notes.contains("room door"), "{notes}");
+}
+
+#[test]
+fn models_of_no_size_or_far_away_still_give_a_tileset() {
+    let solids = [
+        ([0.0; 3], [0.0; 3]),
+        ([0.0; 3], [0.0, 1.0, 0.0]),
+        ([1e8; 3], [2e8; 3]),
+        ([0.0; 3], [1e-7; 3]),
+        ([0.0; 3], [1.0, 0.0, 1.0]),
+    ];
+    let model = |(i, (low, high))| {
+        Some((
+            AssetPath::new(&format!("wall floor {i}.glb")).unwrap(),
+            read(Sketch::new(&[(low, high, RED)]).glb()).ok()?,
+        ))
+    };
+    let models = Vec::from_iter(solids.into_iter().enumerate().filter_map(model));
+    for some in models.chunks(1).chain([&models[..], &[]]) {
+        let world = world_with(&guess(some).toml, source([]));
+        assert_eq!(world.tileset().asset_paths().len(), some.len());
+    }
+}
+
+#[test]
 fn walls_move_to_the_border_and_a_door_is_taken_out_of_its_doorway() {
     // These run along Z, and have their origin at one end.
     let slab = |z: [f32; 2], material| ([-0.2, 0.0, z[0]], [0.2, 3.0, z[1]], material);

@@ -192,6 +192,18 @@ fn rooms_are_closed_but_for_their_doorways_and_stairs_climb() {
 }
 
 #[test]
+fn a_wall_with_one_face_is_doubled_and_small_floors_go_four_to_a_cell() {
+    let mut sheet = Art::default();
+    sheet.0.add_polygon(&[[-0.5, 0.0, 0.0], [0.5, 0.0, 0.0], [0.5, 1.0, 0.0], [-0.5, 1.0, 0.0]], STONE);
+    let models = [("wall.glb", sheet), ("floor.glb", Art::default().centred([0.25; 2], [0.0, 0.05], WOOD))];
+    let models = models.map(|(name, art)| (tilecraft::stream::asset::AssetPath::new(name).unwrap(), art.0));
+    let toml = tilecraft_formats::kit::guess(&models).toml;
+    let wanted =
+        ["outside = \"wall\"", "offset = [0, 0, -0.5]", "offset = [0.25, 0, 0.25]\ncopies = [0, 1, 2, 3]"];
+    assert!(wanted.iter().all(|line| toml.contains(line)), "{toml}");
+}
+
+#[test]
 fn a_roof_slopes_to_the_walls_of_a_building() {
     each(&house_kit(), "area a building --polygon 0,0 6,0 6,2 2,2 2,6 0,6 --storeys 2", |level| {
         level.says(&[
