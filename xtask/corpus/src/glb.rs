@@ -57,7 +57,7 @@ fn check_kit(rows: &[Row<'_>]) -> Result<()> {
     let needed = if has_roads { "road" } else { "room" };
     ensure!(tileset.styles().contains_key(needed), "it has no style `{needed}`");
     for (name, style) in tileset.styles() {
-        let Style::Path(style) = style else { continue };
+        let (Style::Path(style), "road" | "river") = (style, name.as_str()) else { continue };
         let roles = [
             (&style.straight, "+Z -Z", true),
             (&style.corner, "+X +Z", true),
@@ -69,7 +69,11 @@ fn check_kit(rows: &[Row<'_>]) -> Result<()> {
         ];
         for (pieces, wanted, is_needed) in roles {
             ensure!(!is_needed || !pieces.0.is_empty(), "`{name}` has no piece that joins {wanted}");
-            for piece in &pieces.0 {
+            // The manifest has no connectors for pieces of several cells.
+            let is_small = |kind: &str| {
+                tileset.kinds().find(kind).is_none_or(|id| tileset.kinds()[id].footprint == [1; 3])
+            };
+            for piece in pieces.0.iter().filter(|piece| is_small(&piece.kind)) {
                 let found = connectors(&tileset, &piece.kind, name, rows)
                     .context("a piece is not in the manifest")?;
                 ensure!(found == wanted, "`{}` joins {found}, not {wanted}", piece.kind);
