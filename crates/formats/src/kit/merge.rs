@@ -25,7 +25,7 @@ pub(super) fn record<'a>(sources: impl Iterator<Item = &'a Source>) -> String {
     )
 }
 
-fn entries<'a>(table: &'a dyn TableLike, name: &str) -> impl Iterator<Item = (&'a str, &'a Item)> + use<'a> {
+fn entries<'a>(table: &'a Item, name: &str) -> impl Iterator<Item = (&'a str, &'a Item)> + use<'a> {
     table.get(name).and_then(Item::as_table_like).into_iter().flat_map(TableLike::iter)
 }
 
@@ -71,12 +71,19 @@ fn mentions(item: &Item, names: &BTreeSet<String>) -> bool {
     }
 }
 
-/// A copy that goes wherever its parent is, in another document.
-fn unplaced(item: &Item) -> Item {
-    let Some(table) = item.as_table() else { return item.clone() };
-    let mut copy = Table::from_iter(table.iter().map(|(key, own)| (key, unplaced(own))));
+/// A copy for another document, without the keys that name a kind that is `gone`. A style cannot do without some.
+fn usable(item: &Item, gone: &BTreeSet<String>) -> Option<Item> {
+    let Some(table) = item.as_table() else { return (!mentions(item, gone)).then(|| item.clone()) };
+    let mut copy = Table::new();
     *copy.decor_mut() = table.decor().clone();
-    copy.into()
+    for (key, own) in table {
+        match usable(own, gone) {
+            Some(own) => drop(copy.insert(key, own)),
+            None if ["straight", "wall", "kinds", "top", "full", "slope"].contains(&key) => return None,
+            None => {}
+        }
+    }
+    Some(copy.into())
 }
 
 /// Makes in `ours` each change from `old` to `new` that undoes no edit and needs no kind that is `gone`. Returns the
@@ -92,9 +99,9 @@ fn carry(ours: &mut Item, old: Option<&Item>, new: &Item, gone: &BTreeSet<String
                 let inner = carry(own, before, wanted, gone);
                 changed.extend(inner.into_iter().map(|inner| format!("{key}.{inner}")));
             }
-            own if !is_same(own.as_deref(), before) || mentions(wanted, gone) => {}
+            own if !is_same(own.as_deref(), before) => {}
             own => {
-                let mut item = unplaced(wanted);
+                let Some(mut item) = usable(wanted, gone) else { continue };
                 if is_inline {
                     item.make_value();
                 }
@@ -129,7 +136,7 @@ fn list_matches(
     notes: &mut Vec<String>,
 ) -> Result<BTreeMap<Source, String>, TilesetError> {
     let (mut kinds, mut text) = (BTreeMap::new(), BTreeMap::new());
-    for (name, kind) in entries(document.as_table(), "kinds").filter(|(name, _)| name.contains('*')) {
+    for (name, kind) in entries(document.as_item(), "kinds").filter(|(name, _)| name.contains('*')) {
         for (path, node) in sources_of(kind) {
             let Some(pattern) = FilePattern::new(&path) else { continue };
             let files = BTreeSet::from_iter(list_folder(pattern.folder()));
@@ -175,7 +182,7 @@ pub fn update(
     let tileset = Tileset::from_toml(&ours.to_string())?;
     let mut all = pieces::sources(models, &mut Vec::new());
     let written = Vec::from_iter(
-        entries(ours.as_table(), "kinds")
+        entries(ours.as_item(), "kinds")
             .flat_map(|(name, kind)| sources_of(kind).into_iter().map(move |source| (source, name))),
     );
     // A model may have several kinds, and the others' names begin with the first one's.
@@ -203,6 +210,11 @@ pub fn update(
         all.iter().filter(|(source, _)| known.contains_key(source) || seen.contains(&label(source))).cloned(),
     );
 
+    // Several models may share a kind, as its appearances or where it replaces a pattern's. One of them stands for it.
+    let mut owners = BTreeMap::from_iter(known.iter().map(|(source, name)| (name.clone(), source.clone())));
+    owners.extend(written.iter().rev().map(|(source, name)| ((*name).to_owned(), source.clone())));
+    known.retain(|source, name| owners[name] == *source);
+
     let guess = |sources: &[(Source, &Model)]| {
         let mut names = BTreeSet::from_iter(tileset.kinds().iter().map(|(_, kind)| kind.name.clone()));
         names.insert("fallback".into());
@@ -214,19 +226,25 @@ pub fn update(
         let (old_plan, new_plan) = (guess(&before), guess(&all));
         let (old, mut new) = (parse(&old_plan.to_toml())?, parse(&new_plan.to_toml())?);
         // Worlds are built of the kinds that there are, so one changes only to take up its first role.
-        for (name, kind) in entries(old.as_table(), "kinds") {
+        for (name, kind) in entries(old.as_item(), "kinds") {
             let gains_role = new_plan.in_use.contains(name) && !old_plan.in_use.contains(name);
             let own = ours.get_mut("kinds").and_then(|kinds| kinds.as_table_like_mut()?.get_mut(name));
-            if let Some(own) = own.filter(|own| gains_role && is_same(Some(own), Some(kind))) {
+            let is_unmoved = |own: &&mut Item| {
+                ["scale", "turn", "offset"].iter().all(|key| is_same(own.get(key), kind.get(key)))
+            };
+            if let Some(own) = own.filter(|_| gains_role).filter(is_unmoved) {
                 carry(own, Some(kind), &new["kinds"][name], &BTreeSet::new());
-                let dropped = kind.as_table_like().into_iter().flat_map(TableLike::iter).map(|(key, _)| key);
-                for key in dropped.filter(|key| new["kinds"][name].get(key).is_none()) {
-                    own.as_table_like_mut().map(|own| own.remove(key));
+                for (key, value) in
+                    entries(&old["kinds"], name).filter(|(key, _)| new["kinds"][name].get(key).is_none())
+                {
+                    if is_same(own.get(key), Some(value)) {
+                        own.as_table_like_mut().map(|own| own.remove(key));
+                    }
                 }
                 notes.push(format!("`{name}` now has a role, and is placed to suit it"));
             }
         }
-        let guessed = BTreeSet::from_iter(entries(new.as_table(), "kinds").map(|(name, _)| name.to_owned()));
+        let guessed = BTreeSet::from_iter(entries(new.as_item(), "kinds").map(|(name, _)| name.to_owned()));
         let is_old = |name: &str| old["kinds"].get(name).is_some() || tileset.kinds().find(name).is_some();
         new["kinds"].as_table_mut().into_iter().for_each(|kinds| kinds.retain(|name, _| !is_old(name)));
         let added = carry(section(&mut ours, "kinds"), None, &new["kinds"], &BTreeSet::new());

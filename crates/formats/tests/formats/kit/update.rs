@@ -81,7 +81,7 @@ fn a_model_that_was_left_over_is_turned_when_it_gains_a_role() {
 
 #[test]
 fn a_tileset_of_ones_own_gains_the_models_that_it_lacks_in_its_own_units() {
-    let own = "cell_size = 2\nkinds = { oak = { model = 'tree.glb' }, grass = { colour = '#00ff00' } }\n";
+    let own = "cell_size = 2\nkinds = { oak = { models = ['tree.glb', 'Road End.GLB'] }, grass = { colour = '#00ff00' } }\n";
     let text = update(own, &without(&[])).unwrap().toml;
     let tileset = Tileset::from_toml(&text).unwrap();
     assert_eq!(
