@@ -118,31 +118,39 @@ impl Terrain {
         Some(CellBox::new([0, self.floor, self.first_row], [self.width as i32 - 1, highest, last_row]))
     }
 
-    /// The kind of a column's top cell, and of the cells just under it.
-    fn cover(&self, x: i32, z: i32, top: i32) -> (u8, u8) {
+    /// The y of a column's top cell, less what that lacks of being full.
+    fn height(&self, x: i32, z: i32) -> Option<f64> {
+        let lacking = self.fills.get(self.index(x, z)?).map_or(0, |fill| Fill::STEPS - fill.steps());
+        Some(f64::from(self.top(x, z)?) - f64::from(lacking) / f64::from(Fill::STEPS))
+    }
+
+    /// The kind of a column's top cell, and of the cells just under it. On smooth ground no step of the cells shows in it.
+    fn cover(&self, x: i32, z: i32) -> Option<(u8, u8)> {
+        let own = self.height(x, z)?;
         let step = |dx, dz| {
-            let at = |steps: i32| self.top(x + steps * dx, z + steps * dz);
+            let at = |steps: i32| self.height(x + steps * dx, z + steps * dz);
             match (at(-1), at(1)) {
                 // Beyond a tile's edge, the ground is taken to go on as steeply.
-                (None, Some(near)) if self.corner.is_some() => at(2).unwrap_or(near).abs_diff(top),
-                (Some(near), None) if self.corner.is_some() => at(-2).unwrap_or(near).abs_diff(top),
-                (before, after) => before.unwrap_or(top).abs_diff(after.unwrap_or(top)),
+                (None, Some(near)) if self.corner.is_some() => at(2).unwrap_or(near) - own,
+                (Some(near), None) if self.corner.is_some() => at(-2).unwrap_or(near) - own,
+                (before, after) => before.unwrap_or(own) - after.unwrap_or(own),
             }
         };
-        let slope = step(1, 0).max(step(0, 1));
+        let slope = step(1, 0).abs().max(step(0, 1).abs());
         // Level lines of snow and rock would look ruled, so they wander a few cells.
         let wander = || {
             let [left, back] = self.corner.unwrap_or_default();
             let (x, z) = (x.saturating_add(left) as f32, z.saturating_add(back) as f32);
-            (9.0 * noise(1, x, z, 23.0) + 4.0 * noise(2, x, z, 6.0)) as i64 - 6
+            let cells = f64::from(9.0 * noise(1, x, z, 23.0) + 4.0 * noise(2, x, z, 6.0));
+            if self.fills.is_empty() { cells.trunc() - 6.0 } else { cells - 7.0 }
         };
-        let below_snow = self.snow_line.map_or(i64::MAX, |line| i64::from(line) - i64::from(top));
-        match if below_snow < 20 { below_snow + wander() } else { below_snow } {
-            ..=0 if slope < 5 => (SNOW, STONE),
-            ..=10 => (STONE, STONE),
-            _ if slope >= 4 => (STONE, STONE),
+        let below_snow = self.snow_line.map_or(f64::MAX, |line| f64::from(line) - own);
+        Some(match if below_snow < 20.0 { below_snow + wander() } else { below_snow } {
+            ..0.5 if slope < 4.5 => (SNOW, STONE),
+            ..10.5 => (STONE, STONE),
+            _ if slope >= 3.5 => (STONE, STONE),
             _ => (GRASS, DIRT),
-        }
+        })
     }
 
     /// Builds its cells, in parallel. `progress` hears how many rows of chunks are done, and of how many.
@@ -215,7 +223,7 @@ impl Terrain {
     ) -> Vec<(ChunkKey, TileChunk)> {
         let column = |column: tilecraft_brush::Column| {
             let top = self.top(column.x, column.z)?;
-            let (surface, soil) = self.cover(column.x, column.z, top);
+            let (surface, soil) = self.cover(column.x, column.z)?;
             let fill = self.fills.get(self.index(column.x, column.z)?);
             let lacking = fill.map_or(0, |fill| Fill::STEPS - fill.steps());
             // The surface over a thinly filled cell belongs to the cell below it.
