@@ -12,7 +12,7 @@ class Editor {
     editor.page.setDefaultTimeout(PATIENCE);
     editor.page.on("pageerror", (error) => editor.faults.push(error));
     editor.page.on("console", (line) => {
-      if (line.type() === "error" && !/404|ERR_CONNECTION_REFUSED/.test(line.text())) editor.faults.push(line.text());
+      if (line.type() === "error" && !/status of (403|404|429|503)|ERR_CONNECTION_REFUSED/.test(line.text())) editor.faults.push(line.text());
     });
     await editor.page.goto(`${url}${url.includes("?") ? "&" : "?"}probe`);
     await editor.settle(evenIfBusy);

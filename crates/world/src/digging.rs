@@ -86,8 +86,7 @@ impl World {
         let kind = self.kinds().get(tile.kind()).ok_or(crate::CellError::ForeignKind(tile.kind()))?;
         let size = glam::Vec3::from(self.cell_size()).as_dvec3();
         let (normal, on) = (glam::DVec3::from(hit.normal), glam::DVec3::from(hit.position) / size);
-        let axis = normal.abs().max_position();
-        let (out, point) = (Face::on_axis(axis, normal[axis] > 0.0), on + normal / 64.0);
+        let (out, point) = (hit.face, on + normal / 64.0);
         let within = point - point.floor() - 0.5;
         let side = if within.x.abs() > within.z.abs() {
             Face::on_axis(0, within.x > 0.0)

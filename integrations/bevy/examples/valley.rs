@@ -5,17 +5,14 @@
 
 mod common;
 
-use bevy::core_pipeline::tonemapping::Tonemapping;
-use bevy::light::CascadeShadowConfigBuilder;
 use bevy::math::DVec3;
 use bevy::prelude::*;
-use common::Director;
+use common::{Director, SKY};
 use std::f64::consts::TAU;
 use tilecraft::Transaction;
 use tilecraft::samples::{Countryside, smooth_valley};
 use tilecraft_bevy::{FloatingOrigin, LoadWorld, TileSettings, TileViewer, TileWorld};
 
-const SKY: Color = Color::srgb(0.72, 0.83, 0.94);
 const SIGHT: f32 = 230.0;
 
 /// The columns that the corner is dragged from and to, and in how many moves.
@@ -32,37 +29,19 @@ fn main() -> Result<AppExit> {
         world.edit_brushes(|edit| Countryside::IN_VALLEY.curved().lay(edit))?;
         Ok(())
     })?;
-    app.insert_resource(ClearColor(SKY)).init_resource::<Seconds>().add_systems(Startup, setup);
+    app.init_resource::<Seconds>().add_systems(Startup, (setup, common::daylight));
     Ok(app.add_systems(Update, (fly, reroute).chain()).run())
 }
 
 fn setup(mut commands: Commands, assets: Res<AssetServer>) {
     let camera = commands.spawn((
-        Camera3d::default(),
+        common::camera(),
         TileViewer::frustum(SIGHT).with_levels([160.0]),
-        Tonemapping::None,
-        AmbientLight { color: Color::srgb(0.8, 0.88, 1.0), brightness: 520.0, ..default() },
         DistanceFog { color: SKY, falloff: FogFalloff::Linear { start: 70.0, end: SIGHT }, ..default() },
     ));
     let origin = FloatingOrigin::following(camera.id(), 1024.0);
     let settings = TileSettings::default().with_models(0).with_colliders(None);
     commands.spawn((LoadWorld::new(assets.load("valley.tcw")).with_settings(settings), origin));
-    commands.spawn((
-        DirectionalLight {
-            color: Color::srgb(1.0, 0.95, 0.85),
-            illuminance: 3000.0,
-            shadow_maps_enabled: true,
-            ..default()
-        },
-        CascadeShadowConfigBuilder {
-            num_cascades: 2,
-            first_cascade_far_bound: 50.0,
-            maximum_distance: 130.0,
-            ..default()
-        }
-        .build(),
-        Transform::default().looking_to(Vec3::new(0.6, -0.75, -0.35), Vec3::Y),
-    ));
 }
 
 /// Since the world opened.

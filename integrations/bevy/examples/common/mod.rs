@@ -1,7 +1,10 @@
-//! What the examples share: a window, their level's file, and `--pictures DIR`, with which they run by
+//! What the examples share: a window, daylight, their level's file, and `--pictures DIR`, with which they run by
 //! themselves at a fixed pace, save some frames and exit.
+#![allow(dead_code, reason = "each example uses a part")]
 
 use bevy::asset::io::file::FileAssetReader;
+use bevy::core_pipeline::tonemapping::Tonemapping;
+use bevy::light::CascadeShadowConfigBuilder;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured, save_to_disk};
@@ -32,6 +35,34 @@ pub(crate) fn app(file: &str, build: fn(&mut tilecraft::World) -> Result) -> Res
     Ok(app)
 }
 
+pub(crate) const SKY: Color = Color::srgb(0.72, 0.83, 0.94);
+
+/// A camera for outdoors.
+pub(crate) fn camera() -> impl Bundle {
+    let ambient = AmbientLight { color: Color::srgb(0.8, 0.88, 1.0), brightness: 520.0, ..default() };
+    (Camera3d::default(), Tonemapping::None, ambient)
+}
+
+pub(crate) fn daylight(mut commands: Commands) {
+    commands.insert_resource(ClearColor(SKY));
+    commands.spawn((
+        DirectionalLight {
+            color: Color::srgb(1.0, 0.95, 0.85),
+            illuminance: 3000.0,
+            shadow_maps_enabled: true,
+            ..default()
+        },
+        CascadeShadowConfigBuilder {
+            num_cascades: 2,
+            first_cascade_far_bound: 50.0,
+            maximum_distance: 130.0,
+            ..default()
+        }
+        .build(),
+        Transform::default().looking_to(Vec3::new(0.6, -0.75, -0.35), Vec3::Y),
+    ));
+}
+
 /// Does nothing unless pictures were asked for.
 #[derive(Resource, Default)]
 pub(crate) struct Director {
@@ -47,10 +78,15 @@ impl Director {
         self.folder.is_some()
     }
 
+    /// Whether time passes.
+    pub(crate) fn is_running(&self) -> bool {
+        self.wanted.is_none()
+    }
+
     /// How much time passes in this frame; `None` while a picture is taken.
     pub(crate) fn step(&self, time: &Time) -> Option<Duration> {
         let step = if self.is_filming() { Duration::from_millis(250) } else { time.delta() };
-        self.wanted.is_none().then_some(step)
+        self.is_running().then_some(step)
     }
 
     /// Stops time until the world has settled, and saves a frame.

@@ -40,7 +40,7 @@ pub(crate) fn meadow() -> tilecraft::World {
 
 /// A curved road over a smooth hill.
 pub(crate) fn hillside() -> tilecraft::World {
-    let mut world = tilecraft::World::with_settings(settings(), tilecraft::Tileset::starter()).unwrap();
+    let mut world = tilecraft::World::with_settings(settings(), Tileset::starter()).unwrap();
     let script = "fill 0,0,0 31,2,23 grass.smooth\narea knoll hill --circle 16,12 11 --rise 2\npath main road.curved 2,6 16,14 29,8";
     tilecraft::script::run_blocking(&mut world, script).unwrap();
     world
