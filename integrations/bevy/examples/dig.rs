@@ -94,9 +94,9 @@ fn steer(
                 (will.builds, will.digs) =
                     (*frames < 12 && *frames % 2 == 1, *frames > 14 && *frames % 2 == 1);
             }
-            22 => (will.yaw, will.pitch, will.walk) = (0.1, -0.15, Vec2::Y),
-            23 => director.picture("dug"),
-            24 => director.wrap_up(),
+            22..=25 => (will.yaw, will.pitch, will.walk, will.jumps) = (0.0, -0.15, Vec2::Y, *frames == 25),
+            26 => director.picture("dug"),
+            27 => director.wrap_up(),
             _ => {}
         }
     }

@@ -64,7 +64,7 @@ fn setup(
 ) {
     let settings = TileSettings::default().with_colliders(None);
     commands.spawn(LoadWorld::new(assets.load("town.tcw")).with_settings(settings));
-    let eye = Transform::from_xyz(32.0, 40.0, 68.0).looking_at(Vec3::new(32.0, 0.0, 24.0), Vec3::Y);
+    let eye = Transform::from_xyz(32.0, 34.0, 62.0).looking_at(Vec3::new(32.0, 0.0, 25.0), Vec3::Y);
     commands.spawn((common::camera(), TileViewer::sphere(120.0), eye));
     let tints = [Color::srgba(1.0, 1.0, 1.0, 0.6), Color::srgba(1.0, 0.1, 0.1, 0.6)];
     commands
