@@ -3,7 +3,7 @@
 use super::plan::{Keys, Plan, Traits, choice, ticked};
 use super::pose::{Pose, is_one};
 use super::profile::Profile;
-use super::shape::{Colour, Hit};
+use super::shape::Colour;
 use super::stock::{Stock, grade};
 use super::ways::{Candidate, Junction, Way};
 use glam::Vec3;
@@ -69,21 +69,21 @@ fn bridge<'a>(way: &Way<'a>, river: Option<&Way<'_>>, spare: &[Candidate<'a>]) -
     let facts = spare.iter().filter_map(|own| {
         let (pose, name) = (own.pose, &own.pose.piece.name);
         let deck = Profile::across(&pose, [0, 0], 0, 0.0);
-        let under = |side: f32| pose.look(Vec3::Y, Vec3::new(0.49 * side, 0.0, 0.0));
-        let is_water = |hit: Hit| {
-            river.and_then(|river| river.gauge.way).is_some_and(|water| water.colour.is_like(hit.colour))
+        let is_river = |side| {
+            river.is_some_and(|river| river.gauge.joins(&Profile::edge(&pose, [0, 0], side)).is_some())
         };
-        let has_river = [1.0, -1.0]
-            .into_iter()
-            .all(|side| under(side).is_some_and(|hit| is_water(hit) && hit.at < deck.level - 0.02));
+        let has_river = is_river(1) && is_river(3);
         let has_parapets = (way.gauge.profile.parapet() + 0.04..0.3).contains(&deck.parapet())
             && (-0.01..0.15).contains(&(deck.level - own.level()))
             && pose.size().x > 0.7;
-        let is_wet = pose.top(0.05, 0.0).is_none_or(|hit| hit.colour.is_blue());
-        let suits = has_river || name.has("bridge") || has_parapets && !is_wet && own.level() < 0.3;
+        let suits = has_river || name.has("bridge") || has_parapets && own.level() < 0.3;
         let is_other = name.has("rail rails") != (way.sort() == "rail") && name.has("bridge");
         let rank = (!has_river, !name.has("bridge"), grade(own.level(), 0.2));
-        (suits && !is_other).then_some((rank, pose.lifted(-own.level()), has_river))
+        (suits && !is_other && !is_river(0) && deck.level > own.level() - 0.05).then_some((
+            rank,
+            pose.lifted(-own.level()),
+            has_river,
+        ))
     });
     facts
         .min_by_key(|(rank, pose, _)| (*rank, pose.piece.fuss()))
@@ -117,11 +117,15 @@ pub(super) fn lay_out<'a>(
             keys.extend([("rank", "200".into()), ("depth", "1".into())]);
         } else if let Some((pose, has_river)) = bridge(way, river, spare) {
             let traits = Traits::new("bridge", &[sort, "bridge"]).collision("mesh");
-            keys.extend(plan.role(&style, "bridge", [pose.lifted(level)], &traits));
+            // It must clear the banks of the river, unless it brings its own.
+            let deck = if has_river { level } else { level.max(CLEARANCE) };
+            keys.extend(plan.role(&style, "bridge", [pose.lifted(deck)], &traits));
             keys.extend(has_river.then(|| ("bridge_bed", plan.bed())));
         }
         keys.extend((sort == "rail").then(|| ("rank", "300".into())));
-        keys.extend((is_sunk && sort != "river").then(|| ("bed", plan.bed())));
+        // A river lies in the ground already, but a fall dips below that.
+        let needs_room = sort != "river" || keys.iter().any(|own| own.0 == "ramp");
+        keys.extend((is_sunk && needs_room).then(|| ("bed", plan.bed())));
         plan.style(&style, "path", &keys);
         first = first.or((sort == "road").then_some(Road { keys, levels: [level, level + rim] }));
     }

@@ -314,7 +314,7 @@ pub(super) fn find<'a>(stock: &mut Stock<'a>) -> (Vec<Way<'a>>, Vec<Candidate<'a
             .filter(|_| !way.is_wall())
             .for_each(|own| stock.take(&own.pose));
         all.retain(|own| own.open.iter().any(|side| way.gauge.joins(side).is_none()));
-        spare.retain(|own| own.pose.piece.kind != way.straight().pose.piece.kind);
+        spare.retain(|own| way.pieces.iter().all(|other| other.pose.piece.kind != own.pose.piece.kind));
         if !(way.is_wall() && ways.iter().any(Way::is_wall)) {
             ways.push(way);
         }

@@ -94,6 +94,24 @@ fn roads_close_curve_and_climb() {
 }
 
 #[test]
+fn a_bridge_whose_deck_has_the_colour_of_water_still_runs_along_the_road() {
+    const WATER: [u8; 4] = [60, 140, 230, 255];
+    let river = |open| junction(open, [0.05, 0.1], [WATER, GRASS]);
+    let posts = [-0.5, 0.35].into_iter().fold(junction(0b0101, [0.05, 0.25], [WATER, WOOD]), |art, z| {
+        art.block([-0.5, 0.25, z], [-0.3, 0.3, z + 0.15], WOOD).block(
+            [0.3, 0.25, z],
+            [0.5, 0.3, z + 0.15],
+            WOOD,
+        )
+    });
+    let kit = [roads(), vec![("brook", river(0b0101)), ("loop", river(0b0011)), ("bridge", posts)]].concat();
+    each(&kit, "path a river 4,0 4,8\npath b road 0,4 8,4", |level| {
+        level.says(&["road bridge: `bridge`", "river corner: `loop`"]);
+        assert_eq!([[4.1, 4.5], [4.9, 4.5], [4.5, 4.1]].map(|[x, z]| level.height(x, z)), [0.05, 0.05, 0.25]);
+    });
+}
+
+#[test]
 fn houses_face_the_street_and_lamps_reach_over_it() {
     let body = Art::default()
         .centred([0.5; 2], [0.0, 0.1], STONE)
