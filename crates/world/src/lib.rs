@@ -17,6 +17,7 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(clippy::missing_errors_doc)]
 
+mod atlas;
 mod audience;
 mod bake;
 mod changes;
@@ -51,6 +52,7 @@ mod sweep;
 mod view;
 mod world;
 
+pub use atlas::{AtlasChange, CubeAtlas, Swatch, mipmaps};
 pub use changes::{Change, Watcher};
 pub use chunk::ComposedChunk;
 pub use clipboard::{Clipboard, Paste};

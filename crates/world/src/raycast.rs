@@ -42,7 +42,7 @@ pub struct Hit {
 impl Hit {
     /// With no place yet.
     #[inline]
-    fn in_cell(cell: CellPos, slot: Slot, tile: Tile) -> Self {
+    pub(crate) fn in_cell(cell: CellPos, slot: Slot, tile: Tile) -> Self {
         let (distance, position, normal, face) = (0.0, [0.0; 3], [0.0; 3], Face::PosY);
         Self { distance, position, normal, face, cell, slot, tile, loose: None, micro: None, is_water: false }
     }

@@ -55,7 +55,7 @@ impl Probe<'_> {
         let above = |paces: u32| from.with_y((first + f64::from(paces)) * pace.y + half);
         let aside = |paces: u32| {
             let ways = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]];
-            let ways = ways.map(|way| DVec2::from(way.map(f64::from)) * f64::from(paces));
+            let ways = ways.map(|way| DVec2::from(way.map(f64::from)).normalize() * f64::from(paces));
             let level = ways.map(|way| from + DVec3::new(way.x, 0.0, way.y) * pace);
             level.into_iter().chain(level.map(|at| at.with_y(above(2).y)))
         };

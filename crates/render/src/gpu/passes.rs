@@ -117,7 +117,7 @@ impl<'a> Painter<'a> {
     }
 
     fn cubes(&mut self, stage: Stage, pass: Pass, (records, count): (BufferSlice<'_>, u32)) {
-        let is_textured = !self.art.materials.atlas.is_empty();
+        let is_textured = self.art.materials.atlas.has_textures();
         let cover = match pass {
             Pass::Opaque => Cover::Solid,
             Pass::Transparent if is_textured => Cover::Mixed,

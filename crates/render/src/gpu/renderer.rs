@@ -267,7 +267,7 @@ impl Renderer {
             let resources = [
                 buffer.as_entire_binding(),
                 BindingResource::TextureView(table),
-                BindingResource::TextureView(&self.art.materials.atlas.view),
+                BindingResource::TextureView(&self.art.materials.picture),
                 BindingResource::TextureView(&shade.map_or(&self.no_shadows, |own| &own.maps).all),
                 BindingResource::Sampler(&self.shadow_sampler),
                 // Where it is not read, any texture of integers will do.

@@ -1,46 +1,21 @@
-//! The textures of models, and smaller copies of any texture.
+//! The textures of models.
 
 use super::context::Context;
-use crate::light::{linear, to_srgb};
-use glam::Vec3A;
 use rustc_hash::FxHashMap;
-use std::borrow::Cow;
 use tilecraft::grid::Texture;
-use tilecraft::{ModelMaterial, Wrap};
+use tilecraft::{ModelMaterial, Wrap, mipmaps};
 use wgpu::{AddressMode, BindGroup, BindingResource, FilterMode};
 
-pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 
-/// A texture at one size.
-pub(super) struct Level<'a> {
-    pub(super) size: [u32; 2],
-    pub(super) pixels: Cow<'a, [[u8; 4]]>,
-}
-
-impl Level<'_> {
-    /// Means in linear light, to which holes add no colour.
-    fn halved(&self) -> Level<'static> {
-        let ([width, height], size) = (self.size, self.size.map(|side| (side / 2).max(1)));
-        let pixel = |index: u32| {
-            let (x, y) = (index % size[0] * 2, index / size[0] * 2);
-            let (mut sum, mut weight, mut alpha) = (Vec3A::ZERO, 0.0, 2);
-            for (x, y) in [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)] {
-                let own = self.pixels[(y.min(height - 1) * width + x.min(width - 1)) as usize];
-                let share = f32::from(own[3]) + 0.01;
-                (sum, weight, alpha) = (sum + linear(own) * share, weight + share, alpha + u32::from(own[3]));
-            }
-            let [red, green, blue] = to_srgb(sum / weight);
-            [red, green, blue, (alpha / 4) as u8]
-        };
-        Level { size, pixels: (0..size[0] * size[1]).map(pixel).collect() }
+/// A texture that has these levels, the largest first.
+pub(super) fn upload(gpu: &Context, label: &str, levels: &[Texture]) -> wgpu::TextureView {
+    let size = |level: &Texture| [level.width(), level.height()];
+    let made = gpu.texture(label, size(&levels[0]), levels.len() as u32, FORMAT);
+    for (level, number) in levels.iter().zip(0..) {
+        gpu.write_pixels(&made, number, [0; 2], size(level), level.pixels().as_flattened());
     }
-}
-
-/// From the largest with no side above `most`, down to one pixel.
-pub(super) fn levels(texture: &Texture, most: u32) -> Vec<Level<'_>> {
-    let first = Level { size: [texture.width(), texture.height()], pixels: texture.pixels().into() };
-    let all = std::iter::successors(Some(first), |level| (level.size != [1, 1]).then(|| level.halved()));
-    all.filter(|level| level.size.iter().all(|side| *side <= most)).collect()
+    made.create_view(&Default::default())
 }
 
 /// A texture, and how it is read.
@@ -85,12 +60,8 @@ impl Pictures {
     pub(super) fn bind(&mut self, gpu: &Context, sampled: Sampled) -> BindGroup {
         let make = |Sampled { texture, smooth, wrap }: &Sampled| {
             let view = self.views.entry(texture.clone()).or_insert_with(|| {
-                let levels = levels(texture, gpu.largest_texture);
-                let made = gpu.texture("a model's texture", levels[0].size, levels.len() as u32, FORMAT);
-                for (level, number) in levels.iter().zip(0..) {
-                    gpu.write_pixels(&made, number, [0; 2], level.size, level.pixels.as_flattened());
-                }
-                made.create_view(&Default::default())
+                let fits = |level: &Texture| level.width().max(level.height()) <= gpu.largest_texture;
+                upload(gpu, "a model's texture", &Vec::from_iter(mipmaps(texture).filter(fits)))
             });
             let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
                 Wrap::Repeat => AddressMode::Repeat,

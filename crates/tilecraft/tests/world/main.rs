@@ -1,5 +1,6 @@
 //! Worlds, through the public API.
 
+mod atlas;
 mod blocks;
 mod building;
 mod clipboard;
@@ -20,6 +21,7 @@ mod memory;
 mod merging;
 mod merging_moves;
 mod mirror;
+mod movers;
 mod newer;
 mod own_maps;
 mod prefabs;
@@ -32,6 +34,7 @@ mod salvage;
 mod savegames;
 mod scripts;
 mod streaming;
+mod sweeps;
 mod text_form;
 mod tilesets;
 mod town;

@@ -24,7 +24,7 @@ pub(crate) fn distance(origin: Point, direction: Point, [a, b, c]: [Point; 3]) -
     (along >= 0.0 && u >= 0.0 && v >= 0.0 && u + v <= 1.0).then_some(along)
 }
 
-fn triangles(world: &World, solid: &Solid) -> Vec<[[f32; 3]; 3]> {
+pub(crate) fn triangles(world: &World, solid: &Solid) -> Vec<[[f32; 3]; 3]> {
     let faces = |corners: &[[f32; 3]], faces: &[[usize; 3]]| {
         faces.iter().map(|face| face.map(|i| corners[i])).collect()
     };
@@ -44,6 +44,7 @@ fn triangles(world: &World, solid: &Solid) -> Vec<[[f32; 3]; 3]> {
                 |[x, y, z]: [f32; 3]| transform.map(|row| row[0] * x + row[1] * y + row[2] * z + row[3]);
             world.model(*tile).triangles().map(|corners| corners.map(place)).collect()
         }
+        Solid::Surface(surface) => surface.corners().collect(),
         other => panic!("{other:?} is new"),
     }
 }

@@ -2,6 +2,7 @@
 
 mod bend;
 mod convex;
+mod enclosure;
 mod hull;
 mod loose;
 mod nearby;

@@ -162,10 +162,16 @@ impl Nearby<'_> {
         self.shapes.bent.within(self.area, visit);
     }
 
-    /// Its smooth ground, if that can reach into the box.
+    /// Whether it has smooth ground that can reach into the box.
+    #[inline]
+    pub(super) fn may_have_ground(&self) -> bool {
+        self.shapes.has_smooth && overlaps([DVec3::NEG_ONE, self.far_corner() + 1.0], self.area)
+    }
+
+    /// That ground.
     #[inline]
     pub(super) fn ground(&self) -> Result<Option<Arc<Ground>>, WorldError> {
-        if !(self.shapes.has_smooth && overlaps([DVec3::NEG_ONE, self.far_corner() + 1.0], self.area)) {
+        if !self.may_have_ground() {
             return Ok(None);
         }
         Ok(Some(self.seen.ground.of(self.scene.bodies_around(self.key)?, self.scene.contents.kinds())))

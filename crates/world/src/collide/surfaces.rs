@@ -202,13 +202,6 @@ impl Ground {
         body.as_ref()?.get(pos).copied()
     }
 
-    /// The tile at a point, if that is in the chunk.
-    pub(super) fn cell_at(&self, point: DVec3) -> Option<Touched> {
-        let (body, pos) = (self.of[13].as_ref()?, LocalPos::from(point.as_uvec3().to_array()));
-        (point.min_element() >= 0.0 && body.size().local_box().contains(pos)).then_some(())?;
-        Some(Target::body(pos, *body.get(pos)?))
-    }
-
     /// The tile that one of its triangles is of.
     pub(super) fn under(&self, kinds: &KindTable, corners: Triangle) -> Option<Touched> {
         let [a, b, c] = corners.map(Vec3::from);

@@ -2,15 +2,15 @@
 
 use super::convex::Convex;
 use super::nearby::Nearby;
-use super::ray::{Ray, Triangle};
-use super::shapes::{Target, Touched, affine};
+use super::ray::Triangle;
+use super::shapes::{Target, affine};
 use super::tree::{Bounds, transformed};
 use super::{Hull, ShapeError, Solid};
 use crate::compose::Scene;
 use crate::raycast::LONGEST;
 use crate::{Hit, WorldError};
-use glam::{DAffine3, DVec3, UVec3, Vec3};
-use tilecraft_grid::{CellPos, Fill, Slot, Tile};
+use glam::{DVec3, UVec3, Vec3};
+use tilecraft_grid::{CellPos, Slot, Tile};
 
 /// The longest side of a hull, in cells.
 const LARGEST: f64 = 64.0;
@@ -20,7 +20,7 @@ const GIVE: f64 = 1e-4;
 /// A long sweep looks at this many cells of its way at a time, or at the hull's size if that is more.
 const STRIDE: f64 = 2.0;
 
-type Stops<'a> = &'a mut dyn FnMut(CellPos, Slot, Tile) -> bool;
+pub(super) type Stops<'a> = &'a mut dyn FnMut(CellPos, Slot, Tile) -> bool;
 
 /// Works out whose a piece is. That is slow for smooth ground, and matters only for the few that are met.
 type Whose<'a> = &'a dyn Fn() -> Option<Hit>;
@@ -88,45 +88,6 @@ impl<'a> Placed<'a> {
         }
         Ok(())
     }
-
-    /// The closed mesh or the smooth ground that its centre is inside of. Their triangles may all be out of its reach.
-    fn enclosure(&self, stops: Stops<'_>) -> Result<Option<Hit>, WorldError> {
-        let (kinds, meshes) = (&**self.scene.contents.kinds(), &self.scene.canvas.meshes);
-        let (point, mut found) = (self.centre / self.cell, None);
-        let mut keep = |hit: Option<Hit>| {
-            found = found.or_else(|| hit.filter(|hit| stops(hit.cell, hit.slot, hit.tile)));
-        };
-        // Ground lies within half a cell of the sides of the cells that are more than half full.
-        let (mut nearest, mut own_cell) = ((1.0, None), None);
-        self.scene.chunks_near([point - 1.0, point + 1.0], |chunk| {
-            let point = point - chunk.corner;
-            chunk.solids(|solid, touched: Touched| {
-                let Solid::Mesh { tile, transform } = solid else { return };
-                if meshes
-                    .of(kinds, tile)
-                    .encloses(DAffine3::inverse(&affine(&transform)).transform_point3(point))
-                {
-                    keep(chunk.hit(touched));
-                }
-            });
-            let Some(ground) = chunk.ground()? else { return Ok(()) };
-            let is_solid = |tile: Tile| kinds.is_smooth(tile) && tile.fill().steps() > Fill::STEPS / 2;
-            own_cell = own_cell
-                .or(ground.cell_at(point).filter(|own| is_solid(own.0.tile)).and_then(|own| chunk.hit(own)));
-            for way in DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-                let ray = Ray::new(point, way);
-                ground.triangles.search(&ray, nearest.0, |&corners, end| {
-                    if let Some((distance, _)) = ray.meets_triangle(corners).filter(|own| own.0 < *end) {
-                        let inside = ray.is_behind(corners).then(|| chunk.hit(ground.under(kinds, corners)?));
-                        (*end, nearest) = (distance, (distance, inside.flatten()));
-                    }
-                });
-            }
-            Ok(())
-        })?;
-        keep(if nearest.0 < 1.0 { nearest.1 } else { own_cell });
-        Ok(found)
-    }
 }
 
 impl Scene<'_> {
@@ -181,7 +142,7 @@ impl Scene<'_> {
                 }
             })
         })?;
-        if let Some(hit) = placed.enclosure(stops)? {
+        if let Some(hit) = self.enclosure(placed.centre / placed.cell, stops)? {
             (depth, normal, best) = (hull.size()[1], DVec3::Y, Some(hit));
         }
         Ok(best.map(|hit| self.placing(hit, depth, placed.centre + normal * depth, normal)))
