@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let area = Rect::single(village).grown(176).cells().ok_or("there are no such cells")?;
     let mut scene = Scene::of_area_blocking(&mut world, area, |_, _| {})?;
     let mut camera = Camera::default().looking_at(target, world.cell_size());
-    (camera.distance, camera.yaw, camera.pitch, camera.field_of_view) = (190.0, 30.0, 42.0, 34.0);
-    let image = scene.draw(&world, &camera, &Picture::new(900, 500)?, |_, _| {});
+    (camera.distance, camera.yaw, camera.pitch, camera.field_of_view) = (150.0, 30.0, 42.0, 30.0);
+    let image = scene.draw(&world, &camera, &Picture::new(640, 320)?, |_, _| {});
     Ok(image.write_png(BufWriter::new(File::create(path)?))?)
 }

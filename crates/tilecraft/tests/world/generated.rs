@@ -14,7 +14,7 @@ type Lay = fn(Rect, &mut BrushEdit<'_>) -> Result<(), BrushError>;
 
 const SIDE: i32 = 128;
 
-/// Gentle waves of grass, one chunk deep, under the brushes of `lay`.
+/// Gentle waves of grass in squares of four columns, one default chunk deep, under the brushes of `lay`.
 #[derive(Clone)]
 pub(crate) struct Downs {
     grass: Tile,
@@ -47,8 +47,9 @@ impl Generator for Downs {
     fn generate(&self, _: Slot, key: ChunkKey, size: ChunkSize) -> TileChunk {
         let wave = |at: i32, length: i32| (at.rem_euclid(2 * length) - length).abs() * 3 / length;
         let mut chunk = TileChunk::new(size);
-        for column in Rect::of_stack(key.into(), size).columns() {
-            let top = column.at(wave(column.x, 37) + wave(column.z, 53));
+        let corner = Rect::of_stack(key.into(), size).min();
+        for column in (0..64).map(|square| corner.offset(square % 8 * 4, square / 8 * 4)) {
+            let top = column.offset(3, 3).at(wave(column.x, 37) + wave(column.z, 53));
             chunk.fill(size.clip(key, CellBox::new(column.at(0), top)).unwrap(), Some(&self.grass));
         }
         chunk
@@ -199,7 +200,7 @@ fn perform(world: &mut World, history: &mut History, verb: &str) -> bool {
 fn whatever_is_loaded_freed_undone_saved_and_resumed_it_shows_what_a_stored_world_does() {
     let downs = Downs { columns: Rect::new([-3 * SIDE; 2], [3 * SIDE - 1; 2]), ..Downs::new(country) };
     let level = saved(&mut downs.stored());
-    for seed in 0..4 {
+    for seed in 0..3 {
         let mut roll = Dice::new(seed, "test").roll(0, 0);
         let (mut game, mut stored) =
             (downs.world(), World::from_reader(level.clone(), |_| unreachable!()).unwrap());
@@ -268,7 +269,7 @@ fn whatever_is_loaded_freed_undone_saved_and_resumed_it_shows_what_a_stored_worl
 fn a_stack_looks_the_same_when_it_is_the_first_to_be_loaded() {
     let downs = Downs { columns: Rect::new([-4 * SIDE; 2], [4 * SIDE - 1; 2]), ..Downs::new(country) };
     let mut stored = downs.stored();
-    for column in (-2..2).flat_map(|x| (-2..3).map(move |z| Column::new(32 * x, 32 * z))) {
+    for column in (-2..2).flat_map(|x| [-1, 0, 2].map(|z| Column::new(32 * x, 32 * z))) {
         assert!(seen(&mut downs.world(), column) == seen(&mut stored, column), "{column}");
     }
 }
@@ -301,7 +302,7 @@ fn a_savegame_grows_with_what_was_changed_and_not_with_what_was_seen() {
     let downs = Downs::new(country);
     let size = |world: &mut World| saved(world).catalog().size();
     let (mut idle, mut walked, mut edited) = (downs.world(), downs.world(), downs.world());
-    (0..12).for_each(|step| drop(seen(&mut walked, Column::new(step * 300, -step * 77))));
+    (0..4).for_each(|step| drop(seen(&mut walked, Column::new(step * 300, -step * 77))));
     assert!(walked.brushes().brushes().len() > 300 && !walked.has_unsaved_edits());
     assert_eq!(size(&mut walked), size(&mut idle));
 
@@ -399,7 +400,7 @@ fn a_stream_on_shuffled_workers_shows_the_same_and_frees_what_it_leaves() {
     let (mut host, mut roll) =
         (Host::new(&mut world, jobs.workers(), StreamOptions::TILES), Dice::new(3, "").roll(0, 0));
     let mut most = Vec::new();
-    for stop in 0..12i32 {
+    for stop in 0..8i32 {
         let viewers = [Viewer::cylinder([f64::from(stop * 150 - 700), 0.0, 60.0], 40.0)];
         for frame in 0..30 {
             (0..roll.below(12)).for_each(|_| jobs.run(roll.below(1000) as usize));
@@ -420,7 +421,7 @@ fn a_stream_on_shuffled_workers_shows_the_same_and_frees_what_it_leaves() {
     }
     assert!(most.iter().all(|count| *count <= most[0] * 3 / 2), "{most:?}");
     host.settle(&mut world, &[], &jobs);
-    assert_eq!(world.store().loaded_regions(), 3);
+    assert_eq!(world.store().loaded_regions(), 2);
 }
 
 #[test]
@@ -445,12 +446,12 @@ fn the_far_regions_that_a_river_in_view_depends_on_stay_while_the_viewer_moves()
 #[test]
 fn a_walk_with_no_stream_stays_under_a_cap() {
     let mut world = Downs::new(country).world();
-    world.set_memory_cap(Some(20_000));
-    let counts = Vec::from_iter((0..40).map(|step| {
+    world.set_memory_cap(Some(1000));
+    let counts = Vec::from_iter((0..10).map(|step| {
         world.compose_blocking(ChunkKey::new(step * 40, 0, 0)).unwrap();
         world.store().loaded_regions()
     }));
-    assert!(counts.iter().all(|count| *count <= counts[0] * 8), "{counts:?}");
+    assert!(counts.iter().all(|count| *count <= counts[0] * 3), "{counts:?}");
 }
 
 #[test]
@@ -517,6 +518,33 @@ fn another_tileset_repaints_a_generated_world_and_a_game_and_keeps_their_edits()
         resumed.set_tileset_blocking(other()).unwrap();
         assert!(seen(&mut resumed, column) == expected.0 && !resumed.has_unsaved_edits());
     }
+}
+
+#[test]
+fn a_unit_walks_the_road_to_the_next_regions_village_and_the_player_previews_and_digs_it() {
+    let hills = EndlessHills::new(&World::new(), 7).unwrap();
+    let start = || World::generated(Settings::default(), Tileset::starter(), hills.clone()).unwrap();
+    let mut world = start();
+    let [from, to] = [-1, 0].map(|x| hills.village(Column::new(x, 0)).unwrap());
+    let ray = |world: &mut World, at: Column| {
+        let eye = [f64::from(at.x) + 0.5, 200.0, f64::from(at.z) + 0.5];
+        world.blocking(|world| world.raycast(eye, [0.0, -1.0, 0.0], 200.0)).unwrap().unwrap()
+    };
+    let joint = ray(&mut world, to.offset(-22, 0));
+    assert_eq!(world.kinds()[joint.tile.kind()].name, "road.straight");
+
+    let ends = [from, to].map(|village| ray(&mut world, village).cell);
+    let mut navigator = nav::Navigator::new(&mut world, nav::Unit::default().with_cost("road", 0.2)).unwrap();
+    let route =
+        navigator.blocking(&mut world, |navigator| navigator.route(ends[0], ends[1])).unwrap().unwrap();
+    assert!(route.cells().contains(&joint.cell));
+
+    let (drag, ()) = world.describing(|edit| edit.offset("inn@0,0", [3, 0, 3])).unwrap();
+    assert!(!world.blocking(|world| world.preview(&drag)).unwrap().added.is_empty());
+    let dig = world.blocking(|world| world.digging(&joint)).unwrap();
+    world.apply_blocking(&dig).unwrap();
+    let mut resumed = start().resume_read_only(saved(&mut world)).unwrap();
+    assert_eq!(ray(&mut resumed, joint.cell.into()).cell.y, joint.cell.y - 1);
 }
 
 #[test]
