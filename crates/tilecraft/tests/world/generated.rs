@@ -385,6 +385,13 @@ fn a_generated_brush_can_be_baked_copied_and_scanned() {
     });
     assert!(own == stored && !own.1.is_empty());
 
+    let mut world = downs.world();
+    let copy = world.blocking(|world| world.copy(area)).unwrap();
+    world.unload(|_| true);
+    let paste = world.blocking(|world| world.pasting(&copy, Paste::at([9000, 0, 0]))).unwrap();
+    world.apply_blocking(&paste).unwrap();
+    assert_eq!(world.brushes().diagnostics(), []);
+
     let (mut world, column) = (downs.world(), Column::new(SIDE - 4, 60));
     let before = seen(&mut downs.world(), column);
     let bake = world.blocking(|world| world.baking("wood@0,0")).unwrap();

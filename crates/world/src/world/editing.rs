@@ -66,7 +66,10 @@ impl World {
         if let Err(BrushError::NoSuchBrush(name)) = &value {
             self.store.require_brush(name)?;
         }
-        Ok((changes.into(), value?))
+        let value = value?;
+        // A name that was chosen for being free may be that of a generated brush.
+        self.store.require_objects(changes.changes())?;
+        Ok((changes.into(), value))
     }
 
     /// Opens a map of your own, with chunks of any kind; it is new unless the file has one of this name.
