@@ -236,3 +236,21 @@ fn digging(mut world: World, [eye, ahead]: [Point; 2], is_digging: bool) -> Outc
     snippet!("runtime-2");
     Ok(())
 }
+
+fn own_maps(mut world: World) -> Outcome {
+    use tilecraft::Change;
+    use tilecraft::grid::{SharedChunk, SparseChunk};
+    fn tint(_: &tilecraft::cubegroup::Quads, _: Option<&SharedChunk<SparseChunk<u16>>>) {}
+    snippet!("runtime-3");
+    Ok(())
+}
+
+#[allow(non_local_definitions, reason = "each snippet is included as a block")]
+fn generated_brushes() {
+    use tilecraft::BrushGenerator;
+    use tilecraft::brush::{BrushEdit, BrushError, Column, Dice, Rect, Shape};
+    struct Plains {
+        seed: u64,
+    }
+    snippet!("streaming-4");
+}
