@@ -28,8 +28,9 @@ pub struct Swatch {
 /// over a merged quad like this, with a sampler whose `min` and `mag` filters are nearest:
 ///
 /// ```wgsl
-/// let steps = mat2x2f(clamp(dpdx(uv), vec2f(-1), vec2f(1)), clamp(dpdy(uv), vec2f(-1), vec2f(1)));
-/// let pixel = textureSampleGrad(atlas, nearest, rect.xy + fract(uv) * rect.zw, steps[0] * rect.zw, steps[1] * rect.zw);
+/// let across = clamp(dpdx(uv), vec2f(-1), vec2f(1)) * rect.zw;
+/// let down = clamp(dpdy(uv), vec2f(-1), vec2f(1)) * rect.zw;
+/// let pixel = colour * textureSampleGrad(atlas, nearest, rect.xy + fract(uv) * rect.zw, across, down);
 /// ```
 ///
 /// Textures keep their own sizes, and equal ones are stored once. Each has a square whose side is a power of two, in
@@ -70,7 +71,9 @@ impl CubeAtlas {
     /// Catches up with `kinds`, and says what to upload again. It can be called in every frame: with no change, it
     /// only compares the materials.
     pub fn update(&mut self, kinds: &KindTable) -> AtlasChange {
-        if self.materials == kinds.materials() && !self.levels.is_empty() {
+        // By address, since comparing equal pictures would read all their pixels.
+        let look = |own: &Material| (own.colour, own.texture.as_ref().map(|own| own.pixels().as_ptr()));
+        if self.materials.iter().map(look).eq(kinds.materials().iter().map(look)) && !self.levels.is_empty() {
             return AtlasChange::None;
         }
         self.materials = kinds.materials().to_vec();

@@ -163,6 +163,18 @@ fn it_waits_above_and_beside_chunks_that_have_not_arrived() {
 }
 
 #[test]
+fn it_begins_on_the_surface_of_a_generated_world_and_walks_on_another_thread() {
+    let hills = samples::EndlessHills::new(&World::new(), 7).unwrap();
+    let mut world = World::generated(Settings::default(), Tileset::starter(), hills).unwrap();
+    let ground = world.blocking(|world| world.surface([5000.5, -70.5])).unwrap().unwrap().position;
+    let (view, [mut mover, _]) = (world.view(), movers(ground));
+    let stand = move || (mover.update(&view, [0.0; 2], false, FRAME).unwrap(), mover);
+    let (moved, mover) = std::thread::spawn(stand).join().unwrap();
+    assert!(moved.waiting.is_none());
+    assert_at(&mover, ground);
+}
+
+#[test]
 fn it_gets_out_of_what_is_built_where_it_stands() {
     let cases = [
         ("fill 0,1,0 0,1,0 stone", [0.5, 2.0, 0.5]),
