@@ -254,3 +254,16 @@ fn generated_brushes() {
     }
     snippet!("streaming-4");
 }
+
+fn mover(mut world: World, [east, south]: [f64; 2], is_jumping: bool, frame_time: Duration) -> Outcome {
+    use game as place_camera;
+    use tilecraft::{Hull, mover::Mover};
+    snippet!("runtime-4");
+    Ok(())
+}
+
+fn atlas(world: World, largest_texture_side: u32, triangles: tilecraft::cubegroup::Triangles) {
+    use tilecraft::{AtlasChange, CubeAtlas, grid::Texture};
+    let (upload, mut numbers) = (|_: &[Texture], _: Vec<([u8; 4], [f32; 4])>| {}, Vec::new());
+    snippet!("meshing-2");
+}
