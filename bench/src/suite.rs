@@ -121,12 +121,25 @@ impl Suite {
     /// # Panics
     /// If the checksums of their first calls differ, since they then did different work.
     pub fn time(&mut self, case: &str, contenders: &mut [Contender<'_>]) -> Measured {
+        Self::take_turns(case, contenders, |round, contender| self.fastest(case, round, contender))
+    }
+
+    /// [`time`](Self::time) for work that takes seconds, with one call in each round.
+    pub fn time_slow(&mut self, case: &str, contenders: &mut [Contender<'_>]) -> Measured {
+        Self::take_turns(case, contenders, |_, contender| (contender.run)().1.as_secs_f64() * 1e9)
+    }
+
+    fn take_turns(
+        case: &str,
+        contenders: &mut [Contender<'_>],
+        mut sample: impl FnMut(usize, &mut Contender<'_>) -> f64,
+    ) -> Measured {
         let checksums: Vec<_> = contenders.iter_mut().map(|c| (c.name, (c.run)().0)).collect();
         assert!(checksums.iter().all(|c| c.1 == checksums[0].1), "{case}: checksums differ: {checksums:?}");
         let mut best: Vec<_> = contenders.iter().map(|c| (c.name, f64::INFINITY)).collect();
         for round in 0..ROUNDS {
             for (contender, best) in contenders.iter_mut().zip(&mut best) {
-                best.1 = best.1.min(self.fastest(case, round, contender));
+                best.1 = best.1.min(sample(round, contender));
             }
         }
         eprintln!("{case}: {best:.0?} ns");

@@ -59,7 +59,7 @@ pub use tilecraft_store as store;
 pub use tilecraft_stream as stream;
 pub use tilecraft_tileset as tileset;
 
-pub use tilecraft_motion::{mover, nav, walk};
+pub use tilecraft_motion::{mover, nav, roads, walk};
 pub use tilecraft_script::{Terrain, samples};
 pub use tilecraft_stream::Url;
 pub use tilecraft_tileset::text::{NotText, decode_text};

@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use std::io::Write;
 use std::path::PathBuf;
 use tilecraft::codec::file::{self, FileErrorKind};
+use tilecraft::nav::{self, Reach};
 use tilecraft::stream::asset::AssetError;
 use tilecraft::{Findings, OpenError, World, WorldError};
 
@@ -21,15 +22,28 @@ pub(crate) struct Args {
     /// Replace OUT if it exists
     #[arg(long, requires = "salvage")]
     force: bool,
+    /// Fail for every room and object that cannot be reached from the start, and not only for items that are walled off
+    #[arg(long)]
+    reachable: bool,
 }
 
 const ADVICE: &str = "; `check --salvage OUT` rescues all that it can";
 
-/// What is wrong with the file, and the models and textures that failed.
-fn findings(place: &Place, is_salvaging: bool, program: &Program) -> Result<(Findings, Vec<AssetError>)> {
+/// What is wrong with the file, the models and textures that failed, and what cannot be reached.
+type Report = (Findings, Vec<AssetError>, Reach);
+
+fn of_world(mut world: World) -> Result<Report> {
+    let (findings, assets) = (world.check_blocking()?, crate::art::failures(&mut world));
+    // Where cells or shapes are missing, no way can be told from another.
+    let is_whole = findings.errors.is_empty() && findings.unsupported.is_empty() && assets.is_empty();
+    let reach = if is_whole { nav::check_blocking(&mut world)? } else { Reach::default() };
+    Ok((findings, assets, reach))
+}
+
+fn findings(place: &Place, is_salvaging: bool, program: &Program) -> Result<Report> {
     let _spinner = spinner("checking");
     let error = match open::to_read(place, program) {
-        Ok(mut world) => return Ok((world.check_blocking()?, crate::art::failures(&mut world))),
+        Ok(world) => return of_world(world),
         Err(error) => error,
     };
     let mut findings = Findings::default();
@@ -49,7 +63,7 @@ fn findings(place: &Place, is_salvaging: bool, program: &Program) -> Result<(Fin
         .errors
         .extend((report.damage.is_empty() && findings.notes.is_empty()).then(|| error.to_string()));
     findings.chunks = report.chunks;
-    Ok((findings, Vec::new()))
+    Ok((findings, Vec::new(), Reach::default()))
 }
 
 pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
@@ -63,16 +77,32 @@ pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
         salvaged.losses.iter().for_each(|loss| say("lost", loss));
         say("salvaged", &format!("{} chunks, in {}", salvaged.chunks, out.display()));
     }
-    let (Findings { errors, unsupported, warnings, notes, chunks, .. }, assets) =
+    let (Findings { errors, unsupported, mut warnings, mut notes, chunks, .. }, assets, reach) =
         findings(&args.world, args.salvage.is_some(), program)?;
+    let mut unreached = Vec::new();
+    for own in &reach.unreached {
+        if own.is_error() || args.reachable { &mut unreached } else { &mut warnings }.push(own.to_string());
+    }
+    if args.reachable { &mut unreached } else { &mut warnings }.extend(reach.warnings);
+    warnings.extend((reach.undecided > 0).then(|| {
+        format!(
+            "the world is too large to tell whether {} room(s) and object(s) can be reached",
+            reach.undecided
+        )
+    }));
+    notes.extend(reach.unreached.iter().any(|own| own.is_error()).then(|| {
+        "give an object the property `reachable=false` if it is meant to be out of reach".to_owned()
+    }));
     errors.iter().for_each(|error| say("error", error));
     assets.iter().for_each(|error| say("error", &error.to_string()));
+    unreached.iter().for_each(|error| say("error", error));
     unsupported.iter().for_each(|chunk| say("unread", chunk));
     warnings.iter().for_each(|warning| say("warning", warning));
     notes.iter().for_each(|note| crate::output::message(format_args!("note: {}", plain(note))));
-    if !errors.is_empty() || !assets.is_empty() {
+    let count = errors.len() + assets.len() + unreached.len();
+    if count > 0 {
         let advice = if args.salvage.is_none() && !errors.is_empty() { ADVICE } else { "" };
-        bail!("{} has {} error(s){advice}", args.world, errors.len() + assets.len());
+        bail!("{} has {count} error(s){advice}", args.world);
     }
     say("ok", &format!("{chunks} chunks, {} warning(s)", warnings.len()));
     Ok(())

@@ -20,6 +20,7 @@ mod merge;
 mod new;
 mod pack;
 mod render;
+mod route;
 mod serve;
 mod tileset;
 mod trace;
@@ -48,11 +49,13 @@ pub(crate) enum Command {
     Explain(explain::Args),
     /// List a network's centre lines: x y z in cells, with an empty line between chains
     Trace(trace::Args),
+    /// List the cells that a unit stands in on its way: x y z. With no way, exit with 1
+    Route(route::Args),
     /// Draw a world as a PNG, with no GPU
     Render(render::Args),
     /// Stream a world along a flight, and report update times, loads and peak memory
     Fly(fly::Args),
-    /// Verify every checksum, reference and brush, and rescue what is whole
+    /// Verify every checksum, reference and brush, find what cannot be reached, and rescue what is whole
     Check(check::Args),
     /// Rewrite a world without dead space
     Compact(compact::Args),
@@ -82,6 +85,7 @@ impl Command {
             Self::Dump(args) => dump::run(&args, program),
             Self::Info(args) => info::run(&args, program),
             Self::Trace(args) => trace::run(&args, program),
+            Self::Route(args) => route::run(&args, program),
             Self::Explain(args) => explain::run(&args, program),
             Self::Render(args) => render::run(&args, program),
             Self::Fly(args) => fly::run(&args, program),

@@ -15,6 +15,7 @@ mod nginx;
 mod pointers;
 mod prefabs;
 mod replacing;
+mod routes;
 mod serving;
 #[cfg(feature = "tls")]
 mod tls;

@@ -3,7 +3,7 @@
 use super::NavError;
 use super::block::{NO_WAY, Ways};
 use super::blocks::{BUILDING, Blocks};
-use super::region::{Node, Region};
+use super::region::{Leg, Node, Region};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use tilecraft_grid::CellPos;
@@ -129,16 +129,17 @@ impl Across {
         self.open.extend(self.put_off.drain(..));
     }
 
-    /// The spots of the way that it has arrived by, each with the move that leads to it.
-    pub(super) fn way(&self, region: &Region, blocks: &Blocks) -> Vec<(Node, u8)> {
+    /// The way that it has arrived by.
+    pub(super) fn way(&self, region: &Region, blocks: &Blocks) -> Vec<Leg> {
         let parent = |own: &u32| Some(self.visits[*own as usize].parent).filter(|own| *own != END);
         let exits =
             Vec::from_iter(std::iter::successors(Some(self.best.1).filter(|own| *own != END), parent));
-        let (mut nodes, mut at) = (Vec::with_capacity(20 * exits.len() + 20), self.start);
-        nodes.push((at, 0));
+        let (mut legs, mut at) = (Vec::with_capacity(20 * exits.len() + 20), self.start);
+        legs.push(Leg { to: at, cost: 0 });
         let mut take = |at: &mut Node, way: u8| {
-            *at = region.step(*at, way.into()).expect("the search came this way");
-            nodes.push((*at, way));
+            let leg = region.leg(*at, way.into(), &blocks.metric).expect("the search came this way");
+            *at = leg.to;
+            legs.push(leg);
         };
         for number in exits.into_iter().rev() {
             let block = at.block;
@@ -152,6 +153,6 @@ impl Across {
             let way = self.to_goal.moves[usize::from(at.spot)];
             take(&mut at, way);
         }
-        nodes
+        legs
     }
 }

@@ -3,7 +3,7 @@
 use super::NavError;
 use super::block::NONE;
 use super::blocks::Blocks;
-use super::region::{Node, Region};
+use super::region::{Leg, Node, Region};
 use smallvec::SmallVec;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -101,9 +101,10 @@ impl Flood {
         Ok(Some(node))
     }
 
-    /// In a backward flood, the next spot on the way from a settled one to a source, and the move.
-    pub(super) fn onward(&self, region: &Region, node: Node) -> Option<(Node, u8)> {
-        let way = self.settled(node)?.way?;
-        Some((region.step(node, way.into())?, way))
+    /// In a backward flood, the first move on the way from a settled spot to a source.
+    pub(super) fn onward(&self, region: &Region, node: Node) -> Option<Leg> {
+        let mark = self.settled(node)?;
+        let to = region.step(node, mark.way?.into())?;
+        Some(Leg { to, cost: (mark.cost - self.settled(to)?.cost) as u32 })
     }
 }

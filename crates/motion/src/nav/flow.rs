@@ -50,7 +50,7 @@ impl FlowField {
 
     fn onward(&self, from: Place) -> Option<Node> {
         self.cost(from)?;
-        Some(self.shown.flood.onward(&self.shown.region, self.node(from)?)?.0)
+        Some(self.shown.flood.onward(&self.shown.region, self.node(from)?)?.to)
     }
 
     /// The cell to go to next. `None` at the goal, and where there is no [cost](Self::cost).

@@ -36,6 +36,10 @@ impl Metric {
         Self { lengths: WAYS.map(|way| length(way) as u32), least_cost: fixed_cost(unit.least_cost()) }
     }
 
+    pub(super) fn has_diagonals(&self) -> bool {
+        self.lengths[4] < self.lengths[0] + self.lengths[1]
+    }
+
     /// The cost of a move between cells of these costs.
     #[inline]
     pub(super) fn step(&self, way: usize, from: u16, to: u16) -> u32 {

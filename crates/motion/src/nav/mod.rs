@@ -25,6 +25,7 @@
 mod across;
 mod block;
 mod blocks;
+mod check;
 mod column;
 mod error;
 mod flood;
@@ -42,6 +43,7 @@ mod straighten;
 mod survey;
 mod unit;
 
+pub use check::{Hindrance, Reach, Unreached, check_blocking};
 pub use error::NavError;
 pub use flow::FlowField;
 pub use navigator::Navigator;

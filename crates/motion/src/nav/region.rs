@@ -3,6 +3,7 @@
 use super::NavError;
 use super::block::{Block, BlockKey, NONE, Spot};
 use super::blocks::Blocks;
+use super::metric::Metric;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use tilecraft_grid::CellPos;
@@ -12,6 +13,13 @@ use tilecraft_grid::CellPos;
 pub(super) struct Node {
     pub(super) block: u32,
     pub(super) spot: u16,
+}
+
+/// One move of a way. The first of a way only says where that begins.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Leg {
+    pub(super) to: Node,
+    pub(super) cost: u32,
 }
 
 /// It keeps its blocks as they were, whatever happens to the world.
@@ -77,6 +85,13 @@ impl Region {
             spot if usize::from(spot) < block.count() => Some(Node { spot, ..from }),
             spot => self.find(block.spot(spot).cell),
         }
+    }
+
+    /// The same with what it costs.
+    #[inline]
+    pub(super) fn leg(&self, from: Node, way: usize, metric: &Metric) -> Option<Leg> {
+        let to = self.step(from, way)?;
+        Some(Leg { to, cost: metric.step(way, self.spot(from).cost, self.spot(to).cost) })
     }
 
     /// Whether the world still has all its blocks as they are.

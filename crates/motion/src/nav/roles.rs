@@ -62,7 +62,11 @@ impl Roles {
                     _ => true,
                 };
             self.has_met_a_lock |= is_door && !opens;
-            (if opens { Role::Air } else { role(view, kind, (tile, slot, away)) }, unit.liking(kind))
+            let gives_way = unit.moves_walls && (kind.moves || text_of(kind, "opens_to").is_some());
+            (
+                if opens || gives_way { Role::Air } else { role(view, kind, (tile, slot, away)) },
+                unit.liking(kind),
+            )
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::blocks::Blocks;
 use super::metric::in_cells;
-use super::region::{Node, Region};
+use super::region::{Leg, Node, Region};
 use super::smooth;
 use tilecraft_grid::CellPos;
 
@@ -11,7 +11,7 @@ use tilecraft_grid::CellPos;
 #[derive(Clone, Debug)]
 pub struct Route {
     pub(super) region: Region,
-    nodes: Vec<(Node, u8)>,
+    nodes: Vec<Node>,
     cells: Vec<CellPos>,
     cost: u64,
     /// From the middle of a cell to that of the unit.
@@ -21,15 +21,10 @@ pub struct Route {
 }
 
 impl Route {
-    pub(super) fn new(region: Region, nodes: Vec<(Node, u8)>, blocks: &Blocks) -> Self {
-        let (mut cost, mut last) = (0, None);
-        let cells = Vec::from_iter(nodes.iter().map(|&(node, way)| {
-            let spot = region.spot(node);
-            cost += last
-                .replace(spot.cost)
-                .map_or(0, |last| u64::from(blocks.metric.step(way.into(), last, spot.cost)));
-            spot.cell
-        }));
+    pub(super) fn new(region: Region, legs: &[Leg], blocks: &Blocks) -> Self {
+        let (nodes, cost) =
+            (Vec::from_iter(legs.iter().map(|leg| leg.to)), legs.iter().map(|leg| u64::from(leg.cost)).sum());
+        let cells = nodes.iter().map(|node| region.spot(*node).cell).collect();
         let clearance = 0.49 * (blocks.unit.width + 1.0 - f64::from(blocks.unit.side()));
         Self { region, nodes, cells, cost, shift: blocks.shift(), clearance }
     }
@@ -43,7 +38,7 @@ impl Route {
     /// Where the unit's feet are in each of the [cells](Self::cells). The middle of cell 0 is 0.5.
     pub fn points(&self) -> impl ExactSizeIterator<Item = [f64; 3]> {
         self.nodes.iter().map(|own| {
-            let spot = self.region.spot(own.0);
+            let spot = self.region.spot(*own);
             let [x, _, z] = spot.cell.centre();
             [x + self.shift, spot.height(), z + self.shift]
         })
@@ -52,14 +47,13 @@ impl Route {
     /// The same way as straight lines at any angle, which keep clear of corners and cost no more. There is a point
     /// wherever it turns or the ground bends. It is worked out on each call, so keep it.
     pub fn smoothed(&self) -> Vec<[f64; 3]> {
-        let nodes = Vec::from_iter(self.nodes.iter().map(|own| own.0));
-        let points = smooth::pulled(&self.region, &nodes, self.clearance).into_iter();
+        let points = smooth::pulled(&self.region, &self.nodes, self.clearance).into_iter();
         points.map(|[x, y, z]| [x + self.shift, y, z + self.shift]).collect()
     }
 
     /// The length of its moves in cells, seen from above.
     pub fn length(&self) -> f64 {
-        let diagonals = self.nodes[1..].iter().filter(|own| own.1 >= 4).count();
+        let diagonals = self.cells.array_windows().filter(|[a, b]| a.x != b.x && a.z != b.z).count();
         (self.nodes.len() - 1 - diagonals) as f64 + diagonals as f64 * std::f64::consts::SQRT_2
     }
 

@@ -3,8 +3,9 @@
 use super::across::{Across, Step};
 use super::blocks::Blocks;
 use super::flood::Flood;
-use super::region::{Node, Region};
-use super::{NavError, Place, Route, straighten};
+use super::region::{Leg, Node, Region};
+use super::straighten::straighten;
+use super::{NavError, Place, Route};
 use tilecraft_world::Needs;
 
 /// Between ends that are within so many columns, the cheapest route is looked for cell by cell.
@@ -100,7 +101,7 @@ impl Search {
         let mut state = kept.map_or_else(|| self.begin(blocks), Ok)?;
         state.epoch = blocks.epoch;
         match state.run(blocks, until, self.is_exact && !self.keeps_to_loaded, self.keeps_to_loaded) {
-            Ok(Outcome::Way(nodes)) => Ok(Progress::Found(Route::new(state.region, nodes, blocks))),
+            Ok(Outcome::Way(legs)) => Ok(Progress::Found(Route::new(state.region, &legs, blocks))),
             Ok(Outcome::NoWay) => Ok(Progress::NoWay),
             unfinished => {
                 self.state = Some(state);
@@ -111,7 +112,7 @@ impl Search {
 }
 
 enum Outcome {
-    Way(Vec<(Node, u8)>),
+    Way(Vec<Leg>),
     NoWay,
     Paused,
 }
@@ -146,8 +147,9 @@ impl State {
                 Ok(Step::Going) => {}
                 Ok(Step::Arrived) if is_exact => self.has_arrived = true,
                 Ok(Step::Arrived) => {
-                    let way = across.way(&self.region, blocks);
-                    return Ok(Outcome::Way(straighten::straightened(&self.region, &blocks.metric, way)));
+                    let mut way = across.way(&self.region, blocks);
+                    straighten(&self.region, &blocks.metric, &mut way);
+                    return Ok(Outcome::Way(way));
                 }
                 Ok(Step::Exhausted) => return self.ask_again(blocks),
                 Err(NavError::NotLoaded(_)) if goes_round => across.put_off(),
@@ -215,7 +217,10 @@ impl State {
         false
     }
 
-    fn way_back(&self) -> Vec<(Node, u8)> {
-        std::iter::successors(Some((self.start, 0)), |own| self.back.onward(&self.region, own.0)).collect()
+    fn way_back(&self) -> Vec<Leg> {
+        std::iter::successors(Some(Leg { to: self.start, cost: 0 }), |own| {
+            self.back.onward(&self.region, own.to)
+        })
+        .collect()
     }
 }

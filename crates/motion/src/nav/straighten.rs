@@ -2,69 +2,69 @@
 
 use super::links::WAYS;
 use super::metric::Metric;
-use super::region::{Node, Region};
+use super::region::{Leg, Region};
 
-/// How many moves are looked at together. The next look begins halfway.
-const WINDOW: usize = 16;
+/// How many moves are looked at together, in each pass. The next look begins halfway.
+const WINDOWS: [usize; 3] = [16, 64, usize::MAX];
 
 /// The move by these steps along x and z, which are not both 0.
-pub(super) fn way_of(step: [i32; 2]) -> usize {
-    WAYS.iter().position(|own| *own == step).unwrap_or(0)
+pub(super) fn way_of([x, z]: [i32; 2]) -> usize {
+    let way = [[4, 0, 7], [1, 0, 3], [5, 2, 6]][(z + 1) as usize][(x + 1) as usize];
+    debug_assert!([x, z] == [0, 0] || WAYS[way] == [x, z]);
+    way
 }
 
-/// Replaces stretches of a way by one straight and one diagonal line, wherever that is cheaper.
-pub(super) fn straightened(region: &Region, metric: &Metric, way: Vec<(Node, u8)>) -> Vec<(Node, u8)> {
-    let (mut done, mut line) = (Vec::with_capacity(way.len()), Vec::with_capacity(WINDOW));
-    for more in way.chunks(WINDOW / 2) {
-        let first = done.len().saturating_sub(WINDOW / 2 + 1);
-        done.extend_from_slice(more);
-        let stretch = &done[first..];
-        // Moves that lie within 45 degrees of each other make no detour.
-        let ways = stretch[1..].iter().fold(0u8, |all, own| all | 1 << own.1);
-        let is_direct = |diagonal: usize| {
-            [diagonal, (diagonal + 1) % 4].iter().any(|own| ways & !(1 << own | 16 << diagonal) == 0)
-        };
-        if (0..4).any(is_direct) {
-            continue;
-        }
-        let step =
-            |[a, b]: &[(Node, u8); 2]| metric.step(b.1.into(), region.spot(a.0).cost, region.spot(b.0).cost);
-        let cost: u64 = stretch.array_windows().map(step).map(u64::from).sum();
-        let [from, to] = [stretch[0].0, stretch[stretch.len() - 1].0];
-        if metric.least(region.spot(from).cell, region.spot(to).cell) < cost
-            && [true, false]
-                .into_iter()
-                .any(|order| draw(region, metric, [from, to], order, &mut line).is_some_and(|own| own < cost))
-        {
-            done.truncate(first + 1);
-            done.append(&mut line);
+/// Replaces stretches of a way by two straight lines, wherever that is cheaper.
+pub(super) fn straighten(region: &Region, metric: &Metric, way: &mut Vec<Leg>) {
+    let mut line = Vec::new();
+    for window in WINDOWS {
+        // From the goal back, so that what is replaced moves nothing that is still to be looked at.
+        let mut last = way.len() - 1;
+        while last > 1 {
+            let first = last.saturating_sub(window);
+            let cost: u64 = way[first + 1..=last].iter().map(|leg| u64::from(leg.cost)).sum();
+            let (ends, mut count) = ([way[first], way[last]], last - first);
+            let [from, to] = ends.map(|leg| region.spot(leg.to));
+            if metric.direct(from.cell, to.cell, from.cost.min(to.cost)) < cost
+                && [false, true].into_iter().any(|order| draw(region, metric, ends, order, cost, &mut line))
+            {
+                count = line.len();
+                way.splice(first + 1..=last, line.drain(..));
+            }
+            last = if first == 0 { 0 } else { first + count / 2 };
         }
     }
-    done
 }
 
-/// Fills `line` with the moves from one spot to another, and returns their cost, unless something is in the way.
+/// Fills `line` with the moves from the end of one leg to that of another. False if something is in the way, or it would
+/// cost as much as `most`.
 fn draw(
     region: &Region,
     metric: &Metric,
-    [from, to]: [Node; 2],
-    is_diagonal_first: bool,
-    line: &mut Vec<(Node, u8)>,
-) -> Option<u64> {
-    let [a, b] = [from, to].map(|node| region.spot(node).cell);
+    ends: [Leg; 2],
+    is_swapped: bool,
+    most: u64,
+    line: &mut Vec<Leg>,
+) -> bool {
+    let [a, b] = ends.map(|leg| region.spot(leg.to).cell);
     let [dx, dz] = [b.x - a.x, b.z - a.z];
-    let diagonal = (way_of([dx.signum(), dz.signum()]), dx.abs().min(dz.abs()));
-    let straight = way_of(if dx.abs() > dz.abs() { [dx.signum(), 0] } else { [0, dz.signum()] });
-    let straight = (straight, (dx.abs() - dz.abs()).abs());
-    let (mut at, mut cost) = (from, 0);
+    let [along_x, along_z] = [[dx.signum(), 0], [0, dz.signum()]].map(way_of);
+    let mut runs = match metric.has_diagonals() {
+        true => [
+            (way_of([dx.signum(), dz.signum()]), dx.abs().min(dz.abs())),
+            (if dx.abs() > dz.abs() { along_x } else { along_z }, (dx.abs() - dz.abs()).abs()),
+        ],
+        false => [(along_x, dx.abs()), (along_z, dz.abs())],
+    };
+    runs.rotate_left(is_swapped.into());
+    let (mut at, mut cost) = (ends[0].to, 0);
     line.clear();
-    for (way, count) in if is_diagonal_first { [diagonal, straight] } else { [straight, diagonal] } {
+    for (way, count) in runs {
         for _ in 0..count {
-            let next = region.step(at, way)?;
-            cost += u64::from(metric.step(way, region.spot(at).cost, region.spot(next).cost));
-            line.push((next, way as u8));
-            at = next;
+            let Some(leg) = region.leg(at, way, metric) else { return false };
+            (at, cost) = (leg.to, cost + u64::from(leg.cost));
+            line.push(leg);
         }
     }
-    (at == to).then_some(cost)
+    at == ends[1].to && cost < most
 }

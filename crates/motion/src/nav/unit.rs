@@ -53,6 +53,8 @@ pub struct Unit {
     pub(super) swims: bool,
     pub(super) has_diagonals: bool,
     pub(super) doors: Doors,
+    /// Whether it passes trapdoors and the tiles that a game moves, as a player may.
+    pub(super) moves_walls: bool,
     tags: Vec<(String, f64)>,
     pub(super) maps: Vec<MapCost>,
 }
@@ -75,6 +77,7 @@ impl Unit {
             swims: false,
             has_diagonals: true,
             doors: Doors::WithKeys(Vec::new()),
+            moves_walls: false,
             tags: Vec::new(),
             maps: Vec::new(),
         }
