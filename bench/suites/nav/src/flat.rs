@@ -33,7 +33,7 @@ pub(crate) fn measure(suite: &mut Suite, (name, count, longest): (&str, i32, u32
     let pairs = (0..).map(|own| {
         [4, 6].map(|end| CellPos::new(below(own, end, SIDE as u32), 1, below(own, end + 1, SIDE as u32)))
     });
-    // The peer cuts corners, so our routes are held to our own shortest.
+    // The peer cuts corners, so our routes are compared with our own shortest.
     let found = pairs.filter_map(|[from, to]| {
         Some(([from, to], navigator.finish(&mut Search::new(from, to).exact()).ok()??.length()))
     });

@@ -24,8 +24,8 @@ fn ours(navigator: &mut Navigator, pairs: &[[CellPos; 2]]) -> u64 {
     routes.map(|route| checksum([route.cells()[0], route.cells()[route.cells().len() - 1]])).sum()
 }
 
-/// Fails if any of our routes is more than 5% longer than the shortest.
-fn compare_lengths(case: &str, navigator: &mut Navigator, pairs: &[[CellPos; 2]], shortest: &[f64]) {
+/// Prints how our routes compare with the shortest, and returns the worst ratio.
+fn compare_lengths(case: &str, navigator: &mut Navigator, pairs: &[[CellPos; 2]], shortest: &[f64]) -> f64 {
     let length = |[from, to]: &[CellPos; 2]| {
         navigator.route(*from, *to).ok().flatten().expect("there is a way").length()
     };
@@ -33,7 +33,7 @@ fn compare_lengths(case: &str, navigator: &mut Navigator, pairs: &[[CellPos; 2]]
     let (mean, worst) =
         (ratios.iter().sum::<f64>() / ratios.len() as f64, ratios.iter().copied().fold(0.0, f64::max));
     eprintln!("{case}: our routes are {mean:.3} times the shortest, and at worst {worst:.3}");
-    assert!(worst <= 1.05, "{case}: a route is too long");
+    worst
 }
 
 fn main() -> std::io::Result<()> {

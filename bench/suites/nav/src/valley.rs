@@ -76,7 +76,7 @@ pub(crate) fn measure(suite: &mut Suite, is_smooth: bool) -> Measured {
         found.take(ROUTES).map(|(pair, cost)| (pair, f64::from(cost) / f64::from(MOVES[0]))).unzip();
     let cell = |own: u32| walkable.cells[own as usize];
     let ends = Vec::from_iter(pairs.iter().map(|pair| pair.map(cell)));
-    crate::compare_lengths(case, &mut navigator, &ends, &lengths);
+    assert!(crate::compare_lengths(case, &mut navigator, &ends, &lengths) <= 1.05, "a route is too long");
     let peer = || {
         let routes = pairs.iter().map(|pair| walkable.route(*pair).expect("there is a way").0);
         routes.map(|route| checksum([route[0], route[route.len() - 1]].map(cell))).sum()

@@ -9,17 +9,18 @@ use std::collections::BinaryHeap;
 use tilecraft_grid::CellPos;
 
 /// The way that is left counts one part in so many more. That spares most of the search, for a route that is hardly longer.
-const HASTE: u64 = 24;
+const HASTE: u64 = 14;
 /// Stands for the start where a visit has a parent, and for the goal in the queue.
-const END: u32 = u32::MAX;
+const END: u32 = (1 << VISIT_BITS) - 1;
+const VISIT_BITS: u32 = 27;
 
 /// What the search knows of an exit.
 #[derive(Clone, Copy, Debug)]
 struct Visit {
+    /// 0 once there is no more to do there.
     cost: u64,
     parent: u32,
     block: u32,
-    is_done: bool,
 }
 
 /// What one step of the search came to.
@@ -40,15 +41,15 @@ pub(super) struct Across {
     /// Where the visits of each block of the region begin.
     firsts: Vec<u32>,
     visits: Vec<Visit>,
-    /// The cheapest first. The low half of each is a visit.
-    open: BinaryHeap<Reverse<u128>>,
+    /// The cheapest first. The low bits of each is a visit.
+    open: BinaryHeap<Reverse<u64>>,
     /// The exits into chunks that are not loaded, which have been put off.
-    put_off: Vec<Reverse<u128>>,
+    put_off: Vec<Reverse<u64>>,
     pub(super) steps: u64,
 }
 
-fn queued(estimate: u64, visit: u32) -> Reverse<u128> {
-    Reverse(u128::from(estimate) << 64 | u128::from(visit))
+fn queued(estimate: u64, visit: u32) -> Reverse<u64> {
+    Reverse((estimate / 4).min(u64::MAX >> VISIT_BITS) << VISIT_BITS | u64::from(visit))
 }
 
 impl Across {
@@ -68,15 +69,22 @@ impl Across {
             put_off: Vec::new(),
             steps: 0,
         };
-        own.land(region, blocks, start, 0, END);
+        own.land(region, blocks, start, 0, (END, None));
         own
     }
 
-    /// Goes on from a spot that has been reached by the exit `parent`.
-    fn land(&mut self, region: &Region, blocks: &mut Blocks, node: Node, so_far: u64, parent: u32) {
+    /// Goes on from a spot that has been reached by the exit `parent`, from the cell `behind`.
+    fn land(
+        &mut self,
+        region: &Region,
+        blocks: &mut Blocks,
+        node: Node,
+        so_far: u64,
+        (parent, behind): (u32, Option<CellPos>),
+    ) {
         for block in self.firsts.len() as u32..region.blocks.len() as u32 {
             self.firsts.push(self.visits.len() as u32);
-            let unseen = Visit { cost: u64::MAX, parent: END, block, is_done: false };
+            let unseen = Visit { cost: u64::MAX, parent: END, block };
             self.visits.resize(self.visits.len() + region.block(block).exits.len(), unseen);
         }
         if node.block == self.goal.block
@@ -94,7 +102,12 @@ impl Across {
         let exits = self.visits[number..].iter_mut().zip(&block.exits[first..]).zip(number as u32..);
         for (&cost, ((visit, exit), number)) in costs.iter().zip(exits) {
             let total = so_far + u64::from(cost);
-            if total < visit.cost && cost != NO_WAY && !visit.is_done {
+            if total < visit.cost && cost != NO_WAY {
+                // All that lies straight back was reached more cheaply from there.
+                if Some(exit.to) == behind {
+                    visit.cost = 0;
+                    continue;
+                }
                 (visit.cost, visit.parent) = (total, parent);
                 let left = blocks.metric.least(exit.to, self.target);
                 self.open.push(queued(total + left + left / HASTE, number));
@@ -105,18 +118,24 @@ impl Across {
     /// Takes the most promising exit. After an error it can go on from where it was.
     pub(super) fn advance(&mut self, region: &mut Region, blocks: &mut Blocks) -> Result<Step, NavError> {
         let (number, visit) = loop {
-            match self.open.peek().map(|own| own.0 as u32) {
+            match self.open.peek().map(|own| own.0 as u32 & END) {
                 None => return Ok(Step::Exhausted),
                 Some(END) => return Ok(Step::Arrived),
-                Some(number) if self.visits[number as usize].is_done => drop(self.open.pop()),
+                Some(number) if self.visits[number as usize].cost == 0 => drop(self.open.pop()),
                 Some(number) => break (number, self.visits[number as usize]),
             }
         };
         let exit = region.block(visit.block).exits[(number - self.firsts[visit.block as usize]) as usize];
+        if self.visits.len() >= END as usize / 2 {
+            return Err(blocks.too_far());
+        }
         let landing = region.reach(blocks, exit.to)?;
         self.open.pop();
-        (self.visits[number as usize].is_done, self.steps) = (true, self.steps + 1);
-        landing.into_iter().for_each(|node| self.land(region, blocks, node, visit.cost, number));
+        (self.visits[number as usize].cost, self.steps) = (0, self.steps + 1);
+        let behind = region.block(visit.block).spot(exit.from).cell;
+        landing
+            .into_iter()
+            .for_each(|node| self.land(region, blocks, node, visit.cost, (number, Some(behind))));
         Ok(Step::Going)
     }
 
