@@ -1,7 +1,18 @@
 //! The centre lines of paths, and finding a way for a new one.
 
-use crate::{Premise, Transaction, World, WorldError};
+use crate::{Premise, Transaction, World, WorldError, WorldView};
 use tilecraft_brush::Point;
+
+impl WorldView {
+    /// The centre lines of a network, as [`World::trace`] gives them.
+    ///
+    /// # Errors
+    /// If there is no such network, or the ground under it is not loaded.
+    pub fn trace(&self, name: &str) -> Result<Vec<Vec<[f64; 3]>>, WorldError> {
+        self.contents().require(self.scene().in_stacks(&self.brushes().trace_needs(name)?))?;
+        Ok(self.brushes().trace(name, self.contents())?)
+    }
+}
 
 impl World {
     /// The centre lines of a network of any path style: one for each stretch between ends and junctions, and for each
@@ -11,8 +22,7 @@ impl World {
     /// If there is no such network, or the ground under it is not loaded.
     pub fn trace(&self, name: &str) -> Result<Vec<Vec<[f64; 3]>>, WorldError> {
         self.store().require_brush(name)?;
-        self.contents().require(self.scene().in_stacks(&self.brushes().trace_needs(name)?))?;
-        Ok(self.brushes().trace(name, self.contents())?)
+        self.view().trace(name)
     }
 
     /// The transaction that lays a path between two points, within its style's gradient and radius. It adds ordinary

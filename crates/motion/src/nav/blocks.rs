@@ -29,8 +29,6 @@ pub(super) struct Blocks {
     pub(super) unit: Unit,
     pub(super) metric: Metric,
     pub(super) roles: Roles,
-    /// The game's maps that costs come from.
-    maps: Vec<MapRef>,
     entries: FxHashMap<BlockKey, Entry>,
     /// The most blocks that one question may look at.
     pub(super) limit: usize,
@@ -46,8 +44,6 @@ pub(super) struct Blocks {
 impl Blocks {
     pub(super) fn new(view: WorldView, unit: Unit) -> Result<Self, NavError> {
         unit.check()?;
-        let maps =
-            unit.maps.iter().filter_map(|map| (map.find)(&view).transpose()).collect::<Result<_, _>>()?;
         let (metric, roles) = (Metric::new(&unit, view.cell_size()), Roles::new(&view));
         let (entries, survey, links) = Default::default();
         Ok(Self {
@@ -55,7 +51,6 @@ impl Blocks {
             unit,
             metric,
             roles,
-            maps,
             entries,
             limit: 1 << 14,
             epoch: 0,
@@ -106,7 +101,8 @@ impl Blocks {
         self.view = view;
         for change in changes {
             match *change {
-                Change::Cells(map @ MapRef::User(_), _) if !self.maps.contains(&map) => {}
+                Change::Cells(map @ MapRef::User(_), _)
+                    if self.unit.maps.iter().all(|own| own.map != map) => {}
                 Change::Cells(_, cells) => self.outdate(cells.into()),
                 Change::Ground(columns) | Change::Brushes(columns) => self.outdate(columns),
                 Change::Placed(_) | Change::Material(_) => {}

@@ -23,7 +23,7 @@ impl Navigator {
     /// One that follows the changes of a world. It does no work yet.
     ///
     /// # Errors
-    /// If one of the unit's numbers is out of its range, or one of its maps is another world's.
+    /// If one of the unit's numbers is out of its range.
     pub fn new(world: &mut World, unit: Unit) -> Result<Self, NavError> {
         Ok(Self { watcher: Some(world.watch()), ..Self::of_view(world.view(), unit)? })
     }

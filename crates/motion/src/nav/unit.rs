@@ -24,18 +24,17 @@ pub enum Doors {
 }
 
 type ReadCost = dyn Fn(&WorldView, CellPos) -> Result<Option<f64>, WorldError> + Send + Sync;
-type FindMap = dyn Fn(&WorldView) -> Result<Option<MapRef>, WorldError> + Send + Sync;
 
 /// What one of the game's maps adds to the cost of a cell.
 #[derive(Clone)]
 pub(super) struct MapCost {
     pub(super) read: Arc<ReadCost>,
-    pub(super) find: Arc<FindMap>,
+    pub(super) map: MapRef,
 }
 
 impl fmt::Debug for MapCost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("MapCost")
+        f.debug_tuple("MapCost").field(&self.map).finish()
     }
 }
 
@@ -140,9 +139,7 @@ impl Unit {
     ) -> Self {
         self.maps.push(MapCost {
             read: Arc::new(move |view, cell| Ok(view.composed_value(map, cell)?.as_ref().map(&cost))),
-            find: Arc::new(move |view| {
-                Ok(view.contents().find_map(view.contents().index_of(map)?.name())?)
-            }),
+            map: map.into(),
         });
         self
     }

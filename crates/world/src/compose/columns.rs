@@ -6,15 +6,6 @@ use tilecraft_brush::Rect;
 use tilecraft_grid::ChunkKey;
 
 impl WorldView {
-    /// The centre lines of a network, as [`World::trace`](crate::World::trace) gives them.
-    ///
-    /// # Errors
-    /// If there is no such network, or the ground under it is not loaded.
-    pub fn trace(&self, name: &str) -> Result<Vec<Vec<[f64; 3]>>, WorldError> {
-        self.contents().require(self.scene().in_stacks(&self.brushes().trace_needs(name)?))?;
-        Ok(self.brushes().trace(name, self.contents())?)
-    }
-
     /// Every chunk that may show something in these columns, at any height, as it is seen. They are sorted by key. It
     /// costs as much as the stacks that the columns touch.
     ///
