@@ -267,3 +267,14 @@ fn atlas(world: World, largest_texture_side: u32, triangles: tilecraft::cubegrou
     let (upload, mut numbers) = (|_: &[Texture], _: Vec<([u8; 4], [f32; 4])>| {}, Vec::new());
     snippet!("meshing-2");
 }
+
+fn routes(
+    mut world: World,
+    danger: tilecraft::MapId<tilecraft::grid::SparseChunk<u8>>,
+    [feet, goal]: [Point; 2],
+    mut route: Option<tilecraft::nav::Route>,
+) -> Outcome {
+    let (steer_along, give_up) = (|_: Vec<Point>| {}, || {});
+    snippet!("runtime-5");
+    Ok(())
+}

@@ -40,6 +40,8 @@ pub(super) struct Across {
     best: (u64, u32),
     /// Where the visits of each block of the region begin.
     firsts: Vec<u32>,
+    /// Whether it has been in each block of the region. Which others are in that depends on what was loaded when.
+    pub(super) has_landed: Vec<bool>,
     visits: Vec<Visit>,
     /// The cheapest first. The low bits of each is a visit.
     open: BinaryHeap<Reverse<u64>>,
@@ -64,6 +66,7 @@ impl Across {
             to_goal,
             best: (u64::MAX, END),
             firsts,
+            has_landed: Vec::new(),
             visits,
             open,
             put_off: Vec::new(),
@@ -87,6 +90,8 @@ impl Across {
             let unseen = Visit { cost: u64::MAX, parent: END, block };
             self.visits.resize(self.visits.len() + region.block(block).exits.len(), unseen);
         }
+        self.has_landed.resize(self.firsts.len(), false);
+        self.has_landed[node.block as usize] = true;
         if node.block == self.goal.block
             && let left = self.to_goal.costs[usize::from(node.spot)]
             && left != NO_WAY

@@ -8,6 +8,7 @@ use super::survey::Survey;
 use super::{NavError, Unit};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use tilecraft_brush::Rect;
 use tilecraft_world::{Change, MapRef, WorldView};
 
@@ -32,13 +33,19 @@ pub(super) struct Blocks {
     entries: FxHashMap<BlockKey, Entry>,
     /// The most blocks that one question may look at.
     pub(super) limit: usize,
-    /// Rises whenever a block may have changed.
+    /// Changes whenever a block may have.
     pub(super) epoch: u64,
     /// All the work so far.
     pub(super) work: u64,
     pub(super) built: u64,
     survey: Survey,
     links: Links,
+}
+
+/// No two navigators share one, so a search or a route that is handed to another is not taken for current.
+fn new_epoch() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Blocks {
@@ -53,7 +60,7 @@ impl Blocks {
             roles,
             entries,
             limit: 1 << 14,
-            epoch: 0,
+            epoch: new_epoch(),
             work: 0,
             built: 0,
             survey,
@@ -124,12 +131,12 @@ impl Blocks {
         } else {
             BlockKey::all_in(near).for_each(|key| self.entries.get_mut(&key).into_iter().for_each(outdate));
         }
-        self.epoch += 1;
+        self.epoch = new_epoch();
     }
 
     pub(super) fn retain(&mut self, mut keep: impl FnMut(Rect) -> bool) {
         self.entries.retain(|key, _| keep(key.columns()));
-        self.epoch += 1;
+        self.epoch = new_epoch();
     }
 
     /// Keeps a navigator that is taken through an endless world from growing without end.

@@ -10,7 +10,7 @@ use tilecraft_grid::Slot;
 /// Heights that differ by less are the same. Smooth ground comes in fifteenths of a cell.
 const SLACK: f64 = 0.04;
 /// A surface this thin, such as a road, is no step.
-const THIN: f64 = 0.25;
+pub(super) const THIN: f64 = 0.25;
 /// No narrower gap between two things is looked into.
 const CRACK: f64 = 0.75;
 
@@ -158,12 +158,15 @@ impl Column {
     }
 
     pub(super) fn add_deck(&mut self, y: i32, height: f64, liking: Liking) {
-        self.aside.retain(|own| (own.low - height).abs() > 1.0);
         self.pieces.push(Piece { low: height - 0.3, high: height, top: Top::Deck(y), liking });
     }
 
     /// Adds the places where the unit can stand, from the lowest up.
     pub(super) fn find_gaps(&mut self, unit: &Unit, gaps: &mut Vec<Gap>) {
+        // A lamp at the kerb leaves the road open.
+        let is_road = |piece: &&Piece| matches!(piece.top, Top::Deck(_) | Top::Within(_));
+        self.aside
+            .retain(|own| !self.pieces.iter().filter(is_road).any(|road| (own.low - road.low).abs() <= 1.0));
         self.pieces.append(&mut self.aside);
         if unit.swims {
             self.pieces.append(&mut self.waters);

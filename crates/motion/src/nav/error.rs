@@ -39,7 +39,7 @@ pub enum NavError {
     /// The search went through as many columns as the navigator's [limit](super::Navigator::set_limit) allows.
     #[error("the search gave up after {0} columns")]
     TooFar(u64),
-    /// The 16 by 16 columns from this one have more than about 60,000 places to stand.
+    /// The 16 by 16 columns from this one have more than about 50,000 places to stand.
     #[error("there are too many floors above each other near {},{}", .0[0], .0[1])]
     TooManyFloors([i32; 2]),
     /// The world could not be read.

@@ -120,7 +120,7 @@ impl Navigator {
     /// Whether nothing has changed for the unit anywhere that the search for this route looked. If something has, the
     /// route may be blocked, or there may be a better one.
     pub fn is_current(&mut self, route: &Route) -> bool {
-        route.region.is_current(&mut self.blocks)
+        route.epoch == self.blocks.epoch || route.region.is_current(&mut self.blocks)
     }
 
     /// A whole flow field: the ways to `goal` that [cost](Route::cost) at most `range`.

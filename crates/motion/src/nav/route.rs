@@ -11,6 +11,7 @@ use tilecraft_grid::CellPos;
 #[derive(Clone, Debug)]
 pub struct Route {
     pub(super) region: Region,
+    pub(super) epoch: u64,
     nodes: Vec<Node>,
     cells: Vec<CellPos>,
     cost: u64,
@@ -26,7 +27,7 @@ impl Route {
             (Vec::from_iter(legs.iter().map(|leg| leg.to)), legs.iter().map(|leg| u64::from(leg.cost)).sum());
         let cells = nodes.iter().map(|node| region.spot(*node).cell).collect();
         let clearance = 0.49 * (blocks.unit.width + 1.0 - f64::from(blocks.unit.side()));
-        Self { region, nodes, cells, cost, shift: blocks.shift(), clearance }
+        Self { region, epoch: blocks.epoch, nodes, cells, cost, shift: blocks.shift(), clearance }
     }
 
     /// The cells that the unit stands in, both ends included. Each is in a column next to the one before. A wide unit

@@ -148,7 +148,7 @@ impl State {
                 Ok(Step::Arrived) if is_exact => self.has_arrived = true,
                 Ok(Step::Arrived) => {
                     let mut way = across.way(&self.region, blocks);
-                    straighten(&self.region, &blocks.metric, &mut way);
+                    straighten((&self.region, &across.has_landed), &blocks.metric, &mut way);
                     return Ok(Outcome::Way(way));
                 }
                 Ok(Step::Exhausted) => return self.ask_again(blocks),

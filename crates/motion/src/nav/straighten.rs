@@ -7,6 +7,9 @@ use super::region::{Leg, Region};
 /// How many moves are looked at together, in each pass. The next look begins halfway.
 const WINDOWS: [usize; 3] = [16, 64, usize::MAX];
 
+/// A region, and which of its blocks a line may pass through.
+type Within<'a> = (&'a Region, &'a [bool]);
+
 /// The move by these steps along x and z, which are not both 0.
 pub(super) fn way_of([x, z]: [i32; 2]) -> usize {
     let way = [[4, 0, 7], [1, 0, 3], [5, 2, 6]][(z + 1) as usize][(x + 1) as usize];
@@ -15,7 +18,7 @@ pub(super) fn way_of([x, z]: [i32; 2]) -> usize {
 }
 
 /// Replaces stretches of a way by two straight lines, wherever that is cheaper.
-pub(super) fn straighten(region: &Region, metric: &Metric, way: &mut Vec<Leg>) {
+pub(super) fn straighten(within @ (region, _): Within<'_>, metric: &Metric, way: &mut Vec<Leg>) {
     let mut line = Vec::new();
     for window in WINDOWS {
         // From the goal back, so that what is replaced moves nothing that is still to be looked at.
@@ -26,7 +29,7 @@ pub(super) fn straighten(region: &Region, metric: &Metric, way: &mut Vec<Leg>) {
             let (ends, mut count) = ([way[first], way[last]], last - first);
             let [from, to] = ends.map(|leg| region.spot(leg.to));
             if metric.direct(from.cell, to.cell, from.cost.min(to.cost)) < cost
-                && [false, true].into_iter().any(|order| draw(region, metric, ends, order, cost, &mut line))
+                && [false, true].into_iter().any(|order| draw(within, metric, ends, order, cost, &mut line))
             {
                 count = line.len();
                 way.splice(first + 1..=last, line.drain(..));
@@ -39,7 +42,7 @@ pub(super) fn straighten(region: &Region, metric: &Metric, way: &mut Vec<Leg>) {
 /// Fills `line` with the moves from the end of one leg to that of another. False if something is in the way, or it would
 /// cost as much as `most`.
 fn draw(
-    region: &Region,
+    (region, is_allowed): Within<'_>,
     metric: &Metric,
     ends: [Leg; 2],
     is_swapped: bool,
@@ -61,7 +64,12 @@ fn draw(
     line.clear();
     for (way, count) in runs {
         for _ in 0..count {
-            let Some(leg) = region.leg(at, way, metric) else { return false };
+            let Some(leg) = region
+                .leg(at, way, metric)
+                .filter(|leg| is_allowed.get(leg.to.block as usize) == Some(&true))
+            else {
+                return false;
+            };
             (at, cost) = (leg.to, cost + u64::from(leg.cost));
             line.push(leg);
         }

@@ -1,16 +1,16 @@
 //! Reading what stands in a rectangle of columns, at every height.
 
 use super::Unit;
-use super::column::{Column, Piece};
+use super::column::{Column, Piece, THIN};
 use super::roles::{Role, Roles};
 use super::unit::Liking;
-use crate::walk::shape::{Shape, is_passable};
+use crate::walk::shape::is_passable;
 use tilecraft_brush::Rect;
 use tilecraft_grid::{Bend, CellBox, CellPos, Chunk, Loose, Orientation, Slot, Tile};
 use tilecraft_world::{ComposedChunk, WorldError, WorldView};
 
 /// A loose instance this far from the middle of a column leaves a road through it open, as a lamp at the kerb does.
-const ASIDE: f64 = 0.35;
+const ASIDE: f64 = 0.3;
 
 /// The columns of a rectangle, with x running fastest. It keeps its memory from one use to the next.
 #[derive(Debug, Default)]
@@ -145,7 +145,11 @@ impl Survey {
         let piece = match role {
             Role::Ground => Piece::ground(low, low + scale * f64::from(footprint[1]), liking),
             Role::Obstacle | Role::Smooth(_) => Piece::obstacle(low, low + scale * f64::from(footprint[1])),
-            Role::Surface(shape) => Piece::ground(low, low + scale * Shape::height(shape), liking),
+            // What is measured at its foot may be the arm of a lamp or the back of a bench.
+            Role::Surface(shape) if scale * shape.height() > THIN => {
+                Piece::obstacle(low, low + scale * shape.height())
+            }
+            Role::Surface(shape) => Piece::ground(low, low + scale * shape.height(), liking),
             _ if liking == Liking::PLAIN => return,
             _ => {
                 return self

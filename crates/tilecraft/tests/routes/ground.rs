@@ -4,7 +4,7 @@ use crate::{edit, passes, route, world_of};
 use tilecraft::grid::SparseChunk;
 use tilecraft::nav::{Doors, NavError, Navigator, Unit};
 use tilecraft::samples::{Countryside, Dungeon, smooth_valley};
-use tilecraft::{CellBox, CellPos, Settings, Slot, Tileset, Transaction, World};
+use tilecraft::{CellBox, CellPos, Loose, Settings, Slot, Tileset, Transaction, World};
 
 fn cart() -> Unit {
     Unit::default().with_step(0.3).with_drop(0.3)
@@ -38,6 +38,18 @@ fn walls_trees_houses_and_furniture_are_not_climbed() {
     check_strip("fill 4,1,-2 4,1,-2 house", Unit::default(), false);
     check_strip("fill 4,1,0 4,1,0 wall --side -x\nfill 4,1,0 5,1,0 ceiling", Unit::default(), false);
     check_strip("fill 4,1,0 4,1,0 flower.red\nfill 5,1,0 5,1,0 doorway --side -x", cart(), true);
+}
+
+#[test]
+fn a_loose_instance_blocks_its_cell_unless_it_stands_at_the_side_of_a_road() {
+    for (road, offset, expected) in
+        [("", 58, false), ("fill 0,1,0 8,1,0 paving", 0, false), ("fill 0,1,0 8,1,0 paving", 58, true)]
+    {
+        let mut world = world_of(&format!("fill 0,0,0 8,0,0 grass\n{road}"));
+        let lamp = Loose::new(world.tile("lamp").unwrap()).with_offset([0, 0, offset]);
+        world.apply(&world.adding_loose([4, 1, 0], lamp).unwrap()).unwrap();
+        assert_eq!(route(&world, cart(), [0, 1, 0], [8, 1, 0]).is_some(), expected, "{road} {offset}");
+    }
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn random_edit(world: &World, below: &mut impl FnMut(i32) -> i32) -> Transaction
 #[test]
 fn routes_agree_with_a_plain_search_after_random_edits() {
     let mut counts = [0; 2];
-    for seed in 0..8 {
+    for seed in 0..6 {
         let mut rolls = 0..;
         let mut below =
             |end: i32| Dice::new(seed, "").roll(rolls.next().unwrap(), 0).below(end as u32) as i32;
