@@ -19,13 +19,13 @@ fn rim_heights(canvas: &mut Canvas<'_>, brush: &Brush) -> Vec<i64> {
 }
 
 /// The Y of an area's surface or floor, if it has one height. Water lies as low as the lowest of its rim,
-/// and anything else where it needs the least earthworks.
+/// and anything else where it needs the least earthworks. On smooth ground that is in the cell above, as for any tile.
 pub(crate) fn level(canvas: &mut Canvas<'_>, area: &Brush) -> Option<i32> {
     area.height.or_else(|| {
         let heights = area.rules.as_ref()?.is_level().then(|| rim_heights(canvas, area))?;
         let level = match area.painting()? {
             Painting::Fill(fill) if fill.depth > 0 => heights.first().map(|top| top - STEPS),
-            _ => heights.get(heights.len() / 2).map(|top| top + STEPS / 2),
+            _ => heights.get(heights.len() / 2).map(|top| top + STEPS - 1),
         };
         Some(level.map_or(0, |steps| steps.div_euclid(STEPS) as i32))
     })

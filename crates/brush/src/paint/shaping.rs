@@ -22,6 +22,8 @@ pub(super) enum Shaping {
     River { surface: i64, cell: Tile },
     /// Makes smooth ground at `y` level and square, for something to stand on.
     Square { y: i32 },
+    /// Fills smooth ground that lies open at `y` to at least this, as a ramp up to what is square.
+    Ramp { y: i32, fill: Fill },
 }
 
 impl Site<'_, '_> {
@@ -32,6 +34,12 @@ impl Site<'_, '_> {
             (Shaping::Road { height, headroom, cell, rule }, _) => self.claim(height, headroom, cell, rule),
             (Shaping::Bore { height, headroom }, _) => self.bore(height, headroom),
             (_, None) => {}
+            (Shaping::Ramp { y, fill }, Some(ground)) => {
+                let is_open = ground.y == y && surface.top == Some(ground) && rules.is_smooth(ground.tile);
+                if is_open && ground.tile.fill().steps() < fill.steps() {
+                    self.set(y, Some(ground.tile.with_fill(fill)), "steps");
+                }
+            }
             (Shaping::Lift(steps), Some(ground)) => {
                 let height = ground.height(rules) + steps;
                 // What lay on the ground fills a hollow if it is water, and else goes.

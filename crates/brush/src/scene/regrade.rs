@@ -162,12 +162,13 @@ impl Scene {
         self.mark_whole(after.into_iter().filter(differs).map(|own| own.0), seeds);
     }
 
-    /// Marks the curves that a tiled path in `rect` may cross.
+    /// Marks the curves that a tiled path in `rect` may cross, or go on from.
     pub(super) fn mark_crossed(&self, rect: Rect, seeds: &mut Seeds) {
         for edge in self.painting_edges(rect.grown(self.stray), |style| style.curve().is_some()) {
-            if let Some((run, stretch)) =
-                self.run(edge).and_then(|run| Some((run, run.within(rect.grown(1))?)))
-            {
+            let Some(run) = self.run(edge) else { continue };
+            if edge.ends.iter().any(|end| rect.grown(1).contains(end.at.column)) {
+                self.mark(&run, run.ends(), seeds);
+            } else if let Some(stretch) = run.within(rect.grown(1)) {
                 self.mark_spans(&run, stretch, seeds);
             }
         }

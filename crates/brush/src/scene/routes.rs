@@ -174,6 +174,13 @@ impl Scene {
         self.painting_edges(rect.grown(self.stray), wanted).into_iter().filter_map(|edge| self.run(edge))
     }
 
+    /// Whether a tiled road on the ground passes through a column or the next.
+    pub(crate) fn has_tiles_beside(&self, at: Column) -> bool {
+        let roads = self
+            .painting_edges(Rect::single(at).grown(1), |style| style.path().is_some() && !style.is_river());
+        roads.iter().any(|edge| edge.is_free() && edge.line.nearest(at, 1).is_some())
+    }
+
     /// Whether a river's end lies in another river.
     pub(crate) fn joins_a_river(&self, own: &Edge, at: Column) -> bool {
         let rivers = self.painting_edges(Rect::single(at).grown(self.stray + 16), StyleRules::is_river);

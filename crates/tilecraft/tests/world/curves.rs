@@ -236,3 +236,34 @@ fn a_cutting_through_cubes_keeps_them_beyond_the_roadside() {
         CellBox::new([0; 3], [59, 9, 39]).iter().filter(is_smooth).map(|cell| cell.z.abs_diff(20)).max();
     assert!(matches!(widest, Some(1 | 2)), "{widest:?}");
 }
+
+#[test]
+fn a_character_walks_from_a_curve_along_tiles_and_in_at_a_door_at_any_height_of_the_ground() {
+    use tilecraft::{Hull, Slot, mover::Mover};
+    let text = "path lane road.curved 10,30 40,30\npath drive road 41,30 46,30\narea inn building --rect 52,28 56,32";
+    for ground in [10.07, 10.4, 10.6, 11.0] {
+        let world = land(|_, _| ground, text);
+        let is_door = |z: &i32| {
+            let wall = world.composed(Slot::WallX, [52, 11, *z]).unwrap();
+            wall.is_some_and(|tile| world.kinds()[tile.kind()].name == "door")
+        };
+        let door = f64::from((28..=32).find(is_door).expect("the door faces the road")) + 0.5;
+        for (from, to) in [([20.5, 11.5, 30.5], 46.0), ([48.5, 11.5, door], 52.3)] {
+            let mut mover = Mover::new(Hull::capsule(0.3, 0.7).unwrap(), from).unwrap();
+            let passes = |_, _, tile: tilecraft::Tile| world.kinds()[tile.kind()].name != "door";
+            let has_come = (0..300).any(|_| {
+                mover
+                    .update_where(
+                        &world.view(),
+                        [3.0, 0.0],
+                        false,
+                        std::time::Duration::from_millis(50),
+                        passes,
+                    )
+                    .unwrap();
+                mover.feet()[0] > to
+            });
+            assert!(has_come, "on ground at {ground} it stops at {:?}", mover.feet());
+        }
+    }
+}

@@ -132,6 +132,9 @@ impl<'a> Grader<'a> {
         });
         let give = pulls.clone().fold(0.0, f64::max) + pulls.fold(0.0, f64::min);
         let y = if at.height.is_some() { rest } else { rest + give.clamp(-MOST_GIVE, MOST_GIVE) };
+        let goes_on_in_tiles =
+            arms.len() == 1 && at.height.is_none() && self.scene.has_tiles_beside(at.column);
+        let y = if goes_on_in_tiles { libm::ceil(rest - 1e-9) } else { y };
         // Toward the far end of this edge, as the gentler of two edges that go on the same way.
         let slopes = known
             .iter()

@@ -1,6 +1,7 @@
 //! The door of a building, and the steps that lead to it.
 
 use super::super::earthworks::Op;
+use super::super::shaping::Shaping;
 use super::super::{Canvas, Plan};
 use super::block::{Block, Part};
 use super::builder::Builder;
@@ -10,7 +11,7 @@ use crate::space::Dir;
 use crate::{Column, Fault, Rect};
 use smallvec::SmallVec;
 use std::{cmp::Reverse, collections::VecDeque};
-use tilecraft_grid::Slot;
+use tilecraft_grid::{Fill, Slot};
 
 /// For the columns around a block, how many steps it is to the nearest road, going round buildings.
 pub(super) struct Roads<'a> {
@@ -158,6 +159,11 @@ impl Entrance {
         let (Some(heights), Some(rules)) = (&self.approach, &room.rules.door) else {
             return Builder::of_room(plan, room, outside(0)).fail(floor, Fault::NoWayIn);
         };
+        let last = heights.len() - 1;
+        for (cells, steps) in (last..DoorRules::APPROACH as usize).zip([15, 10, 5]) {
+            let ramp = Shaping::Ramp { y: heights[last] - 1, fill: Fill::new(steps) };
+            Builder::of_room(plan, room, outside(cells)).push(Op::Shape(ramp));
+        }
         for (i, &inner) in heights.iter().enumerate() {
             let mut builder = Builder::of_room(plan, room, outside(i));
             let Some(&outer) = heights.get(i + 1) else { return builder.push(Op::KeepClear { y: inner }) };
