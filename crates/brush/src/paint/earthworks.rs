@@ -349,6 +349,7 @@ impl Site<'_, '_> {
         if rules.is_claim(other) {
             // A curve's pieces would go with its claim.
             let piece = lay.piece.as_ref().ok().map(|own| own.0);
+            self.square(lay.y - 1);
             return self.canvas.set(Slot::Prop, self.column.at(lay.y), piece, "crossings");
         }
         let Some(path) = lay.path else {

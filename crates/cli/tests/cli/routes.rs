@@ -90,3 +90,14 @@ fn the_sample_dungeon_can_be_walked_until_a_wall_shuts_in_its_key() {
         run.out
     );
 }
+
+#[test]
+fn a_flat_roof_of_floors_is_no_storey() {
+    let folder = Folder::new();
+    let style = "type = 'room', floor = 'floor', wall = 'wall', door = 'door', roof = { form = 'flat', flat = 'floor' }";
+    folder.write("set.toml", format!("extends = 'starter'\nstyles.shed = {{ {style} }}"));
+    folder.ok("new w.tcw --tileset set.toml");
+    let edit = folder.run("edit w.tcw --script -", &format!("{FIELD}area hut shed --rect 8,8 11,11"));
+    assert_eq!(edit.status, Some(0), "{}", edit.err);
+    assert!(folder.ok("check w.tcw --reachable").contains("0 warning(s)"));
+}

@@ -125,11 +125,18 @@ fn stands_by(blocks: &mut Blocks, at: CellPos, height: f64) -> Result<Option<Vec
 
 /// One for each storey of each area that has a room's style.
 fn add_rooms(world: &mut World, targets: &mut Vec<Target>, reach: &mut Reach) -> Result<(), WorldError> {
-    let is_room = |style: &str| matches!(world.tileset().styles().get(style), Some(Style::Room(_)));
-    let rooms = world.brushes().brushes().into_iter();
-    let rooms = rooms.filter(|own| own.form() == Form::Area && own.is_enabled() && is_room(own.style()));
+    let storeys_of = |style: &str| match world.tileset().styles().get(style) {
+        Some(Style::Room(room)) => Some(room.storeys),
+        _ => None,
+    };
+    let areas =
+        world.brushes().brushes().into_iter().filter(|own| own.form() == Form::Area && own.is_enabled());
+    let rooms = areas.filter_map(|own| {
+        let usual = storeys_of(own.style())?;
+        Some((own.id(), own.name().to_owned(), own.storeys().unwrap_or(usual) as usize))
+    });
     let mut columns = 0;
-    for (id, name) in Vec::from_iter(rooms.map(|own| (own.id(), own.name().to_owned()))) {
+    for (id, name, most) in Vec::from_iter(rooms) {
         let bounds: Rect = world.brushes().parts_of(id).iter().map(Part::bounds).collect();
         let area = bounds.size()[0].saturating_mul(bounds.size()[1]).max(MOST_COLUMNS / 2048);
         if area > MOST_COLUMNS - columns {
@@ -146,8 +153,9 @@ fn add_rooms(world: &mut World, targets: &mut Vec<Target>, reach: &mut Reach) ->
                 storeys.entry(change.cell.y).or_default().push(change.cell);
             }
         }
-        let count = storeys.len();
-        targets.extend((1..).zip(storeys.into_values()).map(|(storey, cells)| {
+        // A floor above those is a flat roof.
+        let count = storeys.len().min(most);
+        targets.extend((1..=count).zip(storeys.into_values()).map(|(storey, cells)| {
             let what = if count > 1 {
                 format!("storey {storey} of room `{name}`")
             } else {
