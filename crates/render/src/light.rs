@@ -19,6 +19,7 @@ static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
 });
 
 /// An sRGB colour in linear light.
+#[cfg(feature = "cpu")]
 pub(crate) fn linear(colour: [u8; 4]) -> Vec3A {
     let table = &*LINEAR;
     Vec3A::from([0, 1, 2].map(|i| table[usize::from(colour[i])]))

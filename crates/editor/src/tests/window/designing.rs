@@ -18,7 +18,7 @@ fn count(window: &mut Window, area: CellBox, prefix: &str) -> usize {
 /// From a road's surface into the cell that it claims.
 const LIFT: DVec3 = DVec3::new(0.0, 0.99, 0.0);
 
-/// Where the demo's road comes nearest to one of its nodes.
+/// Where the demo's road comes nearest to a column.
 fn bend(window: &mut Window, node: Column) -> DVec3 {
     let lines = window.editor().document.ask(|world| world.trace("main")).unwrap();
     let gap = |at: &DVec3| at.with_y(0.0).distance(on(node.x, node.z));
@@ -35,7 +35,7 @@ fn a_corner_of_the_demo_is_dragged_undone_redone_saved_and_reopened() {
     let (node, pos) = window.app().nodes_on_screen().into_iter().find(|(at, _)| at.column == from).unwrap();
     let y = window.editor().handles().nodes().find(|(own, _)| own.at == node).unwrap().1.y.floor();
     let target = window.pixel(on(to.x, to.z).with_y(y));
-    let old = bend(&mut window, from);
+    let old = bend(&mut window, from.offset(-11, 0));
     assert!(window.kind(cell_at(old + LIFT).to_array()).starts_with("road."));
     window.event(Event::PointerMoved(pos));
     let before = window.shot("demo-before");
@@ -52,12 +52,12 @@ fn a_corner_of_the_demo_is_dragged_undone_redone_saved_and_reopened() {
     window.key(Key::I);
     window.event(Event::PointerGone);
     let after = window.shot("demo-after");
-    assert!(before.is_green(is) && !after.is_green(is), "the road is drawn where it now is");
-    assert!(after.is_green(was));
+    assert!(!before.is_grey(is) && after.is_grey(is), "the road is drawn where it now is");
+    assert!(before.is_grey(was) && !after.is_grey(was));
 
     window.press(Modifiers::COMMAND, Key::Z);
     assert!(window.kind(old).starts_with("road."));
-    assert!(window.shot("demo-undone").is_green(is));
+    assert!(!window.shot("demo-undone").is_grey(is));
     window.click("Redo");
     window.press(Modifiers::COMMAND, Key::S);
     let path = window.path("valley.tcw");

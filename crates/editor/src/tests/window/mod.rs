@@ -39,6 +39,11 @@ impl Picture {
             .map(|part| pixels.clone().map(|pixel| usize::from(self.0[pixel * 4 + part])).sum::<usize>() / 25)
     }
 
+    fn is_grey(&self, at: Pos2) -> bool {
+        let [red, green, blue] = self.colour(at);
+        red.max(green).max(blue) < red.min(green).min(blue) + 25
+    }
+
     fn is_green(&self, at: Pos2) -> bool {
         let [red, green, blue] = self.colour(at);
         green > red + 15 && green > blue + 40
