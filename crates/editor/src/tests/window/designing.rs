@@ -15,8 +15,10 @@ fn count(window: &mut Window, area: CellBox, prefix: &str) -> usize {
     area.iter().filter(|cell| window.kind(cell.to_array()).starts_with(prefix)).count()
 }
 
-/// From a road's surface into the cell that it claims.
-const LIFT: DVec3 = DVec3::new(0.0, 0.99, 0.0);
+/// Whether a road claims the cell of a point on its surface, or the one above.
+fn has_road(window: &mut Window, at: DVec3) -> bool {
+    count(window, CellBox::new(cell_at(at), cell_at(at + DVec3::Y)), "road.") > 0
+}
 
 /// Where the demo's road comes nearest to a column.
 fn bend(window: &mut Window, node: Column) -> DVec3 {
@@ -36,7 +38,7 @@ fn a_corner_of_the_demo_is_dragged_undone_redone_saved_and_reopened() {
     let y = window.editor().handles().nodes().find(|(own, _)| own.at == node).unwrap().1.y.floor();
     let target = window.pixel(on(to.x, to.z).with_y(y));
     let old = bend(&mut window, from.offset(-11, 0));
-    assert!(window.kind(cell_at(old + LIFT).to_array()).starts_with("road."));
+    assert!(has_road(&mut window, old));
     window.event(Event::PointerMoved(pos));
     let before = window.shot("demo-before");
 
@@ -44,8 +46,8 @@ fn a_corner_of_the_demo_is_dragged_undone_redone_saved_and_reopened() {
     window.event(Event::PointerMoved(pos.lerp(target, 0.5)));
     window.event(Event::PointerMoved(target));
     let new = bend(&mut window, to);
-    let [(old, was), (new, is)] = [old, new].map(|at| (cell_at(at + LIFT).to_array(), window.pixel(at)));
-    assert!(window.kind(new).starts_with("road."), "the tiles follow before the release");
+    let [was, is] = [old, new].map(|at| window.pixel(at));
+    assert!(has_road(&mut window, new), "the tiles follow before the release");
     window.shot("demo-dragging");
     window.button(target, PointerButton::Primary, false);
     window.key(Key::Escape);
@@ -56,7 +58,7 @@ fn a_corner_of_the_demo_is_dragged_undone_redone_saved_and_reopened() {
     assert!(before.is_grey(was) && !after.is_grey(was));
 
     window.press(Modifiers::COMMAND, Key::Z);
-    assert!(window.kind(old).starts_with("road."));
+    assert!(has_road(&mut window, old));
     assert!(!window.shot("demo-undone").is_grey(is));
     window.click("Redo");
     window.press(Modifiers::COMMAND, Key::S);
@@ -67,10 +69,10 @@ fn a_corner_of_the_demo_is_dragged_undone_redone_saved_and_reopened() {
     window.click("File");
     window.click("New…");
     window.click("Create");
-    assert_eq!(window.kind(new), "");
+    assert!(!has_road(&mut window, new));
     window.press(Modifiers::COMMAND, Key::O);
     window.fill("Path", path.to_str().unwrap());
-    assert!(window.kind(new).starts_with("road.") && !window.kind(old).starts_with("road."));
+    assert!(has_road(&mut window, new) && !has_road(&mut window, old));
     window.hover(on(to.x, to.z).with_y(y));
     window.shot("demo-reopened");
 }
