@@ -4,7 +4,7 @@ use crate::space::{Ray, cell_at, in_column, low_corner};
 use glam::DVec3;
 use std::ops::ControlFlow::Continue;
 use tilecraft::brush::Column;
-use tilecraft::grid::{Collision, Fill, Kind, Look, raycast_chunks};
+use tilecraft::grid::{Collision, Fill, Kind, raycast_chunks};
 use tilecraft::{CellBox, CellPos, MapRef, Slot, Tile, World};
 
 /// How far away ground can be aimed at, in cells.
@@ -36,7 +36,7 @@ impl<'a> Ground<'a> {
     }
 
     pub(crate) fn is_smooth(&self, tile: Tile) -> bool {
-        matches!(self.world.kinds()[tile.kind()].look, Look::Smooth(_))
+        self.world.kinds()[tile.kind()].is_smooth()
     }
 
     /// How much of its cell a tile fills.

@@ -84,7 +84,7 @@ impl World {
 
     fn place_for(&self, hit: &Hit, tile: Tile) -> Result<(CellPos, Slot, Tile), WorldError> {
         let kind = self.kinds().get(tile.kind()).ok_or(crate::CellError::ForeignKind(tile.kind()))?;
-        let size = glam::Vec3::from(self.cell_size()).as_dvec3();
+        let size = self.scene().cell_size();
         let (normal, on) = (glam::DVec3::from(hit.normal), glam::DVec3::from(hit.position) / size);
         let (out, point) = (hit.face, on + normal / 64.0);
         let within = point - point.floor() - 0.5;

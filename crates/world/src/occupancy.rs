@@ -82,7 +82,7 @@ impl Scene<'_> {
             // A wall or a floor on the rim of the footprint leaves it whole.
             let divides = |axis: usize, lowest: i32| stands && piece.cells.min().to_array()[axis] > lowest;
             match piece.occupant {
-                Occupant::Tile(Slot::Body, _) if other.has_tag("water") && !is_solid => {
+                Occupant::Tile(Slot::Body, _) if crate::collide::is_water(other) && !is_solid => {
                     stands && !kind.is_voxel()
                 }
                 Occupant::Tile(own, _) if own == slot => true,

@@ -101,8 +101,7 @@ impl Scene<'_> {
             let both @ [old, new] =
                 scenes.map(|scene| &*scene.canvas.patch(patch).expect("it has been painted").overlay);
             placed.extend(fresh(old.diagnostics(), new.diagnostics()));
-            let keys = new.chunks().chain(old.chunks().filter(|key| !new.alters(*key)));
-            for key in keys.filter(|key| !old.agrees_with(new, *key)) {
+            for key in new.chunks_unlike(old) {
                 preview.compare_chunk(key, chunks(key)?, unlike(both, key));
             }
         }

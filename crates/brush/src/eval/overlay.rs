@@ -164,6 +164,12 @@ impl Overlay {
             && (self.loose(key), self.removed_loose(key)) == (other.loose(key), other.removed_loose(key))
     }
 
+    /// The chunks to which it does something else than `other` does, each once.
+    pub fn chunks_unlike(&self, other: &Self) -> impl Iterator<Item = ChunkKey> {
+        let keys = self.chunks().chain(other.chunks().filter(|key| !self.alters(*key)));
+        keys.filter(|key| !other.agrees_with(self, *key))
+    }
+
     fn sort_diagnostics(&mut self) {
         self.diagnostics.sort_by_key(|diagnostic| diagnostic.at.map(|at| (at.z, at.x, at.y)));
     }

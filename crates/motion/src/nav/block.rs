@@ -63,6 +63,12 @@ impl Spot {
     pub(super) fn height(&self) -> f64 {
         f64::from(self.cell.y) + f64::from(self.lift)
     }
+
+    /// Where the feet are, for a unit whose middle is `shift` from that of its cell.
+    pub(super) fn feet(&self, shift: f64) -> [f64; 3] {
+        let [x, _, z] = self.cell.centre();
+        [x + shift, self.height(), z + shift]
+    }
 }
 
 /// A move over the border, which stands for those beside it.

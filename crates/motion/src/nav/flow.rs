@@ -60,9 +60,7 @@ impl FlowField {
 
     /// Where the unit's feet are in the [next](Self::next) cell.
     pub fn next_point(&self, from: impl Into<Place>) -> Option<[f64; 3]> {
-        let spot = self.shown.region.spot(self.onward(from.into())?);
-        let [x, _, z] = spot.cell.centre();
-        Some([x + self.shift, spot.height(), z + self.shift])
+        Some(self.shown.region.spot(self.onward(from.into())?).feet(self.shift))
     }
 
     pub(super) fn spread(&mut self, blocks: &mut Blocks, work: u64) -> Result<bool, NavError> {

@@ -38,11 +38,7 @@ impl Route {
 
     /// Where the unit's feet are in each of the [cells](Self::cells). The middle of cell 0 is 0.5.
     pub fn points(&self) -> impl ExactSizeIterator<Item = [f64; 3]> {
-        self.nodes.iter().map(|own| {
-            let spot = self.region.spot(*own);
-            let [x, _, z] = spot.cell.centre();
-            [x + self.shift, spot.height(), z + self.shift]
-        })
+        self.nodes.iter().map(|own| self.region.spot(*own).feet(self.shift))
     }
 
     /// The same way as straight lines at any angle, which keep clear of corners and cost no more. There is a point

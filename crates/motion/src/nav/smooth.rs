@@ -47,10 +47,7 @@ fn walk(region: &Region, [from, to]: [Node; 2], aside: f64, mut visit: impl FnMu
 
 /// The points of the feet along a way, which is not empty.
 pub(super) fn pulled(region: &Region, nodes: &[Node], clearance: f64) -> Vec<[f64; 3]> {
-    let point = |node: Node| {
-        let [x, _, z] = region.spot(node).cell.centre();
-        [x, region.spot(node).height(), z]
-    };
+    let point = |node: Node| region.spot(node).feet(0.0);
     let cost = |node: Node| f64::from(region.spot(node).cost);
     let (mut points, mut first) = (vec![point(nodes[0])], 0);
     while first + 1 < nodes.len() {

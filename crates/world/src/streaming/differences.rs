@@ -14,10 +14,7 @@ pub(super) fn differences(
     old: &Overlay,
     new: &Overlay,
 ) -> Vec<(ChunkKey, Vec<CellBox>)> {
-    let keys = new.chunks().chain(old.chunks().filter(|key| !new.alters(*key)));
-    keys.filter(|key| !old.agrees_with(new, *key))
-        .map(|key| (key, on_border(contents, key, [old, new])))
-        .collect()
+    new.chunks_unlike(old).map(|key| (key, on_border(contents, key, [old, new]))).collect()
 }
 
 fn on_border(contents: &Contents, key: ChunkKey, overlays: [&Overlay; 2]) -> Vec<CellBox> {
