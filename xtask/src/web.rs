@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail};
 use std::path::Path;
 use std::process::Command;
 
-const TARGET: &str = "wasm32-unknown-unknown";
+pub(crate) const TARGET: &str = "wasm32-unknown-unknown";
 const PLAYWRIGHT: (&str, &str) = ("playwright-core", "1.64.1");
 
 fn build(site: &Path, is_quick: bool) -> Result<()> {

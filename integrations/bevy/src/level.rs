@@ -1,14 +1,12 @@
 //! A world file as a Bevy asset.
 
-use crate::sources::{Ranges, TilesetFolder, beside, public};
+use crate::sources::{ReadAhead, TilesetFolder, beside, public};
 use bevy::asset::io::Reader;
 use bevy::asset::{AssetLoader, LoadContext};
 use bevy::prelude::*;
-use bevy::tasks::futures_lite::AsyncSeekExt;
 use serde::{Deserialize, Serialize};
-use std::io::SeekFrom;
 use tilecraft::codec::file::FileReader;
-use tilecraft::document::{Document, Form};
+use tilecraft::document::Document;
 use tilecraft::stream::asset::{AssetPath, Embedded};
 use tilecraft::{Tileset, Url, WorldError};
 
@@ -38,11 +36,14 @@ pub struct LevelSettings {
     /// A `.tcw` of more bytes than this is read a piece at a time as it streams, if its asset source can
     /// seek. By default, 32 MiB.
     pub read_whole_up_to: u64,
+    /// Whether the tileset's models and textures are read with the level, and kept with it. By default each world
+    /// reads them as it opens. A browser cannot wait for a read, so there all files are read whole and ahead.
+    pub read_art_ahead: bool,
 }
 
 impl Default for LevelSettings {
     fn default() -> Self {
-        Self { read_whole_up_to: 32 << 20 }
+        Self { read_whole_up_to: 32 << 20, read_art_ahead: false }
     }
 }
 
@@ -56,28 +57,55 @@ impl FromWorld for LevelLoader {
 }
 
 impl LevelLoader {
-    async fn file(
+    /// The file, if it is to be read a piece at a time.
+    #[cfg(not(target_arch = "wasm32"))]
+    async fn large_file(
         &self,
         reader: &mut dyn Reader,
         limit: u64,
         context: &LoadContext<'_>,
-    ) -> Result<FileReader> {
+    ) -> Result<Option<FileReader>> {
+        use bevy::tasks::futures_lite::AsyncSeekExt;
+        use std::io::SeekFrom;
+        use tilecraft::document::Form;
+
         let path = context.path();
         if Form::for_path(path.path()) != Some(Form::Text)
             && let Ok(file) = reader.seekable()
         {
             let size = file.seek(SeekFrom::End(0)).await?;
             if size > limit {
-                return Ok(FileReader::open(Ranges { server: self.0.clone(), path: path.clone(), size })?);
+                let ranges = crate::sources::Ranges { server: self.0.clone(), path: path.clone(), size };
+                return Ok(Some(FileReader::open(ranges)?));
             }
             file.seek(SeekFrom::Start(0)).await?;
         }
-        let mut bytes = Vec::new();
-        reader.read_to_end(&mut bytes).await?;
-        Ok(Document::from_bytes(&path.to_string(), bytes)?.reader().clone())
+        Ok(None)
     }
 
-    async fn tileset(&self, relative: &str, context: &mut LoadContext<'_>) -> Result<Tileset> {
+    #[cfg_attr(target_arch = "wasm32", expect(unused_variables))]
+    async fn file(
+        &self,
+        reader: &mut dyn Reader,
+        limit: u64,
+        context: &LoadContext<'_>,
+    ) -> Result<FileReader> {
+        #[cfg(not(target_arch = "wasm32"))]
+        if let Some(file) = self.large_file(reader, limit, context).await? {
+            return Ok(file);
+        }
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes).await?;
+        Ok(Document::from_bytes(&context.path().to_string(), bytes)?.reader().clone())
+    }
+
+    #[cfg_attr(target_arch = "wasm32", expect(unused_variables))]
+    async fn tileset(
+        &self,
+        relative: &str,
+        reads_ahead: bool,
+        context: &mut LoadContext<'_>,
+    ) -> Result<Tileset> {
         let path = beside(context.path(), relative);
         if path.is_unapproved() && !context.path().is_unapproved() {
             let advice = "move it in, or use `tilecraft pack`";
@@ -98,7 +126,13 @@ impl LevelLoader {
                 _ = context.read_asset_bytes(beside(&path, file.as_str())).await;
             }
         }
-        Ok(tileset.with_assets(TilesetFolder { server: self.0.clone(), tileset: path }))
+        let folder = TilesetFolder { server: self.0.clone(), tileset: path };
+        #[cfg(not(target_arch = "wasm32"))]
+        if !reads_ahead {
+            return Ok(tileset.with_assets(folder));
+        }
+        let files = ReadAhead::new(folder, Vec::from_iter(tileset.asset_paths())).await;
+        Ok(tileset.with_assets(files))
     }
 }
 
@@ -122,7 +156,7 @@ impl AssetLoader for LevelLoader {
         });
         let own = own.map(|world| world.tileset().clone());
         let tileset = match wanted {
-            Some(path) => self.tileset(&path, context).await?,
+            Some(path) => self.tileset(&path, settings.read_art_ahead, context).await?,
             None => own?,
         };
         Ok(Level { reader, tileset })

@@ -23,6 +23,8 @@
 //! # Features
 //! - `avian`: [`Solids`] also become Avian colliders, if the app has Avian's plugins.
 
+#![cfg_attr(target_arch = "wasm32", deny(clippy::disallowed_methods))]
+
 #[cfg(doctest)]
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Manual;
@@ -33,6 +35,7 @@ mod avian;
 mod chunk;
 mod cubes;
 mod event;
+mod host;
 mod instances;
 mod level;
 mod open;

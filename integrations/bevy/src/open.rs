@@ -5,10 +5,22 @@ use bevy::asset::{AssetLoadFailedEvent, LoadState};
 use bevy::prelude::*;
 use bevy::tasks::futures::check_ready;
 use bevy::tasks::{AsyncComputeTaskPool, Task};
-use std::path::PathBuf;
 use std::sync::Arc;
 use tilecraft::WorldError;
-use tilecraft::codec::file::{IfExists, WorldFile};
+use tilecraft::codec::Bytes;
+use tilecraft::codec::file::FileReader;
+#[cfg(not(target_arch = "wasm32"))]
+use {
+    std::path::PathBuf,
+    tilecraft::codec::file::{IfExists, WorldFile},
+};
+
+#[derive(Clone, Debug)]
+enum Savegame {
+    #[cfg(not(target_arch = "wasm32"))]
+    File(PathBuf),
+    Bytes(Bytes),
+}
 
 /// Opens a [`Level`] in the background, and then gives its entity a [`TileWorld`]. The level's file is never
 /// written to: saving the world writes a savegame, with only what the player changed.
@@ -21,7 +33,7 @@ use tilecraft::codec::file::{IfExists, WorldFile};
 #[must_use]
 pub struct LoadWorld {
     level: Handle<Level>,
-    savegame: Option<PathBuf>,
+    savegame: Option<Savegame>,
     settings: TileSettings,
 }
 
@@ -32,8 +44,15 @@ impl LoadWorld {
     }
 
     /// Resumes the savegame at this path of the file system, or begins one there, and saves to it.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn with_savegame(self, path: impl Into<PathBuf>) -> Self {
-        Self { savegame: Some(path.into()), ..self }
+        Self { savegame: Some(Savegame::File(path.into())), ..self }
+    }
+
+    /// Resumes a savegame that the game has kept by itself, as in a browser's storage. To make one, give
+    /// [`save_to`](tilecraft::World::save_to) a `MemoryStorage`.
+    pub fn with_savegame_bytes(self, bytes: impl Into<Bytes>) -> Self {
+        Self { savegame: Some(Savegame::Bytes(bytes.into())), ..self }
     }
 
     /// With other settings than the default.
@@ -49,8 +68,13 @@ impl LoadWorld {
     fn open(self, level: &Level) -> Result<TileWorld, WorldError> {
         let world = match self.savegame {
             None => level.open()?.new_game()?,
-            Some(path) if path.exists() => level.open()?.resume(WorldFile::open_path(path)?)?,
-            Some(path) => {
+            Some(Savegame::Bytes(bytes)) => level.open()?.resume_read_only(FileReader::open(bytes)?)?,
+            #[cfg(not(target_arch = "wasm32"))]
+            Some(Savegame::File(path)) if path.exists() => {
+                level.open()?.resume(WorldFile::open_path(path)?)?
+            }
+            #[cfg(not(target_arch = "wasm32"))]
+            Some(Savegame::File(path)) => {
                 let mut world = level.open()?.new_game()?;
                 // If this fails, so does saving, whose error names the file.
                 _ = path.parent().map(std::fs::create_dir_all);

@@ -108,7 +108,7 @@ impl Shapes {
         }
     }
 
-    #[cfg_attr(not(feature = "avian"), expect(unused_variables))]
+    #[cfg_attr(not(feature = "avian"), expect(unused_variables, clippy::unnecessary_lazy_evaluations))]
     fn shape(&self, solids: Solids, moves: bool) -> Option<Shaped> {
         (solids != Solids::default()).then(|| Shaped {
             #[cfg(feature = "avian")]

@@ -3,6 +3,7 @@
 use crate::art::{Art, Painter, Stores};
 use crate::chunk::ChunkView;
 use crate::cubes::{self, CubeMesh};
+use crate::host::{budget, workers};
 use crate::placed::{Makers, Objects};
 use crate::pool::{self, Pooled};
 use crate::scenes::{SceneFiles, SceneStores, Scenes};
@@ -13,12 +14,11 @@ use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::world::DeferredWorld;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use bevy::tasks::{AsyncComputeTaskPool, TaskPool};
 use bevy::transform::helper::TransformHelper;
 use std::sync::{Arc, OnceLock};
 use tilecraft::cubegroup::MeshOptions;
 use tilecraft::stream::asset::AssetEvent;
-use tilecraft::stream::{Budget, Event, Origin, Pools, Viewer, Workers};
+use tilecraft::stream::{Event, Origin, Pools, Viewer};
 use tilecraft::{ChunkContent, ChunkKey, Stream, StreamOptions};
 
 /// How many parked entities of each kind are kept once nothing is streaming.
@@ -62,10 +62,6 @@ pub(crate) struct Crew<'a, 'w, 's> {
     pub(crate) root: Entity,
     pub(crate) origin: Origin,
     pub(crate) cell_size: Vec3,
-}
-
-fn workers() -> Workers {
-    Workers::new(|job| AsyncComputeTaskPool::get_or_init(TaskPool::default).spawn(async { job() }).detach())
 }
 
 impl Stage {
@@ -112,7 +108,7 @@ impl Stage {
         if let Some(decoder) = self.scenes.take_decoder() {
             world.preload_assets(workers(), decoder);
         }
-        for event in world.update_assets(Budget::time(self.settings.time)) {
+        for event in world.update_assets(budget(self.settings.time)) {
             if let AssetEvent::Failed(error) = event {
                 report(WorldChange::AssetFailed(Arc::new(error)));
             }
@@ -203,7 +199,7 @@ pub(crate) fn update(
             own.is_finite().then(|| viewer.at(own, projection, origin))
         }));
         let Stage { stream, chunks, pools, objects, settings, art, scenes, .. } = stage;
-        let events = stream.update(world, &viewers, Budget::time(settings.time).and_count(settings.chunks));
+        let events = stream.update(world, &viewers, budget(settings.time).and_count(settings.chunks));
         let (had_news, is_settled) = (!events.is_empty(), stream.is_settled(world, &viewers));
 
         let (painter, cell_size) = (stores.painter(art), world.cell_size().into());

@@ -190,3 +190,34 @@ fn viewers_decide_what_is_shown_and_how_finely() {
     assert_eq!(seen(game.look_from([8.0, 4.0, -60.0]), 9), None);
     assert_eq!(seen(&mut game, -9), Some((0, true)));
 }
+
+#[test]
+fn art_that_is_read_ahead_needs_no_file_afterwards() {
+    let mut game = Game::new();
+    let mut world = kit::world(&game, [1.0; 3]);
+    fill(&mut world, [2, 1, 2], [2, 1, 2], "lamp");
+    game.store("levels/a.tcw", world);
+    let loader = game.app.world().resource::<AssetServer>().load_builder();
+    let level: Handle<tilecraft_bevy::Level> = loader
+        .with_settings(|settings: &mut LevelSettings| settings.read_art_ahead = true)
+        .load("levels/a.tcw");
+    game.until(|game| game.app.world().resource::<AssetServer>().is_loaded(&level));
+    std::fs::remove_dir_all(game.path("kit")).unwrap();
+    game.show(LoadWorld::new(level));
+    assert!(matches!(game.world_events[..], [WorldChange::Opened]), "{:?}", game.world_events);
+}
+
+#[test]
+fn a_savegame_is_resumed_from_bytes() {
+    let mut game = Game::new();
+    game.store("a.tcw", meadow());
+    game.show(game.level("a.tcw"));
+    fill(game.tiles(), [1, 1, 1], [1, 1, 1], "stone");
+    let storage = tilecraft::codec::file::MemoryStorage::new();
+    game.tiles().save_to(storage.clone()).unwrap();
+
+    let mut next = Game::new();
+    next.store("a.tcw", meadow());
+    next.show(next.level("a.tcw").with_savegame_bytes(storage.to_vec()));
+    assert!(next.tiles().get(Slot::Body, [1, 1, 1]).unwrap().is_some());
+}
