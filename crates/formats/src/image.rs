@@ -1,6 +1,6 @@
 //! PNG and JPEG files as textures.
 
-use std::io::Cursor;
+use std::io::{self, Cursor, Write};
 use tilecraft::codec::LfsPointer;
 use tilecraft::grid::Texture;
 use zune_jpeg::zune_core::{colorspace::ColorSpace, options::DecoderOptions};
@@ -27,6 +27,9 @@ pub enum ImageError {
         side = Texture::MAX_SIDE
     )]
     TooLarge(u32, u32),
+    /// It was to be kept outside memory.
+    #[error("the image does not fit in memory, and its scratch file failed: {0}")]
+    Scratch(String),
 }
 
 fn damaged(error: impl ToString) -> ImageError {
@@ -43,15 +46,83 @@ pub fn is_image(bytes: &[u8]) -> bool {
 /// # Errors
 /// If it is neither, is damaged or is too large.
 pub fn decode(bytes: &[u8]) -> Result<Texture, ImageError> {
-    LfsPointer::refuse(bytes).map_err(ImageError::LfsPointer)?;
-    let ([width, height], pixels) = match bytes {
-        [0x89, b'P', b'N', b'G', ..] => decode_png(bytes)?,
-        [0xFF, 0xD8, ..] => {
-            std::panic::catch_unwind(|| decode_jpeg(bytes)).map_err(|_| damaged("it cannot be decoded"))??
-        }
-        _ => return Err(ImageError::Format),
+    let ([width, height], pixels) = match Decoder::new(bytes)? {
+        Decoder::Png(mut reader) => decode_png(&mut reader)?,
+        Decoder::Jpeg(mut decoder, size) => (size, decode_jpeg(&mut decoder)?.chunks(3).map(pixel).collect()),
     };
     Texture::new(width, height, pixels).ok_or_else(|| damaged("it has no pixels"))
+}
+
+/// Pixels across and down, by its header.
+#[cfg(feature = "gltf")]
+pub(crate) fn size(bytes: &[u8]) -> Result<[u32; 2], ImageError> {
+    Ok(match Decoder::new(bytes)? {
+        Decoder::Png(reader) => reader.info().size().into(),
+        Decoder::Jpeg(_, size) => size,
+    })
+}
+
+#[cfg(feature = "gltf")]
+type VisitRow<'a> = dyn FnMut(u32, &[[u8; 4]]) -> Result<(), ImageError> + 'a;
+
+/// Hands over each row with its number. Only a PNG that is not interlaced is never whole in memory.
+#[cfg(feature = "gltf")]
+pub(crate) fn for_each_row(bytes: &[u8], visit: &mut VisitRow<'_>) -> Result<(), ImageError> {
+    let mut samples = |y, row: &[u8], channels| visit(y, &Vec::from_iter(row.chunks(channels).map(pixel)));
+    match Decoder::new(bytes)? {
+        Decoder::Png(mut reader) if reader.info().interlaced => {
+            let ([width, _], pixels) = decode_png(&mut reader)?;
+            (0..).zip(pixels.chunks(width as usize)).try_for_each(|(y, row)| visit(y, row))
+        }
+        Decoder::Png(mut reader) => (0..reader.info().height).try_for_each(|y| {
+            let channels = reader.output_color_type().0.samples();
+            samples(
+                y,
+                reader.next_row().map_err(damaged)?.ok_or_else(|| damaged("it is cut short"))?.data(),
+                channels,
+            )
+        }),
+        Decoder::Jpeg(mut decoder, [width, _]) => {
+            let all = decode_jpeg(&mut decoder)?;
+            (0..).zip(all.chunks(3 * width.max(1) as usize)).try_for_each(|(y, row)| samples(y, row, 3))
+        }
+    }
+}
+
+type Png<'a> = png::Reader<Cursor<&'a [u8]>>;
+type Jpeg<'a> = zune_jpeg::JpegDecoder<Cursor<&'a [u8]>>;
+
+/// An image whose header has been read and checked.
+enum Decoder<'a> {
+    Png(Box<Png<'a>>),
+    Jpeg(Box<Jpeg<'a>>, [u32; 2]),
+}
+
+impl<'a> Decoder<'a> {
+    fn new(bytes: &'a [u8]) -> Result<Self, ImageError> {
+        LfsPointer::refuse(bytes).map_err(ImageError::LfsPointer)?;
+        match bytes {
+            [0x89, b'P', b'N', b'G', ..] => open_png(bytes),
+            [0xFF, 0xD8, ..] => guarded(|| open_jpeg(bytes)),
+            _ => Err(ImageError::Format),
+        }
+    }
+}
+
+/// The decoder of JPEG panics on some damaged files.
+fn guarded<T>(work: impl FnOnce() -> Result<T, ImageError>) -> Result<T, ImageError> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
+        .map_err(|_| damaged("it cannot be decoded"))?
+}
+
+#[inline]
+fn pixel(samples: &[u8]) -> [u8; 4] {
+    match *samples {
+        [r, g, b, a] => [r, g, b, a],
+        [r, g, b] => [r, g, b, u8::MAX],
+        [grey, a] => [grey, grey, grey, a],
+        _ => [samples[0], samples[0], samples[0], u8::MAX],
+    }
 }
 
 /// Refuses, before any memory is set aside, a size that is too large or that `bytes` could not hold.
@@ -69,25 +140,24 @@ fn check_size([width, height]: [u32; 2], bytes: &[u8]) -> Result<(), ImageError>
 
 type Pixels = ([u32; 2], Vec<[u8; 4]>);
 
-fn decode_png(bytes: &[u8]) -> Result<Pixels, ImageError> {
+fn open_png(bytes: &[u8]) -> Result<Decoder<'_>, ImageError> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::normalize_to_color8());
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
     let size = decoder.read_header_info().map_err(damaged)?.size().into();
     check_size(size, bytes)?;
-    let mut reader = decoder.read_info().map_err(damaged)?;
+    let reader = decoder.read_info().map_err(damaged)?;
     crate::png_palette::check(reader.info()).map_err(damaged)?;
+    Ok(Decoder::Png(Box::new(reader)))
+}
+
+fn decode_png(reader: &mut Png<'_>) -> Result<Pixels, ImageError> {
+    let size: [u32; 2] = reader.info().size().into();
     let (count, mut pixels) = (size[0] as usize * size[1] as usize, Vec::new());
     pixels.try_reserve_exact(count).map_err(|_| ImageError::TooLarge(size[0], size[1]))?;
     pixels.resize(count, [0; 4]);
     let frame = reader.next_frame(pixels.as_flattened_mut()).map_err(damaged)?;
-    let pixel = |samples: &[u8]| match *samples {
-        [r, g, b, a] => [r, g, b, a],
-        [r, g, b] => [r, g, b, u8::MAX],
-        [grey, a] => [grey, grey, grey, a],
-        _ => [samples[0], samples[0], samples[0], u8::MAX],
-    };
     let (count, channels) = (frame.width as usize * frame.height as usize, frame.color_type.samples());
     // In place, and from the end so that no sample is overwritten before it is read.
     for index in (0..count).rev() {
@@ -115,7 +185,7 @@ fn has_end(bytes: &[u8]) -> bool {
     }
 }
 
-fn decode_jpeg(bytes: &[u8]) -> Result<Pixels, ImageError> {
+fn open_jpeg(bytes: &[u8]) -> Result<Decoder<'_>, ImageError> {
     let options = (DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGB))
         .set_strict_mode(false)
         .set_max_width(usize::MAX)
@@ -128,19 +198,35 @@ fn decode_jpeg(bytes: &[u8]) -> Result<Pixels, ImageError> {
     if !has_end(bytes) {
         return Err(damaged("it is cut short"));
     }
-    let samples = decoder.decode().map_err(damaged)?;
-    Ok((size, samples.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, u8::MAX]).collect()))
+    Ok(Decoder::Jpeg(Box::new(decoder), size))
 }
 
-/// Writes a PNG.
+/// Red, green and blue.
+fn decode_jpeg(decoder: &mut Jpeg<'_>) -> Result<Vec<u8>, ImageError> {
+    guarded(|| decoder.decode().map_err(damaged))
+}
+
+/// Writes a PNG, at the texture's [full size](Texture::full_size).
+///
+/// # Errors
+/// If `out` fails, or the original of a reduced texture does.
+pub fn write_png(texture: &Texture, out: &mut dyn Write) -> io::Result<()> {
+    let [width, height] = texture.full_size();
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    let mut writer = encoder.write_header()?;
+    let mut rows = writer.stream_writer_with_size(1 << 16)?;
+    texture.for_each_full_row(&mut |row| rows.write_all(row.as_flattened()))?;
+    rows.finish()?;
+    Ok(writer.finish()?)
+}
+
+/// [`write_png`] to memory.
+///
+/// # Panics
+/// If the original of a reduced texture cannot be read.
 pub fn encode_png(texture: &Texture) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, texture.width(), texture.height());
-    encoder.set_color(png::ColorType::Rgba);
-    let written = encoder.write_header().and_then(|mut writer| {
-        writer.write_image_data(texture.pixels().as_flattened())?;
-        writer.finish()
-    });
-    written.expect("a texture is a valid image, and memory does not fail");
+    write_png(texture, &mut bytes).expect("a texture is a valid image, and memory does not fail");
     bytes
 }

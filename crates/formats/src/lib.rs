@@ -28,6 +28,8 @@ pub mod gltf;
 pub mod heightmap;
 #[cfg(feature = "image")]
 pub mod image;
+#[cfg(feature = "gltf")]
+mod images;
 mod import;
 #[cfg(feature = "gltf")]
 pub mod kit;
@@ -50,6 +52,8 @@ pub mod vox;
 #[cfg(any(feature = "kogama", feature = "vox"))]
 mod voxels;
 
+#[cfg(feature = "gltf")]
+pub use images::{reducing_asset_decoder, with_images_within};
 pub use import::{
     ImportError, ImportOptions, Imported, Importer, Input, Linked, Output, Report, import,
     import_into_blocking,

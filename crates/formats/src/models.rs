@@ -1,12 +1,11 @@
 //! What the readers of models share, and the decoder that chooses among them.
 
 use crate::gltf::{self, GltfError};
-use crate::image::{self, ImageError};
+use crate::image;
+use crate::images::Images;
 use crate::{UnreadFormat, obj};
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 use tilecraft::codec::Bytes;
-use tilecraft::grid::Texture;
 use tilecraft::stream::asset::{AssetPath, AssetSource};
 use tilecraft::{Asset, DecodeAsset};
 
@@ -26,20 +25,6 @@ pub(crate) fn to_srgb([r, g, b, a]: [f32; 4]) -> [u8; 4] {
     [encode(r), encode(g), encode(b), a].map(|v| (v * 255.0 + 0.5) as u8)
 }
 
-/// Decoded images by their bytes. A kit's models mostly share one, whether they name it or embed it.
-#[derive(Default)]
-pub(crate) struct Images(Mutex<HashMap<Bytes, Decoded>>);
-
-type Decoded = Arc<OnceLock<Result<Texture, ImageError>>>;
-
-impl Images {
-    pub(crate) fn decode(&self, bytes: &Bytes) -> Result<Texture, ImageError> {
-        let slot =
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(bytes.clone()).or_default().clone();
-        slot.get_or_init(|| image::decode(bytes)).clone()
-    }
-}
-
 /// Decodes a tileset's files: glTF, GLB and OBJ as models, PNG and JPEG as textures. OBJ is known by its
 /// extension, and the others by their content. Equal images are decoded once, and share their memory.
 ///
@@ -51,7 +36,10 @@ impl Images {
 /// # Ok::<(), tilecraft::WorldError>(())
 /// ```
 pub fn asset_decoder() -> impl DecodeAsset {
-    let images = Images::default();
+    decoder_of(Arc::default())
+}
+
+pub(crate) fn decoder_of(images: Arc<Images>) -> impl DecodeAsset {
     move |path: &AssetPath, bytes: Bytes, source: &dyn AssetSource| {
         if image::is_image(&bytes) {
             return Ok(Asset::Texture(images.decode(&bytes)?));

@@ -56,4 +56,4 @@ pub use tiles::{
     Bend, BendEnd, Block, Collision, Corners, Cube, Fill, Kind, KindId, KindTable, Look, Loose, LooseCell,
     Material, MaterialId, MicroPos, PropertyValue, Slot, Tile,
 };
-pub use tiles::{Boxes, Cuboid, Opacity, Texture, TextureTurn};
+pub use tiles::{Boxes, Cuboid, Opacity, Original, Texture, TextureTurn};

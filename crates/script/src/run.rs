@@ -38,17 +38,15 @@ impl Verbs {
         let words = shlex::split(line).ok_or_else(|| VerbError::Usage("a quotation is not closed".into()))?;
         match words.as_slice() {
             [] => Ok(Ran::Nothing),
-            [word] if word == "undo" => world
-                .blocking(|world| history.undo(world))?
-                .map(|_| Ran::Undo)
-                .ok_or(VerbError::NothingTo("undo")),
-            [word] if word == "redo" => world
-                .blocking(|world| history.redo(world))?
-                .map(|_| Ran::Redo)
-                .ok_or(VerbError::NothingTo("redo")),
+            [word] if word == "undo" => {
+                history.undo_blocking(world)?.map(|_| Ran::Undo).ok_or(VerbError::NothingTo("undo"))
+            }
+            [word] if word == "redo" => {
+                history.redo_blocking(world)?.map(|_| Ran::Redo).ok_or(VerbError::NothingTo("redo"))
+            }
             _ => {
                 let transaction = self.describe_verb_blocking(world, &words)?;
-                world.blocking(|world| history.apply(world, &words[0], &transaction))?;
+                history.apply_blocking(world, &words[0], &transaction)?;
                 Ok(Ran::Verb(transaction))
             }
         }
@@ -56,7 +54,7 @@ impl Verbs {
 }
 
 pub(crate) fn take_back(world: &mut World, history: &mut History) -> Result<(), WorldError> {
-    while world.blocking(|world| history.undo(world))?.is_some() {}
+    while history.undo_blocking(world)?.is_some() {}
     Ok(())
 }
 

@@ -135,7 +135,7 @@ impl Verbs {
         words: &[impl AsRef<str>],
     ) -> Result<Transaction, VerbError> {
         let transaction = self.describe_verb_blocking(world, words)?;
-        Ok(world.apply_blocking(&transaction)?.undo)
+        Ok(world.apply_in_pieces_blocking(&transaction)?.undo)
     }
 
     /// The change that a verb stands for. It may load chunks, and changes only the clipboard.

@@ -43,7 +43,7 @@ impl TextureSource {
     fn cut_from(&self, image: &Texture) -> Result<Texture, String> {
         let Some([left, top, width, height]) = self.rect else { return Ok(image.clone()) };
         image.crop([left, top], [width, height]).ok_or_else(|| {
-            let (across, down) = (image.width(), image.height());
+            let [across, down] = image.full_size();
             format!("it is {across} by {down} pixels, and does not hold the rect [{left}, {top}, {width}, {height}]")
         })
     }

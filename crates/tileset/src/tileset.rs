@@ -249,4 +249,8 @@ impl<S: AssetSource> AssetSource for Beside<S> {
         let inside = |path: &AssetPath| AssetPath::new(path.as_str().strip_prefix(folder)?).ok();
         self.source.list().iter().filter(|path| **path != self.file).filter_map(inside).collect()
     }
+
+    fn is_near(&self) -> bool {
+        self.source.is_near()
+    }
 }

@@ -26,7 +26,7 @@ use tilecraft_store::edit::{Delta, Maps, Passage, Record, Stacks, Way};
 /// writes its old values over whatever is there, and leaves the rest.
 ///
 /// A call that fails leaves the world and the history as they were. One that lacks chunks fails with
-/// [`WorldError::NotLoaded`]; `world.blocking(|world| history.undo(world))` loads them.
+/// [`WorldError::NotLoaded`], and its `_blocking` twin loads them.
 #[derive(Debug)]
 pub struct History {
     stacks: Stacks,
@@ -103,6 +103,24 @@ impl History {
         self.record(world, label, applied)
     }
 
+    /// [`apply`](Self::apply), loading what it lacks. Outside a step that has [begun](Self::begin), it keeps to the
+    /// memory cap as [`World::apply_in_pieces_blocking`] does.
+    ///
+    /// # Errors
+    /// As for `apply`, or if loading fails.
+    pub fn apply_blocking(
+        &mut self,
+        world: &mut World,
+        label: &str,
+        transaction: &Transaction,
+    ) -> Result<(), WorldError> {
+        let applied = match self.open {
+            Some(_) => world.apply_blocking(transaction)?,
+            None => world.apply_in_pieces_blocking(transaction)?,
+        };
+        self.record(world, label, applied)
+    }
+
     /// Like [`apply`](Self::apply), for the edit that `world` has just made, as by
     /// [`edit_brushes`](World::edit_brushes).
     ///
@@ -115,6 +133,12 @@ impl History {
         applied: Applied<T>,
     ) -> Result<(), WorldError> {
         let back = applied.undo.passage();
+        if self.open.is_none()
+            && let Some(record) = Record::of_encoded(&applied.undo)
+        {
+            self.push_record(label.into(), record, back);
+            return Ok(());
+        }
         let recorded = delta_of(world, &applied.undo).and_then(|delta| match &mut self.open {
             Some(open) => {
                 open.back = Some(open.back.map_or(back, |earlier| back?.then(earlier?)));
@@ -175,6 +199,22 @@ impl History {
         self.travel(world, Way::Redo)
     }
 
+    /// [`undo`](Self::undo), loading what it lacks and keeping to the memory cap.
+    ///
+    /// # Errors
+    /// As for `undo`, or if loading fails.
+    pub fn undo_blocking(&mut self, world: &mut World) -> Result<Option<String>, WorldError> {
+        self.travel_blocking(world, Way::Undo)
+    }
+
+    /// [`redo`](Self::redo), loading what it lacks and keeping to the memory cap.
+    ///
+    /// # Errors
+    /// As for `redo`, or if loading fails.
+    pub fn redo_blocking(&mut self, world: &mut World) -> Result<Option<String>, WorldError> {
+        self.travel_blocking(world, Way::Redo)
+    }
+
     /// Every cell that a step to undo has changed.
     pub fn written(&self) -> Maps {
         let edits = self.stacks.entries(Way::Undo).flat_map(|entry| entry.record.delta().before.into_edits());
@@ -182,13 +222,34 @@ impl History {
     }
 
     fn travel(&mut self, world: &mut World, way: Way) -> Result<Option<String>, WorldError> {
+        let Some(transaction) = self.travelling(world, way)? else { return Ok(None) };
+        let applied = world.apply(&transaction)?;
+        self.travelled(world, way, applied)
+    }
+
+    fn travel_blocking(&mut self, world: &mut World, way: Way) -> Result<Option<String>, WorldError> {
+        let Some(transaction) = world.blocking(|world| self.travelling(world, way))? else { return Ok(None) };
+        let applied = world.apply_in_pieces_blocking(&transaction)?;
+        self.travelled(world, way, applied)
+    }
+
+    /// What makes the next step that way.
+    fn travelling(&mut self, world: &mut World, way: Way) -> Result<Option<Transaction>, WorldError> {
         self.close(world)?;
         let Some(entry) = self.stacks.top(way) else { return Ok(None) };
-        let delta = entry.record.delta();
         // A generated brush that is not in memory is not one that is gone.
-        world.store().require_objects(delta.objects.inverse().changes())?;
-        let applied = world.apply(&delta.into_undo(world.objects())?.exact(entry.back))?;
-        let record = delta_of(world, &applied.undo).and_then(pack);
+        world.store().require_objects(entry.record.objects().inverse().changes())?;
+        Ok(Some(entry.record.undo(world.objects())?.exact(entry.back)))
+    }
+
+    fn travelled(
+        &mut self,
+        world: &mut World,
+        way: Way,
+        applied: Applied,
+    ) -> Result<Option<String>, WorldError> {
+        let record = Record::of_encoded(&applied.undo)
+            .map_or_else(|| delta_of(world, &applied.undo).and_then(pack), Ok);
         let record = record.or_else(|error| world.apply(&applied.undo).and(Err(error)))?;
         let label = self.stacks.pop(way).map(|entry| entry.label).unwrap_or_default();
         self.stacks.push(way.opposite(), label.clone(), record, applied.undo.passage());
@@ -211,11 +272,14 @@ impl History {
         if delta.is_empty() && !self.keeps_empty_steps {
             world.with_store(|store| store.note_unchanged(back));
         } else {
-            let record = pack(delta)?;
-            self.stacks.clear(Way::Redo);
-            self.stacks.push(Way::Undo, label, record, back);
+            self.push_record(label, pack(delta)?, back);
         }
         Ok(())
+    }
+
+    fn push_record(&mut self, label: Box<str>, record: Record, back: Option<Passage>) {
+        self.stacks.clear(Way::Redo);
+        self.stacks.push(Way::Undo, label, record, back);
     }
 }
 

@@ -33,7 +33,7 @@ const ADVICE: &str = "; `check --salvage OUT` rescues all that it can";
 type Report = (Findings, Vec<AssetError>, Reach);
 
 fn of_world(mut world: World) -> Result<Report> {
-    let (findings, assets) = (world.check_blocking()?, crate::art::failures(&mut world));
+    let (findings, assets) = (world.check_blocking()?, crate::art::failures(&mut world)?);
     // Where cells or shapes are missing, no way can be told from another.
     let is_whole = findings.errors.is_empty() && findings.unsupported.is_empty() && assets.is_empty();
     let reach = if is_whole { nav::check_blocking(&mut world)? } else { Reach::default() };

@@ -9,6 +9,9 @@ use std::path::PathBuf;
 use tilecraft::codec::chunk::Mode;
 use tilecraft::codec::file::FileStorage;
 
+/// A pack holds the files as they are. They are decoded only to be checked, so little of an image stays in memory.
+const CHECKED_SIDE: u32 = 256;
+
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// The world to read
@@ -33,7 +36,8 @@ pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     let mut world = crate::open::to_read(&args.world, program)?;
     let spinner = spinner("packing");
     let storage = FileStorage::create(&args.out, if_exists)?;
-    let decode = tilecraft_formats::asset_decoder();
+    let decode =
+        tilecraft_formats::reducing_asset_decoder(CHECKED_SIDE, crate::art::scratch_beside(&args.out)?);
     let packed = if args.all_models {
         world.save_pack_to(storage, decode)
     } else {

@@ -57,7 +57,7 @@ pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     files::require_extension(&args.out, "png", "the picture")?;
     replace::derived(&args.out)?;
     let mut world = crate::open::to_show(&args.world, program)?;
-    crate::art::load(&mut world, &args.out)?;
+    crate::art::load_to_draw(&mut world, &args.out)?;
     let (mut area, cell_size) = (args.region.area(), world.cell_size());
     if let Some(overview) =
         Overview::if_needed_blocking(&mut world, area, crate::open::memory() / 2, progress("surveying"))?

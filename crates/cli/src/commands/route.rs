@@ -84,7 +84,7 @@ impl Args {
 
 pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     let (mut world, from, to) = (crate::open::to_show(&args.world, program)?, args.from, args.to);
-    for error in crate::art::failures(&mut world) {
+    for error in crate::art::failures(&mut world)? {
         message(format_args!("warning: {}; a solid box stands in for it", plain(&error.to_string())));
     }
     for (tag, _) in args.cost.iter().filter(|own| !world.kinds().iter().any(|(_, kind)| kind.has_tag(&own.0)))

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use tilecraft::stream::asset::{AssetPath, AssetSource, Cached, Folder};
+use tilecraft::stream::asset::{AssetPath, AssetSource, Folder};
 use tilecraft::{Asset, IfExists, Settings, Tileset, World};
 
 const USUAL_NAME: &str = "tileset.toml";
@@ -109,25 +109,27 @@ fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
         .then(|| -> Result<_> { Ok(tilecraft::decode_text(&std::fs::read(out)?)?) })
         .transpose()
         .with_context(|| format!("{} exists, and cannot be read as a tileset; {afresh}", out.display()))?;
-    let (source, decode, report) =
-        (Cached::new(Folder::new(&root)), tilecraft_formats::asset_decoder(), progress("reading"));
-    let mut models = Vec::new();
-    for (done, file) in (1..).zip(&found) {
-        let name = file.strip_prefix(&root)?;
-        let read = || -> Result<_, tilecraft::stream::asset::DecodeError> {
+    let (source, names) = (Folder::new(&root), found.iter().map(|file| file.strip_prefix(&root)));
+    let names: Vec<_> = names.collect::<Result<_, _>>()?;
+    let (read, _) = art::within_memory(out, |decode| {
+        let report = progress("reading");
+        let read = |name: &Path| -> Result<_, tilecraft::stream::asset::DecodeError> {
             let path = AssetPath::new(name.to_str().ok_or("its name is not valid Unicode")?)?;
             match decode(&path, source.read(&path)?, &source)? {
                 Asset::Model(model) => Ok((path, model)),
                 _ => Err("it is not a model".into()),
             }
         };
-        match read() {
+        let all = (1..).zip(&names).map(|(done, name)| (read(name), report(done, names.len() as u64)).0);
+        Vec::from_iter(all)
+    })?;
+    let mut models = Vec::new();
+    for (name, read) in names.iter().zip(read) {
+        match read {
             Ok(model) => models.push(model),
             Err(error) => message(plain(&format!("warning: left out {}: {error}", name.display()))),
         }
-        report(done, found.len() as u64);
     }
-    drop(report);
     if models.is_empty() {
         bail!("{} holds no .glb, .gltf or .obj model that can be read", folder.display());
     }
@@ -164,7 +166,7 @@ fn sheet(tileset: &Path, out: &Path, program: &Program) -> Result<()> {
     };
     let mut world = World::with_settings(Settings::default().with_cell_size(tileset.cell_size()), tileset)?;
     program.equip(&mut world)?;
-    art::load(&mut world, out)?;
+    art::load_to_draw(&mut world, out)?;
     replace::write(out, IfExists::Replace, |file| {
         Ok(tilecraft_render::draw_sheet(world, progress("drawing"))?.write_png(file)?)
     })?;

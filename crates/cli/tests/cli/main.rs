@@ -10,6 +10,7 @@ mod flying;
 mod http;
 mod importing;
 mod kits;
+mod memory;
 mod merging;
 mod nginx;
 mod pointers;

@@ -14,7 +14,7 @@ mod schema;
 pub use crate::models::asset_decoder;
 pub use export::{ExportError, ExportOptions, Exported, Layout, write_blocking};
 
-use crate::models::Images;
+use crate::images::Images;
 use tilecraft::Model;
 use tilecraft::codec::Bytes;
 use tilecraft::stream::asset::{AssetPath, AssetSource};

@@ -3,7 +3,8 @@
 use super::ObjError;
 use super::statement::{self, Statement, split_word, statements};
 use crate::image::MAX_PIXELS;
-use crate::models::{Images, MAX_MATERIALS, short_name, to_srgb};
+use crate::images::Images;
+use crate::models::{MAX_MATERIALS, short_name, to_srgb};
 use std::collections::HashMap;
 use tilecraft::codec::Bytes;
 use tilecraft::grid::{Opacity, Texture};

@@ -5,7 +5,7 @@ mod material;
 mod polygon;
 mod statement;
 
-use crate::models::Images;
+use crate::images::Images;
 use tilecraft::stream::asset::{AssetPath, AssetSource};
 use tilecraft::{Model, NotText};
 

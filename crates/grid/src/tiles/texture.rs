@@ -1,5 +1,6 @@
 //! Pictures for faces.
 
+use super::reduced::{Part, VisitRow};
 use crate::{Face, Orientation};
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -14,6 +15,17 @@ pub enum Opacity {
     Cutout,
     /// Some pixel is partly transparent.
     Blend,
+}
+
+impl Opacity {
+    #[inline]
+    pub(super) fn of_alpha(alpha: u8) -> Self {
+        match alpha {
+            u8::MAX => Self::Opaque,
+            0 => Self::Cutout,
+            _ => Self::Blend,
+        }
+    }
 }
 
 /// A picture in sRGB with straight alpha, row by row from the top left. Cloning and hashing are cheap.
@@ -35,6 +47,8 @@ struct Picture {
     size: [u32; 2],
     opacity: Opacity,
     pixels: Vec<[u8; 4]>,
+    /// What it is a reduced copy of.
+    original: Option<Part>,
 }
 
 impl Texture {
@@ -43,30 +57,61 @@ impl Texture {
 
     /// `None` unless each side is from 1 to [`MAX_SIDE`](Self::MAX_SIDE) and the pixels fill it.
     pub fn new(width: u32, height: u32, pixels: Vec<[u8; 4]>) -> Option<Self> {
+        Self::of_original(width, height, pixels, None)
+    }
+
+    pub(super) fn of_original(
+        width: u32,
+        height: u32,
+        pixels: Vec<[u8; 4]>,
+        original: Option<(Part, Opacity)>,
+    ) -> Option<Self> {
         let fits = [width, height].iter().all(|side| (1..=Self::MAX_SIDE).contains(side));
         if !fits || pixels.len() != (width * height) as usize {
             return None;
         }
-        let of_pixel = |pixel: &[u8; 4]| match pixel[3] {
-            u8::MAX => Opacity::Opaque,
-            0 => Opacity::Cutout,
-            _ => Opacity::Blend,
-        };
-        let opacity = pixels.iter().map(of_pixel).max()?;
+        let (original, opacity) = original.unzip();
+        let opacity = opacity.or_else(|| pixels.iter().map(|pixel| Opacity::of_alpha(pixel[3])).max())?;
         let mut hasher = rustc_hash::FxHasher::default();
         hasher.write(pixels.as_flattened());
-        Some(Self(Arc::new(Picture { hash: hasher.finish(), size: [width, height], opacity, pixels })))
+        Some(Self(Arc::new(Picture {
+            hash: hasher.finish(),
+            size: [width, height],
+            opacity,
+            pixels,
+            original,
+        })))
     }
 
     /// A copy of the part whose top left pixel is `corner`; `None` if it is empty or reaches outside.
+    /// Both are in pixels of its [full size](Self::full_size).
     pub fn crop(&self, corner: [u32; 2], [width, height]: [u32; 2]) -> Option<Self> {
         let (right, bottom) = (corner[0].checked_add(width)?, corner[1].checked_add(height)?);
-        if right > self.width() || bottom > self.height() {
+        if right > self.full_size()[0] || bottom > self.full_size()[1] || width.min(height) == 0 {
             return None;
+        }
+        if let Some(original) = &self.0.original {
+            return original.crop(self, corner, [width, height]).ok();
         }
         let rows = self.pixels().chunks(self.width() as usize).take(bottom as usize).skip(corner[1] as usize);
         let pixels = rows.flat_map(|row| &row[corner[0] as usize..right as usize]);
         Self::new(width, height, pixels.copied().collect())
+    }
+
+    /// Pixels across and down, before it was [reduced](Self::reduced).
+    pub fn full_size(&self) -> [u32; 2] {
+        self.0.original.as_ref().map_or(self.0.size, |original| original.size)
+    }
+
+    /// Hands over each row at its [full size](Self::full_size), from the top.
+    ///
+    /// # Errors
+    /// Those of `visit`, and of the original of a reduced texture.
+    pub fn for_each_full_row(&self, visit: &mut VisitRow<'_>) -> std::io::Result<()> {
+        match &self.0.original {
+            Some(original) => original.for_each_row(visit),
+            None => self.pixels().chunks(self.width() as usize).try_for_each(visit),
+        }
     }
 
     /// Pixels across.

@@ -64,7 +64,7 @@ impl Store {
     fn try_apply(&mut self, transaction: &Transaction) -> Result<Applied, ApplyError> {
         let mut kinds = self.contents.kinds.clone();
         let (mut edits, mut touched) = (Vec::new(), Vec::new());
-        for step in &transaction.steps {
+        for step in &Step::decoded(&transaction.steps) {
             let edit: Arc<dyn AnyEdit> = match step {
                 Step::Cells(edit) => edit.clone(),
                 Step::Paste(fragment, offset) => {
@@ -74,6 +74,7 @@ impl Store {
                     let map = self.find_or_add_map(&edit.map)?;
                     self.contents.maps.any(map).resolve(map, &edit.change, &mut kinds)?
                 }
+                Step::Encoded(_) => unreachable!("they were decoded"),
             };
             edit.check(&self.contents, &kinds)?;
             touched.extend(edit.keys(&self.contents.maps).into_iter().map(|key| (edit.map(), key)));

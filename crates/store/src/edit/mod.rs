@@ -5,8 +5,10 @@ mod blocks;
 mod burial;
 mod cells;
 mod delta;
+mod encoded;
 mod family;
 mod fragment;
+mod pieces;
 mod premise;
 mod raw;
 mod rebase;
@@ -18,8 +20,10 @@ mod trial;
 
 pub use apply::Applied;
 pub use delta::{Delta, Maps};
+pub use encoded::EncodedCells;
 pub use family::family;
 pub use fragment::Fragment;
+pub use pieces::Pieces;
 pub use premise::{Fact, Premise};
 pub use raw::{
     Budget, NamedTile, Places, RawCells, RawChange, RawEdit, RawValue, read_edits, read_key, write_edits,

@@ -1,17 +1,15 @@
 //! A delta in few bytes.
 
-use crate::CellError;
-use crate::edit::delta::{Delta, Maps};
-use crate::edit::raw::Budget;
-use tilecraft_codec::file::FileError;
-use tilecraft_codec::{Bytes, Reader, Writer};
-use tilecraft_morsels::{Change, Name, Transaction, Value};
+use super::{Delta, EncodedCells};
+use crate::{CellError, Transaction};
+use tilecraft_morsels::{Change, Name, Snapshot, StoreError, Value};
 
 /// A [`Delta`] in few bytes. It holds no chunk and no id of a world's, so it outlasts whatever is evicted or reopened.
 #[derive(Clone, Debug, Default)]
 pub struct Record {
-    /// The cells before and after, encoded.
-    cells: Bytes,
+    /// Each lies over those before it.
+    before: Box<[EncodedCells]>,
+    after: EncodedCells,
     objects: Box<[Change]>,
 }
 
@@ -21,22 +19,37 @@ impl Record {
     /// # Errors
     /// If a value refuses to be written.
     pub fn new(delta: &Delta) -> Result<Self, CellError> {
-        let mut writer = Writer::new();
-        [&delta.before, &delta.after]
-            .iter()
-            .try_for_each(|maps| maps.write(&mut writer))
-            .map_err(FileError::from)?;
-        Ok(Self { cells: Bytes::copy_from_slice(writer.as_slice()), objects: delta.objects.changes().into() })
+        let before =
+            Some(EncodedCells::new(&delta.before)?).into_iter().filter(|own| !own.is_empty()).collect();
+        Ok(Self { before, after: EncodedCells::new(&delta.after)?, objects: delta.objects.changes().into() })
+    }
+
+    /// That of the edit that `undo` takes back, without the new values, if its cells are encoded already.
+    pub fn of_encoded(undo: &Transaction) -> Option<Self> {
+        let before = undo.steps.iter().map(|step| step.encoded().cloned()).collect::<Option<Box<_>>>();
+        let (before, mut objects) = (before.filter(|all| !all.is_empty())?, undo.objects.inverse());
+        objects.squash();
+        Some(Self { before, after: EncodedCells::default(), objects: objects.changes().into() })
+    }
+
+    /// Its changes to objects.
+    pub fn objects(&self) -> tilecraft_morsels::Transaction {
+        self.objects.to_vec().into()
     }
 
     /// Decodes it.
     pub fn delta(&self) -> Delta {
-        if self.cells.is_empty() {
-            return Delta::default();
-        }
-        let (mut reader, mut budget) = (Reader::new(self.cells.clone()), Budget::UNLIMITED);
-        let mut maps = || Maps::read(&mut reader, &mut budget).expect("a record reads back");
-        Delta { before: maps(), after: maps(), objects: Transaction::from(self.objects.to_vec()) }
+        let (before, after) = (EncodedCells::decode(&self.before), EncodedCells::decode([&self.after]));
+        Delta { before, after, objects: self.objects() }
+    }
+
+    /// [`Delta::into_undo`], with the cells still encoded.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn undo(&self, objects: &Snapshot) -> Result<Transaction, StoreError> {
+        let objects = super::overwriting(&self.objects().inverse(), objects)?;
+        Ok(self.before.iter().cloned().fold(objects.into(), Transaction::write_encoded))
     }
 
     /// About how much heap it keeps alive. A buffer counts in full, though the world may share it.
@@ -49,7 +62,11 @@ impl Record {
             }
             Change::Set { old, new, .. } => old.iter().chain(new).map(value_bytes).sum(),
         };
-        self.cells.len() + size_of_val(&*self.objects) + self.objects.iter().map(heap).sum::<usize>()
+        let cells = self.before.iter().chain([&self.after]).map(EncodedCells::len).sum::<usize>();
+        cells
+            + size_of_val(&*self.before)
+            + size_of_val(&*self.objects)
+            + self.objects.iter().map(heap).sum::<usize>()
     }
 }
 

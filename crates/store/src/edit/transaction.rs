@@ -1,10 +1,10 @@
 //! A description of a change, as a plain value.
 
-use super::Fragment;
 use super::cells::{AnyEdit, CellEdit, Cells};
 use super::premise::Fact;
 use super::raw::{RawCells, RawChange, RawEdit, RawValue};
 use super::state::Passage;
+use super::{EncodedCells, Fragment};
 use crate::{CellError, Contents, MapId, WorldChunk};
 use std::fmt;
 use std::sync::Arc;
@@ -47,9 +47,41 @@ pub(super) enum Step {
     Cells(Arc<dyn AnyEdit>),
     Paste(Arc<Fragment>, [i32; 3]),
     Raw(RawEdit),
+    Encoded(EncodedCells),
 }
 
 impl Step {
+    pub(super) fn encoded(&self) -> Option<&EncodedCells> {
+        if let Self::Encoded(cells) = self { Some(cells) } else { None }
+    }
+
+    /// The same steps, with none encoded.
+    pub(super) fn decoded(steps: &[Self]) -> Vec<Self> {
+        let mut decoded = Vec::new();
+        for run in steps.chunk_by(|a, b| a.encoded().and(b.encoded()).is_some()) {
+            if run[0].encoded().is_some() {
+                let cells = EncodedCells::decode(run.iter().filter_map(Self::encoded));
+                decoded.extend(cells.into_edits().into_iter().map(Self::Raw));
+            } else {
+                decoded.extend_from_slice(run);
+            }
+        }
+        decoded
+    }
+
+    pub(super) fn to_raw(steps: &[Self], contents: &Contents) -> Result<Vec<RawEdit>, CellError> {
+        let mut kinds = contents.kinds.clone();
+        let raw = |step| match step {
+            Self::Cells(edit) => edit.to_raw(contents, &kinds),
+            Self::Paste(fragment, by) => {
+                Self::pasted((&fragment, by), contents, &mut kinds)?.to_raw(contents, &kinds)
+            }
+            Self::Raw(edit) => Ok(edit),
+            Self::Encoded(_) => unreachable!("they were decoded"),
+        };
+        Self::decoded(steps).into_iter().map(raw).collect()
+    }
+
     /// A fragment's tiles as an edit to `contents`. `kinds` gains the kinds that it lacks.
     pub(super) fn pasted(
         (fragment, offset): (&Fragment, [i32; 3]),
@@ -130,6 +162,12 @@ impl Transaction {
         self
     }
 
+    /// Writes cells that stay encoded until they are written.
+    pub fn write_encoded(mut self, cells: EncodedCells) -> Self {
+        self.steps.extend((!cells.is_empty()).then_some(Step::Encoded(cells)));
+        self
+    }
+
     /// Fills a box of the map with this [name](Contents::map_names), or with `None` empties it.
     pub fn fill_raw(mut self, map: &str, area: CellBox, value: Option<RawValue>) -> Self {
         self.steps.push(Step::Raw(RawEdit { map: map.into(), change: RawChange::Fill(area, value) }));
@@ -179,15 +217,7 @@ impl Transaction {
     /// # Errors
     /// If a tile or a map is not of those contents, or a value refuses to be encoded.
     pub fn raw_edits(&self, contents: &Contents) -> Result<Vec<RawEdit>, CellError> {
-        let mut kinds = contents.kinds.clone();
-        let raw = |step: &Step| match step {
-            Step::Cells(edit) => edit.to_raw(contents, &kinds),
-            Step::Paste(fragment, by) => {
-                Step::pasted((fragment, *by), contents, &mut kinds)?.to_raw(contents, &kinds)
-            }
-            Step::Raw(edit) => Ok(edit.clone()),
-        };
-        self.steps.iter().map(raw).collect()
+        Step::to_raw(&self.steps, contents)
     }
 
     /// Adds changes to objects, such as brushes.

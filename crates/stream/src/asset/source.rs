@@ -31,6 +31,11 @@ pub trait AssetSource: Debug + Send + Sync {
     fn list(&self) -> Vec<AssetPath> {
         Vec::new()
     }
+
+    /// Whether reading a file again costs so little that its bytes are not worth keeping, as on a local disk.
+    fn is_near(&self) -> bool {
+        false
+    }
 }
 
 impl<S: AssetSource + ?Sized> AssetSource for Arc<S> {
@@ -48,6 +53,10 @@ impl<S: AssetSource + ?Sized> AssetSource for Arc<S> {
 
     fn list(&self) -> Vec<AssetPath> {
         (**self).list()
+    }
+
+    fn is_near(&self) -> bool {
+        (**self).is_near()
     }
 }
 
@@ -115,11 +124,16 @@ impl AssetSource for Folder {
     fn locate(&self, path: &AssetPath) -> String {
         self.0.join(path.as_str()).display().to_string()
     }
+
+    fn is_near(&self) -> bool {
+        true
+    }
 }
 
 type Answer = Arc<OnceLock<io::Result<Bytes>>>;
 
-/// Asks another source once for each file, however many threads want it, and keeps the answers.
+/// Asks another source once for each file, however many threads want it, and keeps the answers. A
+/// source that [is near](AssetSource::is_near) is asked each time.
 #[derive(Debug)]
 pub struct Cached {
     source: Box<dyn AssetSource>,
@@ -135,6 +149,9 @@ impl Cached {
 
 impl AssetSource for Cached {
     fn read(&self, path: &AssetPath) -> io::Result<Bytes> {
+        if self.source.is_near() {
+            return self.source.read(path);
+        }
         let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
         let answer = answers.entry(path.clone()).or_default().clone();
         drop(answers);

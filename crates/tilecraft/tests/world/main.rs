@@ -24,6 +24,7 @@ mod mirror;
 mod movers;
 mod newer;
 mod own_maps;
+mod pieces;
 mod prefabs;
 mod premises;
 mod random;

@@ -11,7 +11,7 @@ use tilecraft::*;
 
 /// A scratch store that can be made to fail.
 #[derive(Default)]
-struct Disk(Cursor<Vec<u8>>, Arc<AtomicBool>);
+pub(crate) struct Disk(Cursor<Vec<u8>>, pub(crate) Arc<AtomicBool>);
 
 impl Disk {
     fn check(&self) -> io::Result<()> {

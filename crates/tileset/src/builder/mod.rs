@@ -206,4 +206,8 @@ impl AssetSource for Layered {
     fn list(&self) -> Vec<AssetPath> {
         [self.over.list(), self.under.list()].concat()
     }
+
+    fn is_near(&self) -> bool {
+        self.under.is_near()
+    }
 }

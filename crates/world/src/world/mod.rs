@@ -5,6 +5,7 @@ mod editing;
 mod files;
 mod lean;
 mod memory;
+mod pieces;
 
 use crate::audience::Audience;
 use crate::compose::{Composer, Scene};

@@ -104,7 +104,7 @@ impl<'a> Meshes<'a> {
 
     fn texture(&mut self, texture: &Texture, material: &ModelMaterial) -> Result<usize, ExportError> {
         if !self.image_places.contains_key(texture) {
-            let view = self.glb.view(&crate::image::encode_png(texture), None)?;
+            let view = self.glb.written_view(&mut |out| crate::image::write_png(texture, out), None)?;
             let image = self.images.index(json!({ "bufferView": view, "mimeType": "image/png" }));
             self.image_places.insert(texture.clone(), image);
         }

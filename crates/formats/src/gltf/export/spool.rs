@@ -30,12 +30,17 @@ struct Spool<'a> {
     items: usize,
 }
 
-impl Spool<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.bytes += bytes.len() as u64;
-        self.file.write_all(bytes)
+impl Write for Spool<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes).inspect(|count| self.bytes += *count as u64)
     }
 
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+impl Spool<'_> {
     fn copy_to(self, out: &mut dyn Write) -> io::Result<()> {
         let mut file = self.file.into_inner().map_err(io::IntoInnerError::into_error)?;
         file.rewind()?;
@@ -63,7 +68,7 @@ impl<'a> Glb<'a> {
         let list = &mut self.lists[list as usize];
         self.text.clear();
         write!(self.text, "{}{json}", if list.items == 0 { "" } else { "," })?;
-        list.write(&self.text)?;
+        list.write_all(&self.text)?;
         list.items += 1;
         let index = list.items - 1;
         let bytes = self.buffer.bytes + self.lists.iter().map(|list| list.bytes).sum::<u64>();
@@ -72,9 +77,19 @@ impl<'a> Glb<'a> {
 
     /// Adds bytes to the buffer, and returns the index of a view of them.
     pub(super) fn view(&mut self, bytes: &[u8], target: Option<u32>) -> Result<usize, ExportError> {
-        let (offset, length) = (self.buffer.bytes, bytes.len());
-        self.buffer.write(bytes)?;
-        self.buffer.write(&[0; 3][..length.next_multiple_of(4) - length])?;
+        self.written_view(&mut |out| out.write_all(bytes), target)
+    }
+
+    /// The same for what `write` writes.
+    pub(super) fn written_view(
+        &mut self,
+        write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>,
+        target: Option<u32>,
+    ) -> Result<usize, ExportError> {
+        let offset = self.buffer.bytes;
+        write(&mut self.buffer)?;
+        let length = (self.buffer.bytes - offset) as usize;
+        self.buffer.write_all(&[0; 3][..length.next_multiple_of(4) - length])?;
         let target = target.map_or(String::new(), |target| format!(r#","target":{target}"#));
         self.push(
             List::Views,

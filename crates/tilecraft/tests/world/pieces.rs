@@ -1,0 +1,83 @@
+//! Edits that are larger than the memory cap.
+
+use crate::memory::Disk;
+use crate::{Saved, fill, small_world, tiles};
+use std::sync::atomic::Ordering::Relaxed;
+use tilecraft::*;
+
+/// Ground in 400 stacks around the origin.
+fn ground() -> Saved {
+    let mut world = small_world();
+    fill(&mut world, [-80, 0, -80], [79, 0, 79], "grass");
+    fill(&mut world, [17, 1, 65], [19, 1, 66], "snow");
+    Saved::new(world)
+}
+
+/// It works on 16 chunks at a time.
+fn capped(saved: &Saved, disk: Disk) -> World {
+    let mut world = saved.open();
+    world.set_memory_cap(Some(0));
+    world.set_scratch(Scratch::new(disk));
+    world
+}
+
+fn large_edit(world: &mut World) -> Transaction {
+    let (sand, stone) = (world.tile("sand").unwrap(), world.tile("stone").unwrap());
+    let dots = (-60..60).map(|i| (CellPos::new(i, 0, i * 37 % 70), Some(stone)));
+    let road =
+        world.describing(|edit| edit.add_path("road", "road", &[[0, 0], [9, 0]].map(brush::Column::from)));
+    (Transaction::new().fill(Slot::Body, CellBox::new([-75, -1, -77], [90, 0, 3]), sand))
+        .erase_tiles(CellBox::new([i32::MIN, 0, -20], [41, 9, i32::MAX]))
+        .put(Slot::Body, dots)
+        .then(road.unwrap().0)
+}
+
+#[test]
+fn a_large_edit_is_made_and_undone_with_few_chunks_in_memory() {
+    let (saved, other) = (ground(), ground());
+    let (mut world, mut whole, mut history) = (capped(&saved, Disk::default()), other.open(), History::new());
+    let (before, edit) = (tiles(&mut whole, View::Composed), large_edit(&mut world));
+    whole.apply_blocking(&edit).unwrap();
+    let after = tiles(&mut whole, View::Composed);
+
+    history.apply_blocking(&mut world, "large", &edit).unwrap();
+    assert!(world.loaded_chunks() <= 16, "{}", world.loaded_chunks());
+    assert_eq!(tiles(&mut world, View::Composed), after);
+    assert_eq!(history.undo_blocking(&mut world).unwrap().as_deref(), Some("large"));
+    assert!(world.loaded_chunks() <= 16 && !world.has_unsaved_edits());
+    assert_eq!(tiles(&mut world, View::Composed), before);
+    history.redo_blocking(&mut world).unwrap();
+    world.save().unwrap();
+    assert_eq!(saved.tiles(), after);
+
+    // What was recorded in pieces can be undone whole.
+    world.blocking(|world| history.undo(world)).unwrap();
+    assert_eq!(tiles(&mut world, View::Composed), before);
+}
+
+#[test]
+fn a_piece_that_fails_takes_back_those_before_it() {
+    let saved = ground();
+    saved.damage([2, 0, 8]);
+    let mut world = capped(&saved, Disk::default());
+    let edit = large_edit(&mut world);
+    let error = world.apply_in_pieces_blocking(&edit).unwrap_err();
+    assert!(error.to_string().contains("2,0,8"), "{error}");
+    assert!(!world.has_unsaved_edits() && world.objects().is_empty());
+    let grass = world.tile("grass").unwrap();
+    assert_eq!(
+        world.blocking(|world| Ok(world.get(Slot::Body, [0, 0, -70])?.copied())).unwrap(),
+        Some(grass)
+    );
+}
+
+#[test]
+fn a_full_scratch_disk_leaves_no_half_edit() {
+    let (saved, disk) = (ground(), Disk::default());
+    disk.1.store(true, Relaxed);
+    let mut world = capped(&saved, disk);
+    let edit = large_edit(&mut world);
+    assert!(world.apply_in_pieces_blocking(&edit).is_err());
+    world.set_memory_cap(None);
+    assert_eq!(tiles(&mut world, View::Composed), saved.tiles());
+}

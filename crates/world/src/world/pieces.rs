@@ -1,0 +1,66 @@
+//! Edits whose chunks would not fit in memory together.
+
+use super::World;
+use crate::WorldError;
+use tilecraft_store::edit::{Delta, EncodedCells, Pieces};
+use tilecraft_store::{Applied, Transaction};
+
+type Apply = fn(&mut World, &Transaction) -> Result<Applied, WorldError>;
+
+impl World {
+    /// [`apply_blocking`](Self::apply_blocking) within the [memory cap](Self::set_memory_cap). A large edit is made a
+    /// piece at a time, and its chunks are spilled or freed in between, so they may not be in memory afterwards. What
+    /// takes it back is encoded. To keep such an edit in a history, use [`History::apply_blocking`](crate::History::apply_blocking).
+    ///
+    /// # Errors
+    /// As for `apply_blocking`. If a piece fails, those before it are taken back.
+    pub fn apply_in_pieces_blocking(&mut self, transaction: &Transaction) -> Result<Applied, WorldError> {
+        let (applied, outcome) = self.apply_what_goes(transaction, Self::apply_blocking)?;
+        match outcome {
+            Ok(()) => Ok(applied),
+            Err(error) => self.apply_what_goes(&applied.undo, Self::take_back)?.1.and(Err(error)),
+        }
+    }
+
+    /// [`apply_blocking`](Self::apply_blocking), over the cap if the scratch store fails.
+    fn take_back(&mut self, undo: &Transaction) -> Result<Applied, WorldError> {
+        _ = self.trim_blocking();
+        self.depth += 1;
+        let applied = self.apply_blocking(undo);
+        self.depth -= 1;
+        applied
+    }
+
+    /// What was done, and why that is not all.
+    fn apply_what_goes(
+        &mut self,
+        transaction: &Transaction,
+        apply: Apply,
+    ) -> Result<(Applied, Result<(), WorldError>), WorldError> {
+        // An outer blocking call keeps all that it loads.
+        let Some(mut pieces) = (self.depth == 0).then(|| self.store.pieces(transaction)).flatten() else {
+            return Ok((apply(self, transaction)?, Ok(())));
+        };
+        let (mut applied, mut before) = (apply(self, &pieces.objects())?, Vec::new());
+        let outcome = self.apply_cells(&mut pieces, apply, &mut before);
+        let back = self.store.join_pieces(pieces, outcome.is_ok());
+        applied.undo = before.into_iter().rfold(applied.undo, Transaction::write_encoded).exact(Some(back));
+        Ok((applied, outcome))
+    }
+
+    fn apply_cells(
+        &mut self,
+        pieces: &mut Pieces,
+        apply: Apply,
+        before: &mut Vec<EncodedCells>,
+    ) -> Result<(), WorldError> {
+        while let Some(piece) = pieces.next_cells(self.contents()) {
+            let undo = apply(self, &piece)?.undo;
+            match Delta::of(self.contents(), &undo).and_then(|delta| EncodedCells::new(&delta.before)) {
+                Ok(cells) => before.push(cells),
+                Err(error) => return self.apply(&undo).and(Err(error.into())),
+            }
+        }
+        Ok(())
+    }
+}
