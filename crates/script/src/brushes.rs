@@ -207,5 +207,5 @@ pub(crate) fn remove(world: &mut World, words: &mut Words<'_>) -> Described {
 
 pub(crate) fn bake(world: &mut World, words: &mut Words<'_>) -> Described {
     let name = words.word("NAME")?;
-    Ok(world.blocking(|world| world.baking(name))?)
+    Ok(world.baking_blocking(name)?)
 }

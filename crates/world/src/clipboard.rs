@@ -82,8 +82,7 @@ impl Paste {
 }
 
 impl World {
-    /// Copies a box. It costs the cells in it, the brushes that lie within its columns, and a look at every
-    /// object.
+    /// Copies a box. It costs the cells and objects in it, and the brushes in its columns.
     ///
     /// # Errors
     /// If a map's index, or a chunk in the box or under those brushes, is not loaded or is damaged.
@@ -96,8 +95,9 @@ impl World {
         self.contents().require(self.contents().brushes_in(area.into()))?;
         let blocks = self.scene().blocks_of(&self.brushes().parts_to_lift(area))?;
         self.scene().require_columns(&blocks)?;
+        let placed = Vec::from_iter(self.placed_in(area).iter().map(|own| own.id));
         let (group, from_tileset) =
-            (self.brushes().group(area, &blocks, self.contents()), self.tileset().kinds().len());
+            (self.brushes().group(area, &blocks, &placed, self.contents()), self.tileset().kinds().len());
         let named = group.objects().flat_map(|(_, object)| kinds_named_by(object));
         let own: BTreeSet<_> = named
             .filter_map(|name| self.kinds().find(&name))

@@ -1,6 +1,6 @@
 //! What prefabs need of a world: its base cells. The rest is in [`BrushEdit`](tilecraft_brush::BrushEdit).
 
-use crate::bake::{Baked, putting, tiles_of};
+use crate::bake::{Bake, Baked, Cells, Pace, putting, tiles_of};
 use crate::chunk::raw_data;
 use crate::compose::Scene;
 use crate::{Clipboard, NamedTile, RawCells, RawValue, Transaction, World, WorldError};
@@ -77,7 +77,8 @@ impl World {
     pub(crate) fn unpacking_to_depth(&mut self, name: &str, whole: bool) -> Result<Transaction, WorldError> {
         let (removal, cells) = self.describing(|edit| edit.unpack(name, whole))?;
         let ids = self.trial_ids();
-        let brush = self.brushes().brush(name).ok_or_else(|| BrushError::NoSuchBrush(name.to_owned()))?;
+        let brush =
+            &self.brushes().brush(name).ok_or_else(|| BrushError::NoSuchBrush(name.to_owned()))?.clone();
         let blocks = self.scene().blocks_of(&self.brushes().parts_of(brush.id()))?;
         let erased = self.erased_from(brush, &blocks)?;
         let shown = |content: &Content| match content {
@@ -92,7 +93,7 @@ impl World {
         let tiles = cells
             .iter()
             .filter_map(|(map, cell, content)| Some((Slot::from_name(map)?, *cell, shown(content))));
-        let mut baked = Baked::of_tiles(self.contents(), tiles.chain(tiles_of(&erased)).collect())?;
+        let mut baked = Cells::of_tiles(self.contents(), tiles.chain(tiles_of(&erased)).collect())?;
         for (map, cell, content) in cells.iter().filter(|own| own.0 == LooseCell::MAP) {
             let Some(value) = raw_value(content)? else { continue };
             let malformed =
@@ -100,7 +101,8 @@ impl World {
             baked.loose.cell(self.contents(), *cell)?.append(&value.decode().map_err(malformed)?);
         }
         baked.loose.change(self.contents(), erased.iter().flat_map(|own| own.loose.iter().copied()))?;
-        let trial = self.keeping_seen(brush, &blocks, &baked, removal.object_changes().clone(), ids)?;
+        let bake = Bake { brush, blocks: &blocks, baked: &Baked::new(self, &baked)?, pace: Pace::AtOnce };
+        let trial = self.keeping_seen(bake, removal.object_changes().clone(), ids)?;
 
         let mut maps = BTreeMap::new();
         for (map, cell, content) in cells.into_iter().filter(|own| own.0 != LooseCell::MAP) {
@@ -125,7 +127,10 @@ impl World {
         let cells = maps
             .into_iter()
             .fold(Transaction::new(), |transaction, (map, cells)| transaction.write_raw(&map, cells));
-        Ok(cells.then(putting(&tiles_of(&erased))).then(baked.loose.putting()).then(trial.finish(self)?))
+        Ok(cells
+            .then(putting(&tiles_of(&erased)))
+            .then(baked.loose.putting())
+            .then(trial.finish(self, Pace::AtOnce)?))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Placing prefabs, overriding them in places, and unpacking them.
 
 use super::BrushEdit;
+use crate::eval::Square;
 use crate::prefab::flat::{nested, prefab_of};
 use crate::prefab::things::pose_of;
 use crate::prefab::{Cells, Flat, ObjectKey, Rooms, Stamp, Things, cell_key, instance_id};
@@ -263,9 +264,21 @@ impl BrushEdit<'_> {
     }
 
     fn rooms(&self) -> Rooms<'_> {
-        [schema::PLACEMENT, schema::PREFAB]
-            .into_iter()
-            .for_each(|all| self.depend_on(Query::OfType(all.into())));
-        Rooms::new(&self.edit, &self.scene.rules, &mut self.flats())
+        // The scene's index knows nothing of what this edit has moved, nor of the prefabs that it has changed.
+        let changed = self.edit.changed_since(&self.scene.placements.stored);
+        let mut moved = BTreeSet::from_iter(changed.into_iter().map(|id| self.edit.root_of(id)));
+        if moved.iter().any(|id| schema::typed(&self.edit, *id, schema::PREFAB).is_some()) {
+            self.depend_on(Query::OfType(schema::PLACEMENT.into()));
+            moved.extend(self.edit.of_type(schema::PLACEMENT).map(ObjectRef::id));
+        }
+        let placements = move |columns| {
+            for square in Square::around(columns) {
+                self.edit.depend_on_answer(square.query(), square.answer(self.scene));
+            }
+            let others = self.scene.placements_in(columns).into_iter().filter(|id| !moved.contains(id));
+            others.chain(moved.iter().copied()).collect()
+        };
+        let (rules, flats) = (&self.scene.rules, self.flats().into());
+        Rooms { snapshot: &self.edit, rules, flats, placements: Box::new(placements) }
     }
 }

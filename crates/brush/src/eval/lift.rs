@@ -7,6 +7,7 @@ use crate::scene::Item;
 use crate::{Base, Brush, Column, Evaluator, Form, Group, MAX_COORDINATE, Part, Rect, schema};
 use std::collections::BTreeSet;
 use tilecraft_grid::CellBox;
+use tilecraft_morsels::ObjectId;
 
 impl Evaluator {
     /// The parts whose tiles decide what a [`group`](Self::group) of `area` takes.
@@ -32,8 +33,8 @@ impl Evaluator {
     /// under it decides.
     ///
     /// `blocks` must cover the [`parts_to_lift`](Self::parts_to_lift). Load their stacks, and what they
-    /// [need](Self::needs).
-    pub fn group(&self, area: CellBox, blocks: &[Rect], base: &dyn Base) -> Group {
+    /// [need](Self::needs). `placed` are the objects with a position of their own that may be in the box.
+    pub fn group(&self, area: CellBox, blocks: &[Rect], placed: &[ObjectId], base: &dyn Base) -> Group {
         let (heights, following) = (area.min().y..=area.max().y, self.following_in(area));
         let candidates: BTreeSet<_> = following.iter().map(|brush| brush.id).collect();
         let (mut seen, mut shown) = (Seen::default(), BTreeSet::new());
@@ -85,7 +86,16 @@ impl Evaluator {
                 seen.elsewhere.remove(&mask.id);
             }
         }
-        Group::seen_in(stored, area, &seen)
+        Group::seen_in(stored, self.objects_near(area).chain(placed.iter().copied()), area, &seen)
+    }
+
+    /// The brushes, strokes and pins in and beside the columns of `area`, and what is too faulty to have a place.
+    fn objects_near(&self, area: CellBox) -> impl Iterator<Item = ObjectId> {
+        let near = self.scene.index.find(Rect::from(area).grown(1)).filter_map(|entry| match entry.item {
+            Item::Mark(id) => Some(id),
+            _ => entry.brush,
+        });
+        near.chain(self.scene.problems.keys().copied())
     }
 
     /// The stored brushes within the columns of `area` of which only the ground can say whether they are in it.
@@ -96,8 +106,9 @@ impl Evaluator {
         let stored = &self.scene.placements.stored;
         let is_inside =
             |brush: &&Brush| stored.object(brush.id).and_then(|own| lies_in(stored, own, area)) == Some(true);
-        let styled =
-            self.scene.brushes.values().filter(|brush| matches!(brush.form, Form::Network | Form::Area));
+        let near = BTreeSet::from_iter(self.objects_near(area).map(|id| stored.root_of(id)));
+        let near = near.into_iter().filter_map(|id| self.scene.brushes.get(&id));
+        let styled = near.filter(|brush| matches!(brush.form, Form::Network | Form::Area));
         styled.filter(is_inside).filter(|brush| !self.samples(brush).is_empty()).collect()
     }
 

@@ -23,7 +23,7 @@ pub use route::Route;
 pub(crate) use loose_pins::{LoosePin, LooseSlot};
 pub(crate) use pins::{Sight, Strayed};
 
-pub(crate) use premises::Parts;
+pub(crate) use premises::{Parts, Square};
 
 use crate::paint::{Canvas, Watch, in_cells};
 use crate::scene::{Item, Known, Scene, Stratum};

@@ -37,8 +37,12 @@ impl Evaluator {
     /// The ways out of the placement `name`, in an order that does not depend on its pose: each wall tile on
     /// its outside that has the tag `doorway`, or is named `door`, `doorway` or a dotted name under those.
     pub fn doorways(&self, name: &str) -> Vec<Doorway> {
-        let placements = &self.scene.placements;
-        let rooms = Rooms::new(&placements.stored, &self.scene.rules, &mut placements.flats.clone());
+        let rooms = Rooms {
+            snapshot: &self.scene.placements.stored,
+            rules: &self.scene.rules,
+            flats: self.scene.placements.flats.clone().into(),
+            placements: Box::new(|columns| self.scene.placements_in(columns)),
+        };
         self.brush(name).map_or(Vec::new(), |placement| rooms.doorways(placement.id))
     }
 

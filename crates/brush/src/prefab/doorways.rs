@@ -4,6 +4,7 @@ use super::{Content, Flat, Flats, Stamp};
 use crate::space::wide;
 use crate::{Column, Pose, Rect, Rules, schema};
 use rustc_hash::FxHashSet;
+use std::cell::RefCell;
 use tilecraft_grid::{CellBox, CellPos, Face, Orientation, Slot};
 use tilecraft_morsels::{ObjectId, Snapshot};
 
@@ -89,32 +90,34 @@ impl Room {
     }
 }
 
+/// Gives the placements that may lie in some columns, each once.
+type Near<'a> = dyn Fn(Rect) -> Vec<ObjectId> + 'a;
+
 /// The placements of a snapshot. One with no doorway is furniture, and is in no room's way.
 pub(crate) struct Rooms<'a> {
-    rules: &'a Rules,
-    stamps: Vec<Stamp>,
+    pub(crate) snapshot: &'a Snapshot,
+    pub(crate) rules: &'a Rules,
+    pub(crate) flats: RefCell<Flats>,
+    pub(crate) placements: Box<Near<'a>>,
 }
 
-impl<'a> Rooms<'a> {
-    pub(crate) fn new(snapshot: &Snapshot, rules: &'a Rules, flats: &mut Flats) -> Self {
-        let shown = snapshot.of_type(schema::PLACEMENT).filter(|placement| {
-            snapshot.owner(placement.id()).is_none()
-                && schema::stored(*placement, schema::ENABLED) != Some(false)
-        });
-        Self {
-            rules,
-            stamps: shown.filter_map(|placement| flats.stamp(snapshot, rules, placement).ok()).collect(),
-        }
+impl Rooms<'_> {
+    fn stamp(&self, id: ObjectId) -> Option<Stamp> {
+        let placement = schema::typed(self.snapshot, id, schema::PLACEMENT).filter(|placement| {
+            self.snapshot.owner(id).is_none() && schema::stored(*placement, schema::ENABLED) != Some(false)
+        })?;
+        self.flats.borrow_mut().stamp(self.snapshot, self.rules, placement).ok()
     }
 
     fn near(&self, area: CellBox) -> impl Iterator<Item = Room> {
-        let near = self.stamps.iter().filter(move |stamp| stamp.area.intersection(area).is_some());
-        near.filter_map(|stamp| Room::new(stamp.id, &stamp.flat, Some(stamp), stamp.pose, self.rules))
+        let near = (self.placements)(area.into()).into_iter().filter_map(|id| self.stamp(id));
+        near.filter(move |stamp| stamp.area.intersection(area).is_some())
+            .filter_map(|stamp| Room::new(stamp.id, &stamp.flat, Some(&stamp), stamp.pose, self.rules))
             .filter(|room| !room.doorways.is_empty())
     }
 
     pub(crate) fn doorways(&self, placement: ObjectId) -> Vec<Doorway> {
-        let Some(stamp) = self.stamps.iter().find(|stamp| stamp.id == placement) else { return Vec::new() };
+        let Some(stamp) = self.stamp(placement) else { return Vec::new() };
         let rooms: Vec<_> = self.near(stamp.reach).collect();
         let is_taken = |cell| rooms.iter().any(|room| room.id != placement && room.holds(cell));
         let own = rooms.iter().filter(|room| room.id == placement).flat_map(|room| &room.doorways);

@@ -31,18 +31,26 @@ impl Group {
     /// Lifts out what `objects` has in `area`, with no regard to the ground: a brush that follows it lies
     /// at every height. [`Evaluator::group`](crate::Evaluator::group) goes by what is seen. It costs O(objects).
     pub fn in_area(objects: &Snapshot, area: CellBox) -> Self {
-        Self::seen_in(objects, area, &Seen::default())
+        Self::seen_in(objects, objects.objects().map(ObjectRef::id), area, &Seen::default())
     }
 
-    pub(crate) fn seen_in(objects: &Snapshot, area: CellBox, seen: &Seen) -> Self {
-        let roots = objects.objects().filter(|object| objects.owner(object.id()).is_none());
+    /// `near` has, for each thing that may lie in `area`, itself or one of its parts, and each such stroke.
+    pub(crate) fn seen_in(
+        objects: &Snapshot,
+        near: impl Iterator<Item = ObjectId>,
+        area: CellBox,
+        seen: &Seen,
+    ) -> Self {
+        let mut roots: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        near.for_each(|id| roots.entry(objects.root_of(id)).or_default().push(id));
         let (mut things, mut pins) = (Things::default(), Vec::new());
-        for root in roots.filter(|root| !seen.elsewhere.contains(&root.id())) {
+        for (id, parts) in roots.into_iter().filter(|(root, _)| !seen.elsewhere.contains(root)) {
+            let Some(root) = objects.object(id) else { continue };
             match root.type_name().as_str() {
                 schema::PIN => pins.push(root),
-                schema::LAYER => things.0.extend(strokes_in(objects, root, area).0),
+                schema::LAYER => things.0.extend(strokes_in(objects, root, parts, area).0),
                 _ if lies_in(objects, root, area) == Some(true) => {
-                    things.0.extend(Things::under(objects, [root.id()]).0)
+                    things.0.extend(Things::under(objects, [id]).0)
                 }
                 _ => {}
             }
@@ -97,21 +105,19 @@ fn holds_mark(area: CellBox, (cell, slot): (CellPos, Slot)) -> bool {
     Pose::extent(slot.name(), area).0.contains(cell)
 }
 
-/// A layer with only the strokes that it has in `area`; nothing if it has none there.
-fn strokes_in(objects: &Snapshot, layer: ObjectRef<'_>, area: CellBox) -> Things {
+/// A layer with only those of its `parts` that are strokes in `area`; nothing if there are none.
+fn strokes_in(objects: &Snapshot, layer: ObjectRef<'_>, parts: Vec<ObjectId>, area: CellBox) -> Things {
     let is_inside = |id: &ObjectId| {
-        objects
-            .object(*id)
-            .and_then(|own| mark_place(own.data()))
-            .is_some_and(|place| holds_mark(area, place))
+        let place = objects.object(*id).and_then(|own| mark_place(own.data()));
+        layer.get(schema::STROKES).contains(*id) && place.is_some_and(|place| holds_mark(area, place))
     };
-    let (inside, outside): (Vec<_>, Vec<_>) = layer.get(schema::STROKES).iter().partition(is_inside);
+    let inside: IdSet = parts.into_iter().filter(is_inside).collect();
     if inside.is_empty() {
         return Things::default();
     }
-    let mut things = Things::under(objects, [layer.id()]);
-    outside.into_iter().for_each(|stroke| drop(things.remove(stroke)));
-    things.0.insert(layer.id(), layer.data().clone().with(schema::STROKES, IdSet::from_iter(inside)));
+    let cut = layer.data().clone().with(schema::STROKES, inside);
+    let mut things = Things::under(objects, super::things::parts(&cut));
+    things.0.insert(layer.id(), cut);
     things
 }
 

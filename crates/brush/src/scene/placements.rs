@@ -4,7 +4,7 @@
 //! the rest of the scene they are objects like any other.
 
 use crate::prefab::{Flats, Flaw, Stamp, Things};
-use crate::{Rules, schema};
+use crate::{Rect, Rules, schema};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -19,6 +19,16 @@ pub(crate) struct Placements {
     pub(super) stamps: FxHashMap<ObjectId, Result<Arc<Stamp>, Flaw>>,
     /// Of the placements that have any.
     instances: FxHashMap<ObjectId, Things>,
+}
+
+impl super::Scene {
+    /// The placements that reach into some columns, switched on or off, in order of id.
+    pub(crate) fn placements_in(&self, columns: Rect) -> Vec<ObjectId> {
+        let brushes = self.index.find(columns).filter_map(|entry| entry.brush);
+        let mut placements = Vec::from_iter(brushes.filter(|id| self.placements.stamps.contains_key(id)));
+        placements.sort_unstable();
+        placements
+    }
 }
 
 impl Placements {

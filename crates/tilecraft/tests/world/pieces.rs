@@ -81,3 +81,28 @@ fn a_full_scratch_disk_leaves_no_half_edit() {
     world.set_memory_cap(None);
     assert_eq!(tiles(&mut world, View::Composed), saved.tiles());
 }
+
+#[test]
+fn a_bake_in_groups_equals_one_at_once_and_keeps_what_is_seen() {
+    let saved = ground();
+    let brushes = "path road road -78,-70 70,-70 70,60\narea square plaza --rect -60,-74 -50,-66
+        area wood forest --rect -79,-79 79,-40\narea town building --rect 60,40 68,48\npin 0,1,-70 empty";
+    let [mut world, mut whole] =
+        [(); 2].map(|()| World::open_read_only(&saved.path).unwrap().new_game().unwrap());
+    world.set_memory_cap(Some(0));
+    world.set_scratch(Scratch::new(Disk::default()));
+    for world in [&mut world, &mut whole] {
+        script::run_blocking(world, brushes).unwrap();
+    }
+    let seen = tiles(&mut whole, View::Composed);
+    for name in ["road", "wood"] {
+        let bake = whole.blocking(|world| world.baking(name)).unwrap();
+        whole.apply_blocking(&bake).unwrap();
+        let bake = world.baking_blocking(name).unwrap();
+        assert!(world.loaded_chunks() < 200, "{}", world.loaded_chunks());
+        world.apply_in_pieces_blocking(&bake).unwrap();
+        assert_eq!(world.objects().len(), whole.objects().len());
+    }
+    assert_eq!(tiles(&mut world, View::Base), tiles(&mut whole, View::Base));
+    assert_eq!(tiles(&mut world, View::Composed), seen);
+}

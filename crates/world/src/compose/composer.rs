@@ -118,8 +118,11 @@ impl Composer {
     }
 
     fn follow_objects(&mut self, contents: &Contents, news: &News) {
+        let is_unseen = Arc::make_mut(&mut self.canvas).is_blank() && !self.log.is_watched();
         let brushes = self.own_brushes();
-        if news.objects_loaded > 0 && news.objects_loaded == news.objects.len() {
+        if is_unseen {
+            brushes.catch_up(contents.objects(), &news.objects);
+        } else if news.objects_loaded > 0 && news.objects_loaded == news.objects.len() {
             // Nothing that generated brushes can matter to is painted without them, so nothing is out of date.
             brushes.catch_up(contents.objects(), &news.objects);
             let parts = news.objects.iter().map(|change| brushes.parts_of(change.object()));

@@ -22,6 +22,11 @@ impl World {
         }
     }
 
+    /// Such a call counts on all that it has loaded to stay.
+    pub(crate) fn is_in_blocking_call(&self) -> bool {
+        self.depth > 0
+    }
+
     /// [`apply_blocking`](Self::apply_blocking), over the cap if the scratch store fails.
     fn take_back(&mut self, undo: &Transaction) -> Result<Applied, WorldError> {
         _ = self.trim_blocking();
@@ -37,8 +42,9 @@ impl World {
         transaction: &Transaction,
         apply: Apply,
     ) -> Result<(Applied, Result<(), WorldError>), WorldError> {
-        // An outer blocking call keeps all that it loads.
-        let Some(mut pieces) = (self.depth == 0).then(|| self.store.pieces(transaction)).flatten() else {
+        let Some(mut pieces) =
+            (!self.is_in_blocking_call()).then(|| self.store.pieces(transaction)).flatten()
+        else {
             return Ok((apply(self, transaction)?, Ok(())));
         };
         let (mut applied, mut before) = (apply(self, &pieces.objects())?, Vec::new());
