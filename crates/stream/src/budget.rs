@@ -51,11 +51,16 @@ impl Budget {
     }
 
     /// Counts one delivery.
-    pub(crate) fn spend(&mut self) {
+    pub fn spend(&mut self) {
         self.count = self.count.saturating_sub(1);
     }
 
+    /// Whether it allows no more deliveries.
+    pub fn is_counted_out(&self) -> bool {
+        self.count == 0
+    }
+
     pub(crate) fn is_spent(&self) -> bool {
-        self.count == 0 || self.is_late()
+        self.is_counted_out() || self.is_late()
     }
 }

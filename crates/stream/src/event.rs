@@ -1,5 +1,6 @@
 //! What a streamer tells its host.
 
+use crate::FarKey;
 use tilecraft_grid::ChunkKey;
 
 /// Something that the host should mirror.
@@ -34,16 +35,31 @@ pub enum Event<C, E> {
         /// Why.
         error: E,
     },
+    /// A far chunk came into view, or takes the place of the one with its key. Only a viewer with a
+    /// [horizon](crate::Viewer::horizon) brings any.
+    FarShown {
+        /// Which.
+        key: FarKey,
+        /// Its contents.
+        chunk: C,
+    },
+    /// A far chunk that the host has went out of view, became empty, or gave way to finer or coarser chunks.
+    FarLeft {
+        /// Which.
+        key: FarKey,
+    },
 }
 
 impl<C, E> Event<C, E> {
-    /// The chunk that it is about.
+    /// The chunk that it is about. For a far chunk, that is the one at its low corner and at y = 0.
     pub fn key(&self) -> ChunkKey {
-        let (Self::Entered { key, .. }
-        | Self::Changed { key, .. }
-        | Self::Left { key }
-        | Self::Failed { key, .. }) = self;
-        *key
+        match self {
+            Self::Entered { key, .. }
+            | Self::Changed { key, .. }
+            | Self::Left { key }
+            | Self::Failed { key, .. } => *key,
+            Self::FarShown { key, .. } | Self::FarLeft { key } => key.corner().at(0),
+        }
     }
 
     /// The same event with other contents.
@@ -53,6 +69,8 @@ impl<C, E> Event<C, E> {
             Self::Changed { key, chunk } => Event::Changed { key, chunk: convert(chunk) },
             Self::Left { key } => Event::Left { key },
             Self::Failed { key, error } => Event::Failed { key, error },
+            Self::FarShown { key, chunk } => Event::FarShown { key, chunk: convert(chunk) },
+            Self::FarLeft { key } => Event::FarLeft { key },
         }
     }
 }

@@ -24,6 +24,7 @@
 //!
 //! - A [`Streamer`] schedules keys for [`Viewer`]s within a [`Budget`]. A [`ChunkSource`] makes the chunks,
 //!   perhaps on [`Workers`], and owns their memory.
+//! - A [`Horizon`] schedules the far chunks beyond those.
 //! - [`Batches`] turns a chunk's model tiles and blocks into instances, and [`Pools`] into an engine's own
 //!   objects.
 //! - [`Origin`] keeps single-precision positions exact, and [`asset`] loads models and textures.
@@ -43,6 +44,7 @@ pub mod asset;
 mod batch;
 mod budget;
 mod event;
+mod far;
 pub mod fetch;
 #[cfg(feature = "http")]
 pub mod http;
@@ -60,6 +62,7 @@ pub use batch::{Batch, BatchKey, Batches, Instance, Matrix, Mover, Place};
 pub use budget::{Budget, Clock};
 pub use bytes::Bytes;
 pub use event::Event;
+pub use far::{Detail, FarKey, Horizon};
 pub use origin::Origin;
 pub use pool::{Handle, Hooks, PlacedTile, Pools};
 pub use source::{ChunkSource, Generated, Listing};

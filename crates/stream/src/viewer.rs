@@ -23,6 +23,8 @@ impl<F: Fn(CellBox) -> bool + Send + Sync> Area for F {
 pub(crate) enum Shape {
     Sphere,
     Cylinder,
+    /// A cylinder, with far chunks out to this radius.
+    Horizon(f64),
     Cells(CellBox),
     /// Inward normals of planes through the position.
     Frustum([[f64; 3]; 5]),
@@ -45,6 +47,9 @@ impl Viewer {
     /// How many distances [`with_levels`](Self::with_levels) takes.
     pub const MAX_BANDS: usize = 7;
 
+    /// No [horizon](Self::horizon) is further off than this many cells.
+    pub const MAX_HORIZON: f64 = 131_072.0;
+
     fn new(position: [f64; 3], radius: f64, shape: Shape) -> Self {
         Self { position, radius: radius.max(0.0), shape, bands: [f64::INFINITY; Self::MAX_BANDS] }
     }
@@ -57,6 +62,12 @@ impl Viewer {
     /// Sees everything within `radius` horizontally, at any height.
     pub fn cylinder(position: [f64; 3], radius: f64) -> Self {
         Self::new(position, radius, Shape::Cylinder)
+    }
+
+    /// Sees everything within `near` as a [cylinder](Self::cylinder) does, and beyond that
+    /// [far chunks](crate::Event::FarShown), out to `far`. They grow coarser at each doubling of the distance.
+    pub fn horizon(position: [f64; 3], near: f64, far: f64) -> Self {
+        Self::new(position, near.min(far), Shape::Horizon(far.max(0.0)))
     }
 
     /// Sees a box of cells, beginning with the chunks nearest its centre.
@@ -116,6 +127,7 @@ impl Viewer {
     pub(crate) fn is_like(&self, other: &Self, slack: f64) -> bool {
         let same_shape = match (&self.shape, &other.shape) {
             (Shape::Sphere, Shape::Sphere) | (Shape::Cylinder, Shape::Cylinder) => true,
+            (Shape::Horizon(a), Shape::Horizon(b)) => a == b,
             (Shape::Cells(a), Shape::Cells(b)) => a == b,
             (Shape::Frustum(a), Shape::Frustum(b)) => a == b,
             (Shape::Custom(a), Shape::Custom(b)) => Arc::ptr_eq(a, b) && self.position == other.position,

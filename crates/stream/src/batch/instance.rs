@@ -77,6 +77,23 @@ impl Instance {
         (self.pose >> 16) as u8 ^ Loose::FULL_SIZE
     }
 
+    /// For scatter in a far chunk, the horizontal distance in cells from which it no longer shows. Have it
+    /// [shrink](Self::size_at) or fade out before that, and nothing pops when its chunk gives way to one that lacks it.
+    pub fn range(self) -> Option<f32> {
+        Some(self.pose >> 24).filter(|code| *code > 0).map(|code| (code as f32 / 16.0).exp2())
+    }
+
+    /// The share of its size that it should have, about the middle of its foot, at a horizontal distance in cells.
+    pub fn size_at(self, distance: f32) -> f32 {
+        self.range().map_or(1.0, |range| (5.0 - 5.0 * distance / range).clamp(0.0, 1.0))
+    }
+
+    /// With the longest [range](Self::range) up to this that it can hold.
+    pub(super) fn with_range(self, range: Option<f32>) -> Self {
+        let code = range.map_or(0, |range| ((range.log2() * 16.0) as u8).max(1));
+        Self { pose: self.pose | u32::from(code) << 24, ..self }
+    }
+
     /// Its orientation, free turn and scale as one matrix `m[row][column]`.
     pub fn linear(self) -> [[f32; 3]; 3] {
         if self.pose >> 8 == 0 {
@@ -94,7 +111,8 @@ impl Instance {
     }
 
     /// The words of a vertex buffer: its centre, and `orientation | turn << 8 | (scale ^ 64) << 16`. Unless it is
-    /// loose, the last is just its orientation's index.
+    /// loose, the last is just its orientation's index. In a far chunk its top byte is 16 times the base-2 logarithm of the
+    /// [range](Self::range), or 0.
     pub fn to_words(self) -> [u32; 4] {
         let [x, y, z] = self.centre.map(f32::to_bits);
         [x, y, z, self.pose]

@@ -1,5 +1,6 @@
 //! Model tiles, micro-tiles and loose instances, grouped for instanced drawing.
 
+mod far;
 mod instance;
 mod loose;
 mod spawn;

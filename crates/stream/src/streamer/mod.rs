@@ -9,6 +9,7 @@ mod work;
 
 pub use ready::Readiness;
 
+use crate::far::Whole;
 use crate::{Budget, ChunkSource, Event, Listing, Viewer};
 use queue::Queue;
 use rustc_hash::FxHashMap;
@@ -35,6 +36,8 @@ pub struct Streamer {
     viewer_count: usize,
     holds: Vec<(Hold, CellBox)>,
     holds_made: u64,
+    /// What a [`Horizon`](crate::Horizon) has left to it.
+    whole: Option<Whole>,
     needs_plan: bool,
     /// Areas to list again.
     rescans: Vec<CellBox>,
@@ -57,6 +60,7 @@ impl Streamer {
             viewer_count: 0,
             holds: Vec::new(),
             holds_made: 0,
+            whole: None,
             needs_plan: false,
             rescans: Vec::new(),
             stacks: FxHashMap::default(),
@@ -84,6 +88,23 @@ impl Streamer {
     /// has changed its mind.
     pub fn replan(&mut self) {
         self.needs_plan = true;
+    }
+
+    pub(crate) fn set_whole(&mut self, whole: Whole) {
+        self.whole = Some(whole);
+        self.replan();
+    }
+
+    pub(crate) fn cell_size(&self) -> [f64; 3] {
+        self.lattice.cell
+    }
+
+    pub(crate) fn slack(&self) -> f64 {
+        self.lattice.slack()
+    }
+
+    pub(crate) fn far_side(&self) -> f64 {
+        self.lattice.far_side()
     }
 
     /// Keeps an area in view at level 0, wherever the viewers go, until it is [released](Self::release).

@@ -16,8 +16,8 @@ impl Streamer {
         let mut listed: smallvec::SmallVec<[Patch; 8]> =
             self.sights.drain(..).map(|sight| sight.wanted()).collect();
         let holds = self.holds.iter().map(|(_, area)| Viewer::region(*area));
-        self.sights
-            .extend(viewers.iter().cloned().chain(holds).map(|viewer| Sight::new(&viewer, &self.lattice)));
+        let sight = |viewer: Viewer| Sight::new(&viewer, &self.lattice, self.whole.as_ref());
+        self.sights.extend(viewers.iter().cloned().chain(holds).map(sight));
         (self.viewer_count, self.needs_plan) = (viewers.len(), false);
 
         for index in 0..self.sights.len() {

@@ -25,6 +25,14 @@ impl Streamer {
         self.readiness(area) == Readiness::Ready
     }
 
+    /// Whether every chunk of a stack in view has been sent, or is empty or damaged.
+    pub(crate) fn has_arrived(&self, stack: StackKey) -> bool {
+        self.stacks.get(&stack).is_none_or(|state| {
+            state.listing == Some(Work::Done)
+                && state.entries.iter().all(|own| own.outcome != Outcome::Unknown)
+        })
+    }
+
     /// Whether `area` is ready, and if not, why.
     pub fn readiness(&self, area: CellBox) -> Readiness {
         // What is out of view now may not be after the next update.

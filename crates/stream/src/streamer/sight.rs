@@ -1,5 +1,7 @@
 //! Viewers' areas in terms of chunk keys, a stack at a time.
 
+use crate::FarKey;
+use crate::far::Whole;
 use crate::viewer::{Shape, Viewer};
 use smallvec::SmallVec;
 use tilecraft_grid::{CellBox, ChunkKey, ChunkSize, StackKey};
@@ -115,6 +117,12 @@ impl Lattice {
         self.side[0].max(self.side[2])
     }
 
+    /// The longer side of the smallest far chunk.
+    pub(super) fn far_side(&self) -> f64 {
+        let [x, z] = FarKey::stacks(self.size, 1).map(f64::from);
+        (x * self.side[0]).max(z * self.side[2])
+    }
+
     #[inline]
     fn overhang(&self, axis: usize) -> f64 {
         f64::from(self.reach) * self.cell[axis]
@@ -179,11 +187,17 @@ pub(super) struct Sight {
     radii: [f64; 2],
     /// Boxes of keys around those two areas.
     bounds: [[Span; 3]; 2],
+    /// With a horizon, it loads and keeps just these, which the radii reach around.
+    whole: Option<Whole>,
 }
 
 impl Sight {
-    pub(super) fn new(viewer: &Viewer, lattice: &Lattice) -> Self {
-        let radius = viewer.radius + lattice.slack();
+    pub(super) fn new(viewer: &Viewer, lattice: &Lattice, whole: Option<&Whole>) -> Self {
+        let whole = whole.filter(|_| matches!(viewer.shape, Shape::Horizon(_))).cloned();
+        let mut radius = viewer.radius + lattice.slack();
+        if whole.is_some() {
+            radius += (radius / 8.0).max(2.0 * lattice.far_side()) + 1.5 * lattice.far_side();
+        }
         let (radii, mut position) = ([radius, radius + lattice.margin()], viewer.position);
         let bounds = if let Shape::Cells(area) = viewer.shape {
             let (min, max) = (area.min().centre(), area.max().centre());
@@ -193,12 +207,12 @@ impl Sight {
         } else {
             radii.map(|radius| {
                 std::array::from_fn(|a| match viewer.shape {
-                    Shape::Cylinder if a == 1 => lattice.keys[1],
+                    Shape::Cylinder | Shape::Horizon(_) if a == 1 => lattice.keys[1],
                     _ => lattice.span(a, position[a] - radius, position[a] + radius),
                 })
             })
         };
-        Self { viewer: viewer.clone(), position, radii, bounds }
+        Self { viewer: viewer.clone(), position, radii, bounds, whole }
     }
 
     /// Around the stacks that it loads from.
@@ -222,7 +236,7 @@ impl Sight {
         match (&self.viewer.shape, self.radii[radius].powi(2) - flat) {
             (Shape::Cells(_), _) if Patch([x, z]).contains(stack) => y,
             (Shape::Cells(_), _) => Span::EMPTY,
-            (Shape::Cylinder, 0.0..) => y,
+            (Shape::Cylinder | Shape::Horizon(_), 0.0..) => y,
             (_, rest @ 0.0..) => lattice.span(1, from - rest.sqrt(), from + rest.sqrt()),
             _ => Span::EMPTY,
         }
@@ -231,6 +245,9 @@ impl Sight {
     /// `None` if it keeps nothing of the stack.
     #[inline(always)]
     fn slice(&self, lattice: &Lattice, stack @ StackKey { x, z }: StackKey) -> Option<Slice<'_>> {
+        if self.whole.as_ref().is_some_and(|whole| !whole.contains(&FarKey::of(lattice.size, 1, stack))) {
+            return None;
+        }
         let [from_x, from_y, from_z] = self.position;
         let flat = lattice.gap(0, x, from_x).powi(2) + lattice.gap(2, z, from_z).powi(2);
         let kept = Some(self.heights(lattice, stack, flat, 1)).filter(|kept| !kept.is_empty())?;
