@@ -34,6 +34,9 @@ pub type GetBuffer<'a> = dyn FnMut(&str, usize) -> Option<Buffer> + 'a;
 /// The data version of everything here.
 const VERSION: u16 = 1;
 
+/// No count in a file sets room aside for more properties than this.
+const MOST_RESERVED: usize = 64;
+
 /// Encodes any number of objects: a whole store, one chunk's, or just one. The bytes do not depend
 /// on their order.
 ///
@@ -121,8 +124,12 @@ fn write_object(writer: &mut Writer, object: &Object, put: &mut PutBuffer<'_>) -
 
 fn read_object(reader: &mut Reader, get: &mut GetBuffer<'_>) -> Result<Object, ReadError> {
     let type_name: Name = reader.value()?;
-    let properties = (0..reader.count()?).map(|_| Ok((reader.value()?, read_property(reader, get)?)));
-    Ok(Object::from_properties(type_name, properties.collect::<Result<Vec<_>, ReadError>>()?))
+    let count = reader.count()?;
+    let mut properties = Vec::with_capacity(count.min(MOST_RESERVED));
+    for _ in 0..count {
+        properties.push((reader.value()?, read_property(reader, get)?));
+    }
+    Ok(Object::from_properties(type_name, properties))
 }
 
 mod tag {

@@ -23,6 +23,18 @@ impl Transform {
         Self { position, rotation: [0.0, 0.0, 0.0, 1.0], scale: [1.0; 3] }
     }
 
+    /// An object's position alone, which is quicker to find than [all of it](Self::of).
+    #[inline]
+    pub fn position_of(object: &Object) -> Option<[f64; 3]> {
+        let mut position = [None; 3];
+        for (name, value) in object.properties() {
+            if let (Value::Float(value), &[axis @ b'x'..=b'z']) = (value, name.as_bytes()) {
+                position[usize::from(axis - b'x')] = Some(*value);
+            }
+        }
+        Some([position[0]?, position[1]?, position[2]?])
+    }
+
     /// What an object's properties say; `None` if it has no position.
     #[inline]
     pub fn of(object: &Object) -> Option<Self> {
@@ -30,8 +42,7 @@ impl Transform {
             Some(Value::Float(value)) => Some(*value),
             _ => None,
         };
-        let [x, y, z] = POSITION.map(float);
-        let plain = Self::at([x?, y?, z?]);
+        let plain = Self::at(Self::position_of(object)?);
         Some(Self {
             rotation: std::array::from_fn(|i| float(ROTATION[i]).unwrap_or(plain.rotation[i])),
             scale: std::array::from_fn(|i| float(SCALE[i]).unwrap_or(plain.scale[i])),

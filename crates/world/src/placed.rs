@@ -20,10 +20,12 @@
 //! # Ok::<(), tilecraft::WorldError>(())
 //! ```
 
+use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
+
 use std::sync::Arc;
 use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, StackKey};
-use tilecraft_morsels::{Object, ObjectId, Snapshot};
+use tilecraft_morsels::{Object, ObjectId, ObjectRef, Snapshot};
 use tilecraft_store::Atlas;
 
 pub use tilecraft_tileset::placed::{Transform, common_types, object_type, with_defaults};
@@ -59,12 +61,20 @@ pub(crate) struct PlacedIndex {
 
 impl PlacedIndex {
     pub(crate) fn new(objects: &Snapshot, size: ChunkSize) -> Self {
-        let mut index = Self { objects: objects.clone(), size, stacks: Atlas::default() };
-        let placed = objects.objects().filter(|object| Transform::of(object.data()).is_some());
-        for (cell, placed) in placed.filter_map(|object| Placed::find(objects, object.id())) {
-            index.set(size.key_of(cell), placed.id, true);
-        }
-        index
+        let place = |object: ObjectRef<'_>| {
+            let key = size.key_of(CellPos::containing(Transform::position_of(object.data())?)?);
+            objects.owner(object.id()).is_none().then(|| (StackKey::from(key), (key.y, object.id())))
+        };
+        let mut by_stack = FxHashMap::<_, Vec<_>>::default();
+        objects
+            .by_id()
+            .filter_map(place)
+            .for_each(|(stack, own)| by_stack.entry(stack).or_default().push(own));
+        let mut stacks = Atlas::default();
+        by_stack
+            .into_iter()
+            .for_each(|(stack, own)| drop(stacks.put(stack, Some(Arc::new(BTreeSet::from_iter(own))))));
+        Self { objects: objects.clone(), size, stacks }
     }
 
     fn set(&mut self, key: ChunkKey, id: ObjectId, is_there: bool) {

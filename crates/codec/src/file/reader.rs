@@ -11,6 +11,8 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use tilecraft_grid::ChunkKey;
 
+type Asked = Result<Fetch<Option<Bytes>>, FileError>;
+
 /// One save of a world file: a [`Catalog`] and the [`Source`] to feed it from.
 ///
 /// It goes on reading the same save while a writer commits and compacts. Clones are cheap, and any
@@ -95,12 +97,30 @@ impl FileReader {
         keys: &[ChunkKey],
     ) -> Result<Vec<Result<Option<Bytes>, FileError>>, FileError> {
         let _span = tracing::debug_span!("load", map, chunks = keys.len()).entered();
-        let mut answers: Vec<_> = keys.iter().map(|_| Ok(None)).collect();
-        let mut open: Vec<_> = (0..keys.len()).collect();
+        self.together(keys.len(), &|i, fed| self.catalog.chunk(map, keys[i], fed))
+    }
+
+    /// [`blob`](Self::blob) for each of `names`, in fewer reads.
+    ///
+    /// # Errors
+    /// If the source fails, or what it reads is damaged.
+    pub fn blobs(&self, names: &[String]) -> Result<Vec<Option<Bytes>>, FileError> {
+        let _span = tracing::debug_span!("load", blobs = names.len()).entered();
+        self.together(names.len(), &|i, fed| self.catalog.blob(&names[i], fed))?.into_iter().collect()
+    }
+
+    /// Asks so many questions, and reads what all of them need in each round.
+    fn together(
+        &self,
+        count: usize,
+        ask: &dyn Fn(usize, &Fed) -> Asked,
+    ) -> Result<Vec<Result<Option<Bytes>, FileError>>, FileError> {
+        let mut answers: Vec<_> = (0..count).map(|_| Ok(None)).collect();
+        let mut open: Vec<_> = (0..count).collect();
         block_on(&*self.source, |fed| {
             let mut needs = Vec::new();
             open.retain(|&i| {
-                answers[i] = match self.catalog.chunk(map, keys[i], fed) {
+                answers[i] = match ask(i, fed) {
                     Ok(Fetch::Needs(ranges)) => {
                         needs.extend(ranges);
                         return true;

@@ -2,13 +2,14 @@
 //!
 //! A method that fails may leave the state half changed. Callers work on a clone and drop it.
 
-use super::snapshot::{LinkIndex, State};
+use super::snapshot::{LinkIndex, State, name_key};
 use super::{Change, IdSet, NAME, Name, ObjectId, StoreError, Value};
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// The holder and property of each link to `target` in `index`.
 pub(super) fn links_to(index: &LinkIndex, target: ObjectId) -> impl Iterator<Item = (ObjectId, &Name)> {
-    let from_target = index.range((target, ObjectId::MIN, Name::default())..);
+    let from_target = index.iter_from(&(target, ObjectId::MIN, Name::default())).map(|(link, ())| link);
     from_target.take_while(move |link| link.0 == target).map(|(_, holder, property)| (*holder, property))
 }
 
@@ -47,49 +48,40 @@ impl State {
     pub(super) fn apply(&mut self, changes: &[Change]) -> Result<(), StoreError> {
         changes.iter().try_for_each(|change| self.make(change))?;
         self.check_targets(changes)?;
-        self.check_owners(changes)?;
-        self.record(changes);
+        self.check_owners(
+            changes.iter().flat_map(incoming).filter(|v| v.kind().owns()).flat_map(Value::targets),
+        )?;
+        self.record(changes.iter().map(Change::object).collect());
         Ok(())
     }
 
-    /// Like `apply`, but notes missing targets instead of refusing them.
-    pub(super) fn load(&mut self, changes: &[Change]) -> Result<(), StoreError> {
-        for change in changes {
-            self.make(change)?;
-            self.absent.remove(change.object());
-        }
-        for target in changes.iter().flat_map(incoming).flat_map(Value::targets) {
-            if !self.objects.contains_key(&target) {
-                self.absent.insert(target);
-            }
-        }
-        self.check_owners(changes)?;
-        self.record(changes);
-        Ok(())
-    }
-
-    fn record(&mut self, changes: &[Change]) {
-        self.journal.record(changes.iter().map(Change::object).collect(), self.objects.size());
+    pub(super) fn record(&mut self, touched: Arc<[ObjectId]>) {
+        self.journal.record(touched, self.objects.len());
         self.revision += 1;
     }
 
-    fn make(&mut self, change: &Change) -> Result<(), StoreError> {
+    pub(super) fn make(&mut self, change: &Change) -> Result<(), StoreError> {
         let id = change.object();
         match change {
             Change::Create { data, .. } => {
-                if self.objects.contains_key(&id) {
+                if !self.objects.insert(id, data.clone()) {
                     return Err(StoreError::AlreadyExists(id));
                 }
-                self.objects.insert_mut(id, data.clone());
-                self.by_type.insert_mut((data.type_name().clone(), id));
+                match self.by_type.get_mut(data.type_name()) {
+                    Some(ids) => ids.insert(id),
+                    None => self.by_type.insert(data.type_name().clone(), [id].into()),
+                };
                 data.properties().for_each(|(property, value)| self.index(id, property, value));
             }
             Change::Delete { data, .. } => {
                 if self.objects.get(&id).ok_or(StoreError::NoSuchObject(id))? != data {
                     return Err(StoreError::StaleObject(id));
                 }
-                self.objects.remove_mut(&id);
-                self.by_type.remove_mut(&(data.type_name().clone(), id));
+                self.objects.remove(&id);
+                if self.by_type.get_mut(data.type_name()).is_some_and(|ids| ids.remove(id) && ids.is_empty())
+                {
+                    self.by_type.remove(data.type_name());
+                }
                 data.properties().for_each(|(property, value)| self.unindex(id, property, value));
             }
             Change::Set { property, old, new, .. } => {
@@ -109,21 +101,21 @@ impl State {
         if let Value::String(name) = value
             && *property == NAME.name()
         {
-            self.by_name.insert_mut((name.clone(), holder));
+            self.by_name.insert((name_key(name), holder), ());
         }
         let links = if value.kind().owns() { &mut self.owners } else { &mut self.references };
-        value.targets().for_each(|target| links.insert_mut((target, holder, property.clone())));
+        value.targets().for_each(|target| _ = links.insert((target, holder, property.clone()), ()));
     }
 
     fn unindex(&mut self, holder: ObjectId, property: &Name, value: &Value) {
         if let Value::String(name) = value
             && *property == NAME.name()
         {
-            self.by_name.remove_mut(&(name.clone(), holder));
+            self.by_name.remove(&(name_key(name), holder));
         }
         let links = if value.kind().owns() { &mut self.owners } else { &mut self.references };
         for target in value.targets() {
-            links.remove_mut(&(target, holder, property.clone()));
+            links.remove(&(target, holder, property.clone()));
         }
     }
 
@@ -132,7 +124,7 @@ impl State {
         let deleted = changes.iter().filter(|c| matches!(c, Change::Delete { .. })).map(Change::object);
         let linked = changes.iter().flat_map(incoming).flat_map(Value::targets);
         for target in deleted.chain(linked) {
-            if !self.objects.contains_key(&target)
+            if !self.objects.contains(&target)
                 && !self.absent.contains(target)
                 && let Some((object, property)) =
                     links_to(&self.references, target).chain(links_to(&self.owners, target)).next()
@@ -145,9 +137,9 @@ impl State {
 
     /// Climbs from each newly owned object to its root. A climb stops where an earlier one passed,
     /// which keeps a long chain linear; meeting its own trail is a cycle.
-    fn check_owners(&self, changes: &[Change]) -> Result<(), StoreError> {
+    pub(super) fn check_owners(&self, owned: impl Iterator<Item = ObjectId>) -> Result<(), StoreError> {
         let mut trails = FxHashMap::default();
-        let owned = changes.iter().flat_map(incoming).filter(|v| v.kind().owns()).flat_map(Value::targets);
+
         for (climb, mut object) in owned.enumerate() {
             loop {
                 match trails.insert(object, climb) {

@@ -146,6 +146,11 @@ impl Transaction {
         self.premises.answered()
     }
 
+    /// The queries of its [premises](Self::premises), at no cost. One may come several times.
+    pub fn queries(&self) -> impl Iterator<Item = &Query> {
+        self.premises.queries.iter().chain(self.premises.stated.iter().map(|(query, _)| query))
+    }
+
     /// Those of its [premises](Self::premises) that came with their answers, as every [`Query::Indexed`] does.
     pub fn stated_premises(&self) -> &[(Query, Digest)] {
         &self.premises.stated

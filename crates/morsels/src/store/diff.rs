@@ -15,7 +15,8 @@ impl Snapshot {
         }
         let (now, then) = (&self.0.objects, &earlier.0.objects);
         let remembered = self.0.journal.since(&earlier.0.journal);
-        let mut ids = remembered.unwrap_or_else(|| now.keys().chain(then.keys()).copied().collect());
+        let mut ids =
+            remembered.unwrap_or_else(|| now.iter().chain(then.iter()).map(|(id, _)| *id).collect());
         ids.sort_unstable();
         ids.dedup();
         ids.retain(|id| now.get(id) != then.get(id));

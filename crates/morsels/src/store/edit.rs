@@ -330,9 +330,9 @@ impl<'a> Edit<'a> {
     /// as there are objects.
     fn unused_id(&mut self, promised: &FxHashSet<ObjectId>) -> Result<ObjectId, StoreError> {
         let state = &self.draft.0;
-        let tries = state.objects.size() + state.absent.len() + promised.len() + 64;
+        let tries = state.objects.len() + state.absent.len() + promised.len() + 64;
         let is_taken =
-            |id| state.objects.contains_key(&id) || state.absent.contains(id) || promised.contains(&id);
+            |id| state.objects.contains(&id) || state.absent.contains(id) || promised.contains(&id);
         (0..tries).map(|_| self.ids.next_id()).find(|id| !is_taken(*id)).ok_or(StoreError::OutOfIds)
     }
 

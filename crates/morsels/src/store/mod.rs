@@ -2,6 +2,7 @@
 
 mod apply;
 mod buffer;
+mod bulk;
 mod change;
 mod diff;
 mod digest;
@@ -16,6 +17,7 @@ mod property;
 mod query;
 mod shared;
 mod snapshot;
+mod tree;
 mod types;
 mod value;
 

@@ -1,6 +1,6 @@
 //! An object's stored data, and a view of it that knows the defaults.
 
-use super::{Name, ObjectId, ObjectType, Property, PropertyType, Snapshot, Value};
+use super::{IdSet, Name, ObjectId, ObjectType, Property, PropertyType, Snapshot, Value};
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
 /// An object as it is stored and saved: the name of its type and the properties that have been set,
@@ -29,9 +29,12 @@ impl Object {
         Self::from_unsorted(type_name.into(), Vec::from_iter(properties))
     }
 
-    fn from_unsorted(type_name: Name, properties: Vec<(Name, Value)>) -> Self {
-        let sorted = BTreeMap::from_iter(properties);
-        let properties = sorted.into_iter().filter_map(|(name, v)| Some((name, v.unless_empty()?))).collect();
+    fn from_unsorted(type_name: Name, mut properties: Vec<(Name, Value)>) -> Self {
+        // Saved objects have them in order.
+        if !properties.is_sorted_by(|a, b| a.0.as_bytes().iter().lt(b.0.as_bytes())) {
+            properties = BTreeMap::from_iter(properties).into_iter().collect();
+        }
+        properties.retain(|(_, value)| !value.as_set().is_some_and(IdSet::is_empty));
         Self(Arc::new(Data { type_name, properties }))
     }
 
@@ -63,6 +66,14 @@ impl Object {
     /// The value of `property`, if it has been set.
     pub fn value(&self, property: &str) -> Option<&Value> {
         self.search(property).ok().map(|i| &self.0.properties[i].1)
+    }
+
+    /// Its [`NAME`](crate::NAME), if that has been set.
+    pub fn name(&self) -> Option<&Name> {
+        self.0.properties.iter().find_map(|(property, value)| match value {
+            Value::String(name) if *property == super::NAME.name() => Some(name),
+            _ => None,
+        })
     }
 
     /// The properties that have been set, in order of name.

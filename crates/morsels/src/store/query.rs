@@ -69,7 +69,7 @@ impl Snapshot {
     /// [`objects`](Self::objects).
     pub fn orphans(&self, roots: impl IntoIterator<Item = ObjectId>) -> Vec<ObjectId> {
         let reached: FxHashSet<_> = self.reachable(&mut roots.into_iter(), &|_| true).into_iter().collect();
-        self.0.by_type.iter().map(|(_, id)| *id).filter(|id| !reached.contains(id)).collect()
+        self.0.by_type.iter().flat_map(|(_, ids)| ids.iter()).filter(|id| !reached.contains(id)).collect()
     }
 
     /// Links whose target does not exist. Only loaded data brings such targets in.

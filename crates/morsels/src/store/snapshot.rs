@@ -1,22 +1,29 @@
 //! The store's contents at one moment.
 
 use super::journal::Journal;
-use super::{Change, Edit, IdSet, IdSource, Name, Object, ObjectId, ObjectRef, ObjectType};
+use super::tree::Tree;
+use super::{Edit, IdSet, IdSource, Name, Object, ObjectId, ObjectRef, ObjectType};
 use super::{StoreError, Transaction};
-use rpds::{HashTrieMap, RedBlackTreeMapSync, RedBlackTreeSetSync};
 use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 use std::{fmt, sync::Arc};
 
 /// Links by their target: `(target, holder, property)`.
-pub(super) type LinkIndex = RedBlackTreeSetSync<(ObjectId, ObjectId, Name)>;
+pub(super) type LinkIndex = Tree<(ObjectId, ObjectId, Name)>;
+
+/// What the index of names has in place of a name, since numbers sort several times as fast.
+pub(super) fn name_key(name: &str) -> u64 {
+    FxBuildHasher.hash_one(name)
+}
 
 /// The objects and their indices. All are persistent trees, so a clone shares them.
 #[derive(Clone, Default)]
 pub(super) struct State {
-    pub(super) types: RedBlackTreeMapSync<Name, ObjectType>,
-    pub(super) objects: HashTrieMap<ObjectId, Object, archery::ArcTK, FxBuildHasher>,
-    pub(super) by_type: RedBlackTreeSetSync<(Name, ObjectId)>,
-    pub(super) by_name: RedBlackTreeSetSync<(Name, ObjectId)>,
+    pub(super) types: Tree<Name, Arc<ObjectType>>,
+    pub(super) objects: Tree<ObjectId, Object>,
+    pub(super) by_type: Tree<Name, IdSet>,
+    /// By [`name_key`].
+    pub(super) by_name: Tree<(u64, ObjectId)>,
     pub(super) references: LinkIndex,
     pub(super) owners: LinkIndex,
     /// Targets that loaded data pointed to but did not hold. Links to them are reported rather than
@@ -43,7 +50,7 @@ impl Snapshot {
     /// that they hold.
     #[must_use]
     pub fn with_type(mut self, object_type: ObjectType) -> Self {
-        Arc::make_mut(&mut self.0).types.insert_mut(object_type.name().clone(), object_type);
+        Arc::make_mut(&mut self.0).types.insert(object_type.name().clone(), Arc::new(object_type));
         self
     }
 
@@ -58,11 +65,17 @@ impl Snapshot {
         &self,
         objects: impl IntoIterator<Item = (ObjectId, Object)>,
     ) -> Result<Self, StoreError> {
-        let changes: Vec<_> =
-            objects.into_iter().map(|(object, data)| Change::Create { object, data }).collect();
         let mut state = State::clone(&self.0);
-        state.load(&changes)?;
+        state.load(objects.into_iter().collect())?;
         Ok(Self(Arc::new(state)))
+    }
+
+    /// This snapshot with some objects left out, as if they had not been loaded. Links to them stay.
+    #[must_use]
+    pub fn without_objects(&self, ids: impl IntoIterator<Item = ObjectId>) -> Self {
+        let mut state = State::clone(&self.0);
+        state.unload(ids.into_iter().collect());
+        Self(Arc::new(state))
     }
 
     /// The snapshot that follows from `transaction`. Each change costs O(log n).
@@ -97,17 +110,17 @@ impl Snapshot {
 
     /// The registered types in order of name.
     pub fn types(&self) -> impl Iterator<Item = &ObjectType> {
-        self.0.types.values()
+        self.0.types.iter().map(|(_, object_type)| &**object_type)
     }
 
     /// The registered type called `name`.
     pub fn object_type(&self, name: &str) -> Option<&ObjectType> {
-        self.0.types.get(name)
+        self.0.types.get(name).map(Arc::as_ref)
     }
 
     /// The number of objects.
     pub fn len(&self) -> usize {
-        self.0.objects.size()
+        self.0.objects.len()
     }
 
     /// Whether there are no objects.
@@ -117,7 +130,7 @@ impl Snapshot {
 
     /// Whether object `id` exists.
     pub fn contains(&self, id: ObjectId) -> bool {
-        self.0.objects.contains_key(&id)
+        self.0.objects.contains(&id)
     }
 
     /// The object `id`.
@@ -127,27 +140,26 @@ impl Snapshot {
 
     /// Every object, in order of type name and then id.
     pub fn objects(&self) -> impl Iterator<Item = ObjectRef<'_>> {
-        self.0.by_type.iter().filter_map(|(_, id)| self.object(*id))
+        self.0.by_type.iter().flat_map(|(_, ids)| ids.iter()).filter_map(|id| self.object(id))
+    }
+
+    /// Every object, in order of id. This is quicker than [`objects`](Self::objects).
+    pub fn by_id(&self) -> impl Iterator<Item = ObjectRef<'_>> {
+        self.0.objects.iter().map(|(id, data)| ObjectRef { id: *id, data, snapshot: self })
     }
 
     /// The objects of one type, in order of id. Other objects cost nothing.
     pub fn of_type<'a>(&'a self, type_name: &str) -> impl Iterator<Item = ObjectRef<'a>> + use<'a> {
-        self.listed(&self.0.by_type, type_name.into())
+        self.0.by_type.get(type_name).into_iter().flat_map(IdSet::iter).filter_map(|id| self.object(id))
     }
 
     /// The objects whose [`NAME`](crate::NAME) has been set to `name`, in order of id. Other
     /// objects cost nothing.
     pub fn named<'a>(&'a self, name: &str) -> impl Iterator<Item = ObjectRef<'a>> + use<'a> {
-        self.listed(&self.0.by_name, name.into())
-    }
-
-    fn listed<'a>(
-        &'a self,
-        index: &'a RedBlackTreeSetSync<(Name, ObjectId)>,
-        key: Name,
-    ) -> impl Iterator<Item = ObjectRef<'a>> {
-        let from_key = index.range((key.clone(), ObjectId::MIN)..);
-        from_key.take_while(move |(name, _)| *name == key).filter_map(|(_, id)| self.object(*id))
+        let (key, name) = (name_key(name), Name::from(name));
+        let alike =
+            self.0.by_name.iter_from(&(key, ObjectId::MIN)).take_while(move |((own, _), ())| *own == key);
+        alike.filter_map(|((_, id), ())| self.object(*id)).filter(move |own| own.data.name() == Some(&name))
     }
 }
 

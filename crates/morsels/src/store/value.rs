@@ -1,7 +1,8 @@
 //! What a property can hold.
 
+use super::tree::Tree;
 use super::{Buffer, Name, ObjectId};
-use rpds::RedBlackTreeSetSync;
+
 use std::fmt;
 
 /// The nine kinds of property.
@@ -155,18 +156,18 @@ macro_rules! value_from {
 value_from!(bool => Bool, i64 => Integer, f64 => Float, &str => String, String => String, Buffer => Buffer);
 
 /// A set of ids in ascending order. Cloning is O(1), and changing a clone O(log n).
-#[derive(Clone, Default, Eq)]
-pub struct IdSet(Option<RedBlackTreeSetSync<ObjectId>>);
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct IdSet(Tree<ObjectId>);
 
 impl IdSet {
     /// An empty set.
     pub const fn new() -> Self {
-        Self(None)
+        Self(Tree::new())
     }
 
     /// The number of members.
     pub fn len(&self) -> usize {
-        self.0.as_ref().map_or(0, RedBlackTreeSetSync::size)
+        self.0.len()
     }
 
     /// Whether there are no members.
@@ -176,24 +177,22 @@ impl IdSet {
 
     /// Whether `id` is a member.
     pub fn contains(&self, id: ObjectId) -> bool {
-        self.0.as_ref().is_some_and(|set| set.contains(&id))
+        self.0.contains(&id)
     }
 
     /// Adds `id`, and says whether it is new.
     pub fn insert(&mut self, id: ObjectId) -> bool {
-        let before = self.len();
-        self.0.get_or_insert_with(RedBlackTreeSetSync::new_sync).insert_mut(id);
-        self.len() > before
+        self.0.insert(id, ())
     }
 
     /// Takes `id` out, and says whether it was there.
     pub fn remove(&mut self, id: ObjectId) -> bool {
-        self.0.as_mut().is_some_and(|set| set.remove_mut(&id))
+        self.0.remove(&id)
     }
 
     /// The members in ascending order.
     pub fn iter(&self) -> impl Iterator<Item = ObjectId> {
-        self.0.iter().flatten().copied()
+        self.0.iter().map(|(id, ())| *id)
     }
 
     pub(super) fn without(&self, other: &Self) -> Self {
@@ -201,15 +200,9 @@ impl IdSet {
     }
 }
 
-impl PartialEq for IdSet {
-    fn eq(&self, other: &Self) -> bool {
-        self.len() == other.len() && (self.is_empty() || self.0 == other.0)
-    }
-}
-
 impl FromIterator<ObjectId> for IdSet {
     fn from_iter<I: IntoIterator<Item = ObjectId>>(ids: I) -> Self {
-        Self(Some(ids.into_iter().collect()))
+        Self(ids.into_iter().collect())
     }
 }
 

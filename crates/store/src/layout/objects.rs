@@ -2,7 +2,7 @@
 //! Large buffers are blobs of their own, which load when they are first read.
 
 use super::damaged_blob;
-use crate::SaveError;
+use crate::{SaveError, parallel};
 use std::collections::{BTreeMap, BTreeSet};
 use tilecraft_codec::file::{Batch, FileError, FileReader};
 use tilecraft_codec::store::{decode_objects, encode_objects};
@@ -11,6 +11,8 @@ use tilecraft_morsels::{Buffer, Object, ObjectId, Snapshot};
 
 const PREFIX: &str = "objects/";
 const OBJECTS_PER_PAGE: usize = 256;
+/// How many pages are fetched at a time.
+const READ_TOGETHER: usize = 256;
 const LARGE_BUFFER: usize = 16 * 1024;
 
 /// What a blob's name says: `objects/COUNT/PAGE` is a page, and `objects/COUNT/PAGE/N` one of its buffers.
@@ -53,13 +55,22 @@ pub fn deferred(reader: &FileReader, name: &str, len: usize) -> Buffer {
 /// # Errors
 /// If a page cannot be read or is damaged.
 pub fn read(reader: &FileReader) -> Result<Vec<(ObjectId, Object)>, FileError> {
+    let pages = Vec::from_iter(reader.blob_names()?.into_iter().filter(|name| is_page(name)));
     let mut objects = Vec::new();
-    for page in reader.blob_names()?.iter().filter(|name| is_page(name)) {
-        let mut defer = |name: &str, len| Some(deferred(reader, name, len));
-        let bytes = reader.blob(page)?.unwrap_or_default();
-        objects.extend(decode_objects(bytes, &mut defer).map_err(|error| damaged_blob(reader, page, error))?);
+    for pages in pages.chunks(READ_TOGETHER) {
+        let read = Vec::from_iter(pages.iter().zip(reader.blobs(pages)?));
+        for page in
+            parallel::map(&read, |(name, bytes)| decode(reader, name, bytes.clone().unwrap_or_default()))
+        {
+            objects.append(&mut page?);
+        }
     }
     Ok(objects)
+}
+
+fn decode(reader: &FileReader, page: &str, bytes: Bytes) -> Result<Vec<(ObjectId, Object)>, FileError> {
+    decode_objects(bytes, &mut |name, len| Some(deferred(reader, name, len)))
+        .map_err(|error| damaged_blob(reader, page, error))
 }
 
 /// Adds to `batch` what turns the objects in `file` into `objects`, which differ only in `changed`.
