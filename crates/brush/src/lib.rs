@@ -59,6 +59,7 @@ mod edit;
 mod error;
 mod eval;
 mod extent;
+pub mod far;
 mod hash;
 mod paint;
 mod prefab;

@@ -20,7 +20,10 @@ fn expansion_limit(stored: usize) -> usize {
 }
 
 /// Compresses a blob, or stores it as it is where that is shorter.
-pub(crate) fn pack(blob: &[u8]) -> Result<Vec<u8>, WriteError> {
+///
+/// # Errors
+/// If it is longer than 1 GiB.
+pub fn pack(blob: &[u8]) -> Result<Vec<u8>, WriteError> {
     WriteError::check_len("a blob", blob.len(), MAX_BLOB as u64)?;
     let mut packed = Writer::new();
     packed.varint(blob.len() as u64);
@@ -34,7 +37,10 @@ pub(crate) fn pack(blob: &[u8]) -> Result<Vec<u8>, WriteError> {
 }
 
 /// Undoes [`pack`].
-pub(crate) fn unpack(mut packed: Reader) -> Result<Bytes, ReadError> {
+///
+/// # Errors
+/// If the bytes are damaged, or claim to expand to more than their length allows.
+pub fn unpack(mut packed: Reader) -> Result<Bytes, ReadError> {
     let (address, limit) = (packed.address(), expansion_limit(packed.rest().len()));
     match packed.varint_up_to(limit)? {
         0 => packed.bytes(packed.rest().len()),

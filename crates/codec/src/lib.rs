@@ -50,7 +50,7 @@
 #[cfg(feature = "grid")]
 pub mod chunk;
 #[cfg(feature = "grid")]
-mod compress;
+pub mod compress;
 mod error;
 #[cfg(feature = "grid")]
 pub mod file;

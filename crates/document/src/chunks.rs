@@ -18,10 +18,15 @@ pub(crate) fn holds_tiles(map: &str) -> bool {
     Slot::from_name(map).is_some() || map.starts_with("user/tiles/")
 }
 
-/// The names of the maps of any of `documents`: every slot, and then the rest in order.
+/// The names of the maps of any of `documents`: every slot, and then the rest in order. Coarse ground is only derived
+/// from those, and is left out.
 pub(crate) fn map_names<'a>(documents: &[&'a Document]) -> Vec<&'a str> {
     let all = documents.iter().flat_map(|document| document.reader.catalog().maps());
-    let others: BTreeSet<_> = all.filter(|map| Slot::from_name(map).is_none()).collect();
+    let others: BTreeSet<_> = all
+        .filter(|map| {
+            Slot::from_name(map).is_none() && !map.starts_with(tilecraft_store::layout::COARSE_PREFIX)
+        })
+        .collect();
     Slot::ALL.into_iter().map(|slot| -> &str { slot.name() }).chain(others).collect()
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use tilecraft_codec::file::{Batch, FileError};
 use tilecraft_codec::{Bytes, Version};
-use tilecraft_store::layout::{KINDS_BLOB, SETTINGS_BLOB, objects};
+use tilecraft_store::layout::{COARSE_PREFIX, KINDS_BLOB, SETTINGS_BLOB, objects};
 use tilecraft_tileset::pack::{ASSET_PREFIX, TILESET_BLOB};
 
 /// Whether the text form writes what is in a blob rather than its bytes.
@@ -40,7 +40,8 @@ impl Extra {
     pub(crate) fn all(documents: &[&Document]) -> Result<BTreeSet<Self>, FileError> {
         let mut all = BTreeSet::new();
         for Document { reader, .. } in documents {
-            all.extend(reader.blob_names()?.into_iter().filter(|name| !is_interpreted(name)).map(Self::Blob));
+            let is_carried = |name: &String| !is_interpreted(name) && !name.starts_with(COARSE_PREFIX);
+            all.extend(reader.blob_names()?.into_iter().filter(is_carried).map(Self::Blob));
             all.extend(reader.catalog().section_kinds().map(Self::Section));
         }
         Ok(all)

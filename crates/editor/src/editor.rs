@@ -39,6 +39,8 @@ pub(crate) struct Editor {
     pub(crate) size: Vec2,
     /// How far around the camera's target the world is shown, in cells, unless the camera is far out.
     pub(crate) sight: f64,
+    /// How far far chunks show, in cells.
+    pub(crate) horizon: f64,
     /// Rises when the stream starts again, so that all that was drawn is void.
     pub(crate) epoch: u64,
     /// Rises when kinds may look different.
@@ -70,6 +72,7 @@ impl Editor {
             copied: None,
             size: Vec2::new(960.0, 720.0),
             sight: 320.0,
+            horizon: 2048.0,
             epoch: 0,
             art: 0,
             has_failures: false,
@@ -132,6 +135,13 @@ impl Editor {
         self.sight.max((2.0 * camera.distance / side / 128.0).ceil() * 128.0).min(1536.0) * side
     }
 
+    /// How far around the camera's target far chunks are shown, if any are.
+    pub(crate) fn far_radius(&self) -> Option<f64> {
+        let cell = self.lens().cell;
+        let far = self.horizon * cell.x.max(cell.z);
+        (far > self.radius() && self.world().store().can_survey()).then_some(far)
+    }
+
     /// Hears from the server. Call it before anything else in a frame.
     pub(crate) fn poll(&mut self) {
         // A server that has turned this client away says so at every poll.
@@ -150,7 +160,10 @@ impl Editor {
             self.notices.check(play.update(self.document.world_mut(), time));
         }
         let lens = self.lens();
-        let viewer = Viewer::cylinder(lens.camera.target, self.radius());
+        let (target, radius) = (lens.camera.target, self.radius());
+        let viewer = self
+            .far_radius()
+            .map_or(Viewer::cylinder(target, radius), |far| Viewer::horizon(target, radius, far));
         let viewer = viewer.with_levels(DETAIL.map(|cells| cells * lens.cell.x.max(lens.cell.z)));
         let copy = self.play.as_mut().and_then(|play| play.copy.as_deref_mut());
         let world = copy.unwrap_or(self.document.world_mut());

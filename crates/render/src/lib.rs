@@ -42,6 +42,8 @@ mod image;
 #[cfg(any(feature = "cpu", feature = "gpu"))]
 mod light;
 #[cfg(any(feature = "cpu", feature = "gpu"))]
+mod name;
+#[cfg(any(feature = "cpu", feature = "gpu"))]
 mod outline;
 #[cfg(feature = "cpu")]
 mod overview;

@@ -1,16 +1,20 @@
 //! The chunks in view, mirrored from a streamer's events, and their meshes.
 
 use crate::cpu::{self, Mesh, MeshBuilder, Placed};
+use crate::name::Name;
 use crate::{Camera, Image, Picture};
 use glam::{DVec3, Mat3A, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 use tilecraft::cubegroup::{
     MeshOptions, Mesher, Neighbourhood, Pass, Quads, Remesh, Triangles, chunks_to_remesh,
 };
 use tilecraft::grid::{Chunk, ChunkKey, ChunkSize, KindTable, Look, Loose, Material, Slot, Tile};
-use tilecraft::stream::{BatchKey, Event};
-use tilecraft::{CellBox, CellPos, ComposedChunk, Model, ModelMaterial, View, World, WorldError};
+use tilecraft::stream::{BatchKey, Batches, Event};
+use tilecraft::{
+    CellBox, CellPos, ChunkContent, ComposedChunk, Model, ModelMaterial, View, World, WorldError,
+};
 
 /// What there is to draw. Feed it a streamer's events; it meshes only the chunks that they touch.
 #[derive(Debug)]
@@ -19,6 +23,8 @@ pub struct Scene {
     chunks: FxHashMap<ChunkKey, ComposedChunk>,
     /// The cubes, smooth ground and bent instances of each chunk that has not changed since it was meshed; `None` if none show.
     meshes: FxHashMap<ChunkKey, Option<Mesh>>,
+    /// The chunks that came with their own quads and batches.
+    streamed: BTreeMap<Name, (ChunkContent, Option<Mesh>)>,
     /// What those were meshed with. A texture may have loaded since.
     materials: Vec<Material>,
     /// How many assets had loaded then.
@@ -33,6 +39,7 @@ impl Scene {
             size: world.chunk_size(),
             chunks: FxHashMap::default(),
             meshes: FxHashMap::default(),
+            streamed: BTreeMap::new(),
             materials: Vec::new(),
             loaded: 0,
             has_ceilings: true,
@@ -125,9 +132,27 @@ impl Scene {
         Ok(())
     }
 
+    /// Mirrors one event of a stream that makes meshes and batches, at their levels of detail and with its far chunks.
+    ///
+    /// # Errors
+    /// The event's own, if it says that a chunk failed.
+    pub fn apply_content<E>(&mut self, event: Event<ChunkContent, E>) -> Result<(), E> {
+        match event {
+            Event::Entered { key, chunk } | Event::Changed { key, chunk } => {
+                self.streamed.insert(Name::Near(key), (chunk, None))
+            }
+            Event::FarShown { key, chunk } => self.streamed.insert(Name::Far(key), (chunk, None)),
+            Event::Left { key } => self.streamed.remove(&Name::Near(key)),
+            Event::FarLeft { key } => self.streamed.remove(&Name::Far(key)),
+            Event::Failed { error, .. } => return Err(error),
+            _ => None,
+        };
+        Ok(())
+    }
+
     /// How many chunks it holds.
     pub fn chunk_count(&self) -> usize {
-        self.chunks.len()
+        self.chunks.len() + self.streamed.len()
     }
 
     /// Draws a picture on rayon's threads. The same scene gives the same pixels on any number of them.
@@ -160,10 +185,16 @@ impl Scene {
 
         let (mut models, mut tiles) = (FxHashMap::default(), Vec::new());
         let mut placed = Vec::new();
-        for key in keys {
+        let eye = (DVec3::from(camera.eye()) / cell_size - origin).as_vec3a();
+        let own =
+            keys.iter().map(|key| (*key, 0, &self.meshes[key], self.chunks[key].batches(world.kinds())));
+        let streamed = self
+            .streamed
+            .values()
+            .map(|(own, mesh)| (own.key, own.level, mesh, Batches::clone(&own.batches)));
+        for (key, level, mesh, mut batches) in own.chain(streamed) {
             let corner = (DVec3::from(self.size.origin(key).map(|v| v as f64)) - origin).as_vec3a();
-            placed.extend(self.meshes[&key].as_ref().map(|mesh| Placed::new(mesh, Mat3A::IDENTITY, corner)));
-            let mut batches = self.chunks[&key].batches(world.kinds());
+            placed.extend(mesh.as_ref().map(|mesh| Placed::new(mesh, Mat3A::IDENTITY, corner)));
             if !self.has_ceilings {
                 let mut ceilings =
                     Vec::from_iter(batches.tiles().filter(|((_, slot), _)| *slot == Slot::Ceiling));
@@ -171,15 +202,15 @@ impl Scene {
                 ceilings.into_iter().for_each(|(place, _)| _ = batches.remove(place));
             }
             for batch in batches.at_rest() {
-                let look = batch.key();
+                let look = (batch.key(), level);
                 models.entry(look).or_insert_with(|| model_mesh(world, look));
-                let instances = batch.instances().iter();
-                tiles.extend(instances.map(|own| {
-                    (
-                        look,
+                tiles.extend(batch.instances().iter().filter_map(|own| {
+                    let (turn, centre) = (
                         Mat3A::from_cols_array_2d(&own.linear()).transpose(),
                         corner + Vec3A::from(own.centre()),
-                    )
+                    );
+                    let size = own.size_at((centre - eye).with_y(0.0).length());
+                    (size > 0.0).then(|| (look, turn * size, centre - turn.y_axis * (1.0 - size) / 2.0))
                 }));
             }
         }
@@ -224,15 +255,9 @@ impl Scene {
         let stale: Vec<_> =
             self.chunks.keys().copied().filter(|key| !self.meshes.contains_key(key)).collect();
         let body = |key: ChunkKey| Some(&**self.chunks.get(&key)?.slot(Slot::Body)?);
-        let mesh = |(mesher, quads, triangles): &mut (Mesher, Quads, Triangles), key: ChunkKey| {
+        let surface = |bent: &Model, quads: &Quads, triangles: &mut Triangles| {
             let mut all = MeshBuilder::default();
-            add_model(&mut all, &world.bent_model(&self.chunks[&key]), |point| point, true);
-            quads.clear();
-            if let Some(Ok(chunks)) =
-                body(key).map(|own| Neighbourhood::new(own, |offset| body(key.offset(offset)?)))
-            {
-                mesher.mesh_chunk(&chunks, kinds, MeshOptions::GREEDY, quads);
-            }
+            add_model(&mut all, bent, |point| point, true);
             for pass in [Pass::Opaque, Pass::Transparent] {
                 quads.triangulate(pass, kinds.materials(), triangles);
                 let flat = triangles.len() - quads.smooth(pass).triangles.len();
@@ -253,6 +278,19 @@ impl Scene {
             }
             all.finish()
         };
+        let new = self.streamed.par_iter_mut().filter(|(_, (_, mesh))| mesh.is_none());
+        new.for_each_init(Triangles::new, |triangles, (_, (content, mesh))| {
+            *mesh = surface(&content.bent, &content.quads, triangles);
+        });
+        let mesh = |(mesher, quads, triangles): &mut (Mesher, Quads, Triangles), key: ChunkKey| {
+            quads.clear();
+            if let Some(Ok(chunks)) =
+                body(key).map(|own| Neighbourhood::new(own, |offset| body(key.offset(offset)?)))
+            {
+                mesher.mesh_chunk(&chunks, kinds, MeshOptions::GREEDY, quads);
+            }
+            surface(&world.bent_model(&self.chunks[&key]), quads, triangles)
+        };
         let meshes: Vec<_> =
             stale.into_par_iter().map_init(Default::default, |tools, key| (key, mesh(tools, key))).collect();
         self.meshes.extend(meshes);
@@ -260,11 +298,11 @@ impl Scene {
 }
 
 /// A tile's model, around the centre of its cell, which is what it turns about.
-fn model_mesh(world: &World, look: BatchKey) -> Option<Mesh> {
+fn model_mesh(world: &World, (look, level): (BatchKey, u8)) -> Option<Mesh> {
     let mut mesh = MeshBuilder::default();
     add_model(
         &mut mesh,
-        &world.model(look.tile()),
+        &world.model_at(look.tile(), level),
         |point| (point - Vec3A::Y / 2.0) * Vec3A::from(look.scale()),
         false,
     );

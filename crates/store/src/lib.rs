@@ -23,6 +23,7 @@
 #![warn(clippy::missing_errors_doc)]
 
 mod atlas;
+pub mod coarse;
 mod contents;
 pub mod edit;
 mod error;

@@ -33,6 +33,7 @@ pub mod pack;
 mod pattern;
 pub mod placed;
 mod section;
+mod simplify;
 mod source;
 mod starter;
 mod style;

@@ -294,6 +294,12 @@ macro_rules! reads {
             self.scene().canvas.meshes.models.collider(self.kinds(), tile)
         }
 
+        /// A tile's [`model`](Self::model), [simplified](Model::simplified) for a chunk at this level of detail. It is
+        /// built on each call, so keep it.
+        pub fn model_at(&self, tile: Tile, level: u8) -> Model {
+            self.model(tile).simplified(level)
+        }
+
         /// The [bent](tilecraft_grid::Loose::bend) instances of a chunk as one model, in cells from its low corner.
         pub fn bent_model(&self, chunk: &ComposedChunk) -> Model {
             self.scene().canvas.meshes.bend(self.kinds(), chunk.loose().iter())

@@ -13,6 +13,7 @@ mod prefabs;
 mod premises;
 mod route;
 mod schedule;
+mod sketch;
 mod trace;
 
 pub use baking::Output;

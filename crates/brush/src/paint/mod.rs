@@ -28,6 +28,7 @@ mod survey;
 pub use custom::{CustomBrush, Spot, Tiles};
 
 pub(crate) use canvas::{Canvas, Deed, Deeds, Watch};
+pub(crate) use detail::sketch_scatter;
 pub(crate) use fill::level;
 pub(crate) use grade::Grader;
 pub(crate) use land::in_cells;

@@ -28,6 +28,9 @@ pub(crate) struct Args {
     /// How far the viewer sees
     #[arg(long, value_name = "CELLS", default_value_t = 384, value_parser = clap::value_parser!(u32).range(1..=8192))]
     radius: u32,
+    /// See far chunks beyond the radius, out to this distance
+    #[arg(long, value_name = "CELLS", value_parser = clap::value_parser!(u32).range(1..=131_072))]
+    horizon: Option<u32>,
     /// How far to fly, turning at the world's edges [default: its diagonal, up to 8192]
     #[arg(long, value_name = "CELLS", value_parser = positive)]
     distance: Option<f64>,
@@ -119,13 +122,16 @@ fn fly(world: &mut World, args: &Args) -> Result<Report> {
     let cell = world.cell_size().map(f64::from);
     let radius = f64::from(args.radius) * cell[0].min(cell[2]);
     // An engine keeps what it draws and collides with, and not the cells.
-    let keep = |chunk: ChunkContent| (chunk.quads, chunk.batches, chunk.colliders);
+    let keep = |chunk: ChunkContent| (chunk.quads, chunk.bent, chunk.batches, chunk.colliders);
     let mut stream = Stream::with_finish(world, workers(args.threads)?, StreamOptions::default(), keep);
     let (mut report, mut shown, progress) = (Report::default(), HashMap::new(), progress("flying"));
+    let (horizon, mut far) =
+        (args.horizon.map(|cells| f64::from(cells) * cell[0].min(cell[2])), HashMap::new());
     for frame in 0.. {
         let at = route.at(step * frames.min(frame) as f64);
         let eye = std::array::from_fn(|axis| at[axis] * cell[axis]);
-        let viewers = [Viewer::cylinder(eye, radius).with_levels([radius / 3.0, radius * 2.0 / 3.0])];
+        let viewer = horizon.map_or(Viewer::cylinder(eye, radius), |far| Viewer::horizon(eye, radius, far));
+        let viewers = [viewer.with_levels([radius / 3.0, radius * 2.0 / 3.0])];
         if frame > frames && stream.is_settled(world, &viewers) {
             break;
         }
@@ -139,11 +145,16 @@ fn fly(world: &mut World, args: &Args) -> Result<Report> {
                     shown.insert(key, chunk);
                 }
                 Event::Left { key } => report.unloads += u64::from(shown.remove(&key).is_some()),
+                Event::FarShown { key, chunk } => {
+                    report.loads += 1;
+                    far.insert(key, chunk);
+                }
+                Event::FarLeft { key } => report.unloads += u64::from(far.remove(&key).is_some()),
                 Event::Failed { error, .. } => report.failures.push(error.to_string()),
                 _ => {}
             }
         }
-        report.most_shown = report.most_shown.max(shown.len());
+        report.most_shown = report.most_shown.max(shown.len() + far.len());
         report.most_waiting = report.most_waiting.max(stream.waiting());
         report.chunk_bytes = report.chunk_bytes.max(world.memory_use().bytes);
         let quarter = &mut report.memory[(frame.saturating_mul(4) / frames.max(1)).min(3) as usize];

@@ -7,8 +7,12 @@ use crate::place::Place;
 use crate::{files, replace};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
-use tilecraft::{CellPos, IfExists, World};
+use tilecraft::stream::{Viewer, Workers};
+use tilecraft::{CellPos, IfExists, Stream, StreamOptions, World};
 use tilecraft_render::{Camera, Overview, Picture, Scene};
+
+/// With a horizon, how many cells around the camera are drawn in full.
+const NEAR: f64 = 192.0;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -33,6 +37,10 @@ pub(crate) struct Args {
     /// From the target to the camera [default: far enough to see everything]
     #[arg(long, value_name = "UNITS", value_parser = positive)]
     distance: Option<f64>,
+    /// See this far from the camera, with the distance drawn coarser and in haze. The camera is then 50 units from
+    /// its target, unless --distance says otherwise
+    #[arg(long, value_name = "CELLS", requires = "target", conflicts_with = "region", value_parser = clap::value_parser!(u32).range(1..=131_072))]
+    horizon: Option<u32>,
 }
 
 pub(super) fn picture(text: &str) -> Result<Picture, String> {
@@ -52,12 +60,30 @@ pub(super) fn draw(
     })
 }
 
+fn draw_to_horizon(args: &Args, world: &mut World, target: CellPos, horizon: u32) -> Result<()> {
+    let mut camera = Camera::default().looking_at(target, world.cell_size());
+    (camera.yaw, camera.pitch, camera.field_of_view) = (args.yaw, args.pitch, 40.0);
+    camera.distance = args.distance.unwrap_or(camera.distance);
+    let [x, _, z] = world.cell_size().map(f64::from);
+    let (mut scene, far) = (Scene::new(world), f64::from(horizon) * x.min(z));
+    let mut stream = Stream::new(world, Workers::rayon(), StreamOptions::default().with_colliders(None));
+    let spinner = crate::output::spinner("loading");
+    for event in stream.settle_blocking(world, &[Viewer::horizon(camera.eye(), NEAR * x.min(z), far)]) {
+        scene.apply_content(event)?;
+    }
+    drop(spinner);
+    draw(&mut scene, world, &camera, &args.size.with_haze((far - camera.distance).max(far / 2.0)), &args.out)
+}
+
 pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     // This also keeps swapped arguments from drawing over a world.
     files::require_extension(&args.out, "png", "the picture")?;
     replace::derived(&args.out)?;
     let mut world = crate::open::to_show(&args.world, program)?;
     crate::art::load_to_draw(&mut world, &args.out)?;
+    if let Some((target, horizon)) = args.target.zip(args.horizon) {
+        return draw_to_horizon(args, &mut world, target, horizon);
+    }
     let (mut area, cell_size) = (args.region.area(), world.cell_size());
     if let Some(overview) =
         Overview::if_needed_blocking(&mut world, area, crate::open::memory() / 2, progress("surveying"))?

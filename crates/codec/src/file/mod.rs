@@ -44,6 +44,7 @@ mod replay;
 mod rewrite;
 mod root;
 mod salvage;
+mod seal;
 mod storage;
 mod survey;
 mod syndrome;

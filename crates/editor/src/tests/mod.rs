@@ -64,7 +64,8 @@ impl Hand {
 
     fn with(document: Document) -> Self {
         let mut editor = Editor::new(document, Workers::blocking());
-        (editor.rig.camera.pitch, editor.rig.camera.yaw, editor.sight) = (80.0, 0.0, 32.0);
+        (editor.rig.camera.pitch, editor.rig.camera.yaw, editor.sight, editor.horizon) =
+            (80.0, 0.0, 32.0, 0.0);
         let mut hand = Self { editor, pointer: Pointer::default() };
         hand.settle();
         hand

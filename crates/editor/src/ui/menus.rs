@@ -54,6 +54,7 @@ fn view(ui: &mut Ui, desk: &mut Desk) {
     let level = [Command::LevelUp, Command::LevelDown, Command::CutAway];
     groups(ui, desk, &[&[Command::Frame, Command::Fly], &level, &[Command::Shadows, Command::Stats], &[]]);
     ui.add(Slider::new(&mut desk.editor.sight, 64.0..=1024.0).step_by(32.0).integer().text("Sight"));
+    ui.add(Slider::new(&mut desk.editor.horizon, 0.0..=8192.0).step_by(512.0).integer().text("Horizon"));
 }
 
 pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {

@@ -9,6 +9,7 @@ use super::records::{self, Long, Short};
 use super::shapes::Shape;
 use super::view::{Bounds, VIEWS, Volume};
 use super::{cubes, surface};
+use crate::name::Name;
 use glam::{Affine3A, DQuat, DVec3, DVec4, I64Vec3, IVec3, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -18,7 +19,7 @@ use tilecraft::grid::{Chunk, LocalBox, Loose};
 use tilecraft::morsels::Value;
 use tilecraft::placed::Placed;
 use tilecraft::stream::{Batch, BatchKey, Batches, Instance};
-use tilecraft::{CellPos, ChunkContent, ChunkKey, Slot, World};
+use tilecraft::{CellPos, ChunkContent, Slot, World};
 
 /// The most records in a piece. An edit uploads only the pieces that it changes.
 const PIECE: usize = Batch::RUN;
@@ -58,12 +59,12 @@ struct Packed<'a> {
 }
 
 /// For each mesh, its instances in pieces of at most `most`.
-fn pack(batches: &Batches, most: usize) -> BTreeMap<MeshKey, Vec<Packed<'_>>> {
+fn pack(batches: &Batches, level: u8, most: usize) -> BTreeMap<MeshKey, Vec<Packed<'_>>> {
     let mut meshes: BTreeMap<_, Vec<Packed<'_>>> = BTreeMap::new();
     for batch in batches.at_rest() {
         let (key, mut first) = (batch.key(), 0);
         for (revision, run) in batch.runs() {
-            let pieces = meshes.entry((Shape::of_batch(key), key.is_mirrored())).or_default();
+            let pieces = meshes.entry((Shape::of_batch(key, level), key.is_mirrored())).or_default();
             for part in run.chunks(most) {
                 let mut piece = pieces.pop_if(|last| last.len + part.len() <= most).unwrap_or_default();
                 piece.sources.push(Source { batch: key, revision, first });
@@ -94,8 +95,8 @@ struct Resident {
 
 #[derive(Default)]
 pub(super) struct Chunks {
-    resident: FxHashMap<ChunkKey, Resident>,
-    stale: FxHashSet<ChunkKey>,
+    resident: FxHashMap<Name, Resident>,
+    stale: FxHashSet<Name>,
     pub(super) pools: BTreeMap<Look, Pool>,
     arena: Arena,
     cut: Option<i32>,
@@ -110,7 +111,7 @@ impl Chunks {
         self.resident.len()
     }
 
-    pub(super) fn set(&mut self, key: ChunkKey, content: ChunkContent) {
+    pub(super) fn set(&mut self, key: Name, content: ChunkContent) {
         self.stale.insert(key);
         match self.resident.get_mut(&key) {
             Some(chunk) => chunk.content = content,
@@ -122,13 +123,13 @@ impl Chunks {
         }
     }
 
-    pub(super) fn remove(&mut self, key: ChunkKey) {
+    pub(super) fn remove(&mut self, key: Name) {
         let Some(chunk) = self.resident.remove(&key) else { return };
         self.stale.remove(&key);
         chunk.pieces.into_keys().for_each(|(look, number)| self.drop_piece(look, (key, number), chunk.seen));
     }
 
-    fn drop_piece(&mut self, look: Look, key: (ChunkKey, u32), seen: [bool; VIEWS]) {
+    fn drop_piece(&mut self, look: Look, key: (Name, u32), seen: [bool; VIEWS]) {
         (0..VIEWS).for_each(|view| self.changed[view] |= seen[view]);
         if let Some(pool) = self.pools.get_mut(&look) {
             pool.remove(key, &mut self.arena);
@@ -147,11 +148,14 @@ impl Chunks {
         let size = world.chunk_size();
         if self.cut != frame.cut_above {
             let layers = [self.cut, frame.cut_above].map(|cut| Some(size.key_of(CellPos::new(0, cut?, 0)).y));
-            self.stale.extend(self.resident.keys().filter(|key| layers.contains(&Some(key.y))));
+            let is_cut = |key: &&Name| matches!(key, Name::Near(key) if layers.contains(&Some(key.y)));
+            self.stale.extend(self.resident.keys().filter(is_cut));
             (self.cut, self.changed) = (frame.cut_above, [true; VIEWS]);
         }
         if self.hidden != frame.hidden {
-            self.stale.extend(self.hidden.iter().chain(&frame.hidden).map(|(cell, _)| size.key_of(*cell)));
+            self.stale.extend(
+                self.hidden.iter().chain(&frame.hidden).map(|(cell, _)| Name::Near(size.key_of(*cell))),
+            );
             self.hidden.clone_from(&frame.hidden);
         }
         if art_changed {
@@ -163,7 +167,7 @@ impl Chunks {
         }
         for key in std::mem::take(&mut self.stale) {
             if let Some(mut chunk) = self.resident.remove(&key) {
-                self.upload(gpu, art, world, &mut chunk);
+                self.upload(gpu, art, world, key, &mut chunk);
                 chunk.measure(art);
                 self.resident.insert(key, chunk);
             }
@@ -175,12 +179,12 @@ impl Chunks {
         }
     }
 
-    fn upload(&mut self, gpu: &Context, art: &mut Art, world: &World, chunk: &mut Resident) {
+    fn upload(&mut self, gpu: &Context, art: &mut Art, world: &World, key: Name, chunk: &mut Resident) {
         let (content, size) = (&chunk.content, world.chunk_size());
-        let (key, corner) = (content.key, I64Vec3::from(size.origin(content.key)));
+        let (cut, corner) = (self.cut.filter(|_| key.is_near()), I64Vec3::from(size.origin(content.key)));
         let (origin, low) = (corner.as_ivec3(), corner.as_dvec3());
         let layer =
-            self.cut.and_then(|cut| u32::try_from(i64::from(cut) - corner.y).ok()).filter(|y| *y < size.y());
+            cut.and_then(|cut| u32::try_from(i64::from(cut) - corner.y).ok()).filter(|y| *y < size.y());
         let most = PIECE.min(gpu.largest_buffer as usize / size_of::<Long>());
 
         let mut words: BTreeMap<Look, (Vec<u32>, Bounds)> = BTreeMap::new();
@@ -236,7 +240,7 @@ impl Chunks {
                 chunk.pieces.insert((look, number), Piece { records, bounds: *bounds, growth: 0.0 });
             }
         }
-        for (mesh, pieces) in pack(&batches, most) {
+        for (mesh, pieces) in pack(&batches, content.level, most) {
             let look = Look::Tiles(mesh);
             art.mesh(gpu, world, mesh);
             for (Packed { sources, instances, .. }, number) in pieces.into_iter().zip(0..) {
@@ -287,8 +291,10 @@ impl Chunks {
     ) -> u32 {
         let (mut count, top) = (0, self.cut.map_or(f64::INFINITY, |cut| f64::from(cut) + 1.0));
         for (key, chunk) in &mut self.resident {
+            // A far chunk has no inside to show.
+            let bounds = chunk.bounds.filter(|_| key.is_near() || self.cut.is_none());
             let is_seen =
-                chunk.bounds.zip(volume).is_some_and(|(own, volume)| own.min.y < top && volume.meets(own));
+                bounds.zip(volume).is_some_and(|(own, volume)| own.min.y < top && volume.meets(own));
             count += u32::from(is_seen);
             if std::mem::replace(&mut chunk.seen[view], is_seen) != is_seen {
                 self.changed[view] = true;

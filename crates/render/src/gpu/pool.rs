@@ -10,11 +10,10 @@ use super::context::Context;
 use super::view::VIEWS;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
-use tilecraft::ChunkKey;
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
 /// A chunk, and which of its pieces of this look.
-pub(super) type PieceKey = (ChunkKey, u32);
+pub(super) type PieceKey = (crate::name::Name, u32);
 
 struct Piece {
     span: Span,

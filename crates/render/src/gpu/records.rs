@@ -45,7 +45,8 @@ pub(super) fn shaped(origin: IVec3, face: &ShapedFace, is_cap: bool) -> Short {
 
 /// The cell of its centre, three fractions of 16 bits, and from bit 22 the faces that its axes turn to. With a
 /// free turn or a scale, bit 21 is set and the fractions have 12 bits, with the turn in bits 24 to 31 of the first
-/// word and the scale in bits 12 to 19 of the second.
+/// word and the scale in bits 12 to 19 of the second. With a range, bit 20 is set too, the first two fractions have
+/// 8 bits, and the range lies between them and the turn.
 pub(super) fn tiles(origin: IVec3, instances: &[Instance]) -> Vec<Short> {
     static TURNS: LazyLock<Vec<u32>> = LazyLock::new(|| {
         let faces = [Face::PosZ, Face::PosY, Face::PosX];
@@ -61,12 +62,15 @@ pub(super) fn tiles(origin: IVec3, instances: &[Instance]) -> Vec<Short> {
         let [u, v, w] = ((centre - cell.as_vec3()) * 65_536.0).to_array().map(|v| u32::from(v as u16));
         let [x, y, z] = origin.wrapping_add(cell).as_uvec3().to_array();
         let axes = turns[usize::from(instance.orientation().index())] << 22;
-        if (instance.turn(), instance.scale()) == (0, Loose::FULL_SIZE) {
+        let range = instance.to_words()[3] >> 24;
+        if (instance.turn(), instance.scale(), range) == (0, Loose::FULL_SIZE, 0) {
             return [x, y, z, u | v << 16, w | axes];
         }
         let ([u, v, w], [turn, scale]) =
             ([u, v, w].map(|v| v >> 4), [instance.turn(), instance.scale()].map(u32::from));
-        [x, y, z, u | v << 12 | turn << 24, w | scale << 12 | 1 << 21 | axes]
+        let (first, flags) =
+            if range == 0 { (u | v << 12, 2) } else { (u >> 4 | v >> 4 << 8 | range << 16, 3) };
+        [x, y, z, first | turn << 24, w | scale << 12 | flags << 20 | axes]
     };
     instances.iter().map(record).collect()
 }

@@ -13,6 +13,7 @@ use super::shapes::Shape;
 use super::view::{CAMERA, CASCADES, Globals, NEARBY, VIEWS, View};
 use super::{Frame, FrameStats, LooseTile};
 use crate::Camera;
+use crate::name::Name;
 use glam::{DVec3, Vec3};
 use std::fmt;
 use tilecraft::cubegroup::MeshOptions;
@@ -90,8 +91,12 @@ impl Renderer {
     /// The event's own, if it says that a chunk failed.
     pub fn apply(&mut self, event: Event<ChunkContent, WorldError>) -> Result<(), WorldError> {
         match event {
-            Event::Entered { key, chunk } | Event::Changed { key, chunk } => self.chunks.set(key, chunk),
-            Event::Left { key } => self.chunks.remove(key),
+            Event::Entered { key, chunk } | Event::Changed { key, chunk } => {
+                self.chunks.set(Name::Near(key), chunk)
+            }
+            Event::Left { key } => self.chunks.remove(Name::Near(key)),
+            Event::FarShown { key, chunk } => self.chunks.set(Name::Far(key), chunk),
+            Event::FarLeft { key } => self.chunks.remove(Name::Far(key)),
             Event::Failed { error, .. } => return Err(error),
             _ => {}
         }

@@ -1,15 +1,16 @@
 //! The triangles of anything that is drawn as instances.
 
+use crate::name::Name;
 use glam::Vec3;
 use tilecraft::cubegroup::{MeshOptions, Mesher, Pass, Quads, Triangles};
 use tilecraft::grid::{Block, Look};
 use tilecraft::stream::BatchKey;
-use tilecraft::{ChunkKey, ChunkSize, Model, Orientation, Part, Slot, Tile, World};
+use tilecraft::{ChunkSize, Model, Orientation, Part, Slot, Tile, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Shape {
-    /// An unturned tile's model, with the bits of a scale.
-    Model(Tile, [u32; 3]),
+    /// An unturned tile's model, with the bits of a scale and a level of detail.
+    Model(Tile, [u32; 3], u8),
     /// All the micro-tiles of an unturned block, as they begin.
     Block(Tile),
     /// An unturned cube, as the body slot shows it.
@@ -17,14 +18,14 @@ pub(super) enum Shape {
     /// Stands for a placed object that has no kind.
     Marker,
     /// The smooth ground and the bent instances of one chunk, which brings its own model.
-    Surface(ChunkKey),
+    Surface(Name),
 }
 
 const UNSCALED: [u32; 3] = [1f32.to_bits(); 3];
 
 impl Shape {
-    pub(super) fn of_batch(key: BatchKey) -> Self {
-        Self::Model(key.tile(), key.scale().map(f32::to_bits))
+    pub(super) fn of_batch(key: BatchKey, level: u8) -> Self {
+        Self::Model(key.tile(), key.scale().map(f32::to_bits), level)
     }
 
     pub(super) fn of_tile(world: &World, slot: Slot, tile: Tile) -> Self {
@@ -32,7 +33,7 @@ impl Shape {
         match world.kinds().get(tile.kind()).map(|kind| &kind.look) {
             Some(Look::Cube(_)) if slot == Slot::Body => Self::Cube(tile),
             Some(Look::Block(_)) => Self::Block(tile),
-            _ => Self::Model(tile, UNSCALED),
+            _ => Self::Model(tile, UNSCALED, 0),
         }
     }
 
@@ -46,8 +47,8 @@ impl Shape {
             }
         };
         match self {
-            Self::Model(tile, scale) => {
-                add(&world.model(tile), scale.map(f32::from_bits), Orientation::IDENTITY, [0.0; 3])
+            Self::Model(tile, scale, level) => {
+                add(&world.model_at(tile, level), scale.map(f32::from_bits), Orientation::IDENTITY, [0.0; 3])
             }
             Self::Block(tile) => {
                 let kind = world.kinds().get(tile.kind());

@@ -123,7 +123,18 @@ fn tile_vertex(vertex: Vertex, @location(0) origin: vec3i, @location(1) bits: ve
         within = vec3f(vec3u(bits.x, bits.x >> 12u, bits.y) & vec3u(0xFFFu)) / 4096.0;
         // From -128 to 127, where sine and cosine are precise.
         let angle = f32(bitcast<i32>(bits.x) >> 24u) * (6.2831853 / 256.0);
-        let scale = f32((bits.y >> 12u) & 255u) / 64.0;
+        var scale = f32((bits.y >> 12u) & 255u) / 64.0;
+        if (bits.y & (1u << 20u)) != 0u {
+            // As `Instance::size_at`.
+            within = vec3f(f32(bits.x & 255u) / 256.0, f32((bits.x >> 8u) & 255u) / 256.0, within.z);
+            let apart = length((place_of(vec3f(cell) + within) / globals.cell_size.xyz).xz);
+            let size = saturate(5.0 - 5.0 * apart / exp2(f32((bits.x >> 16u) & 255u) / 16.0));
+            if size == 0.0 {
+                return nothing();
+            }
+            within.y -= 0.5 * scale * (1.0 - size);
+            scale *= size;
+        }
         let c = cos(angle) * scale;
         let s = sin(angle) * scale;
         turn = mat3x3f(vec3f(c, 0.0, -s), vec3f(0.0, scale, 0.0), vec3f(s, 0.0, c)) * turn;

@@ -1,7 +1,9 @@
 //! Hills with no end, and the roads, villages and woods on them.
 
-use super::hills::{Ground, HIGHEST, WATER_LEVEL};
+use super::hills::{Ground, HIGHEST, LOWEST, WATER_LEVEL};
+use super::mountains::{Mountains, TALLEST};
 use std::ops::RangeInclusive;
+use tilecraft_brush::far::Sample;
 use tilecraft_brush::{BrushEdit, BrushError, Column, Dice, Rect, Roll, Shape};
 use tilecraft_grid::{ChunkKey, ChunkSize, Slot};
 use tilecraft_world::{BrushGenerator, Generator, GeneratorId, TileChunk, World, WorldError};
@@ -29,6 +31,7 @@ const MIRROR: i32 = 1 << 18;
 pub struct EndlessHills {
     ground: Ground,
     seed: u32,
+    mountains: Option<Mountains>,
 }
 
 impl EndlessHills {
@@ -37,14 +40,27 @@ impl EndlessHills {
     /// # Errors
     /// If its tileset lacks `stone`, `dirt`, `grass`, `sand` or `water`.
     pub fn new(world: &World, seed: u32) -> Result<Self, WorldError> {
-        Ok(Self { ground: Ground::new(world)?, seed })
+        Ok(Self { ground: Ground::new(world)?, seed, mountains: None })
+    }
+
+    /// With ranges of snowy mountains among the hills, and all of cubes or all of smooth ground.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new), and if the tileset lacks `snow` or the smooth kinds.
+    pub fn with_mountains(world: &World, seed: u32, is_smooth: bool) -> Result<Self, WorldError> {
+        Ok(Self { mountains: Some(Mountains::new(world, is_smooth)?), ..Self::new(world, seed)? })
     }
 
     /// The y of the ground in a column, which may be a lake's bed.
     pub fn top(&self, column: Column) -> i32 {
+        LOWEST + self.relief(column) as i32
+    }
+
+    fn relief(&self, column: Column) -> f32 {
         let [x, z] = [column.x, column.z]
             .map(|at| (at.wrapping_add(MIRROR / 2).rem_euclid(2 * MIRROR) - MIRROR).abs());
-        Ground::top(self.seed.wrapping_mul(0x9E37_79B1), x, z)
+        let seed = self.seed.wrapping_mul(0x9E37_79B1);
+        Ground::relief(seed, x, z) + self.mountains.as_ref().map_or(0.0, |_| Mountains::rise(seed, x, z))
     }
 
     /// The middle of the village in the region that has this column, unless that is all lake.
@@ -108,12 +124,25 @@ impl BrushGenerator for EndlessHills {
 }
 
 impl Generator for EndlessHills {
-    fn heights(&self, _: Rect) -> Option<RangeInclusive<i32>> {
-        Some(0..=HIGHEST)
+    fn heights(&self, columns: Rect) -> Option<RangeInclusive<i32>> {
+        // The ground rises by less than 3 cells in 2 along either axis.
+        let near =
+            || self.top(columns.min()) + 3 * columns.size().iter().sum::<u64>().min(1024) as i32 / 2 + 8;
+        Some(0..=self.mountains.as_ref().map_or(HIGHEST, |_| near().min(HIGHEST + TALLEST)))
     }
 
     fn generate(&self, _: Slot, key: ChunkKey, size: ChunkSize) -> TileChunk {
-        self.ground.chunk(key, size, |column| Some(self.top(column)))
+        match &self.mountains {
+            Some(own) => own.chunk(key, size, |column| LOWEST as f32 + self.relief(column)),
+            None => self.ground.chunk(key, size, |column| Some(self.top(column))),
+        }
+    }
+
+    fn sample(&self, column: Column) -> Option<Sample> {
+        Some(match &self.mountains {
+            Some(own) => own.sample(column, LOWEST as f32 + self.relief(column)),
+            None => self.ground.sample(self.top(column)),
+        })
     }
 
     fn brush_generator(&self) -> Option<&dyn BrushGenerator> {
@@ -121,6 +150,11 @@ impl Generator for EndlessHills {
     }
 
     fn id(&self) -> Option<GeneratorId> {
-        Some(GeneratorId::new("tilecraft.endless", self.seed.into()))
+        let name = match &self.mountains {
+            None => "tilecraft.endless",
+            Some(own) if own.is_smooth => "tilecraft.endless.mountains.smooth",
+            Some(_) => "tilecraft.endless.mountains",
+        };
+        Some(GeneratorId::new(name, self.seed.into()))
     }
 }

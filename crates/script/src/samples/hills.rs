@@ -2,11 +2,12 @@
 
 use crate::noise::noise;
 use std::ops::RangeInclusive;
+use tilecraft_brush::far::{Sample, Top};
 use tilecraft_brush::{BrushEdit, BrushError, Column, Rect, Shape};
 use tilecraft_grid::{ChunkKey, ChunkSize, Slot, Tile};
 use tilecraft_world::{Generator, GeneratorId, TileChunk, World, WorldError};
 
-const LOWEST: i32 = 38;
+pub(super) const LOWEST: i32 = 38;
 pub(super) const HIGHEST: i32 = 94;
 pub(super) const WATER_LEVEL: i32 = 54;
 /// A little under the mean number of cells in a column.
@@ -26,9 +27,20 @@ impl Ground {
     }
 
     pub(super) fn top(seed: u32, x: i32, z: i32) -> i32 {
+        LOWEST + Self::relief(seed, x, z) as i32
+    }
+
+    /// How far the ground lies above the lowest that it can.
+    pub(super) fn relief(seed: u32, x: i32, z: i32) -> f32 {
         let octave = |own: u32, size| noise(own ^ seed, x as f32, z as f32, size);
         let height = 0.72 * octave(11, 280.0) + 0.22 * octave(12, 70.0) + 0.06 * octave(13, 19.0);
-        LOWEST + (height * (HIGHEST - LOWEST) as f32) as i32
+        height * (HIGHEST - LOWEST) as f32
+    }
+
+    /// What [`chunk`](Self::chunk) shows from above in a column whose ground has this y.
+    pub(super) fn sample(&self, y: i32) -> Sample {
+        let water = (y < WATER_LEVEL).then_some(Top { y: WATER_LEVEL, tile: self.0[4] });
+        Sample { ground: Some(Top { y, tile: self.0[if y > WATER_LEVEL { 2 } else { 3 }] }), water }
     }
 
     /// `top` gives the y of the ground in a column that has any.
@@ -99,6 +111,10 @@ impl Generator for Hills {
         self.ground.chunk(key, size, |column| {
             self.columns().contains(column).then(|| Ground::top(0, column.x, column.z))
         })
+    }
+
+    fn sample(&self, column: Column) -> Option<Sample> {
+        Some(self.ground.sample(Ground::top(0, column.x, column.z)))
     }
 
     fn columns(&self) -> Rect {

@@ -16,6 +16,7 @@ mod countryside;
 mod dungeon;
 mod endless;
 mod hills;
+mod mountains;
 mod site;
 mod valley;
 

@@ -9,7 +9,8 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::ops::{Deref, RangeInclusive};
 use std::sync::Arc;
-use tilecraft_brush::Rect;
+use tilecraft_brush::far::Sample;
+use tilecraft_brush::{Column, Rect};
 use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, EditError, KindTable, PackedChunk, Slot, StackKey};
 use tilecraft_tileset::Tileset;
 
@@ -70,6 +71,18 @@ impl Generated {
         }
         let planner = Planner::new(&*generator, contents)?;
         Ok(Self { generator, kinds: contents.kinds().clone(), numbering: None, maps, planner })
+    }
+
+    /// What the generator says of a column, unless it says nothing or its tiles are not the world's.
+    pub(crate) fn sample(&self, column: Column) -> Option<Sample> {
+        let is_known = |own: &Sample| {
+            [own.ground, own.water].iter().flatten().all(|top| self.kinds.get(top.tile.kind()).is_some())
+        };
+        match self.generator.columns().contains(column) {
+            _ if self.numbering.is_some() => None,
+            true => self.generator.sample(column).filter(is_known),
+            false => Some(Sample::default()),
+        }
     }
 
     /// For a world with another tileset. `kinds` gains a placeholder for each of its own that they lack.

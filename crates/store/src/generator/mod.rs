@@ -15,7 +15,8 @@ pub(crate) use regions::{RegionGrid, RegionKey};
 
 use crate::TileChunk;
 use std::ops::RangeInclusive;
-use tilecraft_brush::{Dice, Rect};
+use tilecraft_brush::far::Sample;
+use tilecraft_brush::{Column, Dice, Rect};
 use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, KindTable, Slot, StackKey, Strides, Tile};
 
 /// Computes the base tiles of a [generated world](crate::Store::generated), a chunk at a time and on any
@@ -56,6 +57,13 @@ pub trait Generator: Send + Sync + 'static {
 
     /// One slot of one chunk. Its tiles have the kind ids of the tileset that the world was made with.
     fn generate(&self, slot: Slot, key: ChunkKey, size: ChunkSize) -> TileChunk;
+
+    /// The highest ground of a column and any water over that, as [`generate`](Self::generate) makes them. A far view asks
+    /// for one column in many. By default there is no answer, and it has whole chunks generated, which takes
+    /// hundreds of times as long.
+    fn sample(&self, _column: Column) -> Option<Sample> {
+        None
+    }
 
     /// The slots that it fills; by default only the body.
     fn slots(&self) -> &[Slot] {

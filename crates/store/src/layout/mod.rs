@@ -28,6 +28,10 @@ pub const USER_MAP_PREFIX: &str = "user/";
 /// Marks a user's map of tiles, so that a program without its type still knows to go by kinds' names.
 pub(crate) const USER_TILES_PREFIX: &str = "user/tiles/";
 
+/// Begins the names of the maps and the blob of a pack's [coarse ground](crate::coarse).
+pub const COARSE_PREFIX: &str = "coarse/";
+pub(crate) const COARSE_SEAL: &str = "coarse/seal";
+
 /// Marks a savegame, and holds its chunk size.
 pub const SAVEGAME_BLOB: &str = "savegame";
 /// In a savegame, before a map's name: the cells that the player filled.

@@ -3,6 +3,7 @@
 use super::Unsaved;
 use super::makeup::Makeup;
 use super::savegame::{self, Level};
+use crate::coarse::Seal;
 use crate::layout::{
     EMPTIED, FILLED, KINDS_BLOB, Numbering, SAVEGAME_BLOB, changed_map, holds_cells, objects,
 };
@@ -55,6 +56,12 @@ struct Changes {
 impl Changes {
     fn chunk_count(&self) -> usize {
         self.maps.iter().map(|(_, chunks)| chunks.len()).sum()
+    }
+
+    /// The seal that a file's coarse ground should have once they are saved.
+    fn seal(&self, file: &FileReader) -> Option<Seal> {
+        let shown = self.maps.iter().filter(|(map, _)| !map.starts_with(crate::layout::USER_MAP_PREFIX));
+        Seal::before_saving(file, shown.flat_map(|(_, chunks)| chunks).map(|(key, _)| (*key).into()))
     }
 
     /// Encodes them, and gives numbers to the kinds that are new to the file.
@@ -167,7 +174,9 @@ impl SaveJob {
         let _span = tracing::debug_span!("save", chunks = self.changes.chunk_count()).entered();
         let mut file = lock(&self.file);
         let result = self.changes.encode(Some(file.reader())).and_then(|batch| {
+            let seal = self.changes.seal(file.reader());
             let committed = file.commit(&batch)?;
+            Seal::renew(seal, &mut file);
             let compaction_error = committed.compaction.and_then(Result::err).map(Into::into);
             Ok(Saved { chunks: self.changes.chunk_count(), bytes: committed.bytes, compaction_error })
         });
@@ -242,7 +251,7 @@ impl Store {
     /// # Errors
     /// If the storage fails, or a background save is under way.
     pub fn save_to(&mut self, storage: impl Storage + 'static) -> Result<Saved, SaveError> {
-        self.save_with(storage, Batch::new())
+        self.save_with(storage, Batch::new(), None)
     }
 
     /// Like [`save_to`](Self::save_to), and the file also holds `tileset` and every file that this names, so that it
@@ -260,20 +269,27 @@ impl Store {
         if self.contents.settings().tileset.is_some() || self.holds_tileset() {
             extra = tilecraft_tileset::pack::gather_blocking(tileset, self.reader(), decode)?;
         }
-        let saved = self.save_with(storage, extra)?;
+        let seal = self.pack_coarse_ground(&mut extra)?;
+        let saved = self.save_with(storage, extra, seal)?;
         self.storage.is_pack = self.contents.settings().tileset.is_some();
         self.storage.saved_makeup = self.makeup();
         Ok(saved)
     }
 
-    /// [`save_to`](Self::save_to), with `extra` in the file too.
-    fn save_with(&mut self, storage: impl Storage + 'static, extra: Batch) -> Result<Saved, SaveError> {
+    /// [`save_to`](Self::save_to), with `extra` in the file too, and the seal of any coarse ground in that.
+    fn save_with(
+        &mut self,
+        storage: impl Storage + 'static,
+        extra: Batch,
+        seal: Option<Seal>,
+    ) -> Result<Saved, SaveError> {
         let _span = tracing::debug_span!("save").entered();
         self.idle_writer()?;
         let mut changes = self.changes();
         let mut batch = changes.encode(self.reader())?;
         batch.append(extra);
-        let file = match self.reader() {
+        let seal = seal.or_else(|| changes.seal(self.reader()?));
+        let mut file = match self.reader() {
             Some(original) => WorldFile::create_copy(storage, original, &batch)?,
             None => {
                 if self.storage.level.is_some() {
@@ -285,6 +301,7 @@ impl Store {
                 WorldFile::create(storage, &new_header(), &batch)?
             }
         };
+        Seal::renew(seal, &mut file);
         let saved = Saved {
             chunks: changes.chunk_count(),
             bytes: file.reader().catalog().size(),
@@ -304,6 +321,7 @@ impl Store {
     pub fn compact(&mut self, mode: Option<Mode>) -> Result<(), SaveError> {
         let writer = self.idle_writer()?.ok_or(SaveError::NoFile)?.clone();
         let (mut file, size) = (lock(&writer), self.contents.chunk_size());
+        let seal = Seal::before_saving(file.reader(), std::iter::empty());
         match mode {
             None => file.compact()?,
             Some(mode) => file.compact_with(|map, key, bytes| {
@@ -317,6 +335,7 @@ impl Store {
                 }
             })?,
         }
+        Seal::renew(seal, &mut file);
         self.storage.reader = Some(file.reader().clone());
         Ok(())
     }

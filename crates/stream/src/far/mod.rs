@@ -59,6 +59,11 @@ impl<C> Horizon<C> {
         !self.is_due && self.is_planned_for(streamer, viewers)
     }
 
+    /// Whether it has nothing in view and nothing to deliver.
+    pub fn is_idle(&self) -> bool {
+        !self.is_due && self.viewers.is_empty()
+    }
+
     /// Drops what has been made and not delivered, and has the next update plan again.
     pub fn reset(&mut self) {
         (self.viewers, self.made, self.plan, self.is_due) =

@@ -22,7 +22,7 @@ use tilecraft_tileset::Model;
 pub struct StreamOptions {
     pub(super) mesh: Option<MeshOptions>,
     pub(super) occlusion: bool,
-    batches: bool,
+    pub(super) batches: bool,
     colliders_to: Option<u8>,
     pooled: Vec<KindId>,
     pub(super) maps: Vec<WantedMap>,
@@ -103,7 +103,7 @@ impl Default for StreamOptions {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ChunkContent {
-    /// Which chunk.
+    /// Which chunk. For a [far](tilecraft_stream::Event::FarShown) one, that at its low corner.
     pub key: ChunkKey,
     /// Its level of detail; 0 is the finest.
     pub level: u8,
@@ -113,7 +113,8 @@ pub struct ChunkContent {
     pub tiles: ComposedChunk,
     /// The faces of its cubes that its neighbours do not hide, and the surface of its smooth ground.
     pub quads: Quads,
-    /// Its bent instances, such as curved roads, as one model. It comes with the batches.
+    /// Its bent instances, such as curved roads, as one model. It comes with the batches. A far chunk has all its
+    /// ground, water, roads and buildings here, and nothing else but batches.
     pub bent: Arc<Model>,
     /// Its other tiles, and its loose instances. From one event for this chunk to the next, a batch keeps its revision unless its
     /// instances changed.
@@ -128,6 +129,18 @@ pub struct ChunkContent {
 }
 
 impl ChunkContent {
+    pub(super) fn far(
+        key: ChunkKey,
+        level: u8,
+        kinds: Arc<KindTable>,
+        model: Model,
+        batches: Batches,
+    ) -> Self {
+        let (tiles, quads, pooled, colliders, objects, maps) = Default::default();
+        let (bent, batches) = (Arc::new(model), Arc::new(batches));
+        Self { key, level, kinds, tiles, quads, bent, batches, pooled, colliders, objects, maps }
+    }
+
     /// Its cells in a map of your own, with what placed prefabs have there. `None` if it has none, or the stream
     /// was not [asked](StreamOptions::with_map) for that map.
     pub fn map<C: WorldChunk>(&self, map: MapId<C>) -> Option<&SharedChunk<C>> {

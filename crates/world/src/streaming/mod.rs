@@ -2,6 +2,7 @@
 
 mod content;
 mod differences;
+mod far;
 mod loads;
 mod maps;
 mod meshed;
@@ -14,6 +15,7 @@ pub use content::{ChunkContent, StreamOptions};
 
 use crate::audience::Seat;
 use crate::{Change, Watcher, World, WorldError};
+use far::{Far, Means};
 use source::{Finished, Pipeline, Source};
 use std::fmt;
 use std::marker::PhantomData;
@@ -56,6 +58,7 @@ const MOST_REPAINTS: usize = 64;
 pub struct Stream<T = ChunkContent> {
     streamer: Streamer,
     pipeline: Pipeline,
+    far: Far,
     chunk: PhantomData<fn() -> T>,
     link: Link,
 }
@@ -103,7 +106,7 @@ impl<T: Send + 'static> Stream<T> {
         let mut streamer = Streamer::new(world.chunk_size());
         let link = Link::new(world, &mut streamer);
         let pipeline = Pipeline::new(workers, options, Arc::new(move |content| Box::new(finish(content))));
-        Self { streamer, pipeline, chunk: PhantomData, link }
+        Self { streamer, pipeline, far: Far::new(world.chunk_size()), chunk: PhantomData, link }
     }
 
     /// The call to make once a frame. It waits for nothing but [blocking](Workers::blocking) workers. With
@@ -139,12 +142,18 @@ impl<T: Send + 'static> Stream<T> {
             self.resend(key, body);
         }
         // Freeing comes first, since loading would take all the time there is.
-        self.link.upkeep.run(world, (&self.streamer, &self.link.seat), &mut self.pipeline, budget);
+        self.link.upkeep.run(world, (&self.streamer, &self.far, &self.link.seat), &mut self.pipeline, budget);
         // Generated brushes may have gone, and a patch that was painted with them must not pass for up to date.
         if world.contents().has_generated_brushes() {
             self.read_changes(world);
         }
-        let events = Source { world, pipeline: &mut self.pipeline, budget }.feed(&mut self.streamer, viewers);
+        self.far.plan(world, &mut self.streamer, viewers);
+        let mut events =
+            Source { world, pipeline: &mut self.pipeline, budget }.feed(&mut self.streamer, viewers);
+        let Pipeline { workers, loads, finish, options, .. } = &mut self.pipeline;
+        let means =
+            Means { workers, loads, finish, has_mesh: options.mesh.is_some(), has_batches: options.batches };
+        self.far.update(world, (&mut self.streamer, means), budget, &mut events);
         let is_contested = world.memory_cap().is_some() && world.audience().has_several();
         self.link.seat.interest().awaited =
             if is_contested { self.pipeline.needs().collect() } else { Vec::new() };
@@ -168,6 +177,7 @@ impl<T: Send + 'static> Stream<T> {
     pub fn is_settled(&self, world: &World, viewers: &[Viewer]) -> bool {
         let (link, pipeline) = (&self.link, &self.pipeline);
         self.streamer.is_settled(viewers)
+            && self.far.is_settled(&self.streamer, viewers)
             && !world.has_changes(&link.watcher)
             && (pipeline.loads.is_idle() && pipeline.painting.is_idle())
             && (link.new_holds.is_empty() && link.held_needs.is_empty())
@@ -182,6 +192,7 @@ impl<T: Send + 'static> Stream<T> {
             self.pipeline.painting.tick();
         }
         for change in world.changes(&mut self.link.watcher) {
+            self.far.note(change, size);
             match change {
                 Change::Cells(map @ MapRef::User(_), _) if !self.pipeline.options.wants(map) => {}
                 Change::Cells(map, cells) => {
@@ -325,7 +336,7 @@ impl<T: Send + 'static> Stream<T> {
 
     /// How many chunks and stacks are still to be dealt with, for a loading bar.
     pub fn waiting(&self) -> usize {
-        self.streamer.waiting()
+        self.streamer.waiting() + self.far.waiting()
     }
 
     /// Tries again whatever [failed](Event::Failed), as when a connection is back.
@@ -341,6 +352,7 @@ impl<T: Send + 'static> Stream<T> {
         }
         self.link.new_holds.extend(self.streamer.held());
         self.streamer.retry_failed();
+        self.far.retry_failed(size);
     }
 
     /// Why the last spill to the scratch store failed, if it did. Nothing is lost: the chunks stay in memory,

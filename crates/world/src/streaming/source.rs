@@ -25,6 +25,8 @@ const MOST_PENDING: usize = 192;
 /// What a stream's last step returned. Its type is hidden here, so that streaming is compiled once.
 pub(super) type Finished = Box<dyn Any + Send>;
 
+pub(super) type Finish = Arc<dyn Fn(ChunkContent) -> Finished + Send + Sync>;
+
 type Made = Option<(Finished, Sent)>;
 
 /// What is remembered of a chunk that the host has.
@@ -56,7 +58,7 @@ struct Request {
 pub(super) struct Pipeline {
     pub(super) workers: Workers,
     pub(super) options: Arc<StreamOptions>,
-    finish: Arc<dyn Fn(ChunkContent) -> Finished + Send + Sync>,
+    pub(super) finish: Finish,
     pub(super) loads: Loads,
     pub(super) painting: Paintings,
     requests: FxHashMap<ChunkKey, Request>,
@@ -66,11 +68,7 @@ pub(super) struct Pipeline {
 }
 
 impl Pipeline {
-    pub(super) fn new(
-        workers: Workers,
-        options: StreamOptions,
-        finish: Arc<dyn Fn(ChunkContent) -> Finished + Send + Sync>,
-    ) -> Self {
+    pub(super) fn new(workers: Workers, options: StreamOptions, finish: Finish) -> Self {
         let (loads, painting, requests, sent, under_prefabs) = Default::default();
         Self { workers, options: Arc::new(options), finish, loads, painting, requests, sent, under_prefabs }
     }

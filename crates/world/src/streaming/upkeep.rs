@@ -1,5 +1,6 @@
 //! Freeing what a stream has left behind, and what is over the memory cap.
 
+use super::far::Far;
 use super::source::Pipeline;
 use crate::audience::Seat;
 use crate::{MapRef, World, WorldError};
@@ -60,14 +61,14 @@ impl Upkeep {
     pub(super) fn run(
         &mut self,
         world: &mut World,
-        (streamer, seat): (&Streamer, &Seat),
+        (streamer, far, seat): (&Streamer, &Far, &Seat),
         pipeline: &mut Pipeline,
         budget: Budget,
     ) {
         if self.has_moved(world, streamer) {
             self.near = Self::around(world, streamer).collect();
             seat.interest().near.clone_from(&self.near);
-            self.sweep(world, seat, pipeline);
+            self.sweep(world, (far, seat), pipeline);
         }
         if self.is_idle() && self.is_over_cap(world, streamer) {
             Self::protect(world, pipeline);
@@ -103,13 +104,14 @@ impl Upkeep {
     }
 
     /// Drops this stream's work outside its own view, and dooms what lies outside every stream's.
-    fn sweep(&mut self, world: &mut World, seat: &Seat, pipeline: &mut Pipeline) {
+    fn sweep(&mut self, world: &mut World, (far, seat): (&Far, &Seat), pipeline: &mut Pipeline) {
         let (size, grid, all) = (world.chunk_size(), world.scene().canvas.grid, world.audience().near());
         let touches = |areas: &[Rect], columns: Rect| areas.iter().any(|near| near.intersects(columns));
         let is_near = |key: ChunkKey| touches(&all, Rect::of_stack(key.into(), size));
         world.keep_painted(&all);
         pipeline.painting.retain(|patch| touches(&self.near, grid.columns(patch)));
         seat.interest().brushes = pipeline.painting.brushes();
+        seat.interest().brushes.extend(far.brushes().map(|need| tilecraft_grid::StackKey::from(need.1)));
         let brushes = world.audience().brushes();
         let is_kept =
             |(map, key): Need| is_near(key) || map == MapRef::Brushes && brushes.contains(&key.into());

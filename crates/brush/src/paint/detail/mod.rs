@@ -2,7 +2,10 @@
 
 mod field;
 mod floors;
+mod sketch;
 mod thinning;
+
+pub(crate) use sketch::sketch_scatter;
 
 use super::earthworks::Op;
 use super::land::STEPS;

@@ -59,7 +59,10 @@ pub(super) struct Scene {
 
 fn frame(editor: &Editor, preview: &Preview, has_shadows: bool) -> Frame {
     let mut frame = Frame::new(editor.lens().camera);
-    (frame.view_distance, frame.shadows) = (frame.camera.distance + editor.radius() * 0.9, has_shadows);
+    // A cut hides far chunks.
+    let far = editor.far_radius().filter(|_| editor.play.is_some() || editor.level.cut().is_none());
+    (frame.view_distance, frame.shadows) =
+        (frame.camera.distance + far.unwrap_or(editor.radius()) * 0.9, has_shadows);
     if let Some(play) = &editor.play {
         let cell = play.walker.cell();
         let mut above = (0..8).filter_map(|up| cell.offset([0, up, 0]));
