@@ -3,7 +3,7 @@
 use super::World;
 use tilecraft_stream::asset::{AssetError, AssetEvent, Progress};
 use tilecraft_stream::{Budget, Workers};
-use tilecraft_tileset::DecodeAsset;
+use tilecraft_tileset::{DecodeAsset, Models};
 
 impl World {
     /// Starts loading the tileset's models and textures on `workers`, and returns at once. Call
@@ -36,6 +36,11 @@ impl World {
         {
             self.composer.set_models(self.assets.models().clone());
         }
+    }
+
+    /// The models that have loaded so far. A clone is cheap, and unlike a view it keeps no chunk in memory.
+    pub fn models(&self) -> &Models {
+        self.assets.models()
     }
 
     /// How many of the files have loaded or failed.
