@@ -4,7 +4,6 @@
 //! few faces. So rows, and then faces, are first written out as lists with no branches.
 
 use super::block::{Block, Masks, SIDE, index};
-use super::occlusion::Occluders;
 use super::palette::Palette;
 use super::quads::PackedQuad;
 use super::simd::Simd;
@@ -41,18 +40,11 @@ impl FaceList {
         &mut self,
         simd: impl Simd,
         (block, palette): (Block<'_>, &Palette),
-        shade: Option<&Occluders>,
         visible: &[Masks; 6],
         out: &mut Vec<PackedQuad>,
     ) {
         for (face, visible) in Face::ALL.into_iter().zip(visible) {
-            let start = out.len();
             push_quads(self.list(simd, visible), face, block, palette, out);
-            if let Some(occluders) = shade {
-                for quad in &mut out[start..] {
-                    *quad = quad.with_occlusion(occluders.at(face, quad.cell()));
-                }
-            }
         }
     }
 }
@@ -63,6 +55,6 @@ fn push_quads(listed: &[u32], face: Face, block: Block<'_>, palette: &Palette, o
     let materials = &palette.materials[..];
     out.extend(listed.iter().map(move |&item| {
         let cell = block.cells[item as usize >> 16];
-        PackedQuad::single(item as u16, face, materials[usize::from(cell)][face.index()])
+        PackedQuad::new(item & 0xFFFF, face, materials[usize::from(cell)][face.index()])
     }));
 }

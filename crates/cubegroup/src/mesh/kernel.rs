@@ -1,20 +1,24 @@
 //! The order of the steps from a block to its quads, compiled once for each instruction set.
 
-use super::block::{Block, Masks, index};
-use super::cull::{Rows, transpose};
+use super::block::{Block, index};
+use super::cull::Rows;
 use super::each::FaceList;
-use super::merge::Faces;
+use super::looks::Faces;
+use super::merge::Merger;
 use super::occlusion::Occluders;
 use super::quads::{PackedQuad, Pass, Quads};
 use super::simd::{Kernel, Simd};
 use super::special::Special;
+use super::transpose::transpose_bits;
 use super::{MeshOptions, Palette};
+use tilecraft_grid::Face;
 
 pub(super) struct Scratch {
     rows: Box<Rows>,
     special: Box<Special>,
     occluders: Box<Occluders>,
     list: FaceList,
+    merger: Box<Merger>,
 }
 
 impl Scratch {
@@ -24,6 +28,7 @@ impl Scratch {
             special: Special::new(),
             occluders: Occluders::new(),
             list: FaceList::new(),
+            merger: Merger::new(),
         }
     }
 }
@@ -43,11 +48,18 @@ impl Kernel for BlockJob<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> bool {
-        let Self { block, palette, options, scratch: Scratch { rows, special, occluders, list }, out } = self;
-        let all_solid = !rows.scan(simd, block, palette.last_solid);
+        let Self {
+            block,
+            palette,
+            options,
+            scratch: Scratch { rows, special, occluders, list, merger },
+            out,
+        } = self;
+        let highest = rows.scan(simd, block);
+        let all_solid = highest <= palette.last_solid;
         if all_solid {
             rows.cull(block, None);
-        } else if block.fits(palette) {
+        } else if usize::from(highest) < palette.entries.len() {
             special.classify(simd, block, palette, rows);
             rows.cull(block, Some(&special.see_through));
             special.hide(simd, block, palette, rows);
@@ -60,10 +72,14 @@ impl Kernel for BlockJob<'_> {
         let shade = options.shades().then_some(&**occluders);
 
         let quads = &mut out.passes[Pass::Opaque as usize].packed;
+        let start = quads.len();
         if options.greedy {
-            merge_all(simd, block, palette, shade, rows, quads);
+            merge_all(simd, (block, palette), shade, rows, merger, quads);
         } else {
-            list.emit(simd, (block, palette), shade, &rows.visible, quads);
+            list.emit(simd, (block, palette), &rows.visible, quads);
+        }
+        if let Some(occluders) = shade {
+            occluders.shade(&mut quads[start..]);
         }
         let is_transparent =
             |quad: PackedQuad| palette.entry(block.cells[index(quad.cell())]).is_transparent(quad.face());
@@ -78,10 +94,10 @@ impl Kernel for BlockJob<'_> {
 #[inline(always)]
 fn merge_all(
     simd: impl Simd,
-    block: Block<'_>,
-    palette: &Palette,
+    (block, palette): (Block<'_>, &Palette),
     shade: Option<&Occluders>,
     rows: &mut Rows,
+    merger: &mut Merger,
     out: &mut Vec<PackedQuad>,
 ) {
     // Where faces look alike just if their cells are equal, three comparisons a row find them all.
@@ -89,36 +105,34 @@ fn merge_all(
     if !by_look {
         rows.compare(simd, block);
     }
-    let Rows { visible: [neg_x, pos_x, neg_y, pos_y, neg_z, pos_z], same: [same_x, same_y, same_z], .. } =
-        rows;
-    let mut across_x = [*same_y, *same_z];
-    transpose(neg_x);
-    transpose(pos_x);
-    if !by_look {
-        transpose(&mut across_x[0]);
-        transpose(&mut across_x[1]);
-    }
-    let x = Faces::<_, 0> { simd, block, palette, shade, positive: false };
-    let y = Faces::<_, 1> { simd, block, palette, shade, positive: false };
-    let z = Faces::<_, 2> { simd, block, palette, shade, positive: false };
-    merge_both_sides(x, by_look, [neg_x, pos_x], across_x.each_mut(), out);
-    merge_both_sides(y, by_look, [neg_y, pos_y], [same_x, same_z], out);
-    merge_both_sides(z, by_look, [neg_z, pos_z], [same_x, same_y], out);
-}
-
-#[inline(always)]
-fn merge_both_sides<S: Simd, const AXIS: usize>(
-    faces: Faces<'_, S, AXIS>,
-    by_look: bool,
-    sides: [&mut Masks; 2],
-    [same_u, same_v]: [&mut Masks; 2],
-    out: &mut Vec<PackedQuad>,
-) {
-    for (side, visible) in sides.into_iter().enumerate() {
-        let faces = Faces { positive: side == 1, ..faces };
+    let Rows { visible, same: [same_x, same_y, same_z], across_x: [turned_y, turned_z, turned], .. } = rows;
+    let mut is_turned = by_look;
+    for (face, mut visible) in Face::ALL.into_iter().zip(&*visible) {
+        let (same_u, same_v) = match face.axis() {
+            0 if visible.as_flattened().iter().fold(0, |any, row| any | row) == 0 => continue,
+            0 => {
+                transpose_bits(visible, turned);
+                visible = turned;
+                if !std::mem::replace(&mut is_turned, true) {
+                    transpose_bits(same_y, turned_y);
+                    transpose_bits(same_z, turned_z);
+                }
+                (&mut *turned_y, &mut *turned_z)
+            }
+            1 => (&mut *same_x, &mut *same_z),
+            _ => (&mut *same_x, &mut *same_y),
+        };
         if by_look {
-            faces.compare_looks(visible, same_u, same_v);
+            let positive = face.is_positive();
+            match face.axis() {
+                0 => Faces::<_, 0> { simd, block, palette, shade, positive }
+                    .compare_looks(visible, same_u, same_v),
+                1 => Faces::<_, 1> { simd, block, palette, shade, positive }
+                    .compare_looks(visible, same_u, same_v),
+                _ => Faces::<_, 2> { simd, block, palette, shade, positive }
+                    .compare_looks(visible, same_u, same_v),
+            }
         }
-        faces.merge(visible, same_u, same_v, out);
+        merger.merge(simd, face, [visible, same_u, same_v], (block, palette), out);
     }
 }

@@ -7,7 +7,7 @@
 //! 2. `coarsen` replaces it with a blockier one, for a lower level of detail.
 //! 3. `cull` finds the visible faces by shifting and masking rows, as if every cube were plain and
 //!    opaque; `special` corrects that for those that are not.
-//! 4. `merge` joins faces into quads, or `each` makes a quad of every one.
+//! 4. `merge` joins faces into quads, with `looks` where equal cells do not tell which, or `each` makes a quad of every one.
 
 mod block;
 mod coarsen;
@@ -15,6 +15,7 @@ mod cull;
 mod each;
 mod gather;
 mod kernel;
+mod looks;
 mod merge;
 mod mesher;
 mod occlusion;
@@ -25,6 +26,7 @@ mod remesh;
 mod shape;
 mod simd;
 mod special;
+mod transpose;
 mod triangles;
 
 pub(crate) use block::blocks;

@@ -2,6 +2,7 @@
 
 use super::block::PADDED;
 use super::cull::{AFTER, BEFORE, Rows};
+use super::quads::PackedQuad;
 use tilecraft_grid::Face;
 
 /// From the 3x3 cells in front of a face, bit `u + 3 * v`, to two bits for each corner `u + 2 * v`.
@@ -33,6 +34,14 @@ impl Occluders {
         let sources = rows.solid.as_flattened().iter().zip(rows.ends.as_flattened());
         for (row, (solid, ends)) in self.0.as_flattened_mut().iter_mut().zip(sources) {
             *row = u64::from(ends & BEFORE) | u64::from(*solid) << 1 | u64::from(ends & AFTER) << 2;
+        }
+    }
+
+    /// Gives each quad the occlusion of its first face, which its others share.
+    #[inline(never)]
+    pub(super) fn shade(&self, quads: &mut [PackedQuad]) {
+        for quad in quads {
+            *quad = quad.with_occlusion(self.at(quad.face(), quad.cell()));
         }
     }
 

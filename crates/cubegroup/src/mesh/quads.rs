@@ -55,22 +55,22 @@ impl PackedQuad {
         x | y << 5 | z << 10
     }
 
-    /// One face, with no occlusion.
+    /// Bits 15 to 24.
     #[inline(always)]
-    pub(super) fn single(position: u16, face: Face, material: MaterialId) -> Self {
-        Self(u64::from(position) | Self::new([0; 3], [1; 2], face, Self::look(material, 0)).0)
+    pub(super) fn extent([more_along_u, more_along_v]: [u32; 2]) -> u32 {
+        more_along_u << 15 | more_along_v << 20
+    }
+
+    /// From its [`position`](Self::position) and [`extent`](Self::extent), with no occlusion.
+    #[inline(always)]
+    pub(super) fn new(place: u32, face: Face, material: MaterialId) -> Self {
+        Self(u64::from(place | (face.index() as u32) << 25) | u64::from(Self::look(material, 0)) << 32)
     }
 
     /// The upper half.
     #[inline(always)]
     pub(super) fn look(material: MaterialId, occlusion: u8) -> u32 {
         material.0 << 8 | u32::from(occlusion)
-    }
-
-    #[inline(always)]
-    pub(super) fn new(cell: [usize; 3], [width, height]: [usize; 2], face: Face, look: u32) -> Self {
-        let place = Self::position(cell) | (width - 1) << 15 | (height - 1) << 20 | face.index() << 25;
-        Self(place as u64 | u64::from(look) << 32)
     }
 
     /// Its lowest cell, within its block.
