@@ -10,7 +10,7 @@ pub use packed::{BRICK_CELLS, BRICK_SIDE, Brick, Bricks, PackedChunk};
 pub use shared::SharedChunk;
 pub use sparse::SparseChunk;
 
-pub(crate) use packed::Window;
+pub(crate) use packed::{Place, Window};
 
 use crate::{ChunkSize, LocalBox, LocalPos};
 use std::borrow::Cow;

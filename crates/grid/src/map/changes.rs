@@ -16,33 +16,30 @@ impl Revision {
 
 /// Changes share one revision until somebody asks for it, so that a chunk is logged once however
 /// many of its cells are written in between.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct ChangeLog {
     /// The revision of the latest change.
     latest: Revision,
-    /// The revision that the next change will have.
-    next: AtomicU64,
+    /// The revision that the next change will have, once there has been one.
+    ///
+    /// An atomic in the map itself would make a loop of reads load the map's fields again for every cell.
+    next: Option<Box<AtomicU64>>,
     /// In order of revision. A key may stand more than once.
     log: Vec<(Revision, ChunkKey)>,
     len_after_dedup: usize,
 }
 
-impl Default for ChangeLog {
-    fn default() -> Self {
-        Self { latest: Revision::START, next: AtomicU64::new(1), log: Vec::new(), len_after_dedup: 0 }
-    }
-}
-
 impl Clone for ChangeLog {
     fn clone(&self) -> Self {
-        Self { next: AtomicU64::new(self.next.load(Ordering::Relaxed)), log: self.log.clone(), ..*self }
+        let next = self.next.as_ref().map(|next| Box::new(AtomicU64::new(next.load(Ordering::Relaxed))));
+        Self { next, log: self.log.clone(), ..*self }
     }
 }
 
 impl ChangeLog {
     #[inline(always)]
     pub(super) fn next(&mut self) -> Revision {
-        Revision(*self.next.get_mut())
+        Revision(self.next.as_mut().map_or(1, |next| *next.get_mut()))
     }
 
     /// Notes a change to the chunk at `key`, whose own note of its last change is `noted`.
@@ -52,6 +49,7 @@ impl ChangeLog {
         }
         self.latest = self.next();
         *noted = self.latest;
+        self.next.get_or_insert_with(|| Box::new(AtomicU64::new(1)));
         if self.log.len() >= 2 * self.len_after_dedup + 64 {
             let mut seen = FxHashSet::default();
             self.log.reverse();
@@ -73,7 +71,9 @@ impl ChangeLog {
 impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
     /// The present moment. It stays the same until the map changes.
     pub fn revision(&self) -> Revision {
-        self.changes.next.store(self.changes.latest.0 + 1, Ordering::Relaxed);
+        if let Some(next) = &self.changes.next {
+            next.store(self.changes.latest.0 + 1, Ordering::Relaxed);
+        }
         self.changes.latest
     }
 

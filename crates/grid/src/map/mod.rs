@@ -6,6 +6,7 @@ mod cursor;
 mod directory;
 mod fill;
 mod iter;
+mod many;
 mod raycast;
 
 pub use changes::Revision;
@@ -92,6 +93,7 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
 
     /// Out of line, so that a caller's loop holds only the code and registers of the default size. It
     /// takes the position apart for the same reason.
+    #[cold]
     #[inline(never)]
     fn get_any_size(&self, x: i32, y: i32, z: i32) -> Option<&T> {
         self.get_as(self.size, CellPos::new(x, y, z))
@@ -116,7 +118,7 @@ impl<T: Value, C: Chunk<Value = T>> Map<T, C> {
         }
     }
 
-    /// Fills a cell and returns what it held.
+    /// Fills a cell and returns what it held. For many scattered cells, [`set_many`](Self::set_many) is faster.
     #[inline(always)]
     pub fn set(&mut self, pos: impl Into<CellPos>, value: T) -> Option<T> {
         let pos = pos.into();

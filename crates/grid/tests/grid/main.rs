@@ -1,5 +1,6 @@
 //! The grid crate, through its public API.
 
+mod bulk;
 mod chunks;
 mod maps;
 mod model;

@@ -49,11 +49,13 @@ pub(super) fn is_all(cells: &Cells, index: u8) -> bool {
 }
 
 pub(super) fn count_filled(cells: &Cells) -> usize {
-    let mut lanes = [0u8; 16];
-    for group in cells.as_chunks::<16>().0 {
-        lanes = std::array::from_fn(|i| lanes[i] + u8::from(group[i] != 0));
-    }
-    lanes.into_iter().map(usize::from).sum()
+    // A sum that fits a byte is made in vectors of bytes.
+    let count = |part: &[u8; 128]| part.iter().map(|&index| u8::from(index != 0)).sum::<u8>();
+    cells.as_chunks().0.iter().map(|part| usize::from(count(part))).sum()
+}
+
+pub(super) fn highest(cells: &Cells) -> u8 {
+    cells.iter().fold(0, |highest, &index| index.max(highest))
 }
 
 /// For x and for z, and each count up to a brick's side: a layer with all bits set in the cells below that count.

@@ -194,8 +194,8 @@ impl<T: Value> Builder<T> {
                 self.0.len += BRICK_CELLS as u32;
             }
         } else {
-            self.0.palette.get(usize::from(cells.iter().fold(0, |max, &index| index.max(max))))?;
-            *self.store().make_own(number) = *cells;
+            self.0.palette.get(usize::from(brick::highest(cells)))?;
+            self.store().set_mixed(number, cells);
             self.0.len += brick::count_filled(cells) as u32;
         }
         Some(())

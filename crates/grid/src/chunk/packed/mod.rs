@@ -9,6 +9,8 @@ mod table;
 pub use brick::{BRICK_CELLS, BRICK_SIDE};
 pub use bulk::{Brick, Bricks};
 
+pub(crate) use table::Place;
+
 use super::{Chunk, LinearChunk, Strides, Value, convert};
 use crate::{CellPos, ChunkSize, LocalBox, LocalPos};
 use few::FewValues;
@@ -18,6 +20,10 @@ use store::{BrickStore, brick_counts, for_each_part};
 /// A full palette is swept of unused values. If more than this are left, the next sweep would come
 /// too soon to be worth it, and the chunk changes to a value for each cell.
 const CROWDED_PALETTE: usize = 240;
+
+/// How many writes have their values looked up before any is made, and how many of those at once.
+const BATCH: usize = 256;
+const GROUP: usize = 32;
 
 /// The default chunk kind, small and fast for tiles and anything else with few distinct values.
 ///
@@ -122,6 +128,7 @@ impl<T: Value> PackedChunk<T> {
         if let Some(few) = &self.few {
             return Some(few.get_or(index, empty));
         }
+        std::hint::cold_path();
         // Loading some value even for an empty cell leaves the compiler no load to put behind a branch.
         let Some(&Some(value)) = self.palette.get(usize::from(index.max(1))) else { return Some(empty) };
         Some(select_unpredictable(index == 0, empty, value))
@@ -132,10 +139,54 @@ impl<T: Value> PackedChunk<T> {
     pub(crate) fn set_quickly(&mut self, pos: LocalPos, value: &T) -> Option<Option<T>> {
         let few = self.few.as_ref()?;
         let index = few.find(value)?;
-        let old = std::mem::replace(self.store.plain_cell(pos)?, index);
+        let old = std::mem::replace(self.store.plain_cell(Place::of(pos))?, index);
         let value = few.get(old);
         self.len += u32::from(old == 0);
         Some(value)
+    }
+
+    /// Fills cells in order, in a chunk of the default size.
+    ///
+    /// The values' indices are found first, many at a time. That leaves so few instructions to a write that many wait
+    /// for memory at once.
+    pub(crate) fn set_each(&mut self, writes: &[(Place, T)]) {
+        for writes in writes.chunks(BATCH) {
+            self.store.fetch(writes.iter().map(|write| write.0));
+            let mut indices = [0; BATCH];
+            for (writes, indices) in writes.chunks(GROUP).zip(indices.as_chunks_mut().0) {
+                *indices = self.find_each(writes);
+            }
+            let mut done = 0;
+            while done < writes.len() {
+                let rest = writes[done..].iter().map(|write| write.0).zip(&indices[done..]);
+                let (written, were_empty) = self.store.set_plain_cells(rest);
+                (done, self.len) = (done + written, self.len + were_empty);
+                let Some((place, value)) = writes.get(done) else { break };
+                if self.palette.len() == 256 {
+                    // It may be renumbered now.
+                    indices.fill(0);
+                }
+                self.set(place.pos(), Some(value.clone()));
+                done += 1;
+            }
+        }
+    }
+
+    /// The indices of the values of 1 to `GROUP` writes, or 0 for those that the palette lacks.
+    #[inline(always)]
+    fn find_each(&self, writes: &[(Place, T)]) -> [u8; GROUP] {
+        let values: [T; GROUP] = match writes.first_chunk::<GROUP>() {
+            Some(writes) => std::array::from_fn(|i| writes[i].1.clone()),
+            None => std::array::from_fn(|i| writes[i.min(writes.len() - 1)].1.clone()),
+        };
+        let mut indices = [0; GROUP];
+        for (index, value) in self.palette.iter().enumerate() {
+            let Some(value) = value.clone() else { continue };
+            for i in 0..GROUP {
+                indices[i] |= index as u8 & u8::from(values[i] == value).wrapping_neg();
+            }
+        }
+        indices
     }
 
     fn suits_bricks(size: ChunkSize) -> bool {

@@ -1,8 +1,9 @@
 //! The bricks of one chunk, as bare palette indices.
 
 use super::brick::{self, BRICK_CELLS, BRICK_SIDE, Cells, UNIFORM};
-use super::table::{self, DEFAULT_BRICKS, Table};
+use super::table::{DEFAULT_BRICKS, Place, Table};
 use crate::{ChunkSize, LocalBox, LocalPos};
+use arrayvec::ArrayVec;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hint::select_unpredictable;
 
@@ -31,6 +32,7 @@ pub(super) struct BrickStore {
 }
 
 /// Bricks along x, y and z.
+#[inline]
 pub(super) fn brick_counts(size: ChunkSize) -> [u32; 3] {
     size.to_array().map(|cells| cells.div_ceil(BRICK_SIDE))
 }
@@ -75,7 +77,7 @@ impl BrickStore {
     #[inline(always)]
     pub(super) fn find_by_default(&self, pos: LocalPos) -> Option<(&Cells, usize)> {
         let Table::Default(entries) = &self.table else { return None };
-        let (number, offset) = table::locate(pos);
+        let (number, offset) = Place::of(pos).split();
         Some((self.cells_of(entries[number]), offset))
     }
 
@@ -95,15 +97,47 @@ impl BrickStore {
 
     /// A cell that may simply be written to, if the chunk has the default size.
     #[inline(always)]
-    pub(super) fn plain_cell(&mut self, pos: LocalPos) -> Option<&mut u8> {
+    pub(super) fn plain_cell(&mut self, place: Place) -> Option<&mut u8> {
         let Table::Default(entries) = &self.table else { return None };
-        let (number, offset) = table::locate(pos);
+        let (number, offset) = place.split();
         if !is_inner(offset) {
             return None;
         }
         let entry = entries[number] as usize;
         let cells = self.mixed.get_mut(entry)?;
         (entry >= self.users.len()).then(|| &mut cells[offset])
+    }
+
+    /// Brings cells into the cache. With so few instructions to each, many are on their way at once.
+    #[inline(always)]
+    pub(super) fn fetch(&self, places: impl Iterator<Item = Place>) {
+        let Table::Default(entries) = &self.table else { return };
+        let read = |(number, offset): (usize, usize)| {
+            self.mixed.get(entries[number] as usize).map_or(0, |cells| cells[offset])
+        };
+        std::hint::black_box(places.map(Place::split).map(read).fold(0, |any, index| any | index));
+    }
+
+    /// Sets [plain cells](Self::plain_cell), until one is not plain or its index is 0. Returns how many it set, and how
+    /// many of those were empty.
+    #[inline(always)]
+    pub(super) fn set_plain_cells<'a>(
+        &mut self,
+        writes: impl Iterator<Item = (Place, &'a u8)>,
+    ) -> (usize, u32) {
+        let Table::Default(entries) = &self.table else { return (0, 0) };
+        let (shared, mut written, mut were_empty) = (self.users.len(), 0, 0);
+        let own = &mut self.mixed[shared..];
+        for (place, &index) in writes {
+            let (number, offset) = place.split();
+            let Some(cells) = own.get_mut((entries[number] as usize).wrapping_sub(shared)) else { break };
+            if index == 0 || !is_inner(offset) {
+                break;
+            }
+            were_empty += u32::from(std::mem::replace(&mut cells[offset], index) == 0);
+            written += 1;
+        }
+        (written, were_empty)
     }
 
     /// Sets one cell and returns its old index.
@@ -132,35 +166,99 @@ impl BrickStore {
     }
 
     /// Sets a box and returns how many of its cells were empty.
+    ///
+    /// Along a side of the box every brick is cut in the same way, so those that were equal stay equal. They are
+    /// filled once and stored once.
     pub(super) fn fill(&mut self, area: LocalBox, index: u8) -> usize {
-        let mut were_empty = 0;
-        for_each_part(area, |part| {
-            let (number, volume) = (self.number(part.min()), part.volume());
-            were_empty += match self.uniform(number) {
-                Ok(old) => {
-                    if old != index && volume == BRICK_CELLS {
-                        self.set_uniform(number, index);
-                    } else if old != index {
-                        brick::fill(self.make_own(number), part, index);
+        let (min, max) = (area.min(), area.max());
+        if self.number(min) == self.number(max) {
+            return self.fill_equal(&[self.number(min)], area, index);
+        }
+        let (mut were_empty, mut equal) = (0, ArrayVec::<usize, DEFAULT_BRICKS>::new());
+        self.reach(self.number(max));
+        for (y0, y1) in stretches(min.y, max.y) {
+            for (z0, z1) in stretches(min.z, max.z) {
+                for (x0, x1) in stretches(min.x, max.x) {
+                    let first = LocalPos::new(x0, y0, z0);
+                    let part = LocalBox::ordered(
+                        first,
+                        LocalPos::new(x1.min(x0 | 7), y1.min(y0 | 7), z1.min(z0 | 7)),
+                    );
+                    for y in y0 / 8..y1 / 8 + 1 {
+                        for z in z0 / 8..z1 / 8 + 1 {
+                            for x in x0 / 8..x1 / 8 + 1 {
+                                let number = (y * self.per_layer + z * self.per_row + x) as usize;
+                                if equal.first().is_some_and(|&first| self.table[first] != self.table[number])
+                                    || equal.is_full()
+                                {
+                                    were_empty += self.fill_equal(&equal, part, index);
+                                    equal.clear();
+                                }
+                                equal.push(number);
+                            }
+                        }
                     }
-                    if old == 0 { volume } else { 0 }
+                    were_empty += self.fill_equal(&equal, part, index);
+                    equal.clear();
                 }
-                Err(_) => {
-                    let cells = self.make_own(number);
-                    let were_empty = brick::fill(cells, part, index);
-                    if brick::is_all(cells, index) {
-                        self.set_uniform(number, index);
-                    }
-                    were_empty
-                }
-            };
-        });
+            }
+        }
         were_empty
+    }
+
+    /// Sets the same part of some bricks that have one table entry, and returns how many cells were empty.
+    fn fill_equal(&mut self, numbers: &[usize], part: LocalBox, index: u8) -> usize {
+        let (first, volume) = (numbers[0], part.volume());
+        let (were_empty, is_uniform) = match self.uniform(first) {
+            Ok(old) if old == index => return if old == 0 { volume * numbers.len() } else { 0 },
+            Ok(old) if volume == BRICK_CELLS => (if old == 0 { volume } else { 0 }, true),
+            Err(cells) if volume == BRICK_CELLS => (BRICK_CELLS - brick::count_filled(cells), true),
+            _ => {
+                let cells = if numbers.len() == 1 { self.make_own(first) } else { self.make_common(numbers) };
+                (brick::fill(cells, part, index), brick::is_all(cells, index))
+            }
+        };
+        if is_uniform {
+            numbers.iter().for_each(|&number| self.set_uniform(number, index));
+        }
+        were_empty * numbers.len()
+    }
+
+    /// The cells of some bricks that have one table entry, for writing to them all and to no other.
+    fn make_common(&mut self, numbers: &[usize]) -> &mut Cells {
+        let (old, users) = (self.table[numbers[0]], numbers.len() as u32);
+        if self.users.get(old as usize) == Some(&users) {
+            return &mut self.mixed[old as usize];
+        }
+        self.users.get_mut(old as usize).into_iter().for_each(|left| *left -= users);
+        if self.mixed.len() == self.mixed.capacity() {
+            self.reserve(1 + self.mixed.len() / 16);
+        }
+        let (at, last) = (self.users.len(), self.mixed.len());
+        self.mixed.push(*self.cells_of(old));
+        self.users.push(users);
+        // The first brick that is not shared makes way.
+        if let Some(&moved) = self.owners.first() {
+            self.mixed.swap(at, last);
+            self.owners.rotate_left(1);
+            self.table[moved as usize] = last as u32;
+        }
+        numbers.iter().for_each(|&number| self.table[number] = at as u32);
+        &mut self.mixed[at]
+    }
+
+    /// Gives cells of its own to a brick that is uniform.
+    #[inline]
+    pub(super) fn set_mixed(&mut self, number: usize, cells: &Cells) {
+        self.reach(number);
+        self.table[number] = self.mixed.len() as u32;
+        self.owners.push(number as u32);
+        self.mixed.extend_from_slice(std::slice::from_ref(cells));
     }
 
     /// A brick's cells, for writing. One that has none of its own gets them.
     #[inline]
-    pub(super) fn make_own(&mut self, number: usize) -> &mut Cells {
+    fn make_own(&mut self, number: usize) -> &mut Cells {
         if self.own_cells(number).is_none() {
             self.add_own(number);
         }
@@ -327,6 +425,17 @@ impl BrickStore {
 #[inline(always)]
 pub(super) fn cut(min: u32, max: u32) -> impl Iterator<Item = (u32, u32)> {
     (min / 8..max / 8 + 1).map(move |brick| (min.max(brick * 8), max.min(brick * 8 + 7)))
+}
+
+/// Cuts an inclusive range of coordinates into the end of a brick, whole bricks and the start of one, as far as it has those.
+#[inline(always)]
+fn stretches(min: u32, max: u32) -> impl Iterator<Item = (u32, u32)> {
+    let whole = min.next_multiple_of(8).min(max + 1);
+    let rest = ((max + 1) / 8 * 8).max(whole);
+    [(min, whole), (whole, rest), (rest, max + 1)]
+        .into_iter()
+        .filter(|(from, to)| from < to)
+        .map(|(from, to)| (from, to - 1))
 }
 
 /// Cuts a box at the borders between bricks.

@@ -37,13 +37,29 @@ static SPREAD: [[u16; 32]; 3] = {
     spread
 };
 
-/// In a chunk of the default size, the number of a cell's brick and its offset in that. Three loads take
-/// half the instructions that shifting and masking do.
-#[inline(always)]
-pub(super) fn locate(pos: LocalPos) -> (usize, usize) {
-    let place =
-        SPREAD[0][pos.x as usize % 32] | SPREAD[1][pos.y as usize % 32] | SPREAD[2][pos.z as usize % 32];
-    (usize::from(place) % DEFAULT_BRICKS, usize::from(place) >> OFFSET_SHIFT)
+/// A cell of a chunk of the default size.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Place(u16);
+
+impl Place {
+    /// Three loads take half the instructions that shifting and masking do.
+    #[inline(always)]
+    pub(crate) fn of(pos: LocalPos) -> Self {
+        Self(SPREAD[0][pos.x as usize % 32] | SPREAD[1][pos.y as usize % 32] | SPREAD[2][pos.z as usize % 32])
+    }
+
+    /// The number of its brick, and its offset in that.
+    #[inline(always)]
+    pub(super) fn split(self) -> (usize, usize) {
+        (usize::from(self.0) % DEFAULT_BRICKS, usize::from(self.0) >> OFFSET_SHIFT)
+    }
+
+    #[inline]
+    pub(crate) fn pos(self) -> LocalPos {
+        let (number, offset) = self.split();
+        let along = |axis: u32| ((number >> (2 * axis) & 3) << 3 | offset >> (3 * axis) & 7) as u32;
+        LocalPos::new(along(0), along(2), along(1))
+    }
 }
 
 impl Table {

@@ -22,7 +22,7 @@ pub struct SparseChunk<T> {
 /// Chunks of ordinary size number their cells in 16 bits, which halves the table for small values.
 #[derive(Clone, Debug)]
 enum AnyTable<T> {
-    /// In place of `Narrow`, until the cells are too many.
+    /// In place of `Narrow`, until the cells are too many, in a chunk that [fits the default](fits_default).
     List(List<T>),
     Narrow(Table<NonZeroU16, T>),
     Wide(Table<NonZeroU32, T>),
@@ -38,11 +38,21 @@ macro_rules! with_table {
     };
 }
 
+fn fits_default(size: ChunkSize) -> bool {
+    ChunkSize::DEFAULT.local_box().encloses(size.local_box())
+}
+
 impl<T> SparseChunk<T> {
+    /// The size by which cells are numbered.
+    fn numbering(&self) -> ChunkSize {
+        if fits_default(self.size) { ChunkSize::DEFAULT } else { self.size }
+    }
+
     /// Takes the position apart so that the caller can keep it in registers.
+    #[cold]
     #[inline(never)]
     fn get_any_size(&self, x: u32, y: u32, z: u32) -> Option<&T> {
-        let index = self.size.index_of(LocalPos::new(x, y, z));
+        let index = self.numbering().index_of(LocalPos::new(x, y, z));
         with_table!(&self.table, table => table.get(index))
     }
 }
@@ -51,8 +61,10 @@ impl<T: Value> Chunk for SparseChunk<T> {
     type Value = T;
 
     fn new(size: ChunkSize) -> Self {
-        let table = if size.volume() <= usize::from(u16::MAX) {
+        let table = if fits_default(size) {
             AnyTable::List(List::new())
+        } else if size.volume() <= usize::from(u16::MAX) {
+            AnyTable::Narrow(Table::with_homes(0))
         } else {
             AnyTable::Wide(Table::with_homes(0))
         };
@@ -71,14 +83,14 @@ impl<T: Value> Chunk for SparseChunk<T> {
     fn get(&self, pos: LocalPos) -> Option<&T> {
         // With a constant size, the index does not wait for the chunk to arrive from memory.
         match &self.table {
-            AnyTable::List(list) if self.size.is_default() => list.get(ChunkSize::DEFAULT.index_of(pos)),
+            AnyTable::List(list) => list.get(ChunkSize::DEFAULT.index_of(pos)),
             AnyTable::Narrow(table) if self.size.is_default() => table.get(ChunkSize::DEFAULT.index_of(pos)),
             _ => self.get_any_size(pos.x, pos.y, pos.z),
         }
     }
 
     fn set(&mut self, pos: LocalPos, value: Option<T>) -> Option<T> {
-        let index = self.size.index_of(pos);
+        let index = self.numbering().index_of(pos);
         if let AnyTable::List(list) = &mut self.table
             && value.is_some()
             && !list.has_room_for(index)
@@ -107,8 +119,9 @@ impl<T: Value> Chunk for SparseChunk<T> {
                 visit(LocalBox::single(pos), value);
             });
         } else {
+            let numbering = self.numbering();
             with_table!(&self.table, table => table.for_each(|index, value| {
-                let pos = self.size.pos_of(index);
+                let pos = numbering.pos_of(index);
                 if area.contains(pos) {
                     visit(LocalBox::single(pos), value);
                 }
