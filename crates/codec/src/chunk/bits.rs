@@ -44,12 +44,16 @@ impl<'a> BitWriter<'a> {
 /// Reads zeros past the end, so that loops need check for that only once, at their own end.
 pub(super) struct BitReader<'a> {
     bytes: &'a [u8],
+    /// The last eight of them, or all there are, in the low bytes.
+    tail: u64,
     position: usize,
 }
 
 impl<'a> BitReader<'a> {
     pub(super) fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, position: 0 }
+        let tail =
+            bytes[bytes.len().saturating_sub(8)..].iter().fold(0, |tail, byte| tail << 8 | u64::from(*byte));
+        Self { bytes, tail, position: 0 }
     }
 
     /// At least the next 57 bits, from the top down.
@@ -58,7 +62,7 @@ impl<'a> BitReader<'a> {
         let start = self.position / 8;
         let word = match self.bytes.get(start..start + 8) {
             Some(word) => u64::from_be_bytes(word.try_into().expect("eight bytes")),
-            None => last_word(self.bytes, start),
+            None => self.tail.unbounded_shl(8 * (start + 8 - self.bytes.len()).min(8) as u32),
         };
         word << (self.position % 8)
     }
@@ -91,11 +95,6 @@ impl<'a> BitReader<'a> {
     pub(super) fn bytes_read(&self) -> usize {
         self.position.div_ceil(8)
     }
-}
-
-#[cold]
-fn last_word(bytes: &[u8], start: usize) -> u64 {
-    (0..8).fold(0, |word, i| word << 8 | u64::from(bytes.get(start + i).copied().unwrap_or(0)))
 }
 
 /// The canonical prefix code of `SYMBOLS` symbols: shorter codes come first, and codes of one length
