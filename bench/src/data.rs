@@ -112,6 +112,7 @@ pub fn scatter() -> Vec<([i32; 3], u16)> {
 ///
 /// # Panics
 /// If the folder or one of those files cannot be read.
+#[cfg(not(target_arch = "wasm32"))]
 pub fn models(dir: &std::path::Path) -> Vec<Volume> {
     let chosen = ["monu3", "monu7", "teapot", "treehouse", "phantom_mansion"];
     let mut paths: Vec<_> =
@@ -133,6 +134,7 @@ pub fn models(dir: &std::path::Path) -> Vec<Volume> {
 }
 
 /// One `.vox` file, cropped to its filled cells, with colour indices as materials.
+#[cfg(not(target_arch = "wasm32"))]
 pub fn model(path: &std::path::Path) -> Result<Volume, Box<dyn std::error::Error>> {
     let scene = tilecraft_formats::vox::read(&std::fs::read(path)?, Default::default(), |_, _| {})?;
     let bounds = scene.cells.bounds().ok_or("the scene is empty")?;

@@ -33,6 +33,7 @@ pub fn read_rows(path: &Path) -> std::io::Result<Vec<Row>> {
 }
 
 /// Replaces or adds `rows` in the results file and keeps its other rows.
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) fn merge(path: &Path, rows: &[Row]) -> std::io::Result<()> {
     let mut results = Results { rows: if path.exists() { read_rows(path)? } else { Vec::new() } };
     results.rows.retain(|old| rows.iter().all(|new| new.id != old.id));

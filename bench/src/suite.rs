@@ -1,10 +1,9 @@
-//! Times contenders in turn under criterion and turns the timings into rows.
+//! Times contenders in turn and turns the timings into rows.
 
-use crate::results::{self, Row};
-use criterion::{Criterion, SamplingMode};
+use crate::host::{Host, Instant};
+use crate::results::Row;
 use std::hint::black_box;
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Contenders take turns this many times and each keeps its fastest sample, so that a spell of noise
 /// does not land on one side only.
@@ -66,10 +65,7 @@ impl Measured {
 
 /// A run of benchmarks. Its arguments are `[FILTER] [--models DIR] [--rows FILE]`.
 pub struct Suite {
-    criterion: Criterion,
-    filter: String,
-    models: Option<PathBuf>,
-    rows_file: Option<PathBuf>,
+    host: Host,
     rows: Vec<Row>,
 }
 
@@ -79,41 +75,20 @@ impl std::fmt::Debug for Suite {
     }
 }
 
-fn output_dir() -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../target/bench")
-}
-
 impl Suite {
     /// Reads the process's arguments.
     pub fn from_args() -> Self {
-        let criterion = Criterion::default()
-            .without_plots()
-            .output_directory(&output_dir().join("criterion"))
-            .sample_size(10)
-            .nresamples(1001)
-            .warm_up_time(Duration::from_millis(50))
-            .measurement_time(Duration::from_millis(250));
-        let mut suite =
-            Self { criterion, filter: String::new(), models: None, rows_file: None, rows: Vec::new() };
-        let mut args = std::env::args().skip(1);
-        while let Some(arg) = args.next() {
-            match arg.as_str() {
-                "--models" => suite.models = args.next().map(PathBuf::from),
-                "--rows" => suite.rows_file = args.next().map(PathBuf::from),
-                _ => suite.filter = arg,
-            }
-        }
-        suite
+        Self { host: Host::from_args(), rows: Vec::new() }
     }
 
     /// Whether the filter selects row `id`. Ask before building its data.
     pub fn wants(&self, id: &str) -> bool {
-        id.contains(&self.filter)
+        self.host.wants(id)
     }
 
     /// The folder of `.vox` files given with `--models`.
     pub fn models_dir(&self) -> Option<&std::path::Path> {
-        self.models.as_deref()
+        self.host.models_dir()
     }
 
     /// Times `contenders`, ours first, in nanoseconds a call. `case` names the row and data set.
@@ -121,7 +96,9 @@ impl Suite {
     /// # Panics
     /// If the checksums of their first calls differ, since they then did different work.
     pub fn time(&mut self, case: &str, contenders: &mut [Contender<'_>]) -> Measured {
-        Self::take_turns(case, contenders, |round, contender| self.fastest(case, round, contender))
+        Self::take_turns(case, contenders, |round, Contender { name, run }| {
+            self.host.fastest(case, &format!("{name}/{round}"), || run().1)
+        })
     }
 
     /// [`time`](Self::time) for work that takes seconds, with one call in each round.
@@ -142,23 +119,8 @@ impl Suite {
                 best.1 = best.1.min(sample(round, contender));
             }
         }
-        eprintln!("{case}: {best:.0?} ns");
+        Host::log(&format!("{case}: {best:.0?} ns"));
         Measured::new(best[0].1, &best[1..])
-    }
-
-    fn fastest(&mut self, case: &str, round: usize, contender: &mut Contender<'_>) -> f64 {
-        let mut samples = Vec::new();
-        let mut group = self.criterion.benchmark_group(case);
-        group.sampling_mode(SamplingMode::Flat);
-        group.bench_function(format!("{}/{round}", contender.name), |bencher| {
-            bencher.iter_custom(|calls| {
-                let total: Duration = (0..calls).map(|_| (contender.run)().1).sum();
-                samples.push(total.as_secs_f64() * 1e9 / calls as f64);
-                total
-            });
-        });
-        group.finish();
-        samples.into_iter().fold(f64::INFINITY, f64::min)
     }
 
     /// Records row `id` as the geometric mean over its data sets.
@@ -177,12 +139,6 @@ impl Suite {
     /// Merges the rows into `target/bench/results.json`, and into the `--rows` file or else a
     /// table on standard output.
     pub fn finish(self) -> std::io::Result<()> {
-        std::fs::create_dir_all(output_dir())?;
-        results::merge(&output_dir().join("results.json"), &self.rows)?;
-        match &self.rows_file {
-            Some(path) => results::merge(path, &self.rows)?,
-            None => results::print_table(&self.rows),
-        }
-        Ok(())
+        self.host.finish(&self.rows)
     }
 }

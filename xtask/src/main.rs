@@ -8,6 +8,7 @@ mod fuzz;
 mod gltf;
 mod npm;
 mod package;
+mod processors;
 mod test;
 mod web;
 
@@ -18,8 +19,11 @@ const USAGE: &str = "usage: cargo xtask CHORE
   gpu                             the renderer's and the editor's tests; software Vulkan will do
   web [--quick] [--test]          the editor as a site in target/web; --test needs Chromium and npm
   cross [TARGET...]               type-check for Windows and macOS; needs `rustup target add`
+  arm [TEST ARGS...]              the base crates' inner loops on ARM; needs qemu-user and a cross linker
+  wasm                            the mesher's tests as WebAssembly; needs Node
   bevy                            the checks of the Bevy plugin; needs no GPU
   bench [FILTER] [--models DIR]   the benchmarks beside their peers
+  bench-wasm [FILTER]             those of the mesher, the chunk coder and the maps, under Node
   fuzz [TARGET] [--seconds N]     fuzz each decoder, for 60 seconds by default
   gltf                            run Khronos's validator on exported scenes; needs npm
   package [STEP...]               use the crates from outside, by git URL and as packaged
@@ -33,6 +37,9 @@ fn main() -> Result<()> {
         "gpu" => test::run_gpu(),
         "web" => web::run(args),
         "cross" => cross::run(args),
+        "arm" => processors::test_arm(args),
+        "wasm" => processors::test_wasm(),
+        "bench-wasm" => processors::bench_wasm(args),
         "bevy" => bevy::run(),
         "fuzz" => fuzz::run(args),
         "gltf" => gltf::run(),

@@ -103,7 +103,7 @@ pub(crate) fn run(suite: &mut Suite) {
     }
     if suite.wants("file.commit") {
         let measured = commit(&mut file, &mut database);
-        suite.row("file.commit", 2.0, "ms", &[measured.per(1e6)]);
+        suite.row("file.commit", 1.8, "ms", &[measured.per(1e6)]);
     }
     drop((file, database));
 
@@ -116,7 +116,7 @@ pub(crate) fn run(suite: &mut Suite) {
             Contender::new(PEER, || load(&Connection::open(&peer_path).unwrap(), peer.below(CHUNKS))),
         ];
         let measured = suite.time("file.open", contenders);
-        suite.row("file.open", 2.0, "µs", &[measured.per(1e3)]);
+        suite.row("file.open", 5.0, "µs", &[measured.per(1e3)]);
     }
 }
 

@@ -29,7 +29,7 @@ pub(crate) fn run(suite: &mut Suite) {
         })
         .collect();
     if !measured.is_empty() {
-        suite.row(ID, 1.0, "kB", &measured);
+        suite.row(ID, 1.1, "kB", &measured);
     }
 }
 

@@ -9,7 +9,7 @@ use tilecraft_bench::{Suite, data};
 
 fn main() -> std::io::Result<()> {
     let mut suite = Suite::from_args();
-    if ["mesh.greedy", "mesh.culled", "mesh.simd", "mesh.world"].iter().any(|id| suite.wants(id)) {
+    if mesh::ROWS.iter().any(|row| suite.wants(row.0)) || suite.wants("mesh.world") {
         let mut volumes = vec![data::terrain(), data::caves()];
         volumes.extend(suite.models_dir().map(data::models).unwrap_or_default());
         mesh::run(&mut suite, &volumes);

@@ -3,8 +3,8 @@
 use block_mesh::ndshape::ConstShape3u32;
 use block_mesh::{MergeVoxel, RIGHT_HANDED_Y_UP_CONFIG, UnitQuadBuffer, Voxel, VoxelVisibility};
 use block_mesh_bgm::BinaryGreedyQuadsBuffer;
-use std::time::{Duration, Instant};
-use tilecraft_bench::{Contender, Measured, Suite, data::Volume};
+use std::time::Duration;
+use tilecraft_bench::{Contender, Instant, Measured, Suite, data::Volume};
 use tilecraft_cubegroup::{Instructions, MeshOptions, Mesher, Palette, Pass, Quads};
 use tilecraft_grid::{CellBox, ChunkSize, Cube, MaterialId};
 
@@ -27,7 +27,7 @@ impl MergeVoxel for Cell {
     }
 }
 
-struct Chunks<'a> {
+pub(crate) struct Chunks<'a> {
     name: &'a str,
     /// X runs fastest, then z, then y, as we and binary-greedy-meshing (with x and z swapped) have it.
     plain: Vec<Vec<u16>>,
@@ -108,7 +108,8 @@ fn material_at(cells: &[Cell], [x, y, z]: [u32; 3]) -> u64 {
     cells[(x + 34 * (y + 34 * z)) as usize].0.into()
 }
 
-fn greedy(suite: &mut Suite, chunks: &Chunks<'_>) -> Measured {
+fn greedy(suite: &mut Suite, id: &str, chunks: &Chunks<'_>) -> Measured {
+    let instructions = if id == "mesh.portable" { Instructions::PORTABLE } else { Instructions::best() };
     let bgm = contender(
         "block-mesh-bgm",
         &chunks.wrapped,
@@ -142,14 +143,14 @@ fn greedy(suite: &mut Suite, chunks: &Chunks<'_>) -> Measured {
         },
         |(mesher, _), _| tally(mesher.quads.iter().flatten().map(|q| (q.width() * q.height(), q.voxel_id()))),
     );
-    let all = [ours("ours", chunks, MeshOptions::GREEDY, Instructions::best()), bgm, binary];
+    let all = [ours("ours", chunks, MeshOptions::GREEDY, instructions), bgm, binary];
     let (mut contenders, counts): (Vec<_>, Vec<_>) = all.into_iter().unzip();
-    eprintln!("mesh.greedy/{}: {} chunks, quads {counts:?}", chunks.name, chunks.plain.len());
+    eprintln!("{id}/{}: {} chunks, quads {counts:?}", chunks.name, chunks.plain.len());
     assert!(counts[0] * 100 <= counts[1].min(counts[2]) * 103, "over 3% more quads than a peer");
-    suite.time(&format!("mesh.greedy/{}", chunks.name), &mut contenders)
+    suite.time(&format!("{id}/{}", chunks.name), &mut contenders)
 }
 
-fn culled(suite: &mut Suite, chunks: &Chunks<'_>) -> Measured {
+fn culled(suite: &mut Suite, id: &str, chunks: &Chunks<'_>) -> Measured {
     let (peer, _) = contender(
         "block-mesh",
         &chunks.wrapped,
@@ -168,26 +169,33 @@ fn culled(suite: &mut Suite, chunks: &Chunks<'_>) -> Measured {
         |out, cells| tally(out.groups.iter().flatten().map(|q| (1, material_at(cells, q.minimum)))),
     );
     let (ours, _) = ours("ours", chunks, MeshOptions::CULLED, Instructions::best());
-    suite.time(&format!("mesh.culled/{}", chunks.name), &mut [ours, peer])
+    suite.time(&format!("{id}/{}", chunks.name), &mut [ours, peer])
 }
 
 /// What the intrinsics gain over safe Rust.
-fn simd(suite: &mut Suite, chunks: &Chunks<'_>) -> Measured {
-    let sides = [("ours", Instructions::best()), ("our portable path", Instructions::PORTABLE)];
+fn simd(suite: &mut Suite, id: &str, chunks: &Chunks<'_>) -> Measured {
+    let sides = [("ours", Instructions::best()), ("ours in safe Rust", Instructions::SAFE)];
     let mut contenders =
         sides.map(|(name, instructions)| ours(name, chunks, MeshOptions::GREEDY, instructions).0);
-    suite.time(&format!("mesh.simd/{}", chunks.name), &mut contenders)
+    suite.time(&format!("{id}/{}", chunks.name), &mut contenders)
 }
 
+type Measure = fn(&mut Suite, &str, &Chunks<'_>) -> Measured;
+
+pub(crate) const ROWS: [(&str, f64, Measure); 4] = [
+    ("mesh.greedy", 5.0, greedy),
+    ("mesh.portable", 2.0, greedy),
+    ("mesh.culled", 4.0, culled),
+    ("mesh.simd", 1.0, simd),
+];
+
 pub(crate) fn run(suite: &mut Suite, volumes: &[Volume]) {
-    type Measure = fn(&mut Suite, &Chunks<'_>) -> Measured;
     let sets: Vec<_> = volumes.iter().map(Chunks::of).collect();
-    for (id, target, measure) in
-        [("mesh.greedy", 2.0, greedy as Measure), ("mesh.culled", 15.0, culled), ("mesh.simd", 1.0, simd)]
-    {
+    for (id, target, measure) in ROWS {
         if suite.wants(id) {
-            let measured =
-                Vec::from_iter(sets.iter().map(|set| measure(suite, set).per(1e3 * set.plain.len() as f64)));
+            let measured = Vec::from_iter(
+                sets.iter().map(|set| measure(suite, id, set).per(1e3 * set.plain.len() as f64)),
+            );
             suite.row(id, target, "µs", &measured);
         }
     }

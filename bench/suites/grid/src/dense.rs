@@ -3,12 +3,14 @@
 use crate::sides::{Arrays, Pos, Side};
 use building_blocks_storage::ChunkHashMap3x1;
 use std::hint::black_box;
-use std::time::Instant;
+use std::time::Duration;
 use tilecraft_bench::data::{self, Random, Volume};
-use tilecraft_bench::{Contender, Measured, Suite};
+use tilecraft_bench::{Contender, Instant, Measured, Suite};
 use tilecraft_grid::Map;
 
 const OPERATIONS: usize = 1 << 20;
+/// Writes in one call of `set_many`.
+const SLICE: usize = 100_000;
 
 struct Work {
     terrain: Volume,
@@ -22,6 +24,7 @@ enum Job {
     GetWalk,
     GetScan,
     SetRandom,
+    SetMany,
     Fill,
     Iterate,
 }
@@ -73,6 +76,18 @@ fn set_random(side: &mut impl Side, work: &Work, call: u16) -> u64 {
     sum
 }
 
+/// The same writes a slice at a time. Only the calls are on the clock, and every cell is read back.
+fn set_many(side: &mut impl Side, work: &Work, call: u16) -> (u64, Duration) {
+    let mut time = Duration::ZERO;
+    for cells in work.random.as_chunks::<SLICE>().0 {
+        let cells = Vec::from_iter(cells.iter().map(|&(pos, material)| (pos, 1 + (material + call) % 6)));
+        let start = Instant::now();
+        side.set_many(&cells);
+        time += start.elapsed();
+    }
+    (get_random(side, work), time)
+}
+
 #[inline(never)]
 fn iterate(side: &impl Side) -> u64 {
     let mut sum = 0u64;
@@ -92,6 +107,7 @@ fn contender<'a, S: Side + 'a>(job: Job, work: &'a Work) -> Contender<'a> {
             Job::GetWalk => get_walk(&side, work),
             Job::GetScan => get_scan(&side, work),
             Job::SetRandom => set_random(&mut side, work, call),
+            Job::SetMany => return set_many(&mut side, work, call),
             Job::Iterate => iterate(&side),
             Job::Fill => {
                 side.fill(black_box([13, 5, 27]), black_box([212, 54, 226]), 1 + call);
@@ -121,10 +137,11 @@ pub(crate) fn run(suite: &mut Suite) {
     let work = std::cell::LazyCell::new(work);
     for (id, job, target, unit, per) in [
         ("grid.get_random", Job::GetRandom, 3.0, "ns", OPERATIONS),
-        ("grid.get_walk", Job::GetWalk, 2.0, "ns", OPERATIONS),
+        ("grid.get_walk", Job::GetWalk, 1.8, "ns", OPERATIONS),
         ("grid.get_scan", Job::GetScan, 2.0, "ns", 512 * 64 * 512),
-        ("grid.set_random", Job::SetRandom, 1.5, "ns", OPERATIONS),
-        ("grid.fill", Job::Fill, 2.0, "µs", 1000),
+        ("grid.set_random", Job::SetRandom, 1.0, "ns", OPERATIONS),
+        ("grid.set_many", Job::SetMany, 2.0, "ns", OPERATIONS / SLICE * SLICE),
+        ("grid.fill", Job::Fill, 2.5, "µs", 1000),
         ("grid.iterate", Job::Iterate, 1.3, "ms", 1_000_000),
     ] {
         if suite.wants(id) {
@@ -142,7 +159,7 @@ pub(crate) fn run(suite: &mut Suite) {
 }
 
 fn memory<S: Side>(terrain: &Volume) -> (&'static str, f64) {
-    let (side, bytes) = crate::with_heap_bytes(|| build::<S>(terrain));
+    let (side, bytes) = crate::heap::with_heap_bytes(|| build::<S>(terrain));
     assert!(terrain.filled().all(|(pos, material)| side.get(pos) == material));
     (S::NAME, bytes)
 }

@@ -18,6 +18,13 @@ pub(crate) trait Side {
     }
     /// Returns the old material.
     fn set(&mut self, pos: Pos, material: u16) -> u16;
+    /// With no use for the old materials, a plain array need not wait for them.
+    #[inline(never)]
+    fn set_many(&mut self, cells: &[(Pos, u16)]) {
+        for &(pos, material) in cells {
+            self.set(pos, material);
+        }
+    }
     fn fill(&mut self, min: Pos, max: Pos, material: u16);
     fn for_each_filled(&self, visit: impl FnMut(Pos, u16));
 }
@@ -44,6 +51,11 @@ impl Side for Map<u16> {
     #[inline(always)]
     fn set(&mut self, pos: Pos, material: u16) -> u16 {
         Map::set(self, pos, material).unwrap_or(0)
+    }
+
+    #[inline(never)]
+    fn set_many(&mut self, cells: &[(Pos, u16)]) {
+        Map::set_many(self, cells);
     }
 
     fn fill(&mut self, min: Pos, max: Pos, material: u16) {

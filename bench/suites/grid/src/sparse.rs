@@ -1,6 +1,6 @@
 //! The `sparse.*` rows, on the scatter.
 
-use crate::with_heap_bytes;
+use crate::heap::with_heap_bytes;
 use tilecraft_bench::data::{self, Random};
 use tilecraft_bench::{Contender, Measured, Suite};
 use tilecraft_grid::{Map, SparseChunk};
