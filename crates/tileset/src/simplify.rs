@@ -13,6 +13,9 @@ const MOST_ERROR: f32 = 0.2;
 const WEIGHTS: [f32; 5] = [0.3; 5];
 
 impl Model {
+    /// Every level of detail beyond this one has the same [simplified](Self::simplified) model.
+    pub const COARSEST: u8 = 4;
+
     /// A copy with fewer triangles, for a chunk at this level of detail. Each level is for twice the distance of the
     /// last, and level 0 is the model itself. It keeps its materials and the box around it, and never vanishes.
     #[must_use]
@@ -21,7 +24,8 @@ impl Model {
             return self.clone();
         };
         let size = high - low;
-        let most = (FIRST_ERROR * f32::from(level - 1).exp2()).min(MOST_ERROR * size.max_element());
+        let most = (FIRST_ERROR * f32::from(level.min(Self::COARSEST) - 1).exp2())
+            .min(MOST_ERROR * size.max_element());
         // A shape that has lost much of its extent has lost a whole limb.
         for error in [most, most / 2.0, most / 4.0].into_iter().filter(|error| error.is_normal()) {
             let parts = self.parts.iter().map(|part| part.simplified(error));

@@ -18,8 +18,8 @@ pub(crate) type Drawn = (Mesh3d, MeshMaterial3d<StandardMaterial>);
 /// What has been made for one world.
 #[derive(Default)]
 pub(crate) struct Art {
-    /// By unturned tile, and whether it is mirrored.
-    models: HashMap<(Tile, bool), Arc<[Drawn]>>,
+    /// By unturned tile, whether it is mirrored, and level of detail.
+    models: HashMap<(Tile, bool, u8), Arc<[Drawn]>>,
     /// By name and colour, since a material cannot be hashed.
     materials: HashMap<(String, [u8; 4]), Vec<(ModelMaterial, Handle<StandardMaterial>)>>,
     images: HashMap<(Texture, bool, [Wrap; 2]), Handle<Image>>,
@@ -58,12 +58,12 @@ pub(crate) struct Painter<'a> {
 impl Painter<'_> {
     /// The parts of a tile's model. A mirror image is a mesh of its own, with [`MIRROR`] applied and wound to
     /// face outwards, so that no instance needs a negative scale.
-    pub(crate) fn model(&mut self, world: &tilecraft::World, tile: Tile, mirrored: bool) -> Arc<[Drawn]> {
-        let key = (tile.with_orientation(Orientation::IDENTITY), mirrored);
+    pub(crate) fn model(&mut self, world: &tilecraft::World, tile: Tile, mirrored: bool, level: u8) -> Arc<[Drawn]> {
+        let key = (tile.with_orientation(Orientation::IDENTITY), mirrored, level);
         if let Some(parts) = self.art.models.get(&key) {
             return parts.clone();
         }
-        let parts = world.model(key.0).parts.into_iter().filter(|part| !part.indices.is_empty());
+        let parts = world.model_at(key.0, level).parts.into_iter().filter(|part| !part.indices.is_empty());
         let parts: Arc<[Drawn]> =
             parts.filter_map(|part| self.paint(mesh(&part, mirrored), &part.material)).collect();
         self.art.models.insert(key, parts.clone());

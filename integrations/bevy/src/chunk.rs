@@ -12,8 +12,8 @@ use bevy::math::{Affine3A, DVec3};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use tilecraft::cubegroup::Quads;
-use tilecraft::stream::{Mover, Place, PlacedTile};
-use tilecraft::{Alpha, ChunkKey};
+use tilecraft::stream::{Event, FarKey, Mover, Place, PlacedTile};
+use tilecraft::{Alpha, ChunkContent, ChunkKey, Stream, WorldError};
 
 /// A chunk in view. Its entity lies at the chunk's low corner, unscaled, and has its [`Solids`](crate::Solids).
 /// Its meshes, instances and [`MovingTile`]s are its descendants, and the game may add its own.
@@ -25,6 +25,16 @@ pub struct Chunk {
     pub key: ChunkKey,
     /// Its level of detail; 0 is the finest.
     pub level: u8,
+}
+
+/// A square of the distance, as a [horizon](crate::TileViewer::horizon) brings it. Its entity lies at the square's low
+/// corner, unscaled, and its meshes and instances are its descendants. Nothing in it is solid.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[component(immutable)]
+#[non_exhaustive]
+pub struct FarChunk {
+    /// Which, and its level of detail.
+    pub key: FarKey,
 }
 
 /// A tile of a kind that `moves`. Change its entity's `Transform`, and its model or its micro-tiles follow,
@@ -44,6 +54,7 @@ pub(crate) struct ChunkView {
     pub(crate) entity: Entity,
     /// The parent of what is measured in cells.
     cells: Entity,
+    /// `None` until it is whole for the first time.
     pub(crate) level: Option<u8>,
     quads: Quads,
     bent: std::sync::Arc<tilecraft::Model>,
@@ -66,6 +77,7 @@ impl ChunkView {
         let place = Transform::from_translation(anchor.at(&crew.origin));
         let entity = crew.commands.spawn((anchor, place, Visibility::Inherited, ChildOf(crew.root))).id();
         let cells = (Transform::from_scale(crew.cell_size), Visibility::Inherited, ChildOf(entity));
+        crew.spend(2);
         let (quads, bent, cubes, instances, movers) = Default::default();
         Self {
             entity,
@@ -83,15 +95,34 @@ impl ChunkView {
         Some(self.movers.get(&place)?.entity)
     }
 
-    /// Changes only what differs from the last time.
-    pub(crate) fn show(&mut self, built: Built, has_models: bool, crew: &mut Crew) {
+    pub(crate) fn despawn(self, crew: &mut Crew) {
+        let moving: usize = self.movers.values().map(|view| 2 + view.instances.entity_count()).sum();
+        crew.spend(1 + self.cubes.len() + self.instances.entity_count() + moving);
+        crew.despawn(self.entity);
+    }
+
+    /// Wakes the bodies on it if its tiles have changed. One that only recedes leaves them asleep, lest they fall.
+    #[cfg_attr(not(feature = "avian"), expect(unused_variables))]
+    pub(crate) fn wake_bodies(&self, event: &Event<Built, WorldError>, stream: &Stream<Built>, crew: &mut Crew) {
+        #[cfg(feature = "avian")]
+        if match event {
+            Event::Changed { chunk, .. } => self.level == Some(chunk.content.level),
+            Event::Left { key } => (crew.world.chunk_size().chunk_box(*key))
+                .is_some_and(|cells| stream.readiness(cells) != tilecraft::stream::Readiness::OutOfView),
+            _ => false,
+        } {
+            crew.commands.entity(self.entity).queue_silenced(crate::avian::wake_neighbours);
+        }
+    }
+
+    /// Changes what differs from the last time, but for the instances that [`finish`](Self::finish) brings.
+    pub(crate) fn begin(&mut self, built: Built, has_models: bool, crew: &mut Crew) {
         let Built { content, cubes, mut solids } = built;
         if self.quads != content.quads || self.bent != content.bent {
             self.quads.clone_from(&content.quads);
             self.bent.clone_from(&content.bent);
             self.show_cubes(cubes, crew);
         }
-        self.instances.show(content.batches.iter().filter(|_| has_models), self.cells, crew);
         give(self.entity, solids.fixed, &mut crew.commands);
 
         let mut old = std::mem::take(&mut self.movers);
@@ -109,21 +140,32 @@ impl ChunkView {
             give(view.entity, solids.moving.remove(&mover.place()), &mut crew.commands);
             self.movers.insert(mover.place(), view);
         }
-        old.into_values().for_each(|view| crew.commands.entity(view.entity).try_despawn());
+        old.into_values().for_each(|view| crew.despawn(view.entity));
+    }
 
+    /// Shows as many more of its instances as the crew has room for, and says whether it is whole.
+    pub(crate) fn finish(&mut self, content: &ChunkContent, far: Option<FarKey>, has_models: bool, crew: &mut Crew) -> bool {
+        let (batches, level) = (content.batches.iter().filter(|_| has_models), content.level);
+        let is_whole = self.instances.show((batches, level), self.cells, true, crew);
         // This comes last, so that an observer of it finds the rest.
-        if self.level.replace(content.level) != Some(content.level) {
-            crew.commands.entity(self.entity).try_insert(Chunk { key: content.key, level: content.level });
+        if is_whole && self.level.replace(level) != Some(level) {
+            let mut entity = crew.commands.entity(self.entity);
+            match far {
+                Some(key) => entity.try_insert(FarChunk { key }),
+                None => entity.try_insert(Chunk { key: content.key, level }),
+            };
         }
+        is_whole
     }
 
     fn show_cubes(&mut self, cubes: Vec<CubeMesh>, crew: &mut Crew) {
-        self.cubes.drain(..).for_each(|entity| crew.commands.entity(entity).try_despawn());
+        self.cubes.drain(..).for_each(|entity| crew.despawn(entity));
         for CubeMesh { material, mesh, bounds } in cubes {
             let Some(drawn) = crew.painter.paint(mesh, &material) else { continue };
             let mut entity = crew.commands.spawn((drawn, bounds, NoAutoAabb, ChildOf(self.cells)));
             self.cubes.push(entity.insert_if(NotShadowCaster, || material.alpha == Alpha::Blend).id());
         }
+        crew.spend(self.cubes.len());
     }
 }
 
@@ -140,6 +182,7 @@ impl MoverView {
         // Its instances are given from the chunk's corner.
         let back = transform(rest.inverse() * Affine3A::from_scale(crew.cell_size));
         let cells = crew.commands.spawn((back, Visibility::Inherited, ChildOf(entity))).id();
+        crew.spend(2);
         Some(Self { entity, cells, at, instances: Instances::default() })
     }
 
@@ -148,6 +191,6 @@ impl MoverView {
             let rest = transform(Self::rest(mover, crew));
             crew.commands.entity(self.entity).try_insert(MovingTile { at: self.at, rest });
         }
-        self.instances.show(mover.batches().filter(|_| has_models), self.cells, crew);
+        self.instances.show((mover.batches().filter(|_| has_models), 0), self.cells, false, crew);
     }
 }

@@ -2,53 +2,73 @@
 
 use crate::space::turn;
 use crate::stage::Crew;
+use bevy::camera::visibility::VisibilityRange;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use std::f32::consts::FRAC_PI_2;
-use tilecraft::Loose;
 use tilecraft::stream::{Batch, BatchKey, Instance};
+use tilecraft::{Loose, Model};
 
-/// The entities of some batches, under one parent whose unit is the cell.
+/// The entities of some batches, by key and level of detail, under one parent whose unit is the cell.
 #[derive(Default)]
-pub(crate) struct Instances(HashMap<BatchKey, Shown>);
+pub(crate) struct Instances(HashMap<(BatchKey, u8), Shown>);
 
 #[derive(Default)]
 struct Shown {
-    revision: u64,
+    /// That of the batch which it shows all of.
+    revision: Option<u64>,
     instances: Vec<Instance>,
     /// For each instance, one for each part of the model.
     entities: Vec<Entity>,
 }
 
 impl Instances {
-    /// Touches only the entities of instances that differ.
+    pub(crate) fn entity_count(&self) -> usize {
+        self.0.values().map(|shown| shown.entities.len()).sum()
+    }
+
+    /// Touches only the entities of instances that differ, and says whether it got through them all. It stops when the
+    /// crew has no room left, if it `may_stop`, and goes on when it is called again.
     pub(crate) fn show<'a>(
         &mut self,
-        batches: impl Iterator<Item = &'a Batch>,
+        (batches, level): (impl Iterator<Item = &'a Batch>, u8),
         parent: Entity,
+        may_stop: bool,
         crew: &mut Crew,
-    ) {
-        let mut old = std::mem::take(&mut self.0);
+    ) -> bool {
+        let (level, mut keys) = (level.min(Model::COARSEST), Vec::new());
         for batch in batches.filter(|batch| !batch.instances().is_empty()) {
-            let mut shown = old.remove(&batch.key()).unwrap_or_default();
-            if std::mem::replace(&mut shown.revision, batch.revision()) != batch.revision() {
-                shown.update(batch, parent, crew);
+            keys.push((batch.key(), level));
+            let shown = self.0.entry((batch.key(), level)).or_default();
+            if shown.revision != Some(batch.revision()) && !shown.update((batch, level), parent, may_stop, crew) {
+                return false;
             }
-            self.0.insert(batch.key(), shown);
         }
-        for entity in old.into_values().flat_map(|shown| shown.entities) {
-            crew.commands.entity(entity).try_despawn();
+        for (_, shown) in self.0.extract_if(|key, _| !keys.contains(key)) {
+            shown.entities.into_iter().rev().for_each(|entity| crew.despawn(entity));
         }
+        true
     }
 }
 
+/// What fades out an instance of far scatter. Bevy keeps a table of the ranges in use, so there are few different ones.
+fn fading(instance: Instance, cell: f32) -> Option<VisibilityRange> {
+    let range = ((instance.range()?.log2() * 4.0).floor() / 4.0).exp2() * cell;
+    Some(VisibilityRange { start_margin: 0.0..0.0, end_margin: 0.8 * range..range, use_aabb: false })
+}
+
 impl Shown {
-    fn update(&mut self, batch: &Batch, parent: Entity, crew: &mut Crew) {
+    fn update(&mut self, (batch, level): (&Batch, u8), parent: Entity, may_stop: bool, crew: &mut Crew) -> bool {
         let key = batch.key();
-        let parts = crew.painter.model(crew.world, key.tile(), key.is_mirrored());
-        for (index, (instance, matrix)) in batch.instances().iter().zip(batch.matrices()).enumerate() {
-            if self.instances.get(index) == Some(instance) {
+        let parts = crew.painter.model(crew.world, key.tile(), key.is_mirrored(), level);
+        self.revision = None;
+        for (index, (&instance, matrix)) in batch.instances().iter().zip(batch.matrices()).enumerate() {
+            let old = self.instances.get(index).copied();
+            if old == Some(instance) {
                 continue;
+            }
+            if may_stop && crew.room == 0 {
+                return false;
             }
             let angle = f32::from(instance.turn()) / f32::from(Loose::QUARTER_TURN) * FRAC_PI_2;
             let scale = f32::from(instance.scale()) / f32::from(Loose::FULL_SIZE);
@@ -64,11 +84,22 @@ impl Shown {
                         .entities
                         .push(crew.commands.spawn((part.clone(), transform, ChildOf(parent))).id()),
                 }
+                let mut entity = crew.commands.entity(self.entities[number]);
+                match fading(instance, crew.cell_width) {
+                    Some(fading) => _ = entity.try_insert(fading),
+                    None if old.and_then(Instance::range).is_some() => _ = entity.try_remove::<VisibilityRange>(),
+                    None => {}
+                }
+            }
+            crew.spend(parts.len());
+            match self.instances.get_mut(index) {
+                Some(own) => *own = instance,
+                None => self.instances.push(instance),
             }
         }
-        for entity in self.entities.drain(batch.instances().len() * parts.len()..).rev() {
-            crew.commands.entity(entity).try_despawn();
-        }
-        batch.instances().clone_into(&mut self.instances);
+        self.entities.drain(batch.instances().len() * parts.len()..).rev().for_each(|entity| crew.despawn(entity));
+        self.instances.truncate(batch.instances().len());
+        self.revision = Some(batch.revision());
+        true
     }
 }

@@ -38,6 +38,7 @@ mod event;
 mod host;
 mod instances;
 mod level;
+mod mirror;
 mod open;
 mod origin;
 mod placed;
@@ -54,7 +55,7 @@ mod world;
 
 pub use tilecraft;
 
-pub use chunk::{Chunk, MovingTile};
+pub use chunk::{Chunk, FarChunk, MovingTile};
 pub use event::{ChunkChange, ChunkEvent, Problem, WorldChange, WorldEvent};
 pub use level::{Level, LevelSettings};
 pub use open::LoadWorld;

@@ -88,7 +88,7 @@ impl Crew<'_, '_, '_> {
                 look.insert(root);
             } else {
                 self.painter
-                    .model(self.world, tile, is_mirrored)
+                    .model(self.world, tile, is_mirrored, 0)
                     .iter()
                     .for_each(|part| _ = look.with_child(part.clone()));
             }
@@ -121,6 +121,7 @@ impl Hooks<Pooled> for Crew<'_, '_, '_> {
             return;
         }
         self.show_look(object, at.tile);
+        self.spend(1 + object.looks.len());
         let mut entity = self.commands.entity(object.entity);
         if object.tile.replace(at.tile).map(Tile::orientation) != Some(at.tile.orientation()) {
             let stand = transform(stand(at.tile.orientation(), self.cell_size));

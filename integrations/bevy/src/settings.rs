@@ -9,6 +9,7 @@ use tilecraft::CellPos;
 pub struct TileSettings {
     pub(crate) time: Duration,
     pub(crate) chunks: usize,
+    pub(crate) entities: usize,
     pub(crate) occlusion: bool,
     pub(crate) models_to: u8,
     pub(crate) colliders_to: Option<u8>,
@@ -21,6 +22,7 @@ impl Default for TileSettings {
         Self {
             time: Duration::from_millis(2),
             chunks: 8,
+            entities: 2000,
             occlusion: true,
             models_to: u8::MAX,
             colliders_to: Some(0),
@@ -35,6 +37,12 @@ impl TileSettings {
     /// 2 ms and 8.
     pub fn with_budget(self, time: Duration, chunks: usize) -> Self {
         Self { time, chunks, ..self }
+    }
+
+    /// How many entities a frame may spawn, move or despawn. By default, 2,000. A chunk with more models than that takes
+    /// several frames. Its pooled and moving tiles and its objects come in one, and it goes in one.
+    pub fn with_entity_budget(self, entities: usize) -> Self {
+        Self { entities, ..self }
     }
 
     /// Whether the inside corners of cubes are darkened, as they are by default.

@@ -1,25 +1,24 @@
 //! A world's stream, and the entities that mirror it.
 
 use crate::art::{Art, Painter, Stores};
-use crate::chunk::ChunkView;
 use crate::cubes::{self, CubeMesh};
 use crate::host::{budget, workers};
-use crate::placed::{Makers, Objects};
-use crate::pool::{self, Pooled};
+use crate::mirror::Mirror;
+use crate::placed::Makers;
+use crate::pool;
 use crate::scenes::{SceneFiles, SceneStores, Scenes};
 use crate::solids::{ChunkSolids, Shapes};
-use crate::{ChunkChange, ChunkEvent, TileSettings, TileViewer, TileWorld, WorldChange, WorldEvent, origin};
+use crate::{ChunkEvent, TileSettings, TileViewer, TileWorld, WorldChange, WorldEvent, origin};
 use bevy::asset::io::embedded::EmbeddedAssetRegistry;
 use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::world::DeferredWorld;
-use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::transform::helper::TransformHelper;
 use std::sync::{Arc, OnceLock};
 use tilecraft::cubegroup::MeshOptions;
 use tilecraft::stream::asset::AssetEvent;
-use tilecraft::stream::{Event, Origin, Pools, Viewer};
-use tilecraft::{ChunkContent, ChunkKey, Stream, StreamOptions};
+use tilecraft::stream::{Origin, Viewer};
+use tilecraft::{ChunkContent, Stream, StreamOptions};
 
 /// How many parked entities of each kind are kept once nothing is streaming.
 const SPARE: usize = 256;
@@ -40,9 +39,7 @@ struct Workshop {
 pub(crate) struct Stage {
     pub(crate) stream: Stream<Built>,
     pub(crate) is_settled: bool,
-    pub(crate) chunks: HashMap<ChunkKey, ChunkView>,
-    pub(crate) pools: Pools<Pooled>,
-    pub(crate) objects: Objects,
+    pub(crate) mirror: Mirror,
     settings: TileSettings,
     workshop: Arc<OnceLock<Workshop>>,
     art: Art,
@@ -62,6 +59,10 @@ pub(crate) struct Crew<'a, 'w, 's> {
     pub(crate) root: Entity,
     pub(crate) origin: Origin,
     pub(crate) cell_size: Vec3,
+    /// A cell's shorter horizontal side, in global space.
+    pub(crate) cell_width: f32,
+    /// How many more entities this frame may spawn, move or despawn.
+    pub(crate) room: usize,
 }
 
 impl Stage {
@@ -80,14 +81,12 @@ impl Stage {
             let cubes = if *draws { cubes::meshes(&content) } else { Vec::new() };
             Built { cubes, solids: shapes.of_chunk(&content), content: Arc::new(content) }
         });
-        let (chunks, pools, objects, art) = Default::default();
+        let (mirror, art) = Default::default();
         let scenes = Scenes::new(files);
         Self {
             stream,
             is_settled: false,
-            chunks,
-            pools,
-            objects,
+            mirror,
             settings,
             workshop,
             art,
@@ -117,52 +116,15 @@ impl Stage {
     }
 }
 
-/// Whether a chunk's tiles have changed. One that only recedes leaves the bodies on it asleep, lest they fall.
-#[cfg(feature = "avian")]
-fn is_edit(
-    event: &Event<Built, tilecraft::WorldError>,
-    view: &ChunkView,
-    stream: &Stream<Built>,
-    world: &tilecraft::World,
-) -> bool {
-    match event {
-        Event::Changed { chunk, .. } => view.level == Some(chunk.content.level),
-        Event::Left { key } => world
-            .chunk_size()
-            .chunk_box(*key)
-            .is_some_and(|cells| stream.readiness(cells) != tilecraft::stream::Readiness::OutOfView),
-        _ => false,
+impl Crew<'_, '_, '_> {
+    /// Counts entities that were spawned, moved or despawned.
+    pub(crate) fn spend(&mut self, entities: usize) {
+        self.room = self.room.saturating_sub(entities);
     }
-}
 
-/// Mirrors one event, and says what to tell the game.
-fn mirror(
-    event: Event<Built, tilecraft::WorldError>,
-    (chunks, pools, objects): (&mut HashMap<ChunkKey, ChunkView>, &mut Pools<Pooled>, &mut Objects),
-    (settings, makers): (&TileSettings, &Makers),
-    crew: &mut Crew,
-) -> Option<ChunkChange> {
-    match event {
-        Event::Entered { key, chunk: mut built } | Event::Changed { key, chunk: mut built } => {
-            let (content, is_new) = (built.content.clone(), !chunks.contains_key(&key));
-            pools.set_chunk(key, content.pooled.iter().copied(), crew);
-            pool::give_solids(pools, &content, &mut built.solids, crew);
-            objects.set_chunk(key, &content.objects, makers, crew);
-            let view = chunks.entry(key).or_insert_with(|| ChunkView::spawn(key, crew));
-            view.show(built, content.level <= settings.models_to, crew);
-            Some(if is_new { ChunkChange::Entered } else { ChunkChange::Changed }(view.entity, content))
-        }
-        Event::Left { key } => {
-            pools.remove_chunk(key, crew);
-            objects.set_chunk(key, &[], makers, crew);
-            crew.commands.entity(chunks.remove(&key)?.entity).try_despawn();
-            Some(ChunkChange::Left)
-        }
-        Event::Failed { key, error } => {
-            error!("chunk {},{},{} cannot be shown: {error}", key.x, key.y, key.z);
-            Some(ChunkChange::Failed(error))
-        }
-        _ => None,
+    pub(crate) fn despawn(&mut self, entity: Entity) {
+        self.commands.entity(entity).try_despawn();
+        self.spend(1);
     }
 }
 
@@ -198,25 +160,28 @@ pub(crate) fn update(
             let own = pose.inverse() * helper.compute_global_transform(watcher).ok()?.affine();
             own.is_finite().then(|| viewer.at(own, projection, origin))
         }));
-        let Stage { stream, chunks, pools, objects, settings, art, scenes, .. } = stage;
-        let events = stream.update(world, &viewers, budget(settings.time).and_count(settings.chunks));
-        let (had_news, is_settled) = (!events.is_empty(), stream.is_settled(world, &viewers));
-
-        let (painter, cell_size) = (stores.painter(art), world.cell_size().into());
-        let mut crew =
-            Crew { commands: commands.reborrow(), world, painter, scenes, root, origin: new, cell_size };
-        for event in events {
-            let key = event.key();
-            #[cfg(feature = "avian")]
-            if let Some(view) = chunks.get(&key).filter(|view| is_edit(&event, view, stream, world)) {
-                crew.commands.entity(view.entity).queue_silenced(crate::avian::wake_neighbours);
-            }
-            let change = mirror(event, (chunks, pools, objects), (settings, &makers), &mut crew);
-            chunk_events.write_batch(change.map(|change| ChunkEvent { world: entity, key, change }));
+        let Stage { stream, mirror, settings, art, scenes, .. } = stage;
+        if mirror.waiting() == 0 {
+            mirror.backlog.extend(stream.update(world, &viewers, budget(settings.time).and_count(settings.chunks)));
         }
-        objects.sweep(stream, is_settled, &mut crew);
+        let (had_news, cell_size) = (mirror.waiting() > 0, Vec3::from(world.cell_size()));
+        let mut crew = Crew {
+            commands: commands.reborrow(),
+            world,
+            painter: stores.painter(art),
+            scenes,
+            root,
+            origin: new,
+            cell_size,
+            cell_width: pose.transform_vector3(Vec3::X).length() * cell_size.x.min(cell_size.z),
+            room: settings.entities.max(1),
+        };
+        let report = |key, change| _ = chunk_events.write(ChunkEvent { world: entity, key, change });
+        mirror.advance((stream, settings, &makers), &mut crew, report);
+        let is_settled = mirror.waiting() == 0 && stream.is_settled(crew.world, &viewers);
+        mirror.objects.sweep(stream, is_settled, &mut crew);
         if is_settled && (had_news || !stage.is_settled) {
-            pools.shrink(SPARE).into_iter().for_each(|spare| commands.entity(spare.entity).try_despawn());
+            mirror.pools.shrink(SPARE).into_iter().for_each(|spare| crew.despawn(spare.entity));
         }
         stage.is_settled = is_settled;
     }

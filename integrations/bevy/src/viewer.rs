@@ -21,6 +21,7 @@ enum Shape {
     Sphere,
     Cylinder,
     Frustum,
+    Horizon(f32),
 }
 
 impl TileViewer {
@@ -32,6 +33,12 @@ impl TileViewer {
     /// Sees everything within `radius` horizontally, at any height.
     pub fn cylinder(radius: f32) -> Self {
         Self { shape: Shape::Cylinder, ..Self::sphere(radius) }
+    }
+
+    /// Sees everything within `near` as a [cylinder](Self::cylinder) does, and beyond that the ground, water, roads,
+    /// buildings and woods as [`FarChunk`](crate::FarChunk)s, out to `far`. Give the camera a far plane to match.
+    pub fn horizon(near: f32, far: f32) -> Self {
+        Self { shape: Shape::Horizon(far), ..Self::sphere(near) }
     }
 
     /// Sees what is within `radius` and in the field of view of its entity's perspective `Projection`, or
@@ -56,6 +63,7 @@ impl TileViewer {
                 Viewer::frustum(position, forward, up, lens.fov.into(), lens.aspect_ratio.into(), radius)
             }
             (Shape::Cylinder, _) => Viewer::cylinder(position, radius),
+            (Shape::Horizon(far), _) => Viewer::horizon(position, radius, far.into()),
             _ => Viewer::sphere(position, radius),
         };
         viewer.with_levels(self.levels.iter().copied().map(f64::from))

@@ -151,7 +151,11 @@ impl TileWorld {
     /// Whether the entities and solids of `area` are there, and if not, why. Let a body fall only on
     /// ground that is `Ready`.
     pub fn readiness(&self, area: CellBox) -> Readiness {
-        self.stage.stream.readiness(area)
+        let is_inside = |key| self.chunk_size().chunk_box(key).and_then(|own| own.intersection(area)).is_some();
+        match self.stage.stream.readiness(area) {
+            Readiness::Ready if self.stage.mirror.arriving().any(is_inside) => Readiness::Waiting,
+            readiness => readiness,
+        }
     }
 
     /// Whether everything in view had arrived, edits included, at the end of the last frame.
@@ -162,7 +166,7 @@ impl TileWorld {
     /// How many files, chunks and stacks of chunks are still to come, for a loading bar.
     pub fn waiting(&self) -> usize {
         let files = self.asset_progress();
-        files.total - files.done + self.stage.stream.waiting()
+        files.total - files.done + self.stage.stream.waiting() + self.stage.mirror.waiting()
     }
 
     /// Keeps an area in view and in memory wherever the viewers go, until it is [released](Self::release).
@@ -182,20 +186,20 @@ impl TileWorld {
 
     /// The [`Chunk`](crate::Chunk) entity with this key, if it is in view and not empty.
     pub fn chunk_entity(&self, key: ChunkKey) -> Option<Entity> {
-        Some(self.stage.chunks.get(&key)?.entity)
+        self.stage.mirror.chunks.get(&key).filter(|view| view.level.is_some()).map(|view| view.entity)
     }
 
     /// The [`PooledTile`](crate::PooledTile) or [`MovingTile`](crate::MovingTile) entity of the tile in a place.
     pub fn tile_entity(&self, slot: Slot, cell: impl Into<CellPos>) -> Option<Entity> {
-        let (cell, pools) = (cell.into(), &self.stage.pools);
+        let (cell, pools) = (cell.into(), &self.stage.mirror.pools);
         let (key, local) = self.chunk_size().split(cell);
         let pooled = pools.handle(cell, slot).and_then(|handle| pools.get(handle));
-        pooled.map(|(object, _)| object.entity).or_else(|| self.stage.chunks.get(&key)?.mover((local, slot)))
+        pooled.map(|(object, _)| object.entity).or_else(|| self.stage.mirror.chunks.get(&key)?.mover((local, slot)))
     }
 
     /// The [`PlacedObject`](crate::PlacedObject) entity of an object that is in view.
     pub fn object_entity(&self, id: tilecraft::morsels::ObjectId) -> Option<Entity> {
-        self.stage.objects.entity(id)
+        self.stage.mirror.objects.entity(id)
     }
 }
 

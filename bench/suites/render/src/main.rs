@@ -71,31 +71,31 @@ fn measure_edits(
 
 fn main() -> std::io::Result<()> {
     let mut suite = Suite::from_args();
-    for (id, micro_tiles) in [("render.100k", 102_400), ("render.million", MILLION)] {
+    for (id, micro_tiles) in [("frame.cpu.100k", 102_400), ("render.million", MILLION)] {
         if suite.wants(id) {
             let (mut stage, camera) = scenes::walls(micro_tiles);
             measure(&mut suite, id, |number| orbit(&mut stage, camera, number, micro_tiles));
         }
     }
-    if suite.wants("render.edit") {
-        measure_edits(&mut suite, "render.edit", scenes::floor(), |world, number| {
+    if suite.wants("frame.cpu.edit") {
+        measure_edits(&mut suite, "frame.cpu.edit", scenes::floor(), |world, number| {
             let cell = scenes::floor_cell(number);
             let [paving, dirt] = ["paving", "dirt"].map(|name| world.tile(name).expect("a starter kind"));
             Transaction::new().set(Slot::Floor, cell, paving).set(Slot::Body, [cell.x, 0, cell.z], dirt)
         });
     }
-    if suite.wants("render.restyle") {
-        measure_edits(&mut suite, "render.restyle", scenes::walls(MILLION), |world, number| {
+    if suite.wants("frame.cpu.restyle") {
+        measure_edits(&mut suite, "frame.cpu.restyle", scenes::walls(MILLION), |world, number| {
             let (cell, pos) = (scenes::wall_cell(MILLION, number * 13), MicroPos::new([3, 4, 0]));
             let mut bricks = world.micro_tiles(Slot::WallZ, cell).expect("it is loaded").into_iter();
             let (brick, now) = bricks.find(|(own, _)| Some(own.pos) == pos).expect("a wall has this brick");
             world.restyling([(brick, (now + 1) % 5)]).expect("it is loaded")
         });
     }
-    if suite.wants("render.valley") {
+    if suite.wants("frame.cpu.valley") {
         // Turning on the spot, so that chunks keep entering and leaving the view and the shadow maps.
         let (mut stage, eye) = scenes::valley();
-        measure(&mut suite, "render.valley", |number| {
+        measure(&mut suite, "frame.cpu.valley", |number| {
             let (x, z) = f64::from(number).to_radians().sin_cos();
             stage.draw(Camera::between(eye, [eye[0] + 50.0 * x, eye[1] - 15.0, eye[2] + 50.0 * z], 45.0))
         });

@@ -12,6 +12,8 @@ use tilecraft_world::{BrushGenerator, Generator, GeneratorId, TileChunk, World, 
 const SIDE: i32 = 192;
 /// How far a village's streets run from its middle.
 const STREET: i32 = 22;
+/// How far above the hills a village may lie.
+const FOOTHILLS: i32 = 24;
 /// The hills are mirrored after this many columns, where an `f32` still tells neighbours well apart.
 const MIRROR: i32 = 1 << 18;
 
@@ -56,6 +58,13 @@ impl EndlessHills {
         LOWEST + self.relief(column) as i32
     }
 
+    /// Bounds for the tops of some columns. The ground rises by less than 3 cells in 2 along either axis.
+    fn tops(&self, columns: Rect) -> [i32; 2] {
+        let [wide, deep] = columns.size().map(|side| side.min(1024) as i32 / 2);
+        let (middle, reach) = (self.top(columns.min().offset(wide, deep)), 3 * (wide + deep) / 2 + 8);
+        [middle - reach, middle + reach]
+    }
+
     fn relief(&self, column: Column) -> f32 {
         let [x, z] = [column.x, column.z]
             .map(|at| (at.wrapping_add(MIRROR / 2).rem_euclid(2 * MIRROR) - MIRROR).abs());
@@ -63,7 +72,7 @@ impl EndlessHills {
         Ground::relief(seed, x, z) + self.mountains.as_ref().map_or(0.0, |_| Mountains::rise(seed, x, z))
     }
 
-    /// The middle of the village in the region that has this column, unless that is all lake.
+    /// The middle of the village in the region that has this column, unless that is all lake or mountain.
     pub fn village(&self, within: Column) -> Option<Column> {
         let corner = Column::new(within.x.div_euclid(SIDE) * SIDE, within.z.div_euclid(SIDE) * SIDE);
         let mut roll = self.roll("village", corner);
@@ -71,7 +80,7 @@ impl EndlessHills {
             let around = (-2..=2).flat_map(|dx| (-2..=2).map(move |dz| (dx * STREET / 2, dz * STREET / 2)));
             let tops = Vec::from_iter(around.map(|(dx, dz)| self.top(middle.offset(dx, dz))));
             let level = self.top(middle);
-            let is_dry = tops.iter().all(|top| *top > WATER_LEVEL);
+            let is_dry = tops.iter().all(|top| *top > WATER_LEVEL) && level <= HIGHEST + FOOTHILLS;
             is_dry.then(|| tops.iter().map(|top| top.abs_diff(level)).sum::<u32>())
         };
         let sites = (0..24).map(|_| somewhere(&mut roll, corner, 2 * STREET));
@@ -125,15 +134,15 @@ impl BrushGenerator for EndlessHills {
 
 impl Generator for EndlessHills {
     fn heights(&self, columns: Rect) -> Option<RangeInclusive<i32>> {
-        // The ground rises by less than 3 cells in 2 along either axis.
-        let near =
-            || self.top(columns.min()) + 3 * columns.size().iter().sum::<u64>().min(1024) as i32 / 2 + 8;
-        Some(0..=self.mountains.as_ref().map_or(HIGHEST, |_| near().min(HIGHEST + TALLEST)))
+        Some(0..=self.mountains.as_ref().map_or(HIGHEST, |_| self.tops(columns)[1].min(HIGHEST + TALLEST)))
     }
 
     fn generate(&self, _: Slot, key: ChunkKey, size: ChunkSize) -> TileChunk {
         match &self.mountains {
-            Some(own) => own.chunk(key, size, |column| LOWEST as f32 + self.relief(column)),
+            Some(own) => {
+                let tops = self.tops(Rect::of_stack(key.into(), size));
+                own.chunk(key, size, tops[0], |column| LOWEST as f32 + self.relief(column))
+            }
             None => self.ground.chunk(key, size, |column| Some(self.top(column))),
         }
     }

@@ -57,10 +57,19 @@ impl Mountains {
         Sample { ground: Some(Top { y, tile: self.skins[skin].with_fill(fill) }), water }
     }
 
-    pub(super) fn chunk(&self, key: ChunkKey, size: ChunkSize, height: impl Fn(Column) -> f32) -> TileChunk {
+    /// No ground there is below `lowest`.
+    pub(super) fn chunk(
+        &self,
+        key: ChunkKey,
+        size: ChunkSize,
+        lowest: i32,
+        height: impl Fn(Column) -> f32,
+    ) -> TileChunk {
         let (columns, low, mut chunk) =
             (Rect::of_stack(key.into(), size), size.origin(key)[1], TileChunk::new(size));
-        let samples = Vec::from_iter(columns.columns().map(|column| self.sample(column, height(column))));
+        let is_buried = low + i64::from(size.y()) < i64::from(lowest - 3);
+        let open = columns.columns().take_while(|_| !is_buried);
+        let samples = Vec::from_iter(open.map(|column| self.sample(column, height(column))));
         let mut fill = |[from, to]: [LocalPos; 2], [bottom, top]: [i32; 2], tile: Tile| {
             let [bottom, top] =
                 [(i64::from(bottom) - low).max(0), (i64::from(top) - low).min(i64::from(size.y()) - 1)];
@@ -71,7 +80,7 @@ impl Mountains {
                 );
             }
         };
-        let rock = samples.iter().filter_map(|own| own.ground).map(|top| top.y - 3).min().unwrap_or(0);
+        let rock = samples.iter().filter_map(|own| own.ground).map(|top| top.y - 3).min().unwrap_or(lowest);
         fill([size.local_box().min(), size.local_box().max()], [0, rock], self.skins[2]);
         for (index, Sample { ground, water }) in (0..).zip(samples) {
             let (at, Some(ground)) = ([LocalPos::new(index % size.x(), 0, index / size.x()); 2], ground)

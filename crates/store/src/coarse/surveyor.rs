@@ -16,7 +16,10 @@ use tilecraft_grid::{CellPos, Chunk, ChunkKey, PackedChunk, SharedChunk, Slot, S
 
 /// What has been read of whether a file's coarse ground holds. Keep one for as long as a store keeps its tileset.
 #[derive(Clone, Debug, Default)]
-pub struct SealCache(Arc<Mutex<Option<(u32, Option<Arc<Seal>>)>>>);
+pub struct SealCache(Arc<Mutex<Option<Known>>>);
+
+/// The checksum of a save, and its seal.
+type Known = (u32, Option<Arc<Seal>>);
 
 /// The base cells of a store at one moment, wherever they are kept. Its calls block, so they are for workers.
 pub struct Surveyor {

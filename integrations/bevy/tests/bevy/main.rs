@@ -2,6 +2,7 @@
 
 mod drawing;
 mod editing;
+mod far;
 mod game;
 mod kit;
 mod loading;

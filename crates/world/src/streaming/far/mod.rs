@@ -15,7 +15,7 @@ use looks::Looks;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::io::ErrorKind;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use tilecraft_brush::Rect;
 use tilecraft_grid::{ChunkSize, StackKey};
 use tilecraft_store::coarse::{SealCache, Survey, Surveyor};
@@ -55,7 +55,8 @@ struct Node {
 }
 
 pub(super) struct Far {
-    horizon: Horizon<Finished>,
+    /// The locks are never taken. They keep a stream `Sync`, whatever its chunks are.
+    horizon: Horizon<Mutex<Finished>>,
     nodes: FxHashMap<FarKey, Node>,
     /// How many of those are due or running.
     waiting: usize,
@@ -191,7 +192,8 @@ impl Far {
         }
         drop(surveyor);
         means.loads.start(world, means.workers, budget);
-        events.extend(self.horizon.deliver(streamer, budget));
+        let unlock = |chunk: Mutex<Finished>| chunk.into_inner().unwrap_or_else(PoisonError::into_inner);
+        events.extend(self.horizon.deliver(streamer, budget).into_iter().map(|event| event.map(unlock)));
         self.waiting = self.nodes.values().filter(|node| node.is_due || is_running(node)).count();
     }
 
@@ -205,6 +207,10 @@ impl Far {
         events: &mut Vec<Event<Finished, WorldError>>,
     ) -> bool {
         let Some(node) = self.nodes.get_mut(&key) else { return false };
+        // Listing them is slow for a large square, so it waits for those that it has listed already.
+        if means.loads.request(world, &node.brushes).is_some() {
+            return false;
+        }
         node.brushes = world.store().far_brushes(node.columns);
         if means.loads.request(world, &node.brushes).is_some() {
             return false;
@@ -256,7 +262,7 @@ impl Far {
             Ok(Some(chunk)) => {
                 let has_any = chunk.is_some();
                 node.is_known = true;
-                self.horizon.made(key, chunk);
+                self.horizon.made(key, chunk.map(Mutex::new));
                 return Some(has_any);
             }
             Ok(None) => node.is_due = true,
