@@ -13,7 +13,7 @@ pub(crate) fn run() -> Result<()> {
         std::fs::remove_dir_all(&scenes)?;
     }
     std::fs::create_dir_all(&scenes)?;
-    let modules = npm::install(&folder, VALIDATOR)?;
+    let modules = npm::install(&folder, &[VALIDATOR])?;
     let export = ["--test", "cli", "kits::every_layout_exports"];
     cargo::run(cargo::tests().args(export).env("TILECRAFT_KEEP_GLB", &scenes))?;
     let script = cargo::root().join("xtask/gltf/validate.cjs");

@@ -6,26 +6,43 @@ use std::path::Path;
 use std::process::Command;
 
 pub(crate) const TARGET: &str = "wasm32-unknown-unknown";
-const PLAYWRIGHT: (&str, &str) = ("playwright-core", "1.64.1");
+pub(crate) const PLAYWRIGHT: (&str, &str) = ("playwright-core", "1.64.1");
 
-fn build(site: &Path, is_quick: bool) -> Result<()> {
+/// Compiles a package with these arguments, and writes its WebAssembly `file` to `folder` as `name`, with the JavaScript that
+/// loads it. With no profile, it is quick to build and slow to run.
+pub(crate) fn compile(
+    args: &[&str],
+    profile: Option<&str>,
+    file: &str,
+    (folder, name): (&Path, &str),
+) -> Result<()> {
     // A folder of its own, as another toolchain would make the usual one build everything again.
-    let (builds, profile) = (cargo::root().join("target/wasm"), if is_quick { "web-quick" } else { "web" });
+    let builds = cargo::root().join("target/wasm");
     let mut build = cargo::of_toolchain("WASM_RUST")?;
-    build.args(["build", "--package", "tilecraft-editor", "--no-default-features", "--target", TARGET]);
-    build.args(["--profile", profile, "--target-dir"]).arg(&builds);
-    if is_quick {
+    if profile.is_none() {
         cargo::linted(&mut build);
     }
+    let profile = profile.unwrap_or("web-quick");
+    build
+        .arg("build")
+        .args(args)
+        .args(["--target", TARGET, "--profile", profile, "--target-dir"])
+        .arg(&builds);
     cargo::run(&mut build)
         .with_context(|| format!("the build failed; if it lacks `core`, run `rustup target add {TARGET}`"))?;
 
+    let mut bindings = cargo::command(&["run", "--package", "web-bindings", "--"]);
+    cargo::run(cargo::linted(
+        bindings.arg(builds.join(TARGET).join(profile).join(file)).arg(folder).arg(name),
+    ))
+}
+
+fn build(site: &Path, is_quick: bool) -> Result<()> {
     if site.exists() {
         std::fs::remove_dir_all(site)?;
     }
-    let wasm = builds.join(TARGET).join(profile).join("tilecraft-editor.wasm");
-    let mut bindings = cargo::command(&["run", "--package", "web-bindings", "--"]);
-    cargo::run(cargo::linted(bindings.arg(wasm).arg(site)))?;
+    let args = ["--package", "tilecraft-editor", "--no-default-features"];
+    compile(&args, (!is_quick).then_some("web"), "tilecraft-editor.wasm", (site, "editor"))?;
     std::fs::copy(cargo::root().join("crates/editor/web/index.html"), site.join("index.html"))?;
     eprintln!("The site is in {}. Any server of static files can serve it.", site.display());
     Ok(())
@@ -33,7 +50,7 @@ fn build(site: &Path, is_quick: bool) -> Result<()> {
 
 fn test(site: &Path) -> Result<()> {
     let folder = cargo::root().join("target/browser");
-    let modules = npm::install(&folder, PLAYWRIGHT)?;
+    let modules = npm::install(&folder, &[PLAYWRIGHT])?;
     let tilecraft = cargo::program("tilecraft")?;
     let mut node = Command::new("node");
     node.arg(cargo::root().join("xtask/web/browser.cjs")).args([site, &tilecraft, &folder.join("out")]);
