@@ -6,6 +6,7 @@ mod cargo;
 mod cross;
 mod fuzz;
 mod gltf;
+mod js;
 mod npm;
 mod package;
 mod processors;
@@ -18,6 +19,7 @@ const USAGE: &str = "usage: cargo xtask CHORE
   test                            formatting, clippy, tests and doctests
   gpu                             the renderer's and the editor's tests; software Vulkan will do
   web [--quick] [--test]          the editor as a site in target/web; --test needs Chromium and npm
+  js [--quick] [--test]           the npm package and its example in target/js; --test needs Chromium
   cross [TARGET...]               type-check for Windows and macOS; needs `rustup target add`
   arm [TEST ARGS...]              the base crates' inner loops on ARM; needs qemu-user and a cross linker
   wasm                            the mesher's tests as WebAssembly; needs Node
@@ -36,6 +38,7 @@ fn main() -> Result<()> {
         "test" => test::run(),
         "gpu" => test::run_gpu(),
         "web" => web::run(args),
+        "js" => js::run(args),
         "cross" => cross::run(args),
         "arm" => processors::test_arm(args),
         "wasm" => processors::test_wasm(),
