@@ -55,12 +55,27 @@ impl<'a, const N: usize> Versions<'a, N> {
         map: &str,
         visit: impl Fn(&Stored<'_, N>) -> Result<T, DocumentError> + Sync + Send,
     ) -> Result<Vec<T>, DocumentError> {
+        self.each_of(map, &self.keys(map)?, visit)
+    }
+
+    /// The keys that any of them has in a map, by z, x and y.
+    pub(crate) fn keys(&self, map: &str) -> Result<Vec<ChunkKey>, DocumentError> {
         let mut keys = Vec::new();
         for document in self.documents {
             keys.extend(document.reader.keys(map)?);
         }
         keys.sort_unstable_by_key(|key| (key.z, key.x, key.y));
         keys.dedup();
+        Ok(keys)
+    }
+
+    /// Gathers what `visit` makes of some keys.
+    pub(crate) fn each_of<T: Send>(
+        &self,
+        map: &str,
+        keys: &[ChunkKey],
+        visit: impl Fn(&Stored<'_, N>) -> Result<T, DocumentError> + Sync + Send,
+    ) -> Result<Vec<T>, DocumentError> {
         let mut results = Vec::with_capacity(keys.len());
         for keys in keys.chunks(BATCH) {
             let stored = |&key| Stored { versions: self, map, key, bytes: [const { None }; N] };

@@ -112,7 +112,8 @@ impl Document {
     /// # Errors
     /// If any part of it is damaged.
     pub fn to_text(&self) -> Result<String, DocumentError> {
-        text::write(self)
+        let mut all = String::new();
+        text::write(self, &mut |part| all.push_str(part)).map(|()| all)
     }
 
     /// The same world in chunks of `size`, so that it can be compared with one that has those.

@@ -14,6 +14,8 @@ use tilecraft_codec::{Bytes, to_bytes};
 use tilecraft_store::layout::SETTINGS_BLOB;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// How many bytes of a text are written or compared at a time.
+const AT_A_TIME: usize = 1 << 20;
 
 fn read_up_to(source: &dyn Source, most: u64) -> Result<Bytes, FileError> {
     let read = source.size().and_then(|size| source.read(0..size.min(most)));
@@ -88,23 +90,52 @@ impl OnDisk {
     fn is_current(&self) -> io::Result<bool> {
         let Some(own) = self.hash else { return Ok(true) };
         let source = self.file.source();
-        Ok(self.file.is_current()? && hash(&source.read(0..source.size()?)?) == own)
+        if !self.file.is_current()? {
+            return Ok(false);
+        }
+        let (size, mut hasher) = (source.size()?, DefaultHasher::new());
+        for start in (0..size).step_by(AT_A_TIME) {
+            hasher.write(&source.read(start..size.min(start + AT_A_TIME as u64))?);
+        }
+        Ok(hasher.finish() == own)
     }
 
-    fn replace(&mut self, mut text: String) -> io::Result<()> {
-        if self.has_crlf {
-            text = text.replace('\n', "\r\n");
+    /// Adds to the next version, in `draft` unless the file is one itself.
+    fn append(&mut self, draft: &mut Option<Box<dyn Storage>>, address: u64, text: &str) -> io::Result<()> {
+        if self.hash.is_some() && draft.is_none() {
+            *draft = Some(self.file.draft()?);
         }
-        if self.has_mark {
-            text.insert_str(0, BYTE_ORDER_MARK);
-        }
-        let new = Some(hash(text.as_bytes()));
+        draft.as_mut().unwrap_or(&mut self.file).write(address, text.as_bytes())
+    }
+
+    fn replace(&mut self, document: &Document) -> io::Result<()> {
+        let mut waiting = String::from(if self.has_mark { BYTE_ORDER_MARK } else { "" });
+        let (mut hasher, mut draft, mut written, mut outcome) = (DefaultHasher::new(), None, 0, Ok(()));
+        let made = text::write(document, &mut |part| {
+            if self.has_crlf {
+                waiting.push_str(&part.replace('\n', "\r\n"))
+            } else {
+                waiting.push_str(part)
+            }
+            if waiting.len() >= AT_A_TIME {
+                hasher.write(waiting.as_bytes());
+                if outcome.is_ok() {
+                    outcome = self.append(&mut draft, written, &waiting);
+                }
+                written += waiting.len() as u64;
+                waiting.clear();
+            }
+        });
+        made.map_err(io::Error::other).and(outcome)?;
+        hasher.write(waiting.as_bytes());
+        let new = Some(hasher.finish());
         if new == self.hash {
             return Ok(());
         }
-        let mut draft = self.hash.map(|_| self.file.draft()).transpose()?;
+        self.append(&mut draft, written, &waiting)?;
         let file = draft.as_mut().unwrap_or(&mut self.file);
-        file.write(0, text.as_bytes())?;
+        // An earlier try may have left more.
+        file.truncate(written + waiting.len() as u64)?;
         file.sync()?;
         if !self.is_current()? {
             return Err(io::Error::other(FileErrorKind::Changed));
@@ -135,10 +166,10 @@ impl TextStorage {
         let size = self.memory.source().size()?;
         if self.written != Some(size) {
             let reader = FileReader::open_shared(self.source()).map_err(io::Error::other)?;
-            let text = Document::from_reader(reader).and_then(|document| document.to_text());
+            let document = Document::from_reader(reader);
             // A failure may come after the rename, and the save before must then be written again.
             self.written = self.written.map(|_| 0);
-            self.on_disk().replace(text.map_err(io::Error::other)?)?;
+            self.on_disk().replace(&document.map_err(io::Error::other)?)?;
             self.written = Some(size);
         }
         Ok(())

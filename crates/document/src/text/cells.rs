@@ -28,9 +28,29 @@ pub(crate) fn value_word(version: u16, value: &[u8]) -> String {
 }
 
 /// Writes a map's lines by z, then by chunk along x, then by y. An empty line follows each of those stacks.
-pub(super) fn write(world: &Versions<'_, 1>, map: &str, out: &mut String) -> Result<(), DocumentError> {
+pub(super) fn write(
+    world: &Versions<'_, 1>,
+    map: &str,
+    out: &mut dyn FnMut(&str),
+) -> Result<(), DocumentError> {
+    let mut opaque = Vec::new();
+    for row in world.keys(map)?.chunk_by(|a, b| a.z == b.z) {
+        write_row(world, map, row, out, &mut opaque)?;
+    }
+    opaque.iter().for_each(|line| out(line));
+    Ok(())
+}
+
+/// Writes the chunks of one z. The lines of those that cannot be decoded go to `opaque`.
+fn write_row(
+    world: &Versions<'_, 1>,
+    map: &str,
+    row: &[ChunkKey],
+    out: &mut dyn FnMut(&str),
+    opaque: &mut Vec<String>,
+) -> Result<(), DocumentError> {
     let size = world.documents[0].settings.chunk_size;
-    let chunks = world.each_chunk(map, |stored| {
+    let chunks = world.each_of(map, row, |stored| {
         let contents = [stored.content(0)?];
         let layers = Dense::new(&contents).map_or_else(Vec::new, |dense| {
             let words: Vec<_> = dense.values.iter().map(|value| world.word(map, value)).collect();
@@ -43,18 +63,15 @@ pub(super) fn write(world: &Versions<'_, 1>, map: &str, out: &mut String) -> Res
         }
         Ok((stored.key, layers, opaque))
     })?;
-    for row in chunks.chunk_by(|a, b| a.0.z == b.0.z) {
-        let mut layers: Vec<_> = row
-            .iter()
-            .flat_map(|(key, layers, _)| layers.iter().map(|(z, text)| ((*z, key.x), text)))
-            .collect();
-        layers.sort_by_key(|(stack, _)| *stack);
-        for stack in layers.chunk_by(|a, b| a.0 == b.0) {
-            out.extend(stack.iter().map(|(_, text)| text.as_str()).chain(["\n"]));
-        }
+    let layers =
+        chunks.iter().flat_map(|(key, layers, _)| layers.iter().map(|(z, text)| ((*z, key.x), text)));
+    let mut layers = Vec::from_iter(layers);
+    layers.sort_by_key(|(stack, _)| *stack);
+    for stack in layers.chunk_by(|a, b| a.0 == b.0) {
+        stack.iter().map(|(_, text)| text.as_str()).chain(["\n"]).for_each(&mut *out);
     }
-    for (key, _, opaque) in &chunks {
-        out.extend(opaque.as_ref().map(|bytes| format!("chunk {key} {}\n\n", words::bytes(bytes))));
+    for (key, _, bytes) in &chunks {
+        opaque.extend(bytes.as_ref().map(|bytes| format!("chunk {key} {}\n\n", words::bytes(bytes))));
     }
     Ok(())
 }

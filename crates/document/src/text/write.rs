@@ -9,7 +9,8 @@ use crate::extras::Extra;
 use tilecraft_codec::Version;
 use tilecraft_codec::file::FileError;
 
-pub(crate) fn write(document: &Document) -> Result<String, DocumentError> {
+/// Hands `emit` the text a part at a time.
+pub(crate) fn write(document: &Document, emit: &mut dyn FnMut(&str)) -> Result<(), DocumentError> {
     let _span = tracing::debug_span!("write text").entered();
     let mut out = String::new();
     for line in head(document) {
@@ -21,21 +22,23 @@ pub(crate) fn write(document: &Document) -> Result<String, DocumentError> {
     }
     out += "[objects]\n\n";
     objects::write(&document.objects, &mut out)?;
+    emit(&out);
     let world = Versions::new([document])?;
     for map in map_names(&[document]) {
-        out += &format!("[map {}]\n\n", words::name(map));
-        cells::write(&world, map, &mut out)?;
+        emit(&format!("[map {}]\n\n", words::name(map)));
+        cells::write(&world, map, emit)?;
     }
-    out += "[data]\n\n";
+    emit("[data]\n\n");
     for extra in Extra::all(&[document])? {
         let data = extra.read(document)?.unwrap_or_default();
         let which = match extra {
             Extra::Blob(name) => format!("blob {}", quoted(&name)),
             Extra::Section(kind) => format!("section {kind} {} {}", data.version, data.origin),
         };
-        out += &format!("{which} {}\n\n", words::bytes(&data.bytes));
+        emit(&format!("{which} {}\n\n", words::bytes(&data.bytes)));
     }
-    Ok(out + "[end]\n")
+    emit("[end]\n");
+    Ok(())
 }
 
 fn head(document: &Document) -> Vec<String> {

@@ -48,6 +48,21 @@ fn two_transactions_from_one_state_cannot_both_take_a_name_or_a_place() {
 }
 
 #[test]
+fn a_snap_depends_on_the_rooms_near_it_and_on_no_others() {
+    let rooms =
+        "fill 0,1,0 3,1,3 floor\nfill 0,1,1 0,1,1 doorway --side -x\nfill 3,1,1 3,1,1 doorway --side +x
+        cut 0,1,0 3,1,3\nprefab p --clipboard\nplace first p -20,1,-20";
+    for (at, is_in_the_way) in [("500,1,0", false), ("-15,1,-18", true)] {
+        let mut world = world_of(rooms);
+        let words = ["snap", "second", "p", "first", "--near", "0,1,-19"];
+        let snap = script::Verbs::new().describe_verb_blocking(&mut world, &words).unwrap();
+        script::run_blocking(&mut world, &format!("place other p {at}")).unwrap();
+        assert_eq!(matches!(world.apply(&snap), Err(WorldError::Outdated(_))), is_in_the_way);
+        assert_eq!(world.brushes().brush("second").is_none(), is_in_the_way);
+    }
+}
+
+#[test]
 fn an_undo_does_not_bring_back_a_brush_whose_name_has_been_taken() {
     let (mut world, mut history) = (world_of("path main road 0,0 5,0"), History::new());
     let removal = prepared(&mut world, |edit| edit.remove("main"));

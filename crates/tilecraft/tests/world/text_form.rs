@@ -165,6 +165,24 @@ fn a_save_changes_only_the_lines_of_the_edit_and_keeps_windows_line_endings() {
 }
 
 #[test]
+fn a_long_text_is_written_in_parts_and_a_change_at_its_end_is_noticed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, rows) = (folder.path().join("w.tct"), 70_000);
+    let lines = String::from_iter((0..rows).map(|i| format!("0,{},{} grass sand\n", i % 16 * 2, i / 16)));
+    std::fs::write(&path, format!("tilecraft 1\n[map body]\n{lines}[end]\n")).unwrap();
+    let mut world = World::open(&path).unwrap();
+    run(&mut world, "fill 2,0,0 2,0,0 dirt");
+    world.save().unwrap();
+    let text = std::fs::read_to_string(&path).unwrap();
+    assert!(text.len() > 1 << 20 && text == Document::open(&path).unwrap().to_text().unwrap());
+    assert_eq!(text.matches(" grass sand").count(), rows);
+
+    std::fs::write(&path, text.replace("0,30,4374 grass", "0,30,4374 stone")).unwrap();
+    run(&mut world, "fill 3,0,0 3,0,0 dirt");
+    assert!(world.save().is_err() && std::fs::read_to_string(&path).unwrap().contains("stone"));
+}
+
+#[test]
 fn rows_written_by_hand_may_cross_chunks_and_come_in_any_order() {
     let by_hand =
         read("tilecraft 1\nchunk 4,4,4\n[map body]\n  0,9,0   sand\n-2,0..5,0\t3 * stone . dirt\n[end]")
