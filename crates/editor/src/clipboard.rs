@@ -67,6 +67,7 @@ impl Editor {
 
     /// Makes a prefab of a box, or gives the one of that name these contents, and takes it up.
     pub(crate) fn make_prefab(&mut self, area: CellBox, name: &str) -> Result<()> {
+        self.document.copy_of(area)?;
         self.document.edit("Make prefab", |world| world.making_prefab_of(name, area))?;
         self.selection = Selection::Nothing;
         self.take_stamp(Stamped::Prefab(name.into()));

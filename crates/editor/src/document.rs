@@ -44,6 +44,8 @@ pub(crate) struct Document {
     /// Whether the server has refused an edit since the autosave last asked.
     pub(crate) was_refused: bool,
     pub(crate) loose: Option<Loose>,
+    /// What the window has yet to say about edits that did only a part of what they seemed to.
+    pub(crate) remarks: Vec<String>,
     backing: Backing,
     gesture: Gesture,
     revision: u64,
@@ -96,6 +98,7 @@ impl Document {
             is_only_here: false,
             was_refused: false,
             loose: None,
+            remarks: Vec::new(),
             backing,
             gesture,
             revision,
@@ -152,6 +155,10 @@ impl Document {
         connection.reopen(url.expose(), None)?;
         self.origin = Origin::Live(url);
         Ok(())
+    }
+
+    pub(crate) fn remark(&mut self, text: impl Into<String>) {
+        self.remarks.push(text.into());
     }
 
     /// Rises with every change to the world.

@@ -10,7 +10,7 @@ use crate::rig::Rig;
 use crate::selection::{Selection, Tweak};
 use crate::shown::Shown;
 use crate::space::{Lens, cell_at, cell_size};
-use crate::tools::{Bench, Kit, Tool, ToolKind};
+use crate::tools::{Bench, Kit, StepBack, Tool, ToolKind};
 use anyhow::Result;
 use glam::{DVec3, Vec2};
 use std::sync::Arc;
@@ -148,8 +148,15 @@ impl Editor {
         let events = if self.is_cut_off { Ok(Vec::new()) } else { self.document.poll() };
         self.is_cut_off |= events.is_err();
         for event in self.notices.check(events).into_iter().flatten() {
-            if let Event::Refused { reason, .. } = event {
-                self.notices.add(Severity::Warning, format!("the server took an edit back: {reason}"));
+            match event {
+                Event::Refused { reason, .. } => {
+                    self.notices.add(Severity::Warning, format!("the server took an edit back: {reason}"));
+                }
+                Event::Overtaken { label } => {
+                    self.notices
+                        .note(format!("Someone else has changed what “{label}” did, and their work stays."));
+                }
+                _ => {}
             }
         }
     }
@@ -179,6 +186,8 @@ impl Editor {
             self.notices.add(Severity::Error, format!("a part of the world cannot be shown: {error}"));
         }
         self.selection = self.selection.surviving(self.document.world());
+        self.kit.follow_layer(self.document.world());
+        self.document.remarks.drain(..).for_each(|text| self.notices.note(text));
     }
 
     /// Whether there is more to do without any input.
@@ -308,9 +317,18 @@ impl Editor {
         self.notices.check(edit(&mut self.document))
     }
 
+    pub(crate) fn can_step_back(&self) -> bool {
+        self.tool.is_under_way() || !self.document.undo_labels().is_empty()
+    }
+
     /// Undoes this many steps, or redoes them if it is negative.
     pub(crate) fn step_back(&mut self, steps: isize) {
-        self.set_tool(self.tool_kind);
+        let last = self.document.undo_labels().len();
+        match (steps == 1 && !self.is_pressed).then(|| self.tool.step_back(last)).flatten() {
+            Some(StepBack::Alone) => return,
+            Some(StepBack::WithUndo) => {}
+            None => self.set_tool(self.tool_kind),
+        }
         // Its box would now hold only what it had been put among.
         if let Selection::Box(area) = self.selection
             && self.document.loose_in(area).is_some()

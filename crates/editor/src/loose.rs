@@ -3,13 +3,17 @@
 
 use crate::document::Document;
 use anyhow::{Context, Result};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use tilecraft::brush::Pose;
+use tilecraft::brush::{Form, Pose, Rect};
 use tilecraft::placed::Transform;
 use tilecraft::{
     CellBox, CellPos, Clipboard, Orientation, Paste, Premise, Slot, Transaction, World, WorldError,
 };
 use tilecraft_formats::Imported;
+
+/// The longest side of a box that is painted to see which brushes it cuts through.
+const MOST_PAINTED: u64 = 128;
 
 /// Where something that is put down comes from.
 #[derive(Clone)]
@@ -71,10 +75,46 @@ fn importing(
     Ok(Transaction::from(edit.finish()).write_raw(body, alone.read_raw(body, CellBox::EVERYWHERE)?))
 }
 
+/// The names of the brushes that paint in the box of a copy and are not in it. In a large box, any in its columns count.
+fn cut_through(world: &World, copy: &Clipboard) -> Result<BTreeSet<String>, WorldError> {
+    let (area, taken, brushes) = (copy.area(), copy.objects(), world.brushes());
+    let columns = Rect::from(area);
+    let near = brushes.parts(columns).filter_map(|part| part.brush());
+    let left = near.filter(|brush| {
+        brush.form() != Form::Strokes && world.objects().contains(brush.id()) && !taken.contains(&brush.id())
+    });
+    let mut left = BTreeMap::from_iter(left.map(|brush| (brush.name().to_owned(), brush)));
+    if !left.is_empty() && columns.size().iter().all(|side| *side <= MOST_PAINTED) {
+        world.require_columns(&[columns])?;
+        left.retain(|_, brush| {
+            let output = brushes.whole_output_of(brush.id(), columns, world.contents());
+            let mut cells =
+                output.tiles.iter().map(|put| put.cell).chain(output.loose.iter().map(|own| own.0));
+            cells.any(|cell| area.contains(cell))
+                || brush.placed().is_some_and(|(own, _)| own.intersection(area).is_some())
+        });
+    }
+    Ok(left.into_keys().collect())
+}
+
 impl Document {
     /// What lies loose in just this box.
     pub(crate) fn loose_in(&self, area: CellBox) -> Option<&Loose> {
         self.loose.as_ref().filter(|loose| loose.area == area)
+    }
+
+    /// Copies a box, and remarks on the brushes that are seen in it and stay behind.
+    pub(crate) fn copy_of(&mut self, area: CellBox) -> Result<Clipboard> {
+        let (copy, cut) = self.ask(|world| {
+            let copy = world.copy(area)?;
+            cut_through(world, &copy).map(|cut| (copy, cut))
+        })?;
+        if let Some(first) = cut.first() {
+            let others =
+                if cut.len() > 1 { format!(", like {} more,", cut.len() - 1) } else { String::new() };
+            self.remark(format!("`{first}`{others} lies only partly in the box, and is left out. Select all of it, or bake it first."));
+        }
+        Ok(copy)
     }
 
     /// Moves and turns what a box holds, or only what lies loose in it. Returns the new box.
@@ -88,7 +128,7 @@ impl Document {
         self.with_lifted(label, area, |document, loose| match loose {
             Some(loose) => document.put_down(label, loose.copy, loose.source, to, loose.turn.then(turn)),
             None => {
-                let copy = document.ask(|world| world.copy(area))?;
+                let copy = document.copy_of(area)?;
                 document.put_down(label, copy.into(), Source::Box, to, turn)
             }
         })
@@ -98,7 +138,7 @@ impl Document {
     pub(crate) fn copy_box(&mut self, area: CellBox) -> Result<(Arc<Clipboard>, Orientation)> {
         match self.loose_in(area) {
             Some(loose) => Ok((loose.copy.clone(), loose.turn)),
-            None => Ok((self.ask(|world| world.copy(area))?.into(), Orientation::IDENTITY)),
+            None => Ok((self.copy_of(area)?.into(), Orientation::IDENTITY)),
         }
     }
 
@@ -109,7 +149,9 @@ impl Document {
                 document.edit(label, |world| Ok(world.cutting(copy.area())?.1))
             }
             Some(_) => Ok(()),
-            None => document.edit(label, |world| Ok(world.cutting(area)?.1)),
+            None => {
+                document.copy_of(area).and_then(|_| document.edit(label, |world| Ok(world.cutting(area)?.1)))
+            }
         })
     }
 

@@ -4,7 +4,7 @@ use crate::ground::soil;
 use crate::objects::fresh_name;
 use crate::preview::Ghost;
 use rustc_hash::FxHashMap;
-use tilecraft::brush::{BrushEdit, BrushError, Evaluator, MemoryBase, Rect, Shape, object_types};
+use tilecraft::brush::{Brush, BrushEdit, BrushError, Evaluator, MemoryBase, Rect, Shape, object_types};
 use tilecraft::morsels::{ObjectId, SeededIds, Snapshot};
 use tilecraft::{CellBox, Orientation, Slot, World};
 
@@ -23,10 +23,21 @@ pub(crate) fn placed(
     let (name, rules, size) =
         (fresh_name(world, "preview"), world.brushes().rules().clone(), world.chunk_size());
     let mut edit = world.brush_edit();
-    let id = place(&mut edit, &name).ok()?;
+    place(&mut edit, &name).ok()?;
     let brushes = Evaluator::new(rules, size, edit.draft());
     let (area, _) = brushes.brush(&name)?.placed()?;
-    let output = brushes.output_of(id, Rect::from(area).grown(1), &MemoryBase::new(size));
+    // The brushes that a placement shows, such as its rooms, have its name before their own.
+    let is_own = |brush: &&Brush| {
+        brush.name().strip_prefix(&name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    let (columns, base) = (Rect::from(area).grown(1), MemoryBase::new(size));
+    let output = Vec::from_iter(
+        brushes
+            .brushes()
+            .into_iter()
+            .filter(is_own)
+            .flat_map(|own| brushes.output_of(own.id(), columns, &base)),
+    );
     let roofless = output.iter().filter(|put| put.slot != Slot::Ceiling);
     Some(Ghost { area, tiles: roofless.filter_map(|put| Some((put.cell, put.slot, put.tile?))).collect() })
 }

@@ -63,6 +63,13 @@ impl Proposal {
         }
     }
 
+    /// Whether an undo has changed as many cells and objects as it was meant to.
+    pub(crate) fn is_all_in(&self, done: &Delta) -> bool {
+        let cells = |maps: &Maps| maps.0.values().map(|cells| cells.len()).sum::<u64>();
+        self.expected.as_ref().map_or(0, cells) <= cells(&done.before)
+            && self.objects.len() <= done.objects.len()
+    }
+
     pub(crate) fn to_bytes(&self) -> Result<Bytes, WorldError> {
         let mut writer = Writer::new();
         write_edits(&mut writer, &self.edits, &self.objects).map_err(FileError::from)?;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tilecraft_brush::{Group, Pose, kinds_named_by};
 use tilecraft_codec::{ReadError, Reader, Value, WriteError, Writer};
 use tilecraft_grid::{CellBox, CellPos, EditError, Orientation, RegionCopy, Slot};
-use tilecraft_morsels::Snapshot;
+use tilecraft_morsels::{ObjectId, Snapshot};
 
 /// A copy of a box of a world: its base cells in every map, the walls on all four of its sides, and the
 /// [objects](Group) that are seen in it. Kinds go by name, so it can be pasted into any world. It is a
@@ -36,6 +36,11 @@ impl Clipboard {
     /// The box that was copied.
     pub fn area(&self) -> CellBox {
         self.group.area()
+    }
+
+    /// The brushes, pins and placed objects that it has taken, by the ids that they had.
+    pub fn objects(&self) -> Vec<ObjectId> {
+        self.group.roots()
     }
 }
 

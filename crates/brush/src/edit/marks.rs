@@ -32,6 +32,26 @@ impl BrushEdit<'_> {
         self.delete_marks(Some(layer), cell.into(), None).map(drop)
     }
 
+    /// Takes the tile in one slot of a cell off a layer of strokes, and says whether there was one. An erasure stays.
+    ///
+    /// # Errors
+    /// If the name is that of another form of brush.
+    pub fn unpaint_tile(
+        &mut self,
+        name: &str,
+        cell: impl Into<CellPos>,
+        slot: Slot,
+    ) -> Result<bool, BrushError> {
+        let (layer, cell) = match self.brush_of_type(name, schema::LAYER) {
+            Err(BrushError::NoSuchBrush(_)) => return Ok(false),
+            layer => (Some(layer?.id()), cell.into()),
+        };
+        let has_tile =
+            |id: &ObjectId| self.edit.object(*id).is_some_and(|mark| !mark.get(schema::KIND).is_empty());
+        Ok(self.marks_at(layer, cell, Some(slot)).iter().any(has_tile)
+            && self.delete_marks(layer, cell, Some(slot))? > 0)
+    }
+
     pub(super) fn offset_strokes(&mut self, layer: ObjectId, by: [i32; 3]) -> Result<(), BrushError> {
         let strokes: Vec<_> =
             self.edit.object(layer).iter().flat_map(|layer| layer.get(schema::STROKES).iter()).collect();

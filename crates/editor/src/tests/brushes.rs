@@ -255,3 +255,23 @@ fn each_style_has_a_swatch_of_its_own_tiles_whatever_is_in_the_world() {
     }
     assert!(!hand.document.is_unsaved());
 }
+
+#[test]
+fn undo_goes_back_by_one_click_of_a_path_and_the_path_goes_on() {
+    let mut hand = Hand::on_field("");
+    hand.set_tool(ToolKind::Path);
+    hand.stroke(&[on(9, 9)]);
+    hand.step_back(1);
+    [on(-6, 0), on(0, 0), on(0, 6)].into_iter().for_each(|point| hand.stroke(&[point]));
+    hand.step_back(1);
+    hand.stroke(&[on(0, -6)]);
+    assert_eq!([[0, 0, 3], [0, 0, -3], [9, 0, 9]].map(|cell| hand.kind(cell)), ["", "road.straight", ""]);
+    assert_eq!((hand.steps().len(), hand.document.world().brushes().brushes().len()), (2, 1));
+}
+
+#[test]
+fn the_window_says_why_a_node_of_another_layer_is_not_joined() {
+    let mut hand = Hand::on_field("path one road -8,0 -2,0\npath two road 3,0 9,0");
+    hand.stroke(&[on(-2, 0), on(1, 0), on(3, 0)]);
+    assert!(super::says(&hand, "`one` and `two` are two layers"));
+}

@@ -2,6 +2,7 @@
 
 use super::{Hand, errors, kind_in, on};
 use crate::ground::Ground;
+use crate::layers::LayerEdit;
 use crate::maps::{self, ValueType};
 use crate::selection::Tweak;
 use crate::tools::{MapInk, Sculpting, ToolKind};
@@ -221,4 +222,46 @@ fn replacing_takes_the_place_of_what_is_seen_and_spares_the_ground_under_a_road(
     assert_eq!(row(&mut hand, -1, -4), ["snow", "snow", "snow", "grass"]);
     hand.stroke(&[on(0, 7)]);
     assert_eq!(hand.count(Slot::Body, CellBox::new([0, -1, 7], [0, 0, 7]), "snow"), 1);
+}
+
+#[test]
+fn erasing_on_a_layer_takes_its_own_tiles_off_and_hides_all_else() {
+    let mut hand = Hand::on_field("paint details 0,-1,0 sand\npath main road -8,6 8,6\nrank main 900");
+    hand.kit.layer = Some("details".into());
+    hand.set_tool(ToolKind::Erase);
+    [on(0, 0), on(3, 0), on(3, 6)].into_iter().for_each(|point| hand.stroke(&[point]));
+    assert_eq!([[0, -1, 0], [3, -1, 0], [3, 0, 6]].map(|cell| hand.kind(cell)), ["grass", "", ""]);
+    assert!(hand.document.world().get(Slot::Body, [3, -1, 0]).unwrap().is_some());
+}
+
+#[test]
+fn a_rectangle_erases_what_brushes_paint_too() {
+    let mut hand = Hand::on_field("path main road -8,6 8,6\nfill 1,0,7 1,0,7 stone");
+    hand.take(ToolKind::Rectangle, "stone");
+    hand.pointer.ctrl = true;
+    hand.stroke(&[on(0, 6), on(2, 8)]);
+    assert_eq!(hand.count(Slot::Body, CellBox::new([0, 0, 6], [2, 0, 8]), ""), 0);
+    assert_eq!((hand.kind([3, 0, 6]), hand.steps()), ("road.straight".into(), vec!["Erase"]));
+}
+
+#[test]
+fn a_layer_is_flooded_refuses_ink_while_it_is_off_and_is_followed_through_an_undone_rename() {
+    let mut hand = Hand::on_field("paint details 0,0,0 sand\npaint details 1,0,0 sand");
+    hand.kit.layer = Some("details".into());
+    hand.take(ToolKind::Flood, "snow");
+    hand.stroke(&[on(0, 0).with_y(1.0)]);
+    assert_eq!([hand.kind([0, 0, 0]), hand.kind([1, 0, 0])], ["snow"; 2]);
+
+    let layer = hand.document.world().brushes().brush("details").unwrap().id();
+    hand.edit_layer(layer, LayerEdit::Rename("drifts".into()));
+    hand.settle();
+    hand.step_back(1);
+    hand.set_tool(ToolKind::Draw);
+    hand.stroke(&[on(5, 5)]);
+    assert_eq!(hand.document.world().brushes().brushes().len(), 1);
+
+    hand.edit_layer(layer, LayerEdit::Switch(false));
+    hand.down(on(7, 7));
+    hand.up();
+    assert!(errors(&hand)[0].contains("`details` is switched off") && hand.steps()[0] == "Switch layer off");
 }

@@ -86,7 +86,23 @@ fn others_see_a_drag_as_it_goes_and_its_undo_as_one_step() {
 
     ada.step_back(1);
     until_all_show(&mut [&mut ada, &mut bo], [4, 0, 0], "road.end");
-    assert_eq!([errors(&ada), errors(&bo)], [[""; 0]; 2]);
+    assert!(ada.notices.0.is_empty() && errors(&bo).is_empty());
+}
+
+#[test]
+fn an_undo_of_what_someone_else_has_changed_says_so() {
+    let served = Served::new("");
+    let (mut ada, mut bo) = (served.join(), served.join());
+    for (is_ada, kind) in [(true, "sand"), (false, "snow")] {
+        let hand = if is_ada { &mut ada } else { &mut bo };
+        hand.kit.replaces = true;
+        hand.take(crate::tools::ToolKind::Draw, kind);
+        hand.stroke(&[on(1, 1)]);
+        until_all_show(&mut [&mut ada, &mut bo], [1, -1, 1], kind);
+    }
+    ada.step_back(1);
+    until_all_show(&mut [&mut ada, &mut bo], [1, -1, 1], "snow");
+    assert!(super::says(&ada, "Someone else has changed what “Draw” did"));
 }
 
 #[test]

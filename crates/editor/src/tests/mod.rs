@@ -45,6 +45,11 @@ fn errors(editor: &Editor) -> Vec<&str> {
     errors.map(|notice| notice.text.as_str()).collect()
 }
 
+/// Whether the window has a note with these words.
+fn says(editor: &Editor, words: &str) -> bool {
+    editor.notices.0.iter().any(|notice| notice.text.contains(words))
+}
+
 /// A hand on the mouse of an editor that has no window. It points at places in the world.
 struct Hand {
     editor: Editor,

@@ -235,3 +235,18 @@ fn one_loose_instance_is_picked_turned_and_erased() {
     assert_eq!((shown(&hand), hand.kind([2, -1, 2])), (vec![], "grass".into()));
     assert_eq!(hand.document.world().objects().of_type("brush.pin").count(), 0);
 }
+
+#[test]
+fn a_copy_names_the_room_that_it_cuts_through_and_a_prefab_of_a_room_shows_it() {
+    let mut hand = Hand::on_field("area hall room --rect 0,0 5,5 --height 0");
+    let (part, whole) = (CellBox::new([0, 0, 0], [2, 2, 5]), CellBox::new([-1, 0, -1], [6, 3, 6]));
+    for (area, is_cut) in [(whole, false), (part.offset([0, -3, 0]).unwrap(), false), (part, true)] {
+        hand.selection = Selection::Box(area);
+        hand.copy(false).unwrap();
+        hand.settle();
+        assert_eq!(super::says(&hand, "`hall` lies only partly in the box"), is_cut);
+    }
+    hand.make_prefab(whole, "p").unwrap();
+    let scene = crate::swatch::Swatch::Prefab("p".into()).scene(hand.document.world_mut()).unwrap();
+    assert_eq!(scene.tiles.iter().filter(|tile| tile.1 == Slot::Floor).count(), 36);
+}

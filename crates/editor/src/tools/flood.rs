@@ -7,7 +7,7 @@ use crate::preview::{Preview, Tone};
 use anyhow::{Result, bail, ensure};
 use rustc_hash::FxHashSet;
 use tilecraft::grid::Face;
-use tilecraft::{CellBox, CellPos, Premise, Slot};
+use tilecraft::{CellBox, CellPos, Premise, Slot, World};
 
 /// A hollow that is larger than this is taken to be open.
 const MOST_HOLLOW: usize = 1 << 16;
@@ -52,9 +52,14 @@ fn hollow(bench: &Bench<'_>, start: CellPos) -> Result<Vec<CellPos>> {
 }
 
 fn alike(bench: &mut Bench<'_>, start: CellPos, slot: Slot) -> Result<Vec<CellPos>> {
-    let mut kind = |cell| bench.document.ask(|world| Ok(world.get(slot, cell)?.map(|tile| tile.kind())));
+    // A layer lies over the base, and floods what is seen.
+    let is_on_layer = bench.kit.layer.is_some();
+    let tile = move |world: &World, cell| {
+        if is_on_layer { world.composed(slot, cell) } else { Ok(world.get(slot, cell)?.copied()) }
+    };
+    let mut kind = |cell| bench.document.ask(|world| Ok(tile(world, cell)?.map(|tile| tile.kind())));
     let own = kind(start)?;
-    ensure!(own.is_some(), "a brush made that tile, so there is nothing to flood; bake the brush first");
+    ensure!(own.is_some(), "that tile is not in the base; flood it on a layer, or bake its brush first");
     // The skin of hilly ground is joined only along its edges.
     let sides =
         [[-1, 0], [1, 0], [0, -1], [0, 1]].into_iter().flat_map(|[x, z]| [0, -1, 1].map(|y| [x, y, z]));

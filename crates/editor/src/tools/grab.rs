@@ -172,8 +172,19 @@ impl Held {
         };
         let at = Point { column: at.column.offset(self.moved[0], self.moved[1]), ..*at };
         let edges = bench.document.world().brushes().edges_in(tilecraft::brush::Rect::single(at.column));
-        let mut nodes = edges.into_iter().filter(|edge| edge.brush() == brush).flat_map(|edge| edge.ends());
-        let Some(other) = nodes.find(|node| node.id != *own && node.at == at) else { return Ok(()) };
+        let nodes = edges.into_iter().flat_map(|edge| edge.ends().map(|node| (edge.brush(), node)));
+        let met = nodes
+            .filter(|(_, node)| node.id != *own && node.at == at)
+            .max_by_key(|(network, _)| *network == brush);
+        let Some((network, other)) = met else { return Ok(()) };
+        if network != brush {
+            let (own, other) =
+                (brush_name(bench.document.world(), brush)?, brush_name(bench.document.world(), network)?);
+            bench.document.remark(format!(
+                "`{own}` and `{other}` are two layers, so their nodes meet here and do not become one."
+            ));
+            return Ok(());
+        }
         *bench.selection = Selection::Node { brush, node: other.id };
         bench.document.edit_brushes("Move node", |edit| edit.join_nodes(other.id, *own))
     }

@@ -1,5 +1,6 @@
 //! What the drawing tools put in cells, and the tool that picks it up from one.
 
+use super::eraser::{erase_from_base, erase_on_layer};
 use super::{Bench, Kit, Tool, ToolKind};
 use crate::aim::{Aim, Spot};
 use crate::maps;
@@ -12,7 +13,7 @@ use tilecraft::{
 };
 
 /// Each stroke of a layer is an object, so large fills belong in the base.
-const MOST_STROKES: u128 = 1 << 14;
+pub(super) const MOST_STROKES: u128 = 1 << 14;
 
 /// Cells of one slot. For a map of the user's own, the slot does not count.
 pub(super) type Dab = (Slot, CellBox);
@@ -20,7 +21,7 @@ pub(super) type Dab = (Slot, CellBox);
 /// Up to this many cells are looked at one by one, and pinned where a brush decides them.
 const MOST_PINS: u128 = 256;
 
-fn volume(dabs: &[Dab]) -> u128 {
+pub(super) fn volume(dabs: &[Dab]) -> u128 {
     dabs.iter().map(|dab| dab.1.volume()).sum()
 }
 
@@ -164,15 +165,28 @@ impl Ink {
 
     /// Puts it in `dabs`, as one edit.
     pub(super) fn apply(&self, bench: &mut Bench<'_>, label: &str, dabs: &[Dab], how: How) -> Result<()> {
-        let (layer, count) = (bench.kit.layer.as_deref(), volume(dabs));
-        ensure!(
-            layer.is_none() || matches!(self, Self::Value(..)) || count <= MOST_STROKES,
-            "a layer takes {MOST_STROKES} cells at a time; draw this on the base"
-        );
-        bench.document.edit(label, |world| {
-            let read = how.read.clone().map(|read| world.assuming(read)).transpose()?;
-            Ok(read.unwrap_or_default().then(self.putting(world, layer, dabs, how.replaces)?))
-        })
+        let layer = bench.kit.layer.clone().filter(|_| !matches!(self, Self::Value(..)));
+        if let Some(name) = &layer {
+            let is_off =
+                bench.document.world().brushes().brush(name).is_some_and(|layer| !layer.is_enabled());
+            ensure!(!is_off, "the layer `{name}` is switched off; click its eye, or draw on another");
+            ensure!(
+                volume(dabs) <= MOST_STROKES,
+                "a layer takes {MOST_STROKES} cells at a time; draw this on the base"
+            );
+        }
+        let read =
+            bench.document.ask(|world| how.read.clone().map(|read| world.assuming(read)).transpose())?;
+        let read = read.unwrap_or_default();
+        match (self, layer.as_deref()) {
+            (Self::Eraser, Some(layer)) => erase_on_layer(bench, label, layer, dabs, read),
+            (Self::Eraser, None) if volume(dabs) > MOST_PINS.min(dabs.len() as u128) => {
+                erase_from_base(bench, label, dabs, read)
+            }
+            (_, layer) => bench.document.edit(label, |world| {
+                Ok(read.clone().then(self.putting(world, layer, dabs, how.replaces)?))
+            }),
+        }
     }
 
     /// What keeps the erasures of format 1.0 from hiding the ink.
@@ -204,9 +218,7 @@ impl Ink {
                 places().try_for_each(|(cell, slot)| edit.paint(layer, cell, slot, self.tile_in(slot)))?;
                 Ok(uncovered.change_objects(edit.finish()))
             }
-            (Self::Eraser, None) if is_few && volume(dabs) == dabs.len() as u128 => {
-                erasing_seen(world, &places().collect::<Vec<_>>())
-            }
+            (Self::Eraser, None) => erasing_seen(world, &places().collect::<Vec<_>>()),
             // A door drawn in a room's wall must win over the brush that made the wall.
             (Self::Tile(_, own), None) if is_few && (replaces || *own != Slot::Body) => places()
                 .try_fold(Transaction::new(), |all, (cell, slot)| {
@@ -218,9 +230,8 @@ impl Ink {
                     cells.chunk_by(|a, b| a.0 == b.0).fold(self.uncovering(world, dabs)?, |all, run| {
                         all.put(run[0].0, run.iter().map(|(slot, area)| (area.min(), self.tile_in(*slot))))
                     });
-                Ok(boxes.into_iter().fold(cells, |all, (slot, area)| match self.tile_in(slot) {
-                    Some(tile) => all.fill(slot, area, tile),
-                    None => all.erase(slot, area),
+                Ok(boxes.into_iter().fold(cells, |all, (slot, area)| {
+                    self.tile_in(slot).into_iter().fold(all, |all, tile| all.fill(slot, area, tile))
                 }))
             }
         }

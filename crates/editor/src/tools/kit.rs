@@ -2,6 +2,7 @@
 //! outlive a change of tileset.
 
 use super::Stamped;
+use tilecraft::morsels::ObjectId;
 use tilecraft::{Orientation, RawValue, Tile, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +35,8 @@ pub(crate) struct Kit {
     pub(crate) map: Option<MapInk>,
     /// The layer of strokes to draw on, in place of the base.
     pub(crate) layer: Option<String>,
+    /// That layer's name and id when it was last seen.
+    seen_layer: Option<(String, ObjectId)>,
     /// Whether drawing replaces the surface, or adds to it.
     pub(crate) replaces: bool,
     /// Whether a flood fills the empty cells that it can reach, or replaces those that are alike.
@@ -59,6 +62,7 @@ impl Default for Kit {
             appearance: 0,
             map: None,
             layer: None,
+            seen_layer: None,
             replaces: false,
             floods_hollow: false,
             thickness: 1,
@@ -84,6 +88,16 @@ impl Kit {
         self.kind.clone_from(&world.kinds()[tile.kind()].name);
         (self.orientation, self.appearance) = (tile.orientation(), tile.appearance());
         self.map = self.map.take().filter(|ink| crate::maps::holds_tiles(&ink.map));
+    }
+
+    /// Keeps to the layer that is drawn on when it gets another name, as by an undo or from someone else.
+    pub(crate) fn follow_layer(&mut self, world: &World) {
+        let seen = self.seen_layer.take().filter(|(name, _)| self.layer.as_ref() == Some(name));
+        let same = seen.and_then(|(_, id)| crate::selection::brush(world, id));
+        if let Some(layer) = same.or_else(|| world.brushes().brush(self.layer.as_deref()?)) {
+            let name = layer.name().to_owned();
+            (self.layer, self.seen_layer) = (Some(name.clone()), Some((name, layer.id())));
+        }
     }
 
     /// Replaces the choices that `world` does not offer.

@@ -2,6 +2,7 @@
 //! knows nothing of the window. All that it does between a press and its release is one undo step.
 
 mod area;
+mod eraser;
 mod flood;
 mod grab;
 pub(crate) mod ink;
@@ -55,6 +56,18 @@ pub(crate) trait Tool {
     fn is_under_way(&self) -> bool {
         false
     }
+
+    /// Goes back by one of those clicks, unless the last of the document's `steps` is not its own.
+    fn step_back(&mut self, _steps: usize) -> Option<StepBack> {
+        None
+    }
+}
+
+/// What it takes for a tool to go back by a click.
+pub(crate) enum StepBack {
+    /// The click made no edit.
+    Alone,
+    WithUndo,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

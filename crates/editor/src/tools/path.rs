@@ -1,6 +1,6 @@
 //! Clicking out a path. It joins a network of its style where it begins or ends on one.
 
-use super::{Bench, Tool};
+use super::{Bench, StepBack, Tool};
 use crate::aim::Aim;
 use crate::ground::Ground;
 use crate::handles::Drape;
@@ -17,6 +17,8 @@ pub(super) struct Path {
     last: Option<Stop>,
     /// The end of the stretch that the button is still down on.
     next: Option<Stop>,
+    /// The start of each stretch so far, with how many steps the document had once that was laid.
+    laid: Vec<(Stop, usize)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -84,7 +86,7 @@ impl Tool for Path {
         ensure!(!bench.kit.path_style.is_empty(), "this tileset has no style for paths");
         let Some(stop) = stop_under(bench, aim, true) else { return Ok(()) };
         match &self.last {
-            None => self.last = Some(stop),
+            None => *self = Self { last: Some(stop), ..Self::default() },
             Some(last) if last.point.column == stop.point.column => self.last = None,
             Some(_) => self.lay(bench, stop)?,
         }
@@ -108,6 +110,7 @@ impl Tool for Path {
                 .brush()
                 .map(|id| selection::brush_name(bench.document.world(), id))
                 .transpose()?;
+            self.laid.extend(self.last.take().map(|start| (start, bench.document.undo_labels().len())));
             // A path that has come to a network has arrived.
             self.last = next.network.is_none().then_some(Stop { network, ..next });
         }
@@ -144,5 +147,12 @@ impl Tool for Path {
 
     fn is_under_way(&self) -> bool {
         self.last.is_some()
+    }
+
+    fn step_back(&mut self, steps: usize) -> Option<StepBack> {
+        self.last.take()?;
+        let Some((start, own)) = self.laid.pop() else { return Some(StepBack::Alone) };
+        self.last = Some(start);
+        (own == steps).then_some(StepBack::WithUndo)
     }
 }

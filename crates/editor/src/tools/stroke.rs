@@ -71,8 +71,16 @@ impl Stroke {
         let ink = Ink::of(bench.kit, bench.document.world(), self.erases || aim.pointer.ctrl)?;
         let Some((from, slot)) = ink.spot(bench.kit, aim) else { return Ok(None) };
         let is_on_piece = bench.kit.replaces && aim.piece().is_some_and(|piece| piece.cell == from.cell);
-        let erases_base = matches!(ink, Ink::Eraser) && bench.kit.layer.is_none();
-        let loose = aim.hits.tile.and_then(|hit| hit.loose).filter(|_| erases_base);
+        // A layer hides the loose instances of the base, and cannot reach those of brushes.
+        let is_beneath = |cell, loose| {
+            bench.kit.layer.is_some()
+                && bench.document.world().explain(cell).is_ok_and(|why| why.base_loose.contains(&loose))
+        };
+        let loose = aim
+            .hits
+            .tile
+            .filter(|_| matches!(ink, Ink::Eraser))
+            .and_then(|hit| hit.loose.filter(|own| !is_beneath(hit.cell, *own)));
         Ok(Some(Held { ink, slot, from, to: from, is_on_piece, loose, done: FxHashSet::default() }))
     }
 

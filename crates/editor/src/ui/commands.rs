@@ -149,7 +149,7 @@ impl Command {
             Self::Shadows | Self::Stats | Self::Play | Self::Help | Self::Back => true,
             Self::Quit => crate::host::HAS_FILES,
             _ if editor.play.is_some() => false,
-            Self::Undo => !editor.document.undo_labels().is_empty(),
+            Self::Undo => editor.can_step_back(),
             Self::Redo => !editor.document.redo_labels().is_empty(),
             Self::Cut | Self::Copy => editor.copyable().is_some() && !editor.is_pressed(),
             Self::Paste => editor.copied.is_some(),

@@ -116,6 +116,10 @@ impl Screen {
     fn show_panels(&mut self, ui: &mut Ui, desk: &mut Desk) {
         let strip = Panel::left("tools").resizable(false).exact_size(tools::STRIP_WIDTH);
         strip.frame(theme::strip()).show(ui, |ui| tools::show_strip(ui, desk));
+        // It lies above the side panels, so that it fits a narrow window.
+        Panel::top("options")
+            .frame(theme::panel().inner_margin(6))
+            .show(ui, |ui| tools::show_options(ui, desk));
         let palette = Panel::left("palette").default_size(262.0).size_range(200.0..=520.0);
         palette.frame(theme::panel()).show(ui, |ui| self.palette.show(ui, desk, &mut self.thumbnails));
         let right = Panel::right("details").default_size(288.0).size_range(250.0..=520.0);
@@ -124,9 +128,6 @@ impl Screen {
             layers.frame(theme::panel()).show(ui, |ui| layers::show(ui, &mut desk.editor));
             CentralPanel::no_frame().frame(theme::panel()).show(ui, |ui| self.show_details(ui, desk));
         });
-        Panel::top("options")
-            .frame(theme::panel().inner_margin(6))
-            .show(ui, |ui| tools::show_options(ui, desk));
     }
 
     fn show_details(&mut self, ui: &mut Ui, desk: &mut Desk) {

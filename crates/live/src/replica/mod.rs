@@ -44,6 +44,11 @@ pub enum Event {
         /// Why, for people.
         reason: String,
     },
+    /// An undo or a redo has left some or all of its step as it was, because someone else has changed that since.
+    Overtaken {
+        /// The step's.
+        label: String,
+    },
     /// Someone else's edit has arrived.
     Edited(PeerId),
     /// Chunks that it asked for have arrived.

@@ -1,7 +1,7 @@
 //! Making edits on a replica, and taking back one's own.
 
 use super::pending::{Aim, Pending};
-use super::{EditId, Replica};
+use super::{EditId, Event, Replica};
 use crate::LiveError;
 use crate::proposal::Proposal;
 use tilecraft_store::edit::{Delta, Record, Way};
@@ -78,7 +78,7 @@ impl Replica {
     }
 
     /// Takes back this replica's last step, and returns its label; `None` if there is none. A cell or a
-    /// property that someone else has changed since stays as they left it.
+    /// property that someone else has changed since stays as they left it, and [`Event::Overtaken`] says so.
     ///
     /// # Errors
     /// As for [`apply`](Self::apply).
@@ -116,6 +116,9 @@ impl Replica {
         self.ready(proposal.clone())?;
         let (delta, standing) = self.keeping_watch(|replica| replica.make(&proposal))?;
         let Some(entry) = self.steps.pop(way) else { return Ok(None) };
+        if !proposal.is_all_in(&delta) {
+            self.events.push(Event::Overtaken { label: entry.label.to_string() });
+        }
         let step = self.steps.push(way.opposite(), entry.label.clone(), Record::default(), None);
         self.queue(Some(step), Aim::Revert { step: entry.number, record: entry.record }, delta, standing);
         Ok(Some(entry.label.into()))
