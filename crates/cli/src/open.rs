@@ -2,12 +2,13 @@
 
 use crate::Program;
 use crate::place::Place;
+use crate::program::warn_of_lacking_types;
 use anyhow::Result;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use tilecraft::codec::file::{FileError, FileErrorKind, FileSource, Source};
 use tilecraft::stream::http::HttpOptions;
-use tilecraft::{RemoteSource, Scratch, Url, World};
+use tilecraft::{CellBox, RemoteSource, Scratch, Url, World, WorldError};
 
 const DEFAULT_MEMORY: usize = 2_000_000_000;
 const LEAST_MEMORY: usize = 16_000_000;
@@ -63,19 +64,37 @@ fn web_address(url: &Url) -> Result<&str, FileError> {
     url.is_web().then(|| url.expose()).ok_or_else(|| FileError::from(refusal()).in_file(url))
 }
 
-/// A world, beside any writer.
-pub(crate) fn to_read(place: &Place, program: &Program) -> Result<World, tilecraft::WorldError> {
-    let mut world = match place {
+/// A world with every object, beside any writer.
+pub(crate) fn to_read(place: &Place, program: &Program) -> Result<World, WorldError> {
+    let world = match place {
         Place::File(path) => World::open_read_only(path)?,
         Place::Url(url) => World::open_url(web_address(url)?, HttpOptions::default())?,
     };
+    equipped(world, program)
+}
+
+fn equipped(mut world: World, program: &Program) -> Result<World, WorldError> {
     program.equip(&mut world)?;
     Ok(capped(world))
 }
 
-/// [`to_read`], to show what its brushes paint.
-pub(crate) fn to_show(place: &Place, program: &Program) -> Result<World, tilecraft::WorldError> {
-    to_read(place, program).inspect(crate::program::warn_of_lacking_types)
+/// A world by place, beside any writer, to show what its brushes paint.
+pub(crate) fn to_show(place: &Place, program: &Program) -> Result<World, WorldError> {
+    let world = match place {
+        Place::File(path) => World::open_read_only_by_place(path)?,
+        Place::Url(url) => World::open_url_by_place(web_address(url)?, HttpOptions::default())?,
+    };
+    let mut world = equipped(world, program)?;
+    warn_of_lacking_types(&mut world).map(|()| world)
+}
+
+/// [`to_show`] a box of a world. For all of it, that has every object.
+pub(crate) fn to_show_in(place: &Place, area: CellBox, program: &Program) -> Result<World, WorldError> {
+    if area != CellBox::EVERYWHERE {
+        return to_show(place, program);
+    }
+    let mut world = to_read(place, program)?;
+    warn_of_lacking_types(&mut world).map(|()| world)
 }
 
 /// A world's bytes, whatever state they are in.
@@ -87,7 +106,7 @@ pub(crate) fn source(place: &Place) -> Result<Arc<dyn Source>, FileError> {
 }
 
 pub(crate) fn to_edit(path: &Path, program: &Program) -> Result<World> {
-    let mut world = World::open(path)?;
+    let mut world = World::open_by_place(path)?;
     program.equip(&mut world)?;
     Ok(spilling(world, path))
 }

@@ -4,16 +4,16 @@ use crate::{Conflict, Document, DocumentError, Form, Side, fs, merge};
 use std::path::Path;
 use std::sync::Arc;
 use tilecraft_codec::file::{FileError, FileErrorKind, FileStorage, IfExists, MemoryStorage, WorldFile};
-use tilecraft_store::{CellError, Home, SaveError, Saved, Store};
+use tilecraft_store::{CellError, Home, Opening, SaveError, Saved, Store};
 use tilecraft_tileset::{Tileset, TilesetError};
 
 /// Opens a file of either form to edit and save, and holds its one writer's lock until the store is dropped.
 ///
 /// # Errors
 /// If the file or its tileset cannot be read, or another writer has it open.
-pub fn open_store(path: &Path) -> Result<Store, DocumentError> {
+pub fn open_store(path: &Path, opening: Opening) -> Result<Store, DocumentError> {
     let (file, form) = fs::open_writer(path)?;
-    let mut store = Store::from_file(file, beside(path))?;
+    let mut store = Store::from_file(file, opening, beside(path))?;
     store.set_home(Some(Home::new(path, form == Form::Text)));
     Ok(store)
 }
@@ -22,8 +22,8 @@ pub fn open_store(path: &Path) -> Result<Store, DocumentError> {
 ///
 /// # Errors
 /// If the file or its tileset cannot be read.
-pub fn open_store_read_only(path: &Path) -> Result<Store, DocumentError> {
-    Ok(Store::from_reader(fs::open_reader(path)?, beside(path))?)
+pub fn open_store_read_only(path: &Path, opening: Opening) -> Result<Store, DocumentError> {
+    Ok(Store::from_reader(fs::open_reader(path)?, opening, beside(path))?)
 }
 
 /// Writes a whole store to a new file in one step, and has it save to that from now on: as text if its name ends
@@ -80,7 +80,8 @@ pub fn save_merging(store: &mut Store, prefer: Option<Side>) -> Result<Option<St
         return Err(DocumentError::Conflicts { file: last_save.source().name(), conflicts });
     }
     // Opening can fail, for want of the tileset say, so it comes before the file changes.
-    let mut next = Store::from_reader(merged.document()?.reader().clone(), beside(&home.path))?;
+    let opening = if store.is_by_place() { Opening::ByPlace } else { Opening::Whole };
+    let mut next = Store::from_reader(merged.document()?.reader().clone(), opening, beside(&home.path))?;
     file.commit(&merged.changes)?;
     next.take_file(file);
     next.set_home(Some(Home::new(&home.path, form == Form::Text)));

@@ -12,9 +12,7 @@ pub(crate) fn edit<T>(
     world: &mut World,
     steps: impl FnOnce(&mut BrushEdit<'_>) -> Result<T, BrushError>,
 ) -> Described {
-    let mut edit = world.brush_edit();
-    steps(&mut edit)?;
-    Ok(edit.finish().into())
+    Ok(world.describing(steps)?.0)
 }
 
 pub(crate) fn number<T: FromStr>(words: &mut Words<'_>, what: &str, range: &str) -> Result<T, VerbError> {

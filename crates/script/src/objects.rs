@@ -4,12 +4,21 @@ use crate::VerbError;
 use crate::words::Words;
 use std::f64::consts::FRAC_1_SQRT_2;
 use tilecraft_morsels::{Change, Edit, NAME, Object, ObjectId, ObjectType, PropertyKind, Query, Value};
+use tilecraft_store::Contents;
 use tilecraft_tileset::placed::{Transform, common_types};
 use tilecraft_tileset::text::{hint, mistyped};
 use tilecraft_world::{Transaction, World, WorldError};
 
+/// An edit, and the contents that it began with.
+type Draft<'a, 'b> = (&'a Edit<'b>, &'a Contents);
+
 /// The object of this name that is no brush and no part of anything.
-fn named(edit: &Edit<'_>, words: &Words<'_>, name: &str) -> Result<Option<ObjectId>, VerbError> {
+fn named(
+    (edit, contents): Draft<'_, '_>,
+    words: &Words<'_>,
+    name: &str,
+) -> Result<Option<ObjectId>, VerbError> {
+    contents.require_named(name).map_err(WorldError::from)?;
     edit.depend_on(Query::Named(name.to_owned().into()));
     let all = edit
         .named(name)
@@ -48,14 +57,14 @@ fn kind_of(text: &str) -> PropertyKind {
 }
 
 fn value(
-    edit: &Edit<'_>,
+    draft: Draft<'_, '_>,
     words: &Words<'_>,
     [key, text]: [&str; 2],
     kind: PropertyKind,
 ) -> Result<Value, VerbError> {
     let wrong = |sort: &str| words.mistake(format_args!("`{key}` must be {sort}, not `{text}`"));
     let target = |name: &str| {
-        named(edit, words, name)?.ok_or_else(|| words.mistake(format_args!("there is no object `{name}`")))
+        named(draft, words, name)?.ok_or_else(|| words.mistake(format_args!("there is no object `{name}`")))
     };
     match kind {
         PropertyKind::Bool => text.parse().map(Value::Bool).map_err(|_| wrong("true or false")),
@@ -78,7 +87,7 @@ fn value(
 
 /// Reads the options and the properties into `data`.
 fn settings(
-    edit: &Edit<'_>,
+    draft: Draft<'_, '_>,
     words: &mut Words<'_>,
     declared: Option<&ObjectType>,
     data: &mut Object,
@@ -117,10 +126,14 @@ fn settings(
         let is_unset = text.is_empty() && known != Some(PropertyKind::String);
         data.set_value(
             key.to_owned(),
-            (!is_unset).then(|| value(edit, words, [key, text], kind)).transpose()?,
+            (!is_unset).then(|| value(draft, words, [key, text], kind)).transpose()?,
         );
     }
     Ok(())
+}
+
+fn has_any(world: &World, type_name: &str) -> Result<bool, WorldError> {
+    Ok(world.objects().of_type(type_name).next().is_some() || !world.objects_of_type(type_name)?.is_empty())
 }
 
 pub(crate) fn object(world: &mut World, words: &mut Words<'_>) -> Result<Transaction, VerbError> {
@@ -129,7 +142,7 @@ pub(crate) fn object(world: &mut World, words: &mut Words<'_>) -> Result<Transac
     let declared = types.iter().find(|own| own.name() == type_name);
     let is_common = world.tileset().object_types().iter().all(|own| own.name() != type_name)
         && common_types().iter().any(|own| own.name() == type_name);
-    let is_new_type = declared.is_none() && world.objects().of_type(type_name).next().is_none();
+
     let near = mistyped(type_name, types.iter().map(|own| own.name().as_str()));
     match declared {
         _ if name.is_empty() || type_name.is_empty() => {
@@ -138,13 +151,14 @@ pub(crate) fn object(world: &mut World, words: &mut Words<'_>) -> Result<Transac
         _ if type_name.starts_with("brush.") || declared.is_some_and(|own| own.property("x").is_none()) => {
             return Err(words.mistake(format_args!("a `{type_name}` has no place of its own")));
         }
-        None if is_new_type && near.is_some() => {
+        None if near.is_some() && !has_any(world, type_name)? => {
             return Err(words.mistake(format_args!("there is no type `{type_name}`{}", hint(&near))));
         }
         _ => {}
     }
-    let mut edit = world.object_edit();
-    let old = named(&edit, words, name)?.and_then(|id| Some((id, edit.object(id)?.data().clone())));
+    let (contents, mut edit) = (world.store().contents().clone(), world.object_edit());
+    let old =
+        named((&edit, &contents), words, name)?.and_then(|id| Some((id, edit.object(id)?.data().clone())));
     let mut data = match &old {
         Some((_, old)) if old.type_name() != type_name => {
             return Err(words.mistake(format_args!("`{name}` is a `{}`; remove it first", old.type_name())));
@@ -156,7 +170,7 @@ pub(crate) fn object(world: &mut World, words: &mut Words<'_>) -> Result<Transac
     };
     data = Transform { position, ..Transform::of(&data).unwrap_or(Transform::at(position)) }
         .on(data.with(NAME, name.to_owned()));
-    settings(&edit, words, declared, &mut data)?;
+    settings((&edit, &contents), words, declared, &mut data)?;
     let changes = match old {
         None => vec![Change::Create { object: edit.new_id().map_err(WorldError::from)?, data }],
         Some((object, old)) => {
@@ -179,8 +193,8 @@ pub(crate) fn removing(
     words: &Words<'_>,
     name: &str,
 ) -> Result<Option<Transaction>, VerbError> {
-    let mut edit = world.object_edit();
-    let Some(id) = named(&edit, words, name)? else { return Ok(None) };
+    let (contents, mut edit) = (world.store().contents().clone(), world.object_edit());
+    let Some(id) = named((&edit, &contents), words, name)? else { return Ok(None) };
     edit.delete_and_unlink(id).map_err(WorldError::from)?;
     Ok(Some(edit.finish().into()))
 }

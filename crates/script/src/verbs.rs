@@ -3,7 +3,7 @@
 use crate::{VerbError, Words, brushes, cells, marks, objects, prefabs};
 use std::{fmt, sync::Arc};
 use tilecraft_tileset::text;
-use tilecraft_world::{Transaction, World};
+use tilecraft_world::{Transaction, World, WorldError};
 
 type Describe = dyn Fn(&mut World, &mut Words<'_>) -> Result<Transaction, VerbError> + Send + Sync;
 type BuiltIn = fn(&mut World, &mut Words<'_>) -> Result<Transaction, VerbError>;
@@ -91,6 +91,23 @@ impl fmt::Debug for Verb {
     }
 }
 
+/// Loads the objects that a verb looked for while they were not in memory, and says whether it must be described again.
+fn load_what_it_missed(
+    world: &mut World,
+    described: &Result<Transaction, VerbError>,
+) -> Result<bool, WorldError> {
+    match described {
+        Ok(transaction) => {
+            let (changes, seen) = (transaction.object_changes(), world.objects().clone());
+            world.blocking(|world| Ok(world.contents().require_objects(changes)?))?;
+            Ok(!world.objects().ptr_eq(&seen) && world.objects().applied(changes).is_err())
+        }
+        Err(VerbError::World(WorldError::NotLoaded(needs))) => world.load_blocking(needs).map(|()| true),
+
+        Err(_) => Ok(false),
+    }
+}
+
 /// The words that a script has beside its verbs.
 const STEPS: [&str; 2] = ["undo", "redo"];
 
@@ -152,12 +169,21 @@ impl Verbs {
             words.split_first().ok_or_else(|| VerbError::Usage("a verb is missing".into()))?;
         let (_, arguments, describe) =
             self.all().find(|verb| verb.0 == name).ok_or_else(|| self.no_such(name))?;
-        let (mut words, before) = (Words::new(name, arguments, rest), world.store().state());
-        let described = describe(world, &mut words);
-        if world.store().state() != before {
-            return Err(VerbError::Applied(name.to_owned()));
+        if self.0.iter().any(|own| &*own.name == name) {
+            // It may go by any object, and not say so.
+            world.load_all_blocking()?;
         }
-        described.and_then(|transaction| words.finish().map(|()| transaction))
+        loop {
+            let (mut words, before) = (Words::new(name, arguments, rest), world.store().state());
+            let described = describe(world, &mut words);
+            if world.store().state() != before {
+                return Err(VerbError::Applied(name.to_owned()));
+            }
+            let described = described.and_then(|transaction| words.finish().map(|()| transaction));
+            if !world.contents().has_regions() || !load_what_it_missed(world, &described)? {
+                return described;
+            }
+        }
     }
 
     fn no_such(&self, name: &str) -> VerbError {

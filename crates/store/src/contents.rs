@@ -3,10 +3,11 @@
 use crate::edit::State;
 use crate::layout::holds_cells;
 use crate::maps::{MOST_GENERATED, Maps};
+use crate::residency::RegionIndex;
 use crate::{CellError, MapId, MapIndex, MapRef, RawCells, Settings, TileChunk, WorldChunk};
 use std::fmt;
 use std::sync::Arc;
-use tilecraft_brush::{Base, Rect};
+use tilecraft_brush::Base;
 use tilecraft_grid::{
     CellBox, CellPos, ChunkKey, ChunkSize, KindTable, Loose, Map, SharedChunk, Slot, StackKey,
 };
@@ -59,6 +60,7 @@ pub struct Contents {
     pub(crate) stored_maps: Arc<[String]>,
     pub(crate) is_generated: bool,
     pub(crate) objects: Snapshot,
+    pub(crate) regions: RegionIndex,
     /// Changes when everything may have, and no [news](crate::News) tells of it.
     pub(crate) lineage: State,
 }
@@ -86,7 +88,7 @@ impl Contents {
         &self.kinds
     }
 
-    /// Its objects, brushes included. Of generated brushes it has those that are in memory.
+    /// Its objects, brushes included. Of those that [come and go](Self::has_regions) it has the ones in memory.
     pub fn objects(&self) -> &Snapshot {
         &self.objects
     }
@@ -201,18 +203,6 @@ impl Contents {
         let cells =
             self.maps_in_use().flat_map(move |(map, index)| index.keys_in(area).map(move |key| (map, key)));
         cells.chain(self.brushes_in(area.into()))
-    }
-
-    /// Whether a [generator](crate::BrushGenerator) lays brushes in it.
-    #[inline]
-    pub fn has_generated_brushes(&self) -> bool {
-        !self.map_index(MapRef::Brushes).is_unused()
-    }
-
-    /// What must be in memory for the objects to have every generated brush that can matter to `columns`.
-    pub fn brushes_in(&self, columns: Rect) -> impl Iterator<Item = Need> {
-        let stacks = self.has_generated_brushes().then(|| self.map_index(MapRef::Brushes).stacks_in(columns));
-        stacks.into_iter().flatten().map(|stack| (MapRef::Brushes, stack.at(0)))
     }
 
     /// A box around the chunks that have base tiles, found without loading any.

@@ -49,5 +49,5 @@ pub use residency::{Load, Loaded, MemoryUse, Remote, Scratch, Spill, Spilt};
 pub use settings::Settings;
 #[cfg(feature = "fs")]
 pub use storage::Home;
-pub use storage::{Findings, Restored, SaveJob, SaveOutcome, Saved, UnsavedEdits};
+pub use storage::{Findings, Opening, Restored, SaveJob, SaveOutcome, Saved, UnsavedEdits};
 pub use store::{News, Store};

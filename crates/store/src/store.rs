@@ -7,7 +7,7 @@ use crate::storage::Storage;
 use crate::{Contents, MapRef, OpenError, Settings};
 use std::fmt;
 use std::sync::Arc;
-use tilecraft_codec::file::FileError;
+
 use tilecraft_grid::{CellBox, ChunkKey, KindTable, Material, MaterialId};
 use tilecraft_morsels::{Change, Object, ObjectId, ObjectType, Snapshot};
 use tilecraft_tileset::{Tileset, TilesetError};
@@ -32,9 +32,9 @@ pub struct Store {
 pub struct News {
     /// For each chunk that changed, a box around the cells that did.
     pub written: Vec<(MapRef, CellBox)>,
-    /// The changes to objects, in order. Generated brushes that come and go are among them.
+    /// The changes to objects, in order. Regions that come and go are among them.
     pub objects: Vec<Change>,
-    /// How many of those only brought generated brushes into memory.
+    /// How many of those only brought regions into memory.
     pub objects_loaded: usize,
     /// The chunks that left memory.
     pub freed: Vec<(MapRef, ChunkKey)>,
@@ -69,8 +69,17 @@ impl Store {
             .fold(Snapshot::new(), Snapshot::with_type)
             .with_objects(objects)?;
         let (maps, stored_maps, lineage) = (Maps::new(settings.chunk_size), Arc::default(), State::fresh());
-        let contents =
-            Contents { settings, tileset, kinds, maps, stored_maps, is_generated: false, objects, lineage };
+        let contents = Contents {
+            settings,
+            tileset,
+            kinds,
+            maps,
+            stored_maps,
+            is_generated: false,
+            objects,
+            regions: Default::default(),
+            lineage,
+        };
         let mut store = Self { storage, ..Self::around(contents) };
         store.reopen_maps()?;
         Ok(store)
@@ -85,9 +94,10 @@ impl Store {
     }
 
     /// Reads every open map's index again, after the storage has changed.
-    pub(crate) fn reopen_maps(&mut self) -> Result<(), FileError> {
+    pub(crate) fn reopen_maps(&mut self) -> Result<(), OpenError> {
+        self.open_regions(self.storage.region_source(&self.contents)?);
         let contents = Arc::make_mut(&mut self.contents);
-        for map in contents.maps().chain([MapRef::Brushes]) {
+        for map in contents.maps() {
             let index = self.storage.index(contents.map_index(map).name(), contents.chunk_size())?;
             contents.maps.any_mut(map).reset(index);
             self.ledgers[map] = Ledger::default();

@@ -31,6 +31,7 @@ impl World {
     /// # Errors
     /// Only if the file cannot be read. Damage is a finding.
     pub fn check_blocking(&mut self) -> Result<Findings, WorldError> {
+        self.load_all_blocking()?;
         let mut findings = self.store().check_file_blocking()?;
         let is_whole = findings.errors.is_empty() && findings.unsupported.is_empty();
         for link in self.objects().broken_links() {

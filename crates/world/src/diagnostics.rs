@@ -29,6 +29,7 @@ impl World {
     /// # Errors
     /// If a chunk under a brush cannot be loaded.
     pub fn brush_diagnostics_blocking(&mut self) -> Result<Vec<Diagnostic>, WorldError> {
+        self.load_outline_blocking(Rect::EVERYWHERE)?;
         Ok([self.brushes().diagnostics(), self.sweep_diagnostics(CellBox::EVERYWHERE)?].concat())
     }
 
@@ -49,6 +50,7 @@ impl World {
     /// # Errors
     /// If a chunk within the reach of the brushes there cannot be loaded.
     pub fn brush_diagnostics_in_blocking(&mut self, area: CellBox) -> Result<Vec<Diagnostic>, WorldError> {
+        self.load_outline_blocking(area.into())?;
         Ok([self.brushes().diagnostics_in(area), self.sweep_diagnostics(area)?].concat())
     }
 

@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Poll, Waker};
 use tilecraft_codec::Bytes;
 use tilecraft_codec::file::{FileError, FileErrorKind, FileReader, Source};
+use tilecraft_store::{Opening, Store};
 use tilecraft_stream::Url;
 use tilecraft_stream::asset::{AssetError, AssetPath, AssetSource};
 use tilecraft_stream::fetch::{self, Transport};
@@ -84,6 +85,18 @@ impl<T: Transport + Clone + Send + Sync + 'static> Fetcher<T> {
     /// # Errors
     /// If the server cannot be reached, or the file or its tileset cannot be read.
     pub async fn open(&self, url: &str) -> Result<World, WorldError> {
+        self.open_as(url, Opening::Whole).await
+    }
+
+    /// [`open`](Self::open), [by place](World::from_reader_by_place).
+    ///
+    /// # Errors
+    /// As for `open`.
+    pub async fn open_by_place(&self, url: &str) -> Result<World, WorldError> {
+        self.open_as(url, Opening::ByPlace).await
+    }
+
+    async fn open_as(&self, url: &str, opening: Opening) -> Result<World, WorldError> {
         let failed =
             |error| FileError::from(FileErrorKind::Io { action: "fetch", error }).in_file(Url::new(url));
         let file = fetch::File::open(&self.transport, url, BLOCK).await.map_err(failed)?;
@@ -95,7 +108,7 @@ impl<T: Transport + Clone + Send + Sync + 'static> Fetcher<T> {
             let (folder, name) = home.beside(path).map_err(TilesetError::new)?;
             Tileset::open_in(RemoteFolder { fetcher: self.clone(), folder, files: files.clone() }, &name)
         };
-        self.patiently(|| World::from_reader(reader.clone(), tileset)).await
+        self.patiently(|| Ok(Store::from_reader(reader.clone(), opening, tileset)?.into())).await
     }
 
     /// [`World::load_assets_blocking`], for a world that this opened.

@@ -237,8 +237,8 @@ impl History {
     fn travelling(&mut self, world: &mut World, way: Way) -> Result<Option<Transaction>, WorldError> {
         self.close(world)?;
         let Some(entry) = self.stacks.top(way) else { return Ok(None) };
-        // A generated brush that is not in memory is not one that is gone.
-        world.store().require_objects(entry.record.objects().inverse().changes())?;
+        // An object that is not in memory is not one that is gone.
+        world.contents().require_objects(&entry.record.objects().inverse())?;
         Ok(Some(entry.record.undo(world.objects())?.exact(entry.back)))
     }
 

@@ -9,6 +9,7 @@ impl WorldView {
     /// # Errors
     /// If there is no such network, or the ground under it is not loaded.
     pub fn trace(&self, name: &str) -> Result<Vec<Vec<[f64; 3]>>, WorldError> {
+        self.contents().require_named(name)?;
         self.contents().require(self.scene().in_stacks(&self.brushes().trace_needs(name)?))?;
         Ok(self.brushes().trace(name, self.contents())?)
     }
@@ -21,7 +22,6 @@ impl World {
     /// # Errors
     /// If there is no such network, or the ground under it is not loaded.
     pub fn trace(&self, name: &str) -> Result<Vec<Vec<[f64; 3]>>, WorldError> {
-        self.store().require_brush(name)?;
         self.view().trace(name)
     }
 
@@ -40,8 +40,6 @@ impl World {
         self.contents().require(self.scene().in_stacks(&self.brushes().connect_needs(from, to)))?;
         let points = self.brushes().connect(style, from, to, self.contents())?;
         let ground = self.assuming(Premise::Columns(self.brushes().connect_area(from, to)))?;
-        let mut edit = self.brush_edit();
-        edit.add_path(name, style, &points)?;
-        Ok(ground.then(edit.finish().into()))
+        Ok(ground.then(self.describing(|edit| edit.add_path(name, style, &points))?.0))
     }
 }

@@ -16,6 +16,7 @@ impl World {
         area: CellBox,
         tile: Tile,
     ) -> Result<Transaction, WorldError> {
+        self.contents().require(self.contents().stored_regions_in(area.into()))?;
         let mut cells = self.brushes().blind_pins(slot, area);
         if cells.is_empty() {
             return Ok(Transaction::new());

@@ -25,7 +25,7 @@ use std::collections::BTreeSet;
 
 use std::sync::Arc;
 use tilecraft_grid::{CellBox, CellPos, ChunkKey, ChunkSize, StackKey};
-use tilecraft_morsels::{Object, ObjectId, ObjectRef, Snapshot};
+use tilecraft_morsels::{Change, Object, ObjectId, ObjectRef, Snapshot};
 use tilecraft_store::Atlas;
 
 pub use tilecraft_tileset::placed::{Transform, common_types, object_type, with_defaults};
@@ -88,14 +88,21 @@ impl PlacedIndex {
     /// Takes later objects, and tells `changed` of each chunk whose own differ.
     pub(crate) fn catch_up(&mut self, objects: &Snapshot, changed: &mut dyn FnMut(ChunkKey)) {
         let before = std::mem::replace(&mut self.objects, objects.clone());
-        let mut ids = objects.changed_since(&before);
-        // An object is also placed or no longer so when another takes or gives up ownership of it.
-        let owned =
-            ids.iter().flat_map(|&id| [&before, objects].map(|snapshot| snapshot.object(id))).flatten();
-        let owned =
-            owned.flat_map(|object| object.data().properties()).filter(|(_, value)| value.kind().owns());
-        let owned: Vec<_> = owned.flat_map(|(_, value)| value.targets()).collect();
-        ids.extend(owned);
+        let mut ids = Vec::new();
+        for change in objects.changes_since(&before) {
+            let (data, values) = match &change {
+                Change::Create { data, .. } | Change::Delete { data, .. } => (Some(data), [None; 2]),
+                Change::Set { old, new, .. } => (None, [old.as_ref(), new.as_ref()]),
+            };
+            // An object is also placed or no longer so when another takes or gives up ownership of it.
+            let values = data
+                .iter()
+                .flat_map(|data| data.properties().map(|own| own.1))
+                .chain(values.into_iter().flatten());
+            ids.extend(values.filter(|value| value.kind().owns()).flat_map(|value| value.targets()));
+            ids.push(change.object());
+        }
+        ids.dedup();
         for id in ids {
             let [old, new] = [&before, objects].map(|objects| Placed::find(objects, id));
             if old == new {

@@ -61,7 +61,7 @@ impl World {
 
     /// Fails unless all that a transaction has read is as it was. The store checks what it can answer itself.
     pub(crate) fn check_premises(&self, transaction: &Transaction) -> Result<(), WorldError> {
-        self.store().require_objects(transaction.object_changes().changes())?;
+        self.contents().require_objects(transaction.object_changes())?;
         for (query, seen) in transaction.object_changes().stated_premises() {
             if self.brushes().answer(query).is_some_and(|now| now != *seen) {
                 return Err(Premise::Objects(query.clone()).outdated(self.contents()).into());
@@ -92,6 +92,7 @@ impl World {
                 Ok(base.number(self.brushes().digest_of_writers(*columns).to_bits()))
             }
             Premise::Objects(query) => {
+                self.contents().require_answer(query)?;
                 Ok(self.objects().answer(query).or_else(|| self.brushes().answer(query)).unwrap_or_default())
             }
         }

@@ -54,7 +54,9 @@ macro_rules! reads {
             self.scene().tile(kind)
         }
 
-        /// Its objects, brushes included. A clone is a snapshot that later edits do not reach.
+        /// Its objects, brushes included. A clone is a snapshot that later edits do not reach. Of those that
+        /// [come and go by region](Contents::has_regions) it has the ones in memory; [`object`](Self::object) and
+        /// [`objects_named`](Self::objects_named) tell the others from what does not exist.
         pub fn objects(&self) -> &Snapshot {
             self.contents().objects()
         }
@@ -213,7 +215,8 @@ macro_rules! reads {
         }
 
         /// The [placed](crate::placed) objects whose position is in `area`, in order of id. It costs about
-        /// the answer, and needs no chunk to be loaded.
+        /// the answer, and needs no chunk to be loaded. In a world that was opened by place it has those in memory, so
+        /// [load](World::load_objects_blocking) them first.
         pub fn placed_in(&self, area: CellBox) -> Vec<Placed> {
             self.scene().canvas.placed.inside(area)
         }

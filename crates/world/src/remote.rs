@@ -5,6 +5,7 @@ use std::io;
 use std::ops::Range;
 use tilecraft_codec::Bytes;
 use tilecraft_codec::file::{FileError, FileErrorKind, FileReader, Source};
+use tilecraft_store::{Opening, Store};
 use tilecraft_stream::Url;
 use tilecraft_stream::http::{HttpOptions, RemoteFile};
 
@@ -51,11 +52,24 @@ impl World {
     /// # Errors
     /// If the server cannot be reached, or the file or its tileset cannot be read.
     pub fn open_url(url: &str, options: HttpOptions) -> Result<Self, WorldError> {
+        Self::fetch(url, options, Opening::Whole)
+    }
+
+    /// [`open_url`](Self::open_url), [by place](Self::from_reader_by_place).
+    ///
+    /// # Errors
+    /// As for `open_url`.
+    pub fn open_url_by_place(url: &str, options: HttpOptions) -> Result<Self, WorldError> {
+        Self::fetch(url, options, Opening::ByPlace)
+    }
+
+    fn fetch(url: &str, options: HttpOptions, opening: Opening) -> Result<Self, WorldError> {
         let source = RemoteSource::open(url, options)?;
         let home = source.0.folder();
-        Self::from_reader(FileReader::open(source)?, |path| {
+        let tileset = |path: &str| {
             let (folder, name) = home.beside(path).map_err(TilesetError::new)?;
             Tileset::open_in(folder, &name)
-        })
+        };
+        Ok(Store::from_reader(FileReader::open(source)?, opening, tileset)?.into())
     }
 }

@@ -65,6 +65,7 @@ impl World {
         visit: &mut Visit<'_, (ChunkKey, ComposedChunk)>,
     ) -> Result<(), WorldError> {
         self.contents().check_bounded(area)?;
+        self.load_outline_blocking(area.into())?;
         let size = self.chunk_size();
         let mut slabs: BTreeMap<i32, (Vec<ChunkKey>, Vec<StackKey>)> = BTreeMap::new();
         for key in MapRef::with_tiles().flat_map(|map| self.contents().map_index(map).keys_in(area)) {

@@ -51,8 +51,9 @@ impl RTreeObject for Entry {
 pub(crate) struct Index(RTree<Entry>);
 
 impl Index {
-    pub(crate) fn insert(&mut self, entries: Vec<Entry>) {
-        if self.0.size() == 0 {
+    pub(crate) fn insert(&mut self, mut entries: Vec<Entry>) {
+        if entries.len() > self.0.size() {
+            entries.extend(self.0.iter());
             self.0 = RTree::bulk_load(entries);
         } else {
             entries.into_iter().for_each(|entry| self.0.insert(entry));

@@ -20,7 +20,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
-    let mut world = crate::open::to_show(&args.world, program)?;
+    let mut world = crate::open::to_show_in(&args.world, args.region.area(), program)?;
     // A bar would get in among the lines.
     let bar = (!std::io::stdout().is_terminal()).then(|| progress("listing"));
     let view = if args.base { View::Base } else { View::Composed };

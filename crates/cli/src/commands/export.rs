@@ -36,7 +36,7 @@ pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
         if !args.force {
             replace::derived(&args.file)?;
         }
-        anyhow::Ok(crate::open::to_show(&args.world, program)?)
+        anyhow::Ok(crate::open::to_show_in(&args.world, area, program)?)
     };
     if files::has_extension(&args.file, "glb") {
         return export_glb::write(&mut open()?, area, origin, &args.glb, &args.file);

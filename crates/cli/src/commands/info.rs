@@ -20,7 +20,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
-    let mut world = crate::open::to_show(&args.world, program)?;
+    let mut world = crate::open::to_show_in(&args.world, tilecraft::CellBox::EVERYWHERE, program)?;
     let base = world.summary_blocking(View::Base, progress("counting"))?;
     let brushes = world.brushes().brushes();
     let info = json!({

@@ -55,7 +55,7 @@ impl Rescue<'_> {
         self.remains.retain(|blob, _| !objects::is_theirs(blob));
         let told = self.losses.len();
         let mended = mend::objects(haul.objects, haul.some_are_lost, self.losses)?;
-        if haul.is_changed || self.losses.len() > told {
+        if haul.is_changed || self.losses.len() > told || objects::verify_regions(&self.file).is_err() {
             self.blobs
                 .iter()
                 .filter(|blob| objects::is_theirs(blob))

@@ -61,6 +61,9 @@ impl Air {
             }
             Self::Around(area) => {
                 let (area, size) = (moved(*area)?, world.chunk_size());
+                if contents.unlisted(area.into()).next().is_some() {
+                    return Ok(vec![Transaction::new().erase_tiles(area)]);
+                }
                 let chunks = contents.chunks_in(area).filter(|(map, _)| MapRef::has_tiles(*map));
                 let part = |key| {
                     let part = size.clip(key, area)?;

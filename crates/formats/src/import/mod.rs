@@ -190,8 +190,10 @@ fn import_into(
         let (count, name) = (lacking.len(), quoted(name));
         format!("{count} kind(s), such as {name}, are not in the world's tileset, and show as placeholders")
     }));
-    let transaction = create_objects(world, &objects, offset)?;
-    world.apply(&transaction)?;
+    world.blocking(|world| {
+        let transaction = create_objects(world, &objects, offset)?;
+        world.apply(&transaction)
+    })?;
     Ok(Report { cells, objects: objects.len(), notes })
 }
 

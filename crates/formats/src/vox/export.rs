@@ -264,6 +264,8 @@ fn export(
     progress: &mut dyn FnMut(u64, u64),
 ) -> Result<Exported, ExportError> {
     let _span = tracing::debug_span!("export_vox").entered();
+    // It says how many objects it leaves out.
+    world.load_all_blocking()?;
     let (source, mut survey) = (Voxels::new(world)?, Survey::default());
     source.scan(world, area, &mut |done, total| progress(done, 2 * total), &mut |slab| {
         slab.cells.for_each_span(area, |span, &tile| survey.add(span, tile, origin));

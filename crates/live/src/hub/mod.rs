@@ -62,7 +62,7 @@ fn cut(reason: impl ToString) -> String {
 }
 
 impl Hub {
-    /// Takes a world that has a file to save to, and reads the index of each of its maps. Maps and object
+    /// Takes a world that has a file to save to, and reads its objects and the index of each map. Maps and object
     /// types that you have opened and registered in it are checked against every edit.
     ///
     /// `seed` must be random, and so differ from one run to the next.
@@ -74,6 +74,7 @@ impl Hub {
             return Err(LiveError::Unusable("a generated world has no end, so it cannot be served".into()));
         }
         drop(world.begin_save()?);
+        world.load_all_blocking()?;
         world.map_names().iter().try_for_each(|map| world.open_raw_map(map))?;
         let reader = world.reader().ok_or(WorldError::Save(tilecraft_world::SaveError::NoFile))?;
         let sessions = reader.blob(SESSIONS_BLOB).and_then(|blob| {

@@ -139,6 +139,7 @@ impl RoadGraph {
         if changed.is_empty() {
             return Ok(false);
         }
+        view.contents().require(view.contents().stored_regions_in(Rect::EVERYWHERE))?;
         let known = FxHashMap::from_iter(self.networks.iter().map(|own| (own.id, own)));
         let (mut networks, mut lacking) = (Vec::new(), Vec::new());
         for brush in view.brushes().brushes() {

@@ -39,6 +39,9 @@ impl Store {
     /// What must be in memory for the objects to have the brushes of a far chunk's columns. Of stacks that would bring
     /// the same generated regions, it names one.
     pub fn far_brushes(&self, columns: Rect) -> Vec<Need> {
+        if !self.contents.is_generated() {
+            return self.contents.stored_regions_in(columns).collect();
+        }
         let mut needs = Vec::from_iter(self.contents.brushes_in(columns));
         if let Some(grid) = self.storage.level.as_ref().and_then(|level| level.region_grid()) {
             let (size, mut wanted) = (self.contents.chunk_size(), FxHashSet::from_iter(grid.around(columns)));

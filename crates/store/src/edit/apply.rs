@@ -85,7 +85,7 @@ impl Store {
             (Blocks::needs(&self.contents, inexact), Burial::needs(&self.contents, inexact));
         self.contents.require(touched.iter().chain(&states).chain(&loose).copied())?;
         check_versions(&self.contents.maps, &edits, &touched)?;
-        self.require_objects(transaction.objects.changes())?;
+        self.contents.require_objects(&transaction.objects)?;
         self.check_generated_prefabs(transaction.objects.changes())?;
         let objects = self.objects_after(transaction)?;
 
@@ -143,7 +143,7 @@ impl Store {
     /// Takes the objects that `changes` have led to.
     pub(crate) fn adopt_objects(&mut self, objects: Snapshot, changes: &[Change]) {
         self.storage.unsaved_objects.extend(changes.iter().map(|change| (change.object(), self.edits)));
-        self.regions.note_edit(changes, self.edits);
+        self.regions.note_edit(&self.contents.objects, changes, self.edits);
         self.tell(|news| news.objects.extend_from_slice(changes));
         self.contents_mut().objects = objects;
     }

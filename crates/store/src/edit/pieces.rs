@@ -2,7 +2,7 @@
 
 use super::transaction::Step;
 use super::{EncodedCells, Passage, RawCells, RawChange, RawEdit, State, Transaction};
-use crate::{Contents, Store};
+use crate::{Contents, Needs, Store};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use tilecraft_grid::{CellBox, ChunkKey, ChunkSize, Map};
@@ -33,6 +33,23 @@ impl Store {
     /// How many chunks a job should work on at a time to keep to the memory cap; `None` with no cap.
     pub fn chunks_at_a_time(&self) -> Option<usize> {
         Some((self.memory_cap()? / (COPIES * self.contents.chunk_size().volume())).max(FEWEST_CHUNKS))
+    }
+
+    /// What must be loaded for [`pieces`](Self::pieces) to know how many chunks a transaction's erasures touch.
+    pub fn unlisted_by(&self, transaction: &Transaction) -> Needs {
+        let (contents, mut needs) = (&*self.contents, Vec::new());
+        for step in transaction.steps.iter().filter(|_| self.is_by_place()) {
+            match step {
+                Step::Cells(edit) if contents.maps.has(edit.map()) => {
+                    needs.extend(edit.keys(&contents.maps).into_iter().map(|key| (edit.map(), key)));
+                }
+                Step::Raw(RawEdit { change: RawChange::Fill(area, _), .. }) => {
+                    needs.extend(contents.unlisted((*area).into()))
+                }
+                _ => {}
+            }
+        }
+        contents.lacking(needs.into_iter().filter(|&(map, key)| contents.map_index(map).is_unread(key)))
     }
 
     /// `None` if a transaction is best applied whole: its chunks fit, or it is going to be refused.

@@ -11,7 +11,7 @@ pub use maps::GeneratedMap;
 
 pub(crate) use brushes::{Laid, Planner};
 pub(crate) use level::{Extent, Generated};
-pub(crate) use regions::{RegionGrid, RegionKey};
+pub(crate) use regions::{RegionGrid, RegionKey, range_of};
 
 use crate::TileChunk;
 use std::ops::RangeInclusive;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 use tilecraft_brush::{Column, MAX_COORDINATE, Rect, Rules};
+use tilecraft_grid::StackKey;
 use tilecraft_morsels::ObjectId;
 
 /// With the least, the keys of all regions in which there can be brushes fit an id.
@@ -10,7 +11,13 @@ pub(super) const SIDES: RangeInclusive<u32> = 128..=65_536;
 /// A brush type that is added later may look this far, with what it has along its line.
 const LEAST_REACH: u32 = 96;
 
-/// Counts regions from the one whose low corner is the origin.
+/// No brush reads or writes farther from its nodes or its shape.
+pub(crate) fn range_of(rules: &Rules) -> u32 {
+    let styles = rules.area_styles().chain(rules.network_styles());
+    2 * styles.filter_map(|style| rules.reach(style)).fold(LEAST_REACH, u32::max)
+}
+
+/// Counts a generator's regions from the one whose low corner is the origin. Stored regions only have a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct RegionKey {
     x: i32,
@@ -20,6 +27,15 @@ pub(crate) struct RegionKey {
 impl RegionKey {
     /// No region has this key, so it serves for the ids of a generator's prefabs.
     pub(super) const NONE: Self = Self { x: -1 << 23, z: 0 };
+
+    pub(crate) fn stored(number: u32) -> Self {
+        Self { x: (number % 8) as i32, z: (number / 8) as i32 }
+    }
+
+    /// Undoes [`stored`](Self::stored).
+    pub(crate) fn number(self) -> u32 {
+        self.z as u32 * 8 + self.x as u32
+    }
 
     /// The id of one of its objects: 24 bits each for x and z, and then the number. Savegames hold these.
     pub(super) fn id(self, number: u16) -> ObjectId {
@@ -46,6 +62,12 @@ impl RegionKey {
     }
 }
 
+impl From<RegionKey> for StackKey {
+    fn from(RegionKey { x, z }: RegionKey) -> Self {
+        Self { x, z }
+    }
+}
+
 impl fmt::Display for RegionKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{},{}", self.x, self.z)
@@ -58,7 +80,7 @@ pub(crate) struct RegionGrid {
     side: u32,
     /// There is a region wherever one touches these.
     columns: Rect,
-    /// No brush reads or writes farther from its nodes or its shape.
+    /// See [`range_of`].
     range: u32,
 }
 
@@ -71,8 +93,7 @@ impl RegionGrid {
 
     /// The same regions, painted with other styles.
     pub(super) fn under(self, rules: &Rules) -> Self {
-        let styles = rules.area_styles().chain(rules.network_styles());
-        Self { range: 2 * styles.filter_map(|style| rules.reach(style)).fold(LEAST_REACH, u32::max), ..self }
+        Self { range: range_of(rules), ..self }
     }
 
     /// How far from the generator's columns a generated brush can matter.

@@ -5,6 +5,7 @@ mod boxes;
 mod chunks;
 mod kinds;
 pub mod objects;
+pub(crate) mod regions;
 
 pub use chunks::{each_chunk, verify};
 pub use kinds::{Numbering, StoredKind};

@@ -1,7 +1,9 @@
-//! Objects in a file: split by id into pages, so that a save rewrites only the pages that changed.
+//! Objects in a file: split into pages, so that a save rewrites only those that changed. A few are split by id, and many
+//! by where they lie.
 //! Large buffers are blobs of their own, which load when they are first read.
 
 use super::damaged_blob;
+use super::regions::{self, FIRST_COUNT, Table};
 use crate::{SaveError, parallel};
 use std::collections::{BTreeMap, BTreeSet};
 use tilecraft_codec::file::{Batch, FileError, FileReader};
@@ -9,11 +11,13 @@ use tilecraft_codec::store::{decode_objects, encode_objects};
 use tilecraft_codec::{Bytes, ReadError};
 use tilecraft_morsels::{Buffer, Object, ObjectId, Snapshot};
 
-const PREFIX: &str = "objects/";
+pub(super) const PREFIX: &str = "objects/";
 const OBJECTS_PER_PAGE: usize = 256;
 /// How many pages are fetched at a time.
-const READ_TOGETHER: usize = 256;
+pub(super) const READ_TOGETHER: usize = 256;
 const LARGE_BUFFER: usize = 16 * 1024;
+/// A file gets regions once it has more objects than this.
+const FEW: usize = 1024;
 
 /// What a blob's name says: `objects/COUNT/PAGE` is a page, and `objects/COUNT/PAGE/N` one of its buffers.
 struct BlobName {
@@ -62,18 +66,109 @@ pub fn read(reader: &FileReader) -> Result<Vec<(ObjectId, Object)>, FileError> {
         for page in
             parallel::map(&read, |(name, bytes)| decode(reader, name, bytes.clone().unwrap_or_default()))
         {
-            objects.append(&mut page?);
+            objects.append(&mut page?.objects);
         }
     }
     Ok(objects)
 }
 
-fn decode(reader: &FileReader, page: &str, bytes: Bytes) -> Result<Vec<(ObjectId, Object)>, FileError> {
-    decode_objects(bytes, &mut |name, len| Some(deferred(reader, name, len)))
-        .map_err(|error| damaged_blob(reader, page, error))
+/// A page as it was read.
+pub(crate) struct Page {
+    pub(super) bytes: Bytes,
+    pub(crate) objects: Vec<(ObjectId, Object)>,
+    /// The blobs of its large buffers.
+    pub(super) buffers: Vec<String>,
 }
 
-/// Adds to `batch` what turns the objects in `file` into `objects`, which differ only in `changed`.
+pub(super) fn decode(reader: &FileReader, page: &str, bytes: Bytes) -> Result<Page, FileError> {
+    let mut buffers = Vec::new();
+    let mut defer = |name: &str, len| Some(deferred(reader, buffers.push_mut(name.to_owned()), len));
+    let objects =
+        decode_objects(bytes.clone(), &mut defer).map_err(|error| damaged_blob(reader, page, error))?;
+    Ok(Page { bytes, objects, buffers })
+}
+
+/// The names of the blobs that hold a file's objects.
+pub(super) fn blobs_of(file: Option<&FileReader>) -> Result<Vec<String>, FileError> {
+    let names = file.map(FileReader::blob_names).transpose()?;
+    Ok(names.into_iter().flatten().filter(|name| is_theirs(name)).collect())
+}
+
+fn has_regions(file: Option<&FileReader>) -> Result<bool, FileError> {
+    let is_of_region = |name: &String| parse(name).is_some_and(|name| name.count >= FIRST_COUNT);
+    Ok(file.map(Table::read).transpose()?.flatten().is_some() || blobs_of(file)?.iter().any(is_of_region))
+}
+
+/// Fails if a file has regions, and its tables do not lead to just its pages.
+///
+/// # Errors
+/// Also if it cannot be read, or a page is damaged.
+pub fn verify_regions(file: &FileReader) -> Result<(), FileError> {
+    if has_regions(Some(file))? { Table::verify(file) } else { Ok(()) }
+}
+
+/// Adds to `batch` what gives regions to a file of an older version that has `objects`, if they are enough for that.
+pub(crate) fn upgrade(
+    objects: &Snapshot,
+    file: Option<&FileReader>,
+    batch: &mut Batch,
+) -> Result<(), SaveError> {
+    if objects.len() > FEW && !has_regions(file)? {
+        regions::write(objects, &[], file, false)?.finish(file, batch);
+    }
+    Ok(())
+}
+
+/// Blobs to write, and those that they replace.
+#[derive(Default)]
+pub(super) struct Rewrite {
+    pub(super) blobs: BTreeMap<String, Bytes>,
+    pub(super) stale: BTreeSet<String>,
+}
+
+impl Rewrite {
+    /// Adds a page and its large buffers, and returns the page's bytes.
+    pub(super) fn put_page(
+        &mut self,
+        name: String,
+        members: &[(ObjectId, &Object)],
+    ) -> Result<Bytes, SaveError> {
+        let mut large = Vec::new();
+        let mut set_apart = |buffer: &Buffer| {
+            Ok((buffer.len() >= LARGE_BUFFER)
+                .then(|| large.push_mut((format!("{name}/{}", large.len()), buffer.clone())).0.clone()))
+        };
+        let bytes =
+            Bytes::from(encode_objects(members.iter().copied(), &mut set_apart).map_err(FileError::from)?);
+        for (name, buffer) in large {
+            self.blobs.insert(name, buffer.load()?.clone());
+        }
+        self.blobs.insert(name, bytes.clone());
+        Ok(bytes)
+    }
+
+    /// Adds to `batch` those that differ from the file's.
+    fn finish(mut self, file: Option<&FileReader>, batch: &mut Batch) {
+        for name in &self.stale {
+            match (self.blobs.get(name), file) {
+                (Some(bytes), Some(file)) if file.blob(name).is_ok_and(|old| old.as_ref() == Some(bytes)) => {
+                    drop(self.blobs.remove(name))
+                }
+                (None, _) => batch.delete_blob(name),
+                _ => {}
+            }
+        }
+        self.blobs.into_iter().for_each(|(name, bytes)| batch.put_blob(&name, bytes));
+    }
+}
+
+/// The count stays as it is until it is well off, so that a save seldom has to deal everything out again.
+pub(super) fn page_count(fitting: u64, old: u64) -> u64 {
+    if (old.div_ceil(4)..=old.saturating_mul(2)).contains(&fitting) { old } else { fitting }
+}
+
+/// Adds to `batch` what turns the objects in `file` into `objects`, which differ only in `changed`. If the file
+/// has regions, `objects` may lack any that a world need not have in memory.
 ///
 /// # Errors
 /// If the file or a buffer cannot be read, or a value refuses to be written.
@@ -86,15 +181,18 @@ pub fn write(
     if changed.is_empty() {
         return Ok(());
     }
-    let old_blobs = file.map(FileReader::blob_names).transpose()?.unwrap_or_default();
-    let old_count = old_blobs.iter().find_map(|name| parse(name)).map_or(0, |name| name.count);
-    // The count stays as it is until it is well off, so that a save seldom has to deal everything out again.
-    let fitting = objects.len().div_ceil(OBJECTS_PER_PAGE) as u64;
-    let count = if (old_count.div_ceil(4)..=old_count.saturating_mul(2)).contains(&fitting) {
-        old_count
-    } else {
-        fitting
+    let is_partial = has_regions(file)?;
+    let rewrite = match is_partial || objects.len() > FEW {
+        true => regions::write(objects, changed, file, is_partial)?,
+        false => by_id(objects, changed, blobs_of(file)?)?,
     };
+    rewrite.finish(file, batch);
+    Ok(())
+}
+
+fn by_id(objects: &Snapshot, changed: &[ObjectId], mut old_blobs: Vec<String>) -> Result<Rewrite, SaveError> {
+    let old_count = old_blobs.iter().find_map(|name| parse(name)).map_or(0, |name| name.count);
+    let count = page_count(objects.len().div_ceil(OBJECTS_PER_PAGE) as u64, old_count);
     let page_of = |id: ObjectId| id.to_bits().checked_rem(count);
     let stale: BTreeSet<u64> = if count == old_count {
         changed.iter().filter_map(|&id| page_of(id)).collect()
@@ -108,32 +206,11 @@ pub fn write(
             page.push((object.id(), object.data()));
         }
     }
-    let mut blobs: BTreeMap<String, Bytes> = BTreeMap::new();
+    old_blobs
+        .retain(|name| parse(name).is_some_and(|name| name.count != count || stale.contains(&name.page)));
+    let mut rewrite = Rewrite { stale: old_blobs.into_iter().collect(), ..Rewrite::default() };
     for (page, members) in pages {
-        let mut large = Vec::new();
-        let mut set_apart = |buffer: &Buffer| {
-            Ok((buffer.len() >= LARGE_BUFFER).then(|| {
-                large.push_mut((format!("{PREFIX}{count}/{page}/{}", large.len()), buffer.clone())).0.clone()
-            }))
-        };
-        blobs.insert(
-            format!("{PREFIX}{count}/{page}"),
-            encode_objects(members, &mut set_apart).map_err(FileError::from)?.into(),
-        );
-        for (name, buffer) in large {
-            blobs.insert(name, buffer.load()?.clone());
-        }
+        rewrite.put_page(format!("{PREFIX}{count}/{page}"), &members)?;
     }
-    for name in &old_blobs {
-        let is_stale = parse(name).is_some_and(|name| name.count != count || stale.contains(&name.page));
-        match (blobs.get(name), file) {
-            (Some(bytes), Some(file)) if file.blob(name).is_ok_and(|old| old.as_ref() == Some(bytes)) => {
-                drop(blobs.remove(name))
-            }
-            (None, _) if is_stale => batch.delete_blob(name),
-            _ => {}
-        }
-    }
-    blobs.into_iter().for_each(|(name, bytes)| batch.put_blob(&name, bytes));
-    Ok(())
+    Ok(rewrite)
 }

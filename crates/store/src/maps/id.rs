@@ -20,8 +20,9 @@ pub enum MapRef {
     Loose,
     /// A game's own. They are numbered as they are opened.
     User(usize),
-    /// No map of cells, and not among a store's [`maps`](crate::Contents::maps). Its chunk at y = 0 stands for the
-    /// [generated brushes](crate::BrushGenerator) that can matter to a stack, which are loaded and freed as that is.
+    /// No map of cells, and not among a store's [`maps`](crate::Contents::maps). Its chunks stand for objects that
+    /// [come and go by region](crate::Contents::has_regions), which are loaded and freed as those are. One at y = 0 has all
+    /// that can matter to its stack. The others have no place: each has one stored region, or a table that leads to some.
     Brushes,
 }
 

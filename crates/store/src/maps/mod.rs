@@ -4,6 +4,7 @@ mod id;
 mod index;
 mod layer;
 mod open;
+mod unread;
 
 pub use id::{MapId, MapRef};
 pub use index::MapIndex;
@@ -12,6 +13,7 @@ pub(crate) use id::PerMap;
 pub(crate) use index::MOST_GENERATED;
 pub(crate) use layer::{AnyLayer, Arrival, Layer, ReadChunks};
 pub(crate) use open::name_in_file;
+pub(crate) use unread::{Listing, WHOLE, block_of};
 
 use crate::layout::{BRUSHES_MAP, MICRO_PREFIX};
 use crate::{CellError, MicroChunk};

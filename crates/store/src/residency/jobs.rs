@@ -7,7 +7,7 @@ use super::origins::{Origin, Wanted};
 use super::regions::Laying;
 use super::scratch::{Scratch, Spilled};
 use crate::edit::State;
-use crate::maps::{Arrival, ReadChunks};
+use crate::maps::{Arrival, Listing, ReadChunks};
 use crate::storage::Unsaved;
 use crate::{CellError, MapRef, Need, Store, parallel};
 use rustc_hash::FxHashMap;
@@ -22,6 +22,8 @@ pub struct Load {
     name: String,
     size: ChunkSize,
     stored: Vec<ChunkKey>,
+    /// Those that may not be stored, in parts of the index that have not been read.
+    unlisted: Vec<ChunkKey>,
     spilled: Vec<(ChunkKey, Spilled)>,
     origin: Origin,
     read: ReadChunks,
@@ -42,26 +44,43 @@ struct Claim {
 pub struct Loaded {
     claim: Claim,
     chunks: Vec<(ChunkKey, Arrival)>,
+    listing: Option<Listing>,
+    /// Those that the listing has shown not to be stored.
+    absent: Vec<ChunkKey>,
     laying: Option<Laying>,
 }
 
 impl Load {
     /// Reads and decodes the chunks. `in_parallel` shares that among rayon's threads.
-    pub fn run(self, in_parallel: bool) -> Loaded {
+    pub fn run(mut self, in_parallel: bool) -> Loaded {
         let _span = tracing::debug_span!("load", chunks = self.claim.tickets.len()).entered();
+        let (mut chunks, mut absent, mut listing) = (Vec::new(), Vec::new(), None);
+        match (!self.unlisted.is_empty()).then(|| Listing::read(&self.origin, &self.name, &self.unlisted)) {
+            Some(Ok(read)) => {
+                for key in self.unlisted {
+                    if read.keys.contains(&key) { &mut self.stored } else { &mut absent }.push(key);
+                }
+                listing = Some(read);
+            }
+            Some(Err(error)) => {
+                let error = CellError::from(error);
+                chunks.extend(self.unlisted.iter().map(|key| (*key, Err(error.clone()))));
+            }
+            None => {}
+        }
         let wanted = Wanted { map: &self.name, size: self.size, keys: &self.stored, in_parallel };
-        let chunks = match &self.laying {
+        chunks.extend(match &mut self.laying {
             Some(laying) => laying.run(&self.stored, in_parallel),
             None => (self.read)(&self.origin, wanted, &self.spilled),
-        };
-        Loaded { chunks, claim: self.claim, laying: self.laying }
+        });
+        Loaded { chunks, listing, absent, claim: self.claim, laying: self.laying }
     }
 }
 
 impl Loaded {
     /// Whether some chunks were only asked of a [`Remote`](super::Remote), so that waiting will not bring them.
     pub fn is_put_off(&self) -> bool {
-        self.chunks.len() < self.claim.tickets.len()
+        self.chunks.len() + self.absent.len() < self.claim.tickets.len()
     }
 }
 
@@ -104,7 +123,7 @@ impl Store {
         self.memory.tickets += 1;
         let (mut tickets, mut stored, mut spilled) = (FxHashMap::default(), Vec::new(), Vec::new());
         for &key in keys {
-            if !self.contents.lacks((map, key)) {
+            if !self.contents.lacks((map, key)) || tickets.contains_key(&key) {
                 continue;
             }
             if self.contents.map_index(map).failure(key).is_some() {
@@ -117,6 +136,7 @@ impl Store {
                 None => stored.push(key),
             }
         }
+        let unlisted = stored.extract_if(.., |key| self.contents.map_index(map).is_unread(*key)).collect();
         let laying = if map == MapRef::Brushes { self.laying(&stored) } else { None };
         let (layer, size) = (self.contents.maps.any(map), self.contents.chunk_size());
         let (claim, name) =
@@ -126,6 +146,7 @@ impl Store {
             name,
             size,
             stored,
+            unlisted,
             spilled,
             origin: self.storage.origin(),
             read: layer.reader(),
@@ -139,18 +160,34 @@ impl Store {
     }
 
     /// Takes in what was loaded. A chunk that failed is noted with its error.
-    pub fn finish_load(&mut self, Loaded { claim, chunks, laying }: Loaded) {
+    pub fn finish_load(&mut self, Loaded { claim, mut chunks, listing, absent, laying }: Loaded) {
         if claim.lineage != self.contents.lineage || !self.contents.maps.has(claim.map) {
             return;
         }
-        for (key, chunk) in chunks {
-            if self.ledgers[claim.map].loading.get(&key) == claim.tickets.get(&key) {
-                let chunk = match &laying {
-                    Some(laying) => chunk.and_then(|chunk| self.hold_regions(key, laying).map(|()| chunk)),
-                    None => chunk,
-                };
-                self.take_in((claim.map, key), chunk);
+        let map = claim.map;
+        if let Some(listing) = listing {
+            self.contents_mut().maps.any_mut(map).index_mut().take_listing(listing);
+        }
+        let loading = &mut self.ledgers[map].loading;
+        for key in absent {
+            if loading.get(&key) == claim.tickets.get(&key) {
+                loading.remove(&key);
             }
+        }
+        chunks.retain(|(key, _)| loading.get(key) == claim.tickets.get(key));
+        if let Some(laying) = &laying {
+            // If they do not fit together, each is tried alone below.
+            _ = self.take_regions(
+                &Vec::from_iter(chunks.iter().filter(|own| own.1.is_ok()).map(|own| own.0)),
+                laying,
+            );
+        }
+        for (key, chunk) in chunks {
+            let chunk = match &laying {
+                Some(laying) => chunk.and_then(|chunk| self.hold_regions(key, laying).map(|()| chunk)),
+                None => chunk,
+            };
+            self.take_in((map, key), chunk);
         }
     }
 

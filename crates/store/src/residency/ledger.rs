@@ -55,6 +55,11 @@ impl Ledger {
         }
     }
 
+    /// The chunks that are in memory or on their way there.
+    pub(crate) fn in_use(&self) -> impl Iterator<Item = ChunkKey> {
+        self.resident.keys().chain(self.loading.keys()).copied()
+    }
+
     pub(crate) fn resident(&self) -> &FxHashMap<ChunkKey, Resident> {
         &self.resident
     }

@@ -117,10 +117,14 @@ impl Store {
     /// If the scratch store cannot be written. What could not be spilled is still in memory.
     pub fn trim_blocking(&mut self, is_held: &dyn Fn(ChunkKey) -> bool) -> Result<(), CellError> {
         self.next_round();
-        for group in self.over_cap(is_held).chunks(SPILL_GROUP) {
+        let over = self.over_cap(is_held);
+        for group in over.chunks(SPILL_GROUP) {
             let spilt = self.begin_spill(group).map_or(Ok(()), |spill| self.finish_spill(spill.run(true)));
             group.iter().for_each(|&need| self.unload_chunk(need));
             spilt?;
+        }
+        if !over.is_empty() {
+            self.free_index(&mut |_| true);
         }
         Ok(())
     }

@@ -2,10 +2,12 @@
 
 mod jobs;
 mod ledger;
+mod lookup;
 mod memory;
 mod origins;
 mod regions;
 mod scratch;
+mod sources;
 
 pub use jobs::{Load, Loaded, Spill, Spilt};
 pub use memory::MemoryUse;
@@ -13,10 +15,12 @@ pub use origins::Remote;
 pub use scratch::Scratch;
 
 pub(crate) use ledger::Ledger;
+pub(crate) use lookup::RegionIndex;
 pub(crate) use memory::Memory;
 pub(crate) use origins::{CellValue, Found, Origin, Stored, Wanted};
 pub(crate) use regions::{Present, Regions, with_regions};
 pub(crate) use scratch::Spilled;
+pub(crate) use sources::{Hold, RegionSource, StoredRegions};
 
 use crate::maps::Arrival;
 use crate::{ApplyError, CellError, MapRef, Need, Needs, Store};
@@ -68,13 +72,15 @@ impl Store {
     }
 
     /// Takes in a chunk of its file that the host fetched itself. One that is already in memory or is not in the
-    /// file is ignored, and so is any under a savegame.
+    /// file is ignored, and so is any under a savegame or in a part of the index that has not been read.
     ///
     /// # Errors
     /// If the bytes are not such a chunk.
     pub fn supply(&mut self, map: &str, key: ChunkKey, bytes: Bytes) -> Result<(), CellError> {
-        let waits =
-            |&map: &_| self.contents.lacks((map, key)) && !self.ledgers[map].spilled.contains_key(&key);
+        let waits = |&map: &_| {
+            let index = self.contents.map_index(map);
+            index.lacks(key) && !index.is_unread(key) && !self.ledgers[map].spilled.contains_key(&key)
+        };
         let (Some(map), Origin::File(file)) =
             (self.contents.maps.find(map).filter(waits), self.storage.origin())
         else {
@@ -113,6 +119,7 @@ impl Store {
     /// Notes that the latest edit has changed a chunk.
     pub(crate) fn note_edited(&mut self, need @ (map, key): Need) {
         self.note_arrived(need, self.last_used(need).unwrap_or(0));
+        self.contents_mut().maps.any_mut(map).index_mut().note_edited(key);
         self.ledgers[map].unsaved.insert(key, self.edits);
         self.ledgers[map].spilled.remove(&key);
     }
@@ -122,6 +129,8 @@ impl Store {
         Vec::from_iter(self.resident().filter(|need| free(need.1)))
             .into_iter()
             .for_each(|need| self.unload_chunk(need));
+        let size = self.contents.chunk_size();
+        self.free_index(&mut |columns| free(columns.min().stack(size).at(0)));
     }
 
     /// Frees a chunk, unless [only memory has it](Self::is_only_in_memory).

@@ -2,15 +2,15 @@
 
 use super::scratch::Spilled;
 use crate::edit::decode_chunk;
-use crate::layout::Numbering;
-use crate::layout::damaged;
+use crate::layout::{EMPTIED, FILLED, Numbering, damaged};
 use crate::maps::as_tiles;
 use crate::storage::{Level, savegame};
 use crate::{CellError, parallel};
 use std::sync::Arc;
+use tilecraft_brush::Rect;
 use tilecraft_codec::file::{FileError, FileReader};
 use tilecraft_codec::{Bytes, ReadError};
-use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, PackedChunk};
+use tilecraft_grid::{CellBox, Chunk, ChunkKey, ChunkSize, PackedChunk};
 
 /// What a world's cells can hold.
 pub(crate) trait CellValue: tilecraft_grid::Value + tilecraft_codec::Value {}
@@ -100,6 +100,34 @@ pub(crate) enum Origin {
 }
 
 impl Origin {
+    /// The keys that a map has in some stacks. One may come more than once.
+    pub(crate) fn keys(&self, map: &str, stacks: Rect) -> Result<Vec<ChunkKey>, FileError> {
+        let (x, z) = (stacks.min().x..=stacks.max().x, stacks.min().z..=stacks.max().z);
+        let each =
+            self.trees(map).into_iter().map(|(file, map)| file.keys_in_columns(&map, x.clone(), z.clone()));
+        Ok(each.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
+    /// A box around the keys of a map, found without reading.
+    pub(crate) fn key_bounds(&self, map: &str) -> Option<CellBox> {
+        let each = self.trees(map).into_iter().filter_map(|(file, map)| file.catalog().key_bounds(&map));
+        each.map(|(min, max)| CellBox::new([min.x, min.y, min.z], [max.x, max.y, max.z]))
+            .reduce(CellBox::union)
+    }
+
+    /// The files that a map's chunks are stored in, each with the name that it has for them.
+    fn trees(&self, map: &str) -> Vec<(&FileReader, String)> {
+        let (whole, changes) = match self {
+            Self::File(file) => (Some(file), None),
+            Self::Level(level, changes) => (level.file.as_ref(), changes.as_ref()),
+            Self::Nowhere | Self::Remote(_) => (None, None),
+        };
+        let changes = changes
+            .into_iter()
+            .flat_map(|own| [FILLED, EMPTIED].map(|side| (&own.reader, format!("{side}{map}"))));
+        changes.chain(whole.map(|own| (&own.reader, map.to_owned()))).collect()
+    }
+
     /// One answer for each key, or none if they come later.
     pub(crate) fn read<V: CellValue>(&self, wanted: Wanted<'_>) -> Vec<Found<V>> {
         let mut read = match self {

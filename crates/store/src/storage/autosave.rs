@@ -146,10 +146,10 @@ impl Store {
     /// their cells and properties win, and the rest stays as it is now.
     ///
     /// # Errors
-    /// If `edits` has tiles or maps of another world, and does not go by names, or changes generated brushes
-    /// that are not loaded.
+    /// If `edits` has tiles or maps of another world, and does not go by names, or changes objects that
+    /// are not loaded.
     pub fn restoring(&self, edits: &Transaction) -> Result<Restored, CellError> {
-        self.require_objects(edits.object_changes().changes())?;
+        self.contents.require_objects(edits.object_changes())?;
         let (objects, left_out) = overwriting_what_fits(edits.object_changes(), &self.contents.objects);
         Ok(Restored {
             transaction: Transaction::from_raw(edits.raw_edits(&self.contents)?, objects).exact(None),

@@ -1,10 +1,10 @@
 //! Checking a store's file.
 
 use crate::Store;
-use crate::layout::{USER_TILES_PREFIX, each_chunk, holds_cells, verify};
+use crate::layout::{USER_TILES_PREFIX, each_chunk, holds_cells, objects, verify};
 use std::collections::BTreeSet;
 use tilecraft_codec::chunk::Outline;
-use tilecraft_codec::file::{Damage, FileError, Place};
+use tilecraft_codec::file::{Damage, FileError, FileErrorKind, Place};
 use tilecraft_grid::{LooseCell, Tile};
 
 /// What a check found, in words for the user.
@@ -34,6 +34,12 @@ impl Store {
             let report = reader.check()?;
             findings.errors.extend(report.damage.iter().map(Damage::to_string));
             findings.chunks = report.chunks;
+            if report.damage.is_empty() {
+                match objects::verify_regions(reader) {
+                    Err(error) if matches!(error.kind(), FileErrorKind::Io { .. }) => return Err(error),
+                    verified => findings.errors.extend(verified.err().map(|error| error.to_string())),
+                }
+            }
             let index_is_whole = |map: &&str| {
                 !report.damage.iter().any(|damage| damage.place == Place::MapIndex((*map).to_owned()))
             };

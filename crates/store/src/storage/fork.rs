@@ -115,6 +115,7 @@ impl Store {
                 copy.register_type(own.clone());
             }
         }
+        copy.regions.kept.clone_from(&self.regions.kept);
         copy.note_saved_objects(self.regions.present());
         if self.has_unsaved_contents() || !self.storage.has_origin() {
             let edits = self.blocking(|store| store.unsaved_edits())?;

@@ -1,6 +1,7 @@
 //! A store's ties to its file: opening, saving, savegames and copies.
 
 mod autosave;
+mod by_place;
 mod check;
 mod fork;
 #[cfg(feature = "fs")]
@@ -12,6 +13,7 @@ pub(crate) mod savegame;
 mod unsaved;
 
 pub use autosave::{Restored, UnsavedEdits};
+pub use by_place::Opening;
 pub use check::Findings;
 #[cfg(feature = "fs")]
 pub use home::Home;
@@ -20,12 +22,13 @@ pub use save::{SaveJob, SaveOutcome, Saved};
 pub(crate) use savegame::Level;
 pub(crate) use unsaved::{Snapshot, Unsaved};
 
-use crate::generator::Generated;
+use crate::generator::{Extent, Generated};
 use crate::layout::{Numbering, changed_map};
-use crate::residency::{Origin, Present, Regions, Stored, with_regions};
-use crate::{GeneratorId, MapIndex, Remote, Store};
+use crate::residency::{Origin, Present, RegionSource, Stored, StoredRegions, with_regions};
+use crate::{Contents, GeneratorId, MapIndex, OpenError, Remote, Store};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex};
+use tilecraft_brush::Rect;
 use tilecraft_codec::chunk::Mode;
 use tilecraft_codec::file::{FileError, FileReader, WorldFile};
 use tilecraft_morsels::ObjectId;
@@ -44,8 +47,11 @@ pub(crate) struct Storage {
     pub(crate) unsaved_objects: FxHashMap<ObjectId, u64>,
     /// The objects of the last save.
     saved_objects: tilecraft_morsels::Snapshot,
-    /// The regions of generated brushes that those have.
+    /// The regions that those have.
     saved_regions: Present,
+    pub(crate) opening: Opening,
+    /// Those of the save that was opened, if that was by place.
+    pub(crate) regions: Option<Arc<StoredRegions>>,
     pub(crate) saved_makeup: makeup::Makeup,
     /// A job has left whose outcome has not come back, so the file may hold a later save than `reader`.
     is_in_doubt: bool,
@@ -65,14 +71,17 @@ pub(crate) struct Storage {
 }
 
 impl Store {
-    /// The objects of the last save, with the regions of generated brushes that are in memory now.
+    /// The objects of the last save, with the regions that are in memory now.
     fn saved_objects(&self) -> tilecraft_morsels::Snapshot {
-        with_regions(&self.storage.saved_objects, &self.storage.saved_regions, &self.regions.present())
+        let saved = &self.storage.saved_objects;
+        // Only a damaged file has an object in two regions. It then counts as changed.
+        with_regions(saved, &self.storage.saved_regions, &self.regions.present())
+            .unwrap_or_else(|_| saved.clone())
     }
 
     /// Takes its objects for those of the last save. `present` are their regions, which no chunk keeps.
     fn note_saved_objects(&mut self, present: Present) {
-        self.regions = Regions::of_saved(&present, &self.contents.objects);
+        self.reset_regions(&present);
         (self.storage.saved_objects, self.storage.saved_regions) = (self.contents.objects.clone(), present);
     }
 }
@@ -90,6 +99,8 @@ impl Storage {
             mode: self.mode,
             attached: self.attached.clone(),
             level: self.level.clone(),
+            opening: self.opening,
+            regions: self.regions.clone(),
             ..Self::default()
         }
     }
@@ -142,13 +153,28 @@ impl Storage {
 
     /// Reads a map's index.
     pub(crate) fn index(&self, map: &str, size: tilecraft_grid::ChunkSize) -> Result<MapIndex, FileError> {
-        let mut keys = match (&self.reader, &self.level) {
-            (Some(file), None) => file.keys(map)?,
-            (Some(file), Some(_)) => savegame::keys(file, map)?,
-            (None, _) => Vec::new(),
-        };
-        keys.extend(self.level_file().map(|file| file.keys(map)).transpose()?.into_iter().flatten());
-        let generator = self.generated().and_then(|generated| generated.extent(map));
-        Ok(MapIndex::new(map, size, keys, generator))
+        Ok(match self.opening {
+            Opening::Whole => {
+                MapIndex::new(map, size, self.origin().keys(map, Rect::EVERYWHERE)?, self.extent(map))
+            }
+            Opening::ByPlace => MapIndex::by_place(map, size, self.origin().key_bounds(map)),
+        })
+    }
+
+    /// Where a generator may put something in a map.
+    pub(crate) fn extent(&self, map: &str) -> Option<Extent> {
+        self.generated()?.extent(map)
+    }
+
+    pub(crate) fn region_source(&self, contents: &Contents) -> Result<Option<RegionSource>, OpenError> {
+        Ok(match &self.regions {
+            Some(regions) => {
+                Some(RegionSource::stored(regions.clone(), &contents.tileset().rules(contents.kinds())?))
+            }
+            None => self
+                .level
+                .as_ref()
+                .and_then(|level| Some(RegionSource::Generated(level.clone(), level.region_grid()?))),
+        })
     }
 }

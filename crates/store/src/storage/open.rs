@@ -1,9 +1,10 @@
 //! Opening a world.
 
-use super::Storage;
+use super::{Opening, Storage};
 use crate::layout::{
     GENERATOR_BLOB, KINDS_BLOB, Numbering, SAVEGAME_BLOB, objects, read_blob, read_settings,
 };
+use crate::residency::StoredRegions;
 use crate::{OpenError, Store};
 use std::sync::{Arc, Mutex};
 use tilecraft_codec::file::{FileReader, WorldFile};
@@ -17,9 +18,10 @@ impl Store {
     /// As for [`from_reader`](Self::from_reader).
     pub fn from_file(
         file: WorldFile,
+        opening: Opening,
         tileset: impl FnOnce(&str) -> Result<Tileset, TilesetError>,
     ) -> Result<Self, OpenError> {
-        let mut store = Self::from_reader(file.reader().clone(), tileset)?;
+        let mut store = Self::from_reader(file.reader().clone(), opening, tileset)?;
         store.take_file(file);
         Ok(store)
     }
@@ -44,6 +46,7 @@ impl Store {
     /// If the index, the kinds, the objects or the tileset cannot be read.
     pub fn from_reader(
         reader: FileReader,
+        opening: Opening,
         tileset: impl FnOnce(&str) -> Result<Tileset, TilesetError>,
     ) -> Result<Self, OpenError> {
         let _span = tracing::debug_span!("open").entered();
@@ -64,9 +67,22 @@ impl Store {
         let mut kinds = KindTable::clone(tileset.kinds());
         let numbering =
             Arc::new(Numbering::read(read_blob(&reader, KINDS_BLOB)?.unwrap_or_default(), &mut kinds)?);
-        let objects = objects::read(&reader)?;
+        let by_place =
+            (opening == Opening::ByPlace).then(|| StoredRegions::open(&reader)).transpose()?.flatten();
+        let (regions, objects) = match by_place {
+            Some((regions, common)) => (Some(Arc::new(regions)), common.to_vec()),
+            None => (None, objects::read(&reader)?),
+        };
         let generator = read_blob(&reader, GENERATOR_BLOB)?.flatten();
-        let storage = Storage { reader: Some(reader), numbering, is_pack, generator, ..Storage::default() };
+        let storage = Storage {
+            reader: Some(reader),
+            numbering,
+            is_pack,
+            generator,
+            opening,
+            regions,
+            ..Storage::default()
+        };
         let mut store = Self::assemble(settings, tileset, Arc::new(kinds), objects, storage)?;
         (store.storage.saved_objects, store.storage.saved_makeup) =
             (store.contents.objects.clone(), store.makeup());

@@ -39,7 +39,7 @@ struct Changes {
     /// For each map, its name and its chunks.
     maps: Vec<(String, Vec<ChangedChunk>)>,
     objects: Snapshot,
-    /// The regions of generated brushes that `objects` have.
+    /// The regions that `objects` have.
     regions: Present,
     changed_objects: Vec<ObjectId>,
     kinds: Arc<KindTable>,
@@ -287,6 +287,9 @@ impl Store {
         self.idle_writer()?;
         let mut changes = self.changes();
         let mut batch = changes.encode(self.reader())?;
+        if self.storage.level.is_none() && changes.changed_objects.is_empty() && self.reader().is_some() {
+            objects::upgrade(&changes.objects, self.reader(), &mut batch)?;
+        }
         batch.append(extra);
         let seal = seal.or_else(|| changes.seal(self.reader()?));
         let mut file = match self.reader() {

@@ -13,8 +13,8 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use tilecraft_codec::file::{Batch, FileError, FileReader, WorldFile};
 use tilecraft_codec::store::{decode_objects, encode_objects};
-use tilecraft_codec::to_bytes;
-use tilecraft_grid::{Chunk, ChunkKey, ChunkSize, KindTable, PackedChunk};
+use tilecraft_codec::{WriteError, to_bytes};
+use tilecraft_grid::{Chunk, ChunkSize, KindTable, PackedChunk};
 use tilecraft_morsels::{Change, NAME, Name, Object, ObjectId, Snapshot, Value};
 use tilecraft_tileset::Tileset;
 
@@ -22,7 +22,7 @@ use tilecraft_tileset::Tileset;
 pub(crate) struct Level {
     pub(crate) file: Option<Stored>,
     pub(crate) generated: Option<Generated>,
-    /// Of a generator, only its prefabs.
+    /// Without those of any region.
     objects: Snapshot,
     size: ChunkSize,
     /// Of the generator, or of the one that filled the file. Finding it out may take generating some chunks.
@@ -134,7 +134,11 @@ impl Store {
             }
             Some(_) => {}
             None => {
-                let objects = self.contents.objects.clone();
+                // Edits that were undone are no part of the game.
+                self.mark_saved(self.edits);
+                self.regions.dissolve_changed();
+                let saved_regions = self.regions.present();
+                let objects = with_regions(&self.contents.objects, &saved_regions, &Present::default())?;
                 let (size, generator_id) =
                     (self.contents.chunk_size(), self.storage.generator.clone().into());
                 let file = self.storage.stored();
@@ -144,12 +148,13 @@ impl Store {
                     level,
                     mode,
                     saved_objects,
+                    saved_regions,
+                    opening: self.storage.opening,
+                    regions: self.storage.regions.take(),
                     remote: self.storage.remote.take(),
                     ..Storage::default()
                 };
                 self.storage.saved_makeup = self.makeup();
-                // Edits that were undone are no part of the game.
-                self.mark_saved(self.edits);
             }
         }
         Ok(self)
@@ -204,9 +209,12 @@ impl Store {
         let mut kinds = KindTable::clone(&store.contents.kinds);
         let numbering = Numbering::read(read_blob(&savegame, KINDS_BLOB)?.unwrap_or_default(), &mut kinds)?;
         let changes = ObjectChanges::read(&savegame)?;
-        let regions = store.regions_with(changes.of_level())?;
+        let regions = store.regions_with(
+            &Vec::from_iter(changes.of_level()),
+            &Vec::from_iter(changes.after.keys().copied()),
+        )?;
         let objects =
-            changes.made_to(&with_regions(&store.contents.objects, &store.regions.present(), &regions));
+            changes.made_to(&with_regions(&store.contents.objects, &store.regions.present(), &regions)?);
         (store.storage.reader, store.storage.numbering) = (Some(savegame), Arc::new(numbering));
         let objects = store.with_types(objects)?;
         let contents = store.contents_mut();
@@ -216,11 +224,6 @@ impl Store {
         store.free_idle_regions();
         Ok(store)
     }
-}
-
-/// The chunks of a map that a savegame changes.
-pub(crate) fn keys(savegame: &FileReader, map: &str) -> Result<Vec<ChunkKey>, FileError> {
-    Ok([savegame.keys(&format!("{FILLED}{map}"))?, savegame.keys(&format!("{EMPTIED}{map}"))?].concat())
 }
 
 /// A level's chunks with a savegame's changes made.
@@ -258,7 +261,7 @@ pub(crate) fn difference<V: CellValue>(
     (filled, emptied)
 }
 
-/// Adds to `batch` how `objects`, which have these regions of generated brushes, differ from the level's.
+/// Adds to `batch` how `objects`, which have these regions, differ from the level's.
 pub(super) fn write_objects(
     level: &Level,
     objects: &Snapshot,
@@ -266,7 +269,10 @@ pub(super) fn write_objects(
     batch: &mut Batch,
 ) -> Result<(), FileError> {
     let (mut before, mut after) = (BTreeMap::new(), BTreeMap::new());
-    for change in objects.changes_since(&with_regions(&level.objects, &Present::default(), regions)) {
+    let of_level = with_regions(&level.objects, &Present::default(), regions);
+    for change in
+        objects.changes_since(&of_level.map_err(|error| WriteError::Invalid(error.to_string().into()))?)
+    {
         match change {
             Change::Create { object, data } => drop(after.insert(object, data)),
             Change::Delete { object, data } => {

@@ -3,6 +3,7 @@
 mod atlas;
 mod blocks;
 mod building;
+mod by_place;
 mod clipboard;
 mod colliders;
 mod curves;

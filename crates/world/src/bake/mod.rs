@@ -37,7 +37,7 @@ impl World {
     }
 
     fn baking_at(&mut self, pace: Pace, name: &str) -> Result<Transaction, WorldError> {
-        self.store().require_brush(name)?;
+        self.contents().require_named(name)?;
         let brush =
             self.brushes().brush(name).ok_or_else(|| BrushError::NoSuchBrush(name.to_owned()))?.clone();
         let refuse = |cause| Err(BrushError::CannotBake { name: name.to_owned(), cause }.into());

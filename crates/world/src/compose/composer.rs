@@ -123,7 +123,7 @@ impl Composer {
         if is_unseen {
             brushes.catch_up(contents.objects(), &news.objects);
         } else if news.objects_loaded > 0 && news.objects_loaded == news.objects.len() {
-            // Nothing that generated brushes can matter to is painted without them, so nothing is out of date.
+            // Nothing that a region can matter to is painted without it, so nothing is out of date.
             brushes.catch_up(contents.objects(), &news.objects);
             let parts = news.objects.iter().map(|change| brushes.parts_of(change.object()));
             let bounds = Vec::from_iter(parts.map(|parts| parts.iter().map(Part::bounds).collect::<Rect>()));
@@ -133,7 +133,7 @@ impl Composer {
                 let stacks = Vec::from_iter(columns.stacks(contents.chunk_size()));
                 contents.require(super::scene::in_stacks(contents, &stacks)).is_ok()
             };
-            // Generated brushes that leave memory count as removed, since later edits could not be followed through them.
+            // Brushes that leave memory count as removed, since later edits could not be followed through them.
             let region = match news.written.is_empty() {
                 true => brushes.update_over(contents.objects(), &news.objects, contents, &is_loaded),
                 false => brushes.update(contents.objects(), &news.objects),

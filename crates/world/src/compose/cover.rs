@@ -32,10 +32,10 @@ impl Cover {
 impl Scene<'_> {
     /// Where any brush or pin may paint inside `columns`, now or once there is ground.
     pub(crate) fn cover_to_watch(self, columns: Rect) -> Cover {
-        self.with_generated(self.cover_by(self.brushes().parts(columns), columns, |_, _| true), columns)
+        self.with_unloaded(self.cover_by(self.brushes().parts(columns), columns, |_, _| true), columns)
     }
 
-    /// Where any brush or pin may paint inside `columns`.
+    /// Where any brush or pin may paint inside `columns`. Their [outline](tilecraft_store::Contents::outline) must be loaded.
     pub(crate) fn cover(self, columns: Rect) -> Cover {
         let (size, body) = (self.canvas.grid.size, self.contents.map_index(MapRef::Tiles(Slot::Body)));
         // Ground that a brush makes lies in that brush's own patches.
@@ -43,12 +43,12 @@ impl Scene<'_> {
         let cover = self.cover_by(self.brushes().parts(columns), columns, |part, patch| {
             !part.needs_ground() || has_ground(patch)
         });
-        self.with_generated(cover, columns)
+        if self.contents.is_generated() { self.with_unloaded(cover, columns) } else { cover }
     }
 
-    /// With each patch in which a generator may lay brushes, unless those are too many to go through.
-    fn with_generated(self, cover: Cover, columns: Rect) -> Cover {
-        let stacks = || self.contents.brushes_in(columns);
+    /// With each patch to which a region may bring brushes or objects, unless those are too many to go through.
+    fn with_unloaded(self, cover: Cover, columns: Rect) -> Cover {
+        let stacks = || self.contents.brushes_in(columns).filter(|(_, key)| key.y == 0);
         if stacks().next().is_none()
             || columns.cells().is_none_or(|cells| self.contents.check_bounded(cells).is_err())
         {
@@ -61,10 +61,13 @@ impl Scene<'_> {
     /// The columns of each patch in which these parts may paint.
     pub(crate) fn blocks_of(self, parts: &[Part<'_>]) -> Result<Vec<Rect>, WorldError> {
         let size = self.canvas.grid.size;
-        let mut patches = self.cover_by(parts.iter().copied(), Rect::EVERYWHERE, |_, _| true).whole()?;
+
         let is_vast =
             |part: &&Part<'_>| part.stacks(Rect::EVERYWHERE, size).nth(MOST_PATCHES_TRIED).is_some();
-        for part in parts.iter().filter(|part| part.needs_ground()).filter(is_vast) {
+        let vast = Vec::from_iter(parts.iter().filter(|part| part.needs_ground()).filter(is_vast));
+        self.contents.require(vast.iter().flat_map(|part| self.contents.outline(part.bounds())))?;
+        let mut patches = self.cover_by(parts.iter().copied(), Rect::EVERYWHERE, |_, _| true).whole()?;
+        for part in vast {
             let on_any_ground = self.cover(part.bounds()).whole()?.into_iter();
             patches.extend(on_any_ground.filter(|patch| part.touches(Rect::of_stack(*patch, size))));
         }

@@ -20,13 +20,13 @@ pub(crate) fn in_slots(key: ChunkKey) -> impl Iterator<Item = Need> {
     MapRef::built_in().map(move |map| (map, key))
 }
 
-/// The chunks of these stacks in every slot, and their generated brushes.
+/// The chunks of these stacks in every slot, and their regions of objects.
 pub(super) fn in_stacks(contents: &Contents, stacks: &[StackKey]) -> Vec<Need> {
     let mut chunks = Vec::new();
     for (map, index) in contents.maps_in_use().filter(|(map, _)| map.has_tiles()) {
         chunks.extend(stacks.iter().flat_map(|&stack| index.stack(stack).map(move |y| (map, stack.at(y)))));
     }
-    if contents.has_generated_brushes() {
+    if contents.has_regions() {
         chunks.extend(stacks.iter().map(|stack| (MapRef::Brushes, stack.at(0))));
     }
     chunks
@@ -145,7 +145,7 @@ impl<'a> Scene<'a> {
 
     /// The base chunks that brushes read to paint `blocks` together; none if nothing is lacking anywhere.
     ///
-    /// Generated brushes that arrive may read more, so the list is whole only once nothing on it is lacking.
+    /// Brushes and parts of the index that arrive may bring more, so the list is whole only once nothing on it is lacking.
     pub(crate) fn read_by_brushes(self, blocks: &[Rect]) -> Vec<Need> {
         if MapRef::with_tiles()
             .chain([MapRef::Brushes])
@@ -158,7 +158,7 @@ impl<'a> Scene<'a> {
         needs
     }
 
-    /// The chunks of these stacks in every slot, and their generated brushes.
+    /// The chunks of these stacks in every slot, and their regions of objects.
     pub(crate) fn in_stacks(self, stacks: &[StackKey]) -> Vec<Need> {
         in_stacks(self.contents, stacks)
     }

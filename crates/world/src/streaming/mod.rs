@@ -7,6 +7,7 @@ mod loads;
 mod maps;
 mod meshed;
 mod one_map;
+mod outlines;
 mod painting;
 mod source;
 mod upkeep;
@@ -143,13 +144,18 @@ impl<T: Send + 'static> Stream<T> {
         }
         // Freeing comes first, since loading would take all the time there is.
         self.link.upkeep.run(world, (&self.streamer, &self.far, &self.link.seat), &mut self.pipeline, budget);
-        // Generated brushes may have gone, and a patch that was painted with them must not pass for up to date.
-        if world.contents().has_generated_brushes() {
+        // Regions of brushes may have gone, and a patch that was painted with them must not pass for up to date.
+        if world.contents().has_regions() {
             self.read_changes(world);
+        }
+        for area in self.pipeline.outlines.take_due(world, &self.pipeline.loads) {
+            self.streamer.rescan(area);
         }
         self.far.plan(world, &mut self.streamer, viewers);
         let mut events =
             Source { world, pipeline: &mut self.pipeline, budget }.feed(&mut self.streamer, viewers);
+        events
+            .extend(self.pipeline.outlines.errors.drain(..).map(|(key, error)| Event::Failed { key, error }));
         let Pipeline { workers, loads, finish, options, .. } = &mut self.pipeline;
         let means =
             Means { workers, loads, finish, has_mesh: options.mesh.is_some(), has_batches: options.batches };
@@ -179,7 +185,7 @@ impl<T: Send + 'static> Stream<T> {
         self.streamer.is_settled(viewers)
             && self.far.is_settled(&self.streamer, viewers)
             && !world.has_changes(&link.watcher)
-            && (pipeline.loads.is_idle() && pipeline.painting.is_idle())
+            && (pipeline.loads.is_idle() && pipeline.painting.is_idle() && pipeline.outlines.is_idle())
             && (link.new_holds.is_empty() && link.held_needs.is_empty())
             && self.streamer.held().eq(link.seat.interest().held.iter().copied())
             && !link.upkeep.is_due(world, &self.streamer)
@@ -305,7 +311,14 @@ impl<T: Send + 'static> Stream<T> {
     fn keep_held(&mut self, world: &mut World) {
         let Link { seat, new_holds, held_needs, .. } = &mut self.link;
         seat.interest().held = self.streamer.held().collect();
-        held_needs.extend(new_holds.drain(..).flat_map(|area| world.contents().chunks_in(area)));
+        // Once more of the index has been read, an area turns out to have more chunks.
+        new_holds.retain(|&area| {
+            held_needs.extend(world.contents().chunks_in(area));
+            world.contents().unlisted(area.into()).any(|need| loads::is_awaited(world, need))
+        });
+        held_needs.extend(new_holds.iter().flat_map(|area| world.contents().unlisted((*area).into())));
+        held_needs.sort_unstable();
+        held_needs.dedup();
         held_needs.retain(|&need| loads::is_awaited(world, need));
         self.pipeline.loads.request(world, held_needs);
     }
@@ -330,7 +343,9 @@ impl<T: Send + 'static> Stream<T> {
     /// Whether `area` is ready, and if not, why.
     pub fn readiness(&self, area: CellBox) -> Readiness {
         let size = self.streamer.chunk_size();
-        let is_coming = self.link.held_needs.iter().any(|&(_, key)| size.clip(key, area).is_some());
+        let is_coming = self.link.held_needs.iter().any(|&(_, key)| size.clip(key, area).is_some())
+            || self.link.new_holds.iter().any(|own| own.intersection(area).is_some());
+        let is_coming = is_coming || self.pipeline.outlines.is_awaited(area);
         self.streamer.readiness(area).max(if is_coming { Readiness::Waiting } else { Readiness::Ready })
     }
 
@@ -351,6 +366,7 @@ impl<T: Send + 'static> Stream<T> {
             around.into_iter().for_each(|cells| self.streamer.reload_in(cells));
         }
         self.link.new_holds.extend(self.streamer.held());
+        self.pipeline.outlines.take_failed().into_iter().for_each(|area| self.streamer.rescan(area));
         self.streamer.retry_failed();
         self.far.retry_failed(size);
     }

@@ -24,6 +24,9 @@ impl<C: WorldChunk> ChunkSource for MapSource<'_, C> {
     type Error = WorldError;
 
     fn list(&mut self, area: CellBox, listing: &mut Listing) {
+        let unlisted = self.0.contents().unlisted(area.into()).filter(|need| need.0 == self.1.into());
+        // What fails is listed as a chunk, whose own load then says why.
+        _ = self.0.load_blocking(&self.0.contents().lacking(unlisted));
         let index = self.0.contents().index_of(self.1);
         index.iter().flat_map(|index| index.keys_in(area)).for_each(|key| listing.add(key));
     }

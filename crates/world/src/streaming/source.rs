@@ -5,6 +5,7 @@ use super::content::{ChunkContent, Drawn, Ingredients, Recipe, StreamOptions};
 use super::loads::{Loads, failure};
 use super::maps::{MapSource, placements_in};
 use super::meshed::Meshed;
+use super::outlines::Outlines;
 use super::painting::Paintings;
 use crate::chunk::BaseChunk;
 use crate::compose::Patch;
@@ -61,6 +62,7 @@ pub(super) struct Pipeline {
     pub(super) finish: Finish,
     pub(super) loads: Loads,
     pub(super) painting: Paintings,
+    pub(super) outlines: Outlines,
     requests: FxHashMap<ChunkKey, Request>,
     sent: FxHashMap<ChunkKey, Sent>,
     /// The chunks whose wanted maps were read with a prefab standing in them.
@@ -69,13 +71,24 @@ pub(super) struct Pipeline {
 
 impl Pipeline {
     pub(super) fn new(workers: Workers, options: StreamOptions, finish: Finish) -> Self {
-        let (loads, painting, requests, sent, under_prefabs) = Default::default();
-        Self { workers, options: Arc::new(options), finish, loads, painting, requests, sent, under_prefabs }
+        let (loads, painting, outlines, requests, sent, under_prefabs) = Default::default();
+        Self {
+            workers,
+            options: Arc::new(options),
+            finish,
+            loads,
+            painting,
+            outlines,
+            requests,
+            sent,
+            under_prefabs,
+        }
     }
 
     /// Drops all work.
     pub(super) fn reset(&mut self) {
-        (self.loads, self.painting, self.requests, self.sent, self.under_prefabs) = Default::default();
+        (self.loads, self.painting, self.outlines, self.requests, self.sent, self.under_prefabs) =
+            Default::default();
     }
 
     /// The base chunks that work is waiting to read.
@@ -170,9 +183,7 @@ impl Source<'_> {
             |near| in_use.iter().filter(|map| !matches!(map, MapRef::User(_))).map(move |map| (*map, near));
         request.needs = in_use.iter().map(|map| (*map, key)).collect();
         request.needs.extend(around.iter().flat_map(|(_, near)| seen(*near)));
-        if !pipeline.options.maps.is_empty() {
-            request.needs.extend(world.contents().brushes_in(Rect::of_stack(key.into(), world.chunk_size())));
-        }
+        request.needs.extend(world.contents().brushes_in(Rect::of_stack(key.into(), world.chunk_size())));
         let mut stage = pipeline.loads.request(world, &request.needs).map(Stage::Loading);
 
         let mut patches = Vec::new();
@@ -254,6 +265,9 @@ impl ChunkSource for Source<'_> {
     type Error = WorldError;
 
     fn list(&mut self, area: CellBox, listing: &mut Listing) {
+        if !self.pipeline.outlines.request(self.world, &mut self.pipeline.loads, area) {
+            return;
+        }
         let (world, size) = (&*self.world, self.world.chunk_size());
         let (scene, indexes) = (world.scene(), world.contents().maps_in_use());
         let painted = scene.cover_to_watch(area.into()).patches.into_iter();
@@ -269,6 +283,12 @@ impl ChunkSource for Source<'_> {
 
     fn list_stack(&mut self, stack: StackKey, listing: &mut Listing) -> Poll<()> {
         let (key, size) = (stack.at(0), self.world.chunk_size());
+        let (contents, columns) = (self.world.contents(), Rect::of_stack(stack, size));
+        let needs = Vec::from_iter(contents.unlisted(columns).chain(contents.brushes_in(columns)));
+        // What fails to be read of the index is listed as a chunk, which then fails.
+        if !needs.is_empty() && self.pipeline.loads.request(self.world, &needs).is_some() {
+            return Poll::Pending;
+        }
         // Once there is a patch, whatever it comes to paint is news.
         let patch =
             ready!(self.pipeline.poll_patch(self.world, self.world.scene().canvas.grid.key_of(key), 0));

@@ -29,12 +29,12 @@ impl World {
 
     /// Starts describing changes to brushes, for a [`Transaction`].
     pub fn brush_edit(&mut self) -> BrushEdit<'_> {
-        self.composer.canvas().brushes.edit(&mut *self.ids).over(&**self.store.contents())
+        self.composer.canvas().brushes.edit(&mut self.ids).over(&**self.store.contents())
     }
 
     /// Starts describing changes to objects of any type, for a [`Transaction`].
     pub fn object_edit(&mut self) -> Edit<'_> {
-        self.store.contents().objects().edit(&mut *self.ids)
+        self.store.contents().objects().edit(&mut self.ids)
     }
 
     /// Applies, as one transaction, the changes that `describe` makes to brushes. No chunk need be loaded,
@@ -42,8 +42,8 @@ impl World {
     /// What `describe` returns, such as the id of what it made, is the result's `value`.
     ///
     /// # Errors
-    /// Whatever `describe` returns, or [`WorldError::NotLoaded`] for a [generated](crate::BrushGenerator) brush that
-    /// is not in memory.
+    /// Whatever `describe` returns, or [`WorldError::NotLoaded`] if it may have missed something: a brush that is
+    /// [generated](crate::BrushGenerator), or any object of a world that was opened [by place](Self::from_reader_by_place).
     pub fn edit_brushes<T>(
         &mut self,
         describe: impl FnOnce(&mut BrushEdit<'_>) -> Result<T, BrushError>,
@@ -60,16 +60,14 @@ impl World {
         &mut self,
         describe: impl FnOnce(&mut BrushEdit<'_>) -> Result<T, BrushError>,
     ) -> Result<(Transaction, T), WorldError> {
-        let mut edit = self.brush_edit();
-        let value = describe(&mut edit);
-        let changes = edit.finish();
-        if let Err(BrushError::NoSuchBrush(name)) = &value {
-            self.store.require_brush(name)?;
-        }
-        let value = value?;
-        // A name that was chosen for being free may be that of a generated brush.
-        self.store.require_objects(changes.changes())?;
-        Ok((changes.into(), value))
+        self.attempt(|world| {
+            let mut edit = world.brush_edit();
+            let value = describe(&mut edit);
+            let changes = edit.finish();
+            // An edit that failed may have done so for lack of what it looked for.
+            world.contents().require_objects(&changes)?;
+            Ok((changes.into(), value?))
+        })
     }
 
     /// Opens a map of your own, with chunks of any kind; it is new unless the file has one of this name.
@@ -109,7 +107,7 @@ impl World {
     /// Replaces the source of new objects' ids: with a seeded one to get the same file on every run, or
     /// with a random one on `wasm32-unknown-unknown`, where the default has no system to draw on.
     pub fn set_id_source(&mut self, ids: impl IdSource + Send + Sync + 'static) {
-        self.ids = Box::new(ids);
+        self.ids.set_source(ids);
     }
 
     /// An id for a new object.

@@ -6,7 +6,7 @@ use tilecraft_codec::chunk::Mode;
 use tilecraft_codec::file::{FileReader, Source, Storage, WorldFile};
 use tilecraft_document::{self as document, Salvaged};
 use tilecraft_store::{
-    Generator, GeneratorId, News, OpenError, Restored, SaveJob, SaveOutcome, Saved, Settings, Store,
+    Generator, GeneratorId, News, OpenError, Opening, Restored, SaveJob, SaveOutcome, Saved, Settings, Store,
     Transaction, UnsavedEdits,
 };
 use tilecraft_tileset::{Assets, DecodeAsset, Tileset, TilesetError};
@@ -21,7 +21,7 @@ impl World {
     /// If the file or its tileset cannot be read, or another writer has it open.
     #[cfg(feature = "fs")]
     pub fn open(path: impl AsRef<Path>) -> Result<Self, WorldError> {
-        Ok(document::open_store(path.as_ref())?.into())
+        Ok(document::open_store(path.as_ref(), Opening::Whole)?.into())
     }
 
     /// Like [`open`](Self::open), beside any writer. The world stays as it was last saved, whatever the
@@ -31,7 +31,7 @@ impl World {
     /// If the file or its tileset cannot be read.
     #[cfg(feature = "fs")]
     pub fn open_read_only(path: impl AsRef<Path>) -> Result<Self, WorldError> {
-        Ok(document::open_store_read_only(path.as_ref())?.into())
+        Ok(document::open_store_read_only(path.as_ref(), Opening::Whole)?.into())
     }
 
     /// [`from_reader`](Self::from_reader), for a world that saves back to `file`.
@@ -42,7 +42,7 @@ impl World {
         file: WorldFile,
         tileset: impl FnOnce(&str) -> Result<Tileset, TilesetError>,
     ) -> Result<Self, WorldError> {
-        Ok(Store::from_file(file, tileset)?.into())
+        Ok(Store::from_file(file, Opening::Whole, tileset)?.into())
     }
 
     /// Opens a world from any source of bytes. If it names a tileset and does not
@@ -54,7 +54,7 @@ impl World {
         reader: FileReader,
         tileset: impl FnOnce(&str) -> Result<Tileset, TilesetError>,
     ) -> Result<Self, WorldError> {
-        Ok(Store::from_reader(reader, tileset)?.into())
+        Ok(Store::from_reader(reader, Opening::Whole, tileset)?.into())
     }
 
     /// The last save, unless the world is new.
@@ -265,7 +265,7 @@ impl World {
     /// their cells and properties win, and the rest stays as it is now.
     ///
     /// # Errors
-    /// If `edits` has tiles or maps of another world, and does not go by names, or changes generated brushes
+    /// If `edits` has tiles or maps of another world, and does not go by names, or changes objects
     /// that are not loaded, which [`blocking`](Self::blocking) sees to.
     pub fn restoring(&self, edits: &Transaction) -> Result<Restored, WorldError> {
         Ok(self.store.restoring(edits)?)

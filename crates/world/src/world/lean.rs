@@ -38,6 +38,7 @@ impl World {
         storage: impl Storage + 'static,
         decode: impl DecodeAsset,
     ) -> Result<Saved, WorldError> {
+        self.load_all_blocking()?;
         let (mut names, kinds) = (BTreeSet::new(), self.kinds());
         for (_, value) in self.objects().objects().flat_map(|own| own.data().properties()) {
             let Value::String(text) = value else { continue };

@@ -38,7 +38,7 @@ impl World {
         self.trim_blocking()?;
         self.depth += 1;
         let result = loop {
-            let result = call(self);
+            let result = self.attempt(&mut call);
             match result.as_ref().err().and_then(|error| self.load_what_lacked(error)) {
                 Some(Ok(())) => {}
                 Some(Err(error)) => break Err(error),
@@ -55,7 +55,7 @@ impl World {
             WorldError::NotLoaded(needs) => Some(self.load_blocking(needs)),
             WorldError::Cells(CellError::MapNotOpen(map)) => Some(self.open_raw_map(map)),
             WorldError::Brush(BrushError::NoSuchBrush(name)) => {
-                let error = self.store.require_brush(name).err()?.into();
+                let error = self.contents().require_named(name).err()?.into();
                 self.load_what_lacked(&error).or(Some(Err(error)))
             }
             _ => None,
@@ -85,12 +85,13 @@ impl World {
     pub fn load_area_blocking(&mut self, area: CellBox) -> Result<(), WorldError> {
         self.contents().check_bounded(area)?;
         self.trim_blocking()?;
+        self.load_blocking(&self.contents().lacking(self.contents().unlisted(area.into())))?;
         self.load_blocking(&self.contents().lacking(self.contents().chunks_in(area)))
     }
 
     /// Takes in a chunk that the host fetched itself, through the [`Catalog`] of
     /// [`reader`](Self::reader). One that is already in memory or is not in the file is ignored, and so is
-    /// any under a savegame.
+    /// any under a savegame or in a part of the index that has not been read.
     ///
     /// [`Catalog`]: tilecraft_codec::file::Catalog
     ///
@@ -117,9 +118,11 @@ impl World {
         self.keep_painted(&Vec::from_iter(areas.iter().map(|&area| area.into()).chain(self.audience.near())));
     }
 
-    /// Drops what has been painted everywhere else.
+    /// Drops what has been painted everywhere else, and what can be read again of the index.
     pub(crate) fn keep_painted(&mut self, areas: &[Rect]) {
-        self.composer.retain(&|columns| areas.iter().any(|area| area.intersects(columns)));
+        let is_kept = |columns| areas.iter().any(|area| area.intersects(columns));
+        self.composer.retain(&is_kept);
+        self.store.free_index(&mut |columns| !is_kept(columns));
     }
 
     /// What its streams want kept.
@@ -163,13 +166,13 @@ impl World {
         let (is_held, before) =
             (|key| held.iter().any(|&area| size.clip(key, area).is_some()), self.loaded_chunks());
         let trimmed = self.with_store(|store| store.trim_blocking(&is_held));
-        if self.contents().has_generated_brushes() && self.loaded_chunks() < before {
+        if self.contents().has_regions() && self.loaded_chunks() < before {
             self.trim_brushes();
         }
         Ok(trimmed?)
     }
 
-    /// Frees the generated brushes, and what was painted, of the stacks that have no chunk in memory and are in no
+    /// Frees the regions of objects, and what was painted, of the stacks that have no chunk in memory and are in no
     /// stream's view.
     fn trim_brushes(&mut self) {
         let (size, near) = (self.chunk_size(), self.audience.near());
@@ -180,10 +183,10 @@ impl World {
         let is_idle = |stack: &StackKey| {
             !in_use.contains(stack) && !near.iter().any(|area| area.intersects(Rect::of_stack(*stack, size)))
         };
-        let idle: FxHashSet<_> = brushes.iter().map(|need| StackKey::from(need.1)).filter(is_idle).collect();
-        self.composer.retain(&|columns| !columns.stacks(size).any(|stack| idle.contains(&stack)));
-        self.with_store(|store| {
-            idle.iter().for_each(|stack| store.unload_chunk((MapRef::Brushes, stack.at(0))))
-        });
+        let idle = Vec::from_iter(brushes.into_iter().filter(|need| is_idle(&need.1.into())));
+        let stacks =
+            FxHashSet::from_iter(idle.iter().filter(|need| need.1.y == 0).map(|need| StackKey::from(need.1)));
+        self.composer.retain(&|columns| !columns.stacks(size).any(|stack| stacks.contains(&stack)));
+        self.with_store(|store| idle.into_iter().for_each(|need| store.unload_chunk(need)));
     }
 }

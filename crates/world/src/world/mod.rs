@@ -1,8 +1,10 @@
 //! The facade. Only this module and those under it touch a world's fields.
 
 mod assets;
+mod by_place;
 mod editing;
 mod files;
+mod ids;
 mod lean;
 mod memory;
 mod pieces;
@@ -15,7 +17,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use tilecraft_brush::BrushType;
 use tilecraft_grid::ChunkKey;
-use tilecraft_morsels::{IdSource, SeededIds};
+use tilecraft_morsels::SeededIds;
 use tilecraft_store::{Contents, Settings, Store};
 use tilecraft_tileset::{Assets, Tileset};
 
@@ -28,7 +30,7 @@ pub struct World {
     assets: Assets,
     composer: Composer,
     audience: Audience,
-    ids: Box<dyn IdSource + Send + Sync>,
+    ids: ids::Ids,
     clipboard: Option<Arc<Clipboard>>,
     /// How many blocking calls are under way, one inside another.
     depth: u32,
@@ -138,7 +140,7 @@ impl From<Store> for World {
         Self {
             composer: Composer::new(contents, assets.models().clone()),
             // The standard library seeds its hashers from the system wherever there is one.
-            ids: Box::new(SeededIds::new(RandomState::new().hash_one(contents.objects().len()))),
+            ids: ids::Ids::new(SeededIds::new(RandomState::new().hash_one(contents.objects().len()))),
             audience: Audience::default(),
             clipboard: None,
             depth: 0,

@@ -42,6 +42,7 @@ impl World {
         transaction: &Transaction,
         apply: Apply,
     ) -> Result<(Applied, Result<(), WorldError>), WorldError> {
+        self.load_blocking(&self.store.unlisted_by(transaction))?;
         let Some(mut pieces) =
             (!self.is_in_blocking_call()).then(|| self.store.pieces(transaction)).flatten()
         else {

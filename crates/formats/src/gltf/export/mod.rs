@@ -166,6 +166,7 @@ fn export(
         Ok::<_, ExportError>(())
     })?;
     exporter.slab(world, &window, &waiting)?;
+    world.load_objects_blocking(options.area.into())?;
     exporter.objects(world)?;
     exporter.finish(world, out)
 }
