@@ -21,8 +21,8 @@ const USAGE: &str = "usage: cargo xtask CHORE
   web [--quick] [--test]          the editor as a site in target/web; --test needs Chromium and npm
   js [--quick] [--test]           the npm package and its example in target/js; --test needs Chromium
   cross [TARGET...]               type-check for Windows and macOS; needs `rustup target add`
-  arm [TEST ARGS...]              the base crates' inner loops on ARM; needs qemu-user and a cross linker
-  wasm                            the mesher's tests as WebAssembly; needs Node
+  arm                             the base crates give the same results on ARM; needs qemu-user and a cross linker
+  wasm                            the same for WebAssembly; needs Node
   bevy                            the checks of the Bevy plugin; needs no GPU
   bench [FILTER] [--models DIR]   the benchmarks beside their peers
   bench-wasm [FILTER]             those of the mesher, the chunk coder and the maps, under Node
@@ -40,7 +40,7 @@ fn main() -> Result<()> {
         "web" => web::run(args),
         "js" => js::run(args),
         "cross" => cross::run(args),
-        "arm" => processors::test_arm(args),
+        "arm" => processors::test_arm(),
         "wasm" => processors::test_wasm(),
         "bench-wasm" => processors::bench_wasm(args),
         "bevy" => bevy::run(),

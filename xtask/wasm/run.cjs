@@ -1,4 +1,4 @@
-// Runs a program or a test binary for wasm32-unknown-unknown: node run.cjs FILE [FILTER [RESULTS.json]]
+// Runs a program for wasm32-unknown-unknown: node run.cjs FILE [FILTER [RESULTS.json]]
 // A benchmark's rows are printed, and merged into the results with `wasm.` before their ids.
 const fs = require("node:fs");
 
@@ -20,10 +20,9 @@ const host = {
   seconds: () => performance.now() / 1000,
   // Here the portable path is the only one, so `mesh.greedy` would repeat `mesh.portable`.
   wants: (at, len) => text(at, len) !== "mesh.greedy" && `wasm.${text(at, len)}`.includes(filter),
+  print: (at, len) => console.log(text(at, len)),
   log: (at, len) => console.error(text(at, len)),
   finish: (at, len) => finish(JSON.parse(text(at, len))),
 };
-// A test that fails traps, and the stack names it.
-Error.stackTraceLimit = 30;
 const instance = new WebAssembly.Instance(new WebAssembly.Module(fs.readFileSync(file)), { host });
 process.exitCode = instance.exports.main(0, 0);

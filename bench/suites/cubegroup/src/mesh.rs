@@ -144,9 +144,11 @@ fn greedy(suite: &mut Suite, id: &str, chunks: &Chunks<'_>) -> Measured {
         |(mesher, _), _| tally(mesher.quads.iter().flatten().map(|q| (q.width() * q.height(), q.voxel_id()))),
     );
     let all = [ours("ours", chunks, MeshOptions::GREEDY, instructions), bgm, binary];
-    let (mut contenders, counts): (Vec<_>, Vec<_>) = all.into_iter().unzip();
+    // binary-greedy-meshing packs a quad in a `usize`, and so loses its material where that has 32 bits.
+    let working = if usize::BITS < 64 { 2 } else { 3 };
+    let (mut contenders, counts): (Vec<_>, Vec<_>) = all.into_iter().take(working).unzip();
     eprintln!("{id}/{}: {} chunks, quads {counts:?}", chunks.name, chunks.plain.len());
-    assert!(counts[0] * 100 <= counts[1].min(counts[2]) * 103, "over 3% more quads than a peer");
+    assert!(counts.iter().all(|count| counts[0] * 100 <= count * 103), "over 3% more quads than a peer");
     suite.time(&format!("{id}/{}", chunks.name), &mut contenders)
 }
 
