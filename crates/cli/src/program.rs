@@ -50,7 +50,7 @@ pub(crate) fn warn_of_lacking_types(world: &mut World) -> Result<(), WorldError>
     if rules.area_styles().all(|style| rules.lacking_type(style).is_none()) {
         return Ok(());
     }
-    world.load_all_blocking()?;
+    world.load_all_objects_blocking()?;
     let faults = world.brushes().diagnostics().into_iter().map(|diagnostic| diagnostic.fault);
     let lacking = faults.filter(|fault| matches!(fault, Fault::NoBrushType { .. }));
     for fault in BTreeSet::from_iter(lacking.map(|fault| fault.to_string())) {

@@ -82,6 +82,9 @@ pub fn save_merging(store: &mut Store, prefer: Option<Side>) -> Result<Option<St
     // Opening can fail, for want of the tileset say, so it comes before the file changes.
     let opening = if store.is_by_place() { Opening::ByPlace } else { Opening::Whole };
     let mut next = Store::from_reader(merged.document()?.reader().clone(), opening, beside(&home.path))?;
+    if !store.contents().has_regions() {
+        next.load_all_objects_blocking().map_err(SaveError::from)?;
+    }
     file.commit(&merged.changes)?;
     next.take_file(file);
     next.set_home(Some(Home::new(&home.path, form == Form::Text)));

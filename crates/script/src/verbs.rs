@@ -171,7 +171,7 @@ impl Verbs {
             self.all().find(|verb| verb.0 == name).ok_or_else(|| self.no_such(name))?;
         if self.0.iter().any(|own| &*own.name == name) {
             // It may go by any object, and not say so.
-            world.load_all_blocking()?;
+            world.load_all_objects_blocking()?;
         }
         loop {
             let (mut words, before) = (Words::new(name, arguments, rest), world.store().state());

@@ -26,6 +26,14 @@ impl Level {
     pub fn open(&self) -> Result<tilecraft::World, WorldError> {
         tilecraft::World::from_reader(self.reader.clone(), |_| Ok(self.tileset.clone()))
     }
+
+    /// [`open`](Self::open), [by place](tilecraft::World::from_reader_by_place).
+    ///
+    /// # Errors
+    /// As for `open`.
+    pub fn open_by_place(&self) -> Result<tilecraft::World, WorldError> {
+        tilecraft::World::from_reader_by_place(self.reader.clone(), |_| Ok(self.tileset.clone()))
+    }
 }
 
 /// How a [`Level`] is loaded.
@@ -150,7 +158,7 @@ impl AssetLoader for LevelLoader {
         let reader = self.file(reader, settings.read_whole_up_to, context).await?;
         // The world asks for a tileset only if it needs one from outside, and cannot await it.
         let mut wanted = None;
-        let own = tilecraft::World::from_reader(reader.clone(), |path| {
+        let own = tilecraft::World::from_reader_by_place(reader.clone(), |path| {
             wanted = Some(path.to_owned());
             Ok(Tileset::default())
         });

@@ -35,12 +35,20 @@ pub struct LoadWorld {
     level: Handle<Level>,
     savegame: Option<Savegame>,
     settings: TileSettings,
+    is_by_place: bool,
 }
 
 impl LoadWorld {
     /// A new game, with no savegame yet.
     pub fn new(level: Handle<Level>) -> Self {
-        Self { level, savegame: None, settings: TileSettings::default() }
+        Self { level, savegame: None, settings: TileSettings::default(), is_by_place: false }
+    }
+
+    /// Opens the level [by place](tilecraft::World::from_reader_by_place), which costs about the same however large it is.
+    /// The world then has only the objects around its viewers, so look things up and edit inside
+    /// [`blocking`](tilecraft::World::blocking).
+    pub fn by_place(self) -> Self {
+        Self { is_by_place: true, ..self }
     }
 
     /// Resumes the savegame at this path of the file system, or begins one there, and saves to it.
@@ -66,16 +74,15 @@ impl LoadWorld {
     }
 
     fn open(self, level: &Level) -> Result<TileWorld, WorldError> {
+        let open = || if self.is_by_place { level.open_by_place() } else { level.open() };
         let world = match self.savegame {
-            None => level.open()?.new_game()?,
-            Some(Savegame::Bytes(bytes)) => level.open()?.resume_read_only(FileReader::open(bytes)?)?,
+            None => open()?.new_game()?,
+            Some(Savegame::Bytes(bytes)) => open()?.resume_read_only(FileReader::open(bytes)?)?,
             #[cfg(not(target_arch = "wasm32"))]
-            Some(Savegame::File(path)) if path.exists() => {
-                level.open()?.resume(WorldFile::open_path(path)?)?
-            }
+            Some(Savegame::File(path)) if path.exists() => open()?.resume(WorldFile::open_path(path)?)?,
             #[cfg(not(target_arch = "wasm32"))]
             Some(Savegame::File(path)) => {
-                let mut world = level.open()?.new_game()?;
+                let mut world = open()?.new_game()?;
                 // If this fails, so does saving, whose error names the file.
                 _ = path.parent().map(std::fs::create_dir_all);
                 world.save_as(path, IfExists::Refuse)?;

@@ -3,6 +3,7 @@
 mod demo;
 mod drag;
 mod forest;
+mod open;
 mod rays;
 mod reads;
 
@@ -53,6 +54,14 @@ fn main() -> std::io::Result<()> {
                 Vec::from_iter(brushes.iter().map(|name| drag::measure(&mut suite, row, make, name)));
             suite.row(row, 0.25, "µs", &measured);
         }
+    }
+    if suite.wants("world.open") {
+        let measured = open::by_place(&mut suite);
+        suite.row("world.open", 0.5, "ms", &measured);
+    }
+    if suite.wants("world.open_all") {
+        let measured = open::whole(&mut suite);
+        suite.row("world.open_all", 0.5, "ms", &[measured]);
     }
     suite.finish()
 }

@@ -9,7 +9,7 @@ use bytes::Bytes;
 pub const MAGIC: [u8; 8] = *b"\x89TCW\r\n\x1a\n";
 
 /// The version of the world file format that this crate writes.
-pub const FORMAT: Version = Version::new(1, 2, 0);
+pub const FORMAT: Version = Version::new(1, 3, 0);
 
 /// The longest title, in UTF-16 code units.
 const MAX_TITLE: u64 = 255;

@@ -203,7 +203,7 @@ fn other_formats_and_later_versions_are_refused_by_name() {
     file[end..end + 4].copy_from_slice(&checksum.to_be_bytes());
     assert!(salvage(Bytes::from(file.clone()), MemoryStorage::new()).is_err());
     let error = FileReader::open(Bytes::from(file)).unwrap_err().to_string();
-    assert!(error.contains("2.2.0") && error.contains("1.2.0"), "{error}");
+    assert!(error.contains("2.3.0") && error.contains("1.3.0"), "{error}");
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn key(i: usize) -> ChunkKey {
 
 #[test]
 fn version_1_opens() {
-    for minor in [0, 1, 2] {
+    for minor in [0, 1, 2, 3] {
         check_version_1(minor);
     }
 }

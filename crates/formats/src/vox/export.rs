@@ -265,7 +265,7 @@ fn export(
 ) -> Result<Exported, ExportError> {
     let _span = tracing::debug_span!("export_vox").entered();
     // It says how many objects it leaves out.
-    world.load_all_blocking()?;
+    world.load_all_objects_blocking()?;
     let (source, mut survey) = (Voxels::new(world)?, Survey::default());
     source.scan(world, area, &mut |done, total| progress(done, 2 * total), &mut |slab| {
         slab.cells.for_each_span(area, |span, &tile| survey.add(span, tile, origin));

@@ -44,17 +44,22 @@ impl Store {
         if !self.is_by_place() {
             return Ok(());
         }
-        let index = self
-            .contents
-            .maps()
-            .map(|map| (map, WHOLE))
-            .filter(|(map, _)| self.contents.map_index(*map).is_partial());
-        self.load_blocking(
-            &self.contents.lacking(index.chain(self.contents.stored_regions_in(Rect::EVERYWHERE))),
-        )?;
-        self.keep_regions();
+        self.load_all_objects_blocking()?;
+        let index = self.contents.maps().filter(|map| self.contents.map_index(*map).is_partial());
+        self.load_blocking(&self.contents.lacking(index.map(|map| (map, WHOLE))))?;
         self.storage.opening = Opening::Whole;
-        if self.storage.regions.take().is_some() {
+        Ok(())
+    }
+
+    /// [`load_all_blocking`](Self::load_all_blocking), for the objects alone. The index is still read by place.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn load_all_objects_blocking(&mut self) -> Result<(), CellError> {
+        if self.storage.regions.is_some() {
+            self.load_blocking(&self.contents.lacking(self.contents.stored_regions_in(Rect::EVERYWHERE)))?;
+            self.keep_regions();
+            self.storage.regions = None;
             self.open_regions(None);
         }
         Ok(())

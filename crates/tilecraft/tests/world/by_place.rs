@@ -2,6 +2,7 @@
 
 use crate::game::run;
 use crate::random::{INSIDE, KEY, Random, chest_type, contents};
+use crate::released::sample;
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::ops::Range;
@@ -519,4 +520,73 @@ fn a_lost_table_or_page_is_never_taken_for_no_objects() {
     for file in [salvaged, file_of(&saved)] {
         assert_eq!(open(&file, true).store().check_file_blocking().unwrap().errors, [""; 0]);
     }
+}
+
+#[test]
+fn the_regions_of_version_1_3_open_whole_and_by_place() {
+    let open =
+        |open: fn(std::path::PathBuf) -> Result<World, WorldError>| open(sample("1.3.regions.tcw")).unwrap();
+    let (mut whole, mut by_place) = (open(World::open_read_only), open(World::open_read_only_by_place));
+    assert_eq!(whole.store().check_file_blocking().unwrap().errors, [""; 0]);
+    assert_eq!(whole.objects().of_type("game.chest").count(), 1171);
+    assert!(by_place.objects().len() < 10 && by_place.objects().named("quest").count() == 1);
+    let id = id_of(&whole, "chest8.7").unwrap().unwrap();
+    assert!(by_place.blocking(|world| Ok(world.object(id)?.is_some())).unwrap());
+    assert!(by_place.blocking(|world| id_of(world, "road0")).unwrap().is_some());
+    assert_eq!(by_place.blocking(|world| Ok(world.objects_of_type("brush.area")?.len())).unwrap(), 10);
+    by_place.unload(|_| true);
+    assert_eq!(seen(&mut by_place, 7), seen(&mut whole, 7));
+}
+
+#[test]
+#[ignore = "writes the sample of a new format version"]
+fn write_the_current_version() {
+    use tilecraft::codec::file::FORMAT;
+    std::fs::write(sample(&format!("{}.{}.regions.tcw", FORMAT.major, FORMAT.minor)), &*LAND).unwrap();
+}
+
+#[test]
+fn edits_are_merged_into_a_file_that_was_replaced() {
+    let saved = crate::Saved::new(land(false));
+    let (mut ours, mut theirs) = (World::open_by_place(&saved.path).unwrap(), land(true));
+    run(&mut ours, "offset road0 0,0,3\nremove chest2.1");
+    run(&mut theirs, "offset road8 0,0,3\nremove chest2.2");
+    let other = saved.path.with_file_name("other.tcw");
+    theirs.save_as(&other, tilecraft::IfExists::Refuse).unwrap();
+    drop(theirs);
+    std::fs::rename(other, &saved.path).unwrap();
+
+    let (mut merged, mut both) = (ours.save_merging(None).unwrap().unwrap(), land(false));
+    run(&mut both, "offset road0 0,0,3\nremove chest2.1\noffset road8 0,0,3\nremove chest2.2");
+    assert!(merged.contents().has_regions());
+    [0, 2, 8].into_iter().for_each(|site| assert_eq!(seen(&mut merged, site), seen(&mut both, site)));
+}
+
+#[test]
+fn an_autosave_is_restored_to_objects_that_are_not_loaded() {
+    let mut crashed = land(true);
+    run(&mut crashed, "offset wood0 2400,0,0\nremove chest2.1");
+    crashed.unload(|_| true);
+    let edits = crashed.unsaved_edits().unwrap().into_transaction_blocking().unwrap();
+    let mut world = land(true);
+    let restored = world.blocking(|world| world.restoring(&edits)).unwrap();
+    assert_eq!(restored.left_out, 0);
+    world.apply_blocking(&restored.transaction).unwrap();
+    assert_eq!(seen(&mut world, 2), seen(&mut crashed, 2));
+    assert_eq!(world.placed_in(around(2)).len(), CHESTS - 1);
+}
+
+#[cfg(feature = "live")]
+#[test]
+fn a_live_client_gets_every_object_and_chunk() {
+    use tilecraft::live::{Hub, Limits, Outgoing, Replica, Token};
+    let token = Token::new("sesame").unwrap();
+    let mut hub = Hub::open(land(true), token.clone(), Limits::default(), 1).unwrap();
+    let peer = hub.connect();
+    hub.receive_blocking(peer, Replica::hello(&token));
+    let Outgoing::Send(_, welcome) = hub.save().unwrap().remove(0) else { panic!("no welcome") };
+    let (replica, whole) = (Replica::join(token, welcome, None).unwrap(), land(false));
+    assert!(replica.world().objects() == whole.objects());
+    let chunks = |world: &World| world.contents().chunks_in(CellBox::EVERYWHERE).count();
+    assert_eq!(chunks(replica.world()), chunks(&whole));
 }

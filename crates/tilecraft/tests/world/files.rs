@@ -153,10 +153,9 @@ fn objects_save_by_page_and_large_buffers_load_on_demand() {
     let first = reopened.objects().object(signs[0]).unwrap();
     assert_eq!((reopened.objects().len(), first.get(TEXT)), (2, "changed"));
     assert_eq!(first.get(SOUND).load().unwrap(), &sound);
-    assert_eq!(
-        reopened.reader().unwrap().blob_names().unwrap(),
-        ["objects/1/0", "objects/1/0/0", "settings"]
-    );
+    let blobs = reopened.reader().unwrap().blob_names().unwrap();
+    let ends = Vec::from_iter(blobs.iter().map(|name| name.trim_start_matches("objects/9000000000000/")));
+    assert_eq!(ends, ["0", "0/0", "0/keys/0", "0/regions", "settings"]);
 }
 
 #[test]

@@ -16,9 +16,9 @@ use tilecraft::{
     Tileset, Transaction, View, World,
 };
 
-const VERSIONS: [&str; 3] = ["1.0", "1.1", "1.2"];
+const VERSIONS: [&str; 4] = ["1.0", "1.1", "1.2", "1.3"];
 
-fn sample(name: &str) -> PathBuf {
+pub(crate) fn sample(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(name)
 }
 
@@ -86,7 +86,12 @@ fn painted_by(version: &str) -> String {
 
 #[test]
 fn version_1_opens_whole_in_both_forms() {
-    for name in ["1.0.tcw", "1.0.tct", "1.1.tcw", "1.1.tct", "1.2.tcw", "1.2.tct"] {
+    for name in
+        VERSIONS.into_iter().flat_map(|version| ["tcw", "tct"].map(|form| format!("{version}.{form}")))
+    {
+        let name = name.as_str();
+        let mut world = World::open_read_only_by_place(sample(name)).unwrap();
+        assert!(painted(&mut world) == painted_by(&name[..3]), "{name} by place");
         let mut world = World::open_read_only(sample(name)).unwrap();
         assert_eq!(world.check_blocking().unwrap().errors, [""; 0], "{name}");
         assert!(painted(&mut world) == painted_by(&name[..3]), "{name}");

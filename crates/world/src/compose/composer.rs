@@ -13,6 +13,8 @@ use tilecraft_tileset::Models;
 
 /// How many earlier copies of the brushes are kept for reuse.
 const MOST_SPARES: usize = 3;
+/// Taking in this many objects costs about as much as making the rules for a new composer.
+const MOST_CAUGHT_UP: usize = 4096;
 
 pub(super) type Spares = Vec<(Arc<Evaluator>, Snapshot)>;
 
@@ -77,6 +79,13 @@ impl Composer {
     /// Whether [`follow`](Self::follow) can lead to these contents.
     pub(crate) fn is_for(&self, contents: &Contents) -> bool {
         self.lineage == contents.lineage()
+    }
+
+    /// Whether so many objects have been loaded that a new composer costs less, and nobody would notice one.
+    pub(crate) fn is_quicker_anew(&self, news: &News) -> bool {
+        news.objects_loaded > self.objects.len().max(MOST_CAUGHT_UP)
+            && self.canvas.is_blank()
+            && !self.log.is_watched()
     }
 
     /// Takes account of what has happened to the contents.

@@ -81,6 +81,14 @@ impl World {
         Ok(self.with_store(Store::load_all_blocking)?)
     }
 
+    /// [`load_all_blocking`](Self::load_all_blocking), for the objects alone. The index of chunks is still read by place.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn load_all_objects_blocking(&mut self) -> Result<(), WorldError> {
+        Ok(self.with_store(Store::load_all_objects_blocking)?)
+    }
+
     /// Loads the brushes, pins and placed objects that can matter to some columns, and no cells.
     ///
     /// # Errors

@@ -86,7 +86,7 @@ impl World {
 
     fn follow(&mut self, news: &tilecraft_store::News) {
         let contents = self.store.contents();
-        if self.composer.is_for(contents) {
+        if self.composer.is_for(contents) && !self.composer.is_quicker_anew(news) {
             return self.composer.follow(contents, news);
         }
         // Textures are in the table of kinds, and stay as long as that begins with the same tileset's.

@@ -71,13 +71,21 @@ pub(crate) async fn open_path(path: PathBuf) -> Result<Opened> {
     })
 }
 
+/// The layers, the palette and the names of new things go by every object. The index of chunks is read by place.
+pub(super) fn with_all_objects(mut world: World) -> Result<World, WorldError> {
+    world.load_all_objects_blocking().map(|()| world)
+}
+
 fn open_somehow(path: &Path) -> Result<(World, Option<String>), WorldError> {
     const ONLY_READ: &str = "It is open to read, and saves under another name.";
-    match World::open(path) {
+    match World::open_by_place(path) {
         Err(WorldError::File(error))
             if matches!(error.kind(), FileErrorKind::Locked | FileErrorKind::Io { .. }) =>
         {
-            Ok((World::open_read_only(path)?, Some(format!("{error}. {ONLY_READ}"))))
+            Ok((
+                with_all_objects(World::open_read_only_by_place(path)?)?,
+                Some(format!("{error}. {ONLY_READ}")),
+            ))
         }
         Err(error @ WorldError::Tileset { .. }) => {
             let world = World::from_reader(document::Document::open(path)?.reader().clone(), |_| {
@@ -89,7 +97,7 @@ fn open_somehow(path: &Path) -> Result<(World, Option<String>), WorldError> {
                 Some(format!("{error:#}. The world's tiles show as placeholders, and are kept. {ONLY_READ}")),
             ))
         }
-        result => Ok((result?, None)),
+        result => Ok((with_all_objects(result?)?, None)),
     }
 }
 

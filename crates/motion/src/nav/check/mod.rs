@@ -101,7 +101,7 @@ fn player(world: &World, start: &Placed) -> Unit {
 /// # Errors
 /// If a chunk cannot be loaded.
 pub fn check_blocking(world: &mut World) -> Result<Reach, NavError> {
-    world.load_all_blocking()?;
+    world.load_all_objects_blocking()?;
     let placed = world.placed_in(CellBox::EVERYWHERE).into_iter();
     let (starts, objects): (Vec<_>, Vec<_>) = placed.partition(|own| own.object.type_name() == "start");
     let (mut reach, Some(first)) = (Reach::default(), starts.first()) else { return Ok(Reach::default()) };

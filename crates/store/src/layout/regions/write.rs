@@ -15,7 +15,7 @@ use tilecraft_morsels::{Object, ObjectId, Snapshot};
 
 /// How many objects have their keys in one shard when the shards are made.
 const SHARD_OBJECTS: usize = 1024;
-/// A region with more objects is split, or if they are all linked has several pages.
+/// A region with more objects is split, unless they are all linked.
 const MOST_OBJECTS: usize = 2 * REGION_OBJECTS;
 /// A region that is no longer and wider than this together takes in any neighbour.
 const SMALL: u64 = 1024;
@@ -194,7 +194,7 @@ impl<'a> Dealer<'a> {
         }
 
         let count =
-            objects::page_count(members.len().div_ceil(MOST_OBJECTS) as u64, old.len() as u64) as usize;
+            objects::page_count(members.len().div_ceil(REGION_OBJECTS) as u64, old.len() as u64) as usize;
         let mut pages = vec![Vec::new(); count];
         members
             .iter()
