@@ -41,9 +41,9 @@ pub(crate) fn memory() -> usize {
     MEMORY.get().copied().unwrap_or(DEFAULT_MEMORY)
 }
 
-/// Gives a world's chunks half of the memory, which leaves the rest for what is made from them.
+/// Gives a world's chunks half of the memory that the program itself does not take, which leaves the rest for what is made from them.
 pub(crate) fn capped(mut world: World) -> World {
-    world.set_memory_cap(Some(memory() / 2));
+    world.set_memory_cap(Some((memory() - LEAST_MEMORY).max(LEAST_MEMORY) / 2));
     world
 }
 

@@ -1,5 +1,6 @@
 //! Undo and redo.
 
+use crate::world::Purpose;
 use crate::{Applied, Transaction, World, WorldError};
 use tilecraft_store::edit::{Delta, Maps, Passage, Record, Stacks, Way};
 
@@ -116,7 +117,7 @@ impl History {
     ) -> Result<(), WorldError> {
         let applied = match self.open {
             Some(_) => world.apply_blocking(transaction)?,
-            None => world.apply_in_pieces_blocking(transaction)?,
+            None => world.apply_in_pieces(transaction, Purpose::History)?,
         };
         self.record(world, label, applied)
     }
@@ -229,7 +230,7 @@ impl History {
 
     fn travel_blocking(&mut self, world: &mut World, way: Way) -> Result<Option<String>, WorldError> {
         let Some(transaction) = world.blocking(|world| self.travelling(world, way))? else { return Ok(None) };
-        let applied = world.apply_in_pieces_blocking(&transaction)?;
+        let applied = world.apply_in_pieces(&transaction, Purpose::History)?;
         self.travelled(world, way, applied)
     }
 

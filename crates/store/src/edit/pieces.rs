@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use tilecraft_grid::{CellBox, ChunkKey, ChunkSize, Map};
 
-/// An edit holds a chunk as it was and as it becomes, and both again by name. Each takes about a byte a cell, or less.
-const COPIES: usize = 4;
+/// An edit holds a chunk as it was and as it becomes, and both again by name. Even a noisy one seldom takes half a byte a cell.
+const BYTES_PER_CELL: usize = 2;
 const FEWEST_CHUNKS: usize = 16;
 
 /// A stack's z and x. Pieces are runs of stacks in this order.
@@ -32,7 +32,7 @@ pub struct Pieces {
 impl Store {
     /// How many chunks a job should work on at a time to keep to the memory cap; `None` with no cap.
     pub fn chunks_at_a_time(&self) -> Option<usize> {
-        Some((self.memory_cap()? / (COPIES * self.contents.chunk_size().volume())).max(FEWEST_CHUNKS))
+        Some((self.memory_cap()? / (BYTES_PER_CELL * self.contents.chunk_size().volume())).max(FEWEST_CHUNKS))
     }
 
     /// What must be loaded for [`pieces`](Self::pieces) to know how many chunks a transaction's erasures touch.

@@ -9,6 +9,8 @@ mod lean;
 mod memory;
 mod pieces;
 
+pub(crate) use pieces::Purpose;
+
 use crate::audience::Audience;
 use crate::compose::{Composer, Scene};
 use crate::{Change, Clipboard, Watcher, WorldError, WorldView};
