@@ -139,7 +139,7 @@ impl Loose {
         let scale = f32::from(self.scale) / f32::from(Self::FULL_SIZE);
         // Whole quarters go through the orientation, which keeps them exact.
         let orientation = self.tile.orientation().then(Orientation::turn_y((self.turn / 64).into()));
-        let (sin, cos) = (f32::from(self.turn % 64) * (std::f32::consts::TAU / 256.0)).sin_cos();
+        let [sin, cos] = [self.turn % 64, 64 - self.turn % 64].map(|step| SINES[usize::from(step)]);
         let [x, y, z] = orientation.matrix().map(|row| row.map(|v| v as f32 * scale));
         let mix = |a: f32, b: f32| std::array::from_fn(|i| a * x[i] + b * z[i]);
         let (rows, middle) = ([mix(cos, sin), y, mix(-sin, cos)], [0.5, scale / 2.0, 0.5]);
@@ -149,6 +149,23 @@ impl Loose {
         })
     }
 }
+
+/// For each step of a quarter turn. Platforms disagree on the last bit of `f32::sin`, so these come from its series.
+const SINES: [f32; 65] = {
+    let (mut sines, mut step) = ([0.0; 65], 0);
+    while step <= 64 {
+        let angle = step as f64 * (std::f64::consts::TAU / 256.0);
+        let (mut sum, mut term, mut power) = (0.0, angle, 1.0);
+        while power < 20.0 {
+            sum += term;
+            term *= -angle * angle / ((power + 1.0) * (power + 2.0));
+            power += 2.0;
+        }
+        sines[step] = sum as f32;
+        step += 1;
+    }
+    sines
+};
 
 impl From<Tile> for Loose {
     fn from(tile: Tile) -> Self {
