@@ -6,7 +6,7 @@ import { TilecraftError, World } from "tilecraft";
 import { Tiles } from "tilecraft/three";
 
 const HINT = "Move an orange dot, and the bridge and the trees follow. Drag the ground to look around.";
-const ROADS = ["main", "drive"];
+const ROADS = ["main", "village"];
 
 const find = (/** @type {string} */ id) => /** @type {HTMLButtonElement} */ (document.getElementById(id));
 const say = (/** @type {string} */ text) => void (find("status").textContent = text);

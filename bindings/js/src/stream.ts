@@ -27,7 +27,7 @@ export class Stream extends Owner {
   async settle(viewers: readonly Given<c.Viewer>[]): Promise<c.Event[]> {
     const frames = [];
     while (true) {
-      const { events, isSettled } = c.tcStreamSettleBlocking(this.handle, viewers);
+      const { events, isSettled } = this.update(viewers, {});
       frames.push(events);
       if (isSettled) return frames.flat();
       await this.#world.turns.arrival();

@@ -81,7 +81,7 @@ export class World extends Owner {
     }
     const [url, { cache = 64 << 20 }, { space, memoryCap }] = [absolute(source), options, checked(c.Options, own, "options")];
     if (!(cache >= 0)) invalid("options.cache", "a number of bytes", cache);
-    const remote = await awaited(() => Remote.open(url, cache, own.mode === "game", own.savegame));
+    const remote = await awaited(() => Remote.open(url, cache, !!(own as any).byPlace, own.mode === "game", own.savegame));
     check(alive(() => remote.adopt(memoryCap, space.scale, space.leftHanded, space.zUp, space.clockwise, space.matrixRows)));
     return new World(remote.world(), own, remote);
   }
@@ -166,8 +166,8 @@ export class World extends Owner {
   }
 
   /** Moves a network's node to a cell's column, and to its height too if the node has one. The tiles follow. */
-  moveNode(node: c.Node, to: Cell): Promise<void> {
-    return this.#edit(c.tcWorldMoveNodeBlocking, { ...node, cell: to });
+  async moveNode(node: c.Node, to: Cell): Promise<void> {
+    return this.#edit(c.tcWorldMoveNodeBlocking, { ...(node ?? invalid("node", "a node", node)), cell: to });
   }
 
   /** Makes an object, and gives its id. The property `name` names it. */

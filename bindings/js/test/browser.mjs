@@ -51,7 +51,7 @@ test("a visitor drags the example's road, takes that back, and downloads the wor
       await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
       await page.waitForSelector("body[aria-busy=false]");
     };
-    const box = await dot("292, 429").boundingBox();
+    const box = await dot("279, 429").boundingBox();
     const from = [box.x + box.width / 2, box.y + box.height / 2];
     const [to, beside] = [[from[0] + 90, from[1] + 70], [from[0] + 76, from[1] + 70]];
     assert.deepEqual(await colours(page, "before", [beside]), ["green"]);
@@ -59,7 +59,7 @@ test("a visitor drags the example's road, takes that back, and downloads the wor
     await page.mouse.down();
     await page.mouse.move(...to, { steps: 2 });
     await page.mouse.up();
-    await dot("292, 429").waitFor({ state: "detached" });
+    await dot("279, 429").waitFor({ state: "detached" });
     await settled();
     assert.deepEqual(await colours(page, "after", [beside]), ["grey"]);
 
@@ -67,7 +67,7 @@ test("a visitor drags the example's road, takes that back, and downloads the wor
     await download.saveAs("dragged.tcw");
     assert.notEqual(tilecraft(["trace", "dragged.tcw", "main"]), tilecraft(["trace", "valley.tcw", "main"]));
     await page.click("#undo");
-    await dot("292, 429").waitFor();
+    await dot("279, 429").waitFor();
     assert(await page.isDisabled("#undo"));
   }));
 
@@ -90,7 +90,7 @@ test("textures, models and their mirror images are the right way round", () =>
 
 test("a world that streams from a host has the checksums that its bytes give under Node", () =>
   visit("blank.html", { width: 100, height: 100 }, async (page) => {
-    const steps = "open 1 0 0 0 0 0\nlook 280 14 430 40 0\nmove-node main 292,429 292,432\nray 280 40 430 270 0 440\nundo";
+    const steps = "open 1 0 0 0 0 0\nlook 280 14 430 40 0\nmove-node main 279,429 282,432\nray 280 40 430 270 0 440\nundo";
     const found = await page.evaluate(async (steps) => (await import("./test/play.mjs")).play("valley.tcw", steps), steps);
     assert.equal(found.printed, (await play(fs.readFileSync("valley.tcw"), steps)).printed);
   }));

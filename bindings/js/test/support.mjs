@@ -42,7 +42,12 @@ export function kit(folder) {
     "flag.png": Buffer.from(png, "base64"),
     "sail.mtl": "newmtl cloth\nKd 1 1 1\nmap_Kd flag.png\n",
     "sail.obj": "mtllib sail.mtl\nv -.5 0 0\nv .5 0 0\nv -.5 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nusemtl cloth\nf 1/1 2/2 3/3\n",
-    "set.toml": 'extends = "starter"\n[kinds.flag]\ntexture = "flag.png"\n[kinds.sail]\nmodel = "sail.obj"\n',
+    "set.toml": `extends = "starter"
+      kinds = { flag = { texture = "flag.png" }, sail = { model = "sail.obj" } }
+      [objects.key]
+      [objects.chest]
+      properties = { label = "", gold = 0, weight = 0.0, isOpen = false, __proto__ = "" }
+      links = { key = "reference", all = "references" }`,
   };
   for (const [name, content] of Object.entries(files)) fs.writeFileSync(`${folder}/the art/${name}`, content);
   const script = `fill -40,-1,-8 39,-1,7 grass\nfill 0,0,0 0,0,0 flag\nfill 2,0,0 2,0,0 sail\nfill -2,0,0 -2,0,0 sail --mirror x

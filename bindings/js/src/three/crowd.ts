@@ -73,7 +73,7 @@ export class Crowd extends THREE.Group {
   }
 
   #resize(room: number): void {
-    this.dispose();
+    this.release();
     this.#matrices = new THREE.InstancedBufferAttribute(new Float32Array(16 * room), 16);
     for (const { geometry, material } of this.parts) {
       const mesh = shaded(new THREE.InstancedMesh(geometry, material, 0), this.isFar);
@@ -81,7 +81,7 @@ export class Crowd extends THREE.Group {
     }
   }
 
-  dispose(): void {
+  release(): void {
     for (const mesh of this.children as THREE.InstancedMesh[]) mesh.dispose();
     this.clear();
   }

@@ -69,7 +69,7 @@ export class Tiles extends THREE.Group {
     for (const event of frame.events) this.#mirror(event);
     for (const [name, crowd] of this.#crowds) {
       if (crowd.isEmpty) {
-        crowd.removeFromParent().dispose();
+        crowd.removeFromParent().release();
         this.#crowds.delete(name);
       } else if (this.#stale.has(crowd) || !crowd.isSizedFor(this.#eye)) {
         crowd.gather(this.#eye);
@@ -93,7 +93,7 @@ export class Tiles extends THREE.Group {
   }
 
   /** The node of a tile whose kind moves, if that is in view. It is yours to move and turn about the middle of its foot. */
-  mover(cell: Cell, slot: Slot = "body"): THREE.Object3D | undefined {
+  mover(cell: Cell, slot: Slot): THREE.Object3D | undefined {
     return this.#movers.get(placeName(cell, slot));
   }
 
@@ -140,7 +140,7 @@ export class Tiles extends THREE.Group {
     const old = node.movers;
     node.movers = new Map();
     for (const own of old.values()) {
-      own.children.filter((child) => child instanceof Crowd).forEach((crowd) => crowd.removeFromParent().dispose());
+      own.children.filter((child) => child instanceof Crowd).forEach((crowd) => crowd.removeFromParent().release());
     }
     for (const { cell, slot, position, batches } of movers) {
       const name = placeName(cell, slot);
@@ -162,7 +162,8 @@ export class Tiles extends THREE.Group {
   }
 
   /** Frees its stream, and all that it has on the GPU. The world stays open. */
-  dispose(): void {
+  override dispose(): void {
+    super.dispose?.();
     this.traverse((own) => own instanceof THREE.InstancedMesh && own.dispose());
     for (const { meshes } of this.#chunks.values()) meshes.forEach((mesh) => mesh.geometry.dispose());
     for (const all of [this.#chunks, this.#crowds, this.#movers]) all.clear();

@@ -22,12 +22,19 @@ pub struct Remote {
 #[wasm_bindgen]
 impl Remote {
     /// Opens a world and loads its art. A game with no savegame is a new one. [`adopt`](Self::adopt) tells of a failure.
-    pub async fn open(url: String, cache: f64, is_game: bool, savegame: Option<Vec<u8>>) -> Remote {
+    pub async fn open(
+        url: String,
+        cache: f64,
+        by_place: bool,
+        is_game: bool,
+        savegame: Option<Vec<u8>>,
+    ) -> Remote {
         let (fetcher, mut file) =
             (Fetcher::new(Fetch, wasm_bindgen_futures::spawn_local).with_cache(cache as u64), None);
         let open = async {
             let savegame = savegame.map(|bytes| FileReader::open(Bytes::from(bytes))).transpose()?;
-            let mut world = fetcher.open(&url).await?;
+            let mut world =
+                if by_place { fetcher.open_by_place(&url).await } else { fetcher.open(&url).await }?;
             file = world.reader().cloned();
             world = match savegame {
                 Some(savegame) => world.resume_read_only(savegame)?,
