@@ -2,6 +2,7 @@
 
 use crate::cargo;
 use anyhow::{Context, Result, bail};
+use std::path::PathBuf;
 use std::process::Command;
 
 pub(crate) fn run(args: &[String]) -> Result<()> {
@@ -17,6 +18,13 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
     // One build for all: suites built one by one would each compile the libraries with other features.
     let mut build = cargo::command(&["build", "--release", "--package", "tilecraft-bench"]);
     cargo::run(build.args(suites.iter().flat_map(|suite| ["--package", suite])))?;
+    // Only these rows need programs in other languages.
+    if args
+        .first()
+        .is_none_or(|filter| filter.starts_with('-') || "c.stream csharp.stream csharp.mono".contains(filter))
+    {
+        crate::bindings::build_players(&release()?)?;
+    }
     for suite in &suites {
         // Criterion's running commentary is progress; the table is the result.
         cargo::run(built(suite)?.arg("--rows").arg(&rows).args(args).stdout(std::io::stderr()))?;
@@ -28,9 +36,15 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
     cargo::run(built("tilecraft-bench")?.arg(&rows))
 }
 
-/// A program of the release build, which lies beside the folder of this one.
+/// The folder of the release build, which lies beside the folder of this program.
+fn release() -> Result<PathBuf> {
+    Ok(std::env::current_exe()?
+        .ancestors()
+        .nth(2)
+        .context("xtask is not in a target folder")?
+        .join("release"))
+}
+
 fn built(name: &str) -> Result<Command> {
-    let own = std::env::current_exe()?;
-    let target = own.ancestors().nth(2).context("xtask is not in a target folder")?;
-    Ok(Command::new(target.join("release").join(name)))
+    Ok(Command::new(release()?.join(name)))
 }

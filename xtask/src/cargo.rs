@@ -51,6 +51,12 @@ pub(crate) fn program(name: &str) -> Result<PathBuf> {
     Ok(std::env::current_exe()?.with_file_name(name).with_extension(std::env::consts::EXE_EXTENSION))
 }
 
+/// Builds the workspace's libraries in the same way, and gives the folder that has the C interface's.
+pub(crate) fn libraries() -> Result<PathBuf> {
+    run(shared("build").args(["--test", "cli", "--lib"]))?;
+    Ok(std::env::current_exe()?.with_file_name(""))
+}
+
 /// Runs a command to its end, and fails if it does.
 pub(crate) fn run(command: &mut Command) -> Result<()> {
     let program = Path::new(command.get_program()).file_name().unwrap_or_default();

@@ -2,6 +2,7 @@
 
 mod bench;
 mod bevy;
+mod bindings;
 mod cargo;
 mod cross;
 mod fuzz;
@@ -24,6 +25,8 @@ const USAGE: &str = "usage: cargo xtask CHORE
   arm                             the base crates give the same results on ARM; needs qemu-user and a cross linker
   wasm                            the same for WebAssembly; needs Node
   bevy                            the checks of the Bevy plugin; needs no GPU
+  bindings [c|csharp|js...]       build and test them; needs Valgrind, Mono, dotnet, Chromium and npm
+  declarations                    write the C header, and its twins in C# and TypeScript
   bench [FILTER] [--models DIR]   the benchmarks beside their peers
   bench-wasm [FILTER]             those of the mesher, the chunk coder and the maps, under Node
   fuzz [TARGET] [--seconds N]     fuzz each decoder, for 60 seconds by default
@@ -43,6 +46,8 @@ fn main() -> Result<()> {
         "arm" => processors::test_arm(),
         "wasm" => processors::test_wasm(),
         "bench-wasm" => processors::bench_wasm(args),
+        "bindings" => bindings::run(args),
+        "declarations" => cargo::run(&mut std::process::Command::new(cargo::program("declarations")?)),
         "bevy" => bevy::run(),
         "fuzz" => fuzz::run(args),
         "gltf" => gltf::run(),

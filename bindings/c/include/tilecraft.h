@@ -432,6 +432,8 @@ typedef struct TcOptions {
     TcSpace space;
     // What becomes of edits.
     TcMode mode;
+    // Reads the index, the brushes and the objects only where they are needed, so that a huge world opens at once.
+    bool by_place;
     // The most bytes of base chunks to keep in memory; 0 for no limit.
     size_t memory_cap;
     // In `TC_MODE_GAME`, the savegame to go on with and to save to; null for a new game.
@@ -778,7 +780,7 @@ TcStatus tc_world_material(const TcWorld *world, uint32_t number, TcMaterial *ma
 // The texture with a material's number. It stays as it is until the world is freed.
 TcStatus tc_world_texture(const TcWorld *world, uint32_t number, TcTexture *texture);
 
-// All brushes.
+// All brushes. A world that was opened `by_place` must load them for this.
 TcStatus tc_view_brushes(const TcView *view, TcBrushes *brushes);
 
 // The edges of the brush with this name, which have all its nodes.
@@ -1031,6 +1033,9 @@ TcStatus tc_view_cell_centre(const TcView *view, const TcCell *cell, TcPoint *po
 
 // Closes a world without saving it. Its streams, navigators and blocking views fail from now on, and must still be freed.
 TcStatus tc_world_free(TcWorld *world);
+
+// Makes a world that was opened `by_place` what it would be had it been opened whole. It does nothing to any other.
+TcStatus tc_world_load_all_blocking(TcWorld *world);
 
 // Says how a world is at the moment.
 TcStatus tc_world_info(const TcWorld *world, TcWorldInfo *info);

@@ -51,7 +51,7 @@ pub struct TcBrushes {
     pub memory: *mut TcMemory,
 }
 
-/// All brushes.
+/// All brushes. A world that was opened `by_place` must load them for this.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_view_brushes(
     view: *const TcView,
@@ -59,6 +59,9 @@ pub extern "C" fn tc_view_brushes(
 ) -> TcStatus {
     on_view(view, (brushes, "brushes"), |view| {
         view.read(|view| {
+            for type_name in ["brush.network", "brush.area", "brush.layer", "brush.placement"] {
+                view.objects_of_type(type_name)?;
+            }
             let mut keep = Keep::default();
             let (items, count) = keep.list(view.brushes().brushes(), |keep, brush| TcBrush {
                 id: brush.id().to_bits(),
@@ -133,6 +136,7 @@ pub extern "C" fn tc_view_edges(
     on_view(view, (edges, "edges"), |view| {
         let name = name.get("name")?;
         view.read(|view| {
+            view.contents().require_named(name)?;
             let brush =
                 view.brushes().brush(name).ok_or_else(|| BrushError::NoSuchBrush(name.to_owned()))?.id();
             let all = view.objects().links(brush).filter_map(|link| view.brushes().edge(link.to));
@@ -171,6 +175,7 @@ pub extern "C" fn tc_world_move_node_blocking(world: *mut TcWorld, node: Option<
         let &TcNode { id, cell: TcCell { x, y, z }, has_height, .. } = given(node, "node")?;
         let to = if has_height { Point::from([x, y, z]) } else { Point::from([x, z]) };
         open.edit("move-node", |world| {
+            world.object(ObjectId::from_bits(id))?;
             Ok(world.describing(|edit| edit.move_node(ObjectId::from_bits(id), to))?.0)
         })
     })
@@ -207,10 +212,13 @@ pub extern "C" fn tc_view_trace(
 ) -> TcStatus {
     on_view(view, (lines, "lines"), |view| {
         let (name, mut keep) = (name.get("name")?, Keep::default());
-        let (items, count) = keep.list(view.read(|view| view.trace(name))?, |keep, line| {
-            let (points, point_count) = keep.list(line, |_, point| view.space.from_cells(point).into());
-            TcLine { points, point_count }
-        });
+        let (items, count) = keep.list(
+            view.read(|view| view.objects_named(name).and_then(|_| view.trace(name)))?,
+            |keep, line| {
+                let (points, point_count) = keep.list(line, |_, point| view.space.from_cells(point).into());
+                TcLine { points, point_count }
+            },
+        );
         Ok(TcLines { items, count, memory: keep.into_handle() })
     })
 }

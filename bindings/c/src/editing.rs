@@ -17,9 +17,14 @@ impl Open {
     pub(crate) fn edit(
         &mut self,
         label: &str,
-        describe: impl FnMut(&mut World) -> Result<Transaction, WorldError>,
+        mut describe: impl FnMut(&mut World) -> Result<Transaction, WorldError>,
     ) -> Outcome {
-        let edit = self.world.blocking(describe)?;
+        let edit = self.world.blocking(|world| {
+            // What it was worked out from must have been in memory at the time.
+            describe(world).and_then(|edit| {
+                Ok(world.contents().require_objects(edit.object_changes()).map(|()| edit)?)
+            })
+        })?;
         self.apply(label, &edit)
     }
 }

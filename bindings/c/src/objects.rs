@@ -3,15 +3,15 @@
 use crate::foreign::{self, given, utf8};
 use crate::memory::Keep;
 use crate::plain::no_such;
-use crate::status::{Failure, Outcome, TcStatus};
+use crate::status::{Failure, Outcome, TC_REFUSED, TcStatus};
 use crate::view::on_view;
 use crate::world::{Open, from_world, on_world};
 use crate::{TcBox, TcMemory, TcPoint, TcString, TcText, TcView, TcWorld};
 use std::collections::BTreeMap;
 use std::mem::MaybeUninit;
-use tilecraft::morsels::{Edit, NAME, Object, ObjectId, Snapshot, StoreError, Value};
+use tilecraft::morsels::{Change, Edit, NAME, Object, ObjectId, Snapshot, StoreError, Value};
 use tilecraft::placed::Transform;
-use tilecraft::{WorldError, WorldView};
+use tilecraft::{CellBox, WorldError, WorldView};
 use tilecraft_arrays::Space;
 
 /// What a property holds, and in which of its fields.
@@ -233,15 +233,19 @@ pub extern "C" fn tc_view_objects(
 ) -> TcStatus {
     on_view(view, (objects, "objects"), |view| {
         let (type_name, name) = (type_name.optional("type_name")?, name.optional("name")?);
+        if (type_name, name) == (None, None) && view.read(|view| Ok(view.contents().has_regions()))? {
+            return Err(Failure::new(
+                TC_REFUSED,
+                "a world that is open by place lists its objects only by type, name or place",
+            ));
+        }
         list(view, |view| {
-            let all = view.objects();
-            let found: Vec<_> = match (name, type_name) {
-                (Some(name), _) => {
-                    all.named(name).filter(|own| type_name.is_none_or(|of| own.type_name() == of)).collect()
-                }
-                (None, Some(type_name)) => all.of_type(type_name).collect(),
-                (None, None) => all.objects().collect(),
+            let mut found = match (name, type_name) {
+                (Some(name), _) => view.objects_named(name)?,
+                (None, Some(type_name)) => view.objects_of_type(type_name)?,
+                (None, None) => view.objects().objects().collect(),
             };
+            found.retain(|own| type_name.is_none_or(|of| own.type_name() == of));
             Ok(found.into_iter().map(|own| (own.id(), own.data().clone())).collect())
         })
     })
@@ -256,7 +260,7 @@ pub extern "C" fn tc_view_object(
 ) -> TcStatus {
     on_view(view, (objects, "objects"), |view| {
         let id = ObjectId::from_bits(id);
-        list(view, |view| Ok(Vec::from_iter(view.objects().object(id).map(|own| (id, own.data().clone())))))
+        list(view, |view| Ok(Vec::from_iter(view.object(id)?.map(|own| (id, own.data().clone())))))
     })
 }
 
@@ -268,8 +272,11 @@ pub extern "C" fn tc_view_objects_in(
     objects: Option<&mut MaybeUninit<TcObjects>>,
 ) -> TcStatus {
     on_view(view, (objects, "objects"), |view| {
-        let area = (*given(area, "area")?).into();
-        list(view, |view| Ok(view.placed_in(area).into_iter().map(|own| (own.id, own.object)).collect()))
+        let area = CellBox::from(*given(area, "area")?);
+        list(view, |view| {
+            view.contents().require(view.contents().brushes_in(area.into()))?;
+            Ok(view.placed_in(area).into_iter().map(|own| (own.id, own.object)).collect())
+        })
     })
 }
 
@@ -288,17 +295,36 @@ impl Open {
         own.chain(place.into_iter().flatten().map(Ok)).collect()
     }
 
+    /// `ids` are the objects that `steps` reads.
     fn edit_objects(
         &mut self,
         label: &str,
+        ids: &[u64],
         mut steps: impl FnMut(&mut Edit<'_>) -> Result<(), StoreError>,
     ) -> Outcome {
         self.edit(label, |world| {
+            ids.iter().try_for_each(|id| world.object(ObjectId::from_bits(*id)).map(drop))?;
             let mut edit = world.object_edit();
             steps(&mut edit)?;
             Ok(edit.finish().into())
         })
     }
+}
+
+fn targets(settings: &[Setting]) -> impl Iterator<Item = u64> {
+    settings.iter().filter_map(|own| own.1.as_ref()).flat_map(Value::targets).map(ObjectId::to_bits)
+}
+
+/// As with the verb `object`, what a type declares must be of its kind, and any other type or property is free.
+fn set(edit: &mut Edit<'_>, id: ObjectId, settings: &[Setting]) -> Result<(), StoreError> {
+    settings.iter().cloned().try_for_each(|(key, new)| {
+        let free =
+            edit.object(id).filter(|own| own.object_type().is_none_or(|of| of.property(&key).is_none()));
+        match free.map(|own| own.data().value(&key).cloned()) {
+            Some(old) => edit.apply((old != new).then(|| Change::replacing(id, key.into(), old, new))),
+            None => edit.set_value(id, key, new),
+        }
+    })
 }
 
 /// Makes an object. If `transform` is null, it has no place. The property `name` names it.
@@ -315,11 +341,15 @@ pub unsafe extern "C" fn tc_world_create_object_blocking(
     id: Option<&mut MaybeUninit<u64>>,
 ) -> TcStatus {
     from_world(world, (id, "id"), |open| {
-        let (mut object, mut id) = (Object::new(type_name.get("type_name")?.to_owned()), 0);
+        let (data, mut id) = (Object::new(type_name.get("type_name")?.to_owned()), 0);
         // SAFETY: The caller promises it.
         let settings = unsafe { open.settings(transform, properties, count) }?;
-        settings.into_iter().for_each(|(key, value)| object.set_value(key, value));
-        open.edit_objects("object", |edit| edit.create_with(object.clone()).map(|own| id = own.to_bits()))?;
+        open.edit_objects("object", &Vec::from_iter(targets(&settings)), |edit| {
+            let object = edit.new_id()?;
+            id = object.to_bits();
+            edit.apply([Change::Create { object, data: data.clone() }])?;
+            set(edit, object, &settings)
+        })?;
         Ok(id)
     })
 }
@@ -339,12 +369,8 @@ pub unsafe extern "C" fn tc_world_set_object_blocking(
     on_world(world, |open| {
         // SAFETY: The caller promises it.
         let settings = unsafe { open.settings(transform, properties, count) }?;
-        open.edit_objects("object", |edit| {
-            settings
-                .iter()
-                .cloned()
-                .try_for_each(|(key, value)| edit.set_value(ObjectId::from_bits(id), key, value))
-        })
+        let ids = Vec::from_iter(targets(&settings).chain([id]));
+        open.edit_objects("object", &ids, |edit| set(edit, ObjectId::from_bits(id), &settings))
     })
 }
 
@@ -352,6 +378,6 @@ pub unsafe extern "C" fn tc_world_set_object_blocking(
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_world_delete_object_blocking(world: *mut TcWorld, id: u64) -> TcStatus {
     on_world(world, |open| {
-        open.edit_objects("remove", |edit| edit.delete_and_unlink(ObjectId::from_bits(id)))
+        open.edit_objects("remove", &[id], |edit| edit.delete_and_unlink(ObjectId::from_bits(id)))
     })
 }

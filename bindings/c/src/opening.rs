@@ -8,6 +8,7 @@ use crate::{TcCell, TcSource, TcSpace, TcString, TcWorld, adopt};
 use std::mem::MaybeUninit;
 use tilecraft::codec::Bytes;
 use tilecraft::codec::file::FileReader;
+use tilecraft::stream::asset::AssetPath;
 use tilecraft::{ChunkSize, Settings, Tileset, TilesetError, World};
 use tilecraft_formats::asset_decoder;
 
@@ -28,6 +29,8 @@ pub struct TcOptions<'a> {
     pub space: TcSpace,
     /// What becomes of edits.
     pub mode: TcMode,
+    /// Reads the index, the brushes and the objects only where they are needed, so that a huge world opens at once.
+    pub by_place: bool,
     /// The most bytes of base chunks to keep in memory; 0 for no limit.
     pub memory_cap: usize,
     /// In `TC_MODE_GAME`, the savegame to go on with and to save to; null for a new game.
@@ -42,6 +45,7 @@ pub struct TcOptions<'a> {
 struct Options<'a> {
     space: TcSpace,
     mode: TcMode,
+    by_place: bool,
     memory_cap: usize,
     savegame_path: Option<&'a str>,
     savegame: Option<&'a [u8]>,
@@ -58,7 +62,7 @@ unsafe fn opening(
 ) -> TcStatus {
     guard(|| {
         let world = output(world, "world")?;
-        let TcOptions { space, mode, memory_cap, savegame_path, savegame, savegame_length } =
+        let TcOptions { space, mode, by_place, memory_cap, savegame_path, savegame, savegame_length } =
             options.copied().unwrap_or_default();
         // SAFETY: The caller promises it.
         let bytes = unsafe { foreign::items(savegame, savegame_length, "savegame") }?;
@@ -74,12 +78,24 @@ unsafe fn opening(
             }
             _ => Err(no_such("mode", mode)),
         }?;
-        *world = open(&Options { space, mode, memory_cap, savegame_path, savegame })?;
+        *world = open(&Options { space, mode, by_place, memory_cap, savegame_path, savegame })?;
         Ok(())
     })
 }
 
 impl Options<'_> {
+    fn read(
+        &self,
+        reader: FileReader,
+        tileset: impl FnOnce(&str) -> Result<Tileset, TilesetError>,
+    ) -> Outcome<World> {
+        Ok(if self.by_place {
+            World::from_reader_by_place(reader, tileset)
+        } else {
+            World::from_reader(reader, tileset)
+        }?)
+    }
+
     fn prepare(&self, level: World) -> Outcome<World> {
         let mut world = match (self.savegame_path, self.savegame) {
             _ if self.mode != TC_MODE_GAME => level,
@@ -147,7 +163,7 @@ pub unsafe extern "C" fn tc_world_open(
     options: Option<&TcOptions<'_>>,
     world: Option<&mut MaybeUninit<*mut TcWorld>>,
 ) -> TcStatus {
-    let open = |options: &Options<'_>| options.finish(files::open(path.get("path")?, options.mode)?);
+    let open = |options: &Options<'_>| options.finish(files::open(path.get("path")?, options)?);
     // SAFETY: The caller promises it.
     unsafe { opening(options, world, open) }
 }
@@ -163,7 +179,10 @@ pub unsafe extern "C" fn tc_world_open_url(
     world: Option<&mut MaybeUninit<*mut TcWorld>>,
 ) -> TcStatus {
     #[cfg(feature = "http")]
-    let open = |options: &Options<'_>| options.finish(World::open_url(url.get("url")?, Default::default())?);
+    let open = |options: &Options<'_>| {
+        let open = if options.by_place { World::open_url_by_place } else { World::open_url };
+        options.finish(open(url.get("url")?, Default::default())?)
+    };
     #[cfg(not(feature = "http"))]
     let open = |_: &Options<'_>| url.get("url").and(Err(Failure::lacking("http")));
     // SAFETY: The caller promises it.
@@ -184,7 +203,7 @@ pub unsafe extern "C" fn tc_world_open_bytes(
     let open = |options: &Options<'_>| {
         // SAFETY: The caller promises it.
         let bytes = Bytes::copy_from_slice(unsafe { foreign::items(bytes, length, "bytes") }?);
-        options.finish(World::from_reader(FileReader::open(bytes)?, |path| {
+        options.finish(options.read(FileReader::open(bytes)?, |path| {
             Err(TilesetError::new("it is a file of its own; open a pack, which holds it").in_file(path))
         })?)
     };
@@ -208,9 +227,11 @@ pub unsafe extern "C" fn tc_world_open_source(
     // SAFETY: The caller promises it.
     let host = source.map(|source| unsafe { Host::new(source) });
     let open = |options: &Options<'_>| {
-        let host = given(host, "source")?;
+        let (host, path) =
+            (given(host, "source")?, AssetPath::new(path.get("path")?).map_err(Failure::invalid)?);
         let (world, failures) = host.patiently(|| {
-            let mut world = options.prepare(host.open(path.get("path")?)?)?;
+            let mut world =
+                options.prepare(options.read(host.reader(&path)?, |way| host.tileset(&path, way))?)?;
             let failures = world.load_assets_blocking(asset_decoder());
             Ok((world, failures))
         })?;
@@ -222,12 +243,17 @@ pub unsafe extern "C" fn tc_world_open_source(
 
 #[cfg(feature = "fs")]
 pub(crate) mod files {
-    use super::{Outcome, TC_MODE_EDIT, TcMode, Tileset, World};
+    use super::{Options, Outcome, TC_MODE_EDIT, Tileset, World};
     use tilecraft::IfExists;
     use tilecraft::codec::file::WorldFile;
 
-    pub(super) fn open(path: &str, mode: TcMode) -> Outcome<World> {
-        Ok(if mode == TC_MODE_EDIT { World::open(path) } else { World::open_read_only(path) }?)
+    pub(super) fn open(path: &str, options: &Options<'_>) -> Outcome<World> {
+        Ok(match (options.mode == TC_MODE_EDIT, options.by_place) {
+            (true, false) => World::open(path),
+            (true, true) => World::open_by_place(path),
+            (false, false) => World::open_read_only(path),
+            (false, true) => World::open_read_only_by_place(path),
+        }?)
     }
 
     pub(super) fn tileset(path: &str) -> Outcome<Tileset> {
@@ -245,9 +271,9 @@ pub(crate) mod files {
 
 #[cfg(not(feature = "fs"))]
 pub(crate) mod files {
-    use super::{Failure, Outcome, TcMode, Tileset, World};
+    use super::{Failure, Options, Outcome, Tileset, World};
 
-    pub(super) fn open(_: &str, _: TcMode) -> Outcome<World> {
+    pub(super) fn open(_: &str, _: &Options<'_>) -> Outcome<World> {
         Err(Failure::lacking("fs"))
     }
 

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use tilecraft::codec::Bytes;
 use tilecraft::codec::file::{FileReader, Source};
 use tilecraft::stream::asset::{AssetPath, AssetSource, MAX_ASSET_BYTES};
-use tilecraft::{Tileset, TilesetError, World};
+use tilecraft::{Tileset, TilesetError};
 
 /// Your own files. The functions are called on any thread, several at once, and may not call the library. `size` and `read`
 /// give `TC_OK`, or `TC_FILE` if they fail, or `TC_PENDING` if they have begun to fetch the answer and are to be asked again.
@@ -112,12 +112,13 @@ impl Host {
         result
     }
 
-    pub(crate) fn open(&self, path: &str) -> Outcome<World> {
-        let path = AssetPath::new(path).map_err(Failure::invalid)?;
-        let reader = FileReader::open(HostFile { host: self.clone(), path: path.clone() })?;
-        let tileset =
-            |way: &str| Tileset::open_in(self.clone(), &path.sibling(way).map_err(TilesetError::new)?);
-        Ok(World::from_reader(reader, tileset)?)
+    pub(crate) fn reader(&self, world: &AssetPath) -> Outcome<FileReader> {
+        Ok(FileReader::open(HostFile { host: self.clone(), path: world.clone() })?)
+    }
+
+    /// The tileset at a path from a world's folder.
+    pub(crate) fn tileset(&self, world: &AssetPath, way: &str) -> Result<Tileset, TilesetError> {
+        Tileset::open_in(self.clone(), &world.sibling(way).map_err(TilesetError::new)?)
     }
 }
 

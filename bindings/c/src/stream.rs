@@ -353,7 +353,7 @@ pub unsafe extern "C" fn tc_stream_settle_blocking(
     frame: Option<&mut MaybeUninit<TcFrame>>,
 ) -> TcStatus {
     let update = |stream: &mut Stream<Chunk>, world: &mut World, viewers: &[Viewer]| {
-        Ok(stream.settle_blocking(world, viewers))
+        Ok(stream.try_settle_blocking(world, viewers))
     };
     // SAFETY: The caller promises it.
     unsafe { advance(stream, (viewers, count), frame, update) }

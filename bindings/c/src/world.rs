@@ -69,6 +69,12 @@ pub extern "C" fn tc_world_free(world: *mut TcWorld) -> TcStatus {
     guard(|| handle::free(world))
 }
 
+/// Makes a world that was opened `by_place` what it would be had it been opened whole. It does nothing to any other.
+#[unsafe(no_mangle)]
+pub extern "C" fn tc_world_load_all_blocking(world: *mut TcWorld) -> TcStatus {
+    on_world(world, |open| Ok(open.world.load_all_blocking()?))
+}
+
 /// How a world is at the moment.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]

@@ -607,6 +607,8 @@ namespace Tilecraft
         {
             internal TcSpace Space;
             internal TcMode Mode;
+            private byte _byPlace;
+            internal bool ByPlace { readonly get => _byPlace != 0; set => _byPlace = value ? (byte)1 : (byte)0; }
             internal UIntPtr MemoryCap;
             internal byte* SavegamePath;
             internal byte* Savegame;
@@ -729,7 +731,7 @@ namespace Tilecraft
         }
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern TcStatus tc_world_model(WorldHandle @world, TcTile @tile, uint @level, TcModel* @model);
+        internal static extern TcStatus tc_world_model(WorldHandle @world, uint @tile, uint @level, TcModel* @model);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern TcStatus tc_world_material(WorldHandle @world, uint @number, TcMaterial* @material);
@@ -756,13 +758,13 @@ namespace Tilecraft
         internal static extern TcStatus tc_view_tile(ViewHandle @view, byte* @kind, TcTile* @tile);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern TcStatus tc_tile_turned(TcTile @tile, [MarshalAs(UnmanagedType.U1)] bool @mirrored, int @quarters, TcTile* @turned);
+        internal static extern TcStatus tc_tile_turned(uint @tile, [MarshalAs(UnmanagedType.U1)] bool @mirrored, int @quarters, TcTile* @turned);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern TcStatus tc_tile_with_appearance(TcTile @tile, uint @appearance, TcTile* @changed);
+        internal static extern TcStatus tc_tile_with_appearance(uint @tile, uint @appearance, TcTile* @changed);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern TcStatus tc_view_kind(ViewHandle @view, TcTile @tile, TcKind* @kind);
+        internal static extern TcStatus tc_view_kind(ViewHandle @view, uint @tile, TcKind* @kind);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern TcStatus tc_view_cell(ViewHandle @view, TcCell* @cell, TcSlot @slot, TcTile* @tile);
@@ -774,10 +776,10 @@ namespace Tilecraft
         internal static extern TcStatus tc_world_set_cells_blocking(WorldHandle @world, TcSlot @slot, TcCellEdit* @edits, UIntPtr @count);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern TcStatus tc_world_fill_blocking(WorldHandle @world, TcBox* @area, TcSlot @slot, TcTile @tile);
+        internal static extern TcStatus tc_world_fill_blocking(WorldHandle @world, TcBox* @area, TcSlot @slot, uint @tile);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern TcStatus tc_world_show_blocking(WorldHandle @world, TcCell* @cell, TcSlot @slot, TcTile @tile);
+        internal static extern TcStatus tc_world_show_blocking(WorldHandle @world, TcCell* @cell, TcSlot @slot, uint @tile);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern TcStatus tc_world_run_blocking(WorldHandle @world, byte* @script);
@@ -855,7 +857,7 @@ namespace Tilecraft
         internal static extern TcStatus tc_world_dig_blocking(WorldHandle @world, TcRay* @ray, TcHit* @hit);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern TcStatus tc_world_place_blocking(WorldHandle @world, TcRay* @ray, TcTile @tile, TcHit* @hit);
+        internal static extern TcStatus tc_world_place_blocking(WorldHandle @world, TcRay* @ray, uint @tile, TcHit* @hit);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern TcStatus tc_unit_default(TcUnit* @unit);
@@ -940,6 +942,9 @@ namespace Tilecraft
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern TcStatus tc_world_free(IntPtr @world);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern TcStatus tc_world_load_all_blocking(WorldHandle @world);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern TcStatus tc_world_info(WorldHandle @world, TcWorldInfo* @info);

@@ -416,6 +416,8 @@ export interface Options {
   space: Space;
   /** What becomes of edits. */
   mode: Mode;
+  /** Reads the index, the brushes and the objects only where they are needed, so that a huge world opens at once. */
+  byPlace: boolean;
   /** The most bytes of base chunks to keep in memory; 0 for no limit. */
   memoryCap: number;
   /** In `"game"`, the savegame to go on with and to save to; empty for a new game. */
@@ -426,6 +428,7 @@ export interface Options {
 /** @internal */ export const Options = c.struct<Options>({
   space: Space,
   mode: Mode,
+  byPlace: c.bool,
   memoryCap: c.u32,
   savegamePath: c.string,
   savegame: c.counted(c.typed(Uint8Array, c.u8), 1, ["savegameLength"]),
@@ -953,6 +956,8 @@ export interface WorldInfo {
   c.call("tc_view_cell_centre", { view: c.plain(c.u32), cell: c.pointer(Cell) }, c.result(Point));
 /** @internal */ export const tcWorldFree: (world: number) => void =
   c.call("tc_world_free", { world: c.plain(c.u32) });
+/** @internal */ export const tcWorldLoadAllBlocking: (world: number) => void =
+  c.call("tc_world_load_all_blocking", { world: c.plain(c.u32) });
 /** @internal */ export const tcWorldInfo: (world: number) => WorldInfo =
   c.call("tc_world_info", { world: c.plain(c.u32) }, c.result(WorldInfo));
 /** @internal */ export const tcWorldProblems: (world: number) => Texts =

@@ -168,6 +168,8 @@ fn function(items: &Bindings, own: &Function, out: &mut String) -> Result<()> {
             (Some(of), ..) if !name.ends_with("_free") => format!("{of}Handle"),
             (_, Some(of), _) => format!("out {of}Handle"),
             (.., Type::Primitive(PrimitiveType::Bool)) => "[MarshalAs(UnmanagedType.U1)] bool".to_owned(),
+            // Some platforms pass a struct in another way than the number in it.
+            (.., Type::Path(path)) if path.name() == "TcTile" => "uint".to_owned(),
             (.., ty) => spelled(items, ty),
         };
         format!("{ty} @{}", argument.name.as_deref().unwrap_or_default().to_lower_camel_case())

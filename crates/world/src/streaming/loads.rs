@@ -22,6 +22,8 @@ pub(super) struct Loads {
     coming: FxHashSet<Need>,
     /// Whether a load has come back without its chunks, which someone else must bring.
     pub(super) is_put_off: bool,
+    /// Whether a source has said that it would block.
+    pub(super) is_unanswered: bool,
 }
 
 /// Why a chunk could not be loaded. A source that says it would block has not failed, and is asked again.
@@ -91,6 +93,9 @@ impl Loads {
             };
             self.is_put_off |= loaded.is_put_off();
             world.with_store(|store| store.finish_load(loaded));
+            self.is_unanswered |= needs.iter().any(|&(map, key)| {
+                world.contents().map_index(map).failure(key).is_some() && is_awaited(world, (map, key))
+            });
             arrived |= needs.iter().any(|&need| !is_awaited(world, need));
             needs.iter().for_each(|need| _ = self.coming.remove(need));
             false

@@ -129,7 +129,7 @@ impl<T: Send + 'static> Stream<T> {
         }
         self.read_changes(world);
         world.with_store(|store| store.next_round());
-        self.pipeline.loads.is_put_off = false;
+        (self.pipeline.loads.is_put_off, self.pipeline.loads.is_unanswered) = (false, false);
         self.pipeline.loads.collect(world, budget);
         self.pipeline.painting.collect(world, &self.pipeline.loads, budget);
         loop {
@@ -169,8 +169,27 @@ impl<T: Send + 'static> Stream<T> {
 
     /// Updates until everything in view has arrived, as for a loading screen or a picture.
     pub fn settle_blocking(&mut self, world: &mut World, viewers: &[Viewer]) -> Vec<Event<T, WorldError>> {
+        self.settle(world, viewers, |loads| loads.is_put_off)
+    }
+
+    /// Like [`settle_blocking`](Self::settle_blocking), but it returns once a source fails with `WouldBlock`. Use it where
+    /// this thread must go on for the bytes to come, as in a browser.
+    pub fn try_settle_blocking(
+        &mut self,
+        world: &mut World,
+        viewers: &[Viewer],
+    ) -> Vec<Event<T, WorldError>> {
+        self.settle(world, viewers, |loads| loads.is_put_off || loads.is_unanswered)
+    }
+
+    fn settle(
+        &mut self,
+        world: &mut World,
+        viewers: &[Viewer],
+        gives_up: fn(&loads::Loads) -> bool,
+    ) -> Vec<Event<T, WorldError>> {
         let mut events = self.update(world, viewers, Budget::UNLIMITED);
-        while !self.is_settled(world, viewers) && !self.pipeline.loads.is_put_off {
+        while !self.is_settled(world, viewers) && !gives_up(&self.pipeline.loads) {
             if !self.pipeline.workers.is_blocking() {
                 std::thread::sleep(Duration::from_micros(100));
             }
