@@ -5,7 +5,7 @@
 
 use std::fs::File;
 use std::time::Duration;
-use tilecraft::stream::{BatchKey, Budget, Event, Matrix, Origin, Viewer, Workers};
+use tilecraft::stream::{BatchKey, Budget, Event, FarKey, Matrix, Origin, Viewer, Workers};
 use tilecraft::{CellBox, ChunkKey, Slot, Stream, StreamOptions, Transaction, World, WorldError};
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
@@ -142,6 +142,9 @@ trait Engine: Copy {
     fn set_colliders(self, colliders: &[tilecraft::Collider]);
     fn set_objects(self, objects: impl IntoIterator);
     fn remove(self, key: ChunkKey);
+    fn far_node(self, key: FarKey, corner: [f32; 3], cell_size: [f32; 3]) -> Self;
+    fn set_model(self, model: &tilecraft::Model);
+    fn remove_far(self, key: FarKey);
     fn warn(self, key: ChunkKey, error: WorldError);
     fn place_nodes_again(self, corner: impl Fn(ChunkKey) -> [f32; 3]);
     fn step_physics(self);
@@ -153,6 +156,15 @@ fn streaming(
     (field_of_view, aspect, around_the_player): (f64, f64, CellBox),
 ) -> Outcome {
     snippet!("streaming-1");
+}
+
+fn far(
+    engine: impl Engine,
+    mut world: World,
+    mut stream: Stream,
+    (eye, origin, budget): (Point, Origin, Budget),
+) {
+    snippet!("far-1");
 }
 
 fn micro_tiles_and_saved_games(mut world: World, eye: Point, forward: Point) -> Outcome {

@@ -46,3 +46,23 @@ fn hills_that_do_not_fit_in_memory_are_made_and_drawn() {
     let difference: usize = fine.1.iter().zip(&coarse.1).map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
     assert!(!fine.0 && coarse.0 && (1..fine.1.len() * 8).contains(&difference), "{difference}");
 }
+
+#[test]
+fn a_horizon_shows_the_distance_in_a_flight_and_a_picture() {
+    let folder = Folder::with_world("fill 0,0,0 31,3,31 grass\nfill -300,0,-1000 300,300,-990 snow");
+    folder.ok("pack w.tcw p.tcw");
+    let shown = |options: &str| fly(&folder, &format!("p.tcw --threads 0 --budget 10000000 {options}"));
+    assert!(shown("--horizon 2000")["most_shown"].as_u64() > shown("")["most_shown"].as_u64());
+    let [short, long] = [400, 4000].map(|cells| {
+        folder.ok(&format!(
+            "render p.tcw w.png --size 32x18 --target 16,9,16 --yaw 0 --pitch 1 --horizon {cells}"
+        ));
+        let mut reader = png::Decoder::new(std::io::Cursor::new(folder.read("w.png"))).read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        reader.next_frame(&mut pixels).unwrap();
+        // The red of the sky, where the snow stands.
+        pixels[pixels.len() / (32 * 18) * (32 * 4 + 16)]
+    });
+    assert!(long.abs_diff(short) > 10, "{short} {long}");
+    folder.fails("render p.tcw w.png --horizon 400", 2, "--target");
+}

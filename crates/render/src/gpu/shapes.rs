@@ -25,7 +25,7 @@ const UNSCALED: [u32; 3] = [1f32.to_bits(); 3];
 
 impl Shape {
     pub(super) fn of_batch(key: BatchKey, level: u8) -> Self {
-        Self::Model(key.tile(), key.scale().map(f32::to_bits), level.min(tilecraft::Model::COARSEST))
+        Self::Model(key.tile(), key.scale().map(f32::to_bits), level.min(Model::COARSEST))
     }
 
     pub(super) fn of_tile(world: &World, slot: Slot, tile: Tile) -> Self {

@@ -8,6 +8,7 @@ mod clipboard;
 mod colliders;
 mod curves;
 mod edits;
+mod far;
 mod fences;
 mod files;
 mod game;

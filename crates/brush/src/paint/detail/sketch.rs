@@ -12,8 +12,8 @@ use crate::space::Dir;
 use crate::{Brush, Column, Rect, Rules};
 use tilecraft_grid::{Loose, Slot};
 
-/// Up to this level, scatter thins out toward the border of its area.
-const FADES_TO: u8 = 2;
+/// Up to this level, the way to an area's border is measured for all columns at once.
+const DENSE_TO: u8 = 4;
 
 /// Adds what those of `brushes` that scatter put on `coarse`. They are in the order of applying.
 pub(crate) fn sketch_scatter(rules: &Rules, brushes: &[&Brush], coarse: &mut Coarse) {
@@ -27,7 +27,7 @@ pub(crate) fn sketch_scatter(rules: &Rules, brushes: &[&Brush], coarse: &mut Coa
         let wanted = area.shape.bounds().intersection(coarse.columns());
         let is_rival = |(other, _): &&(Area<'_>, _)| {
             other.brush.rank == area.brush.rank
-                && other.shape.bounds().intersects(wanted.grown(detail.spacing))
+                && other.shape.bounds().intersects(wanted.grown(detail.spacing.max(detail.fade)))
         };
         let scatter =
             Scatter { rules, area, detail, rivals: areas.iter().filter(is_rival).copied().collect() };
@@ -127,8 +127,14 @@ impl Scatter<'_> {
             Vec::from_iter(near.map(|&(own, rules)| Field::new(own, rules, rect.grown(contest), None)))
         };
         let is_alike = |(other, _): &&(Area<'_>, _)| std::ptr::eq(other.painting, area.painting);
-        let depths = (detail.fade > 1 && level <= FADES_TO)
-            .then(|| Depths::new(self.rivals.iter().filter(is_alike).map(|own| own.0), wanted, detail.fade));
+        let measure =
+            |rect| Depths::new(self.rivals.iter().filter(is_alike).map(|own| own.0), rect, detail.fade);
+        let depths = (detail.fade > 1 && level <= DENSE_TO).then(|| measure(wanted));
+        let faded = |column| match &depths {
+            Some(depths) => depths.share(column),
+            None if detail.fade > 1 => measure(Rect::single(column)).share(column),
+            None => WHOLE,
+        };
         // Where many columns are tried, one field for all costs less than one for each.
         let (shared, mut placed) = ((least <= 1).then(|| fields(wanted)), Vec::new());
         for column in thinning::ranked(wanted, least).filter(|own| area.shape.contains(*own)) {
@@ -142,7 +148,7 @@ impl Scatter<'_> {
             let clumped = || detail.clumps.map_or(WHOLE, |clumps| clump_share(clumps, field.dice, column));
             if fields.iter().any(|rival| field.yields_to(column, rival))
                 || Choice::Clump.drops(field, column, clumped())
-                || Choice::Border.drops(field, column, depths.as_ref().map_or(WHOLE, |own| own.share(column)))
+                || Choice::Border.drops(field, column, faded(column))
             {
                 continue;
             }
