@@ -18,14 +18,14 @@ const renderer = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true 
 renderer.shadowMap.enabled = true;
 renderer.toneMapping = THREE.NeutralToneMapping;
 
-const camera = new THREE.PerspectiveCamera(52, 1, 0.5, 1200);
-camera.position.set(277, 33, 472);
+const camera = new THREE.PerspectiveCamera(56, 1, 0.5, 1200);
+camera.position.set(277, 31, 472);
 const controls = new MapControls(camera, canvas);
 Object.assign(controls, { minDistance: 8, maxDistance: 160, maxPolarAngle: 1.4 });
-controls.target.set(271, 13, 420);
+controls.target.set(269, 13, 404);
 controls.update();
 
-const sun = new THREE.DirectionalLight(0xfff1d8, 2.6);
+const sun = new THREE.DirectionalLight(0xfff1d8, 3);
 sun.castShadow = true;
 sun.shadow.mapSize.setScalar(4096);
 Object.assign(sun.shadow, { normalBias: 0.08, radius: 2 });
@@ -33,8 +33,8 @@ Object.assign(sun.shadow.camera, { left: -120, right: 120, top: 120, bottom: -12
 
 const world = await World.open("valley.tcw");
 const tiles = new Tiles(world, { radius: 128, horizon: 700, onError: say });
-const scene = new THREE.Scene().add(tiles, sun, sun.target, new THREE.HemisphereLight(0xcfe3ff, 0x6f7a55, 1.3));
-scene.fog = new THREE.Fog(0xd3e4f2, 120, 900);
+const scene = new THREE.Scene().add(tiles, sun, sun.target, new THREE.HemisphereLight(0xcfe3ff, 0x7d8863, 1.8));
+scene.fog = new THREE.Fog(0xd3e4f2, 40, 800);
 
 // A frame is drawn only when something has changed.
 let isStale = true;
@@ -144,8 +144,8 @@ function draw() {
 let [hasLoaded, streamed] = [false, performance.now()];
 renderer.setAnimationLoop(() => {
   follow();
-  // Streaming gets a third of the time, so that the world takes few frames to come where drawing is slow.
-  const milliseconds = THREE.MathUtils.clamp((performance.now() - streamed) / 2, hasLoaded ? 6 : 25, 500);
+  // Streaming gets a share of the time, so that the world takes few frames to come where drawing is slow.
+  const milliseconds = THREE.MathUtils.clamp((performance.now() - streamed) * (hasLoaded ? 0.5 : 2), 6, 1000);
   const { events, isSettled } = tiles.update(camera, { milliseconds });
   streamed = performance.now();
   if (isStale || events.length > 0) draw();

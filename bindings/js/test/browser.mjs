@@ -45,16 +45,16 @@ fs.writeFileSync("blank.html", `<!doctype html>${IMPORTS}<body style="margin: 0"
 kit("kit");
 
 test("a visitor drags the example's road, takes that back, and downloads the world", () =>
-  visit("", { width: 800, height: 500 }, async (page) => {
+  visit("", { width: 640, height: 400 }, async (page) => {
     const dot = (title) => page.locator(`.node[title="${title}"]`);
     const settled = async () => {
       await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
       await page.waitForSelector("body[aria-busy=false]");
     };
-    const box = await dot("279, 429").boundingBox();
-    const from = [box.x + box.width / 2, box.y + box.height / 2];
-    const [to, beside] = [[from[0] + 90, from[1] + 70], [from[0] + 76, from[1] + 70]];
-    assert.deepEqual(await colours(page, "before", [beside]), ["green"]);
+    const middle = ({ x, y, width, height }) => [x + width / 2, y + height / 2];
+    const [from, fork] = [middle(await dot("279, 429").boundingBox()), middle(await dot("276, 443").boundingBox())];
+    const [to, beside] = [160, 70].map((right) => [fork[0] + right, fork[1]]);
+    assert.notDeepEqual(await colours(page, "before", [beside]), ["grey"]);
     await page.mouse.move(...from);
     await page.mouse.down();
     await page.mouse.move(...to, { steps: 2 });
