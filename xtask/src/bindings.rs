@@ -45,7 +45,7 @@ fn printed(command: &mut Command) -> Result<String> {
 }
 
 /// An empty folder.
-fn fresh(folder: PathBuf) -> Result<PathBuf> {
+pub(crate) fn fresh(folder: PathBuf) -> Result<PathBuf> {
     if folder.exists() {
         fs::remove_dir_all(&folder)?;
     }
@@ -188,7 +188,9 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
         test_csharp(&tools, &scene)?;
     }
     if wants("js") {
-        js::test(&js::build(false)?, false)?;
+        let project = js::build(false)?;
+        scene.check("JavaScript", Command::new("node").arg(project.join("test/scene.mjs")))?;
+        js::test(&project, false)?;
     }
     Ok(())
 }
@@ -196,8 +198,11 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
 /// Builds the programs that `bench-bindings` times, against the release build's library. It leaves out a row whose tools are missing.
 pub(crate) fn build_players(release: &Path) -> Result<()> {
     let tools = Tools { libraries: release.join("deps"), out: fresh(release.join("players"))? };
-    let built =
-        [tools.c(&source("c/tests/scene.c"), false), tools.csharp(&source("csharp/Tests/Tests.csproj"))];
+    let built = [
+        tools.c(&source("c/tests/scene.c"), false),
+        tools.csharp(&source("csharp/Tests/Tests.csproj")),
+        js::build(false),
+    ];
     built.into_iter().filter_map(Result::err).for_each(|error| eprintln!("{error:#}"));
     Ok(())
 }

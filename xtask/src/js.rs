@@ -1,23 +1,22 @@
 //! Builds the npm package in `target/js`, installs it in a project as a user would, and tests that.
 
 use crate::web::{self, PLAYWRIGHT};
-use crate::{cargo, npm};
+use crate::{bindings, cargo, npm};
 use anyhow::{Result, bail};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+const BINARYEN: (&str, &str) = ("binaryen", "132.0.0");
 const THREE: (&str, &str) = ("three", "0.188.0");
 const THREE_TYPES: (&str, &str) = ("@types/three", "0.188.0");
 const TYPESCRIPT: (&str, &str) = ("typescript", "7.1.2");
 const VITE: (&str, &str) = ("vite", "8.4.6");
 
+/// Those of WebAssembly that the compiler uses.
+const FEATURES: &str = "bulk-memory bulk-memory-opt multivalue mutable-globals nontrapping-float-to-int reference-types sign-ext simd";
+
 fn fresh(name: &str) -> Result<PathBuf> {
-    let folder = cargo::root().join("target/js").join(name);
-    if folder.exists() {
-        std::fs::remove_dir_all(&folder)?;
-    }
-    std::fs::create_dir_all(&folder)?;
-    Ok(folder)
+    bindings::fresh(cargo::root().join("target/js").join(name))
 }
 
 fn copy(from: &Path, to: &Path) -> Result<()> {
@@ -54,10 +53,19 @@ fn pack(is_quick: bool) -> Result<PathBuf> {
         "web_package.wasm",
         (&src, "tilecraft"),
     )?;
-    npm::install(&package, &[THREE_TYPES, TYPESCRIPT])?;
+    npm::install(&package, &[BINARYEN, THREE_TYPES, TYPESCRIPT])?;
     cargo::run(node(&package).arg("node_modules/typescript/bin/tsc"))?;
     copy(&src.join("tilecraft.js"), &dist.join("tilecraft.js"))?;
-    copy(&src.join("tilecraft_bg.wasm"), &dist.join("tilecraft.wasm"))?;
+    let mut shrink = node(&package);
+    shrink.args([
+        "node_modules/binaryen/bin/wasm-opt",
+        "src/tilecraft_bg.wasm",
+        "--output",
+        "dist/tilecraft.wasm",
+    ]);
+    shrink.args(FEATURES.split(' ').map(|feature| format!("--enable-{feature}")));
+    // The copies of a generic function compress better side by side. Its optimiser makes the download no smaller.
+    cargo::run(shrink.arg("--reorder-functions-by-name"))?;
     cargo::run(npm::command().args(["pack", "--silent", "--pack-destination", ".."]).current_dir(&package))?;
     Ok(package.with_file_name(concat!("tilecraft-", env!("CARGO_PKG_VERSION"), ".tgz")))
 }

@@ -79,9 +79,9 @@ export class World extends Owner {
     if (typeof source !== "string" && !(source instanceof URL)) {
       return new World(c.tcWorldOpenBytes(source instanceof ArrayBuffer ? new Uint8Array(source) : source, own), own);
     }
-    const [url, { cache = 64 << 20 }, { space, memoryCap }] = [absolute(source), options, checked(c.Options, own, "options")];
+    const [url, { cache = 64 << 20 }, { space, memoryCap, byPlace }] = [absolute(source), options, checked(c.Options, own, "options")];
     if (!(cache >= 0)) invalid("options.cache", "a number of bytes", cache);
-    const remote = await awaited(() => Remote.open(url, cache, !!(own as any).byPlace, own.mode === "game", own.savegame));
+    const remote = await awaited(() => Remote.open(url, cache, byPlace, own.mode === "game", own.savegame));
     check(alive(() => remote.adopt(memoryCap, space.scale, space.leftHanded, space.zUp, space.clockwise, space.matrixRows)));
     return new World(remote.world(), own, remote);
   }
@@ -99,6 +99,11 @@ export class World extends Owner {
   /** Calls `read` after the edits so far, and again for as long as it lacks bytes from a server. */
   read<T>(read: (view: View) => T): Promise<T> {
     return this.turns.take(() => read(this.view));
+  }
+
+  /** Makes a world that was opened by place what it would be had it been opened whole. */
+  loadAll(): Promise<void> {
+    return this.#edit(c.tcWorldLoadAllBlocking);
   }
 
   /** A stream with nothing in view yet. A world may have any number. */

@@ -53,7 +53,7 @@ test("a visitor drags the example's road, takes that back, and downloads the wor
     };
     const middle = ({ x, y, width, height }) => [x + width / 2, y + height / 2];
     const [from, fork] = [middle(await dot("279, 429").boundingBox()), middle(await dot("276, 443").boundingBox())];
-    const [to, beside] = [160, 70].map((right) => [fork[0] + right, fork[1]]);
+    const [to, beside] = [160, 28].map((right) => [fork[0] + right, fork[1]]);
     assert.notDeepEqual(await colours(page, "before", [beside]), ["grey"]);
     await page.mouse.move(...from);
     await page.mouse.down();

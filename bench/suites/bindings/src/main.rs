@@ -1,4 +1,5 @@
-//! Streaming the demo through C and C#, beside the same from Rust.
+//! Streaming the demo through C and C#, beside the same from Rust, and through JavaScript, beside the time that the same
+//! calls spend inside its WebAssembly.
 //!
 //! Each side flies over the valley on one thread, drags the road, and copies every array that it gets once. The players are those
 //! of `bindings/scene`, which `cargo xtask bench` builds.
@@ -54,10 +55,12 @@ fn main() -> Result<()> {
     let players = std::env::current_exe()?.with_file_name("players");
     let (c, csharp) = (players.join("scene"), players.join("Tests/Tests.dll"));
     let dotnet = std::env::var_os("DOTNET").unwrap_or_else(|| "dotnet".into());
-    let rows: [(&str, &Path, Option<&Path>); 3] = [
+    let js = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../target/js/example/test/scene.mjs");
+    let rows: [(&str, &Path, Option<&Path>); 4] = [
         ("c.stream", &c, None),
         ("csharp.stream", dotnet.as_ref(), Some(&csharp)),
         ("csharp.mono", "mono".as_ref(), Some(&csharp)),
+        ("js.stream", "node".as_ref(), Some(&js)),
     ];
     for (id, program, assembly) in rows {
         if !suite.wants(id) {
@@ -74,13 +77,17 @@ fn main() -> Result<()> {
             std::fs::write(&files[0], &world)?;
             std::fs::write(&files[1], &steps)?;
             let mut player = Command::new(program);
-            player.args(assembly).args(assembly.map(|_| "scene")).args(files);
+            player.args(assembly).args(assembly.map(|_| "scene")).args(&files);
             let ours = Contender::self_timed(id, || play(&mut player).expect("the player runs"));
             let rust = Contender::self_timed("the same from Rust", || {
                 let (printed, spent) = bindings_scene::play(&world, &steps).expect("the steps are sound");
                 (hash(&printed), spent)
             });
-            measured.push(suite.time_slow(&format!("{id}/{name}"), &mut [ours, rust]).per(1e6));
+            let alone = Contender::self_timed("its WebAssembly alone", || {
+                play(Command::new(program).arg(&js).arg("alone").args(&files)).expect("the player runs")
+            });
+            let peer = if assembly == Some(js.as_path()) { alone } else { rust };
+            measured.push(suite.time_slow(&format!("{id}/{name}"), &mut [ours, peer]).per(1e6));
         }
         suite.row(id, 0.8, "ms", &measured);
     }

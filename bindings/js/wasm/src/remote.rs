@@ -37,7 +37,10 @@ impl Remote {
                 if by_place { fetcher.open_by_place(&url).await } else { fetcher.open(&url).await }?;
             file = world.reader().cloned();
             world = match savegame {
-                Some(savegame) => world.resume_read_only(savegame)?,
+                // Resuming reads the level, and an attempt that fails has used up its world.
+                Some(own) => {
+                    fetcher.patiently(|| world.fork_blocking()?.resume_read_only(own.clone())).await?
+                }
                 None if is_game => world.new_game()?,
                 None => world,
             };
