@@ -71,7 +71,7 @@ fn measure_edits(
 
 fn main() -> std::io::Result<()> {
     let mut suite = Suite::from_args();
-    for (id, micro_tiles) in [("frame.cpu.100k", 102_400), ("render.million", MILLION)] {
+    for (id, micro_tiles) in [("frame.cpu.100k", 102_400), ("frame.cpu.million", MILLION)] {
         if suite.wants(id) {
             let (mut stage, camera) = scenes::walls(micro_tiles);
             measure(&mut suite, id, |number| orbit(&mut stage, camera, number, micro_tiles));
