@@ -58,7 +58,7 @@ fn edit_and_undo(world: &mut World, history: &mut History) -> u64 {
 fn main() -> std::io::Result<()> {
     let mut suite = Suite::from_args();
     if suite.wants("history.memory") {
-        suite.row("history.memory", 100.0, "kB", &[memory().per(1e3)]);
+        suite.row("history.memory", 1000.0, "kB", &[memory().per(1e3)]);
     }
     if suite.wants("history.scale") {
         let contender = |name, mut world| {

@@ -29,7 +29,7 @@ fn main() -> std::io::Result<()> {
     }
     if suite.wants("pick.updatable") {
         let measured = [1_000, 1_000_000].map(|count| pick_updatable(&mut suite, count));
-        suite.row("pick.updatable", 3.0, "ns", &measured);
+        suite.row("pick.updatable", 2.5, "ns", &measured);
     }
     suite.finish()
 }

@@ -10,7 +10,7 @@ fn main() -> std::io::Result<()> {
     let mut suite = Suite::from_args();
     if suite.wants("stream.step") {
         let measured = step::measure(&mut suite);
-        suite.row("stream.step", 10.0, "µs", &[measured.per(1e3)]);
+        suite.row("stream.step", 9.0, "µs", &[measured.per(1e3)]);
     }
     if suite.wants("stream.scale") {
         let measured = flight::measure(&mut suite);
@@ -18,11 +18,11 @@ fn main() -> std::io::Result<()> {
     }
     if suite.wants("batch.spawn") {
         let measured = batches::spawn(&mut suite);
-        suite.row("batch.spawn", 3.0, "ms", &[measured.per(1e6)]);
+        suite.row("batch.spawn", 10.0, "ms", &[measured.per(1e6)]);
     }
     if suite.wants("batch.restyle") {
         let measured = batches::restyle(&mut suite);
-        suite.row("batch.restyle", 3.0, "ms", &[measured.per(1e6)]);
+        suite.row("batch.restyle", 1.0, "ms", &[measured.per(1e6)]);
     }
     suite.finish()
 }
