@@ -34,8 +34,8 @@ pub type GetBuffer<'a> = dyn FnMut(&str, usize) -> Option<Buffer> + 'a;
 /// The data version of everything here.
 const VERSION: u16 = 1;
 
-/// No count in a file sets room aside for more properties than this.
-const MOST_RESERVED: usize = 64;
+/// No count in a file sets room aside for more objects or properties than this.
+const MOST_RESERVED: usize = 512;
 
 /// Encodes any number of objects: a whole store, one chunk's, or just one. The bytes do not depend
 /// on their order.
@@ -110,7 +110,29 @@ fn write_objects<'a>(
 }
 
 fn read_objects(reader: &mut Reader, get: &mut GetBuffer<'_>) -> Result<Vec<(ObjectId, Object)>, ReadError> {
-    (0..reader.count()?).map(|_| Ok((reader.value()?, read_object(reader, get)?))).collect()
+    let count = reader.count()?;
+    let mut objects: Vec<(ObjectId, Object)> = Vec::with_capacity(count.min(MOST_RESERVED));
+    for _ in 0..count {
+        let object = (reader.value()?, read_object_like(reader, objects.last().map(|last| &last.1), get)?);
+        objects.push(object);
+    }
+    Ok(objects)
+}
+
+/// Reads a name that is probably `likely`, which then needs no checking.
+#[inline]
+fn read_name(reader: &mut Reader, likely: Option<&Name>) -> Result<Name, ReadError> {
+    // A short text's length is one byte.
+    let is_next = |name: &&Name| match reader.rest() {
+        [len @ ..0x80, text @ ..] => {
+            text.get(..usize::from(*len)).is_some_and(|text| text.iter().eq(name.as_bytes()))
+        }
+        _ => false,
+    };
+    match likely.filter(is_next) {
+        Some(name) => reader.slice(1 + name.len()).map(|_| name.clone()),
+        None => reader.value(),
+    }
 }
 
 fn write_object(writer: &mut Writer, object: &Object, put: &mut PutBuffer<'_>) -> Result<(), WriteError> {
@@ -123,11 +145,22 @@ fn write_object(writer: &mut Writer, object: &Object, put: &mut PutBuffer<'_>) -
 }
 
 fn read_object(reader: &mut Reader, get: &mut GetBuffer<'_>) -> Result<Object, ReadError> {
-    let type_name: Name = reader.value()?;
+    read_object_like(reader, None, get)
+}
+
+/// Objects are sorted by type, so most have the same properties as the one `before`.
+fn read_object_like(
+    reader: &mut Reader,
+    before: Option<&Object>,
+    get: &mut GetBuffer<'_>,
+) -> Result<Object, ReadError> {
+    let type_name = read_name(reader, before.map(Object::type_name))?;
+    let mut likely = before.map(Object::properties);
     let count = reader.count()?;
     let mut properties = Vec::with_capacity(count.min(MOST_RESERVED));
     for _ in 0..count {
-        properties.push((reader.value()?, read_property(reader, get)?));
+        let name = read_name(reader, likely.as_mut().and_then(Iterator::next).map(|(name, _)| name))?;
+        properties.push((name, read_property(reader, get)?));
     }
     Ok(Object::from_properties(type_name, properties))
 }

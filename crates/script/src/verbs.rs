@@ -173,17 +173,27 @@ impl Verbs {
             // It may go by any object, and not say so.
             world.load_all_objects_blocking()?;
         }
-        loop {
+        let attempt = |world: &mut World| {
             let (mut words, before) = (Words::new(name, arguments, rest), world.store().state());
             let described = describe(world, &mut words);
             if world.store().state() != before {
                 return Err(VerbError::Applied(name.to_owned()));
             }
-            let described = described.and_then(|transaction| words.finish().map(|()| transaction));
-            if !world.contents().has_regions() || !load_what_it_missed(world, &described)? {
-                return described;
-            }
+            described.and_then(|transaction| words.finish().map(|()| transaction))
+        };
+        let described = attempt(world);
+        if !world.contents().has_regions() || !load_what_it_missed(world, &described)? {
+            return described;
         }
+        // Nothing is freed within a blocking call, so each try lacks less than the last.
+        world.blocking(|world| {
+            loop {
+                let described = attempt(world);
+                if !load_what_it_missed(world, &described)? {
+                    return Ok(described);
+                }
+            }
+        })?
     }
 
     fn no_such(&self, name: &str) -> VerbError {

@@ -20,7 +20,6 @@
 //! # Ok::<(), tilecraft::WorldError>(())
 //! ```
 
-use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
 use std::sync::Arc;
@@ -65,15 +64,12 @@ impl PlacedIndex {
             let key = size.key_of(CellPos::containing(Transform::position_of(object.data())?)?);
             objects.owner(object.id()).is_none().then(|| (StackKey::from(key), (key.y, object.id())))
         };
-        let mut by_stack = FxHashMap::<_, Vec<_>>::default();
-        objects
-            .by_id()
-            .filter_map(place)
-            .for_each(|(stack, own)| by_stack.entry(stack).or_default().push(own));
+        let mut placed = Vec::from_iter(objects.by_id().filter_map(place));
+        placed.sort_unstable_by_key(|(stack, _)| u64::from(stack.z as u32) << 32 | u64::from(stack.x as u32));
         let mut stacks = Atlas::default();
-        by_stack
-            .into_iter()
-            .for_each(|(stack, own)| drop(stacks.put(stack, Some(Arc::new(BTreeSet::from_iter(own))))));
+        for own in placed.chunk_by(|a, b| a.0 == b.0) {
+            stacks.put(own[0].0, Some(Arc::new(own.iter().map(|(_, own)| *own).collect())));
+        }
         Self { objects: objects.clone(), size, stacks }
     }
 

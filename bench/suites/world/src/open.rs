@@ -72,7 +72,8 @@ fn first_view(file: &Bytes, radius: f64) -> (u64, std::time::Duration) {
     let time = start.elapsed();
     let things = events.iter().map(|event| match event {
         Event::Entered { chunk, .. } => chunk.quads.len() + chunk.objects.len() + chunk.batches.len(),
-        other => panic!("{other:?}"),
+        Event::Failed { error, .. } => panic!("{error}"),
+        _ => 0,
     });
     (things.sum::<usize>() as u64, time)
 }

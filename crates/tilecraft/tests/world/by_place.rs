@@ -402,10 +402,11 @@ type Shown = BTreeMap<ChunkKey, [usize; 3]>;
 fn settle(stream: &mut Stream, world: &mut World, viewer: &Viewer, shown: &mut Shown) {
     for event in stream.settle_blocking(world, std::slice::from_ref(viewer)) {
         match event {
-            Event::Entered { key, chunk } | Event::Changed { key, chunk } => {
+            Event::Entered { key, chunk } => {
                 shown.insert(key, [chunk.quads.len(), chunk.batches.iter().count(), chunk.objects.len()]);
             }
             Event::Left { key } => drop(shown.remove(&key)),
+            Event::Changed { key, .. } => panic!("chunk {key} was sent again, and nothing was edited"),
             other => panic!("{other:?}"),
         }
     }

@@ -40,6 +40,10 @@ fn evaluator(contents: &Contents, objects: &Snapshot) -> Evaluator {
     Evaluator::new(rules, contents.chunk_size(), objects)
 }
 
+fn is_only_loading(news: &News) -> bool {
+    news.objects_loaded > 0 && news.objects_loaded == news.objects.len()
+}
+
 impl Composer {
     pub(crate) fn new(contents: &Contents, models: Models) -> Self {
         Self::over(contents, Arc::new(Canvas::new(contents, evaluator(contents, contents.objects()), models)))
@@ -102,7 +106,13 @@ impl Composer {
         if !contents.objects().ptr_eq(&self.objects) {
             self.follow_objects(contents, news);
             let canvas = Arc::make_mut(&mut self.canvas);
-            canvas.placed.catch_up(canvas.brushes.objects(), &mut |key| self.log.push(Change::Placed(key)));
+            // No chunk is sent without its regions, so one that arrives changes none.
+            let is_news = !is_only_loading(news);
+            canvas.placed.catch_up(canvas.brushes.objects(), &mut |key| {
+                if is_news {
+                    self.log.push(Change::Placed(key));
+                }
+            });
         }
         self.log.extend(news.materials.iter().map(|id| Change::Material(*id)));
         self.log.extend(news.written.iter().map(|&(map, cells)| Change::Cells(map, cells)));
@@ -131,7 +141,7 @@ impl Composer {
         let brushes = self.own_brushes();
         if is_unseen {
             brushes.catch_up(contents.objects(), &news.objects);
-        } else if news.objects_loaded > 0 && news.objects_loaded == news.objects.len() {
+        } else if is_only_loading(news) {
             // Nothing that a region can matter to is painted without it, so nothing is out of date.
             brushes.catch_up(contents.objects(), &news.objects);
             let parts = news.objects.iter().map(|change| brushes.parts_of(change.object()));
