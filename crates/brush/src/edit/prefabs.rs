@@ -154,6 +154,7 @@ impl BrushEdit<'_> {
     /// If there is no such prefab, or it is placed.
     pub fn remove_prefab(&mut self, name: &str) -> Result<(), BrushError> {
         let prefab = self.prefab(name)?.id();
+        self.depend_on(Query::Referrers(prefab));
         let users = self.edit.referrers(prefab).filter(|link| self.edit.root_of(link.from) != prefab);
         match users
             .filter_map(|link| self.edit.object(self.edit.root_of(link.from)))

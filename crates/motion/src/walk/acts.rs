@@ -92,6 +92,8 @@ impl Walker {
     fn pick_up(&self, world: &mut World, apply: Apply<'_>) -> Result<Option<Event>, WorldError> {
         let (from, face) = (self.footing.exit(self.facing), self.facing.face());
         let open = Tiles::new(world).barrier(from, face)?.is_none();
+        let near = tilecraft_brush::Rect::new(self.footing.cell, from).grown(1);
+        world.contents().require(world.contents().brushes_in(near))?;
         let mut cells = [self.footing.cell].into_iter().chain(from.neighbour(face).filter(|_| open));
         let Some(item) = cells.find_map(|cell| items::nearest(world, cell, self.before_feet())) else {
             return Ok(None);

@@ -333,6 +333,7 @@ fn an_edit_that_missed_what_was_not_loaded_is_refused() {
     assert!(matches!(world.apply_blocking(&namesake), Err(WorldError::Outdated(_))));
 
     let mut world = land(true);
+    seen(&mut world, 8);
     let refusal = world.blocking(|world| world.edit_brushes(|edit| edit.remove_prefab("yard"))).unwrap_err();
     assert!(refusal.to_string().contains("yard0"), "{refusal}");
 }
