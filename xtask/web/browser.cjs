@@ -188,7 +188,7 @@ const tests = {
     await editor.close();
 
     const lost = await open("?world=worlds/missing.tcw");
-    await lost.sees("missing.tcw: the server answered 404");
+    await lost.sees("missing.tcw: cannot fetch: the server answered 404");
     await lost.close();
   },
 
