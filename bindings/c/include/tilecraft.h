@@ -456,6 +456,8 @@ typedef struct TcSource {
     TcStatus (*read)(void *user, const char *path, uint64_t offset, uint8_t *buffer, size_t length);
     // Called once for each `tc_world_open_source`, when nothing needs the files any more, also if that fails. It may be null.
     void (*release)(void *user);
+    // Has a worker make each call on a thread that ends after it. Mono cannot shut down while any thread that has called it lives.
+    bool fresh_threads;
 } TcSource;
 
 // A line of sight.

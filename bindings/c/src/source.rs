@@ -1,11 +1,11 @@
 //! Files that the host reads for the library.
 
-use crate::status::{Failure, IS_IN_HOST, Outcome, TC_OK, TC_PENDING, TcStatus};
+use crate::status::{CALLER, Caller, Failure, Outcome, TC_OK, TC_PENDING, TcStatus};
 use std::ffi::{CString, c_char, c_void};
 use std::io::{self, ErrorKind};
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use tilecraft::codec::Bytes;
 use tilecraft::codec::file::{FileReader, Source};
 use tilecraft::stream::asset::{AssetPath, AssetSource, MAX_ASSET_BYTES};
@@ -34,6 +34,8 @@ pub struct TcSource {
     >,
     /// Called once for each `tc_world_open_source`, when nothing needs the files any more, also if that fails. It may be null.
     pub release: Option<unsafe extern "C" fn(user: *mut c_void)>,
+    /// Has a worker make each call on a thread that ends after it. Mono cannot shut down while any thread that has called it lives.
+    pub fresh_threads: bool,
 }
 
 #[derive(Debug)]
@@ -48,11 +50,33 @@ unsafe impl Send for Functions {}
 unsafe impl Sync for Functions {}
 
 impl Functions {
-    fn call(&self, path: &AssetPath, call: impl FnOnce(*const c_char) -> Option<TcStatus>) -> io::Result<()> {
-        let (path, before) = (CString::new(path.as_str())?, IS_IN_HOST.replace(true));
-        let status = call(path.as_ptr());
-        IS_IN_HOST.set(before);
-        match status {
+    fn run<T: Send>(&self, call: impl FnOnce(TcSource) -> T + Send) -> io::Result<T> {
+        let call = || {
+            let (before, result) = (CALLER.replace(Caller::Library), call(self.source()));
+            CALLER.set(before);
+            result
+        };
+        if !self.source.fresh_threads || CALLER.get() == Caller::Host {
+            return Ok(call());
+        }
+        let ended = |_| io::Error::other("the source's thread failed");
+        std::thread::scope(|scope| {
+            std::thread::Builder::new().spawn_scoped(scope, call)?.join().map_err(ended)
+        })
+    }
+
+    /// A closure that named the field would take it alone, and that is not `Sync`.
+    fn source(&self) -> TcSource {
+        self.source
+    }
+
+    fn call(
+        &self,
+        path: &AssetPath,
+        call: impl FnOnce(TcSource, *const c_char) -> Option<TcStatus> + Send,
+    ) -> io::Result<()> {
+        let path = CString::new(path.as_str())?;
+        match self.run(|source| call(source, path.as_ptr()))? {
             Some(TC_OK) => Ok(()),
             Some(TC_PENDING) => {
                 self.has_been_pending.store(true, Ordering::Relaxed);
@@ -64,31 +88,29 @@ impl Functions {
     }
 
     fn size(&self, path: &AssetPath) -> io::Result<u64> {
-        let (TcSource { user, size, .. }, mut length) = (self.source, 0);
+        let mut length = 0;
         // SAFETY: `Host::new` has the promise, and both pointers outlive the call.
-        self.call(path, |path| Some(unsafe { size?(user, path, &raw mut length) }))?;
+        self.call(path, |own, path| Some(unsafe { own.size?(own.user, path, &raw mut length) }))?;
         Ok(length)
     }
 
     fn read(&self, path: &AssetPath, range: Range<u64>) -> io::Result<Bytes> {
-        let (TcSource { user, read, .. }, mut bytes) = (self.source, Vec::new());
+        let mut bytes = Vec::new();
         let length = usize::try_from(range.end - range.start).map_err(io::Error::other)?;
         bytes.try_reserve_exact(length)?;
         bytes.resize(length, 0);
-        // SAFETY: `Host::new` has the promise, and the buffer has that length.
-        self.call(path, |path| Some(unsafe { read?(user, path, range.start, bytes.as_mut_ptr(), length) }))?;
+        self.call(path, |own, path| {
+            // SAFETY: `Host::new` has the promise, and the buffer has that length.
+            Some(unsafe { own.read?(own.user, path, range.start, bytes.as_mut_ptr(), length) })
+        })?;
         Ok(bytes.into())
     }
 }
 
 impl Drop for Functions {
     fn drop(&mut self) {
-        if let TcSource { user, release: Some(release), .. } = self.source {
-            let before = IS_IN_HOST.replace(true);
-            // SAFETY: `Host::new` has the promise, and no other function is called after this.
-            unsafe { release(user) };
-            IS_IN_HOST.set(before);
-        }
+        // SAFETY: `Host::new` has the promise, and no other function is called after this.
+        _ = self.run(|own| own.release.map(|release| unsafe { release(own.user) }));
     }
 }
 
@@ -113,7 +135,7 @@ impl Host {
     }
 
     pub(crate) fn reader(&self, world: &AssetPath) -> Outcome<FileReader> {
-        Ok(FileReader::open(HostFile { host: self.clone(), path: world.clone() })?)
+        Ok(FileReader::open(HostFile { host: self.clone(), path: world.clone(), size: OnceLock::new() })?)
     }
 
     /// The tileset at a path from a world's folder.
@@ -135,11 +157,13 @@ impl AssetSource for Host {
 struct HostFile {
     host: Host,
     path: AssetPath,
+    size: OnceLock<u64>,
 }
 
 impl Source for HostFile {
     fn size(&self) -> io::Result<u64> {
-        self.host.0.size(&self.path)
+        let size = self.size.get().map_or_else(|| self.host.0.size(&self.path), |known| Ok(*known))?;
+        Ok(*self.size.get_or_init(|| size))
     }
 
     fn read(&self, range: Range<u64>) -> io::Result<Bytes> {

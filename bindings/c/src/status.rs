@@ -120,16 +120,28 @@ failures! {
 
 thread_local! {
     static MESSAGE: RefCell<CString> = RefCell::default();
-    /// Whether one of the host's functions is running. The call that it serves may hold a world's lock.
-    pub(crate) static IS_IN_HOST: Cell<bool> = const { Cell::new(false) };
+    pub(crate) static CALLER: Cell<Caller> = const { Cell::new(Caller::Nobody) };
+}
+
+/// Whose call a thread is serving.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Caller {
+    Nobody,
+    /// The host has called the library.
+    Host,
+    /// The library has called one of the host's functions, and may hold a world's lock.
+    Library,
 }
 
 /// Runs the body of an exported function, and lets no panic out.
 pub fn guard(body: impl FnOnce() -> Result<(), Failure>) -> TcStatus {
-    if IS_IN_HOST.get() {
+    if CALLER.get() == Caller::Library {
         return report(Failure::new(TC_REFUSED, "a source's functions may not call the library"));
     }
-    match catch_unwind(AssertUnwindSafe(body)) {
+    let before = CALLER.replace(Caller::Host);
+    let outcome = catch_unwind(AssertUnwindSafe(body));
+    CALLER.set(before);
+    match outcome {
         Ok(Ok(())) => TC_OK,
         Ok(Err(failure)) => report(failure),
         Err(panic) => {

@@ -68,11 +68,10 @@ pub extern "C" fn tc_stream_new(
             )
             .with_batches(!own.no_batches)
             .with_colliders((!own.no_solids).then_some(own.solids_level.try_into().unwrap_or(u8::MAX)));
-        let workers = match own.no_threads {
-            #[cfg(feature = "rayon")]
-            false => Workers::rayon(),
-            _ => Workers::blocking(),
-        };
+        #[cfg(feature = "rayon")]
+        let workers = if own.no_threads { Workers::blocking() } else { Workers::rayon() };
+        #[cfg(not(feature = "rayon"))]
+        let workers = Workers::blocking();
         let flattener = open.art.flattener.clone();
         let stream =
             Stream::with_finish(&mut open.world, workers, options, move |content| flattener.chunk(content));

@@ -622,6 +622,8 @@ namespace Tilecraft
             internal IntPtr Size;
             internal IntPtr Read;
             internal IntPtr Release;
+            private byte _freshThreads;
+            internal bool FreshThreads { readonly get => _freshThreads != 0; set => _freshThreads = value ? (byte)1 : (byte)0; }
         }
 
         [StructLayout(LayoutKind.Sequential)]

@@ -36,6 +36,7 @@ namespace Tilecraft
             Size = Marshal.GetFunctionPointerForDelegate(Functions[0]),
             Read = Marshal.GetFunctionPointerForDelegate(Functions[1]),
             Release = Marshal.GetFunctionPointerForDelegate(Functions[2]),
+            FreshThreads = true,
         };
 
         private static TcStatus Ask(IntPtr user, IntPtr path, Func<ITcSource, string, bool> ask)

@@ -178,9 +178,11 @@ impl Shapes {
     #[cold]
     pub(crate) fn new(chunk: &ComposedChunk, kinds: &KindTable, meshes: &Meshes) -> Self {
         let bounds = |standing: &Standing<'_>| match standing.block() {
-            Some(_) => Some(around(
-                standing.span([-0.5; 3], standing.kind.footprint.map(|cells| f32::from(cells) - 0.5)),
-            )),
+            Some(block) => {
+                let low = Vec3::from(block.offset()) - 0.5;
+                let high = low + Vec3::from(standing.kind.footprint.map(f32::from));
+                Some(around(standing.span(low.into(), high.into())))
+            }
             None => meshes.bounds(kinds, &standing.solid()),
         };
         let tiles = chunk.tiles_where(|slot, tile| is_shaped(kinds, slot, tile));
