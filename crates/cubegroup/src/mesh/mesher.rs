@@ -11,7 +11,7 @@ use crate::SmoothMesher;
 use std::fmt;
 use tilecraft_grid::{Chunk, ChunkSize, KindTable, LocalBox, Tile};
 
-/// Finds the visible faces of a chunk. It holds about 400 kB of working memory, so keep one for each
+/// Finds the visible faces of a chunk. It holds about 550 kB of working memory, so keep one for each
 /// thread; once that and the output have grown, meshing plain cubes allocates nothing.
 ///
 /// A face is hidden only if the cube across it really covers it, and that cube is opaque all round
