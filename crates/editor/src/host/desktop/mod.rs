@@ -51,7 +51,7 @@ pub(crate) fn fetch_all(_: &World) -> Result<bool> {
 
 pub(crate) async fn open_url(url: Url) -> Result<World> {
     Ok(background(move || {
-        files::with_all_objects(World::open_url_by_place(url.expose(), HttpOptions::default())?)
+        with_all_objects(World::open_url_by_place(url.expose(), HttpOptions::default())?)
     })
     .await??)
 }
