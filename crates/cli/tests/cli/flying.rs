@@ -51,8 +51,8 @@ fn hills_that_do_not_fit_in_memory_are_made_and_drawn() {
 fn a_horizon_shows_the_distance_in_a_flight_and_a_picture() {
     let folder = Folder::with_world("fill 0,0,0 31,3,31 grass\nfill -300,0,-1000 300,300,-990 snow");
     folder.ok("pack w.tcw p.tcw");
-    let shown = |options: &str| fly(&folder, &format!("p.tcw --threads 0 --budget 10000000 {options}"));
-    assert!(shown("--horizon 2000")["most_shown"].as_u64() > shown("")["most_shown"].as_u64());
+    let shown = |options: &str| fly(&folder, &format!("p.tcw --threads 0 --budget 10000000{options}"));
+    assert!(shown(" --horizon 2000")["most_shown"].as_u64() > shown("")["most_shown"].as_u64());
     let [short, long] = [400, 4000].map(|cells| {
         folder.ok(&format!(
             "render p.tcw w.png --size 32x18 --target 16,9,16 --yaw 0 --pitch 1 --horizon {cells}"
