@@ -19,7 +19,10 @@ const isAlone = process.argv[2] === "alone";
 if (isAlone) {
   const { instantiate } = WebAssembly;
   WebAssembly.instantiate = async (...given) => {
-    const { instance, module } = await instantiate(...given);
+    const made = await instantiate(...given);
+    const { instance, module } = made;
+    // Node has WebAssembly of its own.
+    if (!instance?.exports.tc_interface) return made;
     const all = Object.entries(instance.exports).map(([name, own]) => [name, name.startsWith("tc_") ? timed(own) : own]);
     return { module, instance: { exports: Object.fromEntries(all) } };
   };
