@@ -19,10 +19,9 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
     let mut build = cargo::command(&["build", "--release", "--package", "tilecraft-bench"]);
     cargo::run(build.args(suites.iter().flat_map(|suite| ["--package", suite])))?;
     // Only these rows need programs in other languages.
-    if args
-        .first()
-        .is_none_or(|filter| filter.starts_with('-') || "c.stream csharp.stream csharp.mono".contains(filter))
-    {
+    if args.first().is_none_or(|filter| {
+        filter.starts_with('-') || "c.stream csharp.stream csharp.mono js.stream".contains(filter)
+    }) {
         crate::bindings::build_players(&release()?)?;
     }
     for suite in &suites {
