@@ -50,10 +50,8 @@ pub(crate) fn fetch_all(_: &World) -> Result<bool> {
 }
 
 pub(crate) async fn open_url(url: Url) -> Result<World> {
-    Ok(background(move || {
-        with_all_objects(World::open_url_by_place(url.expose(), HttpOptions::default())?)
-    })
-    .await??)
+    Ok(background(move || with_all_objects(World::open_url_by_place(url.expose(), HttpOptions::default())?))
+        .await??)
 }
 
 pub(crate) async fn join(url: Url, tileset: Option<Tileset>) -> Result<Connection> {
