@@ -58,7 +58,13 @@ pub(crate) struct Painter<'a> {
 impl Painter<'_> {
     /// The parts of a tile's model. A mirror image is a mesh of its own, with [`MIRROR`] applied and wound to
     /// face outwards, so that no instance needs a negative scale.
-    pub(crate) fn model(&mut self, world: &tilecraft::World, tile: Tile, mirrored: bool, level: u8) -> Arc<[Drawn]> {
+    pub(crate) fn model(
+        &mut self,
+        world: &tilecraft::World,
+        tile: Tile,
+        mirrored: bool,
+        level: u8,
+    ) -> Arc<[Drawn]> {
         let key = (tile.with_orientation(Orientation::IDENTITY), mirrored, level);
         if let Some(parts) = self.art.models.get(&key) {
             return parts.clone();

@@ -103,7 +103,12 @@ impl ChunkView {
 
     /// Wakes the bodies on it if its tiles have changed. One that only recedes leaves them asleep, lest they fall.
     #[cfg_attr(not(feature = "avian"), expect(unused_variables))]
-    pub(crate) fn wake_bodies(&self, event: &Event<Built, WorldError>, stream: &Stream<Built>, crew: &mut Crew) {
+    pub(crate) fn wake_bodies(
+        &self,
+        event: &Event<Built, WorldError>,
+        stream: &Stream<Built>,
+        crew: &mut Crew,
+    ) {
         #[cfg(feature = "avian")]
         if match event {
             Event::Changed { chunk, .. } => self.level == Some(chunk.content.level),
@@ -144,7 +149,13 @@ impl ChunkView {
     }
 
     /// Shows as many more of its instances as the crew has room for, and says whether it is whole.
-    pub(crate) fn finish(&mut self, content: &ChunkContent, far: Option<FarKey>, has_models: bool, crew: &mut Crew) -> bool {
+    pub(crate) fn finish(
+        &mut self,
+        content: &ChunkContent,
+        far: Option<FarKey>,
+        has_models: bool,
+        crew: &mut Crew,
+    ) -> bool {
         let (batches, level) = (content.batches.iter().filter(|_| has_models), content.level);
         let is_whole = self.instances.show((batches, level), self.cells, true, crew);
         // This comes last, so that an observer of it finds the rest.

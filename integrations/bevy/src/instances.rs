@@ -40,7 +40,9 @@ impl Instances {
         for batch in batches.filter(|batch| !batch.instances().is_empty()) {
             keys.push((batch.key(), level));
             let shown = self.0.entry((batch.key(), level)).or_default();
-            if shown.revision != Some(batch.revision()) && !shown.update((batch, level), parent, may_stop, crew) {
+            if shown.revision != Some(batch.revision())
+                && !shown.update((batch, level), parent, may_stop, crew)
+            {
                 return false;
             }
         }
@@ -58,7 +60,13 @@ fn fading(instance: Instance, cell: f32) -> Option<VisibilityRange> {
 }
 
 impl Shown {
-    fn update(&mut self, (batch, level): (&Batch, u8), parent: Entity, may_stop: bool, crew: &mut Crew) -> bool {
+    fn update(
+        &mut self,
+        (batch, level): (&Batch, u8),
+        parent: Entity,
+        may_stop: bool,
+        crew: &mut Crew,
+    ) -> bool {
         let key = batch.key();
         let parts = crew.painter.model(crew.world, key.tile(), key.is_mirrored(), level);
         self.revision = None;
@@ -87,7 +95,9 @@ impl Shown {
                 let mut entity = crew.commands.entity(self.entities[number]);
                 match fading(instance, crew.cell_width) {
                     Some(fading) => _ = entity.try_insert(fading),
-                    None if old.and_then(Instance::range).is_some() => _ = entity.try_remove::<VisibilityRange>(),
+                    None if old.and_then(Instance::range).is_some() => {
+                        _ = entity.try_remove::<VisibilityRange>()
+                    }
                     None => {}
                 }
             }
@@ -97,7 +107,10 @@ impl Shown {
                 None => self.instances.push(instance),
             }
         }
-        self.entities.drain(batch.instances().len() * parts.len()..).rev().for_each(|entity| crew.despawn(entity));
+        self.entities
+            .drain(batch.instances().len() * parts.len()..)
+            .rev()
+            .for_each(|entity| crew.despawn(entity));
         self.instances.truncate(batch.instances().len());
         self.revision = Some(batch.revision());
         true

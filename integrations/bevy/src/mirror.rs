@@ -63,7 +63,9 @@ impl Mirror {
                 if let Some(view) = self.chunks.get(&key) {
                     view.wake_bodies(&event, stream, crew);
                 }
-                self.begin(event, (settings, makers), crew).into_iter().for_each(|change| report(key, change));
+                self.begin(event, (settings, makers), crew)
+                    .into_iter()
+                    .for_each(|change| report(key, change));
             } else {
                 return;
             }

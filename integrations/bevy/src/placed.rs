@@ -205,7 +205,10 @@ impl Shown {
         if let Some(tile) = text(object, "kind", world).and_then(|kind| world.tile(kind).ok()) {
             let own = (Transform::from_scale(crew.cell_size), Visibility::Inherited, ChildOf(self.entity));
             let mut model = crew.commands.spawn(own);
-            crew.painter.model(world, tile, false, 0).iter().for_each(|part| _ = model.with_child(part.clone()));
+            crew.painter
+                .model(world, tile, false, 0)
+                .iter()
+                .for_each(|part| _ = model.with_child(part.clone()));
             self.model = Some(model.id());
         }
         let name =

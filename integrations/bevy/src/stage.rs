@@ -83,17 +83,7 @@ impl Stage {
         });
         let (mirror, art) = Default::default();
         let scenes = Scenes::new(files);
-        Self {
-            stream,
-            is_settled: false,
-            mirror,
-            settings,
-            workshop,
-            art,
-            scenes,
-            root: None,
-            origin,
-        }
+        Self { stream, is_settled: false, mirror, settings, workshop, art, scenes, root: None, origin }
     }
 
     /// Takes in the tileset's files, and says whether all are in. Chunks wait for that, so that none is
@@ -162,7 +152,11 @@ pub(crate) fn update(
         }));
         let Stage { stream, mirror, settings, art, scenes, .. } = stage;
         if mirror.waiting() == 0 {
-            mirror.backlog.extend(stream.update(world, &viewers, budget(settings.time).and_count(settings.chunks)));
+            mirror.backlog.extend(stream.update(
+                world,
+                &viewers,
+                budget(settings.time).and_count(settings.chunks),
+            ));
         }
         let (had_news, cell_size) = (mirror.waiting() > 0, Vec3::from(world.cell_size()));
         let mut crew = Crew {

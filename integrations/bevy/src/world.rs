@@ -151,7 +151,8 @@ impl TileWorld {
     /// Whether the entities and solids of `area` are there, and if not, why. Let a body fall only on
     /// ground that is `Ready`.
     pub fn readiness(&self, area: CellBox) -> Readiness {
-        let is_inside = |key| self.chunk_size().chunk_box(key).and_then(|own| own.intersection(area)).is_some();
+        let is_inside =
+            |key| self.chunk_size().chunk_box(key).and_then(|own| own.intersection(area)).is_some();
         match self.stage.stream.readiness(area) {
             Readiness::Ready if self.stage.mirror.arriving().any(is_inside) => Readiness::Waiting,
             readiness => readiness,
@@ -194,7 +195,9 @@ impl TileWorld {
         let (cell, pools) = (cell.into(), &self.stage.mirror.pools);
         let (key, local) = self.chunk_size().split(cell);
         let pooled = pools.handle(cell, slot).and_then(|handle| pools.get(handle));
-        pooled.map(|(object, _)| object.entity).or_else(|| self.stage.mirror.chunks.get(&key)?.mover((local, slot)))
+        pooled
+            .map(|(object, _)| object.entity)
+            .or_else(|| self.stage.mirror.chunks.get(&key)?.mover((local, slot)))
     }
 
     /// The [`PlacedObject`](crate::PlacedObject) entity of an object that is in view.

@@ -22,7 +22,11 @@ fn a_frame_spawns_no_more_entities_than_its_budget_and_tells_of_whole_chunks_onl
         let whole = game.all::<Chunk>().len();
         let keys = [[0, 0], [0, 1], [1, 0], [1, 1]].map(|[x, z]| ChunkKey::new(x, 0, z));
         assert_eq!(keys.iter().filter_map(|key| game.tiles().chunk_entity(*key)).count(), whole);
-        assert!(whole == 4 || game.tiles().readiness(area) != Readiness::Ready && game.tiles().waiting() > 0 || count == 0);
+        assert!(
+            whole == 4
+                || game.tiles().readiness(area) != Readiness::Ready && game.tiles().waiting() > 0
+                || count == 0
+        );
         game.tiles().is_settled()
     });
     assert_eq!(count, 4 + 512);
@@ -38,12 +42,20 @@ fn a_horizon_shows_the_distance_in_its_place_with_fading_woods_and_nothing_solid
     let mut game = Game::new();
     game.app.world_mut().entity_mut(game.viewer).insert(TileViewer::horizon(256.0, 4000.0));
     game.show(TileWorld::new(world)).look_from([1000.0, 20.0, 128.0]);
-    assert!(game.all::<Chunk>().is_empty() && game.all::<Solids>().is_empty() && game.chunk_events.is_empty());
+    assert!(
+        game.all::<Chunk>().is_empty() && game.all::<Solids>().is_empty() && game.chunk_events.is_empty()
+    );
     assert!(!game.all::<FarChunk>().is_empty());
     let [low, high] = game.bounds(game.root);
-    assert!((low.x - 2048.0).abs() <= 16.0 && (high.x - 2304.0).abs() <= 16.0 && high.y > 6.0, "{low} {high}");
+    assert!(
+        (low.x - 2048.0).abs() <= 16.0 && (high.x - 2304.0).abs() <= 16.0 && high.y > 6.0,
+        "{low} {high}"
+    );
     let ranges = game.all::<VisibilityRange>();
-    assert!(!ranges.is_empty() && ranges.iter().all(|own| game.get::<VisibilityRange>(*own).end_margin.end > 400.0));
+    assert!(
+        !ranges.is_empty()
+            && ranges.iter().all(|own| game.get::<VisibilityRange>(*own).end_margin.end > 400.0)
+    );
 
     game.look_from([2176.0, 20.0, 128.0]);
     assert!(game.all::<FarChunk>().is_empty() && game.all::<VisibilityRange>().is_empty());
