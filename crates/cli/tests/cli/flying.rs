@@ -49,7 +49,9 @@ fn hills_that_do_not_fit_in_memory_are_made_and_drawn() {
 
 #[test]
 fn a_horizon_shows_the_distance_in_a_flight_and_a_picture() {
-    let folder = Folder::with_world("fill 0,0,0 31,3,31 grass\nfill -300,0,-1000 300,300,-990 snow");
+    let folder = Folder::with_world(
+        "fill 0,0,0 31,3,31 grass\nfill -350,0,-1050 350,0,-940 grass\nfill -300,0,-1000 300,300,-990 snow",
+    );
     folder.ok("pack w.tcw p.tcw");
     let shown = |options: &str| fly(&folder, &format!("p.tcw --threads 0 --budget 10000000{options}"));
     assert!(shown(" --horizon 2000")["most_shown"].as_u64() > shown("")["most_shown"].as_u64());
