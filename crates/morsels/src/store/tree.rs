@@ -171,6 +171,38 @@ impl<K: Ord + Clone, V: Clone> Tree<K, V> {
         self.seek(Some(key))
     }
 
+    /// The keys that `other` lacks, in order. It skips the nodes that the two share, so a changed clone costs what changed.
+    pub(super) fn keys_not_in(&self, other: &Self) -> Vec<K> {
+        let (mut keys, mut nodes) = (Vec::new(), Vec::from_iter(self.root.as_deref()));
+        while let Some(node) = nodes.pop() {
+            match node {
+                _ if other.shares(node) => {}
+                Node::Leaf(entries) => {
+                    keys.extend(
+                        entries.iter().map(|(key, _)| key).filter(|key| !other.contains(key)).cloned(),
+                    );
+                }
+                Node::Branch(children) => nodes.extend(children.iter().rev().map(|(_, child)| &**child)),
+            }
+        }
+        keys
+    }
+
+    /// Whether this very node is in the tree. It would lie on the way to its first key.
+    fn shares(&self, node: &Node<K, V>) -> bool {
+        let mut first = node;
+        while let Node::Branch(children) = first {
+            first = &children[0].1;
+        }
+        let Node::Leaf(entries) = first else { return false };
+        let Some((key, _)) = entries.first() else { return false };
+        let mut way = std::iter::successors(self.root.as_deref(), |own| match own {
+            Node::Branch(children) => Some(&*children[child_for(children, key)].1),
+            Node::Leaf(_) => None,
+        });
+        way.any(|own| std::ptr::eq(own, node))
+    }
+
     fn seek(&self, key: Option<&K>) -> Entries<'_, K, V> {
         let (mut node, mut next) = (self.root.as_deref(), None);
         while let Some(Node::Branch(children)) = node {
@@ -249,7 +281,15 @@ mod tests {
             tree.get_mut(&(key + 1)).into_iter().chain(plain.get_mut(&(key + 1))).for_each(|own| *own += 1);
             clones.extend((step % 1000 == 0).then(|| (tree.clone(), plain.clone(), key)));
         }
+        for [(a, plain_a, _), (b, plain_b, _)] in clones.array_windows() {
+            let lacking = plain_a.keys().filter(|key| !plain_b.contains_key(key));
+            assert!(a.keys_not_in(b).iter().eq(lacking));
+        }
         for (tree, plain, key) in clones {
+            let mut changed = tree.clone();
+            changed.insert(4000 + key, 0);
+            let gone = Vec::from_iter(changed.remove(&key).then_some(key));
+            assert_eq!((tree.keys_not_in(&changed), changed.keys_not_in(&tree)), (gone, vec![4000 + key]));
             assert_eq!(tree.len(), plain.len());
             assert!(tree.iter().map(|(key, value)| (key, value)).eq(&plain));
             assert!(tree.iter_from(&key).map(|(key, value)| (key, value)).eq(plain.range(key..)));

@@ -196,7 +196,7 @@ impl IdSet {
     }
 
     pub(super) fn without(&self, other: &Self) -> Self {
-        self.iter().filter(|id| !other.contains(*id)).collect()
+        self.0.keys_not_in(&other.0).into_iter().collect()
     }
 }
 
