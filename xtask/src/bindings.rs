@@ -1,6 +1,7 @@
 //! Builds and tests the bindings for C, C# and JavaScript, and has each play the scene of `bindings/scene`.
 
-use crate::{cargo, js};
+use crate::cargo::{self, fresh};
+use crate::js;
 use anyhow::{Context, Result, ensure};
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
@@ -42,15 +43,6 @@ fn printed(command: &mut Command) -> Result<String> {
     let output = command.output().with_context(|| format!("could not start {command:?}"))?;
     ensure!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
     Ok(String::from_utf8(output.stdout)?)
-}
-
-/// An empty folder.
-pub(crate) fn fresh(folder: PathBuf) -> Result<PathBuf> {
-    if folder.exists() {
-        fs::remove_dir_all(&folder)?;
-    }
-    fs::create_dir_all(&folder)?;
-    Ok(folder)
 }
 
 /// The first block in one language on a page of the manual, which is a whole program.

@@ -57,6 +57,15 @@ pub(crate) fn libraries() -> Result<PathBuf> {
     Ok(std::env::current_exe()?.with_file_name(""))
 }
 
+/// Makes or empties the folder for a chore's output.
+pub(crate) fn fresh(folder: PathBuf) -> Result<PathBuf> {
+    if folder.exists() {
+        std::fs::remove_dir_all(&folder)?;
+    }
+    std::fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
 /// Runs a command to its end, and fails if it does.
 pub(crate) fn run(command: &mut Command) -> Result<()> {
     let program = Path::new(command.get_program()).file_name().unwrap_or_default();

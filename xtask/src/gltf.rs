@@ -8,11 +8,7 @@ const VALIDATOR: (&str, &str) = ("gltf-validator", "2.0.0-dev.3.10");
 
 pub(crate) fn run() -> Result<()> {
     let folder = cargo::root().join("target/gltf");
-    let scenes = folder.join("scenes");
-    if scenes.exists() {
-        std::fs::remove_dir_all(&scenes)?;
-    }
-    std::fs::create_dir_all(&scenes)?;
+    let scenes = cargo::fresh(folder.join("scenes"))?;
     let modules = npm::install(&folder, &[VALIDATOR])?;
     let export = ["--test", "cli", "kits::every_layout_exports"];
     cargo::run(cargo::tests().args(export).env("TILECRAFT_KEEP_GLB", &scenes))?;

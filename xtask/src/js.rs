@@ -1,7 +1,7 @@
 //! Builds the npm package in `target/js`, installs it in a project as a user would, and tests that.
 
 use crate::web::{self, PLAYWRIGHT};
-use crate::{bindings, cargo, npm};
+use crate::{cargo, npm};
 use anyhow::{Result, bail};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -16,7 +16,7 @@ const VITE: (&str, &str) = ("vite", "8.4.6");
 const FEATURES: &str = "bulk-memory bulk-memory-opt multivalue mutable-globals nontrapping-float-to-int reference-types sign-ext simd";
 
 fn fresh(name: &str) -> Result<PathBuf> {
-    bindings::fresh(cargo::root().join("target/js").join(name))
+    cargo::fresh(cargo::root().join("target/js").join(name))
 }
 
 fn copy(from: &Path, to: &Path) -> Result<()> {
