@@ -1,5 +1,9 @@
 //! The open world and its history, whether it is a file of one's own or a live server's.
 
+mod tileset;
+
+pub(crate) use tileset::{TilesetHome, TilesetNews};
+
 use crate::host::Connection;
 use crate::loose::Loose;
 use anyhow::{Result, anyhow, bail};
@@ -8,6 +12,7 @@ use tilecraft::brush::{BrushEdit, BrushError};
 use tilecraft::codec::file::FileErrorKind;
 use tilecraft::live::{Event, LiveError, Replica};
 use tilecraft::{History, Transaction, Url, World, WorldError};
+use tileset::Way;
 
 /// Where the last save of a document is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +51,10 @@ pub(crate) struct Document {
     pub(crate) loose: Option<Loose>,
     /// What the window has yet to say about edits that did only a part of what they seemed to.
     pub(crate) remarks: Vec<String>,
+    /// What the view has yet to do about a change to the tileset.
+    pub(crate) tileset_news: Option<TilesetNews>,
     backing: Backing,
+    rewrites: tileset::Rewrites,
     gesture: Gesture,
     revision: u64,
 }
@@ -99,7 +107,9 @@ impl Document {
             was_refused: false,
             loose: None,
             remarks: Vec::new(),
+            tileset_news: None,
             backing,
+            rewrites: tileset::Rewrites::default(),
             gesture,
             revision,
         };
@@ -191,19 +201,24 @@ impl Document {
         if transaction.is_empty() {
             return Ok(());
         }
-        if self.gesture == Gesture::Waiting {
-            self.gesture = Gesture::Begun { steps_before: self.undo_labels().len() };
-            match &mut self.backing {
-                Backing::Local(_, history) => history.begin(label),
-                Backing::Live(connection) => connection.begin(label),
-            }
-        }
+        self.begin_step(label);
         self.revision += 1;
         match &mut self.backing {
             Backing::Local(world, history) => {
                 world.blocking(|world| history.apply(world, label, transaction)).map_err(worded)
             }
             Backing::Live(connection) => connection.apply(label, transaction).map(drop).map_err(worded_live),
+        }
+    }
+
+    /// Names the gesture's step, if this is its first edit.
+    fn begin_step(&mut self, label: &str) {
+        if self.gesture == Gesture::Waiting {
+            self.gesture = Gesture::Begun { steps_before: self.undo_labels().len() };
+            match &mut self.backing {
+                Backing::Local(_, history) => history.begin(label),
+                Backing::Live(connection) => connection.begin(label),
+            }
         }
     }
 
@@ -258,19 +273,21 @@ impl Document {
     }
 
     pub(crate) fn end_gesture(&mut self) -> Result<()> {
+        let rewritten = self.write_tileset();
         if let Gesture::Begun { .. } = std::mem::replace(&mut self.gesture, Gesture::None) {
             match &mut self.backing {
                 Backing::Local(world, history) => history.end(world)?,
                 Backing::Live(connection) => connection.end(),
             }
         }
-        Ok(())
+        rewritten.map(|rewrite| self.remember(rewrite))
     }
 
     /// Takes back the edits of the gesture so far. The gesture goes on.
     pub(crate) fn rewind(&mut self) -> Result<()> {
         let Gesture::Begun { steps_before } = self.gesture else { return Ok(()) };
         (self.gesture, self.revision) = (Gesture::Waiting, self.revision + 1);
+        self.rewind_tileset()?;
         match &mut self.backing {
             Backing::Local(world, history) => world.blocking(|world| history.cancel(world)).map_err(worded),
             // The others have seen those edits, so only an edit can take them back.
@@ -286,19 +303,19 @@ impl Document {
 
     pub(crate) fn undo(&mut self) -> Result<()> {
         self.revision += 1;
-        match &mut self.backing {
+        self.travel_with_tileset(Way::Back, |backing| match backing {
             Backing::Local(world, history) => world.blocking(|world| history.undo(world)).map_err(worded),
             Backing::Live(connection) => connection.undo().map_err(worded_live),
-        }
+        })
         .map(drop)
     }
 
     pub(crate) fn redo(&mut self) -> Result<()> {
         self.revision += 1;
-        match &mut self.backing {
+        self.travel_with_tileset(Way::Forth, |backing| match backing {
             Backing::Local(world, history) => world.blocking(|world| history.redo(world)).map_err(worded),
             Backing::Live(connection) => connection.redo().map_err(worded_live),
-        }
+        })
         .map(drop)
     }
 

@@ -1,7 +1,7 @@
 //! The editor without its window: a document, a view of it, and a tool. Tests drive this directly.
 
 use crate::aim::{Aim, Level, Pointer};
-use crate::document::Document;
+use crate::document::{Document, TilesetNews};
 use crate::handles::Handles;
 use crate::notices::{Notices, Severity};
 use crate::play::Play;
@@ -106,6 +106,21 @@ impl Editor {
         (self.epoch, self.art) = (self.epoch + 1, self.art + 1);
     }
 
+    /// Catches up with an edit of the tileset. What is in view stays until its new tiles have come, if it can.
+    fn follow_tileset(&mut self) {
+        let Some(news) = self.document.tileset_news.take() else { return };
+        let world = self.document.world_mut();
+        if world.asset_progress().total == 0 {
+            world.preload_assets(self.workers.clone(), tilecraft_formats::asset_decoder());
+        }
+        if news == TilesetNews::OtherKinds {
+            return self.restart();
+        }
+        self.kit.fit(self.document.world());
+        self.shown.forget_shapes();
+        self.art += 1;
+    }
+
     /// The world that is drawn.
     pub(crate) fn world(&self) -> &World {
         self.play.as_ref().and_then(|play| play.copy.as_deref()).unwrap_or(self.document.world())
@@ -163,6 +178,7 @@ impl Editor {
 
     /// Lets time pass, and streams.
     pub(crate) fn update(&mut self, time: Duration, budget: Budget) {
+        self.follow_tileset();
         if let Some(play) = &mut self.play {
             self.notices.check(play.update(self.document.world_mut(), time));
         }
@@ -314,7 +330,9 @@ impl Editor {
 
     /// Runs an edit that comes from a menu or a panel, and shows its error.
     pub(crate) fn attempt<T>(&mut self, edit: impl FnOnce(&mut Document) -> Result<T>) -> Option<T> {
-        self.notices.check(edit(&mut self.document))
+        let result = edit(&mut self.document);
+        self.follow_tileset();
+        self.notices.check(result)
     }
 
     pub(crate) fn can_step_back(&self) -> bool {

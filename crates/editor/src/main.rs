@@ -28,6 +28,7 @@ mod space;
 mod swatch;
 #[cfg(test)]
 mod tests;
+mod toml_text;
 mod tools;
 mod ui;
 

@@ -139,6 +139,24 @@ impl Assets {
         Arc::ptr_eq(&self.tileset.kinds, &tileset.kinds) && self.tileset.is_clone_of(tileset)
     }
 
+    /// Becomes the assets of `tileset`. If that needs only files that these have, from the same source, they stay,
+    /// and this returns an event for each. Otherwise nothing is loaded, and nothing is loading.
+    pub fn carry_to(&mut self, tileset: &Tileset) -> Vec<AssetEvent> {
+        let (old, paths) = (std::mem::replace(self, Self::new(tileset)), tileset.asset_paths());
+        // A file that is still loading is checked against the old tileset's use of it.
+        let is_used_alike =
+            old.tileset.art.models == tileset.art.models && old.tileset.asset_paths() == paths;
+        let suits = |path: &AssetPath| match old.models.files.get(path).map(|file| &**file) {
+            Some(Some(asset)) => tileset.art.check(path, asset).is_ok(),
+            _ => is_used_alike,
+        };
+        if !Arc::ptr_eq(&old.tileset.source, &tileset.source) || !paths.iter().all(suits) {
+            return Vec::new();
+        }
+        (self.loader, self.models.files) = (old.loader, old.models.files);
+        self.models.files.keys().cloned().map(AssetEvent::Loaded).collect()
+    }
+
     /// Starts reading each file afresh on `workers`, and returns at once.
     pub fn preload(&mut self, workers: Workers, decode: impl DecodeAsset) {
         self.loader = Some(self.tileset.loader(self.tileset.source.clone(), workers, decode));

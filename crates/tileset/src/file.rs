@@ -63,12 +63,6 @@ impl Tileset {
         if self.file.is_none() && has_same_text() { Self { file: Some(file.into()), ..self } } else { self }
     }
 
-    fn was_read_from(&self, text: &str) -> bool {
-        self.text
-            .strip_prefix(text)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with(crate::pattern::ADDED))
-    }
-
     /// Whether `way` leads to its file from the folder of `world`.
     pub fn is_found_from(&self, world: &Path, way: &str) -> bool {
         folder_of(world).join(way).canonicalize().is_ok_and(|end| Some(&*end) == self.file.as_deref())
@@ -76,7 +70,7 @@ impl Tileset {
 }
 
 /// The files directly in a `folder` under `root`. The pattern that asks reports it if there are none.
-fn files_in(root: &Path, folder: &str) -> Vec<AssetPath> {
+pub(crate) fn files_in(root: &Path, folder: &str) -> Vec<AssetPath> {
     let entries = std::fs::read_dir(root.join(folder)).into_iter().flatten().flatten();
     let names = entries.filter(|entry| entry.path().is_file()).map(|entry| entry.file_name());
     names.filter_map(|name| AssetPath::new(&format!("{folder}{}", name.to_str()?)).ok()).collect()

@@ -9,7 +9,7 @@ use tilecraft_codec::file::{Batch, FileError, FileReader};
 use tilecraft_codec::{Bytes, LfsPointer};
 use tilecraft_grid::{Kind, Look};
 use tilecraft_stream::Budget;
-use tilecraft_stream::asset::{AssetError, AssetPath, AssetSource};
+use tilecraft_stream::asset::{AssetError, AssetPath, AssetSource, Embedded};
 
 /// The blob that holds the tileset's text.
 pub const TILESET_BLOB: &str = "tileset";
@@ -183,8 +183,17 @@ pub fn gather_blocking(
     Ok(blobs)
 }
 
+/// The same tileset, with every file that it or its models name in memory.
+///
+/// # Errors
+/// If a model or a texture cannot be read or decoded.
+pub fn embed_blocking(tileset: &Tileset, decode: impl DecodeAsset) -> Result<Tileset, PackError> {
+    let files = gather_files(tileset, decode)?.into_iter();
+    Ok(tileset.clone().with_assets(files.fold(Embedded::new(), |all, (path, bytes)| all.with(path, bytes))))
+}
+
 /// Every file that a tileset or its models name.
-pub(crate) fn gather_files(
+fn gather_files(
     tileset: &Tileset,
     decode: impl DecodeAsset,
 ) -> Result<BTreeMap<AssetPath, Bytes>, PackError> {

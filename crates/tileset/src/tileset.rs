@@ -125,6 +125,41 @@ impl Tileset {
         source::extend(Self::default(), text, list)
     }
 
+    /// The TOML of the starter's styles, to copy one from.
+    pub fn starter_styles() -> &'static str {
+        starter::STYLES
+    }
+
+    /// The tileset that `text` describes, in this one's place: with the same folder or pack, and the same brush
+    /// types. It is for an editor, which then writes `text` to the tileset's file, if it has one.
+    ///
+    /// # Errors
+    /// For the first mistake.
+    pub fn with_text(&self, text: &str) -> Result<Self, TilesetError> {
+        let new = Self::from_toml_among(text, &|_folder| {
+            #[cfg(feature = "fs")]
+            if let Some(file) = self.file() {
+                return crate::file::files_in(&file.with_file_name(""), _folder);
+            }
+            self.source.list()
+        })?;
+        let new = Self {
+            left_out: self.left_out.clone(),
+            source: self.source.clone(),
+            #[cfg(feature = "fs")]
+            file: self.file.clone(),
+            ..new
+        };
+        new.with_brush_types_of(self)
+    }
+
+    /// Whether `text` is what it was read from. Its own [`text`](Self::text) may also list what patterns matched.
+    pub fn was_read_from(&self, text: &str) -> bool {
+        self.text
+            .strip_prefix(text)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(crate::pattern::ADDED))
+    }
+
     /// With the files that it names under the root of `source`.
     #[must_use]
     pub fn with_assets(self, source: impl AssetSource + 'static) -> Self {

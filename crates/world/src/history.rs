@@ -44,6 +44,8 @@ struct OpenStep {
     delta: Delta,
     /// `None` before the first edit, and `Some(None)` once an edit has gone past the history.
     back: Option<Option<Passage>>,
+    /// Whether it is a step even if it changes nothing.
+    is_kept: bool,
 }
 
 impl History {
@@ -74,13 +76,24 @@ impl History {
 
     /// The labels of the steps that can be undone, the next first.
     pub fn undo_labels(&self) -> impl Iterator<Item = &str> {
-        let open = self.open.iter().filter(|open| !open.delta.is_empty());
+        let open = self.open.iter().filter(|open| open.is_kept || !open.delta.is_empty());
         open.map(|open| &*open.label).chain(self.stacks.labels(Way::Undo))
     }
 
     /// The labels of the steps that can be redone, the next first.
     pub fn redo_labels(&self) -> impl Iterator<Item = &str> {
         self.stacks.labels(Way::Redo)
+    }
+
+    /// The number of the finished step that is next to be undone. No two steps have the same, and a step gets a new
+    /// one when it is undone or redone.
+    pub fn next_undo(&self) -> Option<u64> {
+        self.stacks.top(Way::Undo).map(|entry| entry.number)
+    }
+
+    /// Like [`next_undo`](Self::next_undo), for the step that is next to be redone.
+    pub fn next_redo(&self) -> Option<u64> {
+        self.stacks.top(Way::Redo).map(|entry| entry.number)
     }
 
     /// Forgets every step.
@@ -154,8 +167,20 @@ impl History {
     /// Makes one step of every edit until [`end`](Self::end), such as the moves of a drag. It takes the
     /// room of their net change. Pairs of `begin` and `end` nest, and the outermost names the step.
     pub fn begin(&mut self, label: &str) {
-        let step = || OpenStep { label: label.into(), depth: 0, delta: Delta::default(), back: None };
+        let step = || OpenStep {
+            label: label.into(),
+            depth: 0,
+            delta: Delta::default(),
+            back: None,
+            is_kept: false,
+        };
         self.open.get_or_insert_with(step).depth += 1;
+    }
+
+    /// Says whether the step that has [begun](Self::begin) is kept even if it leaves the world as it was. Such a
+    /// step can stand for a change of your own, which you find again by its [number](Self::next_undo).
+    pub fn keep_step(&mut self, is_kept: bool) {
+        self.open.iter_mut().for_each(|open| open.is_kept = is_kept);
     }
 
     /// Ends what [`begin`](Self::begin) began. A drag that ends where it started makes no step.
@@ -258,8 +283,12 @@ impl History {
     }
 
     fn close(&mut self, world: &mut World) -> Result<(), WorldError> {
-        let Some(OpenStep { label, mut delta, back, .. }) = self.open.take() else { return Ok(()) };
+        let Some(OpenStep { label, mut delta, back, is_kept, .. }) = self.open.take() else { return Ok(()) };
         delta.simplify();
+        if is_kept {
+            self.push_record(label, pack(delta)?, back.flatten());
+            return Ok(());
+        }
         self.push(world, label, delta, back.flatten())
     }
 

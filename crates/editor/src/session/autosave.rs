@@ -135,6 +135,8 @@ fn encoder(document: &mut Document) -> Result<impl FnOnce() -> Result<Vec<u8>> +
     let (name, origin, home) = (document.name.clone(), document.origin.clone(), document.home.clone());
     let pending = document.replica().map(|replica| replica.pending_to_bytes()).transpose()?;
     let (world, reader) = (document.world(), document.world().reader().cloned());
+    let held = edits.tileset().filter(|(_, path)| world.holds_tileset() || path.is_none());
+    let held = held.filter(|_| pending.is_none()).map(|(tileset, _)| tileset.text().to_owned());
     // A server's path to its tileset means nothing here, so a copy holds the tileset itself.
     let (mut settings, tileset) = (world.settings().clone(), world.tileset().clone());
     settings.tileset = None;
@@ -159,6 +161,6 @@ fn encoder(document: &mut Document) -> Result<impl FnOnce() -> Result<Vec<u8>> +
             ),
         };
         let edits = edits.into_transaction_blocking()?.to_bytes(&World::new())?.into();
-        Stored { name, time: now(), base, edits }.encode()
+        Stored { name, time: now(), base, edits, tileset: held }.encode()
     })
 }

@@ -6,6 +6,8 @@ use tilecraft::Url;
 use tilecraft::codec::{Bytes, from_bytes, to_bytes};
 
 const FORM: u8 = 1;
+/// The sort of a base that holds a tileset's text, and then the real sort and base.
+const RETILED: &str = "tileset";
 
 /// The form, the document's name, seconds since 1970, the sort of base, the base, and the edits.
 type Layout = (u8, String, u64, String, Bytes, Bytes);
@@ -50,6 +52,8 @@ pub(super) struct Stored {
     pub(super) time: u64,
     pub(super) base: Base,
     pub(super) edits: Bytes,
+    /// The text of a tileset that the world holds, if that has been edited.
+    pub(super) tileset: Option<String>,
 }
 
 impl Stored {
@@ -64,12 +68,21 @@ impl Stored {
             Base::Bytes(file, Some(home)) => ("download", at(home, Bytes::new(), file)?),
             Base::Live(server, pending, file) => ("live", at(server, pending, file)?),
         };
+        let (sort, base) = match self.tileset {
+            Some(text) => (RETILED, to_bytes(&(text, sort.to_owned(), base))?.into()),
+            None => (sort, base),
+        };
         Ok(to_bytes::<Layout>(&(FORM, self.name, self.time, sort.into(), base, self.edits))?)
     }
 
     pub(super) fn decode(bytes: Bytes) -> Result<Self> {
         const DAMAGED: &str = "the autosave is damaged";
         let (form, name, time, sort, base, edits): Layout = from_bytes(bytes).context(DAMAGED)?;
+        let (tileset, sort, base) = if (form, &*sort) == (FORM, RETILED) {
+            from_bytes(base).map(|(text, sort, base)| (Some(text), sort, base)).context(DAMAGED)?
+        } else {
+            (None, sort, base)
+        };
         let text = || std::str::from_utf8(&base).context(DAMAGED);
         let at = || -> Result<(Address, Bytes, Bytes)> {
             let (url, is_whole, pending, file): (String, _, _, _) =
@@ -85,6 +98,6 @@ impl Stored {
             (FORM, "live") => at().map(|(server, pending, file)| Base::Live(server, pending, file))?,
             _ => bail!("a later version of the editor made the autosave of {name}"),
         };
-        Ok(Self { name, time, base, edits })
+        Ok(Self { name, time, base, edits, tileset })
     }
 }

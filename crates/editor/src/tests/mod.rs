@@ -6,6 +6,7 @@ mod files;
 mod live;
 mod recovery;
 mod things;
+mod tileset;
 mod window;
 
 use crate::aim::{Aim, Pointer};

@@ -38,19 +38,19 @@ pub(super) struct Palette {
     tool: Option<ToolKind>,
 }
 
-enum Picture {
+pub(super) enum Picture {
     Tile(Tile),
     Scene(Swatch),
     Icon(Icon),
 }
 
-fn tile_picture(world: &World, tile: Tile) -> Picture {
+pub(super) fn tile_picture(world: &World, tile: Tile) -> Picture {
     let is_invisible = world.tileset().is_invisible(&world.kinds()[tile.kind()].look);
     if is_invisible { Picture::Icon(Icon::EyeOff) } else { Picture::Tile(tile) }
 }
 
 /// A curve or a hill has no room in a swatch's few cells.
-fn swatch_picture(world: &World, swatch: &Swatch) -> Picture {
+pub(super) fn swatch_picture(world: &World, swatch: &Swatch) -> Picture {
     let style = world.tileset().styles().get(swatch.name()).filter(|_| !matches!(swatch, Swatch::Prefab(_)));
     match style {
         Some(Style::Curve(curve)) => {
@@ -63,7 +63,7 @@ fn swatch_picture(world: &World, swatch: &Swatch) -> Picture {
 }
 
 /// Whether every word of the search is in one of the texts.
-fn matches<'a>(search: &str, texts: impl Iterator<Item = &'a str> + Clone) -> bool {
+pub(super) fn matches<'a>(search: &str, texts: impl Iterator<Item = &'a str> + Clone) -> bool {
     let mut words = search.split_whitespace().map(str::to_lowercase);
     words.all(|word| texts.clone().any(|text| text.to_lowercase().contains(&word)))
 }
@@ -78,7 +78,7 @@ fn shortened(name: &str) -> impl Iterator<Item = String> {
     std::iter::once(name.to_owned()).chain(kept)
 }
 
-fn card(
+pub(super) fn card(
     ui: &mut Ui,
     thumbnails: &mut Thumbnails,
     width: f32,
@@ -115,13 +115,13 @@ fn card(
 }
 
 /// How many cards fit in a row, and how wide each is.
-fn columns(ui: &mut Ui) -> (usize, f32) {
+pub(super) fn columns(ui: &mut Ui) -> (usize, f32) {
     ui.spacing_mut().item_spacing = vec2(GAP, GAP);
     let count = ((ui.available_width() + GAP) / (CARD_WIDTH + GAP)).floor().max(1.0);
     (count as usize, ((ui.available_width() + GAP) / count - GAP).floor())
 }
 
-fn grid<T>(ui: &mut Ui, items: &[T], mut show: impl FnMut(&mut Ui, f32, &T)) {
+pub(super) fn grid<T>(ui: &mut Ui, items: &[T], mut show: impl FnMut(&mut Ui, f32, &T)) {
     let (count, width) = columns(ui);
     for row in items.chunks(count) {
         ui.horizontal(|ui| row.iter().for_each(|item| show(ui, width, item)));

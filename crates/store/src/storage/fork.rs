@@ -89,6 +89,13 @@ impl Store {
         Ok(())
     }
 
+    /// Has its file [hold](Self::holds_tileset) the tileset from the next save on, in place of a path to it.
+    pub fn hold_tileset(&mut self) {
+        if !self.storage.is_pack {
+            (self.contents_mut().settings.tileset, self.storage.is_tileset_path_chosen) = (None, false);
+        }
+    }
+
     /// `storage` reads the last save, and `kinds` has the ids that it gives. `maps` are to be open.
     fn reopened(
         &mut self,

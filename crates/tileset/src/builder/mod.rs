@@ -9,7 +9,7 @@ pub use kind::KindDef;
 pub use look::{BlockDef, CubeDef, MaterialDef, ModelDef};
 pub use object::{Link, ObjectDef};
 
-use crate::pack::{PackError, gather_files};
+use crate::pack::{PackError, embed_blocking};
 use crate::{DecodeAsset, Tileset, TilesetError};
 use std::io;
 use std::sync::Arc;
@@ -127,13 +127,10 @@ impl TilesetBuilder {
     /// # Errors
     /// For the first mistake, or if a file cannot be read or decoded.
     pub fn build_blocking(self, decode: impl DecodeAsset) -> Result<Tileset, TilesetError> {
-        let tileset = self.read_back()?;
-        let files = gather_files(&tileset, decode).map_err(|error| match error {
+        embed_blocking(&self.read_back()?, decode).map_err(|error| match error {
             PackError::Tileset(error) => error,
             other => TilesetError::new(other),
-        })?;
-        Ok(tileset
-            .with_assets(files.into_iter().fold(Embedded::new(), |all, (path, bytes)| all.with(path, bytes))))
+        })
     }
 
     fn failed(mut self, problem: impl ToString) -> Self {

@@ -25,7 +25,7 @@ impl World {
         events
     }
 
-    fn take_in_assets(&mut self, events: &[AssetEvent]) {
+    pub(super) fn take_in_assets(&mut self, events: &[AssetEvent]) {
         let materials = Vec::from_iter(events.iter().flat_map(|event| self.assets.materials(event)));
         let is_of_model = materials.iter().any(|(id, _)| self.assets.models().show(*id));
         self.with_store(|store| materials.into_iter().for_each(|(_, material)| store.set_material(material)));

@@ -9,7 +9,7 @@ use tilecraft_store::{
     Generator, GeneratorId, News, OpenError, Opening, Restored, SaveJob, SaveOutcome, Saved, Settings, Store,
     Transaction, UnsavedEdits,
 };
-use tilecraft_tileset::{Assets, DecodeAsset, Tileset, TilesetError};
+use tilecraft_tileset::{DecodeAsset, Tileset, TilesetError};
 #[cfg(feature = "fs")]
 use {std::path::Path, tilecraft_codec::file::IfExists, tilecraft_document::Side};
 
@@ -291,7 +291,8 @@ impl World {
     /// else by [holding](Self::holds_tileset) it. A pack stays a pack, and a path that you chose, or that your
     /// own code looks up for [`from_reader`](Self::from_reader), stays as it is.
     ///
-    /// Tiles and kind ids from before mean nothing afterwards, and assets need loading again. Brush types and maps
+    /// Tiles and kind ids from before mean nothing afterwards. Assets need loading again, unless the tileset is the
+    /// old one [with another text](Tileset::with_text) that names no new file. Brush types and maps
     /// of your own stay. A generator goes on using the ids of the first tileset, and a savegame never says which
     /// tileset it was played with.
     ///
@@ -300,9 +301,17 @@ impl World {
     /// live replica. It is then as it was.
     pub fn set_tileset_blocking(&mut self, tileset: Tileset) -> Result<(), WorldError> {
         self.store.set_tileset_blocking(tileset)?;
-        self.assets = Assets::new(self.tileset());
+        let kept = self.assets.carry_to(self.store.contents().tileset());
         self.follow(&News::default());
+        if !kept.is_empty() {
+            self.take_in_assets(&kept);
+        }
         Ok(())
+    }
+
+    /// Has its file [hold](Self::holds_tileset) the tileset from the next save on, in place of a path to it.
+    pub fn hold_tileset(&mut self) {
+        self.store.hold_tileset();
     }
 
     /// Changes the tileset's path from the world's folder, from the next save on, as when the tileset is

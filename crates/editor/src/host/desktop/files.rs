@@ -117,6 +117,15 @@ pub(super) fn tileset_file(world: &World, origin: &Origin) -> Option<PathBuf> {
     real(&file).ok()
 }
 
+/// The file that a tileset was read from.
+pub(crate) fn file_of(tileset: &Tileset) -> Option<PathBuf> {
+    tileset.file().map(Path::to_owned)
+}
+
+pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
 pub(crate) fn read_import(source: Source, options: &mut ImportOptions) -> Result<Bytes> {
     match source {
         Source::Path(path) if path.is_dir() => bail!("it is a folder"),

@@ -33,12 +33,12 @@ impl Stamps {
             .or_insert_with_key(|path| stamp(path));
     }
 
-    /// Whether any file has changed since this was last asked.
-    fn refresh(&self) -> bool {
+    /// Whether any file has changed since this was last asked, apart from those that are `known` as they now are.
+    fn refresh(&self, known: impl Fn(&Path) -> bool) -> bool {
         let mut stamps = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         stamps
             .iter_mut()
-            .map(|(path, old)| std::mem::replace(old, stamp(path)) != *old)
+            .map(|(path, old)| std::mem::replace(old, stamp(path)) != *old && !known(path))
             .filter(|new| *new)
             .count()
             > 0
@@ -101,11 +101,14 @@ impl Watch {
     /// Gives the world its tileset afresh if a file has changed, and says whether it did. After an error the
     /// old tileset stays until the next change.
     pub(crate) fn reload(&mut self, document: &mut Document) -> Result<bool> {
-        let Some((file, due)) = self.watched.as_mut().filter(|(_, due)| Instant::now() >= *due) else {
+        let Some((file, due)) =
+            self.watched.as_mut().filter(|(_, due)| Instant::now() >= *due && !document.is_in_gesture())
+        else {
             return Ok(false);
         };
         *due = Instant::now() + PERIOD / 2;
-        let is_changing = self.stamps.refresh();
+        // The editor writes the tileset too, and the world has that text already.
+        let is_changing = self.stamps.refresh(|path| path == file && document.has_tileset_in(path));
         if !std::mem::replace(&mut self.has_changed, is_changing) || is_changing {
             return Ok(false);
         }

@@ -46,6 +46,14 @@ pub(crate) fn open_tileset(path: &str) -> Result<(Tileset, String)> {
     bail!("a browser cannot read the tileset {path} beside a file; open a pack, or the world's URL")
 }
 
+pub(crate) fn file_of(_: &Tileset) -> Option<PathBuf> {
+    None
+}
+
+pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
+    bail!("a browser cannot read {} by its path", path.display())
+}
+
 pub(crate) fn read_import(source: Source, _: &mut ImportOptions) -> Result<Bytes> {
     let Source::Bytes(_, bytes) = source else { bail!("only a world can come from a URL") };
     Ok(bytes)
