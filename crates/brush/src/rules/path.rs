@@ -87,12 +87,14 @@ impl Compiler<'_> {
     pub(super) fn path(&self, style: &PathStyle) -> Result<StyleRules, StyleError> {
         let width = self.number("width", style.width, 1..=31)?;
         let sink = self.number("sink", style.sink, 0..=FAR)?;
+        let span = self.number("span", style.span, 0..=FAR)?;
         let grading = Grading {
             course: style.course,
             step: self.number("step", style.step, 1..=u32::MAX)?,
             run: self.number("run", style.run, 1..=FAR)?,
             reach: self.number("reach", style.reach, 1..=FAR)?,
-            span: self.number("span", style.span, 0..=FAR)?,
+            span,
+            turn_sight: if style.depth > 0 { 0 } else { span },
             radius: width / 2,
             sink: (style.depth > 0).then_some(sink),
         };

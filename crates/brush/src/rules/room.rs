@@ -165,6 +165,7 @@ impl Compiler<'_> {
             run: 1,
             reach: 12,
             span: 6,
+            turn_sight: 0,
             radius: 0,
             sink: None,
         };

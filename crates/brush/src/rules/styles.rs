@@ -109,6 +109,8 @@ pub(crate) struct Grading {
     pub(crate) run: u32,
     pub(crate) reach: u32,
     pub(crate) span: u32,
+    /// How far a stretch over water that leads to no bank looks ahead for a turn that does.
+    pub(crate) turn_sight: u32,
     /// Half the width, rounded down.
     pub(crate) radius: u32,
     /// For a sunk path, how far its top lies below the ground's.
@@ -116,8 +118,13 @@ pub(crate) struct Grading {
 }
 
 impl Grading {
+    /// How far along the network the height that a cell asks for can move others.
+    pub(crate) fn spread(&self) -> u32 {
+        self.reach + self.radius + 1
+    }
+
     /// How far along the network the height of a cell depends on other cells.
     pub(crate) fn influence(&self) -> u32 {
-        self.reach + self.radius + 1
+        self.spread() + self.turn_sight
     }
 }

@@ -1,6 +1,7 @@
 //! Paths in three dimensions, seen from the side.
 
 use crate::site::Site;
+use std::collections::BTreeSet;
 use tilecraft_grid::Slot;
 
 /// Ground with one digit for the height of each column from X = -8, level beyond both ends.
@@ -141,6 +142,27 @@ fn a_wide_river_is_sunk_in_sand_and_bridged_on_piers() {
     );
     let cells = site.cells();
     assert!(river.iter().filter(|(_, tile)| tile.is_some()).all(|(cell, tile)| cells[cell] == *tile));
+}
+
+#[test]
+fn a_bridge_that_steps_sideways_over_water_stays_level() {
+    let levels = |site: &Site| BTreeSet::from_iter(site.all("road").into_keys().map(|cell| cell[1]));
+    for through in ["-28,-10 28,10", "-28,-28 28,28", "-9,-4 0,-4 0,4 9,4"] {
+        let mut river = Site::flat("");
+        river.path("river.wide", "0,-40 0,40").path("road", through);
+        assert_eq!(levels(&river), [1].into(), "{through}");
+
+        let mut gorge = Site::flat("");
+        gorge.fill([-4, -2, -40], [4, 0, 40], "empty");
+        gorge.fill([-4, -3, -40], [4, -3, 40], "water");
+        assert_eq!(levels(gorge.path("road", through)), [1].into(), "{through}");
+        assert_eq!(gorge.faults(), [""; 0]);
+    }
+    // A causeway that only passes a cliff stays on the water.
+    let mut shore = Site::empty("");
+    shore.fill([-40, 0, -40], [40, 0, 40], "water");
+    shore.fill([2, 0, -40], [40, 4, 40], "grass");
+    assert_eq!(levels(shore.path("road", "0,-20 0,20")), [1].into());
 }
 
 #[test]

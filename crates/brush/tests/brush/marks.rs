@@ -211,7 +211,7 @@ fn moving_a_node_marks_only_the_road_around_what_moved() {
     check_marks(&mut wooded_road(), 900, |site| {
         site.edit(|edit| edit.move_node(edit.node_at("road", [0, 0])?, [0, -1]))
     });
-    check_marks(&mut wooded_road(), 600, |site| site.edit(|edit| edit.branch("road", [-20, 0], [-20, 2])));
+    check_marks(&mut wooded_road(), 800, |site| site.edit(|edit| edit.branch("road", [-20, 0], [-20, 2])));
 }
 
 #[test]
@@ -222,7 +222,7 @@ fn moving_a_corner_marks_only_the_slivers_along_its_sides() {
 
 #[test]
 fn a_dig_marks_the_road_only_if_it_lies_in_line_with_it() {
-    check_marks(&mut wooded_road(), 700, |site| site.fill([-20, -2, 0], [-20, 0, 0], "empty"));
+    check_marks(&mut wooded_road(), 850, |site| site.fill([-20, -2, 0], [-20, 0, 0], "empty"));
     let beside = wooded_road().fill([-20, -2, 5], [-20, 0, 5], "empty");
     assert_eq!(beside.rects(), [Rect::new([-24, 1], [-16, 9])]);
 }

@@ -64,10 +64,10 @@ pub(crate) fn trace(
     path: Option<&PathRules>,
     fixed: &dyn Fn(Column, Links) -> Option<i32>,
 ) -> Vec<Traced> {
-    let graph = Graph::new(stage, edges, wanted.grown(grading.influence()));
+    let graph = Graph::new(stage, edges, wanted.grown(grading.spread()));
     let (mut grader, mut runs) = (Grader::new(stage.scene), vec![None; edges.len()]);
     let mut sound_cell = |cell: &Cell| {
-        let mut sounding = sound(canvas, cell.column, cell.links, grading, path);
+        let mut sounding = sound(canvas, cell.column, cell.links, edges, grading, path);
         match cell.tier {
             Tier::Ground => fixed(cell.column, cell.links).into_iter().for_each(|y| sounding.fix_at(y)),
             Tier::Fixed(y) => sounding.fix_at(y),

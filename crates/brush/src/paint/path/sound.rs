@@ -1,9 +1,9 @@
 //! Sounds the ground under one path cell: the height it would like, and the heights it must keep.
 
 use super::super::Canvas;
-use crate::Column;
 use crate::rules::{Grading, PathRules, Role, Way};
 use crate::space::{Dir, Links};
+use crate::{Column, Edge, Rect};
 use smallvec::SmallVec;
 
 /// Bumps and pits up to this long are smoothed away however low they are.
@@ -33,6 +33,7 @@ pub(super) fn sound(
     canvas: &mut Canvas<'_>,
     column: Column,
     links: Links,
+    edges: &[(u32, &Edge)],
     grading: &Grading,
     path: Option<&PathRules>,
 ) -> Sounding {
@@ -55,15 +56,16 @@ pub(super) fn sound(
     }
     if sounding.natural.is_none() {
         // Over water or a void, keep to the height of the lower bank.
-        let mut bank = |dir: Dir| {
-            let dry = |i| Some(canvas.surface(dir.step(column, i))).filter(|s| s.water.is_none())?.ground;
-            (1..=span).map(dry).zip(1..).find_map(|(ground, i)| Some((ground?.y + 1, i)))
-        };
-        let banks: SmallVec<[_; 4]> =
-            axes.iter().flat_map(|dir| [*dir, dir.opposite()]).filter_map(&mut bank).collect();
+        let mut banks: Banks = axes.iter().flat_map(|axis| banks_of(canvas, column, *axis, span)).collect();
+        sounding.is_flat |= banks.iter().any(|bank| bank.1 <= ABUTMENT);
+        // A sideways step in mid-river leads to no bank itself, and would sag between its corners.
+        if let (true, Some(_), &[axis]) = (banks.is_empty(), own.water, axes) {
+            let across = if axis == Dir::POS_X { Dir::POS_Z } else { Dir::POS_X };
+            let turns = turns_ahead(edges, column, axis, grading.turn_sight as i32);
+            banks.extend(turns.flat_map(|turn| banks_of(canvas, turn, across, span)));
+        }
         sounding.at_least = own.water.map(|water| water.y + 1);
         sounding.wish = sounding.wish.max(banks.iter().map(|bank| bank.0).min()).max(sounding.at_least);
-        sounding.is_flat |= banks.iter().any(|bank| bank.1 <= ABUTMENT);
     }
     if let (Some(other), Some(path)) = (own.top.filter(|top| canvas.rules.role(top.tile) == Role::Way), path)
     {
@@ -83,6 +85,32 @@ pub(super) fn sound(
         }
     }
     sounding
+}
+
+/// The height of a piece on each, and how far away it is.
+type Banks = SmallVec<[(i32, i32); 4]>;
+
+/// The first dry land within `span` of a column, both ways along an axis.
+fn banks_of(canvas: &mut Canvas<'_>, column: Column, axis: Dir, span: i32) -> Banks {
+    let bank = |dir: Dir| {
+        let dry = |i| Some(canvas.surface(dir.step(column, i))).filter(|s| s.water.is_none())?.ground;
+        (1..=span).map(dry).zip(1..).find_map(|(ground, i)| Some((ground?.y + 1, i)))
+    };
+    [axis, axis.opposite()].into_iter().filter_map(bank).collect()
+}
+
+/// The columns within `sight`, both ways along an axis, at which one of `edges` runs across it.
+fn turns_ahead(
+    edges: &[(u32, &Edge)],
+    column: Column,
+    axis: Dir,
+    sight: i32,
+) -> impl Iterator<Item = Column> {
+    let ahead = Rect::new(axis.step(column, -sight), axis.step(column, sight));
+    let is_across =
+        move |(from, to): &(Column, Column)| if axis == Dir::POS_X { from.z != to.z } else { from.x != to.x };
+    let runs = edges.iter().flat_map(move |(_, edge)| edge.line.runs_in(ahead));
+    runs.filter(is_across).map(move |(from, to)| Rect::new(from, to).clamp(column))
 }
 
 /// A median of the heights along the path's axes. Steps and steady slopes come through unchanged,
