@@ -60,7 +60,7 @@ pub(crate) struct Document {
 }
 
 /// Chunks that come over a network cannot be waited for, which is no fault of the world.
-fn worded(error: WorldError) -> anyhow::Error {
+pub(crate) fn worded(error: WorldError) -> anyhow::Error {
     let is_coming = match &error {
         WorldError::NotLoaded(_) => true,
         WorldError::File(error) => {

@@ -20,6 +20,7 @@ use tilecraft::live::Event;
 use tilecraft::stream::asset::AssetEvent;
 use tilecraft::stream::{Budget, Viewer, Workers};
 use tilecraft::{CellPos, Clipboard, World};
+use tilecraft_studio::Studio;
 
 /// In cells: where each coarser level of detail begins.
 const DETAIL: [f64; 3] = [192.0, 384.0, 768.0];
@@ -33,6 +34,8 @@ pub(crate) struct Editor {
     pub(crate) selection: Selection,
     pub(crate) notices: Notices,
     pub(crate) play: Option<Play>,
+    /// What the program was built with.
+    pub(crate) studio: Studio,
     /// The last copy, and the turn that a paste of it begins with. It outlives the document.
     pub(crate) copied: Option<(Arc<Clipboard>, tilecraft::Orientation)>,
     /// Of the view, in points.
@@ -69,6 +72,7 @@ impl Editor {
             selection: Selection::Nothing,
             notices: Notices::default(),
             play: None,
+            studio: Studio::new(),
             copied: None,
             size: Vec2::new(960.0, 720.0),
             sight: 320.0,
@@ -98,6 +102,7 @@ impl Editor {
 
     /// Streams everything again, as after the world or its tileset has been replaced.
     pub(crate) fn restart(&mut self) {
+        self.notices.check(self.studio.equip(self.document.world_mut()).map_err(Into::into));
         let copy = self.play.as_mut().and_then(|play| play.copy.as_deref_mut());
         self.shown = Shown::new(copy.unwrap_or(self.document.world_mut()), self.workers.clone());
         self.kit.fit(self.document.world());

@@ -21,6 +21,7 @@ mod objects;
 mod play;
 mod preview;
 mod rig;
+mod scripts;
 mod selection;
 mod session;
 mod shown;

@@ -308,6 +308,7 @@ impl Session {
             Step::Choose(purpose) => self.ask_path(editor, purpose),
             Step::Import { source, encoding, is_new_world } => {
                 let (name, mut options) = (source.name(), ImportOptions::default());
+                options.importers = editor.studio.importers().to_vec();
                 let empty =
                     (!is_new_world).then(|| loose::empty_like(editor.document.world())).transpose()?;
                 if !is_new_world {

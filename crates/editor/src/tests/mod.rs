@@ -5,6 +5,7 @@ mod drawing;
 mod files;
 mod live;
 mod recovery;
+mod studio;
 mod things;
 mod tileset;
 mod window;

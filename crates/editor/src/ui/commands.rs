@@ -25,6 +25,7 @@ pub(super) enum Command {
     Paste,
     Delete,
     MakePrefab,
+    Verbs,
     Tweak(Tweak),
     Frame,
     LevelUp,
@@ -61,6 +62,7 @@ const SHORTCUTS: &[(Command, Modifiers, Key)] = &[
     (Command::Delete, NONE, Key::Delete),
     (Command::Delete, NONE, Key::Backspace),
     (Command::MakePrefab, CTRL, Key::G),
+    (Command::Verbs, NONE, Key::F4),
     (Command::Tweak(Tweak::Turn), NONE, Key::R),
     (Command::Tweak(Tweak::Flip), NONE, Key::F),
     (Command::Tweak(Tweak::NextLook), NONE, Key::C),
@@ -101,6 +103,7 @@ impl Command {
             Self::Paste => "Paste",
             Self::Delete => "Delete",
             Self::MakePrefab => "Make prefab…",
+            Self::Verbs => "Run verbs…",
             Self::Tweak(tweak) => tweak.label(),
             Self::Frame => "Frame the selection",
             Self::LevelUp => "Level up",
@@ -161,7 +164,7 @@ impl Command {
     }
 
     pub(super) fn run(self, context: &Context, desk: &mut Desk) {
-        let Desk { editor, session, shows_stats, has_shadows } = desk;
+        let Desk { editor, session, shows_stats, has_shadows, .. } = desk;
         match self {
             Self::New => session.dialog = Some(Dialog::New(NewWorld::default())),
             Self::Open => session.request(Step::Choose(Purpose::Open)),
@@ -191,6 +194,7 @@ impl Command {
                 let name = fresh_name(editor.document.world(), "prefab");
                 session.dialog = editor.copyable().map(|area| Dialog::Prefab(area, name));
             }
+            Self::Verbs => desk.verbs.is_open ^= true,
             Self::Tweak(tweak) => editor.tweak(tweak),
             Self::Frame => editor.frame_selection(),
             Self::LevelUp => editor.level.y = editor.level.y.saturating_add(1),

@@ -65,7 +65,11 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
         ui.menu_button("Edit", |ui| {
             let tweaks = [Tweak::Turn, Tweak::Flip, Tweak::NextLook].map(Command::Tweak);
             let copying = [Command::Cut, Command::Copy, Command::Paste, Command::Delete];
-            groups(ui, desk, &[&[Command::Undo, Command::Redo], &copying, &tweaks, &[Command::MakePrefab]]);
+            groups(
+                ui,
+                desk,
+                &[&[Command::Undo, Command::Redo], &copying, &tweaks, &[Command::MakePrefab, Command::Verbs]],
+            );
         });
         ui.menu_button("View", |ui| view(ui, desk));
         ui.menu_button("Help", |ui| groups(ui, desk, &[&[Command::Help]]));

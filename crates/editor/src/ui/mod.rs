@@ -12,6 +12,7 @@ mod status;
 mod theme;
 mod thumbnails;
 mod tools;
+mod verbs;
 mod view;
 mod widgets;
 
@@ -33,11 +34,12 @@ pub(crate) struct Desk {
     pub(crate) session: Session,
     pub(crate) shows_stats: bool,
     pub(crate) has_shadows: bool,
+    verbs: verbs::VerbsWindow,
 }
 
 impl Desk {
     pub(crate) fn new(editor: Editor, session: Session) -> Self {
-        Self { editor, session, shows_stats: false, has_shadows: true }
+        Self { editor, session, shows_stats: false, has_shadows: true, verbs: Default::default() }
     }
 }
 
@@ -107,6 +109,9 @@ impl Screen {
         }
         CentralPanel::no_frame().show(ui, |ui| self.view.show(ui, desk, !is_covered, has_keys));
         self.thumbnails.draw(&mut desk.editor, &mut self.view);
+        if desk.editor.play.is_none() {
+            desk.verbs.show(&context, &mut desk.editor, self.view.rect());
+        }
         status::show_notices(&context, &mut desk.editor, self.view.rect());
         let has_dialog = dialogs::show(&context, desk);
         (self.was_covered, self.was_typing) =

@@ -3,6 +3,7 @@
 
 mod designing;
 mod panels;
+mod verbs;
 
 use super::{errors, kind_in};
 use crate::app::App;
