@@ -23,6 +23,8 @@
 #![warn(clippy::missing_errors_doc)]
 
 #[cfg(feature = "gltf")]
+mod gathering;
+#[cfg(feature = "gltf")]
 pub mod gltf;
 #[cfg(feature = "heightmap")]
 pub mod heightmap;
@@ -52,6 +54,8 @@ pub mod vox;
 #[cfg(any(feature = "kogama", feature = "vox"))]
 mod voxels;
 
+#[cfg(feature = "gltf")]
+pub use gathering::{Files, Gathering, art_of};
 #[cfg(feature = "gltf")]
 pub use images::{reducing_asset_decoder, with_images_within};
 pub use import::{

@@ -33,6 +33,7 @@
 
 mod error;
 mod facts;
+mod files;
 mod hub;
 mod limits;
 #[cfg(feature = "sockets")]

@@ -44,6 +44,8 @@ pub(crate) enum ToHub {
     Fetch(Vec<(String, ChunkKey)>),
     Presence(Presence),
     Goodbye,
+    /// For the piece of the tileset's files that begins at this byte.
+    Files(u64),
 }
 
 #[derive(Debug)]
@@ -54,6 +56,7 @@ pub(crate) enum ToReplica {
     Chunk { map: String, key: ChunkKey, cells: Result<RawCells, String> },
     Presence { peer: PeerId, presence: Option<Presence> },
     Rejected(String),
+    Files { total: u64, piece: Bytes },
 }
 
 #[derive(Debug)]
@@ -154,6 +157,10 @@ impl ToHub {
                 presence.write(&mut writer);
             }
             Self::Goodbye => writer.u8(4),
+            Self::Files(offset) => {
+                writer.u8(5);
+                writer.varint(*offset);
+            }
         }
         writer.into_vec().into()
     }
@@ -187,6 +194,7 @@ impl ToHub {
             }
             3 => Self::Presence(Presence::read(reader)?),
             4 => Self::Goodbye,
+            5 => Self::Files(reader.varint()?),
             other => return Err(reader.invalid(format!("{other} is not a sort of message"))),
         };
         reader.finish().map(|()| message)
@@ -235,6 +243,11 @@ impl ToReplica {
                 writer.u8(5);
                 writer.text(reason);
             }
+            Self::Files { total, piece } => {
+                writer.u8(6);
+                writer.varint(*total);
+                writer.buffer(piece);
+            }
         }
         Ok(writer.into_vec().into())
     }
@@ -261,6 +274,7 @@ impl ToReplica {
                 Self::Presence { peer: PeerId(reader.varint()?), presence: optional(reader, Presence::read)? }
             }
             5 => Self::Rejected(reason(reader)?),
+            6 => Self::Files { total: reader.varint()?, piece: reader.buffer()? },
             other => return Err(reader.invalid(format!("{other} is not a sort of message"))),
         };
         reader.finish().map(|()| message)

@@ -6,6 +6,7 @@ use crate::{WrongUsage, output};
 use anyhow::{Context, Result};
 use std::io::Write;
 use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::Path;
 use std::time::Duration;
 use tilecraft::live::{Limits, Server, Token};
 
@@ -52,6 +53,19 @@ pub(super) fn given_token(argument: Option<&str>) -> Result<Option<Token>, Wrong
         .map_err(|error| WrongUsage(error.to_string()))
 }
 
+/// The world is served whatever is wrong with its art, as clients may have their own.
+fn serve_art(server: &mut Server) -> Result<()> {
+    let warn = |text: String| output::message(output::plain(&format!("warning: {text}")));
+    let tileset = server.world().tileset();
+    let ((files, failures), _) =
+        crate::art::within_memory(Path::new(""), |decode| tilecraft_formats::art_of(tileset, decode))?;
+    failures.iter().for_each(|(path, error)| warn(format!("clients will not get {path}: {error}")));
+    server
+        .serve_files(&files)
+        .unwrap_or_else(|error| warn(format!("clients will get no models or textures: {error}")));
+    Ok(())
+}
+
 pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     let token = given_token(args.token.as_deref())?.map_or_else(Token::random, Ok)?;
     let is_public = !args.listen.ip().is_loopback();
@@ -61,8 +75,9 @@ pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     }
     let mut limits = Limits::default();
     (limits.messages_per_second, limits.message_bytes) = (args.rate, usize::from(args.max_message) << 20);
-    let mut server =
-        Server::open(crate::open::to_edit(args.world.to_change()?, program)?, args.listen, token, limits)?;
+    let world = crate::open::to_edit(args.world.to_change()?, program)?;
+    let mut server = Server::open(world, args.listen, token, limits)?;
+    serve_art(&mut server)?;
     if is_public {
         output::message(
             "warning: the token and the world cross the network unencrypted, unless a proxy adds TLS",

@@ -4,13 +4,11 @@ use crate::Program;
 use crate::output::{message, plain, progress};
 use crate::{art, files, replace};
 use anyhow::{Context, Result, bail};
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use tilecraft::stream::asset::{AssetPath, AssetSource, Folder};
-use tilecraft::{Asset, IfExists, Settings, Tileset, World};
-
-const USUAL_NAME: &str = "tileset.toml";
+use tilecraft::stream::asset::{AssetPath, Folder};
+use tilecraft::{IfExists, Settings, Tileset, World};
+use tilecraft_formats::kit::{self, TILESET_NAME};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -34,7 +32,7 @@ enum Command {
     /// Draw every junction of every style, and every piece, on one labelled picture
     Sheet {
         /// A tileset file, a folder that holds a tileset.toml, or the word `starter`
-        #[arg(default_value = USUAL_NAME)]
+        #[arg(default_value = TILESET_NAME)]
         tileset: PathBuf,
         /// The .png file to write
         #[arg(default_value = "sheet.png")]
@@ -45,7 +43,7 @@ enum Command {
 pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     match &args.command {
         Command::Init { folder, out, force } => {
-            init(folder, &out.clone().unwrap_or_else(|| folder.join(USUAL_NAME)), *force)
+            init(folder, &out.clone().unwrap_or_else(|| folder.join(TILESET_NAME)), *force)
         }
         Command::Sheet { tileset, out } => sheet(tileset, out, program),
     }
@@ -59,9 +57,7 @@ fn find_models(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
         match entry.path() {
             _ if entry.file_name().as_encoded_bytes().starts_with(b".") => {}
             path if entry.file_type()?.is_dir() => find_models(&path, found)?,
-            path => found.extend(
-                ["glb", "gltf", "obj"].iter().any(|own| files::has_extension(&path, own)).then_some(path),
-            ),
+            path => found.extend(kit::is_model(&path.to_string_lossy()).then_some(path)),
         }
     }
     Ok(())
@@ -87,22 +83,8 @@ fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
     let mut found = Vec::new();
     find_models(&inside, &mut found)?;
     found.sort();
-    // Kits often ship each model in several formats, and glTF keeps more of it.
-    let is_obj = |file: &PathBuf| files::has_extension(file, "obj");
-    let stem = |file: &PathBuf| {
-        file.file_name()
-            .and_then(|name| name.to_str())
-            .map(|name| tilecraft_formats::kit::stem(name).to_owned())
-    };
-    let gltf: BTreeSet<_> = found.iter().filter(|file| !is_obj(file)).filter_map(stem).collect();
-    let count = found.len();
-    found.retain(|file| !is_obj(file) || stem(file).is_none_or(|stem| !gltf.contains(&stem)));
-    if found.len() < count {
-        message(format!(
-            "left out {} .obj files, for the glTF models of the same names",
-            count - found.len()
-        ));
-    }
+    let name = |file: &PathBuf| file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    kit::keep_best_format(&mut found, name).into_iter().for_each(message);
     replace::spare(out, &found)?;
     let afresh = "add --force to replace it";
     let existing = (!force && out.exists())
@@ -115,10 +97,7 @@ fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
         let report = progress("reading");
         let read = |name: &Path| -> Result<_, tilecraft::stream::asset::DecodeError> {
             let path = AssetPath::new(name.to_str().ok_or("its name is not valid Unicode")?)?;
-            match decode(&path, source.read(&path)?, &source)? {
-                Asset::Model(model) => Ok((path, model)),
-                _ => Err("it is not a model".into()),
-            }
+            kit::read_model(&path, &source, &decode).map(|model| (path, model))
         };
         let all = (1..).zip(&names).map(|(done, name)| (read(name), report(done, names.len() as u64)).0);
         Vec::from_iter(all)
@@ -134,9 +113,9 @@ fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
         bail!("{} holds no .glb, .gltf or .obj model that can be read", folder.display());
     }
     let guess = match &existing {
-        Some(text) => tilecraft_formats::kit::update(text, &models, &|folder| models_in(&root, folder))
+        Some(text) => kit::update(text, &models, &|folder| models_in(&root, folder))
             .with_context(|| format!("cannot add to {}; correct it, or {afresh}", out.display()))?,
-        None => tilecraft_formats::kit::guess(&models),
+        None => kit::guess(&models),
     };
     let (verb, if_exists) = match existing {
         Some(text) if text == guess.toml => ("kept", None),
@@ -160,7 +139,7 @@ fn sheet(tileset: &Path, out: &Path, program: &Program) -> Result<()> {
     files::require_extension(out, "png", "the picture")?;
     replace::derived(out)?;
     let tileset = match tileset {
-        _ if tileset.is_dir() => Tileset::open(tileset.join(USUAL_NAME))?,
+        _ if tileset.is_dir() => Tileset::open(tileset.join(TILESET_NAME))?,
         _ if tileset == Path::new("starter") && !tileset.exists() => Tileset::starter(),
         _ => Tileset::open(tileset)?,
     };

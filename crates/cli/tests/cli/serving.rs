@@ -132,3 +132,37 @@ fn an_acknowledged_edit_survives_a_kill_and_the_others_are_sent_again() {
         assert_eq!((dump.matches("stone").count(), dump.lines().count()), (held, made as usize));
     }
 }
+
+#[test]
+fn a_client_gets_the_files_that_the_tileset_needs_and_no_others() {
+    let folder = crate::kits::with_kit();
+    folder.write("kit/secret.txt", "hush");
+    // Bytes after a picture's end are ignored, and make the files longer than one message.
+    folder.write(
+        "kit/art/blue sheet.png",
+        [folder.read("kit/art/blue sheet.png"), vec![7; 2_500_000]].concat(),
+    );
+    std::fs::remove_file(folder.path("kit/tree.glb")).unwrap();
+    let server = Served::new(&folder, "w.tcw --listen 0");
+    let mut client = Joining::open(&server.url, None).unwrap().finish_blocking().unwrap();
+    let source = client.world().tileset().asset_source().clone();
+    client.flush_blocking().unwrap();
+    assert_eq!(source.list(), []);
+
+    client.fetch_files();
+    while client.files_progress().unwrap().0 == 0 {
+        client.wait_blocking(Duration::from_millis(50)).unwrap();
+        client.poll().unwrap();
+    }
+    client.disconnect();
+    client.flush_blocking().unwrap();
+    assert_eq!(source.list().len(), 8, "{:?}", source.list());
+    for path in source.list() {
+        assert!(
+            source.read(&path).unwrap() == folder.read(&format!("kit/{path}"))
+                && path.as_str() != "secret.txt"
+        );
+    }
+    let failures = client.world_mut().load_assets_blocking(tilecraft_formats::asset_decoder());
+    assert_eq!(Vec::from_iter(failures.iter().map(|error| error.path.as_str())), ["tree.glb"]);
+}

@@ -25,12 +25,15 @@ pub(super) fn record<'a>(sources: impl Iterator<Item = &'a Source>) -> String {
     )
 }
 
-fn entries<'a>(table: &'a Item, name: &str) -> impl Iterator<Item = (&'a str, &'a Item)> + use<'a> {
+pub(super) fn entries<'a>(
+    table: &'a Item,
+    name: &str,
+) -> impl Iterator<Item = (&'a str, &'a Item)> + use<'a> {
     table.get(name).and_then(Item::as_table_like).into_iter().flat_map(TableLike::iter)
 }
 
 /// The pieces that a kind names.
-fn sources_of(kind: &Item) -> Vec<Source> {
+pub(super) fn sources_of(kind: &Item) -> Vec<Source> {
     let one = kind.get("model").cloned();
     let many = kind.get("models").and_then(|models| models.clone().into_value().ok());
     let many = many.iter().filter_map(Value::as_array).flatten().cloned().map(Item::Value);
@@ -58,7 +61,7 @@ fn meaning(item: &Item) -> String {
     }
 }
 
-fn is_same(a: Option<&Item>, b: Option<&Item>) -> bool {
+pub(super) fn is_same(a: Option<&Item>, b: Option<&Item>) -> bool {
     a.map(meaning) == b.map(meaning)
 }
 
@@ -72,7 +75,7 @@ fn mentions(item: &Item, names: &BTreeSet<String>) -> bool {
 }
 
 /// A copy for another document, without the keys that name a kind that is `gone`. A style cannot do without some.
-fn usable(item: &Item, gone: &BTreeSet<String>) -> Option<Item> {
+pub(super) fn usable(item: &Item, gone: &BTreeSet<String>) -> Option<Item> {
     let Some(table) = item.as_table() else { return (!mentions(item, gone)).then(|| item.clone()) };
     let mut copy = Table::new();
     *copy.decor_mut() = table.decor().clone();
@@ -121,7 +124,7 @@ fn carry(ours: &mut Item, old: Option<&Item>, new: &Item, gone: &BTreeSet<String
 }
 
 /// The table `name` of a document, which is added if need be.
-fn section<'a>(document: &'a mut DocumentMut, name: &str) -> &'a mut Item {
+pub(super) fn section<'a>(document: &'a mut DocumentMut, name: &str) -> &'a mut Item {
     document.entry(name).or_insert_with(|| {
         let mut table = Table::new();
         table.set_implicit(true);
@@ -160,7 +163,7 @@ fn list_matches(
     Ok(kinds)
 }
 
-fn parse(text: &str) -> Result<DocumentMut, TilesetError> {
+pub(super) fn parse(text: &str) -> Result<DocumentMut, TilesetError> {
     text.parse().map_err(TilesetError::new)
 }
 

@@ -5,6 +5,8 @@
 
 mod cell;
 mod fences;
+mod files;
+mod fit;
 mod merge;
 mod names;
 mod panel;
@@ -15,6 +17,7 @@ mod pose;
 mod profile;
 mod rampart;
 mod roads;
+mod role;
 mod roofs;
 mod rooms;
 mod scenery;
@@ -25,8 +28,11 @@ mod survey;
 mod walls;
 mod ways;
 
+pub use files::{TILESET_NAME, is_model, keep_best_format, read_model};
+pub use fit::{Casting, Fitted, fit};
 pub use merge::update;
 pub use names::stem;
+pub use role::Role;
 
 use std::collections::{BTreeMap, BTreeSet};
 use tilecraft::Model;

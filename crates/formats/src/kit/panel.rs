@@ -46,7 +46,7 @@ impl<'a> Panel<'a> {
         all
     }
 
-    fn new(pose: Pose<'a>) -> Option<Self> {
+    pub(super) fn new(pose: Pose<'a>) -> Option<Self> {
         let height = pose.size().y;
         let view = |from| {
             let row =

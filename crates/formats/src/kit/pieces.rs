@@ -30,7 +30,7 @@ pub(super) struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
-    fn new(source: &Source, model: &'a Model, kind: &str, hide: Vec<String>) -> Self {
+    pub(super) fn new(source: &Source, model: &'a Model, kind: &str, hide: Vec<String>) -> Self {
         let node = source.1.as_deref();
         let origin = node.and_then(|node| model.find_node(node)).map_or([0.0; 3], |node| node.origin);
         Self {

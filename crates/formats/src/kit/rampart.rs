@@ -7,6 +7,15 @@ use super::stock::{Stock, grade};
 use super::ways::{Junction, Way};
 use glam::Vec3;
 
+/// The junctions that can be made of halves of a straight, and the turns of those.
+pub(super) const HALVES: [(&str, &[u8]); 3] =
+    [("corner", &[0, 1]), ("tee", &[0, 1, 3]), ("cross", &[0, 1, 2, 3])];
+
+/// From the middle of the cell to its +Z side.
+pub(super) fn half(straight: Pose<'_>) -> Pose<'_> {
+    straight.scaled(Vec3::new(1.0, 1.0, 0.5)).moved(Vec3::Z * 0.25)
+}
+
 /// Adds the junctions that `keys` lacks, made of halves of a piece that runs along Z through the cell's middle.
 pub(super) fn join_halves(
     plan: &mut Plan,
@@ -15,9 +24,8 @@ pub(super) fn join_halves(
     traits: &Traits,
     keys: &mut Keys,
 ) {
-    let arm = straight.scaled(Vec3::new(1.0, 1.0, 0.5)).moved(Vec3::Z * 0.25);
-    let mut made = Vec::new();
-    for (key, copies) in [("corner", &[0, 1][..]), ("tee", &[0, 1, 3]), ("cross", &[0, 1, 2, 3])] {
+    let (arm, mut made) = (half(straight), Vec::new());
+    for (key, copies) in HALVES {
         if keys.iter().all(|own| own.0 != key) {
             keys.push((
                 key,

@@ -70,6 +70,17 @@ impl<'a> Fit<'a> {
     }
 }
 
+/// A piece as the `key` of a roof, and how far it rises, if it has that form at any turn. It is stretched to `rise`, if that is given.
+pub(super) fn seat<'a>(pose: Pose<'a>, key: &str, rise: Option<f32>) -> Option<(Pose<'a>, f32)> {
+    let form = FORMS.into_iter().find(|form| form.0 == key)?;
+    let fits = pose.turns().into_iter().filter_map(|pose| Fit::new(pose, form));
+    let fit = fits.min_by_key(|fit| grade(fit.error, 0.002))?.seated();
+    let Some(rise) = rise.filter(|rise| (fit.rise / rise).ln().abs() > 0.12) else {
+        return Some((fit.pose, fit.rise));
+    };
+    Some((fit.pose.scaled(Vec3::new(1.0, rise / fit.rise, 1.0)), rise))
+}
+
 pub(super) struct Roof<'a> {
     /// The slope comes first.
     fits: Vec<Fit<'a>>,

@@ -5,7 +5,7 @@ mod sessions;
 
 use super::proposal::Proposal;
 use super::wire::{Position, ToHub, ToReplica, Welcome};
-use super::{Limits, LiveError, PeerId, Presence, Token};
+use super::{Limits, LiveError, PeerId, Presence, Token, files};
 use changes::Changes;
 use sessions::Sessions;
 use std::collections::BTreeMap;
@@ -15,6 +15,7 @@ use tilecraft_grid::{CellBox, ChunkKey};
 use tilecraft_morsels::{IdSource, SeededIds};
 use tilecraft_store::edit::Delta;
 use tilecraft_store::layout::{StoredKind, damaged_blob};
+use tilecraft_stream::asset::AssetPath;
 use tilecraft_world::{RawCells, World, WorldError};
 
 const SESSIONS_BLOB: &str = "live/sessions";
@@ -22,6 +23,8 @@ const SESSIONS_BLOB: &str = "live/sessions";
 const MAX_REASON: usize = 300;
 /// How many chunks count as much as one message.
 const CHUNKS_PER_MESSAGE: usize = 4;
+/// How many bytes of the tileset's files count as much as one chunk.
+const BYTES_PER_CHUNK: usize = 8 << 10;
 
 /// Orders the edits of many [`Replica`](super::Replica)s, and saves them.
 ///
@@ -39,6 +42,8 @@ pub struct Hub {
     changes: Changes,
     unsaved: bool,
     outgoing: Vec<Outgoing>,
+    /// The tileset's, encoded.
+    files: Bytes,
 }
 
 #[derive(Debug, Default)]
@@ -92,7 +97,20 @@ impl Hub {
             peers: BTreeMap::new(),
             connections: 0,
             outgoing: Vec::new(),
+            files: Bytes::new(),
         })
+    }
+
+    /// Sets the tileset's models and textures, for the clients that [ask for them](super::Replica::fetch_files). It keeps a copy in memory,
+    /// and reads no file itself. Call it before any client joins. `tilecraft_formats::art_of` finds the files.
+    ///
+    /// # Errors
+    /// If they come to more than 1 GiB.
+    pub fn serve_files(&mut self, files: &BTreeMap<AssetPath, Bytes>) -> Result<(), LiveError> {
+        let encoded = Some(files::encode(files)).filter(|bytes| bytes.len() <= files::MAX_BYTES);
+        self.files =
+            encoded.ok_or(LiveError::Unusable("the tileset's files come to more than 1 GiB".into()))?;
+        Ok(())
     }
 
     /// The world, with every edit so far.
@@ -183,6 +201,14 @@ impl Hub {
             ToHub::Presence(presence) => {
                 self.peers.entry(peer).or_default().presence = Some(presence.clone());
                 self.tell_all(&ToReplica::Presence { peer, presence: Some(presence) }, Some(peer));
+            }
+            ToHub::Files(offset) => {
+                let total = self.files.len();
+                let start = offset.min(total as u64) as usize;
+                let piece = self.files.slice(start..total.min(start + files::PIECE));
+                let work = piece.len() / BYTES_PER_CHUNK;
+                self.tell(peer, &ToReplica::Files { total: total as u64, piece });
+                return work;
             }
             ToHub::Goodbye => {
                 self.unsaved |= self.sessions.end(session);

@@ -11,6 +11,8 @@ use mio::{Events, Interest, Poll};
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
+use tilecraft_codec::Bytes;
+use tilecraft_stream::asset::AssetPath;
 use tilecraft_world::World;
 use tungstenite::Message;
 use tungstenite::protocol::frame::coding::CloseCode;
@@ -117,6 +119,14 @@ impl Server {
         let (events, connections) = (Events::with_capacity(1024), BTreeMap::new());
         let (pinged, delay) = (Instant::now(), Duration::ZERO);
         Ok(Self { hub, token, limits, listener, address, poll, events, connections, pinged, delay })
+    }
+
+    /// As [`Hub::serve_files`].
+    ///
+    /// # Errors
+    /// If they come to more than 1 GiB.
+    pub fn serve_files(&mut self, files: &BTreeMap<AssetPath, Bytes>) -> Result<(), LiveError> {
+        self.hub.serve_files(files)
     }
 
     /// Where it listens.

@@ -26,6 +26,10 @@ impl Replica {
             }
             (ToReplica::Welcome(_), _) => return nonsense("nobody asked for this welcome"),
             (_, Link::Down | Link::Up | Link::Greeted) => return Ok(()),
+            (ToReplica::Files { total, piece }, _) => {
+                self.events.push(Event::Loaded);
+                return Ok(self.files.take(*total, piece)?);
+            }
             (ToReplica::Chunk { map, key, .. }, Link::CatchingUp(awaited)) => {
                 self.world.contents().find_map(map)?.map(|own| awaited.remove(&(own, *key)));
             }
@@ -117,7 +121,7 @@ impl Replica {
                     self.events.push(Event::Loaded);
                 }
             }
-            ToReplica::Presence { .. } | ToReplica::Rejected(_) => {}
+            ToReplica::Presence { .. } | ToReplica::Rejected(_) | ToReplica::Files { .. } => {}
         }
         Ok(())
     }

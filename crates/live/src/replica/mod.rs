@@ -9,6 +9,7 @@ mod pending;
 mod resume;
 mod steps;
 
+use super::files::Download;
 use super::wire::{MAX_FETCH, Position, ToHub, ToReplica, WINDOW};
 use super::{LiveError, PeerId, Presence, Token};
 use pending::Pending;
@@ -51,7 +52,7 @@ pub enum Event {
     },
     /// Someone else's edit has arrived.
     Edited(PeerId),
-    /// Chunks that it asked for have arrived.
+    /// Chunks that it asked for have arrived, or some of the tileset's files.
     Loaded,
     /// Someone's entry in [`peers`](Replica::peers) has come, changed or gone.
     Presence(PeerId),
@@ -101,6 +102,7 @@ pub struct Replica {
     presence: Option<Presence>,
     presence_is_due: bool,
     peers: BTreeMap<PeerId, Presence>,
+    files: Download,
 }
 
 impl Replica {
@@ -109,8 +111,8 @@ impl Replica {
         ToHub::Hello { token: token.as_str().to_owned(), session: 0, position: Position::default() }.encode()
     }
 
-    /// Starts from the hub's answer to [`hello`](Self::hello), with all objects and no chunks. The hub sends
-    /// its tileset's text and none of its models or textures, so to draw those pass a copy that has them.
+    /// Starts from the hub's answer to [`hello`](Self::hello), with all objects and no chunks. That has
+    /// the tileset's text. For its models and textures, call [`fetch_files`](Self::fetch_files) or pass a copy that has them.
     ///
     /// # Errors
     /// If the hub turned this client away, or its answer makes no sense.
@@ -120,8 +122,9 @@ impl Replica {
             ToReplica::Rejected(reason) => return Err(LiveError::Rejected(reason)),
             _ => return Err(ReadError::invalid(0, "a welcome must come first").into()),
         };
-        let tileset =
-            tileset.map_or_else(|| Tileset::from_toml(&welcome.tileset), Ok).map_err(WorldError::from)?;
+        let files = Download::default();
+        let served = || Tileset::from_toml(&welcome.tileset).map(|own| own.with_assets(files.source.clone()));
+        let tileset = tileset.map_or_else(served, Ok).map_err(WorldError::from)?;
         let mut world = World::with_settings(welcome.settings.clone(), tileset)?;
         // The hub's randomness serves where there is none, as in a browser.
         world.set_id_source(SeededIds::new(welcome.session));
@@ -151,6 +154,7 @@ impl Replica {
             presence: None,
             presence_is_due: false,
             peers: BTreeMap::new(),
+            files,
         };
         replica.keeping_watch(|replica| replica.take_welcome(&welcome))?;
         replica.replay();
@@ -186,6 +190,19 @@ impl Replica {
         self.wanted.extend(contents.chunks_in(area).filter(|need| contents.lacks(*need)));
     }
 
+    /// Asks the hub for the tileset's models and textures, if it names any. Load the world's assets once
+    /// [`files_progress`](Self::files_progress) is `None`. They are of no use to a replica that was given a tileset.
+    pub fn fetch_files(&mut self) {
+        if !self.world.tileset().asset_paths().is_empty() {
+            self.files.start();
+        }
+    }
+
+    /// While the tileset's files are coming: how many bytes are here, and of how many, or of 0 if that is not yet known.
+    pub fn files_progress(&self) -> Option<(u64, u64)> {
+        self.files.progress()
+    }
+
     /// Whether it is in step with the hub, so that its edits are on their way.
     pub fn has_joined(&self) -> bool {
         matches!(self.link, Link::Joined)
@@ -196,9 +213,12 @@ impl Replica {
         self.pending.len()
     }
 
-    /// Whether chunks that it has asked for are still to come.
+    /// Whether chunks or files that it has asked for are still to come.
     pub fn is_loading(&self) -> bool {
-        !self.wanted.is_empty() || !self.asked.is_empty() || !self.wishes.list().is_empty()
+        !self.wanted.is_empty()
+            || !self.asked.is_empty()
+            || !self.wishes.list().is_empty()
+            || self.files.progress().is_some()
     }
 
     /// Sets what the others see of this client. Of several calls between two messages, the last counts.
@@ -220,6 +240,7 @@ impl Replica {
         self.events.extend(std::mem::take(&mut self.peers).into_keys().map(Event::Presence));
         self.wanted.append(&mut self.asked);
         self.inbox.clear();
+        self.files.restart();
         self.link = Link::Down;
     }
 
@@ -246,7 +267,11 @@ impl Replica {
                 Some(ToHub::Hello { token, session, position })
             }
             Link::CatchingUp(_) => self.next_fetch(),
-            Link::Joined => self.next_edit().or_else(|| self.next_presence()).or_else(|| self.next_fetch()),
+            Link::Joined => self
+                .next_edit()
+                .or_else(|| self.next_presence())
+                .or_else(|| self.next_fetch())
+                .or_else(|| self.files.next().map(ToHub::Files)),
         }
         .map(|message| message.encode())
     }

@@ -1,3 +1,4 @@
+mod fit;
 mod library;
 mod roles;
 mod shapes;
