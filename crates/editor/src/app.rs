@@ -34,9 +34,10 @@ impl App {
             context.send_viewport_cmd(ViewportCommand::Minimized(false));
             session.request(Step::Quit);
         }
-        if let Some(file) = context.input_mut(|input| std::mem::take(&mut input.raw.dropped_files)).pop() {
-            session.jobs.start(Manner::Blocking, "Reading the file", |_| async {
-                Ok(Done::Chosen(Purpose::Import, host::dropped(file).await?))
+        let files = context.input_mut(|input| std::mem::take(&mut input.raw.dropped_files));
+        if !files.is_empty() {
+            session.jobs.start(Manner::Blocking, "Reading the files", |_| async {
+                Ok(Done::Chosen(Purpose::Import, host::dropped(files).await?))
             });
         }
         editor.poll();

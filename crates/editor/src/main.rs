@@ -5,6 +5,7 @@
 
 mod aim;
 mod app;
+mod bundle;
 mod clipboard;
 mod document;
 mod editor;
@@ -21,6 +22,7 @@ mod objects;
 mod play;
 mod preview;
 mod rig;
+mod roles;
 mod scripts;
 mod selection;
 mod session;

@@ -141,6 +141,9 @@ fn encoder(document: &mut Document) -> Result<impl FnOnce() -> Result<Vec<u8>> +
     let (mut settings, tileset) = (world.settings().clone(), world.tileset().clone());
     settings.tileset = None;
     Ok(move || {
+        let art =
+            reader.as_ref().filter(|_| held.is_some()).map(|file| super::adding::unsaved(&tileset, file));
+        let art = art.transpose()?.unwrap_or_default();
         let file = || -> Result<_> {
             let whole = |reader: &FileReader| reader.source().read(0..reader.catalog().size());
             let Some(reader) = reader else {
@@ -161,6 +164,6 @@ fn encoder(document: &mut Document) -> Result<impl FnOnce() -> Result<Vec<u8>> +
             ),
         };
         let edits = edits.into_transaction_blocking()?.to_bytes(&World::new())?.into();
-        Stored { name, time: now(), base, edits, tileset: held }.encode()
+        Stored { name, time: now(), base, edits, tileset: held, art }.encode()
     })
 }

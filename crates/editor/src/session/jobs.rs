@@ -1,7 +1,8 @@
 //! Work that takes longer than a frame, as futures that each frame polls.
 
+use super::kit::Models;
 use super::recovery::Record;
-use super::{Purpose, Source};
+use super::{Offer, Purpose, Source};
 use crate::aim::Level;
 use crate::document::Document;
 use anyhow::Result;
@@ -22,6 +23,8 @@ pub(crate) struct Opened {
     pub(crate) warnings: Vec<String>,
     /// The autosave that it came from.
     pub(crate) recovered: Option<String>,
+    /// Whether it is a kit's first world, so that the roles should be shown.
+    pub(crate) shows_kit: bool,
 }
 
 /// What a job ends with.
@@ -35,6 +38,9 @@ pub(crate) enum Done {
     NoDialog(Purpose),
     /// With a copy of it.
     Imported(Box<(Imported, Clipboard)>),
+    Offered(Offer),
+    /// For the open tileset.
+    Models(Offer, Models),
     Saved(Box<SaveOutcome>),
     Recoverable(Vec<Record>),
     Checked(Vec<Diagnostic>),

@@ -1,8 +1,11 @@
 //! The life of documents: opening, saving, importing, exporting, recovering, and never leaving one unasked.
 
+mod adding;
 mod autosave;
 mod export;
 mod jobs;
+mod kit;
+mod offer;
 mod open;
 mod recovery;
 mod save;
@@ -11,6 +14,7 @@ mod stored;
 
 pub(crate) use export::Export;
 pub(crate) use jobs::{Done, Jobs, Manner, Opened, until};
+pub(crate) use offer::Offer;
 pub(crate) use open::{NewWorld, Sample};
 pub(crate) use recovery::{KEPT_DAYS, Record};
 pub(crate) use step::{Dialog, Purpose, Source, Step};
@@ -42,6 +46,8 @@ pub(crate) struct Session {
     pub(crate) checked: Option<(u64, Vec<Diagnostic>)>,
     /// Whether files are chosen in the system's dialogs, or by typing their paths.
     pub(crate) has_dialogs: bool,
+    /// Whether the Kit panel is open, as it is once a kit has come.
+    pub(crate) shows_kit: bool,
     steps: VecDeque<Step>,
     autosave: Autosave,
     watch: Watch,
@@ -69,6 +75,7 @@ impl Session {
             after_save: None,
             checked: None,
             has_dialogs: true,
+            shows_kit: false,
             steps: [first].into(),
             autosave: Autosave::new(shelf),
             watch: Watch::default(),
@@ -83,10 +90,10 @@ impl Session {
         self.steps.push_back(step);
     }
 
-    /// Opens a world, and asks how to import anything else.
+    /// Opens a world, looks into a folder or a zip, and asks how to import anything else.
     pub(crate) fn take_file(&mut self, source: Source) {
-        if source.is_world() {
-            self.request(Step::Open(source));
+        if source.is_bundle() || source.is_world() {
+            self.request(Step::opening(source));
         } else {
             self.dialog = Some(Dialog::Import(source, Encoding::Grey));
         }
@@ -96,8 +103,10 @@ impl Session {
     pub(crate) fn take_path(&mut self, purpose: Purpose, path: PathBuf, may_replace: bool) {
         let completed = purpose.completed(path.clone());
         match purpose {
-            Purpose::Open => self.request(Step::Open(Source::Path(path))),
-            Purpose::Import => self.take_file(Source::Path(path)),
+            Purpose::Open if !Source::Path(path.clone()).is_bundle() => {
+                self.request(Step::Open(Source::Path(path)))
+            }
+            _ if !purpose.writes() => self.take_file(Source::Path(path)),
             _ if (completed != path || !may_replace) && completed.exists() => {
                 self.dialog = Some(Dialog::Replace(purpose, completed));
             }
@@ -324,6 +333,27 @@ impl Session {
                     Ok(Done::Imported(Box::new(host::background(copying).await??)))
                 });
             }
+            Step::Unpack(source)
+                if !source.is_folder() && offer::is_for(editor.studio.importers(), &source.name()) =>
+            {
+                self.dialog = Some(Dialog::Import(source, Encoding::Grey))
+            }
+            Step::Unpack(source) => {
+                let importers = editor.studio.importers().to_vec();
+                jobs.start(Manner::Blocking, format!("Reading {}", source.name()), |_| async {
+                    Ok(Done::Offered(host::background(move || Offer::of(source, &importers)).await??))
+                })
+            }
+            Step::Kit { offer, is_new_world } => {
+                jobs.start(Manner::Blocking, "Reading the models", |progress| async move {
+                    if is_new_world {
+                        return opened(kit::new_world(offer, progress).await);
+                    }
+                    let reading =
+                        move || kit::Models::of(&offer, progress.reporter()).map(|models| (offer, models));
+                    host::background(reading).await?.map(|(offer, models)| Done::Models(offer, models))
+                })
+            }
             Step::Save => self.save(editor)?,
             Step::SaveAs(path) => self.save_as(editor, &path)?,
             Step::Merge(side) => self.merge(editor, side)?,
@@ -363,11 +393,21 @@ impl Session {
             Done::Notes(notes) => notes.into_iter().for_each(|note| editor.notices.note(note)),
             Done::Opened(opened) => self.adopt(editor, *opened),
             Done::Chosen(purpose, Source::Path(path)) => self.take_path(purpose, path, true),
-            Done::Chosen(Purpose::Open, source) => self.request(Step::Open(source)),
+            Done::Chosen(Purpose::Open, source) if !source.is_bundle() => self.request(Step::Open(source)),
             Done::Chosen(_, source) => self.take_file(source),
             Done::NotChosen => self.after_save = None,
             Done::NoDialog(purpose) => self.ask_path(editor, purpose),
             Done::Imported(import) => add_import(editor, import.0, import.1)?,
+            Done::Offered(offer) => match &offer.levels[..] {
+                [only] if !offer.has_kit() => self.take_file(offer.source(only)),
+                _ => self.dialog = Some(Dialog::Offer(offer)),
+            },
+            Done::Models(offer, mut models) => {
+                models.warnings.drain(..).for_each(|warning| editor.notices.add(Severity::Warning, warning));
+                let added = editor.attempt(|document| adding::add(document, &offer.bundle, models));
+                self.shows_kit |= added.map(|note| editor.notices.note(note)).is_some();
+                self.show(editor);
+            }
             Done::Saved(outcome) => self.finish_save(editor, *outcome)?,
             Done::Recoverable(records) if records.is_empty() => {
                 editor.notices.note("There is no unsaved work to recover.")
@@ -383,6 +423,7 @@ impl Session {
         self.show(editor);
         opened.warnings.into_iter().for_each(|warning| editor.notices.add(Severity::Warning, warning));
         self.autosave.inherited = opened.recovered.or(self.autosave.inherited.take());
+        self.shows_kit |= opened.shows_kit;
         self.is_lost = opened.view.is_none();
         (editor.rig.camera, editor.level) =
             opened.view.unwrap_or((crate::rig::Rig::default().camera, editor.level));

@@ -3,16 +3,18 @@
 use super::Source;
 use super::jobs::{Opened, Progress};
 use crate::aim::Level;
+use crate::bundle::Bundle;
 use crate::document::{Document, Origin};
 use crate::ground::soil;
 use crate::rig::Rig;
 use crate::{host, objects};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use tilecraft::codec::Bytes;
 use tilecraft::codec::file::MemoryStorage;
 use tilecraft::morsels::{self, Change, NAME, Object};
 use tilecraft::placed::Transform;
 use tilecraft::samples::{Countryside, Dungeon, smooth_valley};
+use tilecraft::stream::asset::{AssetPath, AssetSource};
 use tilecraft::{CellBox, Settings, Slot, Tileset, Transaction, Url, World, document};
 use tilecraft_formats::heightmap::Encoding;
 use tilecraft_formats::{ImportOptions, Imported};
@@ -43,7 +45,7 @@ impl Default for NewWorld {
 
 impl Opened {
     pub(crate) fn new(document: Document) -> Self {
-        Self { document, view: None, warnings: Vec::new(), recovered: None }
+        Self { document, view: None, warnings: Vec::new(), recovered: None, shows_kit: false }
     }
 
     /// A world that is saved to memory, so that only what the user does to it counts as unsaved.
@@ -101,12 +103,17 @@ pub(super) async fn sample(sample: Sample, progress: Progress) -> Result<Opened>
 }
 
 pub(super) async fn new_world(new: NewWorld) -> Result<Opened> {
-    let (mut settings, mut tileset) = (Settings::default(), Tileset::starter());
-    if !new.tileset.trim().is_empty() {
-        let path;
-        (tileset, path) = host::open_tileset(new.tileset.trim())?;
-        settings = settings.with_tileset(path).with_cell_size(tileset.cell_size());
+    if new.tileset.trim().is_empty() {
+        return with_ground(&new, Tileset::starter(), None);
     }
+    let (tileset, path) = host::open_tileset(new.tileset.trim())?;
+    with_ground(&new, tileset, Some(path))
+}
+
+/// A new world, which holds its tileset unless that has a `path`.
+pub(super) fn with_ground(new: &NewWorld, tileset: Tileset, path: Option<String>) -> Result<Opened> {
+    let mut settings = Settings::default().with_cell_size(tileset.cell_size());
+    settings.tileset = path;
     let mut world = World::with_settings(settings, tileset)?;
     let skipped = usize::from(!new.is_smooth);
     if let Some(skin) =
@@ -149,11 +156,29 @@ pub(super) async fn download(name: &str, bytes: Bytes, home: Option<Url>) -> Res
     Ok(opened)
 }
 
+/// A world that came with its tileset. It then holds that, so that one download has all of it.
+fn within(name: &str, bundle: &Bundle, path: &AssetPath) -> Result<Opened> {
+    let mut is_found = false;
+    let mut opened = from_bytes(name, bundle.read(path)?, |way| {
+        let file = bundle
+            .find_from(path, way)
+            .with_context(|| format!("its tileset {way} is not among the files"))?;
+        super::kit::held(bundle, file).inspect(|_| is_found = true)
+    })?;
+    if is_found {
+        opened.document.world_mut().hold_tileset();
+        opened.document.world_mut().save_to(MemoryStorage::new())?;
+    }
+    Ok(opened)
+}
+
 pub(super) async fn source(source: Source) -> Result<Opened> {
     let name = source.name();
     match source {
         Source::Path(path) => host::open_path(path).await,
         Source::Bytes(name, bytes) => download(&name, bytes, None).await,
+        Source::Within(bundle, path) => within(&name, &bundle, &path),
+        Source::Several(_) => bail!("only one world can be open"),
         Source::Url(url) if url.is_websocket() => join(url, String::new()).await,
         Source::Url(url) => {
             let world = host::open_url(url.clone()).await?;
@@ -162,11 +187,20 @@ pub(super) async fn source(source: Source) -> Result<Opened> {
     }
 }
 
-/// A server sends no models or textures, so they come from a copy of its tileset, if `tileset` names one.
+/// The models and textures come from the server, unless `tileset` names a copy of its tileset.
 pub(super) async fn join(url: Url, tileset: String) -> Result<Opened> {
     let name = Source::Url(url.clone()).name();
     let own = Some(tileset.trim()).filter(|path| !path.is_empty()).map(host::open_tileset).transpose()?;
-    let connection = host::join(url.clone(), own.map(|(tileset, _)| tileset)).await?;
+    let has_art = own.is_some();
+    let mut connection = host::join(url.clone(), own.map(|(tileset, _)| tileset)).await?;
+    if !has_art {
+        connection.fetch_files();
+    }
+    let fetched = super::until(|| match connection.files_progress() {
+        Some(_) => connection.poll().err().map(Err),
+        None => Some(Ok(())),
+    });
+    fetched.await.context("cannot get the tileset's models and textures")?;
     Ok(Opened::new(Document::live(name, url, connection)))
 }
 
@@ -180,7 +214,17 @@ pub(super) async fn import(
     options.extension = name.rsplit_once('.').map(|(_, extension)| extension.to_owned());
     options.heightmap.encoding = encoding;
     let imported = host::background(move || -> Result<Imported> {
-        let bytes = host::read_import(source, &mut options)?;
+        let bytes = match source {
+            Source::Within(bundle, path) => {
+                let bytes = match bundle.on_disk(&path) {
+                    Some(file) => host::read_import(Source::Path(file), &mut options)?,
+                    None => bundle.read(&path)?,
+                };
+                options.linked = bundle.linked(&path, options.linked);
+                bytes
+            }
+            source => host::read_import(source, &mut options)?,
+        };
         Ok(tilecraft_formats::import(&bytes, &options, progress.reporter())?)
     });
     imported.await?.with_context(|| format!("cannot import {name}"))

@@ -86,7 +86,7 @@ pub(super) async fn keep_refused(shelf: &Shelf, key: &str) -> Result<Done> {
 
 /// `given` is the URL that the autosave lacks. Without it, this recovers what it can.
 pub(super) async fn recover(shelf: Shelf, key: String, given: Option<Url>) -> Result<Opened> {
-    let Stored { name, base, edits, tileset, .. } = read(&shelf, &key).await?;
+    let Stored { name, base, edits, tileset, art, .. } = read(&shelf, &key).await?;
     let url = |address: Address| given.clone().or(address.is_whole.then_some(address.url));
     let restored = async {
         let mut opened = match base {
@@ -110,6 +110,7 @@ pub(super) async fn recover(shelf: Shelf, key: String, given: Option<Url>) -> Re
             }
         };
         if let Some(text) = tileset {
+            super::adding::hold(opened.document.world_mut(), art)?;
             opened.document.set_tileset_text("Recover the tileset", &text)?;
         }
         let restored = opened.document.world().restoring(&Transaction::from_bytes(edits)?)?;

@@ -85,7 +85,12 @@ impl Session {
     pub(super) fn save_as(&mut self, editor: &mut Editor, path: &Path) -> Result<()> {
         let origin = editor.document.origin.clone();
         if let Origin::Live(_) = origin {
-            host::save_as(&mut editor.document.ask(World::fork_blocking)?, &origin, None, path)?;
+            let mut copy = editor.document.ask(World::fork_blocking)?;
+            // The server's path to its tileset means nothing here.
+            if host::file_of(copy.tileset()).is_none() {
+                copy.hold_tileset();
+            }
+            host::save_as(&mut copy, &origin, None, path)?;
             editor.notices.note(format!("Saved a copy as {}", path.display()));
             return Ok(());
         }

@@ -1,24 +1,32 @@
 //! What a user can ask of a session, and what it can ask back.
 
+use super::Offer;
 use super::export::Export;
 use super::open::{NewWorld, Sample};
 use super::recovery::Record;
+use crate::bundle::{Bundle, has_extension};
 use crate::document::{Document, Origin};
 use std::path::{Path, PathBuf};
 use tilecraft::codec::Bytes;
 use tilecraft::document::{Form, Side};
+use tilecraft::stream::asset::AssetPath;
 use tilecraft::{CellBox, Url};
 use tilecraft_formats::heightmap::{self, Encoding};
+use tilecraft_formats::kit;
 
 /// A file to read.
 #[derive(Clone, Debug)]
 pub(crate) enum Source {
     Path(PathBuf),
-    /// With its name.
+    /// With its name, or its path in a folder that a browser was given.
     #[cfg_attr(not(any(test, target_arch = "wasm32")), expect(dead_code, reason = "a desktop has paths"))]
     Bytes(String, Bytes),
     /// Of a file, or of a live server.
     Url(Url),
+    /// Files or folders that were dropped or chosen together.
+    Several(Vec<Source>),
+    /// One file of those, which may name the others.
+    Within(Bundle, AssetPath),
 }
 
 impl Source {
@@ -28,13 +36,37 @@ impl Source {
         if is_url { Self::Url(Url::new(text)) } else { Self::Path(text.into()) }
     }
 
+    /// Of what was dropped or chosen at once.
+    pub(crate) fn of_all(mut sources: Vec<Self>) -> Self {
+        if sources.len() == 1 { sources.remove(0) } else { Self::Several(sources) }
+    }
+
     /// Its last part.
     pub(crate) fn name(&self) -> String {
         match self {
             Self::Path(path) => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
             Self::Bytes(name, _) => name.clone(),
+            Self::Several(_) => "the files".into(),
+            Self::Within(_, path) => path.as_str().rsplit('/').next().unwrap_or_default().into(),
             Self::Url(url) => {
                 url.to_string().trim_end_matches('/').rsplit('/').next().unwrap_or_default().into()
+            }
+        }
+    }
+
+    pub(crate) fn is_folder(&self) -> bool {
+        matches!(self, Self::Path(path) if path.is_dir())
+    }
+
+    /// Whether it must be looked into before anything can be made of it.
+    pub(crate) fn is_bundle(&self) -> bool {
+        match self {
+            Self::Url(_) | Self::Within(..) => false,
+            Self::Several(_) => true,
+            _ => {
+                self.is_folder()
+                    || has_extension(&self.name(), &["zip", "toml"])
+                    || kit::is_model(&self.name())
             }
         }
     }
@@ -49,6 +81,10 @@ impl Source {
 pub(crate) enum Purpose {
     Open,
     Import,
+    /// A kit's zip, or some of its files.
+    Kit,
+    /// With a kit, a world or a map in it.
+    Folder,
     SaveAs,
     Export(Export),
 }
@@ -58,6 +94,8 @@ impl Purpose {
         match self {
             Self::Open => "Open a world",
             Self::Import => "Import",
+            Self::Kit => "Open a kit",
+            Self::Folder => "Open a folder",
             Self::SaveAs => "Save as",
             Self::Export(_) => "Export",
         }
@@ -73,12 +111,14 @@ impl Purpose {
             Self::Open | Self::SaveAs => vec!["tcw", "tct"],
             Self::Import => {
                 let kogama = tilecraft_formats::kogama::FORMATS.iter().map(|format| format.extension());
-                ["vox", "tmx", "tmj", "json", "world", "schem", "litematic"]
+                ["vox", "tmx", "tmj", "json", "world", "schem", "litematic", "zip"]
                     .into_iter()
                     .chain(heightmap::extensions())
                     .chain(kogama)
                     .collect()
             }
+            Self::Kit => vec!["zip", "glb", "gltf", "bin", "obj", "mtl", "png", "jpg", "jpeg", "toml"],
+            Self::Folder => Vec::new(),
             Self::Export(export) => vec![export.extension()],
         }
     }
@@ -87,7 +127,7 @@ impl Purpose {
     pub(crate) fn completed(self, mut path: PathBuf) -> PathBuf {
         let suits =
             |own: &&str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(own));
-        if !self.extensions().iter().any(suits) {
+        if self.writes() && !self.extensions().iter().any(suits) {
             path.add_extension(self.extensions()[0]);
         }
         path
@@ -98,7 +138,7 @@ impl Purpose {
         let stem =
             if is_named { &document.name[..document.name.len() - ".tcw".len()] } else { &document.name };
         match self {
-            Self::Open | Self::Import => String::new(),
+            _ if !self.writes() => String::new(),
             Self::SaveAs if matches!(document.origin, Origin::File(_)) => {
                 format!("{stem}-copy{}", &document.name[stem.len()..])
             }
@@ -135,6 +175,13 @@ pub(crate) enum Step {
         encoding: Encoding,
         is_new_world: bool,
     },
+    /// Looks into a folder, a zip or several files, and asks what to do with them.
+    Unpack(Source),
+    /// Builds with the models of a kit.
+    Kit {
+        offer: Offer,
+        is_new_world: bool,
+    },
     Save,
     SaveAs(PathBuf),
     /// Saves into a file that has changed, with this side winning the conflicts, or else a question.
@@ -150,7 +197,9 @@ pub(crate) enum Step {
 impl Step {
     /// Opens a world, or makes one of any other file.
     pub(crate) fn opening(source: Source) -> Self {
-        if source.is_world() {
+        if source.is_bundle() {
+            Self::Unpack(source)
+        } else if source.is_world() {
             Self::Open(source)
         } else {
             Self::Import { source, encoding: Encoding::Grey, is_new_world: true }
@@ -168,6 +217,7 @@ impl Step {
                 | Self::LastDownload
                 | Self::Quit
                 | Self::Import { is_new_world: true, .. }
+                | Self::Kit { is_new_world: true, .. }
         )
     }
 
@@ -194,6 +244,7 @@ pub(crate) enum Dialog {
     Path(Purpose, String),
     Replace(Purpose, PathBuf),
     Import(Source, Encoding),
+    Offer(Offer),
     Conflicts(Vec<String>),
     Recover(Vec<Record>),
     Prefab(CellBox, String),

@@ -4,9 +4,11 @@ use anyhow::{Context, Result, bail};
 use std::path::PathBuf;
 use tilecraft::Url;
 use tilecraft::codec::{Bytes, from_bytes, to_bytes};
+use tilecraft::stream::asset::AssetPath;
+use tilecraft_formats::Files;
 
 const FORM: u8 = 1;
-/// The sort of a base that holds a tileset's text, and then the real sort and base.
+/// The sort of a base that holds a tileset's text and its new files, and then the real sort and base.
 const RETILED: &str = "tileset";
 
 /// The form, the document's name, seconds since 1970, the sort of base, the base, and the edits.
@@ -54,6 +56,8 @@ pub(super) struct Stored {
     pub(super) edits: Bytes,
     /// The text of a tileset that the world holds, if that has been edited.
     pub(super) tileset: Option<String>,
+    /// The files that it has gained since the save.
+    pub(super) art: Files,
 }
 
 impl Stored {
@@ -68,8 +72,9 @@ impl Stored {
             Base::Bytes(file, Some(home)) => ("download", at(home, Bytes::new(), file)?),
             Base::Live(server, pending, file) => ("live", at(server, pending, file)?),
         };
+        let art = Vec::from_iter(self.art.into_iter().map(|(path, bytes)| (path.to_string(), bytes)));
         let (sort, base) = match self.tileset {
-            Some(text) => (RETILED, to_bytes(&(text, sort.to_owned(), base))?.into()),
+            Some(text) => (RETILED, to_bytes(&(text, art, sort.to_owned(), base))?.into()),
             None => (sort, base),
         };
         Ok(to_bytes::<Layout>(&(FORM, self.name, self.time, sort.into(), base, self.edits))?)
@@ -78,10 +83,11 @@ impl Stored {
     pub(super) fn decode(bytes: Bytes) -> Result<Self> {
         const DAMAGED: &str = "the autosave is damaged";
         let (form, name, time, sort, base, edits): Layout = from_bytes(bytes).context(DAMAGED)?;
-        let (tileset, sort, base) = if (form, &*sort) == (FORM, RETILED) {
-            from_bytes(base).map(|(text, sort, base)| (Some(text), sort, base)).context(DAMAGED)?
+        let (tileset, art, sort, base): (_, Vec<(String, Bytes)>, _, _) = if (form, &*sort) == (FORM, RETILED)
+        {
+            from_bytes(base).map(|(text, art, sort, base)| (Some(text), art, sort, base)).context(DAMAGED)?
         } else {
-            (None, sort, base)
+            (None, Vec::new(), sort, base)
         };
         let text = || std::str::from_utf8(&base).context(DAMAGED);
         let at = || -> Result<(Address, Bytes, Bytes)> {
@@ -98,6 +104,7 @@ impl Stored {
             (FORM, "live") => at().map(|(server, pending, file)| Base::Live(server, pending, file))?,
             _ => bail!("a later version of the editor made the autosave of {name}"),
         };
-        Ok(Self { name, time, base, edits, tileset })
+        let art = art.into_iter().map(|(path, bytes)| Ok((AssetPath::new(&path).context(DAMAGED)?, bytes)));
+        Ok(Self { name, time, base, edits, tileset, art: art.collect::<Result<_>>()? })
     }
 }

@@ -28,6 +28,11 @@ impl Served {
     pub(super) fn start(world: World, port: u16, token: &str) -> Self {
         let (address, token) = (([127, 0, 0, 1], port).into(), Token::new(token).unwrap());
         let mut server = Server::open(world, address, token, Limits::default()).unwrap();
+        server
+            .serve_files(
+                &tilecraft_formats::art_of(server.world().tileset(), tilecraft_formats::asset_decoder()).0,
+            )
+            .unwrap();
         let (url, port, stop) =
             (Url::new(&server.url()), server.address().port(), Arc::<AtomicBool>::default());
         let is_stopped = stop.clone();

@@ -3,6 +3,7 @@
 mod brushes;
 mod drawing;
 mod files;
+mod kits;
 mod live;
 mod recovery;
 mod studio;

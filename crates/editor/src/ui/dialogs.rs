@@ -16,7 +16,7 @@ use tilecraft::document::Side;
 use tilecraft_formats::heightmap::Encoding;
 
 /// A row of buttons from the right, which ends with Cancel.
-fn buttons(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> bool) {
+pub(super) fn buttons(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> bool) {
     ui.add_space(6.0);
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -257,15 +257,10 @@ fn ask(ui: &mut Ui, desk: &mut Desk, dialog: &mut Dialog) {
         Dialog::Join { url, tileset } => {
             ui.heading("Join a live world");
             field(ui, "URL", "ws://127.0.0.1:7420/?token=TOKEN", url);
-            hint(ui, "This is the address that the command tilecraft serve prints.");
-            if crate::host::HAS_FILES {
-                field(
-                    ui,
-                    "Tileset file",
-                    "the path of your copy of its tileset, if that has models",
-                    tileset,
-                );
-            }
+            hint(
+                ui,
+                "This is the address that tilecraft serve prints. The tileset and its art come from there.",
+            );
             let step = Step::Join { url: Url::new(url.trim()), tileset: tileset.clone() };
             buttons(ui, |ui| {
                 (main_button(ui, "Join") && !url.trim().is_empty()).then(|| session.request(step)).is_some()
@@ -273,7 +268,12 @@ fn ask(ui: &mut Ui, desk: &mut Desk, dialog: &mut Dialog) {
         }
         Dialog::Path(purpose, text) => {
             ui.heading(purpose.title());
-            field(ui, "Path", "the path of a file", text);
+            field(
+                ui,
+                "Path",
+                if *purpose == Purpose::Folder { "the path of a folder" } else { "the path of a file" },
+                text,
+            );
             let (purpose, path) = (*purpose, PathBuf::from(text.trim()));
             buttons(ui, |ui| {
                 let is_given = main_button(ui, "OK") && !text.trim().is_empty();
@@ -322,6 +322,7 @@ fn ask(ui: &mut Ui, desk: &mut Desk, dialog: &mut Dialog) {
         }
         Dialog::New(new) => new_world(ui, desk, new),
         Dialog::Import(source, encoding) => import(ui, desk, source, encoding),
+        Dialog::Offer(offer) => super::offer::show(ui, desk, offer),
         Dialog::Conflicts(list) => conflicts(ui, desk, list),
         Dialog::Recover(records) => recover(ui, desk, records),
         Dialog::Address(record, typed) => address(ui, desk, record, typed),

@@ -21,6 +21,13 @@ fn groups(ui: &mut Ui, desk: &mut Desk, groups: &[&[Command]]) {
 
 fn file(ui: &mut Ui, desk: &mut Desk) {
     groups(ui, desk, &[&[Command::New, Command::Open, Command::OpenUrl, Command::Join]]);
+    for (purpose, name) in
+        [(Purpose::Folder, "Open a kit's folder…"), (Purpose::Kit, "Open a kit's zip or models…")]
+    {
+        if ui.button(name).clicked() {
+            desk.session.request(Step::Choose(purpose));
+        }
+    }
     if !host::HAS_FILES && ui.button("Open the last download").clicked() {
         desk.session.request(Step::LastDownload);
     }
@@ -53,6 +60,8 @@ fn file(ui: &mut Ui, desk: &mut Desk) {
 fn view(ui: &mut Ui, desk: &mut Desk) {
     let level = [Command::LevelUp, Command::LevelDown, Command::CutAway];
     groups(ui, desk, &[&[Command::Frame, Command::Fly], &level, &[Command::Shadows, Command::Stats], &[]]);
+    let mark = theme::icon(if desk.session.shows_kit { Icon::SquareCheck } else { Icon::Square });
+    desk.session.shows_kit ^= ui.button((mark, "Kit panel")).accessible_name("Kit panel").clicked();
     ui.add(Slider::new(&mut desk.editor.sight, 64.0..=1024.0).step_by(32.0).integer().text("Sight"));
     ui.add(Slider::new(&mut desk.editor.horizon, 0.0..=8192.0).step_by(512.0).integer().text("Horizon"));
 }

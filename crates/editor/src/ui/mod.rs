@@ -4,8 +4,10 @@ mod commands;
 mod dialogs;
 mod history;
 mod inspector;
+mod kit;
 mod layers;
 mod menus;
+mod offer;
 mod palette;
 mod problems;
 mod status;
@@ -55,6 +57,7 @@ pub(crate) struct Screen {
     thumbnails: Thumbnails,
     palette: Palette,
     inspector: Inspector,
+    kit: kit::KitPanel,
     problems: Problems,
     tab: Tab,
     /// Whether the last frame ended with a menu or a dialog open, or with typing under way. The key or the
@@ -71,6 +74,7 @@ impl Screen {
             view: View::new(gpu, name),
             palette: Palette::default(),
             inspector: Inspector::default(),
+            kit: kit::KitPanel::default(),
             problems: Problems::default(),
             tab: Tab::Inspector,
             was_covered: false,
@@ -125,6 +129,11 @@ impl Screen {
         Panel::top("options")
             .frame(theme::panel().inner_margin(6))
             .show(ui, |ui| tools::show_options(ui, desk));
+        if desk.session.shows_kit {
+            let kit = Panel::bottom("kit").resizable(true).default_size(216.0).size_range(130.0..=520.0);
+            kit.frame(theme::panel().inner_margin(0))
+                .show(ui, |ui| self.kit.show(ui, desk, &mut self.thumbnails));
+        }
         let palette = Panel::left("palette").default_size(262.0).size_range(200.0..=520.0);
         palette.frame(theme::panel()).show(ui, |ui| self.palette.show(ui, desk, &mut self.thumbnails));
         let right = Panel::right("details").default_size(288.0).size_range(250.0..=520.0);

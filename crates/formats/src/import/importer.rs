@@ -66,7 +66,8 @@ impl Importer {
         Self { signature: Some(signature), ..self }
     }
 
-    pub(super) fn has_extension(&self, extension: Option<&str>) -> bool {
+    /// Whether it was given this extension, in any case.
+    pub fn has_extension(&self, extension: Option<&str>) -> bool {
         self.extensions.iter().any(|own| extension.is_some_and(|given| own.eq_ignore_ascii_case(given)))
     }
 

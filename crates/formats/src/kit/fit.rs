@@ -139,13 +139,11 @@ pub fn fit(
     // A scale that is the same along every axis corrects the file's unit. Any other suited another role.
     let unit = own.vector("scale").filter(|scale| *scale == Vec3::splat(scale.x)).unwrap_or(Vec3::ONE);
     let turn = (own.turn() + i32::from(casting.turn.unwrap_or(0))) % 4;
-    let mut stand = setting.stand(
-        Pose::new(&piece, turn, width).scaled(unit),
-        casting.role,
-        Traits::default(),
-    );
+    let mut stand =
+        setting.stand(Pose::new(&piece, turn, width).scaled(unit), casting.role, Traits::default());
     for (tag, collision) in [("passable", "mesh"), ("plant", "none")] {
-        stand.traits.collision = casting.tags.iter().any(|own| own == tag).then_some(collision).or(stand.traits.collision);
+        stand.traits.collision =
+            casting.tags.iter().any(|own| own == tag).then_some(collision).or(stand.traits.collision);
     }
     plan.kind(&stand.pose, &stand.traits);
     casting.opens_to.iter().for_each(|open| plan.link(&name, "opens_to", open));

@@ -25,19 +25,29 @@ pub(crate) fn choose(
     origin: &Origin,
 ) -> impl Future<Output = Result<Done>> + use<> {
     let mut dialog = rfd::AsyncFileDialog::new().set_title(purpose.title());
-    dialog = dialog.add_filter(purpose.extensions().join(", "), &purpose.extensions());
+    if purpose != Purpose::Folder {
+        dialog = dialog.add_filter(purpose.extensions().join(", "), &purpose.extensions());
+    }
+    // A studio's importers have extensions of their own.
+    if purpose == Purpose::Import {
+        dialog = dialog.add_filter("All files", &["*"]);
+    }
     if let Origin::File(path) = origin {
         dialog = dialog.set_directory(folder_of(path));
     }
     async move {
         let started = Instant::now();
-        let file = if purpose.writes() {
-            dialog.set_file_name(name).save_file().await
-        } else {
-            dialog.pick_file().await
+        let files = match purpose {
+            Purpose::Folder => dialog.pick_folder().await.map(|folder| vec![folder]),
+            Purpose::Kit => dialog.pick_files().await,
+            _ if purpose.writes() => dialog.set_file_name(name).save_file().await.map(|file| vec![file]),
+            _ => dialog.pick_file().await.map(|file| vec![file]),
         };
-        Ok(match file {
-            Some(file) => Done::Chosen(purpose, Source::Path(file.path().into())),
+        Ok(match files {
+            Some(files) => Done::Chosen(
+                purpose,
+                Source::of_all(files.iter().map(|file| Source::Path(file.path().into())).collect()),
+            ),
             None if started.elapsed() < TOO_SOON => Done::NoDialog(purpose),
             None => Done::NotChosen,
         })
@@ -134,7 +144,7 @@ pub(crate) fn read_import(source: Source, options: &mut ImportOptions) -> Result
             Ok(std::fs::read(path)?.into())
         }
         Source::Bytes(_, bytes) => Ok(bytes),
-        Source::Url(_) => bail!("only a world can come from a URL"),
+        _ => bail!("only a world can come from a URL"),
     }
 }
 

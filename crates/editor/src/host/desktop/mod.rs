@@ -1,16 +1,18 @@
 //! The desktop.
 
 mod files;
+mod folders;
 mod shelf;
 mod start;
 mod watch;
 
 pub(crate) use files::*;
+pub(crate) use folders::*;
 pub(crate) use shelf::Shelf;
 pub(crate) use start::start;
 pub(crate) use watch::Watch;
 
-use crate::session::until;
+use crate::session::{Source, until};
 use anyhow::{Result, anyhow};
 use std::time::Duration;
 use tilecraft::live::{Client, Joining};
@@ -68,6 +70,6 @@ pub(crate) fn show_title(context: &eframe::egui::Context, title: &str, _is_unsav
     context.send_viewport_cmd(eframe::egui::ViewportCommand::Title(title.into()));
 }
 
-pub(crate) async fn dropped(file: eframe::egui::DroppedFileHandle) -> Result<crate::session::Source> {
-    Ok(crate::session::Source::Path(file.path().into()))
+pub(crate) async fn dropped(files: Vec<eframe::egui::DroppedFileHandle>) -> Result<Source> {
+    Ok(Source::of_all(files.iter().map(|file| Source::Path(file.path().into())).collect()))
 }

@@ -20,7 +20,7 @@ const SCREEN_MARGIN: f32 = 100.0;
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]
 struct Args {
-    /// A .tcw or .tct file, a file to import, an http(s) URL of a .tcw, or a live server's ws(s) URL
+    /// A .tcw or .tct file, a file to import, a kit's folder or zip, an http(s) URL of a .tcw, or a live server's ws(s) URL
     world: Option<OsString>,
     /// Open the sample dungeon
     #[arg(long, conflicts_with = "world")]
@@ -28,7 +28,7 @@ struct Args {
     /// The name that others see in a live world [default: your user name]
     #[arg(long)]
     name: Option<String>,
-    /// Your copy of a live world's tileset, for its models and textures
+    /// Your copy of a live world's tileset, to use in place of the server's
     #[arg(long, value_name = "FILE", requires = "world")]
     tileset: Option<String>,
     /// The folder for autosaves [default: tilecraft/autosaves in your folder for local data]
@@ -39,6 +39,7 @@ struct Args {
 const EXAMPLES: &str = "Examples:
   tilecraft-editor level.tcw
   tilecraft-editor castle.vox
+  tilecraft-editor town-kit.zip
   tilecraft-editor 'ws://127.0.0.1:7420/?token=TOKEN' --name Ada";
 
 pub(crate) fn start() -> ExitCode {

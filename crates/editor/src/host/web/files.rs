@@ -21,17 +21,30 @@ pub(crate) fn choose(
     _name: String,
     _: &Origin,
 ) -> impl Future<Output = Result<Done>> + use<> {
-    let picked = (!purpose.writes()).then(|| js::pick_file(&format!(".{}", purpose.extensions().join(",."))));
+    // A map's tilesets and pictures can be of any sort, and must be chosen with it.
+    let accept = if purpose == Purpose::Import {
+        String::new()
+    } else {
+        format!(".{},.zip", purpose.extensions().join(",."))
+    };
+    let picked = (!purpose.writes()).then(|| js::pick_files(&accept, purpose == Purpose::Folder));
     async move {
         let Some(picked) = picked else { return Ok(Done::NoDialog(purpose)) };
-        let file = named_bytes(&js::wait(picked).await?);
-        Ok(file.map_or(Done::NotChosen, |(name, bytes)| Done::Chosen(purpose, Source::Bytes(name, bytes))))
+        let files = js::wait(picked).await?;
+        Ok(if files.is_null() { Done::NotChosen } else { Done::Chosen(purpose, sources(&files)) })
     }
 }
 
-pub(crate) async fn dropped(file: eframe::egui::DroppedFileHandle) -> Result<Source> {
-    let bytes = file.bytes_async().await.map_err(anyhow::Error::msg)?;
-    Ok(Source::Bytes(Source::Path(file.path().into()).name(), bytes.into()))
+/// The page reads a drop itself, as egui cannot look into a folder.
+pub(crate) async fn dropped(_: Vec<eframe::egui::DroppedFileHandle>) -> Result<Source> {
+    Ok(sources(&js::wait(js::take_drop()).await?))
+}
+
+fn sources(files: &JsValue) -> Source {
+    let files = Array::from(files).to_vec();
+    let all =
+        Vec::from_iter(files.iter().filter_map(named_bytes).map(|(name, bytes)| Source::Bytes(name, bytes)));
+    if all.iter().any(|file| file.name().contains('/')) { Source::Several(all) } else { Source::of_all(all) }
 }
 
 pub(crate) fn is_same_file(_: &Path, _: &Path) -> bool {
@@ -43,7 +56,9 @@ pub(crate) async fn open_path(path: PathBuf) -> Result<Opened> {
 }
 
 pub(crate) fn open_tileset(path: &str) -> Result<(Tileset, String)> {
-    bail!("a browser cannot read the tileset {path} beside a file; open a pack, or the world's URL")
+    bail!(
+        "a browser cannot read the tileset {path} beside a file; drop the world and the tileset's folder together"
+    )
 }
 
 pub(crate) fn file_of(_: &Tileset) -> Option<PathBuf> {

@@ -20,17 +20,67 @@ export function absoluteUrl(url) {
   return new URL(url, location.href).href;
 }
 
-// Gives [name, bytes], or null if the user thinks better of it.
-export function pickFile(accept) {
-  return new Promise((resolve, reject) => {
-    const input = Object.assign(document.createElement("input"), { type: "file", accept });
+// What a page can be given at once. All of it must fit in its memory.
+const MOST_FILES = 100_000;
+const MOST_BYTES = 2 ** 30;
+
+const isHidden = (name) => name.startsWith(".") || name === "__MACOSX";
+
+function check(count, bytes) {
+  if (count > MOST_FILES || bytes > MOST_BYTES) {
+    throw new Error(`a browser takes ${MOST_FILES} files and 1 GiB at most; choose only those that you need`);
+  }
+}
+
+// From [[path, File]] to [[path, bytes]].
+async function readAll(files) {
+  const shown = files.filter(([path]) => !path.split("/").some(isHidden));
+  check(shown.length, shown.reduce((sum, [, file]) => sum + file.size, 0));
+  const read = [];
+  for (const [path, file] of shown) read.push([path, new Uint8Array(await file.arrayBuffer())]);
+  return read;
+}
+
+// Gives [[path, bytes]], or null if the user thinks better of it.
+export function pickFiles(accept, isFolder) {
+  return new Promise((resolve) => {
+    const keys = isFolder ? { webkitdirectory: true } : { accept, multiple: true };
+    const input = Object.assign(document.createElement("input"), { type: "file" }, keys);
     input.oncancel = () => resolve(null);
-    input.onchange = () => {
-      const [file] = input.files;
-      file.arrayBuffer().then((buffer) => resolve([file.name, new Uint8Array(buffer)]), reject);
-    };
+    input.onchange = () => resolve(readAll([...input.files].map((file) => [file.webkitRelativePath || file.name, file])));
     input.click();
   });
+}
+
+// Adds [path, File] for each file in and under a dropped folder.
+async function walk(folder, path, files) {
+  const reader = folder.createReader();
+  // It gives a hundred entries at a time.
+  for (let some; (some = await new Promise((done, fail) => reader.readEntries(done, fail))).length > 0; ) {
+    for (const entry of some.filter((entry) => !isHidden(entry.name))) {
+      if (entry.isDirectory) await walk(entry, `${path}/${entry.name}`, files);
+      else files.push([`${path}/${entry.name}`, await new Promise((done, fail) => entry.file(done, fail))]);
+      check(files.length, 0);
+    }
+  }
+}
+
+let dropped = [];
+
+// What was dropped can be asked for only while the event lasts.
+export function watchDrops() {
+  const note = (event) => (dropped = [...event.dataTransfer.items].map((item) => [item.webkitGetAsEntry(), item.getAsFile()]));
+  window.addEventListener("drop", note, { capture: true });
+}
+
+// Gives [[path, bytes]].
+export async function takeDrop() {
+  const files = [];
+  for (const [entry, file] of dropped.splice(0)) {
+    if (entry?.isDirectory) await walk(entry, entry.name, files);
+    else if (file) files.push([file.name, file]);
+  }
+  return readAll(files);
 }
 
 export function download(name, bytes) {

@@ -12,8 +12,12 @@ extern "C" {
     pub(super) fn pause(milliseconds: f64) -> Promise;
     #[wasm_bindgen(js_name = absoluteUrl, catch)]
     pub(super) fn absolute_url(url: &str) -> Result<String, JsValue>;
-    #[wasm_bindgen(js_name = pickFile)]
-    pub(super) fn pick_file(accept: &str) -> Promise;
+    #[wasm_bindgen(js_name = pickFiles)]
+    pub(super) fn pick_files(accept: &str, is_folder: bool) -> Promise;
+    #[wasm_bindgen(js_name = watchDrops)]
+    pub(super) fn watch_drops();
+    #[wasm_bindgen(js_name = takeDrop)]
+    pub(super) fn take_drop() -> Promise;
     pub(super) fn download(name: &str, bytes: &[u8]);
 
     #[wasm_bindgen(js_name = keepDownload)]

@@ -2,12 +2,14 @@
 
 mod connection;
 mod files;
+mod folders;
 mod js;
 mod probe;
 mod remote;
 
 pub(crate) use connection::{Connection, join};
 pub(crate) use files::*;
+pub(crate) use folders::*;
 pub(crate) use remote::{fetch_all, open_url, patiently};
 
 use crate::app::App;
@@ -85,6 +87,7 @@ pub(crate) fn start() -> ExitCode {
             Box::new(app)
         })
     });
+    js::watch_drops();
     wasm_bindgen_futures::spawn_local(async {
         let result = eframe::WebRunner::new().start(js::canvas(), eframe::WebOptions::default(), app).await;
         js::started(result.err().map(|error| js::error(error).to_string()));

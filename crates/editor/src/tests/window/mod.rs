@@ -2,6 +2,7 @@
 //! and keeps their screenshots in `target/screenshots`.
 
 mod designing;
+mod kits;
 mod panels;
 mod verbs;
 

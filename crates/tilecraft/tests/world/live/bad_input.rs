@@ -31,7 +31,9 @@ fn without_the_token_nothing_is_read_or_changed() {
     let fill = Transaction::new().set(Slot::Body, [0, 0, 0], room[0].world().tile("sand").unwrap());
     let wrong = Replica::hello(&Token::new("sesam").unwrap());
     let (edit, files) = (edit_message(1, &fill), vec![5, 0].into());
-    for (message, reason) in [(wrong, "token is wrong"), (edit, "token must come first"), (files, "token must come first")] {
+    for (message, reason) in
+        [(wrong, "token is wrong"), (edit, "token must come first"), (files, "token must come first")]
+    {
         let peer = room.hub.connect();
         [message, Replica::hello(&token())]
             .into_iter()

@@ -1,0 +1,184 @@
+//! The Kit panel: the roles of a style as pictures, and the pieces to drag onto them.
+
+mod chip;
+mod sheet;
+mod tray;
+
+use super::thumbnails::Thumbnails;
+use super::{Desk, theme, widgets};
+use crate::document::TilesetHome;
+use crate::editor::Editor;
+use crate::roles::{self, Change, Piece, Roles, Seat, TEMPLATES};
+use crate::tools::ToolKind;
+use eframe::egui::{Area, CentralPanel, DragAndDrop, Id, Order, Panel, ScrollArea, Sense, Ui, vec2};
+use lucide_icons::Icon;
+
+/// A piece that is being dragged, and the seat that it came from.
+#[derive(Clone)]
+struct Held(Piece, Option<Seat>);
+
+/// What the user did in one frame.
+enum Action {
+    Change(Change),
+    /// To draw with.
+    Take(Piece),
+    Say(&'static str),
+}
+
+/// What the parts of the panel share in one frame.
+struct Board<'a> {
+    world: &'a tilecraft::World,
+    roles: &'a Roles,
+    thumbnails: &'a mut Thumbnails,
+    action: Option<Action>,
+}
+
+#[derive(Default)]
+pub(super) struct KitPanel {
+    roles: Roles,
+    style: String,
+    /// The brush in hand in the last frame. The panel follows when another is taken up.
+    brush: Option<String>,
+    tray: tray::Tray,
+}
+
+fn brush_in_hand(editor: &Editor) -> Option<&String> {
+    match editor.tool() {
+        ToolKind::Path => Some(&editor.kit.path_style),
+        ToolKind::Area => Some(&editor.kit.area_style),
+        _ => None,
+    }
+}
+
+fn take_up(editor: &mut Editor, style: &str) {
+    if editor.document.world().brushes().rules().area_styles().any(|own| own == style) && style != "corridor"
+    {
+        style.clone_into(&mut editor.kit.area_style);
+        editor.set_tool(ToolKind::Area);
+    } else {
+        style.clone_into(&mut editor.kit.path_style);
+        editor.set_tool(ToolKind::Path);
+    }
+}
+
+impl KitPanel {
+    pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk, thumbnails: &mut Thumbnails) {
+        let editor = &mut desk.editor;
+        self.roles.follow(editor.document.world().tileset());
+        let brush = brush_in_hand(editor).cloned();
+        if std::mem::replace(&mut self.brush, brush.clone()) != brush
+            || !self.roles.sheets.contains_key(&self.style)
+        {
+            let wishes =
+                brush.iter().chain([&self.style, &editor.kit.path_style]).chain(self.roles.sheets.keys());
+            let style = wishes
+                .into_iter()
+                .find(|name| self.roles.sheets.contains_key(*name))
+                .cloned()
+                .unwrap_or_default();
+            self.style = style;
+        }
+        let was_held = DragAndDrop::payload::<Held>(ui.ctx());
+        let frame = theme::panel().inner_margin(6);
+        Panel::left("styles")
+            .resizable(false)
+            .exact_size(132.0)
+            .frame(frame)
+            .show(ui, |ui| self.styles(ui, editor));
+
+        let home = editor.document.tileset_home();
+        let mut board =
+            Board { world: editor.document.world(), roles: &self.roles, thumbnails, action: None };
+        let width = (ui.available_width() * 0.4).clamp(250.0, 520.0);
+        Panel::right("pieces").resizable(false).exact_size(width).frame(frame).show(ui, |ui| {
+            desk.session.shows_kit &= self.tray.show(ui, &mut board, was_held.as_deref());
+        });
+        CentralPanel::no_frame().frame(frame).show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.set_height(widgets::ROW_HEIGHT);
+                ui.strong(&self.style);
+                let hint = match home {
+                    TilesetHome::Locked(why) => why,
+                    _ if self.style.is_empty() => {
+                        "No style was guessed. Make one with New style, and drag pieces onto its roles."
+                    }
+                    _ => "Drag a piece onto a role. Drag it away again to turn it or to remove it.",
+                };
+                ui.add(eframe::egui::Label::new(eframe::egui::RichText::new(hint).weak()).truncate());
+            });
+            ScrollArea::vertical()
+                .id_salt(&self.style)
+                .auto_shrink(false)
+                .show(ui, |ui| sheet::show(ui, &mut board, &self.style));
+        });
+        if let Some(held) = was_held {
+            board.follow_pointer(ui, &held.0);
+        }
+        let action = board.action;
+        self.act(editor, action);
+    }
+
+    fn styles(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        let new = ui.menu_button((theme::icon(Icon::Plus), "New style"), |ui| {
+            for template in TEMPLATES.into_iter().filter(|template| ui.button(template.title).clicked()) {
+                if let Some(name) = editor.attempt(|document| roles::add_style(document, template)) {
+                    take_up(editor, &name);
+                    self.roles.follow(editor.document.world().tileset());
+                    self.style = name;
+                }
+            }
+        });
+        new.response.accessible_name("New style in the kit");
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            for name in self.roles.sheets.keys() {
+                let line = widgets::line(ui, *name == self.style, name, "")
+                    .accessible_name(format!("Roles of {name}"));
+                // The style that is shown stays in sight when it changes.
+                let shown = ui.scope_id().with("shown");
+                if *name == self.style
+                    && ui.data(|data| data.get_temp::<String>(shown)).as_ref() != Some(name)
+                {
+                    ui.data_mut(|data| data.insert_temp(shown, name.clone()));
+                    line.scroll_to_me(None);
+                }
+                if line.clicked() {
+                    self.style.clone_from(name);
+                    take_up(editor, name);
+                }
+            }
+        });
+    }
+
+    fn act(&self, editor: &mut Editor, action: Option<Action>) {
+        match action {
+            Some(Action::Change(change)) => _ = editor.attempt(|document| change.apply(document)),
+            Some(Action::Take(piece)) if let Some(tile) = piece.tile(editor.document.world()) => {
+                editor.kit.set_tile(editor.document.world(), tile);
+                editor.set_tool(ToolKind::Draw);
+            }
+            Some(Action::Take(_)) => editor.notices.note("That is a pattern, which stands for many tiles."),
+            Some(Action::Say(text)) => editor.notices.note(text),
+            None => {}
+        }
+    }
+}
+
+impl Board<'_> {
+    /// Shows what is being dragged, and says so if it is let go over nothing.
+    fn follow_pointer(&mut self, ui: &Ui, piece: &Piece) {
+        let (pointer, is_released) =
+            ui.input(|input| (input.pointer.latest_pos(), input.pointer.any_released()));
+        if is_released {
+            self.action
+                .get_or_insert(Action::Say("Nothing changed. Drop a piece on one of the style's roles."));
+        } else if let Some(pointer) = pointer {
+            let area =
+                Area::new(Id::unique("held piece")).order(Order::Tooltip).interactable(false).fade_in(false);
+            area.fixed_pos(pointer + vec2(10.0, 10.0)).show(ui.ctx(), |ui| {
+                let (rect, _) = ui.allocate_exact_size(chip::SIZE, Sense::hover());
+                self.paint(ui, rect, piece, true);
+            });
+        }
+    }
+}
