@@ -1,6 +1,7 @@
 //! What the pointer is at.
 
 use crate::ground::Ground;
+use crate::lock::Lock;
 use crate::shown::Hits;
 use crate::space::{Lens, Ray, Sheet, cell_at, shifted};
 use glam::{DVec3, Vec2};
@@ -39,6 +40,8 @@ pub(crate) struct Aim {
     pub(crate) ray: Ray,
     pub(crate) hits: Hits,
     pub(crate) level: Level,
+    /// The axis that a drag keeps to.
+    pub(crate) lock: Lock,
 }
 
 /// A cell to act on, and the point and face by which the pointer came to it.

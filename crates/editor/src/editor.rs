@@ -2,15 +2,18 @@
 
 use crate::aim::{Aim, Level, Pointer};
 use crate::document::{Document, TilesetNews};
+use crate::gauges::Gauge;
 use crate::handles::Handles;
+use crate::lock::{Lock, LockKeys};
 use crate::notices::{Notices, Severity};
 use crate::play::Play;
-use crate::preview::Preview;
+use crate::preview::{Preview, Tone};
 use crate::rig::Rig;
+use crate::routes::Routes;
 use crate::selection::{Selection, Tweak};
 use crate::shown::Shown;
 use crate::space::{Lens, cell_at, cell_size};
-use crate::tools::{Bench, Kit, StepBack, Tool, ToolKind};
+use crate::tools::{Bench, Kit, Lift, StepBack, Tool, ToolKind};
 use anyhow::Result;
 use glam::{DVec3, Vec2};
 use std::sync::Arc;
@@ -56,6 +59,8 @@ pub(crate) struct Editor {
     tool: Box<dyn Tool>,
     next_tool: Option<ToolKind>,
     is_pressed: bool,
+    lock_keys: LockKeys,
+    routes: Routes,
     handles: Handles,
     handles_are_of: Option<(u64, u64, Rect, Level)>,
     workers: Workers,
@@ -84,6 +89,8 @@ impl Editor {
             tool: ToolKind::Move.start(),
             next_tool: None,
             is_pressed: false,
+            lock_keys: LockKeys::default(),
+            routes: Routes::default(),
             handles: Handles::default(),
             handles_are_of: None,
             workers,
@@ -96,6 +103,7 @@ impl Editor {
             (document, None, Selection::Nothing, None);
         (self.level, self.is_pressed, self.is_cut_off) = (Level::default(), false, false);
         self.notices.0.clear();
+        self.kit.route = Default::default();
         self.set_tool(ToolKind::Move);
         self.restart();
     }
@@ -106,7 +114,7 @@ impl Editor {
         let copy = self.play.as_mut().and_then(|play| play.copy.as_deref_mut());
         self.shown = Shown::new(copy.unwrap_or(self.document.world_mut()), self.workers.clone());
         self.kit.fit(self.document.world());
-        self.document.loose = None;
+        (self.document.loose, self.routes) = (None, Routes::default());
         (self.tool, self.handles_are_of, self.has_failures) = (self.tool_kind.start(), None, false);
         (self.epoch, self.art) = (self.epoch + 1, self.art + 1);
     }
@@ -185,7 +193,18 @@ impl Editor {
     pub(crate) fn update(&mut self, time: Duration, budget: Budget) {
         self.follow_tileset();
         if let Some(play) = &mut self.play {
-            self.notices.check(play.update(self.document.world_mut(), time));
+            self.notices.check(play.update(self.document.world_mut(), time, self.kit.walks_freely));
+        } else {
+            if self.tool.is_busy() {
+                let result = self.with_tool(|tool, bench| tool.update(bench));
+                self.notices.check(result);
+            }
+            self.routes.update(
+                &mut self.document,
+                self.kit.route,
+                self.level.cut(),
+                [self.art, self.shown.revision],
+            );
         }
         let lens = self.lens();
         let (target, radius) = (lens.camera.target, self.radius());
@@ -213,8 +232,11 @@ impl Editor {
 
     /// Whether there is more to do without any input.
     pub(crate) fn is_busy(&self) -> bool {
-        let is_walking = self.play.as_ref().is_some_and(|play| !play.walker.is_idle());
-        !self.shown.is_settled || self.is_pressed || is_walking || !self.world().asset_progress().is_done()
+        let is_working = match &self.play {
+            Some(play) => play.is_busy() || play.roam.is_some() != self.kit.walks_freely,
+            None => self.tool.is_busy() || self.routes.is_busy(self.kit.route),
+        };
+        !self.shown.is_settled || self.is_pressed || is_working || !self.world().asset_progress().is_done()
     }
 
     pub(crate) fn tool(&self) -> ToolKind {
@@ -234,7 +256,23 @@ impl Editor {
         if kind != self.tool_kind {
             self.kit.turn = tilecraft::Orientation::IDENTITY;
         }
-        (self.tool_kind, self.tool) = (kind, kind.start());
+        (self.tool_kind, self.tool, self.next_tool) = (kind, kind.start(), None);
+    }
+
+    /// Keeps the drag under way to an axis, or frees it again. Says whether there is such a drag.
+    pub(crate) fn toggle_lock(&mut self, axis: Lock) -> bool {
+        self.lock_keys.toggle(axis);
+        self.is_pressed && LockKeys::suit(self.tool_kind)
+    }
+
+    /// The knobs that show.
+    pub(crate) fn gauges(&self) -> Vec<Gauge> {
+        let has_knobs = matches!(self.tool_kind, ToolKind::Move | ToolKind::Path | ToolKind::Area);
+        if has_knobs && !self.is_pressed && !self.tool.is_under_way() {
+            Gauge::all(self.document.world(), self.selection)
+        } else {
+            Vec::new()
+        }
     }
 
     pub(crate) fn handles(&mut self) -> &Handles {
@@ -258,6 +296,8 @@ impl Editor {
             ray,
             hits: self.shown.pick(self.document.world(), ray, self.level.cut()),
             level: self.level,
+            lock: if self.is_pressed { self.lock_keys } else { LockKeys::default() }
+                .lock(self.tool_kind, pointer.shift),
         }
     }
 
@@ -274,7 +314,10 @@ impl Editor {
 
     pub(crate) fn press(&mut self, aim: &Aim) {
         self.attempt(Document::end_gesture);
-        self.is_pressed = true;
+        if let Some(gauge) = self.gauges().into_iter().find(|gauge| gauge.is_under(aim)) {
+            (self.tool, self.next_tool) = (Box::new(Lift::new(gauge, aim)), Some(self.tool_kind));
+        }
+        (self.is_pressed, self.lock_keys) = (true, LockKeys::at_press(self.tool_kind, aim.pointer.shift));
         self.document.begin_gesture();
         let result = self.with_tool(|tool, bench| tool.press(bench, aim));
         self.notices.check(result);
@@ -282,6 +325,7 @@ impl Editor {
 
     pub(crate) fn drag(&mut self, aim: &Aim) {
         if self.is_pressed {
+            self.lock_keys.follow_shift(aim.pointer.shift);
             let result = self.with_tool(|tool, bench| tool.drag(bench, aim));
             self.notices.check(result);
         }
@@ -298,7 +342,7 @@ impl Editor {
 
     /// Ends a drag that has had no release, and keeps what it has done.
     pub(crate) fn let_go(&mut self) {
-        (self.is_pressed, self.tool) = (false, self.tool_kind.start());
+        (self.is_pressed, self.tool, self.next_tool) = (false, self.tool_kind.start(), None);
         self.attempt(Document::end_gesture);
     }
 
@@ -327,8 +371,18 @@ impl Editor {
                 &mut preview,
             );
             crate::marks::of_selection(&self.document, &mut self.shown, self.selection, &mut preview);
-            aim.into_iter()
-                .for_each(|aim| self.with_tool(|tool, bench| tool.preview(bench, aim, &mut preview)));
+            self.kit.route.aimed = None;
+            self.routes.show(&mut preview);
+            let gauges = self.gauges();
+            let hovered = gauges.iter().position(|gauge| aim.is_some_and(|aim| gauge.is_under(aim)));
+            for (index, gauge) in gauges.iter().enumerate() {
+                gauge.show(if hovered == Some(index) { Tone::Hovered } else { Tone::Selected }, &mut preview);
+            }
+            if let Some(index) = hovered {
+                (preview.can_grab, preview.hint) = (true, Some(gauges[index].hint()));
+            } else if let Some(aim) = aim {
+                self.with_tool(|tool, bench| tool.preview(bench, aim, &mut preview));
+            }
         }
         preview
     }

@@ -1,9 +1,9 @@
-//! The base ground with its hills, as far as it is in memory. Drags aim at this, as it holds still while other brushes move.
+//! The base ground with its hills and plateaus, as far as it is in memory. Drags aim at this, as it holds still while other brushes move.
 
 use crate::space::{Ray, cell_at, in_column, low_corner};
 use glam::DVec3;
 use std::ops::ControlFlow::Continue;
-use tilecraft::brush::Column;
+use tilecraft::brush::{Column, Rect, Style};
 use tilecraft::grid::{Collision, Fill, Kind, raycast_chunks};
 use tilecraft::{CellBox, CellPos, MapRef, Slot, Tile, World};
 
@@ -21,6 +21,11 @@ pub(crate) fn soil(world: &World, names: &[&str]) -> Option<Tile> {
     let cubes = || world.kinds().iter().filter(|(_, kind)| kind.is_voxel());
     let named = names.iter().find_map(|name| cubes().find(|(_, kind)| kind.name == *name));
     named.or(cubes().next()).map(|(id, _)| id.into())
+}
+
+/// Whether the areas of a style are a part of the ground.
+pub(crate) fn is_landform(style: Option<&Style>) -> bool {
+    matches!(style, Some(Style::Hill(_) | Style::Corners(_)))
 }
 
 impl<'a> Ground<'a> {
@@ -56,7 +61,29 @@ impl<'a> Ground<'a> {
 
     /// That of a column, water included.
     pub(crate) fn height(&self, column: Column) -> Option<f64> {
-        Some(self.height_of(column.at(self.top(column)?)).min(f64::from(self.cut) + 1.0))
+        let base = self.top(column).map(|top| self.height_of(column.at(top)));
+        let plateau = self.plateau_top(column).map(|top| f64::from(top) + 1.0);
+        Some(base.into_iter().chain(plateau).reduce(f64::max)?.min(f64::from(self.cut) + 1.0))
+    }
+
+    /// The Y of the highest ground that a plateau has in a column.
+    pub(crate) fn plateau_top(&self, column: Column) -> Option<i32> {
+        let (world, brushes) = (self.world, self.world.brushes());
+        let tops = brushes.parts(Rect::single(column)).filter_map(|part| {
+            let area = part
+                .brush()
+                .filter(|own| own.is_enabled() && own.shape().is_some_and(|own| own.contains(column)))?;
+            let Style::Corners(style) = world.tileset().styles().get(area.style())? else { return None };
+            let low = brushes.level_of(area, world.contents())?;
+            let high = low.saturating_add_unsigned(area.storeys().unwrap_or(style.storeys));
+            // A terrace is lower than the top, and a mask may leave the column out.
+            (low..high).rev().filter(|y| *y <= self.cut).find(|y| {
+                let tile = world.composed(Slot::Body, column.at(*y)).ok().flatten();
+                tile.map(|tile| &world.kinds()[tile.kind()])
+                    .is_some_and(|own| own.is_voxel() || own.has_tag("ground"))
+            })
+        });
+        tops.max()
     }
 
     fn first(&self, ray: Ray, reach: f64, counts: impl Fn(CellPos, Tile) -> bool) -> Option<(CellPos, f64)> {
@@ -102,7 +129,15 @@ impl<'a> Ground<'a> {
         let level = self.first(ray, REACH, is_met);
         let steps =
             (0..(2.0 * level.map_or(REACH, |own| own.1)) as u32).map(|step| ray.at(f64::from(step) / 2.0));
-        let on_hill = steps.filter(|point| is_hilly(cell_at(*point))).find_map(|point| {
+        let has_plateaus = self
+            .world
+            .brushes()
+            .brushes()
+            .iter()
+            .any(|own| matches!(self.world.tileset().styles().get(own.style()), Some(Style::Corners(_))));
+        let is_raised =
+            |cell: CellPos| is_hilly(cell) || has_plateaus && self.plateau_top(cell.into()).is_some();
+        let on_hill = steps.filter(|point| is_raised(cell_at(*point))).find_map(|point| {
             let column = Column::from(cell_at(point));
             self.height(column).filter(|y| point.y <= *y).map(|y| column.at(y.ceil() as i32 - 1))
         });

@@ -37,6 +37,11 @@ pub(crate) enum Grip {
         brush: ObjectId,
         edge: ObjectId,
     },
+    /// The middle of a curve's edge, which bends it.
+    Middle {
+        brush: ObjectId,
+        edge: ObjectId,
+    },
     Border {
         brush: ObjectId,
         border: Border,
@@ -53,10 +58,16 @@ impl Grip {
         match self {
             Self::Node { brush, .. }
             | Self::Edge { brush, .. }
+            | Self::Middle { brush, .. }
             | Self::Border { brush, .. }
             | Self::Whole { brush } => Some(brush),
             Self::Object(_) => None,
         }
+    }
+
+    /// The edge that a middle lies on, and else itself.
+    pub(crate) fn line(self) -> Self {
+        if let Self::Middle { brush, edge } = self { Self::Edge { brush, edge } } else { self }
     }
 }
 
@@ -161,8 +172,17 @@ impl Handles {
         for edge in edges {
             let (brush, [from, to]) = (edge.brush(), edge.ends());
             let points = drape.edge(edge, style_of(world, brush), range);
+            let (fixed, half) =
+                (from.at.height.and(to.at.height), middle(Rect::new(from.at.column, to.at.column)));
+            let is_curve = matches!(style_of(world, brush), Some(Style::Curve(_)));
+            if is_curve && range.contains(half) && points.len() > 2 {
+                let flat = in_column(from.at.column, 0.0).midpoint(in_column(to.at.column, 0.0));
+                let nearest = points.iter().min_by_key(|point| point.with_y(0.0).distance(flat) as u32);
+                let at = flat.with_y(nearest.map_or(0.0, |point| point.y));
+                handles.add(Grip::Middle { brush, edge: edge.id() }, vec![at], fixed.map(|_| at.y as i32));
+            }
             if points.len() > 1 {
-                handles.add(Grip::Edge { brush, edge: edge.id() }, points, from.at.height.and(to.at.height));
+                handles.add(Grip::Edge { brush, edge: edge.id() }, points, fixed);
             }
             for node in
                 [from, to].into_iter().filter(|node| range.contains(node.at.column) && nodes.insert(node.id))
@@ -252,7 +272,7 @@ impl Grabbed {
     pub(crate) fn on_network(self, world: &World) -> Option<tilecraft::brush::Point> {
         match self.grip {
             Grip::Node { node, .. } => Some(node.at),
-            Grip::Edge { edge, .. } => {
+            Grip::Edge { edge, .. } | Grip::Middle { edge, .. } => {
                 let distance =
                     |column: &Column| in_column(*column, self.point.y).distance_squared(self.point);
                 let columns = world.brushes().edge(edge)?.columns().take(1 << 16);

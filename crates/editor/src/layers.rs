@@ -15,10 +15,6 @@ pub(crate) enum LayerEdit {
     Seed(u64),
     /// By the area of this name, and whether it is inverted.
     Mask(Option<(String, bool)>),
-    Height(Option<i32>),
-    Storeys(u32),
-    /// How high a hill is.
-    Rise(i32),
     /// To where this many others apply before it.
     Reorder(usize),
     Duplicate,
@@ -51,13 +47,6 @@ impl Editor {
                 document.edit_brushes("Mask layer", |edit| edit.set_mask(name, mask, *inverted))
             }
             LayerEdit::Mask(None) => document.edit_brushes("Remove mask", |edit| edit.clear_mask(name)),
-            LayerEdit::Height(y) => document.edit_brushes("Change height", |edit| edit.set_height(name, *y)),
-            LayerEdit::Storeys(count) => {
-                document.edit_brushes("Change storeys", |edit| edit.set_storeys(name, Some(*count)))
-            }
-            LayerEdit::Rise(cells) => {
-                document.edit_brushes("Change rise", |edit| edit.set_rise(name, Some(*cells)))
-            }
             LayerEdit::Reorder(index) => reorder(document, id, *index),
             LayerEdit::Duplicate => {
                 let copy = fresh_name(document.world(), name);

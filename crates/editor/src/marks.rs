@@ -1,7 +1,7 @@
 //! The marks that do not depend on the pointer: handles, the selection and links.
 
 use crate::document::Document;
-use crate::handles::{Grip, Handle, Handles};
+use crate::handles::{Border, Grip, Handle, Handles};
 use crate::objects;
 use crate::preview::{Mark, Preview, Tone};
 use crate::selection::{self, Selection};
@@ -16,6 +16,7 @@ const MOST_NAMED: usize = 24;
 pub(crate) fn of_handle(handle: &Handle) -> Mark {
     match (&handle.points[..], handle.grip) {
         (&[at], Grip::Node { .. } | Grip::Object(_)) => Mark::Dot(at),
+        (&[at], Grip::Middle { .. }) => Mark::Plus(at),
         (&[at], _) => Mark::Square(at),
         (points, _) => Mark::Line(points.to_vec()),
     }
@@ -49,7 +50,26 @@ pub(crate) fn of_handles(
             }
             _ if !matches!(tool, ToolKind::Move | ToolKind::Path | ToolKind::Area) => continue,
             (Grip::Node { node, .. }, Selection::Node { node: own, .. }) if node.id == own => Tone::Hovered,
-            (Grip::Edge { edge, .. }, Selection::Edge { edge: own, .. }) if edge == own => Tone::Hovered,
+            (Grip::Edge { edge, .. }, Selection::Edge { edge: own, .. }) if edge == own => {
+                // It points the way that the edge was drawn, which says where its left and right are.
+                let from =
+                    world.objects().links(edge).find(|link| *link.property == "from").map(|link| link.to);
+                let is_forward =
+                    world.brushes().edge(edge).is_some_and(|edge| Some(edge.ends()[0].id) == from);
+                let index = (handle.points.len() - 1) / 4;
+                let [a, b] = [handle.points[index], handle.points[index + 1]];
+                preview.mark(
+                    Tone::Hovered,
+                    Mark::Arrow(if is_forward { [a, a.midpoint(b)] } else { [b, a.midpoint(b)] }),
+                );
+                Tone::Hovered
+            }
+            (Grip::Border { border, .. }, Selection::Corner { index, .. })
+                if is_selected && border == Border::Corner(index) =>
+            {
+                Tone::Hovered
+            }
+            (Grip::Middle { .. }, _) if tool != ToolKind::Move => continue,
             _ if is_selected => Tone::Selected,
             (Grip::Node { .. }, _) if tool != ToolKind::Area => Tone::Quiet,
             _ => continue,

@@ -1,8 +1,9 @@
 //! What is drawn over the world for one frame.
 
 use crate::space::corners;
-use glam::DVec3;
-use tilecraft::{CellBox, CellPos, Slot, Tile};
+use glam::{DVec3, Vec2};
+use std::sync::Arc;
+use tilecraft::{CellBox, CellPos, Loose, Slot, Tile};
 
 /// More ghosts than this are left out. An outline still shows their extent.
 pub(crate) const MOST_GHOSTS: usize = 4096;
@@ -20,11 +21,23 @@ pub(crate) enum Tone {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Mark {
     Line(Vec<DVec3>),
+    /// A bold line.
+    Trail(Vec<DVec3>),
+    /// Quads that tint what is behind them.
+    Shade(Arc<[[DVec3; 4]]>),
     Arrow([DVec3; 2]),
     Box([DVec3; 2]),
     Dot(DVec3),
     Square(DVec3),
+    /// Where a drag would make a new node.
+    Plus(DVec3),
     Label(DVec3, String),
+    /// Something to drag up and down, which lies `aside` from its place by some points.
+    Knob {
+        at: DVec3,
+        aside: Vec2,
+        text: String,
+    },
 }
 
 /// Tiles that are not in the world, and the box that they stand in.
@@ -36,6 +49,8 @@ pub(crate) struct Ghost {
 #[derive(Default)]
 pub(crate) struct Preview {
     pub(crate) ghosts: Vec<(CellPos, Slot, Tile)>,
+    /// Ghosts that are off the grid.
+    pub(crate) loose: Vec<(CellPos, Loose)>,
     pub(crate) marks: Vec<(Tone, Mark)>,
     /// Whether a press would take hold of something.
     pub(crate) can_grab: bool,

@@ -1,9 +1,10 @@
 //! What is selected, and the commands that act on whatever that is.
 
 use crate::document::Document;
-use crate::objects;
+use crate::handles::outline;
 use crate::space::{cell_at, shifted};
 use crate::tools::ink::{erasing_seen, setting_seen};
+use crate::{objects, outlines, spurs};
 use anyhow::{Context, Result, bail};
 use tilecraft::brush::{Brush, Column, Effect, Form, Rect};
 use tilecraft::grid::Look;
@@ -32,6 +33,11 @@ pub(crate) enum Selection {
         edge: ObjectId,
         /// The tile that was clicked to select it.
         tile: Option<(CellPos, Slot)>,
+    },
+    /// Of an area's outline.
+    Corner {
+        brush: ObjectId,
+        index: usize,
     },
     Object(ObjectId),
     Box(CellBox),
@@ -135,7 +141,10 @@ impl Selection {
     pub(crate) fn brush(self) -> Option<ObjectId> {
         match self {
             Self::Cell { brush, .. } => brush,
-            Self::Brush(brush) | Self::Node { brush, .. } | Self::Edge { brush, .. } => Some(brush),
+            Self::Brush(brush)
+            | Self::Node { brush, .. }
+            | Self::Edge { brush, .. }
+            | Self::Corner { brush, .. } => Some(brush),
             _ => None,
         }
     }
@@ -153,6 +162,11 @@ impl Selection {
                 Self::Cell { cell, slot, loose, brush: brush.filter(|id| exists(*id)) }
             }
             Self::Node { brush, node: part } | Self::Edge { brush, edge: part, .. } if !exists(part) => {
+                Self::Brush(brush).surviving(world)
+            }
+            Self::Corner { brush, index }
+                if !outlines::shape_of(world, brush).is_ok_and(|shape| index < outline(shape).len()) =>
+            {
                 Self::Brush(brush).surviving(world)
             }
             Self::Brush(id) | Self::Object(id) if !exists(id) => Self::Nothing,
@@ -198,12 +212,18 @@ impl Selection {
             Self::Node { brush, node: part } | Self::Edge { brush, edge: part, .. } => {
                 let (name, is_node) =
                     (brush_name(document.world(), brush)?, matches!(self, Self::Node { .. }));
-                document.edit_brushes(if is_node { "Delete node" } else { "Delete edge" }, |edit| {
-                    if is_node { edit.delete_node(part) } else { edit.delete_edge(part) }?;
-                    let is_bare = edit.draft().links(brush).all(|link| !link.owns);
-                    if is_bare { edit.remove(&name) } else { Ok(()) }
+                let ends = crate::gauges::edges_of(document.world(), part).flat_map(|edge| edge.ends());
+                let neighbours: Vec<_> = ends.map(|end| end.id).collect();
+                document.in_one_step(|document| {
+                    document.edit_brushes(if is_node { "Delete node" } else { "Delete edge" }, |edit| {
+                        if is_node { edit.delete_node(part) } else { edit.delete_edge(part) }?;
+                        let is_bare = edit.draft().links(brush).all(|link| !link.owns);
+                        if is_bare { edit.remove(&name) } else { Ok(()) }
+                    })?;
+                    spurs::steer(document, &neighbours).map(drop)
                 })
             }
+            Self::Corner { brush, index } => outlines::delete_corner(document, brush, index),
             Self::Object(id) => objects::delete(document, id),
             Self::Box(area) => document.delete_box("Delete", area),
         }

@@ -97,7 +97,7 @@ fn a_double_click_adds_a_node_and_a_node_dropped_on_another_joins_it() {
     hand.stroke(&[on(-3, 0)]);
     hand.stroke(&[on(-3, 0)]);
     assert_eq!((hand.handles().nodes().count(), hand.steps()), (4, vec!["Add node"]));
-    hand.stroke(&[on(4, 8), on(-8, 0)]);
+    hand.stroke(&[on(4, 0), on(4, 8)]);
     assert_eq!(hand.handles().nodes().count(), 3);
 }
 

@@ -4,11 +4,14 @@ mod brushes;
 mod drawing;
 mod files;
 mod kits;
+mod knobs;
 mod live;
 mod recovery;
+mod spurs;
 mod studio;
 mod things;
 mod tileset;
+mod ways;
 mod window;
 
 use crate::aim::{Aim, Pointer};

@@ -3,15 +3,19 @@
 
 use super::{Bench, Tool};
 use crate::aim::Aim;
+use crate::gauges::find_node;
+use crate::ground::is_landform;
 use crate::handles::{Border, Grabbed, Grip, outline};
 use crate::objects;
+use crate::outlines::{self, reshaped, shape_of, with_corner};
 use crate::preview::{Mark, Preview, Tone};
 use crate::selection::{self, Selection, brush_name};
 use crate::space::{between, cell_at};
+use crate::spurs::{self, Rider};
 use anyhow::{Context, Result};
-use glam::Vec2;
+use glam::{DVec3, Vec2};
 use tilecraft::World;
-use tilecraft::brush::{Column, Point, Shape, Style};
+use tilecraft::brush::{Column, Node, Point, Rect, Shape, Style};
 use tilecraft::morsels::ObjectId;
 
 /// In points. A press that moves less than this is a click.
@@ -32,12 +36,16 @@ struct Held {
     pressed_at: Option<Vec2>,
     from: Column,
     moved: [i32; 2],
+    /// Whether the last move made or deleted parts of a network. The next then starts again from the press.
+    starts_again: bool,
 }
 
 enum Action {
-    Node(ObjectId, Point),
-    Edge(ObjectId),
+    /// One node, or the two of an edge, as they were at the press.
+    Nodes(Vec<Node>, Vec<Rider>),
     Branch(String, Point),
+    /// A new node in an edge.
+    Bend(ObjectId, Point),
     Whole(String),
     Border(String, Shape, Border),
     Object(ObjectId, [f64; 3]),
@@ -46,38 +54,9 @@ enum Action {
 /// An area's border and its middle lie over much else, so only the selected area's come before other handles.
 fn under(bench: &Bench<'_>, aim: &Aim) -> Option<Grabbed> {
     let selected = bench.selection.brush();
-    let is_outer = |grip| matches!(grip, Grip::Border { .. } | Grip::Whole { .. });
+    let is_outer = |grip| matches!(grip, Grip::Border { .. } | Grip::Whole { .. } | Grip::Middle { .. });
     let first = bench.handles.under(aim, |grip| !is_outer(grip) || grip.brush() == selected);
     first.or_else(|| bench.handles.under(aim, |grip| matches!(grip, Grip::Border { .. })))
-}
-
-/// A shape whose border has been dragged by `[dx, dz]`, from the column `from`.
-fn reshaped(shape: &Shape, border: Border, from: Column, [dx, dz]: [i32; 2]) -> Shape {
-    let mut corners = outline(shape);
-    let count = corners.len();
-    match (shape, border) {
-        (&Shape::Circle { centre, radius }, _) => {
-            let reach = |column| between(centre, column).map(f64::from).into_iter().fold(0.0, f64::hypot);
-            Shape::circle(
-                centre,
-                (f64::from(radius) + reach(from.offset(dx, dz)) - reach(from)).round().max(1.0) as u32,
-            )
-        }
-        (Shape::Rect(_), Border::Corner(i)) => Shape::rect(corners[i].offset(dx, dz), corners[(i + 2) % 4]),
-        (Shape::Rect(_), Border::Side(i)) => {
-            let moved = if i % 2 == 0 { corners[i].offset(0, dz) } else { corners[i].offset(dx, 0) };
-            Shape::rect(moved, corners[(i + 2) % 4])
-        }
-        _ => {
-            let moved = match border {
-                Border::Corner(i) => vec![i],
-                Border::Side(i) => vec![i, (i + 1) % count],
-                Border::Rim => Vec::new(),
-            };
-            moved.into_iter().for_each(|i| corners[i] = corners[i].offset(dx, dz));
-            Shape::Polygon(corners)
-        }
-    }
 }
 
 fn action(world: &World, grabbed: Grabbed, aim: &Aim) -> Result<Action> {
@@ -86,36 +65,38 @@ fn action(world: &World, grabbed: Grabbed, aim: &Aim) -> Result<Action> {
         return Ok(Action::Object(id, grabbed.point.into()));
     };
     let name = brush_name(world, id)?;
+    let nodes = |nodes: &[Node]| {
+        Action::Nodes(nodes.to_vec(), Rider::on(world, &Vec::from_iter(nodes.iter().map(|node| node.id))))
+    };
     Ok(match (grabbed.grip, grabbed.on_network(world)) {
         _ if aim.pointer.shift => Action::Whole(name),
         (_, Some(point)) if aim.pointer.ctrl => Action::Branch(name, point),
-        (Grip::Node { node, .. }, _) => Action::Node(node.id, node.at),
-        (Grip::Edge { edge, .. }, _) => Action::Edge(edge),
-        (Grip::Border { border, .. }, _) => {
-            let shape =
-                selection::brush(world, id).and_then(|brush| brush.shape()).context("the area is gone")?;
-            if let (Border::Side(side), true) = (border, aim.pointer.ctrl) {
-                let mut corners = outline(shape);
-                corners.insert(side + 1, cell_at(grabbed.point).into());
-                return Ok(Action::Border(name, Shape::Polygon(corners), Border::Corner(side + 1)));
-            }
-            Action::Border(name, shape.clone(), border)
+        (Grip::Node { node, .. }, _) => nodes(&[node]),
+        (Grip::Edge { edge, .. }, _) => {
+            nodes(&world.brushes().edge(edge).context("the edge is gone")?.ends())
         }
+        (Grip::Middle { edge, .. }, Some(point)) => Action::Bend(edge, point),
+        (Grip::Border { border: Border::Side(side), .. }, _) if aim.pointer.ctrl => {
+            let shape = with_corner(shape_of(world, id)?, side, cell_at(grabbed.point).into());
+            Action::Border(name, shape, Border::Corner(side + 1))
+        }
+        (Grip::Border { border, .. }, _) => Action::Border(name, shape_of(world, id)?.clone(), border),
         _ => Action::Whole(name),
     })
 }
 
 impl Held {
+    fn new(grabbed: Grabbed, action: Action, aim: &Aim, from: Column) -> Self {
+        let pressed_at = Some(aim.pointer.pixel);
+        Self { grabbed, action, pressed_at, from, moved: [0; 2], starts_again: false }
+    }
+
     fn column(grabbed: Grabbed, world: &World, aim: &Aim) -> Option<Column> {
         let y = grabbed.point.y.floor() as i32;
         match grabbed.grip {
             Grip::Object(_) => aim.free().map(|spot| spot.cell.into()),
-            // A hill would get in the way of its own drag.
-            grip if matches!(
-                grip.brush().and_then(|id| selection::style_of(world, id)),
-                Some(Style::Hill(_))
-            ) =>
-            {
+            // A hill or a plateau would get in the way of its own drag.
+            grip if is_landform(grip.brush().and_then(|id| selection::style_of(world, id))) => {
                 aim.column_at(y)
             }
             _ => aim.brush_column(world, grabbed.fixed, y),
@@ -123,32 +104,55 @@ impl Held {
     }
 
     fn move_to(&mut self, bench: &mut Bench<'_>, aim: &Aim, by @ [dx, dz]: [i32; 2]) -> Result<()> {
-        let (document, step) = (&mut *bench.document, [dx - self.moved[0], dz - self.moved[1]]);
+        let document = &mut *bench.document;
+        // A drag that has come back to where it began leaves no step to undo.
+        if std::mem::take(&mut self.starts_again) || by == [0, 0] {
+            document.rewind()?;
+            self.moved = [0, 0];
+        }
         let moved = |point: &Point| Point { column: point.column.offset(dx, dz), ..*point };
+        let mut new_node = None;
         match &self.action {
-            Action::Node(node, at) => {
-                document.edit_brushes("Move node", |edit| edit.move_node(*node, moved(at)))?
+            _ if by == [0, 0] => {}
+            Action::Nodes(nodes, riders) => {
+                let label = if nodes.len() == 1 { "Move node" } else { "Move edge" };
+                let ids: Vec<_> = nodes.iter().map(|node| node.id).collect();
+                document.edit_brushes(label, |edit| {
+                    nodes.iter().try_for_each(|node| edit.move_node(node.id, moved(&node.at)))
+                })?;
+                self.starts_again = spurs::mend(document, &ids)?;
+                for rider in riders {
+                    let (id, to) = (rider.node.id, rider.place(document.world(), &ids));
+                    if find_node(document.world(), id).is_some_and(|now| now.at != to) {
+                        document.edit_brushes(label, |edit| edit.move_node(id, to))?;
+                        self.starts_again |= spurs::mend(document, &[id])?;
+                    }
+                }
             }
-            Action::Edge(edge) => document.edit_brushes("Move edge", |edit| edit.move_edge(*edge, step))?,
             Action::Whole(name) => {
-                document.edit_brushes("Move layer", |edit| edit.offset(name, [step[0], 0, step[1]]))?
+                let step = [dx - self.moved[0], 0, dz - self.moved[1]];
+                document.edit_brushes("Move layer", |edit| edit.offset(name, step))?
             }
             Action::Border(name, shape, border) => {
-                let shape = reshaped(shape, *border, self.from, by);
-                document.edit_brushes("Reshape area", |edit| edit.reshape(name, &shape))?;
-            }
-            // The new end may split or join whatever it passes over, so each move starts again.
-            Action::Branch(name, from) => {
-                document.rewind()?;
-                if by != [0, 0] {
-                    let node = document
-                        .edit_brushes("Pull a branch", |edit| edit.branch(name, *from, moved(from)))?;
-                    *bench.selection = self
-                        .grabbed
-                        .grip
-                        .brush()
-                        .map_or(*bench.selection, |brush| Selection::Node { brush, node });
+                let new = reshaped(shape, *border, self.from, by);
+                document.edit_brushes("Reshape area", |edit| edit.reshape(name, &new))?;
+                if let (Some(brush), Border::Corner(index)) = (self.grabbed.grip.brush(), *border) {
+                    // A rectangle's corners change places when it is turned inside out.
+                    let (corners, at) = (outline(&new), outline(shape)[index].offset(dx, dz));
+                    let mut indices = [index].into_iter().chain(0..corners.len());
+                    let index = indices.find(|own| corners[*own] == at).unwrap_or(index);
+                    *bench.selection = Selection::Corner { brush, index };
                 }
+            }
+            // The new end may split or join whatever it passes over.
+            Action::Branch(name, from) => {
+                new_node = Some(
+                    document.edit_brushes("Pull a branch", |edit| edit.branch(name, *from, moved(from)))?,
+                )
+            }
+            Action::Bend(edge, from) => {
+                new_node =
+                    Some(document.edit_brushes("Bend edge", |edit| edit.split_edge(*edge, moved(from)))?)
             }
             Action::Object(id, [x, y, z]) => {
                 let floor = aim.free().map_or(*y, |spot| spot.cell.y.into());
@@ -161,33 +165,93 @@ impl Held {
                 )?;
             }
         }
+        if let Some((node, brush)) = new_node.zip(self.grabbed.grip.brush()) {
+            (*bench.selection, self.starts_again) = (Selection::Node { brush, node }, true);
+            spurs::steer(document, &[node])?;
+        }
         self.moved = by;
         Ok(())
     }
 
-    /// A node that is dropped on another of its network becomes that one.
-    fn join(&self, bench: &mut Bench<'_>) -> Result<()> {
-        let (Action::Node(own, at), Some(brush)) = (&self.action, self.grabbed.grip.brush()) else {
-            return Ok(());
-        };
-        let at = Point { column: at.column.offset(self.moved[0], self.moved[1]), ..*at };
-        let edges = bench.document.world().brushes().edges_in(tilecraft::brush::Rect::single(at.column));
-        let nodes = edges.into_iter().flat_map(|edge| edge.ends().map(|node| (edge.brush(), node)));
-        let met = nodes
-            .filter(|(_, node)| node.id != *own && node.at == at)
-            .max_by_key(|(network, _)| *network == brush);
-        let Some((network, other)) = met else { return Ok(()) };
-        if network != brush {
-            let (own, other) =
-                (brush_name(bench.document.world(), brush)?, brush_name(bench.document.world(), network)?);
-            bench.document.remark(format!(
-                "`{own}` and `{other}` are two layers, so their nodes meet here and do not become one."
-            ));
-            return Ok(());
+    /// A node that is dropped on another of its network becomes that one, and so does a corner.
+    fn drop(&self, bench: &mut Bench<'_>) -> Result<()> {
+        let Some(brush) = self.grabbed.grip.brush() else { return Ok(()) };
+        match &self.action {
+            Action::Nodes(nodes, _) => nodes.iter().try_for_each(|node| join(bench, brush, node.id)),
+            Action::Border(_, Shape::Polygon(_), Border::Corner(index)) => {
+                let corners = outline(shape_of(bench.document.world(), brush)?);
+                let (count, own) = (corners.len(), corners.get(*index));
+                if count > 3 && [1, count - 1].iter().any(|by| corners.get((index + by) % count) == own) {
+                    *bench.selection = Selection::Brush(brush);
+                    outlines::delete_corner(bench.document, brush, *index)?;
+                }
+                Ok(())
+            }
+            _ => Ok(()),
         }
-        *bench.selection = Selection::Node { brush, node: other.id };
-        bench.document.edit_brushes("Move node", |edit| edit.join_nodes(other.id, *own))
     }
+
+    fn show(&self, world: &World, aim: &Aim, preview: &mut Preview) {
+        let ([dx, dz], from) = (self.moved, self.grabbed.point);
+        let shape = self.grabbed.grip.brush().and_then(|id| shape_of(world, id).ok());
+        let text = match (&self.action, shape) {
+            (Action::Border(..), Some(shape)) => outlines::size(shape),
+            _ => format!("{dx:+}, {dz:+}"),
+        };
+        aim.lock.show(from, self.moved, preview);
+        preview.mark(Tone::Hovered, Mark::Label(from + DVec3::new(dx.into(), 0.0, dz.into()), text));
+        preview.hint =
+            Some("X or Z keeps the drag to that axis, and Shift to the nearer one. Escape takes it back.");
+    }
+}
+
+fn join(bench: &mut Bench<'_>, brush: ObjectId, own: ObjectId) -> Result<()> {
+    let world = bench.document.world();
+    let Some(Node { at, .. }) = find_node(world, own) else { return Ok(()) };
+    let edges = world.brushes().edges_in(Rect::single(at.column));
+    let nodes = edges.into_iter().flat_map(|edge| edge.ends().map(|node| (edge.brush(), node)));
+    let met = nodes
+        .filter(|(_, node)| node.id != own && node.at == at)
+        .max_by_key(|(network, _)| *network == brush);
+    let Some((network, other)) = met else { return Ok(()) };
+    let name = brush_name(world, brush)?;
+    if network != brush {
+        let other = brush_name(world, network)?;
+        bench.document.remark(format!(
+            "`{name}` and `{other}` are two layers, so their nodes meet here and do not become one."
+        ));
+        return Ok(());
+    }
+    *bench.selection = Selection::Node { brush, node: other.id };
+    let is_gone = bench.document.edit_brushes("Move node", |edit| {
+        edit.join_nodes(other.id, own)?;
+        let is_bare = edit.draft().links(brush).all(|link| !link.owns);
+        if is_bare { edit.remove(&name).map(|()| true) } else { Ok(false) }
+    })?;
+    if is_gone {
+        bench.document.remark(format!("The two ends of `{name}` have met, so it is gone."));
+    }
+    spurs::mend(bench.document, &[other.id]).map(drop)
+}
+
+/// What a double click does: it puts a node into an edge, or a corner into a side. Says whether it was on either.
+fn divide(bench: &mut Bench<'_>, grabbed: Grabbed) -> Result<bool> {
+    let world = bench.document.world();
+    *bench.selection = match (grabbed.grip, grabbed.on_network(world)) {
+        (Grip::Edge { brush, edge } | Grip::Middle { brush, edge }, Some(at)) => {
+            let node = bench.document.edit_brushes("Add node", |edit| edit.split_edge(edge, at))?;
+            spurs::steer(bench.document, &[node])?;
+            Selection::Node { brush, node }
+        }
+        (Grip::Border { brush, border: Border::Side(side) }, _) => {
+            let shape = with_corner(shape_of(world, brush)?, side, cell_at(grabbed.point).into());
+            let name = brush_name(world, brush)?;
+            bench.document.edit_brushes("Add corner", |edit| edit.reshape(&name, &shape))?;
+            Selection::Corner { brush, index: side + 1 }
+        }
+        _ => return Ok(false),
+    };
+    Ok(true)
 }
 
 impl Tool for Grab {
@@ -195,52 +259,46 @@ impl Tool for Grab {
         let Some(grabbed) = under(bench, aim) else {
             let hit = aim.hits.tile;
             *bench.selection = hit.map_or(Selection::Nothing, |hit| Selection::of_hit(bench.document, hit));
-            // A placed prefab can be dragged by any of its tiles.
-            let placement =
-                bench.selection.brush().and_then(|id| selection::brush(bench.document.world(), id));
-            if let Some((hit, brush)) = hit.zip(placement.filter(|brush| brush.placed().is_some())) {
+            // A placed prefab or a building can be dragged by any of its tiles.
+            let world = bench.document.world();
+            let is_built = |brush: &&tilecraft::brush::Brush| {
+                let style = selection::style_of(world, brush.id());
+                let has_roof = matches!(style, Some(Style::Room(room)) if room.roof.is_some());
+                brush.placed().is_some() || has_roof && brush.shape().is_some()
+            };
+            let built = bench.selection.brush().and_then(|id| selection::brush(world, id)).filter(is_built);
+            if let Some((hit, brush)) = hit.zip(built) {
                 let grabbed = Grabbed {
                     grip: Grip::Whole { brush: brush.id() },
                     point: hit.point,
                     fixed: Some(hit.cell.y),
                 };
-                let (action, pressed_at) = (Action::Whole(brush.name().to_owned()), Some(aim.pointer.pixel));
-                self.held = aim.column_at(hit.cell.y).map(|from| Held {
-                    grabbed,
-                    action,
-                    pressed_at,
-                    from,
-                    moved: [0; 2],
-                });
+                let action = Action::Whole(brush.name().to_owned());
+                self.held = aim.column_at(hit.cell.y).map(|from| Held::new(grabbed, action, aim, from));
             }
             return Ok(());
         };
         *bench.selection = match grabbed.grip {
             Grip::Node { brush, node } => Selection::Node { brush, node: node.id },
-            Grip::Edge { brush, edge } => {
+            Grip::Edge { brush, edge } | Grip::Middle { brush, edge } => {
                 Selection::Edge { brush, edge, tile: aim.hits.tile.map(|hit| (hit.cell, hit.slot)) }
             }
+            Grip::Border { brush, border: Border::Corner(index) } => Selection::Corner { brush, index },
             Grip::Border { brush, .. } | Grip::Whole { brush } => Selection::Brush(brush),
             Grip::Object(id) => Selection::Object(id),
         };
-        let (world, time) = (bench.document.world(), aim.pointer.time);
-        let is_second =
-            self.last_click.take().is_some_and(|(grip, at)| grip == grabbed.grip && time - at < DOUBLE_CLICK);
-        if let (Grip::Edge { brush, edge }, Some(at), true) =
-            (grabbed.grip, grabbed.on_network(world), is_second)
-        {
-            let node = bench.document.edit_brushes("Add node", |edit| edit.split_edge(edge, at))?;
-            *bench.selection = Selection::Node { brush, node };
+        let time = aim.pointer.time;
+        let is_second = self
+            .last_click
+            .take()
+            .is_some_and(|(grip, at)| grip.line() == grabbed.grip.line() && time - at < DOUBLE_CLICK);
+        if is_second && divide(bench, grabbed)? {
             return Ok(());
         }
-        let (action, pressed_at) = (action(world, grabbed, aim)?, Some(aim.pointer.pixel));
-        self.held = Held::column(grabbed, world, aim).map(|from| Held {
-            grabbed,
-            action,
-            pressed_at,
-            from,
-            moved: [0; 2],
-        });
+        let world = bench.document.world();
+        let from = Held::column(grabbed, world, aim)
+            .context("it cannot be dragged from this angle; look at it from higher up")?;
+        self.held = Some(Held::new(grabbed, action(world, grabbed, aim)?, aim, from));
         Ok(())
     }
 
@@ -249,7 +307,7 @@ impl Tool for Grab {
         held.pressed_at = held.pressed_at.filter(|pixel| pixel.distance(aim.pointer.pixel) < SLACK);
         let to =
             Held::column(held.grabbed, bench.document.world(), aim).filter(|_| held.pressed_at.is_none());
-        match to.map(|to| between(held.from, to)) {
+        match to.map(|to| aim.lock.keep(between(held.from, to))) {
             Some(by) if by != held.moved => held.move_to(bench, aim, by),
             _ => Ok(()),
         }
@@ -258,15 +316,18 @@ impl Tool for Grab {
     fn release(&mut self, bench: &mut Bench<'_>, aim: &Aim) -> Result<()> {
         let Some(held) = self.held.take() else { return Ok(()) };
         self.last_click = held.pressed_at.map(|_| (held.grabbed.grip, aim.pointer.time));
-        if held.moved == [0, 0] { Ok(()) } else { held.join(bench) }
+        if held.moved == [0, 0] { Ok(()) } else { held.drop(bench) }
     }
 
     fn preview(&mut self, bench: &mut Bench<'_>, aim: &Aim, preview: &mut Preview) {
-        preview.can_grab = self.held.is_some();
-        if preview.can_grab {
+        let world = bench.document.world();
+        if let Some(held) = &self.held {
+            preview.can_grab = true;
+            if held.pressed_at.is_none() {
+                held.show(world, aim, preview);
+            }
             return;
         }
-        let world = bench.document.world();
         let Some(grabbed) = under(bench, aim) else {
             let bounds = aim.hits.tile.map(|hit| bench.shown.hit_bounds(world, hit));
             return bounds.into_iter().for_each(|bounds| preview.mark(Tone::Quiet, Mark::Box(bounds)));
@@ -279,7 +340,9 @@ impl Tool for Grab {
                 preview.mark(Tone::Quiet, crate::marks::of_handle(handle));
             }
         }
-        if let Some(brush) = grabbed.grip.brush().and_then(|id| selection::brush(world, id)) {
+        // A selected brush may have a knob there.
+        let named = grabbed.grip.brush().filter(|id| bench.selection.brush() != Some(*id));
+        if let Some(brush) = named.and_then(|id| selection::brush(world, id)) {
             preview.mark(Tone::Hovered, Mark::Label(grabbed.point, brush.name().to_owned()));
         }
         preview.can_grab = true;
@@ -290,7 +353,14 @@ impl Tool for Grab {
             Grip::Edge { .. } => {
                 "Drag the edge. Ctrl pulls a branch, Shift moves the network, and a double click adds a node."
             }
-            Grip::Border { .. } => "Drag the border. Ctrl adds a corner, and Shift moves the whole area.",
+            Grip::Middle { .. } => "Drag to bend the curve here.",
+            Grip::Border { border: Border::Corner(_), .. } => {
+                "Drag the corner, or click it and press Delete. Shift moves the whole area."
+            }
+            Grip::Border { border: Border::Side(_), .. } => {
+                "Drag the side. Ctrl or a double click adds a corner, and Shift moves the whole area."
+            }
+            Grip::Border { .. } => "Drag the rim. Shift moves the whole area.",
             Grip::Whole { .. } | Grip::Object(_) => "Drag to move it.",
         });
     }

@@ -2,6 +2,8 @@
 //! outlive a change of tileset.
 
 use super::Stamped;
+use crate::routes::Wish;
+use rustc_hash::FxHashMap;
 use tilecraft::morsels::ObjectId;
 use tilecraft::{Orientation, RawValue, Tile, World};
 
@@ -9,6 +11,7 @@ use tilecraft::{Orientation, RawValue, Tile, World};
 pub(crate) enum AreaShape {
     Rectangle,
     Circle,
+    Polygon,
     Lasso,
 }
 
@@ -44,10 +47,19 @@ pub(crate) struct Kit {
     /// Of a rectangle, in cells.
     pub(crate) thickness: u32,
     pub(crate) path_style: String,
+    /// Whether a path finds its own way from click to click.
+    pub(crate) finds_way: bool,
     pub(crate) area_style: String,
     pub(crate) area_shape: AreaShape,
+    /// The storeys or the rise of new areas, by their style.
+    pub(crate) tallness: FxHashMap<String, i32>,
     pub(crate) sculpting: Sculpting,
     pub(crate) radius: u32,
+    /// Of sculpting, from 1 to 10.
+    pub(crate) speed: u32,
+    pub(crate) route: Wish,
+    /// Whether Play leaves the grid.
+    pub(crate) walks_freely: bool,
     pub(crate) object_type: String,
     pub(crate) stamp: Option<Stamped>,
     /// Of what is stamped or placed.
@@ -67,10 +79,15 @@ impl Default for Kit {
             floods_hollow: false,
             thickness: 1,
             path_style: "road".into(),
+            finds_way: false,
             area_style: "forest".into(),
             area_shape: AreaShape::Rectangle,
+            tallness: FxHashMap::default(),
             sculpting: Sculpting::Raise,
             radius: 5,
+            speed: 5,
+            route: Wish::default(),
+            walks_freely: false,
             object_type: "marker".into(),
             stamp: None,
             turn: Orientation::IDENTITY,

@@ -2,19 +2,25 @@
 //! knows nothing of the window. All that it does between a press and its release is one undo step.
 
 mod area;
+mod draft;
 mod eraser;
+mod finder;
 mod flood;
 mod grab;
 pub(crate) mod ink;
 mod kit;
+mod lift;
 mod marquee;
 mod path;
 mod place;
+mod route;
 mod sculpt;
 mod stamp;
 mod stroke;
 
+pub(crate) use area::tallness;
 pub(crate) use kit::{AreaShape, Kit, MapInk, Sculpting};
+pub(crate) use lift::Lift;
 pub(crate) use stamp::Stamped;
 
 use crate::aim::{Aim, Level};
@@ -47,6 +53,16 @@ pub(crate) trait Tool {
 
     fn release(&mut self, _: &mut Bench<'_>, _: &Aim) -> Result<()> {
         Ok(())
+    }
+
+    /// Comes in every frame while it is busy, wherever the pointer is.
+    fn update(&mut self, _: &mut Bench<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether it has work under way that needs more frames.
+    fn is_busy(&self) -> bool {
+        false
     }
 
     /// Shows what a press would do, or what a release will.
@@ -86,6 +102,7 @@ pub(crate) enum ToolKind {
     Object,
     Link,
     Stamp,
+    Route,
 }
 
 impl ToolKind {
@@ -106,6 +123,7 @@ impl ToolKind {
             Self::Sculpt => Box::new(sculpt::Sculpt::default()),
             Self::Object => Box::new(place::Place),
             Self::Link => Box::new(place::Link::default()),
+            Self::Route => Box::new(route::Route::default()),
             Self::Stamp => Box::new(stamp::Stamp::default()),
         }
     }

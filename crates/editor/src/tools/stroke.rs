@@ -3,6 +3,7 @@
 use super::ink::{Dab, How, Ink, erase_loose, is_wall};
 use super::{Bench, Tool};
 use crate::aim::{Aim, Spot};
+use crate::lock::Lock;
 use crate::preview::{Mark, Preview, Tone};
 use crate::shown::Hits;
 use crate::space::{cell_at, low_corner, shifted};
@@ -149,7 +150,8 @@ impl Tool for Stroke {
         let Some(mut held) = self.held.take() else { return Ok(()) };
         let (last, is_free) = (held.to, held.is_free(self.figure));
         let sheet = if is_wall(held.slot) { held.from.level_sheet() } else { held.from.sheet() };
-        let to = if is_free && held.follows_surface(bench) {
+        let lock = if self.figure == Figure::Rectangle { Lock::Free } else { aim.lock };
+        let to = if is_free && lock == Lock::Free && held.follows_surface(bench) {
             // A stroke along the ground passes under the trees and the roads.
             let beneath = Aim { hits: Hits { tile: aim.hits.surface, ..aim.hits }, ..*aim };
             held.ink.spot(bench.kit, &beneath).map(|(spot, _)| spot)
@@ -159,6 +161,9 @@ impl Tool for Stroke {
             now.map(|(_, point)| {
                 let mut by = (low_corner(cell_at(point)) - low_corner(start)).as_ivec3().to_array();
                 by[sheet.axis] = 0;
+                // On a wall, up and down takes the place of the axis that leads into it.
+                let [x, z] = [0, 2].map(|axis| if axis == sheet.axis { 1 } else { axis });
+                [by[x], by[z]] = lock.keep([by[x], by[z]]);
                 Spot { cell: shifted(held.from.cell, by), point, ..held.from }
             })
         };

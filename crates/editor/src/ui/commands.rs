@@ -115,7 +115,7 @@ impl Command {
             Self::Play => "Play",
             Self::Help => "Keys and mouse",
             Self::Back => "Back out",
-            Self::Finish => "Finish the path",
+            Self::Finish => "Finish the path or area",
             Self::Tool(kind) => tools::of(kind).name,
         }
     }
@@ -158,7 +158,7 @@ impl Command {
             Self::Paste => editor.copied.is_some(),
             Self::Delete => editor.selection != Selection::Nothing && !editor.is_pressed(),
             Self::MakePrefab => matches!(editor.selection, Selection::Box(_)),
-            Self::Finish => editor.tool() == ToolKind::Path && !editor.is_pressed(),
+            Self::Finish => matches!(editor.tool(), ToolKind::Path | ToolKind::Area) && !editor.is_pressed(),
             _ => true,
         }
     }
@@ -188,7 +188,11 @@ impl Command {
                 if matches!(selection, Selection::Box(area) if editor.document.loose_in(area).is_some()) {
                     editor.selection = Selection::Nothing;
                 }
-                editor.attempt(|document| selection.delete(document));
+                let is_gone = editor.attempt(|document| selection.delete(document)).is_some();
+                // Another corner has its number now.
+                if let (Selection::Corner { brush, .. }, true) = (selection, is_gone) {
+                    editor.selection = Selection::Brush(brush);
+                }
             }
             Self::MakePrefab => {
                 let name = fresh_name(editor.document.world(), "prefab");
@@ -206,7 +210,7 @@ impl Command {
             Self::Play => editor.toggle_play(),
             Self::Help => session.dialog = Some(Dialog::Help),
             Self::Back => editor.escape(),
-            Self::Finish => editor.set_tool(ToolKind::Path),
+            Self::Finish => editor.set_tool(editor.tool()),
             Self::Tool(kind) => editor.set_tool(kind),
         }
         context.request_repaint();

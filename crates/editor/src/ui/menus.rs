@@ -100,6 +100,11 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
             if play.on_hover_text(format!("Walk the level   {}", Command::Play.keys(ui.ctx()))).clicked() {
                 Command::Play.run(ui.ctx(), desk);
             }
+            if desk.editor.play.is_some() {
+                let ways = [(true, "Freely"), (false, "Cell by cell")];
+                widgets::segments(ui, &mut desk.editor.kit.walks_freely, &ways);
+                ui.weak("Walk (V)");
+            }
         });
     });
 }

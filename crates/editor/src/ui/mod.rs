@@ -1,5 +1,6 @@
 //! The interface. It keeps no state that matters: all of that is in the editor and the session.
 
+mod brush_options;
 mod commands;
 mod dialogs;
 mod history;
@@ -109,6 +110,7 @@ impl Screen {
             self.was_covered || desk.session.dialog.is_some() || desk.session.blocker().is_some();
         let has_keys = !is_covered && !self.was_typing && !context.text_edit_focused();
         if !is_covered {
+            view::take_lock_keys(&context, &mut desk.editor);
             commands::take_shortcuts(&context, desk, has_keys);
         }
         CentralPanel::no_frame().show(ui, |ui| self.view.show(ui, desk, !is_covered, has_keys));

@@ -12,6 +12,8 @@ use lucide_icons::Icon;
 
 const PLAY_HINT: &str =
     "W A S D walk, Q and E turn, Space opens, F picks up, G puts down. Drag to look. Escape stops.";
+const FREE_HINT: &str =
+    "W A S D walk, Shift runs, Space opens or jumps, F picks up, G puts down. Drag to look. Escape stops.";
 
 /// What is going on in the background, and how far it has come.
 fn activity(desk: &Desk) -> Option<(&str, f32)> {
@@ -60,7 +62,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, view: &View) {
             }
             view.pointed.iter().for_each(|pointed| _ = ui.label(pointed));
             let hint = if desk.editor.play.is_some() {
-                PLAY_HINT
+                if desk.editor.kit.walks_freely { FREE_HINT } else { PLAY_HINT }
             } else {
                 view.hint.unwrap_or(tools::of(desk.editor.tool()).hint)
             };

@@ -1,13 +1,14 @@
 //! The strip of tools, and the bar with the options of the one in hand.
 
 use super::Desk;
+use super::brush_options::{self, amount};
 use super::commands::Command;
 use super::widgets::{self, ROW_HEIGHT};
 use crate::editor::Editor;
 use crate::selection::Tweak;
-use crate::tools::{AreaShape, Sculpting, Stamped, ToolKind};
+use crate::tools::{Sculpting, Stamped, ToolKind};
 use crate::{maps, objects};
-use eframe::egui::{Align, DragValue, Key, Layout, ScrollArea, Ui};
+use eframe::egui::{Align, Key, Layout, ScrollArea, Ui};
 use lucide_icons::Icon;
 use tilecraft::brush::Form;
 
@@ -48,6 +49,7 @@ const GROUPS: [&[About]; 4] = [
         about(ToolKind::Object, "Object", Icon::MapPin, Key::O, "Click to place an object. Shift leaves the grid."),
         about(ToolKind::Link, "Link", Icon::Link, Key::K, "Drag from one object to another."),
         about(ToolKind::Stamp, "Stamp", Icon::Stamp, Key::J, "Click to put down the copy or the prefab. R turns it, F flips it, and Ctrl sinks it by a cell."),
+        about(ToolKind::Route, "Route", Icon::Footprints, Key::N, "Click two places to see the way between them. It follows your edits until you clear it."),
     ],
 ];
 
@@ -97,28 +99,20 @@ fn target(ui: &mut Ui, editor: &mut Editor) {
     }
 }
 
-fn amount(ui: &mut Ui, name: &str, value: &mut u32, most: u32) {
-    ui.weak(name);
-    ui.add(DragValue::new(value).range(1..=most).speed(0.1)).accessible_name(name);
-}
-
 fn options(ui: &mut Ui, desk: &mut Desk) {
     let (tool, kit) = (desk.editor.tool(), &mut desk.editor.kit);
     ui.strong(of(tool).name);
     match tool {
         ToolKind::Move | ToolKind::Select | ToolKind::Pick | ToolKind::Link => {}
-        ToolKind::Path => _ = ui.label(&kit.path_style),
-        ToolKind::Area => {
-            ui.label(if kit.area_style.is_empty() { "mask" } else { &kit.area_style });
-            let shapes =
-                [(AreaShape::Rectangle, "Box"), (AreaShape::Circle, "Circle"), (AreaShape::Lasso, "Lasso")];
-            widgets::segments(ui, &mut kit.area_shape, &shapes);
-        }
+        ToolKind::Path => brush_options::path(ui, &mut desk.editor),
+        ToolKind::Route => brush_options::route(ui, &mut desk.editor),
+        ToolKind::Area => brush_options::area(ui, &mut desk.editor),
         ToolKind::Sculpt => {
             use Sculpting::{Flatten, Lower, Raise, Smooth};
             let ways = [(Raise, "Raise"), (Lower, "Lower"), (Flatten, "Flatten"), (Smooth, "Smooth")];
             widgets::segments(ui, &mut kit.sculpting, &ways);
-            amount(ui, "Radius", &mut kit.radius, 48);
+            amount(ui, "Radius", &mut kit.radius, 1..=48);
+            amount(ui, "Speed", &mut kit.speed, 1..=10);
         }
         ToolKind::Erase => target(ui, &mut desk.editor),
         ToolKind::Draw | ToolKind::Line | ToolKind::Rectangle | ToolKind::Flood => {
@@ -128,7 +122,7 @@ fn options(ui: &mut Ui, desk: &mut Desk) {
                 widgets::segments(ui, &mut kit.replaces, &[(false, "Add"), (true, "Replace")]);
             }
             if tool == ToolKind::Rectangle {
-                amount(ui, "Thickness", &mut kit.thickness, 256);
+                amount(ui, "Thickness", &mut kit.thickness, 1..=256);
             }
             target(ui, &mut desk.editor);
             tweaks(ui, desk, &[Tweak::Turn, Tweak::Flip, Tweak::NextLook]);

@@ -163,6 +163,26 @@ impl Navigator {
         Ok(moves.map(|(to, way)| (to.cell, in_cells(metric.step(way, spot.cost, to.cost).into()))).collect())
     }
 
+    /// Every cell in some columns that the unit can stand in, each with the height of its feet. Those of one column come
+    /// together, from the bottom up.
+    ///
+    /// # Errors
+    /// As for [`prepare`](Self::prepare).
+    pub fn places(&mut self, columns: Rect) -> Result<Vec<(CellPos, f64)>, NavError> {
+        let mut places = Vec::new();
+        if !columns.is_empty() && BlockKey::all_in(columns).nth(self.blocks.limit).is_some() {
+            return Err(self.blocks.too_far());
+        }
+        for key in BlockKey::all_in(columns).take_while(|_| !columns.is_empty()) {
+            let block = self.blocks.get(key)?;
+            for column in key.columns().intersection(columns).columns() {
+                let spots = block.column(column.x, column.z).map(|own| block.spot(own));
+                places.extend(spots.map(|spot| (spot.cell, spot.height())));
+            }
+        }
+        Ok(places)
+    }
+
     /// Learns some columns now, as behind a loading screen, so that no later question has to.
     ///
     /// # Errors

@@ -226,3 +226,13 @@ fn bad_questions_get_clear_errors() {
     }
     assert!(matches!(navigator.flow([4, 1, 4], f64::NAN), Err(NavError::Range { .. })));
 }
+
+#[test]
+fn the_places_of_a_column_are_listed_from_the_bottom_up() {
+    let world = world_of("fill -1,0,0 1,0,0 grass\nfill 0,3,0 0,3,0 stone\nfill 1,1,0 1,1,0 tree.oak");
+    let mut navigator = Navigator::of_view(world.view(), Unit::default()).unwrap();
+    let places = navigator.places(tilecraft::brush::Rect::new([-4, -4], [4, 4])).unwrap();
+    assert_eq!(places, [[-1, 1, 0], [0, 1, 0], [0, 4, 0]].map(|cell| (cell.into(), cell[1].into())));
+    assert_eq!(navigator.places(tilecraft::brush::Rect::EMPTY).unwrap(), []);
+    assert!(matches!(navigator.places(tilecraft::brush::Rect::EVERYWHERE), Err(NavError::TooFar(_))));
+}

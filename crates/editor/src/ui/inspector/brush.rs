@@ -1,53 +1,63 @@
-//! A layer, and its selected node or edge.
+//! A layer, and its selected node, edge or corner.
 
 use crate::editor::Editor;
-use crate::ground::Ground;
+use crate::gauges::{Gauge, find_node};
+use crate::handles::{Border, outline};
 use crate::layers::LayerEdit;
+use crate::outlines::{reshaped, shape_of};
 use crate::selection::{self, Selection, Tweak};
+use crate::space::between;
+use crate::spurs;
 use crate::ui::commands::Command;
 use crate::ui::{Desk, layers, widgets};
 use eframe::egui::Ui;
 use lucide_icons::Icon;
 use tilecraft::World;
-use tilecraft::brush::{Brush, Column, Course, Form, HillStyle, Point, RoomStyle, Style};
-use tilecraft::morsels::{NAME, ObjectId};
+use tilecraft::brush::{Brush, Column, Course, Form, Node, Point, Style};
+use tilecraft::morsels::{NAME, ObjectId, Value};
 
-/// A height that is fixed, or follows the ground. Returns it if it has changed.
-fn height(ui: &mut Ui, world: &World, column: Column, height: Option<i32>) -> Option<Option<i32>> {
-    let row = widgets::row(ui, "Height", |ui| {
-        ui.horizontal(|ui| {
-            let mut is_fixed = height.is_some();
-            if ui.checkbox(&mut is_fixed, "Fixed").on_hover_text("Otherwise it lies on the ground").changed()
-            {
-                return Some(
-                    is_fixed
-                        .then(|| Ground::new(world, None).top(column).map_or(0, |top| top.saturating_add(1))),
-                );
-            }
-            widgets::number(ui, "Fixed height", height?).map(Some)
-        })
-    });
-    row.inner
-}
-
-fn storeys(ui: &mut Ui, world: &World, area: &Brush) -> Option<LayerEdit> {
-    let styled = match world.tileset().styles().get(area.style())? {
-        Style::Room(style) => style.storeys,
-        Style::Corners(style) => style.storeys,
-        _ => return None,
+/// The row of a height, or of a number of storeys.
+fn gauge(ui: &mut Ui, editor: &mut Editor, gauge: Gauge) {
+    let controls = |ui: &mut Ui| {
+        let mut is_set = gauge.is_set;
+        let may_follow = !gauge.is_count();
+        if may_follow
+            && ui.checkbox(&mut is_set, "Fixed").on_hover_text("Otherwise it lies on the ground").changed()
+        {
+            return Some(is_set.then_some(gauge.value));
+        }
+        let name = if may_follow { "Fixed height" } else { gauge.name() };
+        let typed = (is_set || !may_follow).then(|| widgets::number(ui, name, gauge.value)).flatten();
+        let is_reset = is_set && !may_follow && widgets::icon_button(ui, Icon::Undo2, "As styled");
+        let typed = typed.map(|typed| typed.clamp(*gauge.range().start(), *gauge.range().end()));
+        typed.filter(|typed| *typed != gauge.value).map(Some).or(is_reset.then_some(None))
     };
-    let own = area.storeys().unwrap_or(styled);
-    let typed = widgets::row(ui, "Storeys", |ui| widgets::number(ui, "Storeys", own))?;
-    Some(typed.clamp(1, RoomStyle::MOST_STOREYS)).filter(|count| *count != own).map(LayerEdit::Storeys)
+    if let Some(value) = widgets::row(ui, gauge.name(), |ui| ui.horizontal(controls).inner) {
+        editor.attempt(|document| gauge.set(document, value));
+    }
 }
 
-fn rise(ui: &mut Ui, world: &World, area: &Brush) -> Option<LayerEdit> {
-    let Style::Hill(style) = world.tileset().styles().get(area.style())? else { return None };
-    let own = area.rise().unwrap_or(style.rise);
-    let typed = widgets::row(ui, "Rise", |ui| widgets::number(ui, "Rise", own))?;
-    Some(typed.clamp(-HillStyle::MOST_RISE, HillStyle::MOST_RISE))
-        .filter(|cells| *cells != own)
-        .map(LayerEdit::Rise)
+fn gauges(ui: &mut Ui, editor: &mut Editor, selection: Selection) {
+    for own in Gauge::all(editor.document.world(), selection) {
+        gauge(ui, editor, own);
+    }
+}
+
+/// Its place in the order of painting.
+fn rank(ui: &mut Ui, editor: &mut Editor, id: ObjectId) {
+    let world = editor.document.world();
+    let Some((name, rank)) = selection::brush(world, id).map(|own| (own.name().to_owned(), own.rank()))
+    else {
+        return;
+    };
+    let is_set = world.objects().object(id).is_some_and(|own| own.data().value("rank").is_some());
+    let controls = |ui: &mut Ui| {
+        let typed = widgets::number(ui, "Rank", rank).map(Some);
+        typed.or((is_set && widgets::icon_button(ui, Icon::Undo2, "The usual rank")).then_some(None))
+    };
+    if let Some(rank) = widgets::row(ui, "Rank", |ui| ui.horizontal(controls).inner) {
+        editor.attempt(|document| document.edit_brushes("Reorder layers", |edit| edit.set_rank(&name, rank)));
+    }
 }
 
 fn mask(ui: &mut Ui, world: &World, brush: &Brush) -> Option<LayerEdit> {
@@ -75,60 +85,70 @@ fn mask_name(mask: Option<(String, bool)>) -> String {
 
 fn properties(ui: &mut Ui, world: &World, brush: &Brush) -> Option<LayerEdit> {
     let (rules, mut edits) = (world.brushes().rules(), Vec::new());
-    widgets::form(ui, "layer", |ui| {
-        let name = widgets::row(ui, "Name", |ui| widgets::text(ui, "Name of the layer", brush.name()));
-        edits.extend(name.map(|name| LayerEdit::Rename(name.trim().into())));
-        if matches!(brush.form(), Form::Network | Form::Area) {
-            let styles = || {
-                let styles: Vec<_> = if brush.shape().is_some() {
-                    rules.area_styles().collect()
-                } else {
-                    rules.network_styles().collect()
-                };
-                styles.into_iter().map(|style| (LayerEdit::Style(style.into()), style.to_owned()))
+    let name = widgets::row(ui, "Name", |ui| widgets::text(ui, "Name of the layer", brush.name()));
+    edits.extend(name.map(|name| LayerEdit::Rename(name.trim().into())));
+    if matches!(brush.form(), Form::Network | Form::Area) {
+        let styles = || {
+            let styles: Vec<_> = if brush.shape().is_some() {
+                rules.area_styles().collect()
+            } else {
+                rules.network_styles().collect()
             };
-            edits.extend(widgets::row(ui, "Style", |ui| widgets::choice(ui, "Style", brush.style(), styles)));
-            let seed = widgets::row(ui, "Seed", |ui| {
-                ui.horizontal(|ui| {
-                    let typed = widgets::number(ui, "Seed", brush.seed());
-                    typed.or(widgets::icon_button(ui, Icon::Dices, "Next seed")
+            styles.into_iter().map(|style| (LayerEdit::Style(style.into()), style.to_owned()))
+        };
+        edits.extend(widgets::row(ui, "Style", |ui| widgets::choice(ui, "Style", brush.style(), styles)));
+        let seed = widgets::row(ui, "Seed", |ui| {
+            ui.horizontal(|ui| {
+                let typed = widgets::number(ui, "Seed", brush.seed());
+                typed
+                    .or(widgets::icon_button(ui, Icon::Dices, "Next seed")
                         .then(|| brush.seed().wrapping_add(1)))
-                })
-            });
-            edits.extend(seed.inner.map(LayerEdit::Seed));
-        }
-        edits.extend(mask(ui, world, brush));
-        if let Some(shape) = brush.shape() {
-            edits.extend(
-                height(ui, world, selection::middle(shape.bounds()), brush.height()).map(LayerEdit::Height),
-            );
-            edits.extend(storeys(ui, world, brush));
-            edits.extend(rise(ui, world, brush));
-        }
-    });
+            })
+        });
+        edits.extend(seed.inner.map(LayerEdit::Seed));
+    }
+    edits.extend(mask(ui, world, brush));
     edits.pop()
 }
 
-fn node(ui: &mut Ui, editor: &mut Editor, id: ObjectId) {
-    let Some(at) = editor.handles().nodes().find(|(node, _)| node.id == id).map(|(node, _)| node.at) else {
-        return;
-    };
-    let mut to = at;
-    widgets::form(ui, "node", |ui| {
-        widgets::row(ui, "Column", |ui| {
-            ui.horizontal(|ui| {
-                to.column.x = widgets::number(ui, "Node x", at.column.x).unwrap_or(at.column.x);
-                to.column.z = widgets::number(ui, "Node z", at.column.z).unwrap_or(at.column.z);
-            })
-        });
-        to = Point {
-            height: height(ui, editor.document.world(), at.column, at.height).unwrap_or(at.height),
-            ..to
-        };
+/// Two numbers for a column. Returns it if it has changed.
+fn column(ui: &mut Ui, name: &str, at: Column) -> Option<Column> {
+    let typed = widgets::row(ui, "Column", |ui| {
+        let part =
+            |ui: &mut Ui, axis, own| widgets::number(ui, &format!("{name} {axis}"), own).unwrap_or(own);
+        ui.horizontal(|ui| Column::new(part(ui, "x", at.x), part(ui, "z", at.z))).inner
     });
-    if to != at {
-        editor.attempt(|document| document.edit_brushes("Move node", |edit| edit.move_node(id, to)));
-    }
+    Some(typed).filter(|typed| *typed != at)
+}
+
+fn node(ui: &mut Ui, editor: &mut Editor, id: ObjectId) {
+    let Some(Node { at, .. }) = find_node(editor.document.world(), id) else { return };
+    widgets::form(ui, "node", |ui| {
+        if let Some(column) = column(ui, "Node", at.column) {
+            let to = Point { column, ..at };
+            editor.attempt(|document| {
+                document.in_one_step(|document| {
+                    document.edit_brushes("Move node", |edit| edit.move_node(id, to))?;
+                    spurs::steer(document, &[id])
+                })
+            });
+        }
+        gauges(ui, editor, editor.selection);
+    });
+}
+
+fn corner(ui: &mut Ui, editor: &mut Editor, area: ObjectId, index: usize) {
+    let Ok(shape) = shape_of(editor.document.world(), area).cloned() else { return };
+    let Some(&at) = outline(&shape).get(index) else { return };
+    widgets::form(ui, "corner", |ui| {
+        if let Some(to) = column(ui, "Corner", at) {
+            let shape = reshaped(&shape, Border::Corner(index), at, between(at, to));
+            editor.attempt(|document| {
+                let name = selection::brush_name(document.world(), area)?;
+                document.edit_brushes("Reshape area", |edit| edit.reshape(&name, &shape))
+            });
+        }
+    });
 }
 
 /// The styles that an edge may have, each with its label.
@@ -150,22 +170,37 @@ fn edge(ui: &mut Ui, editor: &mut Editor, id: ObjectId) {
         (Some(Course::BendX), "X first"),
         (Some(Course::BendZ), "Z first"),
     ];
+    let world = editor.document.world();
+    let Some(edge) = world.brushes().edge(id) else { return };
+    let stored = |property| match world.objects().object(id)?.value(property)? {
+        Value::String(text) if !text.is_empty() => Some(text.to_string()),
+        _ => None,
+    };
+    let (course, style) = (stored("course").and_then(|text| text.parse().ok()), stored("style"));
+    let course = courses.iter().find(|own| own.0 == course).map_or("", |own| own.1);
+    // A curve has no course, and nor has an edge that runs along an axis.
+    let [from, to] = edge.ends().map(|end| end.at.column);
+    let is_curve = matches!(selection::style_of(world, edge.brush()), Some(Style::Curve(_)));
+    let (has_course, styles) = (!is_curve && from.x != to.x && from.z != to.z, edge_styles(world, id));
     widgets::form(ui, "edge", |ui| {
         let all = || courses.map(|(course, name)| (course, name.to_owned()));
-        if let Some(course) = widgets::row(ui, "Course", |ui| widgets::choice(ui, "Course", "Change…", all))
+        if has_course
+            && let Some(course) = widgets::row(ui, "Course", |ui| widgets::choice(ui, "Course", course, all))
         {
             editor.attempt(|document| {
                 document.edit_brushes("Change course", |edit| edit.set_course(id, course))
             });
         }
-        let styles = edge_styles(editor.document.world(), id);
-        if let Some(style) =
-            widgets::row(ui, "Pieces", |ui| widgets::choice(ui, "Pieces", "Change…", || styles))
+        let shown = style.as_deref().unwrap_or("As styled");
+        if styles.len() > 1
+            && let Some(style) =
+                widgets::row(ui, "Pieces", |ui| widgets::choice(ui, "Pieces", shown, || styles))
         {
             editor.attempt(|document| {
                 document.edit_brushes("Restyle edge", |edit| edit.set_edge_style(id, style.as_deref()))
             });
         }
+        gauges(ui, editor, editor.selection);
         if widgets::row(ui, "Sides", |ui| ui.button("Swap left and right").clicked()) {
             editor.attempt(|document| document.edit_brushes("Reverse edge", |edit| edit.reverse_edge(id)));
         }
@@ -177,7 +212,16 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, id: ObjectId) {
     let world = editor.document.world();
     let Some(brush) = selection::brush(world, id) else { return };
     super::title(ui, layers::form_icon(brush.form()), brush.name());
-    let (edit, placed) = (properties(ui, world, brush), brush.placed());
+    let (mut edit, placed, is_area) = (None, brush.placed(), brush.shape().is_some());
+    widgets::form(ui, "layer", |ui| {
+        let world = editor.document.world();
+        edit = selection::brush(world, id).and_then(|brush| properties(ui, world, brush));
+        rank(ui, editor, id);
+        if is_area {
+            gauges(ui, editor, Selection::Brush(id));
+        }
+    });
+    let Some(brush) = selection::brush(editor.document.world(), id) else { return };
     let edit = ui.horizontal_wrapped(|ui| layers::actions(ui, brush)).inner.or(edit);
     edit.into_iter().for_each(|edit| editor.edit_layer(id, edit));
     if let Some((area, _)) = placed {
@@ -207,6 +251,10 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, id: ObjectId) {
             {
                 editor.selection = Selection::of_cell(&mut editor.document, cell, slot);
             }
+        }
+        Selection::Corner { index, .. } => {
+            widgets::section(ui, "Corner");
+            corner(ui, editor, id, index);
         }
         _ => return,
     }

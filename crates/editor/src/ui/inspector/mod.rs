@@ -91,7 +91,10 @@ impl Inspector {
                 cell::show(ui, &mut desk.editor, thumbnails, &mut self.why, (cell, slot))
             }
             Selection::Object(id) => _ = ui.push_id(id, |ui| object::show(ui, desk, id)),
-            Selection::Brush(id) | Selection::Node { brush: id, .. } | Selection::Edge { brush: id, .. } => {
+            Selection::Brush(id)
+            | Selection::Node { brush: id, .. }
+            | Selection::Edge { brush: id, .. }
+            | Selection::Corner { brush: id, .. } => {
                 ui.push_id(id, |ui| brush::show(ui, desk, id));
             }
         }

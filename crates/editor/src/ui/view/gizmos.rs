@@ -1,10 +1,12 @@
 //! Painting marks over the picture.
 
+use crate::gauges::KNOB;
 use crate::preview::{Mark, Tone};
 use crate::space::Lens;
 use crate::ui::theme;
-use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, vec2};
+use eframe::egui::{Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, vec2};
 use glam::DVec3;
+use lucide_icons::Icon;
 
 /// Under every line, so that it shows on any ground.
 const SHADE: Color32 = Color32::from_black_alpha(110);
@@ -41,6 +43,37 @@ impl Canvas {
         self.painter.circle(at, radius, colour, Stroke::new(1.5, theme::BAR));
     }
 
+    fn shade(&self, quads: &[[DVec3; 4]], colour: Color32) {
+        let mut mesh = Mesh::default();
+        for quad in quads {
+            let [Some(a), Some(b), Some(c), Some(d)] = quad.map(|corner| self.project(corner)) else {
+                continue;
+            };
+            if self.painter.clip_rect().intersects(Rect::from_points(&[a, b, c, d])) {
+                let first = mesh.vertices.len() as u32;
+                [a, b, c, d].into_iter().for_each(|corner| mesh.colored_vertex(corner, colour));
+                mesh.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
+            }
+        }
+        self.painter.add(mesh);
+    }
+
+    fn knob(&self, at: Pos2, middle: Pos2, text: &str, colour: Color32) {
+        let text = self.painter.layout_no_wrap(text.into(), FontId::proportional(12.5), theme::BAR);
+        let rect = Rect::from_center_size(middle, vec2(KNOB.x + text.size().x, KNOB.y));
+        self.lines([[at, middle]].into_iter(), Stroke::new(1.0, colour));
+        self.painter.rect(rect, KNOB.y / 2.0, colour, Stroke::new(1.5, theme::BAR), StrokeKind::Outside);
+        let (icon, font) = (Icon::ChevronsUpDown.unicode(), theme::icon_font(13.0));
+        self.painter.text(
+            rect.left_center() + vec2(11.0, 0.0),
+            Align2::CENTER_CENTER,
+            icon,
+            font,
+            theme::BAR,
+        );
+        self.painter.galley(rect.left_center() + vec2(19.0, -text.size().y / 2.0), text, theme::BAR);
+    }
+
     fn paint_one(&self, tone: Tone, mark: &Mark) -> Option<()> {
         let (colour, width, radius) = match tone {
             Tone::Quiet => (Color32::from_white_alpha(225), 1.0, 4.5),
@@ -51,7 +84,9 @@ impl Canvas {
         };
         let stroke = Stroke::new(width, colour);
         match mark {
-            Mark::Line(points) => {
+            Mark::Shade(quads) => self.shade(quads, colour.gamma_multiply(0.5)),
+            Mark::Line(points) | Mark::Trail(points) => {
+                let stroke = if let Mark::Trail(_) = mark { Stroke::new(3.5, colour) } else { stroke };
                 self.lines(points.windows(2).filter_map(|ends| self.segment([ends[0], ends[1]])), stroke)
             }
             Mark::Arrow(ends) => {
@@ -77,19 +112,31 @@ impl Canvas {
                 let square = Rect::from_center_size(self.project(*at)?, vec2(radius, radius) * 1.8);
                 self.painter.rect(square, 1, colour, Stroke::new(1.5, theme::BAR), StrokeKind::Outside);
             }
+            Mark::Plus(at) => {
+                let at = self.project(*at)?;
+                self.painter.circle(at, radius + 1.0, theme::BAR, Stroke::new(1.2, colour));
+                for arm in [vec2(radius - 2.0, 0.0), vec2(0.0, radius - 2.0)] {
+                    self.painter.line_segment([at - arm, at + arm], Stroke::new(1.4, colour));
+                }
+            }
+            Mark::Knob { at, aside, text } => {
+                let at = self.project(*at)?;
+                self.knob(at, at + vec2(aside.x, aside.y), text, colour);
+            }
             Mark::Label(at, text) => self.label(self.project(*at)?, text, colour),
         }
         Some(())
     }
 
-    /// Lines first, then dots, then words.
+    /// Lines first, then knobs and dots, then words.
     pub(super) fn paint(&self, marks: &[(Tone, Mark)]) {
         let height = |mark: &Mark| match mark {
-            Mark::Line(_) | Mark::Arrow(_) | Mark::Box(_) => 0,
-            Mark::Dot(_) | Mark::Square(_) => 1,
-            Mark::Label(..) => 2,
+            Mark::Shade(_) | Mark::Line(_) | Mark::Trail(_) | Mark::Arrow(_) | Mark::Box(_) => 0,
+            Mark::Dot(_) | Mark::Square(_) | Mark::Plus(_) => 2,
+            Mark::Knob { .. } => 1,
+            Mark::Label(..) => 3,
         };
-        for pass in 0..3 {
+        for pass in 0..4 {
             marks
                 .iter()
                 .filter(|(_, mark)| height(mark) == pass)

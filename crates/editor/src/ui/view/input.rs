@@ -3,8 +3,10 @@
 use super::View;
 use crate::aim::Pointer;
 use crate::editor::Editor;
-use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Ui};
-use glam::{DVec3, Vec2};
+use crate::lock::Lock;
+use crate::roam::Steering;
+use eframe::egui::{Context, Event, Key, Modifiers, PointerButton, Pos2, Ui};
+use glam::{DVec2, DVec3, Vec2};
 use tilecraft::walk::Action;
 
 /// In points. The panels' edges are dragged within this.
@@ -105,12 +107,24 @@ fn pivot(editor: &mut Editor) {
 
 fn steer(editor: &mut Editor, by: Vec2, pans: bool) {
     match &mut editor.play {
-        Some(play) => {
-            play.walker.look_by(-f64::from(by.x) * RADIANS_A_POINT, -f64::from(by.y) * RADIANS_A_POINT)
-        }
+        Some(play) => play.look_by(-f64::from(by.x) * RADIANS_A_POINT, -f64::from(by.y) * RADIANS_A_POINT),
         None if pans => editor.rig.pan(by, editor.size.y),
         None => editor.rig.turn(by),
     }
+}
+
+/// During a drag, X and Z keep it to an axis and do nothing else.
+pub(in crate::ui) fn take_lock_keys(context: &Context, editor: &mut Editor) {
+    context.input_mut(|input| {
+        input.events.retain(|event| match *event {
+            Event::Key { key: key @ (Key::X | Key::Z), pressed: true, repeat, modifiers, .. }
+                if editor.is_pressed() && (!modifiers.command || key == Key::X) =>
+            {
+                !repeat && !editor.toggle_lock(if key == Key::X { Lock::X } else { Lock::Z })
+            }
+            _ => true,
+        })
+    });
 }
 
 pub(super) fn take_keys(ui: &Ui, editor: &mut Editor, has_keys: bool, seconds: f64) {
@@ -134,15 +148,23 @@ pub(super) fn take_keys(ui: &Ui, editor: &mut Editor, has_keys: bool, seconds: f
     for event in input.events.iter().filter(|_| has_keys) {
         let Event::Key { key, pressed, repeat: false, .. } = *event else { continue };
         match (WALKING.iter().find(|(_, keys)| keys.contains(&key)), key) {
-            (Some((action, _)), _) => play.walker.hold(*action, pressed),
-            (None, Key::Space) if pressed => _ = play.walker.press(Action::Use),
-            (None, Key::F) if pressed => _ = play.walker.press(Action::PickUp),
+            (Some((action, _)), _) => play.walker.hold(*action, pressed && play.roam.is_none()),
+            (None, Key::V) if pressed => editor.kit.walks_freely ^= true,
+            (None, Key::Space) if pressed => play.act(Action::Use),
+            (None, Key::F) if pressed => play.act(Action::PickUp),
             (None, Key::G) if pressed => play.drop_item(editor.document.world()),
             _ => {}
         }
     }
+    let is_free = play.roam.is_some();
+    if let Some(roam) = &mut play.roam {
+        let [forward, back, left, right, turn_left, turn_right] =
+            WALKING.map(|(_, keys)| f64::from(is_down(keys)));
+        let way = DVec2::new(right - left, forward - back);
+        roam.steering = Steering { way, turn: turn_left - turn_right, runs: input.modifiers.shift };
+    }
     WALKING
         .iter()
-        .filter(|(_, keys)| !is_down(keys))
+        .filter(|(_, keys)| is_free || !is_down(keys))
         .for_each(|(action, _)| play.walker.hold(*action, false));
 }

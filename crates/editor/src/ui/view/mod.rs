@@ -5,6 +5,7 @@ mod input;
 mod overlays;
 mod scene;
 
+pub(super) use input::take_lock_keys;
 pub(super) use scene::Target;
 
 use super::Desk;

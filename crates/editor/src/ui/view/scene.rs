@@ -5,7 +5,8 @@ use crate::preview::Preview;
 use crate::tools::ToolKind;
 use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
-use tilecraft::Slot;
+use glam::{Affine3A, Mat4, Vec3};
+use tilecraft::{Orientation, Slot};
 use tilecraft_render::gpu::{Frame, FrameStats, LooseTile, Renderer};
 
 /// egui wants sRGB values in a texture that does not decode them.
@@ -76,12 +77,22 @@ fn frame(editor: &Editor, preview: &Preview, has_shadows: bool) -> Frame {
         frame.markers = false;
         return frame;
     }
-    let builds = !matches!(editor.tool(), ToolKind::Move | ToolKind::Sculpt | ToolKind::Link);
+    let builds =
+        !matches!(editor.tool(), ToolKind::Move | ToolKind::Sculpt | ToolKind::Link | ToolKind::Route);
     frame.cut_above = editor.level.cut();
     frame.grid = (editor.level.cuts || builds || editor.shown.is_empty()).then_some(editor.level.y);
     frame.tiles.extend(preview.ghosts.iter().map(|&(cell, slot, tile)| {
         let mut ghost = LooseTile::new(cell, slot, tile);
         ghost.tint = GHOST;
+        ghost
+    }));
+    frame.tiles.extend(preview.loose.iter().map(|&(cell, loose)| {
+        let slot = editor.world().kinds().get(loose.tile().kind()).map_or(Slot::Body, |kind| kind.slot);
+        let mut ghost = LooseTile::new(cell, slot, loose.tile().with_orientation(Orientation::IDENTITY));
+        let rows = loose.matrix();
+        let placed = Affine3A::from_cols_array_2d(&std::array::from_fn(|column| rows.map(|row| row[column])));
+        let transform = Mat4::from(placed * Affine3A::from_translation(Vec3::new(-0.5, 0.0, -0.5)));
+        (ghost.transform, ghost.tint) = (transform.to_cols_array_2d(), GHOST);
         ghost
     }));
     frame
