@@ -1,6 +1,6 @@
 //! Giving a piece a role, turning it and taking it out. Each is one change to the tileset's text, and one undo step.
 
-use super::{Part, Piece, Roles, Seat, Template};
+use super::{Part, Piece, Roles, Seat, Template, gaps};
 use crate::document::Document;
 use crate::toml_text;
 use anyhow::{Context, Result};
@@ -215,7 +215,9 @@ impl Change {
         let (tileset, revision) = (document.world().tileset().clone(), document.revision());
         document.edit_tileset(label, |toml| {
             let roles = Roles::in_text(&tileset, toml);
-            Draft { toml, tileset: &tileset, roles: &roles }.apply(self)
+            Draft { toml, tileset: &tileset, roles: &roles }.apply(self)?;
+            let (Self::Put(_, seat) | Self::Swap(seat, _) | Self::Turn(seat, _) | Self::Remove(seat)) = self;
+            gaps::mark(toml, &seat.style)
         })?;
         if document.revision() == revision {
             document.remark("That piece has that role already.");
@@ -231,6 +233,9 @@ pub(crate) fn add_style(document: &mut Document, template: Template) -> Result<S
     let name = names.find(|name| !document.world().tileset().styles().contains_key(name)).unwrap_or_default();
     let mut keys: DocumentMut = template.keys.parse()?;
     keys.decor_mut().set_prefix("\n");
-    document.edit_tileset("New style", |toml| toml_text::insert(toml, ["styles", &name], keys.as_item()))?;
+    document.edit_tileset("New style", |toml| {
+        toml_text::insert(toml, ["styles", &name], keys.as_item())?;
+        gaps::mark(toml, &name)
+    })?;
     Ok(name)
 }

@@ -1,9 +1,11 @@
 //! Which piece has which role in each style, as the tileset's text says.
 
 mod edit;
+mod gaps;
 mod table;
 
 pub(crate) use edit::{Change, add_style};
+pub(crate) use gaps::MARKER;
 pub(crate) use table::{Duty, TEMPLATES, Template};
 
 use crate::toml_text;
@@ -86,7 +88,7 @@ fn pieces(item: Option<&Item>) -> Vec<Piece> {
         kind: item.as_str().or_else(|| item.get("kind")?.as_str()).unwrap_or_default().to_owned(),
         turn: item.get("turn").and_then(Item::as_integer).unwrap_or(0).rem_euclid(4) as u8,
     };
-    item.into_iter().flat_map(each).map(piece).collect()
+    item.filter(|item| item.as_str() != Some(MARKER)).into_iter().flat_map(each).map(piece).collect()
 }
 
 impl Sheet {

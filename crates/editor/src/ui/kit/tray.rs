@@ -105,7 +105,8 @@ impl Tray {
         let used = FxHashSet::from_iter(used.map(|id| identity(&tileset.kinds()[id])));
         let found = Vec::from_iter(tileset.kinds().iter().map(|(_, kind)| kind).filter(|kind| {
             let texts = [kind.name.as_str()].into_iter().chain(kind.tags.iter().map(String::as_str));
-            let is_shown = !kind.is_unseen() && !tileset.is_invisible(&kind.look) && kind.name != "fallback";
+            let is_shown =
+                !kind.is_unseen() && !tileset.is_invisible(&kind.look) && kind.name != crate::roles::MARKER;
             is_shown
                 && palette::matches(&self.search, texts)
                 && (used.is_empty() || !used.contains(&identity(kind)))
