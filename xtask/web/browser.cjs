@@ -7,6 +7,7 @@ const fs = require("node:fs");
 const http = require("node:http");
 const path = require("node:path");
 const { chromium } = require("playwright-core");
+const { writeKit, writeMap } = require("./art.cjs");
 const { Editor } = require("./page.cjs");
 
 const [site, command, out] = process.argv.slice(2, 5).map((argument) => path.resolve(argument));
@@ -224,6 +225,63 @@ const tests = {
     await next.click("Recover");
     await next.sees("node 5,0");
     await next.close();
+  },
+
+  async "a kit's folder is dropped and drawn with, and its art is recovered, downloaded and served"(open) {
+    makeWorld("plain.tcw", LEVEL);
+    const editor = await open("?world=worlds/plain.tcw");
+    await editor.drop([writeKit(path.join(out, "town"))]);
+    await editor.sees("a kit of 3 models");
+    await editor.settle();
+    for (const control of ["New world", "New style in the kit", "Road"]) await editor.click(control);
+    await editor.carry("Piece 2", "Add to straight");
+    for (const x of [450, 650]) {
+      await editor.page.mouse.click(x, 240);
+      await editor.settle();
+    }
+    await editor.press("Enter");
+    // Beside the line that is drawn over the road's middle, the road has its texture.
+    const showsRoad = async (editor) => {
+      await editor.settle();
+      await editor.press("i");
+      const nodes = await Promise.all((await editor.names()).filter((name) => name.startsWith("node ")).map((name) => editor.find(name)));
+      const [red, green, blue] = await editor.colour([0, 1].map((axis) => (nodes[0][axis] + nodes[1][axis]) / 2));
+      assert(red > 2 * green && red > 2 * blue, `the road is ${[red, green, blue]}`);
+    };
+    await showsRoad(editor);
+    await editor.shot("kit");
+    await autosaved(editor);
+    await editor.close();
+
+    const next = await open("?sample=dungeon");
+    await next.sees("Unsaved work was found");
+    await next.click("Recover");
+    await showsRoad(next);
+    const saved = await next.download(() => next.press("Control+s"));
+    await next.close();
+
+    fs.rmSync(path.join(out, "town"), { recursive: true });
+    const [server, url] = await serveLive(saved, 0);
+    try {
+      const guest = await open(`?world=${encodeURIComponent(url)}`);
+      await guest.sees("Live");
+      await showsRoad(guest);
+      await guest.close();
+    } finally {
+      server.kill();
+    }
+  },
+
+  async "a Tiled map is dropped with its tileset and its image"(open) {
+    const editor = await open("?sample=dungeon");
+    await editor.drop(writeMap(path.join(out, "map")));
+    await editor.sees("Import one.tmx");
+    await editor.settle();
+    await editor.click("As a new world");
+    await editor.shot("map");
+    const [red, green] = await editor.colour([560, 350]);
+    assert(red > 2 * green, "the tiles have their image");
+    await editor.close();
   },
 
   async "a world from a URL keeps its tileset through a download and a closed tab"(open) {

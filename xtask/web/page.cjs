@@ -62,6 +62,24 @@ class Editor {
     await this.settle();
   }
 
+  // Drags one control onto another.
+  async carry(from, to) {
+    await this.page.mouse.move(...(await this.find(from)));
+    await this.page.mouse.down();
+    await this.settle();
+    await this.page.mouse.move(...(await this.find(to)), { steps: 2 });
+    await this.settle();
+    await this.page.mouse.up();
+    await this.settle();
+  }
+
+  // Drops files and folders on the page, as the system would.
+  async drop(files) {
+    const browser = await this.page.context().newCDPSession(this.page);
+    const data = { items: [], files, dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"]) await browser.send("Input.dispatchDragEvent", { type, x: 550, y: 300, data });
+  }
+
   // The file that an action downloads.
   async download(action) {
     const [download] = await Promise.all([this.page.waitForEvent("download"), action()]);

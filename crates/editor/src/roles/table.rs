@@ -29,6 +29,10 @@ impl Duty {
         self.key.starts_with('{')
     }
 
+    pub(crate) fn is_of_roof(&self) -> bool {
+        self.key.starts_with("roof.")
+    }
+
     /// For the name of a kind.
     pub(super) fn suffix(&self) -> &'static str {
         self.label.rsplit(' ').next().unwrap_or_default()

@@ -3,7 +3,7 @@
 use super::kit::Models;
 use crate::bundle::Bundle;
 use crate::document::{Document, TilesetHome};
-use crate::host;
+use crate::{host, toml_text};
 use anyhow::{Result, bail};
 use std::io;
 use std::sync::Arc;
@@ -13,6 +13,7 @@ use tilecraft::stream::asset::{AssetPath, AssetSource};
 use tilecraft::tileset::pack::ASSET_PREFIX;
 use tilecraft::{Tileset, World};
 use tilecraft_formats::{Files, kit};
+use toml_edit::DocumentMut;
 
 /// Some files, and those of another source.
 #[derive(Debug)]
@@ -81,7 +82,19 @@ pub(super) fn add(document: &mut Document, bundle: &Bundle, models: Models) -> R
     let listed =
         Vec::from_iter(tileset.asset_paths().into_iter().chain(read.iter().map(|(path, _)| path.clone())));
     document.edit_tileset("Add models", |toml| {
+        let is_written =
+            |toml: &DocumentMut, style: &str| toml_text::get(toml.as_item(), &["styles", style]).is_some();
+        let inherited = Vec::from_iter(tileset.styles().keys().filter(|style| !is_written(toml, style)));
         *toml = kit::update(&toml.to_string(), &read, &|_| listed.clone())?.toml.parse()?;
+        // The world may be drawn with the starter's styles, so a guess of the same name must not take their place.
+        for style in inherited {
+            let Some(guess) = toml_text::get(toml.as_item(), &["styles", style]).cloned() else { continue };
+            toml_text::remove(toml, &["styles", style])?;
+            let own = format!("{style}.{name}");
+            if !is_written(toml, &own) {
+                toml_text::insert(toml, ["styles", &own], &guess)?;
+            }
+        }
         Ok(())
     })?;
     Ok(match document.world().tileset().asset_paths().len().saturating_sub(tileset.asset_paths().len()) {

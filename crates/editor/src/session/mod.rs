@@ -423,7 +423,7 @@ impl Session {
         self.show(editor);
         opened.warnings.into_iter().for_each(|warning| editor.notices.add(Severity::Warning, warning));
         self.autosave.inherited = opened.recovered.or(self.autosave.inherited.take());
-        self.shows_kit |= opened.shows_kit;
+        self.shows_kit = opened.shows_kit;
         self.is_lost = opened.view.is_none();
         (editor.rig.camera, editor.level) =
             opened.view.unwrap_or((crate::rig::Rig::default().camera, editor.level));

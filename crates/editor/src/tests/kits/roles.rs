@@ -80,7 +80,7 @@ fn a_road_is_made_from_nothing_and_its_corner_is_turned_and_undone() {
     assert_eq!(running.open_sides([3, 0]), [true, false, false, true]);
 
     running.change(Change::Swap(running.seat("road", "tee", 0), running.seat("road", "cross", 0)));
-    assert_eq!([running.kinds("road", "tee"), running.kinds("road", "cross")], [["4.tee"], ["3.cross"]]);
+    assert_eq!([running.kinds("road", "tee"), running.kinds("road", "cross")], [["4"], ["3"]]);
     running.change(Change::Put("3".into(), running.seat("road", "tee", 1)));
     running.change(Change::Remove(running.seat("road", "tee", 0)));
     assert_eq!(running.kinds("road", "tee").len(), 1);
@@ -120,6 +120,7 @@ fn a_room_is_made_from_nothing_and_a_starter_style_takes_a_kit_s_piece() {
         ["10.wall", "1.floor"]
     );
 
+    assert_eq!(running.kinds("road.town", "corner"), ["2"]);
     running.put("2", "road", "corner");
     running.lay_road("road");
     assert_eq!(

@@ -90,5 +90,5 @@ fn a_dropped_kit_is_drawn_with_and_its_roles_are_dragged() {
     window.press(Modifiers::COMMAND, Key::Z);
     assert_eq!(corner(&mut window), before);
     window.carry("tee piece 1", "corner piece 1");
-    assert_eq!(window.kind([1, 0, 1]), "3.corner");
+    assert_eq!(window.kind([1, 0, 1]), "3");
 }

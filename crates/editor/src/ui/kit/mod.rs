@@ -40,6 +40,8 @@ pub(super) struct KitPanel {
     /// The brush in hand in the last frame. The panel follows when another is taken up.
     brush: Option<String>,
     tray: tray::Tray,
+    /// The name of the document that the tray was searched in.
+    document: String,
 }
 
 fn brush_in_hand(editor: &Editor) -> Option<&String> {
@@ -65,6 +67,9 @@ impl KitPanel {
     pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk, thumbnails: &mut Thumbnails) {
         let editor = &mut desk.editor;
         self.roles.follow(editor.document.world().tileset());
+        if self.document != editor.document.name {
+            (self.document, self.tray) = (editor.document.name.clone(), tray::Tray::default());
+        }
         let brush = brush_in_hand(editor).cloned();
         if std::mem::replace(&mut self.brush, brush.clone()) != brush
             || !self.roles.sheets.contains_key(&self.style)
@@ -152,7 +157,13 @@ impl KitPanel {
 
     fn act(&self, editor: &mut Editor, action: Option<Action>) {
         match action {
-            Some(Action::Change(change)) => _ = editor.attempt(|document| change.apply(document)),
+            Some(Action::Change(change)) => {
+                // A room is drawn with its top cut away, which would hide the roof that it is being given.
+                if let Change::Put(_, seat) = &change {
+                    editor.level.cuts &= !self.roles.part(seat).is_some_and(|part| part.duty.is_of_roof());
+                }
+                editor.attempt(|document| change.apply(document));
+            }
             Some(Action::Take(piece)) if let Some(tile) = piece.tile(editor.document.world()) => {
                 editor.kit.set_tile(editor.document.world(), tile);
                 editor.set_tool(ToolKind::Draw);

@@ -97,7 +97,7 @@ fn show_part(ui: &mut Ui, board: &mut Board<'_>, part: &Part, first: Seat, room:
         _ => chip::icon(ui, more.rect, Icon::Plus, 12.0, theme::FAINT),
     }
     if let (Role::Junction(open), 1..) = (part.duty.role, count) {
-        arms(ui, title.right_center() + vec2(10.0, 0.0), 5.5, open, theme::LINK);
+        arms(ui, title.right_center() + vec2(10.0, 1.5), 5.5, open, theme::LINK);
     }
     take_drop(board, &more, &Seat { place: count, ..first });
     let tip =
