@@ -2,7 +2,7 @@
 
 mod tileset;
 
-pub(crate) use tileset::{TilesetHome, TilesetNews};
+pub(crate) use tileset::{TilesetHome, TilesetMistake, TilesetNews};
 
 use crate::host::Connection;
 use crate::loose::Loose;

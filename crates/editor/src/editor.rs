@@ -13,6 +13,7 @@ use crate::routes::Routes;
 use crate::selection::{Selection, Tweak};
 use crate::shown::Shown;
 use crate::space::{Lens, cell_at, cell_size};
+use crate::styles::Drafts;
 use crate::tools::{Bench, Kit, Lift, StepBack, Tool, ToolKind};
 use anyhow::Result;
 use glam::{DVec3, Vec2};
@@ -34,6 +35,7 @@ pub(crate) struct Editor {
     pub(crate) rig: Rig,
     pub(crate) level: Level,
     pub(crate) kit: Kit,
+    pub(crate) drafts: Drafts,
     pub(crate) selection: Selection,
     pub(crate) notices: Notices,
     pub(crate) play: Option<Play>,
@@ -74,6 +76,7 @@ impl Editor {
             rig: Rig::default(),
             level: Level::default(),
             kit: Kit::default(),
+            drafts: Drafts::default(),
             selection: Selection::Nothing,
             notices: Notices::default(),
             play: None,
@@ -103,6 +106,7 @@ impl Editor {
             (document, None, Selection::Nothing, None);
         (self.level, self.is_pressed, self.is_cut_off) = (Level::default(), false, false);
         self.notices.0.clear();
+        self.drafts = Drafts::default();
         self.kit.route = Default::default();
         self.set_tool(ToolKind::Move);
         self.restart();
@@ -395,11 +399,14 @@ impl Editor {
     }
 
     pub(crate) fn can_step_back(&self) -> bool {
-        self.tool.is_under_way() || !self.document.undo_labels().is_empty()
+        self.tool.is_under_way() || self.latest_draft().is_some() || !self.document.undo_labels().is_empty()
     }
 
     /// Undoes this many steps, or redoes them if it is negative.
     pub(crate) fn step_back(&mut self, steps: isize) {
+        if steps == 1 && self.take_back_draft() {
+            return;
+        }
         let last = self.document.undo_labels().len();
         match (steps == 1 && !self.is_pressed).then(|| self.tool.step_back(last)).flatten() {
             Some(StepBack::Alone) => return,

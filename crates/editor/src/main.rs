@@ -34,6 +34,7 @@ mod session;
 mod shown;
 mod space;
 mod spurs;
+mod styles;
 mod swatch;
 #[cfg(test)]
 mod tests;

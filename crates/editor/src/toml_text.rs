@@ -4,7 +4,7 @@
 
 use anyhow::{Context, Result, bail};
 use tilecraft::Tileset;
-use toml_edit::{Array, Decor, DocumentMut, InlineTable, Item, RawString, Table, Value};
+use toml_edit::{Array, Decor, DocumentMut, InlineTable, Item, Key, RawString, Table, Value};
 
 fn lines(text: &str) -> Vec<&str> {
     text.split_inclusive('\n').collect()
@@ -108,9 +108,27 @@ fn text(decor: Option<&RawString>) -> &str {
     decor.and_then(RawString::as_str).unwrap_or_default()
 }
 
+/// Makes a table or a list of tables a value, if it has headings and is to hold something that cannot have one.
+fn make_inline(toml: &mut DocumentMut, path: &[impl AsRef<str>]) -> Result<()> {
+    let Some((key, parent)) = path.split_last() else { return Ok(()) };
+    if get(toml.as_item(), path).is_some_and(|item| !item.is_value()) {
+        let table = reach(toml, parent)?.as_table_like_mut();
+        if let Some((mut key, item)) = table.and_then(|table| table.get_key_value_mut(key.as_ref())) {
+            key.fmt();
+            item.make_value();
+        }
+    }
+    Ok(())
+}
+
 /// Gives a key, or a place in a list, its value.
 pub(crate) fn set(toml: &mut DocumentMut, path: &[impl AsRef<str>], value: impl Into<Value>) -> Result<()> {
-    let (item, mut value) = (reach(toml, path)?, value.into());
+    let (mut value, parent) = (value.into(), &path[..path.len().saturating_sub(1)]);
+    if !value.is_inline_table() {
+        let is_in_list = get(toml.as_item(), parent).is_some_and(is_list);
+        make_inline(toml, if is_in_list { parent } else { path })?;
+    }
+    let item = reach(toml, path)?;
     *value.decor_mut() = item.as_value().map(Value::decor).cloned().unwrap_or_default();
     *item = match (&*item, value) {
         (Item::Table(old), Value::InlineTable(new)) if !old.is_dotted() => {
@@ -126,7 +144,11 @@ pub(crate) fn set(toml: &mut DocumentMut, path: &[impl AsRef<str>], value: impl 
 
 /// Adds to the end of a list. A lone value becomes a list of two.
 pub(crate) fn push(toml: &mut DocumentMut, path: &[impl AsRef<str>], value: impl Into<Value>) -> Result<()> {
-    let (item, mut value) = (reach(toml, path)?, value.into());
+    let mut value = value.into();
+    if !(value.is_inline_table() && get(toml.as_item(), path).is_some_and(is_list)) {
+        make_inline(toml, path)?;
+    }
+    let item = reach(toml, path)?;
     value.decor_mut().clear();
     if !is_list(item) {
         let decor = item.as_value().map(Value::decor).cloned().unwrap_or_default();
@@ -218,24 +240,54 @@ pub(crate) fn remove(toml: &mut DocumentMut, path: &[impl AsRef<str>]) -> Result
     Ok(())
 }
 
-/// A copy whose tables follow whatever it is put after, without the comments above their headings.
-fn unplaced(item: &Item) -> Item {
-    fn unplace(table: &mut Table) {
+/// Has the headings in an item follow whatever comes before it, where they would keep their old places in the text.
+fn unplace(item: &mut Item) {
+    let tables = match item {
+        Item::Table(table) => vec![table],
+        Item::ArrayOfTables(list) => list.iter_mut().collect(),
+        _ => Vec::new(),
+    };
+    for table in tables {
         table.set_position(None);
-        table.decor_mut().clear();
-        for (_, item) in table.iter_mut() {
-            item.as_table_mut().into_iter().for_each(unplace);
-            item.as_array_of_tables_mut().into_iter().flat_map(|list| list.iter_mut()).for_each(unplace);
-        }
+        table.iter_mut().for_each(|(_, item)| unplace(item));
     }
-    let mut copy = item.clone();
-    copy.as_table_mut().into_iter().for_each(unplace);
-    copy
+}
+
+/// Swaps a place in a list with the next. The comments above a heading go with it.
+pub(crate) fn swap(toml: &mut DocumentMut, path: &[impl AsRef<str>], place: usize) -> Result<()> {
+    let list = reach(toml, path)?;
+    let (Some(first), Some(second)) = (list.get(place).cloned(), list.get(place + 1).cloned()) else {
+        bail!("the list is shorter than that")
+    };
+    for (place, mut item) in [(place, second), (place + 1, first)] {
+        if let Some((new, old)) = item.as_value_mut().zip(list[place].as_value()) {
+            *new.decor_mut() = old.decor().clone();
+        }
+        list[place] = item;
+    }
+    unplace(list);
+    Ok(())
+}
+
+/// Gives a key another name, in its place.
+pub(crate) fn rename(toml: &mut DocumentMut, path: &[impl AsRef<str>], name: &str) -> Result<()> {
+    let (old, parent) = path.split_last().context("there is no key to rename")?;
+    let table = reach(toml, parent)?.as_table_like_mut().context("there is no key to rename")?;
+    let keys = Vec::from_iter(table.iter().filter_map(|(key, _)| table.key(key).cloned()));
+    for key in keys.into_iter().skip_while(|key| key.get() != old.as_ref()) {
+        let item = table.remove(key.get()).unwrap_or_default();
+        let new = Key::new(name).with_leaf_decor(key.leaf_decor().clone());
+        table.entry_format(if key.get() == old.as_ref() { &new } else { &key }).or_insert(item);
+    }
+    Ok(())
 }
 
 /// Adds a style or a kind, which may come from another document.
 pub(crate) fn insert(toml: &mut DocumentMut, path: [&str; 2], item: &Item) -> Result<()> {
-    let mut item = unplaced(item);
+    let mut item = item.clone();
+    unplace(&mut item);
+    // The comment above a heading is about the original.
+    item.as_table_mut().into_iter().for_each(|table| table.decor_mut().clear());
     if toml.get(path[0]).is_some_and(Item::is_value) {
         item.make_value();
     }
@@ -295,6 +347,19 @@ mod tests {
             "[[a]]\nx = 1\n\n[b]\n",
             |toml| push(toml, &["a"], rule),
             "[[a]]\nx = 1\n\n[[a]]\nx = 2\n\n[b]\n",
+        );
+    }
+
+    #[test]
+    fn tables_with_headings_are_swapped_renamed_and_made_values() {
+        let text = "[s.a]\nv = 1\n\n# One\n[[s.a.r]]\nx = 1\n\n[[s.a.r]]\nx = 2\n\n[s.b]\nv = 2\n";
+        let swapped = "[s.a]\nv = 1\n\n[[s.a.r]]\nx = 2\n\n# One\n[[s.a.r]]\nx = 1\n\n[s.b]\nv = 2\n";
+        check(text, |toml| swap(toml, &["s", "a", "r"], 0), swapped);
+        check(text, |toml| rename(toml, &["s", "a"], "c d"), &text.replace("s.a", "s.\"c d\""));
+        check(
+            text,
+            |toml| set(toml, &["s", "a", "r", "1"], 5),
+            "[s.a]\nv = 1\nr = [{ x = 1 }, 5]\n\n[s.b]\nv = 2\n",
         );
     }
 

@@ -22,6 +22,16 @@ pub(crate) enum TilesetHome {
     Locked(&'static str),
 }
 
+/// Why a text is no tileset.
+#[derive(Debug)]
+pub(crate) struct TilesetMistake(pub(crate) String);
+
+impl std::fmt::Display for TilesetMistake {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
 /// How a tileset has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum TilesetNews {
@@ -149,7 +159,8 @@ impl Document {
     fn take_text(&mut self, text: &str) -> Result<()> {
         let is_held = self.tileset_home() == TilesetHome::World;
         let world = self.world_mut();
-        let mut tileset = world.tileset().with_text(text).map_err(|error| anyhow!(error.problem))?;
+        let mut tileset =
+            world.tileset().with_text(text).map_err(|error| anyhow!(TilesetMistake(error.problem)))?;
         if is_held && world.settings().tileset.is_some() && !world.holds_tileset() {
             tileset = embed_blocking(&tileset, tilecraft_formats::asset_decoder())
                 .context("the world must have its own copy of the tileset before that can be changed")?;

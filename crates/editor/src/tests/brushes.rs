@@ -3,7 +3,6 @@
 use super::{Hand, errors, kind_in, on};
 use crate::layers::LayerEdit;
 use crate::selection::{Selection, Tweak};
-use crate::swatch::Swatch;
 use crate::tools::{AreaShape, ToolKind};
 use tilecraft::brush::Shape;
 use tilecraft::morsels::ObjectId;
@@ -236,24 +235,6 @@ fn a_layer_can_be_moved_to_every_place() {
         assert_eq!(names(&hand), expected);
         hand.step_back(1);
     }
-}
-
-#[test]
-fn each_style_has_a_swatch_of_its_own_tiles_whatever_is_in_the_world() {
-    let mut hand = Hand::on_field("area lake lake --rect 0,0 15,15");
-    let world = hand.document.world_mut();
-    let mut shows = |swatch: Swatch, prefix: &str| {
-        let tiles = swatch.scene(world).unwrap().tiles;
-        tiles.iter().any(|(_, _, tile)| world.kinds()[tile.kind()].name.starts_with(prefix))
-    };
-    assert!(
-        shows(Swatch::Path("rail".into()), "rail.corner") && !shows(Swatch::Path("rail".into()), "water")
-    );
-    for (style, prefix) in [("forest", "tree."), ("village", "house"), ("cliffs", "slope"), ("room", "wall")]
-    {
-        assert!(shows(Swatch::Area(style.into()), prefix), "{style}");
-    }
-    assert!(!hand.document.is_unsaved());
 }
 
 #[test]

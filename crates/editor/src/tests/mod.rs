@@ -9,6 +9,7 @@ mod live;
 mod recovery;
 mod spurs;
 mod studio;
+mod styles;
 mod things;
 mod tileset;
 mod ways;

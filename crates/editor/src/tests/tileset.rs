@@ -16,7 +16,7 @@ const TEXT: &str = "\u{FEFF}# Ours\r\nextends = 'starter'\r\n\r\n[kinds.slab]\r\
     [styles.road]\r\ntype = 'path'\r\nstraight = 'slab' # plain\r\n";
 
 /// A level with a road, and its tileset's file.
-fn with_file() -> (TempDir, PathBuf, PathBuf) {
+pub(super) fn with_file() -> (TempDir, PathBuf, PathBuf) {
     let folder = TempDir::new().unwrap();
     let (path, file) = (folder.path().join("level.tcw"), folder.path().join("set.toml"));
     std::fs::write(&file, TEXT).unwrap();

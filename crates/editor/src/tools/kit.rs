@@ -50,6 +50,8 @@ pub(crate) struct Kit {
     /// Whether a path finds its own way from click to click.
     pub(crate) finds_way: bool,
     pub(crate) area_style: String,
+    /// A style whose form the window has yet to bring up.
+    pub(crate) edited_style: Option<String>,
     pub(crate) area_shape: AreaShape,
     /// The storeys or the rise of new areas, by their style.
     pub(crate) tallness: FxHashMap<String, i32>,
@@ -81,6 +83,7 @@ impl Default for Kit {
             path_style: "road".into(),
             finds_way: false,
             area_style: "forest".into(),
+            edited_style: None,
             area_shape: AreaShape::Rectangle,
             tallness: FxHashMap::default(),
             sculpting: Sculpting::Raise,

@@ -12,6 +12,7 @@ mod offer;
 mod palette;
 mod problems;
 mod status;
+mod styles;
 mod theme;
 mod thumbnails;
 mod tools;
@@ -49,6 +50,7 @@ impl Desk {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Tab {
     Inspector,
+    Style,
     Problems,
     History,
 }
@@ -58,6 +60,7 @@ pub(crate) struct Screen {
     thumbnails: Thumbnails,
     palette: Palette,
     inspector: Inspector,
+    styles: styles::StylePanel,
     kit: kit::KitPanel,
     problems: Problems,
     tab: Tab,
@@ -75,6 +78,7 @@ impl Screen {
             view: View::new(gpu, name),
             palette: Palette::default(),
             inspector: Inspector::default(),
+            styles: styles::StylePanel::default(),
             kit: kit::KitPanel::default(),
             problems: Problems::default(),
             tab: Tab::Inspector,
@@ -151,13 +155,22 @@ impl Screen {
             0 => "Problems".into(),
             count => format!("Problems ({count})"),
         };
-        let tabs = [(Tab::Inspector, "Inspector"), (Tab::Problems, &problems), (Tab::History, "History")];
+        let tabs = [
+            (Tab::Inspector, "Inspector"),
+            (Tab::Style, "Style"),
+            (Tab::Problems, &problems),
+            (Tab::History, "History"),
+        ];
+        if self.styles.follow(&mut desk.editor) {
+            self.tab = Tab::Style;
+        }
         widgets::tabs(ui, &mut self.tab, &tabs);
         match self.tab {
             Tab::Inspector => {
                 let scroll = ScrollArea::vertical().auto_shrink(false);
                 scroll.show(ui, |ui| self.inspector.show(ui, desk, &mut self.thumbnails));
             }
+            Tab::Style => self.styles.show(ui, &mut desk.editor, &mut self.thumbnails),
             Tab::Problems => self.problems.show(ui, desk),
             Tab::History => history::show(ui, &mut desk.editor),
         }

@@ -1,7 +1,7 @@
 //! What there is to build with: tiles, styles, prefabs, types of object, and the user's own maps.
 
 use super::thumbnails::{Subject, Thumbnails};
-use super::{Desk, theme, widgets};
+use super::{Desk, styles, theme, widgets};
 use crate::editor::Editor;
 use crate::maps::{self, ValueType};
 use crate::session::Dialog;
@@ -12,9 +12,9 @@ use eframe::egui::{
     pos2, vec2,
 };
 use lucide_icons::Icon;
-use tilecraft::brush::Style;
+use tilecraft::grid::{Kind, KindId};
 use tilecraft::morsels::Value;
-use tilecraft::{Tile, World};
+use tilecraft::{Tile, Tileset, World};
 
 const CARD_WIDTH: f32 = 74.0;
 const CARD_HEIGHT: f32 = 80.0;
@@ -49,17 +49,38 @@ pub(super) fn tile_picture(world: &World, tile: Tile) -> Picture {
     if is_invisible { Picture::Icon(Icon::EyeOff) } else { Picture::Tile(tile) }
 }
 
-/// A curve or a hill has no room in a swatch's few cells.
 pub(super) fn swatch_picture(world: &World, swatch: &Swatch) -> Picture {
-    let style = world.tileset().styles().get(swatch.name()).filter(|_| !matches!(swatch, Swatch::Prefab(_)));
+    let style = Some(swatch.name()).filter(|_| !matches!(swatch, Swatch::Prefab(_)));
     match style {
-        Some(Style::Curve(curve)) => {
-            let straight = curve.straight.0.first().and_then(|piece| world.tile(&piece.kind).ok());
-            straight.map_or(Picture::Icon(Icon::Spline), Picture::Tile)
-        }
-        Some(Style::Hill(_)) => Picture::Icon(Icon::Mountain),
+        Some("") => Picture::Icon(Icon::SquareDashed),
+        // This editor lacks the code that paints it.
+        Some(style) if world.brushes().rules().lacking_type(style).is_some() => Picture::Icon(Icon::Puzzle),
         _ => Picture::Scene(swatch.clone()),
     }
+}
+
+pub(super) fn paint(ui: &Ui, thumbnails: &mut Thumbnails, square: Rect, picture: Picture) {
+    match picture {
+        Picture::Tile(tile) => thumbnails.paint(ui, square, Subject::Tile(tile)),
+        Picture::Scene(swatch) => thumbnails.paint(ui, square, Subject::Scene(swatch)),
+        Picture::Icon(icon) => {
+            let font = theme::icon_font((square.width() * 0.47).round().max(14.0));
+            ui.painter().text(square.center(), Align2::CENTER_CENTER, icon.unicode(), font, theme::LINK);
+        }
+    }
+}
+
+/// The kinds that match a search by their name or tags. A tileset's own come before the starter's.
+pub(super) fn kinds<'a>(world: &'a World, search: &str) -> Vec<(KindId, &'a Kind)> {
+    let found = world.kinds().iter().filter(|(_, kind)| !kind.is_unseen()).filter(|(_, kind)| {
+        let tags = kind.tags.iter().map(String::as_str);
+        matches(search, [kind.name.as_str()].into_iter().chain(tags))
+    });
+    let (mut found, starter) = (Vec::from_iter(found), Tileset::starter());
+    found.sort_by_cached_key(|(id, kind)| {
+        id.index() >= world.tileset().kinds().len() || starter.kinds().get(*id) == Some(kind)
+    });
+    found
 }
 
 /// Whether every word of the search is in one of the texts.
@@ -92,19 +113,7 @@ pub(super) fn card(
     let (fill, border) = if is_chosen { (theme::CHOSEN, theme::ACCENT) } else { (fill, fill) };
     ui.painter().rect(rect, 6, fill, Stroke::new(1.0, border), StrokeKind::Inside);
     let square = Rect::from_center_size(pos2(rect.center().x, rect.top() + 33.0), vec2(60.0, 60.0));
-    match picture {
-        Picture::Tile(tile) => thumbnails.paint(ui, square, Subject::Tile(tile)),
-        Picture::Scene(swatch) => thumbnails.paint(ui, square, Subject::Scene(swatch)),
-        Picture::Icon(icon) => {
-            ui.painter().text(
-                square.center(),
-                Align2::CENTER_CENTER,
-                icon.unicode(),
-                theme::icon_font(28.0),
-                theme::LINK,
-            );
-        }
-    }
+    paint(ui, thumbnails, square, picture);
     let layout = |text: String| ui.painter().layout_no_wrap(text, FontId::proportional(11.5), theme::TEXT);
     let text = shortened(name)
         .map(layout)
@@ -128,50 +137,36 @@ pub(super) fn grid<T>(ui: &mut Ui, items: &[T], mut show: impl FnMut(&mut Ui, f3
     }
 }
 
-fn tiles(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search: &str) {
-    let world = editor.document.world();
-    let found = world.kinds().iter().filter(|(_, kind)| !kind.is_unseen()).filter(|(_, kind)| {
-        matches(search, [kind.name.as_str()].into_iter().chain(kind.tags.iter().map(String::as_str)))
-    });
-    let (found, held, mut chosen) = (found.collect::<Vec<_>>(), editor.kit.tile(world).ok(), None);
-    if found.is_empty() {
-        widgets::hint(ui, "No tile has that in its name or tags.");
-    }
+/// A [`grid`] that scrolls, and lays out only the rows in sight.
+pub(super) fn scrolling_grid<T>(ui: &mut Ui, items: &[T], mut show: impl FnMut(&mut Ui, f32, &T)) {
     let (count, width) = columns(ui);
     ScrollArea::vertical().auto_shrink(false).show_rows(
         ui,
         CARD_HEIGHT,
-        found.len().div_ceil(count),
+        items.len().div_ceil(count),
         |ui, rows| {
-            for row in found.chunks(count).skip(rows.start).take(rows.len()) {
-                ui.horizontal(|ui| {
-                    for &(id, kind) in row {
-                        let own = held.filter(|tile| tile.kind() == id);
-                        let card = card(
-                            ui,
-                            thumbnails,
-                            width,
-                            &kind.name,
-                            tile_picture(world, own.unwrap_or(id.into())),
-                            own.is_some(),
-                        );
-                        let card = card.on_hover_ui(|ui| {
-                            ui.strong(&kind.name);
-                            ui.weak(
-                                [kind.slot.to_string()]
-                                    .iter()
-                                    .chain(&kind.tags)
-                                    .cloned()
-                                    .collect::<Vec<_>>()
-                                    .join(", "),
-                            );
-                        });
-                        chosen = chosen.or(card.clicked().then_some(own.unwrap_or(id.into())));
-                    }
-                });
+            for row in items.chunks(count).skip(rows.start).take(rows.len()) {
+                ui.horizontal(|ui| row.iter().for_each(|item| show(ui, width, item)));
             }
         },
     );
+}
+
+fn tiles(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search: &str) {
+    let world = editor.document.world();
+    let (found, held, mut chosen) = (kinds(world, search), editor.kit.tile(world).ok(), None);
+    if found.is_empty() {
+        widgets::hint(ui, "No tile has that in its name or tags.");
+    }
+    scrolling_grid(ui, &found, |ui, width, &(id, kind)| {
+        let own = held.filter(|tile| tile.kind() == id);
+        let picture = tile_picture(world, own.unwrap_or(id.into()));
+        let card = card(ui, thumbnails, width, &kind.name, picture, own.is_some()).on_hover_ui(|ui| {
+            ui.strong(&kind.name);
+            ui.weak(Vec::from_iter([kind.slot.to_string()].into_iter().chain(kind.tags.clone())).join(", "));
+        });
+        chosen = chosen.or(card.clicked().then_some(own.unwrap_or(id.into())));
+    });
     if let Some(tile) = chosen {
         editor.kit.set_tile(world, tile);
         take_drawing_tool(editor);
@@ -201,11 +196,7 @@ fn swatches(
                 tool == ToolKind::Stamp && matches!(&kit.stamp, Some(Stamped::Prefab(own)) if own == name)
             }
         };
-        let picture = if swatch.name().is_empty() {
-            Picture::Icon(Icon::SquareDashed)
-        } else {
-            swatch_picture(editor.document.world(), swatch)
-        };
+        let picture = swatch_picture(editor.document.world(), swatch);
         let name = if swatch.name().is_empty() { "mask" } else { swatch.name() };
         let sort = match swatch {
             Swatch::Path(_) => "path",
@@ -214,6 +205,20 @@ fn swatches(
         };
         let card =
             card(ui, thumbnails, width, name, picture, is_chosen).accessible_name(format!("{name} {sort}"));
+        if let Swatch::Path(style) | Swatch::Area(style) = swatch
+            && !style.is_empty()
+        {
+            let mut is_edited = card.double_clicked();
+            card.clone().on_hover_text(format!("{style}\nDouble-click to edit the style")).context_menu(
+                |ui| {
+                    is_edited |= ui.button("Edit the style").clicked();
+                    styles::style_menu(ui, editor, style);
+                },
+            );
+            if is_edited {
+                editor.kit.edited_style = Some(style.clone());
+            }
+        }
         match swatch.clone() {
             Swatch::Prefab(name) => {
                 card.context_menu(|ui| {
@@ -253,6 +258,7 @@ fn brushes(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search
     ui.weak("Areas");
     let areas = rules.area_styles().chain([""]).map(|style| Swatch::Area(style.into()));
     swatches(ui, editor, thumbnails, search, areas.collect());
+    styles::new_style_menu(&widgets::labelled_button(ui, Icon::Plus, "New style…"), editor);
 }
 
 fn prefabs(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search: &str) {

@@ -5,15 +5,18 @@ use crate::editor::Editor;
 use crate::preview::{Ghost, MOST_GHOSTS};
 use crate::rig::Rig;
 use crate::space::shifted;
-use crate::swatch::Swatch;
+use crate::swatch::{Diorama, Swatch};
 use eframe::egui::{Image, Rect, Ui};
 use eframe::egui_wgpu::RenderState;
 use rustc_hash::FxHashMap;
-use tilecraft::{Tile, World};
-use tilecraft_render::gpu::{Frame, LooseTile};
+use tilecraft::stream::Event;
+use tilecraft::{CellBox, CellPos, Tile, World};
+use tilecraft_render::gpu::{Frame, LooseTile, Renderer};
 
 const PIXELS: u32 = 128;
-const A_FRAME: usize = 8;
+/// How many tiles are drawn in a frame. A scene counts as several.
+const A_FRAME: usize = 9;
+const A_SCENE: usize = 3;
 /// Beyond this many, all are dropped, and those in sight are drawn again.
 const MOST: usize = 1024;
 /// Scenes are drawn this far above the camera, where the renderer holds nothing of the world.
@@ -38,16 +41,38 @@ pub(super) struct Thumbnails {
     is_busy: bool,
 }
 
-fn frame_of(world: &World, scene: &Ghost, aloft: [i32; 3]) -> Option<Frame> {
+fn framing(world: &World, area: CellBox) -> Frame {
     let mut camera = Rig::default().camera;
     (camera.yaw, camera.pitch, camera.field_of_view) = (28.0, 42.0, 20.0);
-    let mut frame = Frame::new(camera.framing(scene.area.offset(aloft)?, world.cell_size(), 1.0));
+    let mut frame = Frame::new(camera.framing(area, world.cell_size(), 1.0));
     frame.camera.distance *= 0.74;
-    frame.view_distance = frame.camera.distance * 4.0;
+    (frame.view_distance, frame.shadows) = (frame.camera.distance * 4.0, false);
+    frame
+}
+
+fn frame_of(world: &World, scene: &Ghost, aloft: [i32; 3]) -> Option<Frame> {
+    let mut frame = framing(world, scene.area.offset(aloft)?);
     let tiles = scene.tiles.iter().take(MOST_GHOSTS);
     frame.tiles.extend(tiles.map(|&(cell, slot, tile)| LooseTile::new(shifted(cell, aloft), slot, tile)));
-    frame.shadows = false;
     Some(frame)
+}
+
+/// Lends the renderer a diorama's chunks for one picture.
+fn draw_diorama(renderer: &mut Renderer, world: &World, diorama: Diorama, aloft: [i32; 3], target: &Target) {
+    let size = world.chunk_size();
+    let chunks_up = size.key_of(CellPos::from(aloft)).y - size.key_of(diorama.area.min()).y;
+    let up = chunks_up.wrapping_mul(size.y() as i32);
+    let Some(area) = diorama.area.offset([0, up, 0]) else { return };
+    let mut keys = Vec::new();
+    for mut chunk in diorama.chunks {
+        chunk.key.y += chunks_up;
+        keys.push(chunk.key);
+        _ = renderer.apply(Event::Entered { key: chunk.key, chunk });
+    }
+    let mut frame = framing(world, area);
+    frame.cut_above = diorama.cut.map(|y| y + up);
+    renderer.draw(world, &frame, &target.view, target.size);
+    keys.into_iter().for_each(|key| _ = renderer.apply(Event::Left { key }));
 }
 
 impl Thumbnails {
@@ -60,8 +85,10 @@ impl Thumbnails {
         if self.epoch != editor.epoch || self.drawn.len() > MOST {
             self.drawn.clear();
         }
-        let revision = if editor.document.is_in_gesture() { self.now[1] } else { editor.document.revision() };
-        (self.epoch, self.now) = (editor.epoch, [editor.art, revision]);
+        if !editor.document.is_in_gesture() {
+            self.now = [editor.art, editor.document.revision()];
+        }
+        self.epoch = editor.epoch;
     }
 
     pub(super) fn is_busy(&self) -> bool {
@@ -93,7 +120,14 @@ impl Thumbnails {
             return;
         }
         let world = editor.document.world_mut();
-        for subject in wanted.into_iter().take(A_FRAME) {
+        // While models are still coming, a scene would be drawn again for each.
+        let (is_loading, mut spent) = (!world.asset_progress().is_done(), 0);
+        for subject in wanted.into_iter().filter(|subject| !is_loading || matches!(subject, Subject::Tile(_)))
+        {
+            spent += if let Subject::Tile(_) = subject { 1 } else { A_SCENE };
+            if spent > A_FRAME {
+                break;
+            }
             let version = self.version(&subject);
             let drawn = self
                 .drawn
@@ -107,6 +141,8 @@ impl Thumbnails {
                     if let Some(frame) = swatch.scene(world).and_then(|scene| frame_of(world, &scene, aloft))
                     {
                         renderer.draw(world, &frame, texture, *size);
+                    } else if let Some(diorama) = swatch.diorama(world) {
+                        draw_diorama(renderer, world, diorama, aloft, &drawn.0);
                     }
                 }
             }

@@ -5,6 +5,7 @@ mod brushes;
 mod designing;
 mod kits;
 mod panels;
+mod styles;
 mod verbs;
 
 use super::{errors, kind_in};
