@@ -134,3 +134,20 @@ pub(crate) fn cell(word: String) -> String {
 pub(crate) fn indefinite(noun: &str) -> String {
     format!("{} {noun}", if noun.starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" })
 }
+
+/// An object of a prefab, by the id that a placement's override names it with.
+pub(crate) fn overridden(records: &Records, id: &str) -> String {
+    let known = id.parse().ok().filter(|id| records.contains_key(id));
+    known.map_or("an object inside its prefab".into(), |id| alone(records, id))
+}
+
+/// A property's name. One that is a placement's override of an object says which, and not by its id.
+pub(crate) fn property(records: &Records, record: &Record, name: &str) -> String {
+    let mut words = name.splitn(3, ' ').filter(|_| record.type_name() == "brush.placement");
+    match [words.next(), words.next(), words.next()] {
+        [Some("set"), Some(id), Some(own)] => format!("{own} of {}", overridden(records, id)),
+        [Some("unset"), Some(id), Some(own)] => format!("no {own} for {}", overridden(records, id)),
+        [Some("hide"), Some(id), None] => format!("hiding {}", overridden(records, id)),
+        _ => name.to_owned(),
+    }
+}

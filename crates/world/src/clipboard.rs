@@ -38,6 +38,11 @@ impl Clipboard {
         self.group.area()
     }
 
+    /// Whether it has any base cells, and not only objects.
+    pub fn has_cells(&self) -> bool {
+        !self.maps.is_empty()
+    }
+
     /// The brushes, pins and placed objects that it has taken, by the ids that they had.
     pub fn objects(&self) -> Vec<ObjectId> {
         self.group.roots()
@@ -101,8 +106,18 @@ impl World {
         let blocks = self.scene().blocks_of(&self.brushes().parts_to_lift(area))?;
         self.scene().require_columns(&blocks)?;
         let placed = Vec::from_iter(self.placed_in(area).iter().map(|own| own.id));
-        let (group, from_tileset) =
-            (self.brushes().group(area, &blocks, &placed, self.contents()), self.tileset().kinds().len());
+        Ok(Clipboard {
+            maps,
+            ..self.copy_group(self.brushes().group(area, &blocks, &placed, self.contents()))?
+        })
+    }
+
+    /// A copy of some of this world's objects, such as a few chosen brushes, with no cells.
+    ///
+    /// # Errors
+    /// If a kind that they name cannot be stored.
+    pub fn copy_group(&self, group: Group) -> Result<Clipboard, WorldError> {
+        let from_tileset = self.tileset().kinds().len();
         let named = group.objects().flat_map(|(_, object)| kinds_named_by(object));
         let own: BTreeSet<_> = named
             .filter_map(|name| self.kinds().find(&name))
@@ -112,7 +127,7 @@ impl World {
         for (x, kind) in (0..).zip(own) {
             kinds.set([x, 0, 0], Some(&NamedTile::of(kind.into(), self.kinds(), from_tileset)?.into()));
         }
-        Ok(Clipboard { group, maps, kinds })
+        Ok(Clipboard { group, maps: Vec::new(), kinds })
     }
 
     /// Copies a box, and gives the transaction that takes all of that out of the world. References from

@@ -81,6 +81,7 @@ fn changes((old, before): (&Records, &Record), (new, after): (&Records, &Record)
     let is_brush = before.type_name().starts_with("brush.");
     for name in names {
         let (was, is) = (before.object.value(name), after.object.value(name));
+        let said = || labels::property(if is.is_some() { new } else { old }, before, name);
         match (name.as_str(), was, is) {
             _ if was == is => {}
             _ if labels::is_cell(before, name) => {
@@ -100,15 +101,16 @@ fn changes((old, before): (&Records, &Record), (new, after): (&Records, &Record)
             (_, Some(Value::ReferenceSet(was)), Some(Value::ReferenceSet(is))) => {
                 for (records, from, to, verb) in [(old, was, is, "lost"), (new, is, was, "gained")] {
                     let members = from.iter().filter(|id| !to.contains(*id));
-                    changes
-                        .extend(members.map(|id| format!("{name} {verb} {}", labels::object(records, id))));
+                    changes.extend(
+                        members.map(|id| format!("{} {verb} {}", said(), labels::object(records, id))),
+                    );
                 }
             }
-            (_, None, _) => changes.push(format!("{name} set to {}", labels::value(new, is))),
-            (_, _, None) => changes.push(format!("{name} unset (it was {})", labels::value(old, was))),
+            (_, None, _) => changes.push(format!("{} set to {}", said(), labels::value(new, is))),
+            (_, _, None) => changes.push(format!("{} unset (it was {})", said(), labels::value(old, was))),
             _ => {
                 let (was, is) = (labels::value(old, was), labels::value(new, is));
-                changes.push(format!("{name} changed from {was} to {is}"));
+                changes.push(format!("{} changed from {was} to {is}", said()));
             }
         }
     }

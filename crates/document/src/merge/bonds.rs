@@ -61,7 +61,9 @@ impl<'a> Bond<'a> {
             Self::Position => format!("moved it to {}", ["x", "y", "z"].map(value).join(",")),
             Self::Rotation => "turned it".into(),
             Self::Scale => "scaled it".into(),
-            Self::Override(object, property) => format!("overrode `{property}` of #{object}"),
+            Self::Override(object, property) => {
+                format!("overrode `{property}` of {}", labels::overridden(records, object))
+            }
         }
     }
 }

@@ -44,6 +44,9 @@ impl Merging<'_> {
     pub(super) fn conflict(&self, id: ObjectId, property: Option<&str>, deeds: [String; 2]) -> Conflict {
         let known = [BASE, OURS].into_iter().find(|&side| self.all[side].contains_key(&id)).unwrap_or(THEIRS);
         let object = labels::object(&self.all[known], id);
+        let records = &self.all[known];
+        let property = property
+            .map(|name| records.get(&id).map_or(name.into(), |own| labels::property(records, own, name)));
         let place = property.map_or(object.clone(), |property| format!("{object}, property `{property}`"));
         Conflict { object: Some(id), ..Conflict::new(place, deeds) }
     }

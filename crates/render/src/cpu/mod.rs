@@ -31,11 +31,12 @@ pub(crate) fn draw(
     progress: &(dyn Fn(u64, u64) + Sync),
 ) -> Image {
     let [yaw, pitch] = picture.sun.unwrap_or([camera.yaw - 72.0, 36.0]);
+    let to_target = camera.orthographic.unwrap_or(camera.distance);
     let shader = Shader {
         geometry,
-        eye: camera.eye().map(|v| v as f32).into(),
+        eye: camera.front().as_vec3a(),
         sun: direction(yaw, pitch).as_vec3a(),
-        haze: picture.haze.map(|far| [camera.distance as f32, (camera.distance + far) as f32]),
+        haze: picture.haze.map(|far| [to_target as f32, (to_target + far) as f32]),
     };
     let ([right, up, back], [across, tall]) = (camera.basis(), camera.half_view(picture.aspect()));
     let (width, height) = (picture.width as usize, picture.height as usize);
@@ -43,8 +44,12 @@ pub(crate) fn draw(
         // The four samples of a pixel lie on a turned grid, which smooths near-level edges best.
         let (fx, fy) =
             (f64::from(x) + 0.25 + 0.5 * f64::from(y & 1), f64::from(y) + 0.75 - 0.5 * f64::from(x & 1));
-        let ray = right * across * (fx / width as f64 - 1.0) + up * tall * (1.0 - fy / height as f64) - back;
-        shader.sample(ray.normalize().as_vec3a(), random(x, y))
+        let aside = right * across * (fx / width as f64 - 1.0) + up * tall * (1.0 - fy / height as f64);
+        if camera.orthographic.is_some() {
+            let eye = shader.eye + (aside * camera.distance).as_vec3a();
+            return Shader { eye, ..shader }.sample(-back.as_vec3a(), random(x, y));
+        }
+        shader.sample((aside - back).normalize().as_vec3a(), random(x, y))
     };
 
     let mut pixels = vec![[0; 3]; width * height];

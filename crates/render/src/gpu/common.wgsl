@@ -23,7 +23,7 @@ struct Globals {
     grid: vec4f,
     // Where it begins, and one over its depth. In z, one over the distance at which occlusion ends.
     haze: vec4f,
-    // Shadows, and the lamp: 0 or 1.
+    // Shadows, the lamp, and whether this is an orthographic camera's view: 0 or 1.
     switches: vec4f,
     // The eye's cell, and the highest layer that shows, counted from it.
     origin: vec4i,

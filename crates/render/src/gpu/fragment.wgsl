@@ -59,7 +59,7 @@ fn occlusion_at(texel: vec2i, share: f32, distance: f32) -> vec2f {
 
 // How much of the sky a solid surface sees.
 fn openness(in: Surface) -> f32 {
-    if globals.switches.x == 0.0 {
+    if globals.switches.x == 0.0 || globals.switches.z != 0.0 {
         return in.normal.w;
     }
     let distance = -dot(in.place, globals.back.xyz);
@@ -93,7 +93,13 @@ fn light_on(in: Surface, open: f32, sun_share: f32) -> vec3f {
     return light;
 }
 
-fn hazed(light: vec3f, place: vec3f) -> vec3f {
+// Along the camera's ray to a place.
+fn sight(place: vec3f) -> vec3f {
+    return select(place, globals.back.xyz * min(dot(place, globals.back.xyz), -1e-6), globals.switches.z != 0.0);
+}
+
+fn hazed(light: vec3f, at: vec3f) -> vec3f {
+    let place = sight(at);
     let apart = length(place);
     let depth = saturate((apart - globals.haze.x) * globals.haze.y);
     let cubed = depth * depth * depth;
@@ -106,7 +112,7 @@ fn solid(in: Surface, colour: vec4f) -> vec4f {
 
 // Water or glass: thicker at a slant, under a reflection of the sky.
 fn blended(in: Surface, colour: vec4f) -> vec4f {
-    let direction = normalize(in.place);
+    let direction = normalize(sight(in.place));
     // The ripples repeat every 64 cells, so that they stay put as the eye's cell changes.
     let at = ((in.place + globals.eye.xyz) / globals.cell_size.xyz + vec3f(globals.origin.xyz & vec3i(63))).xz;
     let phase = at * 0.09817477;

@@ -12,6 +12,11 @@ fn place_of(cells: vec3f) -> vec3f {
     return cells * globals.cell_size.xyz - globals.eye.xyz;
 }
 
+// A hair nearer to the camera. The sun's view has a w of exactly 1, and stays as it is.
+fn nearer(clip: vec4f, factor: f32) -> vec4f {
+    return vec4f(clip.xy, clip.z * select(factor, 1.0, clip.w == 1.0) + 4e-6 * globals.switches.z, clip.w);
+}
+
 fn linear(colour: vec4f) -> vec4f {
     let curve = pow((colour.rgb + 0.055) / 1.055, vec3f(2.4));
     return vec4f(select(curve, colour.rgb / 12.92, colour.rgb <= vec3f(0.04045)), colour.a);
@@ -160,8 +165,8 @@ fn free_vertex(
     let cofactors = mat3x3f(cross(y.xyz, z.xyz), cross(z.xyz, x.xyz), cross(x.xyz, y.xyz));
     let normal = vertex.normal.xyz * cofactors * select(1.0, -1.0, dot(x.xyz, cofactors[0]) < 0.0);
     var out = model_surface(vertex, vec3f(cell) + vec3f(dot(x, point), dot(y, point), dot(z, point)), normal, tint);
-    // A tile that is not streamed is a hair nearer than a streamed one in its place. The sun's view has a w of exactly 1.
-    out.clip.z *= select(1.0004, 1.0, is_streamed || out.clip.w == 1.0);
+    // A tile that is not streamed is a hair nearer than a streamed one in its place.
+    out.clip = select(nearer(out.clip, 1.0004), out.clip, is_streamed);
     return out;
 }
 
@@ -176,6 +181,6 @@ fn grid_vertex(@builtin(vertex_index) vertex: u32) -> Backdrop {
     let corner = (0x312210u >> (4u * vertex)) & 3u;
     let along = vec2f(vec2u(corner & 1u, corner >> 1u)) * 2.0 - 1.0;
     let place = globals.grid.xyz + vec3f(along.x, 0.0, along.y) * globals.grid.w;
-    return Backdrop(globals.clip * vec4f(place, 1.0) * vec4f(1.0, 1.0, 1.0003, 1.0), place);
+    return Backdrop(nearer(globals.clip * vec4f(place, 1.0), 1.0003), place);
 }
 

@@ -16,6 +16,9 @@ pub(super) const VIEWS: usize = CASCADES + 2;
 const OCCLUSION_RADIUS: f64 = 1.2;
 const OCCLUSION_REACH: f64 = 100.0;
 
+/// In cells. An orthographic depth is spread evenly over all that it reaches.
+const DEEPEST: f64 = 16384.0;
+
 /// The occlusion shader's `Lens`.
 pub(super) type Lens = [f32; 4];
 
@@ -64,6 +67,7 @@ pub(super) struct Cascade {
 /// One frame's camera. Lengths are in world units.
 pub(super) struct View<'a> {
     frame: &'a Frame,
+    /// Of an orthographic camera, the middle of the plane at which its picture begins.
     eye: DVec3,
     cell_size: DVec3,
     half_view: [f64; 2],
@@ -79,12 +83,18 @@ impl<'a> View<'a> {
         let [yaw, pitch] = frame.sun;
         let axes =
             DMat3::from_cols(direction(yaw + 90.0, 0.0), direction(yaw, pitch + 90.0), direction(yaw, pitch));
+        let nearer = frame.camera.orthographic.map_or(0.0, |front| frame.camera.distance - front);
+        let most = if frame.camera.orthographic.is_some() { DEEPEST * f64::from(cell_size[0]) } else { 1e9 };
         Self {
             frame,
-            eye: frame.camera.eye().into(),
+            eye: frame.camera.front(),
             cell_size: cell_size.map(f64::from).into(),
             half_view: frame.camera.half_view(f64::from(size[0]) / f64::from(size[1])),
-            far: if frame.view_distance > 0.0 { frame.view_distance.min(1e9) } else { 1e9 },
+            far: if frame.view_distance > 0.0 {
+                (frame.view_distance - nearer).max(1e-3).min(most)
+            } else {
+                most
+            },
             to_sun: axes.transpose(),
             resolution: resolution.into(),
         }
@@ -100,8 +110,13 @@ impl<'a> View<'a> {
         (0.005 * self.frame.camera.distance).max(0.02 * self.cell_size.min_element())
     }
 
+    fn is_orthographic(&self) -> bool {
+        self.frame.camera.orthographic.is_some()
+    }
+
+    /// Ambient occlusion is worked out in perspective only.
     fn nearby(&self) -> f64 {
-        self.far.min(OCCLUSION_REACH * self.cell())
+        if self.is_orthographic() { 1e-6 } else { self.far.min(OCCLUSION_REACH * self.cell()) }
     }
 
     pub(super) fn lens(&self) -> Lens {
@@ -114,7 +129,10 @@ impl<'a> View<'a> {
         // The smallest sphere around this slice of the view.
         let (near, far, spread) = (end(number), end(number + 1), self.half_view[0].hypot(self.half_view[1]));
         let middle = ((near + far) / 2.0 * (1.0 + spread * spread)).min(far);
-        let needed = (far - middle).hypot(far * spread) * 1.07;
+        let (middle, needed) = match self.frame.camera.orthographic {
+            Some(front) => (front, self.frame.camera.distance * spread * [1.1, 2.5, 6.0][number]),
+            None => (middle, (far - middle).hypot(far * spread) * 1.07),
+        };
         let radius = ((needed.log2() * 3.0).ceil() / 3.0).exp2();
         let (centre, step) = (self.eye - self.frame.camera.basis()[2] * middle, radius / 8.0);
         let depth = 2.0 * radius + 192.0 * self.cell_size.max_element();
@@ -123,7 +141,11 @@ impl<'a> View<'a> {
 
     /// From the eye's surroundings to clip space. Depth falls from 1 with distance, which suits floats.
     fn clip(&self, view: usize) -> DMat4 {
-        let rows = if view >= CASCADES {
+        let rows = if view >= CASCADES && self.is_orthographic() {
+            let [right, up, back] = self.frame.camera.basis();
+            let [across, tall] = self.half_view.map(|half| half * self.frame.camera.distance);
+            [(right / across).extend(0.0), (up / tall).extend(0.0), (back / self.far).extend(1.0), DVec4::W]
+        } else if view >= CASCADES {
             let ([right, up, back], [across, tall]) = (self.frame.camera.basis(), self.half_view);
             [
                 (right / across).extend(0.0),
@@ -142,9 +164,10 @@ impl<'a> View<'a> {
     pub(super) fn volume(&self, view: usize) -> Volume {
         let clip = self.clip(view);
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip.row(row));
+        let back = self.frame.camera.basis()[2];
         let far = match view {
-            CAMERA => DVec4::W * self.far - w,
-            NEARBY => DVec4::W * self.nearby() - w,
+            CAMERA => back.extend(self.far),
+            NEARBY => back.extend(self.nearby()),
             _ => z,
         };
         let planes = [w + x, w - x, w + y, w - y, w - z, far].map(|plane| plane * self.cell_size.extend(1.0));
@@ -158,7 +181,9 @@ impl<'a> View<'a> {
         let cut = frame.cut_above.map_or(1e9, |cut| (f64::from(cut) - origin.y).clamp(-1e9, 1e9));
         let [near, middle, far] = [0, 1, 2].map(|number| self.cascade(number));
         let place = |own: Cascade| (own.centre - self.to_sun * self.eye).extend(own.radius.recip());
-        let haze_from = frame.camera.distance.min(0.6 * self.far);
+        let haze_from = frame.camera.orthographic.unwrap_or(frame.camera.distance).min(0.6 * self.far);
+        // Parallel rays all meet the same sky.
+        let spread = flag(!self.is_orthographic());
         let grid_y = f64::from(frame.grid.unwrap_or(0)) * self.cell_size.y;
         let grid = DVec3::from(frame.camera.target).with_y(grid_y) - self.eye;
         let floats = [
@@ -168,8 +193,8 @@ impl<'a> View<'a> {
             clip.w_axis,
             (self.eye - origin * self.cell_size).extend(0.0),
             self.cell_size.extend(self.cell()),
-            (right * across).extend(0.0),
-            (up * tall).extend(0.0),
+            (right * across * spread).extend(0.0),
+            (up * tall * spread).extend(0.0),
             back.extend(0.0),
             self.to_sun.x_axis.extend(0.0),
             self.to_sun.y_axis.extend(0.0),
@@ -181,7 +206,12 @@ impl<'a> View<'a> {
             DVec3::new(near.depth, middle.depth, far.depth).recip().extend(self.resolution.recip()),
             grid.extend((1.5 * frame.camera.distance).max(24.0 * self.cell())),
             DVec4::new(haze_from, (self.far - haze_from).recip(), self.nearby().recip(), 0.0),
-            DVec4::new(flag(frame.shadows), flag(frame.lamp), 0.0, 0.0),
+            DVec4::new(
+                flag(frame.shadows),
+                flag(frame.lamp),
+                flag(self.is_orthographic() && view >= CASCADES),
+                0.0,
+            ),
         ];
         let mut words = [[0; 4]; 21];
         words

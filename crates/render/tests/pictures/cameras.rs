@@ -33,3 +33,15 @@ fn a_framed_box_just_fits() {
     let reach = pixels.map(|[x, y]| (x / 400.0 - 1.0).abs().max((y / 225.0 - 1.0).abs())).fold(0.0, f32::max);
     assert!((0.9..1.0).contains(&reach), "{reach}");
 }
+
+#[test]
+fn orthographic_rays_are_parallel_and_begin_in_front_of_the_target() {
+    let mut camera = Camera::between([0.0, 0.0, 5.0], [0.0; 3], 90.0);
+    camera.orthographic = Some(2.0);
+    let rounded = |axis: [f64; 3]| axis.map(|v| (v * 1000.0).round() as i32);
+    assert_eq!(rounded(camera.ray([0.0; 2], [64.0; 2])), [0, 0, -1000]);
+    assert_eq!(rounded(camera.ray_origin([0.0; 2], [64.0; 2])), [-5000, 5000, 2000]);
+    let shown =
+        [1.9, -70.0, 2.1].map(|z| camera.project([2.5, 0.0, z], [64.0; 2]).map(|at| at.map(f32::round)));
+    assert_eq!(shown, [Some([48.0, 32.0]), Some([48.0, 32.0]), None]);
+}

@@ -426,3 +426,20 @@ fn what_a_server_remembers_is_no_difference_and_no_conflict() {
     assert_eq!(merged.conflicts(), []);
     assert_eq!(merged.document().unwrap().reader().blob("live/sessions").unwrap().unwrap(), "a");
 }
+
+#[test]
+fn a_link_that_is_changed_inside_a_placed_prefab_is_told_by_names() {
+    let room =
+        "object trap marker 1,1,1\nobject lever marker 2,1,2\nprefab room 0,1,0 4,2,4\nplace a room 20,1,0";
+    let before = edited(&base(), scripted(room));
+    let after = edited(&before, |world| {
+        let shown = world.placed_in(tilecraft::CellBox::new([20, 0, 0], [30, 3, 9]));
+        let [lever, trap] = ["lever", "trap"]
+            .map(|name| shown.iter().find(|own| own.object.name().unwrap() == name).unwrap());
+        let mut linked = lever.object.clone();
+        linked.set_value("target", Some(Value::Reference(trap.id)));
+        world.edit_brushes(|edit| edit.override_object("a", lever.id, Some(linked))).unwrap();
+    });
+    let told = lines(&diff(&before, &after).unwrap()).join("\n");
+    assert!(told.contains("target of marker `lever` set to marker `trap`"), "{told}");
+}
