@@ -64,7 +64,17 @@ impl Spot {
 }
 
 impl Aim {
+    /// In a side view, the cell of the slice that is under the pointer.
+    fn in_slice(&self) -> Option<Spot> {
+        let slice = self.lens.slice()?;
+        let (cell, point) = slice.sheet().meet(self.ray)?;
+        Some(Spot { cell, point, face: Face::on_axis(slice.axis, slice.sign < 0.0) })
+    }
+
     fn on_level(&self) -> Option<Spot> {
+        if self.lens.slice().is_some() {
+            return self.in_slice();
+        }
         let point = self.ray.meets_plane(1, self.level.y.into())?;
         Some(Spot { cell: Column::from(cell_at(point)).at(self.level.y), point, face: Face::PosY })
     }
@@ -81,9 +91,10 @@ impl Aim {
         Some(Spot { cell: hit.cell, point: hit.point, face: Face::PosY })
     }
 
-    /// The cell in which something new would go: against the surface, or in the level that cuts.
+    /// The cell in which something new would go: against the surface, in the level that cuts, or in the slice.
     pub(crate) fn free(&self) -> Option<Spot> {
-        let Some(hit) = self.hits.surface.filter(|hit| !self.level.cuts || hit.cell.y == self.level.y) else {
+        let surface = self.hits.surface.filter(|_| self.lens.slice().is_none());
+        let Some(hit) = surface.filter(|hit| !self.level.cuts || hit.cell.y == self.level.y) else {
             return self.on_level();
         };
         if self.level.cuts && hit.face.axis() != 1 && hit.slot == Slot::Body {
@@ -101,12 +112,17 @@ impl Aim {
 
     /// The column under the pointer at the height `y`.
     pub(crate) fn column_at(&self, y: i32) -> Option<Column> {
-        Some(cell_at(self.ray.meets_plane(1, y.into())?).into())
+        let in_slice = self.in_slice().map(|spot| spot.point);
+        Some(cell_at(in_slice.or_else(|| self.ray.meets_plane(1, y.into()))?).into())
     }
 
     /// The cell just above the ground under the pointer.
     pub(crate) fn above_ground(&self, world: &World) -> Option<CellPos> {
-        Some(shifted(Ground::new(world, self.level.cut()).meet(self.ray)?, [0, 1, 0]))
+        let ground = Ground::new(world, self.level.cut());
+        match self.in_slice().map(|spot| Column::from(spot.cell)) {
+            Some(column) => Some(column.at(ground.height(column)?.ceil() as i32)),
+            None => Some(shifted(ground.meet(self.ray)?, [0, 1, 0])),
+        }
     }
 
     /// The column that a brush is dragged to: at its own height if that is `fixed`, and else on the ground,

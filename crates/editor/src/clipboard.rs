@@ -3,7 +3,7 @@
 use crate::editor::Editor;
 use crate::selection::Selection;
 use crate::tools::{Stamped, ToolKind};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use std::sync::Arc;
 use tilecraft::codec::{ReadError, from_bytes, to_bytes};
@@ -28,14 +28,34 @@ impl Editor {
         self.selection.extent(self.document.world(), |_| 0).filter(|_| is_boxed)
     }
 
+    /// A copy of the selected things, or else of the selected cells, and the turn that makes it lie as they do.
+    pub(crate) fn copy_selection(&mut self) -> Result<(Arc<Clipboard>, Orientation)> {
+        let things = self.selection.things(&self.document);
+        if things.len() > 0 {
+            return Ok((things.copy(&mut self.document)?.into(), Orientation::IDENTITY));
+        }
+        let is_shown = matches!(self.selection, Selection::Object(_));
+        ensure!(!is_shown, "that is part of a placed prefab, or has no place; copy the prefab, or edit it");
+        let (copy, turn) =
+            self.document.copy_box(self.copyable().context("select something to copy first")?)?;
+        if !copy.has_cells() && copy.objects().is_empty() {
+            self.document
+                .remark("The copy is empty. What a brush paints is copied only with all of that brush.");
+        }
+        Ok((copy, turn))
+    }
+
     /// Copies or cuts the selection, and returns the text for the system's clipboard.
     pub(crate) fn copy(&mut self, cuts: bool) -> Result<String> {
-        let area = self.copyable().context("to copy, select a box first")?;
-        let (copy, turn) = self.document.copy_box(area)?;
+        let (copy, turn) = self.copy_selection()?;
         let bytes = to_bytes(&*copy)?;
         self.copied = Some((copy, turn));
         if cuts {
-            self.document.delete_box("Cut", area)?;
+            let things = self.selection.things(&self.document);
+            match self.copyable().filter(|_| things.len() == 0) {
+                Some(area) => self.document.delete_box("Cut", area)?,
+                None => things.delete(&mut self.document, "Cut")?,
+            }
             self.selection = Selection::Nothing;
         }
         Ok(match bytes.len() <= MOST_BYTES {

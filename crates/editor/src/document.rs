@@ -6,6 +6,8 @@ pub(crate) use tileset::{TilesetHome, TilesetMistake, TilesetNews};
 
 use crate::host::Connection;
 use crate::loose::Loose;
+use crate::several::Several;
+use crate::workshop::Workshop;
 use anyhow::{Result, anyhow, bail};
 use std::path::PathBuf;
 use tilecraft::brush::{BrushEdit, BrushError};
@@ -49,6 +51,8 @@ pub(crate) struct Document {
     /// Whether the server has refused an edit since the autosave last asked.
     pub(crate) was_refused: bool,
     pub(crate) loose: Option<Loose>,
+    /// What is selected, while the selection is of several things.
+    pub(crate) several: Several,
     /// What the window has yet to say about edits that did only a part of what they seemed to.
     pub(crate) remarks: Vec<String>,
     /// What the view has yet to do about a change to the tileset.
@@ -106,6 +110,7 @@ impl Document {
             is_only_here: false,
             was_refused: false,
             loose: None,
+            several: Several::default(),
             remarks: Vec::new(),
             tileset_news: None,
             backing,
@@ -201,6 +206,10 @@ impl Document {
         if transaction.is_empty() {
             return Ok(());
         }
+        crate::padlocks::check(self.world(), transaction)?;
+        if self.gesture == Gesture::None && Workshop::of(self.world()).is_some() {
+            return self.in_one_step(|document| document.apply(label, transaction));
+        }
         self.begin_step(label);
         self.revision += 1;
         match &mut self.backing {
@@ -272,7 +281,15 @@ impl Document {
         matches!(self.gesture, Gesture::Begun { .. })
     }
 
+    /// The step also brings an open prefab up to date, and is taken back if it cannot.
     pub(crate) fn end_gesture(&mut self) -> Result<()> {
+        let open = self.is_in_gesture().then(|| Workshop::of(self.world())).flatten();
+        let folded =
+            open.map_or(Ok(()), |open| open.fold(self, "").or_else(|error| self.rewind().and(Err(error))));
+        self.end_step().and(folded)
+    }
+
+    fn end_step(&mut self) -> Result<()> {
         let rewritten = self.write_tileset();
         if let Gesture::Begun { .. } = std::mem::replace(&mut self.gesture, Gesture::None) {
             match &mut self.backing {

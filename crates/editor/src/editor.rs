@@ -1,6 +1,7 @@
 //! The editor without its window: a document, a view of it, and a tool. Tests drive this directly.
 
 use crate::aim::{Aim, Level, Pointer};
+use crate::arranging::Arrangement;
 use crate::document::{Document, TilesetNews};
 use crate::gauges::Gauge;
 use crate::handles::Handles;
@@ -37,6 +38,7 @@ pub(crate) struct Editor {
     pub(crate) kit: Kit,
     pub(crate) drafts: Drafts,
     pub(crate) selection: Selection,
+    pub(crate) arrangement: Arrangement,
     pub(crate) notices: Notices,
     pub(crate) play: Option<Play>,
     /// What the program was built with.
@@ -64,7 +66,7 @@ pub(crate) struct Editor {
     lock_keys: LockKeys,
     routes: Routes,
     handles: Handles,
-    handles_are_of: Option<(u64, u64, Rect, Level)>,
+    handles_are_of: Option<(u64, u64, Rect, Level, Option<crate::solo::Kept>)>,
     workers: Workers,
 }
 
@@ -78,6 +80,7 @@ impl Editor {
             kit: Kit::default(),
             drafts: Drafts::default(),
             selection: Selection::Nothing,
+            arrangement: Arrangement::default(),
             notices: Notices::default(),
             play: None,
             studio: Studio::new(),
@@ -106,6 +109,7 @@ impl Editor {
             (document, None, Selection::Nothing, None);
         (self.level, self.is_pressed, self.is_cut_off) = (Level::default(), false, false);
         self.notices.0.clear();
+        self.arrangement = Arrangement::default();
         self.drafts = Drafts::default();
         self.kit.route = Default::default();
         self.set_tool(ToolKind::Move);
@@ -114,8 +118,10 @@ impl Editor {
 
     /// Streams everything again, as after the world or its tileset has been replaced.
     pub(crate) fn restart(&mut self) {
+        self.renew_solo(&self.workers.clone());
         self.notices.check(self.studio.equip(self.document.world_mut()).map_err(Into::into));
         let copy = self.play.as_mut().and_then(|play| play.copy.as_deref_mut());
+        let copy = copy.or(self.arrangement.solo.as_mut().map(|solo| &mut solo.world));
         self.shown = Shown::new(copy.unwrap_or(self.document.world_mut()), self.workers.clone());
         self.kit.fit(self.document.world());
         (self.document.loose, self.routes) = (None, Routes::default());
@@ -130,7 +136,7 @@ impl Editor {
         if world.asset_progress().total == 0 {
             world.preload_assets(self.workers.clone(), tilecraft_formats::asset_decoder());
         }
-        if news == TilesetNews::OtherKinds {
+        if news == TilesetNews::OtherKinds || self.arrangement.solo.is_some() {
             return self.restart();
         }
         self.kit.fit(self.document.world());
@@ -140,7 +146,8 @@ impl Editor {
 
     /// The world that is drawn.
     pub(crate) fn world(&self) -> &World {
-        self.play.as_ref().and_then(|play| play.copy.as_deref()).unwrap_or(self.document.world())
+        let copy = self.play.as_ref().and_then(|play| play.copy.as_deref());
+        copy.or(self.arrangement.solo.as_ref().map(|solo| &solo.world)).unwrap_or(self.document.world())
     }
 
     /// Whether closing would lose work. A door that the walker has opened is none.
@@ -150,7 +157,10 @@ impl Editor {
     }
 
     pub(crate) fn lens(&self) -> Lens {
-        let camera = self.play.as_ref().map_or(self.rig.camera, |play| play.camera(self.world()));
+        let camera = self
+            .play
+            .as_ref()
+            .map_or(self.rig.seen(cell_size(self.world())), |play| play.camera(self.world()));
         Lens { camera, size: self.size, cell: cell_size(self.world()) }
     }
 
@@ -210,6 +220,8 @@ impl Editor {
                 [self.art, self.shown.revision],
             );
         }
+        self.follow_selection();
+        self.follow_solo(budget);
         let lens = self.lens();
         let (target, radius) = (lens.camera.target, self.radius());
         let viewer = self
@@ -217,6 +229,7 @@ impl Editor {
             .map_or(Viewer::cylinder(target, radius), |far| Viewer::horizon(target, radius, far));
         let viewer = viewer.with_levels(DETAIL.map(|cells| cells * lens.cell.x.max(lens.cell.z)));
         let copy = self.play.as_mut().and_then(|play| play.copy.as_deref_mut());
+        let copy = copy.or(self.arrangement.solo.as_mut().map(|solo| &mut solo.world));
         let world = copy.unwrap_or(self.document.world_mut());
         for event in world.update_assets(budget) {
             self.art += 1;
@@ -240,7 +253,11 @@ impl Editor {
             Some(play) => play.is_busy() || play.roam.is_some() != self.kit.walks_freely,
             None => self.tool.is_busy() || self.routes.is_busy(self.kit.route),
         };
-        !self.shown.is_settled || self.is_pressed || is_working || !self.world().asset_progress().is_done()
+        self.arrangement.solo.as_ref().is_some_and(|solo| !solo.is_settled)
+            || !self.shown.is_settled
+            || self.is_pressed
+            || is_working
+            || !self.world().asset_progress().is_done()
     }
 
     pub(crate) fn tool(&self) -> ToolKind {
@@ -283,11 +300,17 @@ impl Editor {
         let lens = self.lens();
         let reach = (3.0 * lens.camera.distance / lens.cell.x / 64.0).ceil().clamp(1.0, 8.0) as u32 * 64;
         let range = Rect::single(Column::new(self.focus().x & !15, self.focus().z & !15)).grown(reach);
-        let key = Some((self.document.revision(), self.shown.revision, range, self.level));
+        let key = Some((self.document.revision(), self.shown.revision, range, self.level, self.soloed()));
         if self.handles_are_of != key {
-            (self.handles, self.handles_are_of) =
-                (Handles::new(self.document.world(), range, self.level), key);
+            let mut handles = Handles::new(self.document.world(), range, self.level);
+            self.keep_usable(&mut handles);
+            (self.handles, self.handles_are_of) = (handles, key);
         }
+        &self.handles
+    }
+
+    /// The handles as they were last asked for.
+    pub(crate) fn known_handles(&self) -> &Handles {
         &self.handles
     }
 
@@ -374,6 +397,7 @@ impl Editor {
                 self.tool_kind,
                 &mut preview,
             );
+            self.mark_arrangement(&mut preview);
             crate::marks::of_selection(&self.document, &mut self.shown, self.selection, &mut preview);
             self.kit.route.aimed = None;
             self.routes.show(&mut preview);
@@ -438,6 +462,9 @@ impl Editor {
     }
 
     pub(crate) fn toggle_play(&mut self) {
+        if self.soloed().is_some() {
+            self.toggle_solo();
+        }
         self.set_tool(self.tool_kind);
         let is_live = self.document.replica().is_some();
         if let Some(play) = self.play.take() {

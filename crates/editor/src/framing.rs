@@ -3,7 +3,7 @@
 use crate::aim::Level;
 use crate::editor::Editor;
 use crate::ground::Ground;
-use crate::selection::middle;
+use crate::selection::{Selection, middle};
 use tilecraft::brush::{Column, Rect};
 use tilecraft::{CellBox, Slot, World};
 
@@ -43,7 +43,9 @@ impl Editor {
         let (world, level) = (self.document.world(), self.level.y);
         let ground = Ground::new(world, None);
         let selected = self.selection.extent(world, |column| ground.top(column).unwrap_or(level));
-        if let Some(area) = selected {
+        let several =
+            (self.selection == Selection::Several).then(|| self.document.several.extent(world, level));
+        if let Some(area) = selected.or(several.flatten()) {
             self.frame(area);
         } else if let Some(area) = self.shown.extent(CellBox::EVERYWHERE).or(world.chunk_bounds()) {
             self.frame_middle(area);

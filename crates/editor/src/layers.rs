@@ -21,6 +21,8 @@ pub(crate) enum LayerEdit {
     Bake,
     Unpack,
     Revert,
+    /// Opens its prefab.
+    EditPrefab,
     Delete,
 }
 
@@ -56,6 +58,7 @@ impl Editor {
             LayerEdit::Bake => document.edit("Bake layer", |world| world.baking(name)),
             LayerEdit::Unpack => document.edit("Unpack prefab", |world| world.unpacking(name)),
             LayerEdit::Revert => document.edit_brushes("Revert to prefab", |edit| edit.revert(name)),
+            LayerEdit::EditPrefab => return self.open_prefab(id),
             LayerEdit::Delete => Selection::Brush(id).delete(document),
         }?;
         if self.kit.layer.as_ref() == Some(name) {
@@ -68,7 +71,8 @@ impl Editor {
 /// Moves a brush so that `index` others apply before it. Brushes of one rank can belong together, as rooms
 /// and their corridors do, so the others that must give way all move by the same amount.
 fn reorder(document: &mut Document, id: ObjectId, index: usize) -> Result<()> {
-    let brushes = document.world().brushes().brushes();
+    let mut brushes = document.world().brushes().brushes();
+    brushes.retain(|brush| document.world().objects().contains(brush.id()));
     let place = brushes.iter().position(|brush| brush.id() == id).context("the layer is gone")?;
     let mut others: Vec<_> = brushes.iter().map(|brush| (brush.name().to_owned(), brush.rank())).collect();
     let (name, _) = others.remove(place);

@@ -5,6 +5,7 @@
 
 mod aim;
 mod app;
+mod arranging;
 mod bundle;
 mod clipboard;
 mod document;
@@ -21,7 +22,10 @@ mod maps;
 mod marks;
 mod notices;
 mod objects;
+mod outline;
 mod outlines;
+mod padlocks;
+mod pins;
 mod play;
 mod preview;
 mod rig;
@@ -31,7 +35,9 @@ mod routes;
 mod scripts;
 mod selection;
 mod session;
+mod several;
 mod shown;
+mod solo;
 mod space;
 mod spurs;
 mod styles;
@@ -41,6 +47,8 @@ mod tests;
 mod toml_text;
 mod tools;
 mod ui;
+mod views;
+mod workshop;
 
 fn main() -> std::process::ExitCode {
     host::start()

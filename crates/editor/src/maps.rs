@@ -3,12 +3,13 @@
 //! A file does not say what type a map's values have, so the editor notes it in an object of the world.
 
 use crate::document::Document;
+use crate::workshop::Workshop;
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeSet;
 use std::str::FromStr;
 use tilecraft::codec::Value;
 use tilecraft::morsels::{Change, NAME, Object, ObjectRef, Property, Query};
-use tilecraft::{CellBox, RawValue, World};
+use tilecraft::{CellBox, Premise, RawValue, World};
 
 const PREFIX: &str = "user/";
 const NOTE: &str = "editor.map";
@@ -79,14 +80,28 @@ pub(crate) fn short_name(map: &str) -> &str {
     map.strip_prefix(PREFIX).unwrap_or(map)
 }
 
+/// Whether it is a map of the user's own.
+pub(crate) fn is_own(map: &str) -> bool {
+    map.starts_with(PREFIX)
+}
+
 pub(crate) fn holds_tiles(map: &str) -> bool {
     short_name(map).starts_with("tiles/")
 }
 
-/// The maps in the file and those that the editor has noted, by their whole names.
+/// The maps that have any cells and those that the editor has noted, by their whole names.
 pub(crate) fn names(world: &World) -> BTreeSet<String> {
     let noted = world.objects().of_type(NOTE).map(|note| note.get(NAME).to_owned());
-    world.map_names().into_iter().chain(noted).filter(|name| name.starts_with(PREFIX)).collect()
+    let contents = world.contents();
+    let is_emptied =
+        |map: &str| matches!(contents.find_map(map), Ok(Some(own)) if contents.map_index(own).is_unused());
+    world
+        .map_names()
+        .into_iter()
+        .filter(|map| !is_emptied(map))
+        .chain(noted)
+        .filter(|name| name.starts_with(PREFIX))
+        .collect()
 }
 
 fn note<'a>(world: &'a World, map: &str) -> Option<ObjectRef<'a>> {
@@ -98,14 +113,75 @@ pub(crate) fn value_type(world: &World, map: &str) -> Option<ValueType> {
     ValueType::ALL.into_iter().find(|own| own.rust_name() == holds)
 }
 
-/// Makes a map with this short name, and returns its whole name.
-pub(crate) fn create(document: &mut Document, name: &str, holds: ValueType) -> Result<String> {
-    let (name, taken) = (name.trim(), names(document.world()));
+/// The whole name for a new map, if it can have this short one.
+fn new_name(world: &World, name: &str, is_of_tiles: bool) -> Result<String> {
+    let (name, taken) = (name.trim(), names(world));
     let map = format!("{PREFIX}{name}");
     ensure!((1..=200).contains(&name.len()), "a map's name takes 1 to 200 bytes");
-    ensure!(!holds_tiles(&map), "only a map of tiles can have a name that begins with `tiles/`");
+    ensure!(!name.contains(char::is_control), "a map's name cannot hold a line break or a tab");
+    ensure!(
+        holds_tiles(&map) == is_of_tiles,
+        "a map of tiles, and no other, has a name that begins with `tiles/`"
+    );
     ensure!(!taken.contains(&map), "there is a map named `{name}` already; choose another name");
+    Ok(map)
+}
+
+/// Makes a map with this short name, and returns its whole name.
+pub(crate) fn create(document: &mut Document, name: &str, holds: ValueType) -> Result<String> {
+    let map = new_name(document.world(), name, false)?;
     declare(document, "New map", &map, holds).map(|()| map)
+}
+
+/// Gives a map another short name, and returns its whole name.
+pub(crate) fn rename(document: &mut Document, map: &str, name: &str) -> Result<String> {
+    let new = new_name(document.world(), name, holds_tiles(map))?;
+    hand_over(document, "Rename map", map, Some(&new)).map(|()| new)
+}
+
+pub(crate) fn delete(document: &mut Document, map: &str) -> Result<()> {
+    hand_over(document, "Delete map", map, None)
+}
+
+/// Empties a map, in the base and in every prefab, and gives all that it held to another if there is one.
+fn hand_over(document: &mut Document, label: &str, map: &str, to: Option<&str>) -> Result<()> {
+    ensure!(Workshop::of(document.world()).is_none(), "a prefab is open; click Done first");
+    document.edit(label, |world| {
+        [map].into_iter().chain(to).try_for_each(|own| world.open_raw_map(own))?;
+        let cells = world.read_raw(map, CellBox::EVERYWHERE)?;
+        // In a live world, what someone else paints meanwhile must not be lost or left behind.
+        let read = [map].into_iter().chain(to).map(|own| Premise::Cells(own.into(), CellBox::EVERYWHERE));
+        let mut all = world.assuming_all(read)?;
+        if let Some(bounds) = cells.bounds() {
+            all = to
+                .into_iter()
+                .fold(all.fill_raw(map, bounds, None), |all, to| all.write_raw(to, cells.clone()));
+        }
+        let (objects, mut changes) = (world.objects().clone(), Vec::new());
+        for own in objects.of_type("brush.prefab").chain(objects.of_type("brush.placement")) {
+            for (key, value) in own.data().properties() {
+                let Some((_, cell)) = key.rsplit_once(' ').filter(|own| own.0 == map && own.1.contains(','))
+                else {
+                    continue;
+                };
+                changes.push(Change::replacing(own.id(), key.clone(), Some(value.clone()), None));
+                let key = to.map(|to| format!("{to} {cell}").into());
+                changes.extend(key.map(|key| Change::replacing(own.id(), key, None, Some(value.clone()))));
+            }
+        }
+        let mut edit = world.object_edit();
+        [map].into_iter().chain(to).for_each(|own| edit.depend_on(Query::Named(own.into())));
+        edit.apply(changes)?;
+        for own in objects.named(map).filter(|own| *own.type_name() == NOTE) {
+            match to {
+                Some(to) => {
+                    edit.apply([Change::replacing(own.id(), NAME.into(), Some(map.into()), Some(to.into()))])?
+                }
+                None => edit.delete_and_unlink(own.id())?,
+            }
+        }
+        Ok(all.change_objects(edit.finish()))
+    })
 }
 
 /// Notes what a map of unknown type holds, if that fits the values that it has.

@@ -1,7 +1,7 @@
 //! Placing, changing and linking the game's own objects.
 
 use crate::document::Document;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use glam::{DQuat, DVec3};
 use tilecraft::World;
 use tilecraft::brush::{BrushError, Form};
@@ -57,6 +57,29 @@ pub(crate) fn place(document: &mut Document, type_name: &str, transform: Transfo
     Ok(object)
 }
 
+/// The name of the placed prefab that shows an object, unless that is stored.
+pub(crate) fn placement_of(world: &World, id: ObjectId) -> Option<&str> {
+    let at = crate::space::cell_at(
+        transform(world, id).filter(|_| !world.objects().contains(id))?.position.into(),
+    );
+    let near = world
+        .brushes()
+        .brushes()
+        .into_iter()
+        .filter(|own| own.placed().is_some_and(|own| own.0.grown([1; 3]).contains(at)));
+    let mut ids = morsels::SeededIds::new(0);
+    near.map(|own| own.name())
+        .find(|name| world.brushes().edit(&mut ids).override_object(name, id, None).is_ok())
+}
+
+/// Only the objects of a placed prefab can link to each other, since none of them is stored.
+fn check_link(world: &World, from: ObjectId, to: ObjectId) -> Result<()> {
+    let host = placement_of(world, to);
+    let Some(host) = host.filter(|_| host != placement_of(world, from)) else { return Ok(()) };
+    let [from, to] = [from, to].map(|id| find(world, id).map_or("", title));
+    bail!("`{to}` is inside the placed prefab `{host}`, and `{from}` is not; to link to it, unpack `{host}`")
+}
+
 /// Gives an object that a placed prefab shows its own data, or with `None` hides it.
 fn override_shown(document: &mut Document, label: &str, id: ObjectId, data: Option<Object>) -> Result<()> {
     let placements =
@@ -84,6 +107,7 @@ pub(crate) fn set(
     for (name, new) in values {
         let name: Name = name.into();
         let old = data.value(&name).cloned();
+        new.iter().flat_map(Value::targets).try_for_each(|to| check_link(document.world(), id, to))?;
         data.set_value(&name, new.clone());
         // Those that stay are written too, or a crossing edit could leave half of each position.
         changes.push(Change::replacing(id, name, old, new));

@@ -5,11 +5,13 @@ use crate::handles::outline;
 use crate::space::{cell_at, shifted};
 use crate::tools::ink::{erasing_seen, setting_seen};
 use crate::{objects, outlines, spurs};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use tilecraft::brush::{Brush, Column, Effect, Form, Rect};
 use tilecraft::grid::Look;
 use tilecraft::morsels::{ObjectId, Query};
 use tilecraft::{CellBox, CellPos, Orientation, Slot, Tile, World};
+
+const ONE_LOOK: &str = "That tile has only one look.";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Selection {
@@ -41,6 +43,8 @@ pub(crate) enum Selection {
     },
     Object(ObjectId),
     Box(CellBox),
+    /// Those in the document's [`several`](Document::several).
+    Several,
 }
 
 /// A change to a tile, or to whatever else can take it.
@@ -91,6 +95,15 @@ pub(crate) fn brush_name(world: &World, id: ObjectId) -> Result<String> {
     Ok(brush(world, id).context("the brush is gone")?.name().to_owned())
 }
 
+/// The layer of this name, or the placed prefab that shows a brush of this name.
+fn host(world: &World, name: &str) -> Option<ObjectId> {
+    let names = [name].into_iter().chain(name.rmatch_indices('/').map(|(at, _)| &name[..at]));
+    names
+        .filter_map(|name| world.brushes().brush(name))
+        .map(Brush::id)
+        .find(|id| world.objects().contains(*id))
+}
+
 /// The columns that a brush is drawn in, without the margin that it may paint.
 pub(crate) fn brush_columns(world: &World, brush: &Brush) -> Rect {
     let covered: Rect = world.brushes().covered_by(brush.id()).rects().iter().copied().collect();
@@ -130,12 +143,7 @@ impl Selection {
             _ => false,
         };
         let name = reasons.iter().rfind(wrote).and_then(|reason| reason.brush.as_deref());
-        Self::Cell {
-            cell,
-            slot,
-            loose,
-            brush: name.and_then(|name| document.world().brushes().brush(name)).map(Brush::id),
-        }
+        Self::Cell { cell, slot, loose, brush: name.and_then(|name| host(document.world(), name)) }
     }
 
     pub(crate) fn brush(self) -> Option<ObjectId> {
@@ -198,12 +206,15 @@ impl Selection {
 
     pub(crate) fn delete(self, document: &mut Document) -> Result<()> {
         match self {
-            Self::Nothing => Ok(()),
+            Self::Nothing => bail!("select something to delete first"),
+            Self::Several => self.things(document).delete(document, "Delete"),
             Self::Cell { cell, loose: Some(loose), .. } => {
                 document.edit("Erase", |world| world.erasing_loose(cell, &[loose]))
             }
             Self::Cell { cell, slot, .. } => {
-                document.edit("Erase", |world| erasing_seen(world, &[(cell, slot)]))
+                let erasing = document.ask(|world| erasing_seen(world, &[(cell, slot)]))?;
+                ensure!(!erasing.is_empty(), "that cell is empty already");
+                document.apply("Erase", &erasing)
             }
             Self::Brush(id) => {
                 let name = brush_name(document.world(), id)?;
@@ -232,6 +243,13 @@ impl Selection {
     pub(crate) fn tweak(&mut self, document: &mut Document, tweak: Tweak) -> Result<()> {
         let (label, world) = (tweak.label(), document.world());
         match (*self, tweak) {
+            (Self::Nothing, _) => bail!("select something first, or take up a tool that puts something down"),
+            (Self::Several | Self::Box(_) | Self::Object(_), Tweak::NextLook) => {
+                bail!("only one tile, path or area has a next look; select that alone")
+            }
+            (Self::Several, _) | (Self::Object(_), Tweak::Flip) => {
+                self.things(document).turn(document, label, tweak.orientation())
+            }
             (Self::Cell { cell, slot, loose: Some(old), .. }, _) => {
                 let new = old.with_tile(tweak.on_tile(world, slot, old.tile()));
                 if new != old {
@@ -240,13 +258,20 @@ impl Selection {
                         Ok(world.erasing_loose(cell, &[old])?.then(pinned))
                     })?;
                     *self = Self::of(document, cell, slot, Some(new));
+                } else {
+                    document.remark(ONE_LOOK);
                 }
                 Ok(())
             }
-            (Self::Cell { cell, slot, .. }, _) => document.edit(label, |world| {
-                let Some(tile) = world.composed(slot, cell)? else { return Ok(Default::default()) };
-                setting_seen(world, cell, slot, Some(tweak.on_tile(world, slot, tile)))
-            }),
+            (Self::Cell { cell, slot, .. }, _) => {
+                let old = document.ask(|world| world.composed(slot, cell))?.context("that cell is empty")?;
+                let new = tweak.on_tile(document.world(), slot, old);
+                if new == old {
+                    document.remark(ONE_LOOK);
+                    return Ok(());
+                }
+                document.edit(label, |world| setting_seen(world, cell, slot, Some(new)))
+            }
             (Self::Box(area), Tweak::Turn | Tweak::Flip) => {
                 let to = turned_in_place(area, tweak.orientation());
                 *self = Self::Box(document.move_box(label, area, to, tweak.orientation())?);
@@ -257,7 +282,7 @@ impl Selection {
                 objects::set(document, label, id, objects::turned(transform, 90.0).properties())
             }
             _ => {
-                let Some(brush) = self.brush().and_then(|id| brush(world, id)) else { return Ok(()) };
+                let brush = self.brush().and_then(|id| brush(world, id)).context("the layer is gone")?;
                 let (name, pivot) = (brush.name().to_owned(), middle(brush_columns(world, brush)));
                 let (seed, read) = (brush.seed().wrapping_add(1), Query::Object(brush.id()));
                 match (brush.form(), tweak, brush.placed()) {
@@ -279,7 +304,10 @@ impl Selection {
                     (Form::Network | Form::Area, Tweak::NextLook, _) => {
                         document.edit_brushes("Next seed", |edit| edit.set_seed(&name, seed))
                     }
-                    _ => bail!("to do that to `{name}`, select a box around it"),
+                    (_, Tweak::NextLook, _) => {
+                        bail!("`{name}` has no other look; only paths and areas have seeds")
+                    }
+                    _ => Self::Brush(brush.id()).things(document).turn(document, label, tweak.orientation()),
                 }
             }
         }
@@ -287,7 +315,7 @@ impl Selection {
 }
 
 /// Where the low corner of a box goes when it turns about its middle. Four turns bring it back.
-fn turned_in_place(area: CellBox, turn: Orientation) -> CellPos {
+pub(crate) fn turned_in_place(area: CellBox, turn: Orientation) -> CellPos {
     let (old, new) = (area.size(), turn.apply_size(area.size()));
     shifted(area.min(), [0, 1, 2].map(|axis| (old[axis] / 2) as i32 - (new[axis] / 2) as i32))
 }

@@ -132,6 +132,17 @@ impl Shown {
         self.chunks.values().all(ComposedChunk::is_empty)
     }
 
+    /// Visits the runs of equal tiles that the body slot shows in `area`.
+    pub(crate) fn for_each_body(&self, area: CellBox, mut visit: impl FnMut(CellBox, Tile)) {
+        for (&key, chunk) in &self.chunks {
+            let Some((part, tiles)) = self.size.clip(key, area).zip(chunk.slot(Slot::Body)) else { continue };
+            tiles.for_each_span(part, |span, tile| {
+                let cells = self.size.join(key, span.min()).zip(self.size.join(key, span.max()));
+                cells.into_iter().for_each(|(low, high)| visit(CellBox::new(low, high), *tile));
+            });
+        }
+    }
+
     /// The box around the tiles that are shown in `area`.
     pub(crate) fn extent(&self, area: CellBox) -> Option<CellBox> {
         let mut extent: Option<CellBox> = None;

@@ -86,20 +86,58 @@ impl Ray {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sheet {
     pub(crate) axis: usize,
-    layer: i32,
-    coordinate: f64,
+    cell: CellPos,
+    point: DVec3,
 }
 
 impl Sheet {
     pub(crate) fn through(cell: CellPos, point: DVec3, axis: usize) -> Self {
-        Self { axis, layer: cell.to_array()[axis], coordinate: point[axis] }
+        Self { axis, cell, point }
     }
 
+    /// A view that sees it edge on drags along the line that it shows as.
     pub(crate) fn meet(self, ray: Ray) -> Option<(CellPos, DVec3)> {
-        let point = ray.meets_plane(self.axis, self.coordinate)?;
+        let (mut point, depth) = match ray.meets_plane(self.axis, self.point[self.axis]) {
+            None if ray.direction[self.axis].abs() < 1e-9 => (ray.origin, ray.direction.abs().max_position()),
+            point => (point?, self.axis),
+        };
         let mut cell = cell_at(point).to_array();
-        cell[self.axis] = self.layer;
+        for axis in [self.axis, depth] {
+            (cell[axis], point[axis]) = (self.cell.to_array()[axis], self.point[axis]);
+        }
         Some((cell.into(), point))
+    }
+}
+
+/// The upright layer of cells that a side view cuts the world at, and that tools then work in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Slice {
+    pub(crate) axis: usize,
+    pub(crate) layer: i32,
+    /// 1 if it is seen from the axis's positive end, and else -1.
+    pub(crate) sign: f64,
+}
+
+impl Slice {
+    pub(crate) fn of(camera: &Camera, cell: DVec3) -> Option<Self> {
+        camera.orthographic.filter(|_| camera.pitch == 0.0 && camera.yaw % 90.0 == 0.0)?;
+        let back = DVec3::from(camera.axes()[2]);
+        let axis = back.abs().max_position();
+        Some(Self {
+            axis,
+            layer: (camera.target[axis] / cell[axis]).floor() as i32,
+            sign: back[axis].signum(),
+        })
+    }
+
+    /// The coordinate of the face that is seen.
+    pub(crate) fn front(self) -> f64 {
+        f64::from(self.layer) + 0.5 + 0.5 * self.sign
+    }
+
+    pub(crate) fn sheet(self) -> Sheet {
+        let middle = DVec3::splat(f64::from(self.layer) + 0.5);
+        Sheet::through(cell_at(middle), middle, self.axis)
     }
 }
 
@@ -114,7 +152,14 @@ pub(crate) struct Lens {
 impl Lens {
     pub(crate) fn ray(&self, pixel: Vec2) -> Ray {
         let direction = DVec3::from(self.camera.ray(pixel.into(), self.size.into())) / self.cell;
-        Ray { origin: DVec3::from(self.camera.eye()) / self.cell, direction: direction.normalize() }
+        let origin = DVec3::from(self.camera.ray_origin(pixel.into(), self.size.into())) / self.cell;
+        // A ray that ran exactly between two cells would meet neither.
+        let nudge = if self.camera.orthographic.is_some() { 1e-6 } else { 0.0 };
+        Ray { origin: origin + nudge, direction: direction.normalize() }
+    }
+
+    pub(crate) fn slice(&self) -> Option<Slice> {
+        Slice::of(&self.camera, self.cell)
     }
 
     pub(crate) fn project(&self, point: DVec3) -> Option<Vec2> {
@@ -123,8 +168,9 @@ impl Lens {
 
     /// The part of a segment that is in front of the eye.
     pub(crate) fn project_segment(&self, ends: [DVec3; 2]) -> Option<[Vec2; 2]> {
-        let (eye, back) = (DVec3::from(self.camera.eye()), DVec3::from(self.camera.axes()[2]));
-        let [a, b] = ends.map(|end| (eye - end * self.cell).dot(back) - 0.1 * self.cell.min_element());
+        let (eye, back) = (self.ray(self.size / 2.0).origin * self.cell, DVec3::from(self.camera.axes()[2]));
+        let margin = if self.camera.orthographic.is_some() { 0.001 } else { 0.1 };
+        let [a, b] = ends.map(|end| (eye - end * self.cell).dot(back) - margin * self.cell.min_element());
         let crossing = || ends[0].lerp(ends[1], a / (a - b));
         let [from, to] = match (a > 0.0, b > 0.0) {
             (true, true) => ends,

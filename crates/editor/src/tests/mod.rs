@@ -1,11 +1,13 @@
 //! The editor's tests. Those in `window` drive the real interface and need a GPU; the rest need nothing.
 
+mod arranging;
 mod brushes;
 mod drawing;
 mod files;
 mod kits;
 mod knobs;
 mod live;
+mod prefabs;
 mod recovery;
 mod spurs;
 mod studio;

@@ -4,7 +4,7 @@ use super::{Bench, Tool};
 use crate::aim::{Aim, Spot};
 use crate::preview::{Preview, Tone};
 use crate::selection::Selection;
-use crate::space::{Sheet, between, cell_at, corners, shifted};
+use crate::space::{Sheet, Slice, between, cell_at, corners, shifted};
 use anyhow::Result;
 use tilecraft::{CellBox, CellPos, Orientation, Slot, Tile};
 
@@ -42,14 +42,16 @@ fn boxed(bench: &Bench<'_>, from: CellPos, to: CellPos) -> CellBox {
 
 fn selection_under(bench: &Bench<'_>, aim: &Aim) -> Option<(CellBox, f64)> {
     let Selection::Box(area) = *bench.selection else { return None };
-    Some((area, aim.ray.meets_box(corners(area))?.0))
+    // A side view's rays begin inside a box that its slice runs through.
+    let is_cut = aim.lens.slice().is_some() && area.contains(cell_at(aim.ray.at(0.5)));
+    Some((area, if is_cut { 0.5 } else { aim.ray.meets_box(corners(area))?.0 }))
 }
 
 /// The tiles that would move with a box.
 fn carried(bench: &Bench<'_>, area: CellBox) -> Vec<(CellPos, Slot, Tile)> {
     if let Some(loose) = bench.document.loose_in(area) {
         let ghost = super::stamp::copy_ghost(bench.document.world(), &loose.copy, loose.turn);
-        let tiles = ghost.into_iter().flat_map(|ghost| ghost.tiles);
+        let tiles = ghost.into_iter().flat_map(|own| own.ghost.tiles);
         return tiles.map(|(cell, slot, tile)| (shifted(cell, area.min().to_array()), slot, tile)).collect();
     }
     let cells = area.iter().take(if area.volume() <= MOST_SEARCHED { usize::MAX } else { 0 });
@@ -63,7 +65,13 @@ impl Tool for Marquee {
             let tiles = carried(bench, area);
             // With Shift it slides up and down, in the upright plane that faces the eye best.
             let across = if aim.ray.direction.x.abs() > aim.ray.direction.z.abs() { 0 } else { 2 };
-            let (point, axis) = (aim.ray.at(distance), if aim.pointer.shift { across } else { 1 });
+            let is_upright = aim.pointer.shift || aim.lens.slice().is_some();
+            let (point, axis) = (aim.ray.at(distance), if is_upright { across } else { 1 });
+            if aim.pointer.shift && aim.ray.direction.y < -0.9999 {
+                bench
+                    .document
+                    .remark("A box cannot be moved up or down from straight above. Take a side view.");
+            }
             let from = cell_at(point);
             *self = Self::Moving { area, sheet: Sheet::through(from, point, axis), from, by: [0; 3], tiles };
         } else {
@@ -77,15 +85,22 @@ impl Tool for Marquee {
         match self {
             Self::Idle => {}
             Self::Selecting { from, to } => {
-                if let Some((cell, _)) = from.level_sheet().meet(aim.ray).filter(|(cell, _)| cell != to) {
+                let sheet = aim.lens.slice().map_or(from.level_sheet(), Slice::sheet);
+                if let Some((cell, _)) = sheet.meet(aim.ray).filter(|(cell, _)| cell != to) {
                     *to = cell;
-                    *bench.selection = Selection::Box(boxed(bench, from.cell, cell));
+                    let area = if sheet.axis == 1 {
+                        boxed(bench, from.cell, cell)
+                    } else {
+                        CellBox::new(from.cell, cell)
+                    };
+                    *bench.selection = Selection::Box(area);
                 }
             }
             Self::Moving { sheet, from, by, .. } => {
                 if let Some((cell, _)) = sheet.meet(aim.ray) {
                     let [x, z] = between((*from).into(), cell.into());
-                    *by = if sheet.axis == 1 { [x, 0, z] } else { [0, cell.y.saturating_sub(from.y), 0] };
+                    let y = cell.y.saturating_sub(from.y);
+                    *by = if sheet.axis == 1 || aim.lens.slice().is_some() { [x, y, z] } else { [0, y, 0] };
                 }
             }
         }

@@ -2,6 +2,7 @@
 //! knows nothing of the window. All that it does between a press and its release is one undo step.
 
 mod area;
+pub(crate) mod arrange;
 mod draft;
 mod eraser;
 mod finder;
@@ -110,7 +111,7 @@ impl ToolKind {
     pub(crate) fn start(self) -> Box<dyn Tool> {
         use stroke::{Figure, Stroke};
         match self {
-            Self::Move => Box::new(grab::Grab::default()),
+            Self::Move => Box::new(arrange::Arrange::default()),
             Self::Select => Box::new(marquee::Marquee::default()),
             Self::Path => Box::new(path::Path::default()),
             Self::Area => Box::new(area::Area::default()),

@@ -1,10 +1,12 @@
 //! All that a menu, a button or a key can ask for.
 
+use super::arrange::Arrange;
 use super::{Desk, tools, widgets};
 use crate::objects::fresh_name;
 use crate::selection::{Selection, Tweak};
 use crate::session::{Dialog, NewWorld, Purpose, Step};
 use crate::tools::ToolKind;
+use crate::views::Side;
 use eframe::egui::{Button, Context, Event, Key, KeyboardShortcut, Modifiers, Response, Ui};
 use lucide_icons::Icon;
 
@@ -39,6 +41,7 @@ pub(super) enum Command {
     Back,
     Finish,
     Tool(ToolKind),
+    Arrange(Arrange),
 }
 
 const NONE: Modifiers = Modifiers::NONE;
@@ -66,6 +69,18 @@ const SHORTCUTS: &[(Command, Modifiers, Key)] = &[
     (Command::Tweak(Tweak::Turn), NONE, Key::R),
     (Command::Tweak(Tweak::Flip), NONE, Key::F),
     (Command::Tweak(Tweak::NextLook), NONE, Key::C),
+    (Command::Arrange(Arrange::SelectAll), CTRL, Key::A),
+    (Command::Arrange(Arrange::Duplicate), CTRL, Key::D),
+    (Command::Arrange(Arrange::EditPrefab), CTRL, Key::E),
+    (Command::Arrange(Arrange::Solo), NONE, Key::Slash),
+    (Command::Arrange(Arrange::View(Side::Top)), NONE, Key::Num7),
+    (Command::Arrange(Arrange::View(Side::Front)), NONE, Key::Num1),
+    (Command::Arrange(Arrange::View(Side::Right)), NONE, Key::Num3),
+    (Command::Arrange(Arrange::View(Side::Back)), CTRL, Key::Num1),
+    (Command::Arrange(Arrange::View(Side::Left)), CTRL, Key::Num3),
+    (Command::Arrange(Arrange::Opposite), NONE, Key::Num9),
+    (Command::Arrange(Arrange::Orthographic), NONE, Key::Num5),
+    (Command::Arrange(Arrange::FreeView), NONE, Key::Num0),
     (Command::Frame, NONE, Key::Home),
     (Command::Frame, NONE, Key::Period),
     (Command::LevelUp, NONE, Key::PageUp),
@@ -117,6 +132,7 @@ impl Command {
             Self::Back => "Back out",
             Self::Finish => "Finish the path or area",
             Self::Tool(kind) => tools::of(kind).name,
+            Self::Arrange(own) => own.name(),
         }
     }
 
@@ -134,6 +150,7 @@ impl Command {
             Self::Fly => Some(desk.editor.rig.flies),
             Self::Shadows => Some(desk.has_shadows),
             Self::Stats => Some(desk.shows_stats),
+            Self::Arrange(own) => own.is_on(&desk.editor),
             Self::Tool(kind) => Some(desk.editor.tool() == kind),
             _ => None,
         }
@@ -154,7 +171,7 @@ impl Command {
             _ if editor.play.is_some() => false,
             Self::Undo => editor.can_step_back(),
             Self::Redo => !editor.document.redo_labels().is_empty(),
-            Self::Cut | Self::Copy => editor.copyable().is_some() && !editor.is_pressed(),
+            Self::Cut | Self::Copy => editor.selection != Selection::Nothing && !editor.is_pressed(),
             Self::Paste => editor.copied.is_some(),
             Self::Delete => editor.selection != Selection::Nothing && !editor.is_pressed(),
             Self::MakePrefab => matches!(editor.selection, Selection::Box(_)),
@@ -201,8 +218,8 @@ impl Command {
             Self::Verbs => desk.verbs.is_open ^= true,
             Self::Tweak(tweak) => editor.tweak(tweak),
             Self::Frame => editor.frame_selection(),
-            Self::LevelUp => editor.level.y = editor.level.y.saturating_add(1),
-            Self::LevelDown => editor.level.y = editor.level.y.saturating_sub(1),
+            Self::LevelUp => editor.set_working_layer(editor.working_layer().saturating_add(1)),
+            Self::LevelDown => editor.set_working_layer(editor.working_layer().saturating_sub(1)),
             Self::CutAway => editor.level.cuts ^= true,
             Self::Fly => editor.rig.flies ^= true,
             Self::Shadows => *has_shadows ^= true,
@@ -212,6 +229,7 @@ impl Command {
             Self::Back => editor.escape(),
             Self::Finish => editor.set_tool(editor.tool()),
             Self::Tool(kind) => editor.set_tool(kind),
+            Self::Arrange(own) => own.run(editor),
         }
         context.request_repaint();
     }

@@ -1,13 +1,17 @@
 //! The list of layers. The one that applies last is on top.
 
-use super::theme;
+use super::arrange::Arrange;
+use super::commands::Command;
 use super::widgets::{self, ROW_HEIGHT};
+use super::{Desk, theme};
 use crate::editor::Editor;
 use crate::layers::LayerEdit;
 use crate::objects::fresh_name;
 use crate::selection::Selection;
+use crate::several::Thing;
 use crate::tools::ToolKind;
-use eframe::egui::{Align, Button, Layout, RichText, ScrollArea, Sense, Stroke, Ui, vec2};
+use crate::{padlocks, solo};
+use eframe::egui::{Button, RichText, ScrollArea, Sense, Stroke, Ui, vec2};
 use lucide_icons::Icon;
 use tilecraft::World;
 use tilecraft::brush::{Brush, Form};
@@ -17,9 +21,24 @@ use tilecraft::morsels::ObjectId;
 struct Dragged(ObjectId, usize);
 
 enum Asked {
-    Select(ObjectId),
+    /// `None` is the base.
+    Activate(Option<ObjectId>),
+    Lock(Option<ObjectId>),
+    Toggle(ObjectId),
     Frame(ObjectId),
     Edit(ObjectId, LayerEdit),
+}
+
+fn padlock(ui: &mut Ui, world: &World, layer: Option<ObjectId>, name: &str) -> Option<Asked> {
+    let is_locked = padlocks::is_locked(world, layer);
+    let padlock = ui.scope(|ui| {
+        ui.set_opacity(if is_locked { 1.0 } else { 0.45 });
+        let icon = if is_locked { Icon::Lock } else { Icon::LockOpen };
+        widgets::icon_toggle(ui, icon, &format!("Lock {name}"), is_locked, ROW_HEIGHT)
+    });
+    let tip =
+        if is_locked { "Locked. Click to let tools change it again." } else { "Lock it against every tool" };
+    padlock.inner.on_hover_text(tip).clicked().then_some(Asked::Lock(layer))
 }
 
 pub(super) fn form_icon(form: Form) -> Icon {
@@ -35,6 +54,13 @@ pub(super) fn form_icon(form: Form) -> Icon {
 pub(super) fn actions(ui: &mut Ui, brush: &Brush) -> Option<LayerEdit> {
     let is_placed = brush.form() == Form::Placement;
     let actions = [
+        (
+            is_placed,
+            LayerEdit::EditPrefab,
+            Icon::Pencil,
+            "Edit prefab",
+            "Change it here, and every placed one follows",
+        ),
         (true, LayerEdit::Duplicate, Icon::Copy, "Duplicate", "Make a second layer like it"),
         (is_placed, LayerEdit::Revert, Icon::Undo2, "Revert", "Drop what differs from the prefab"),
         (is_placed, LayerEdit::Unpack, Icon::PackageOpen, "Unpack", "End its link to the prefab"),
@@ -53,8 +79,8 @@ fn detail(world: &World, brush: &Brush) -> String {
     mask.map_or(style.into(), |_| format!("{style} (masked)"))
 }
 
-fn row(ui: &mut Ui, world: &World, brushes: &[&Brush], index: usize, is_chosen: bool) -> Option<Asked> {
-    let (brush, mut asked) = (brushes[index], None);
+fn row(ui: &mut Ui, editor: &Editor, brushes: &[&Brush], index: usize) -> Option<Asked> {
+    let (world, brush, mut asked) = (editor.document.world(), brushes[index], None);
     let (id, is_on) = (brush.id(), brush.is_enabled());
     let eye = widgets::icon_toggle(
         ui,
@@ -66,15 +92,24 @@ fn row(ui: &mut Ui, world: &World, brushes: &[&Brush], index: usize, is_chosen: 
     if eye.clicked() {
         asked = Some(Asked::Edit(id, LayerEdit::Switch(!is_on)));
     }
-    let name = if is_on { RichText::new(brush.name()) } else { RichText::new(brush.name()).weak() };
+    asked = padlock(ui, world, Some(id), brush.name()).or(asked);
+    let is_chosen = match editor.selection {
+        Selection::Several => editor.document.several.holds(Thing::Brush(id)),
+        _ => editor.arrangement.active == Some(id),
+    };
+    let is_hidden = editor.soloed().is_some_and(|kept| solo::hides(world, kept, id));
+    let name =
+        if is_on && !is_hidden { RichText::new(brush.name()) } else { RichText::new(brush.name()).weak() };
     let line = Button::selectable(is_chosen, (theme::icon(form_icon(brush.form())).weak(), name));
     let line = line.right_text(RichText::new(detail(world, brush)).weak().small()).truncate();
     let line = line.min_size(vec2(ui.available_width(), ROW_HEIGHT)).sense(Sense::click_and_drag());
     let line = ui.add(line).accessible_name(format!("Layer {}", brush.name()));
     if line.double_clicked() {
         asked = Some(Asked::Frame(id));
+    } else if line.clicked() && ui.input(|input| input.modifiers.command || input.modifiers.shift) {
+        asked = Some(Asked::Toggle(id));
     } else if line.clicked() || line.drag_started() || line.secondary_clicked() {
-        asked = Some(Asked::Select(id));
+        asked = Some(Asked::Activate(Some(id)));
     }
     line.dnd_set_drag_payload(Dragged(id, index));
     if let Some((dragged, pointer)) = line.dnd_hover_payload::<Dragged>().zip(ui.ctx().pointer_interact_pos())
@@ -103,53 +138,50 @@ fn row(ui: &mut Ui, world: &World, brushes: &[&Brush], index: usize, is_chosen: 
     asked
 }
 
+fn base(ui: &mut Ui, editor: &Editor) -> Option<Asked> {
+    ui.add_space(ROW_HEIGHT + 2.0);
+    let asked = padlock(ui, editor.document.world(), None, "the base");
+    let is_chosen = editor.arrangement.active.is_none() && editor.selection != Selection::Several;
+    let base = Button::selectable(is_chosen, (theme::icon(Icon::Mountain).weak(), "Base")).right_text("");
+    let base = ui.add(base.min_size(vec2(ui.available_width(), ROW_HEIGHT))).accessible_name("Base layer");
+    let base = base.on_hover_text("The ground, and the tiles that are in no layer");
+    asked.or(base.clicked().then_some(Asked::Activate(None)))
+}
+
+/// The buttons beside the list's title.
+pub(super) fn buttons(ui: &mut Ui, desk: &mut Desk) {
+    if widgets::icon_button(ui, Icon::Plus, "Draw on a new layer") {
+        let editor = &mut desk.editor;
+        (editor.kit.layer, editor.kit.map) = (Some(fresh_name(editor.document.world(), "details")), None);
+        editor.set_tool(ToolKind::Draw);
+    }
+    Command::Arrange(Arrange::Solo).icon_button(ui, desk, Icon::Focus, ROW_HEIGHT);
+}
+
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
-    ui.horizontal(|ui| {
-        ui.strong("Layers");
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            if widgets::icon_button(ui, Icon::Plus, "Draw on a new layer") {
-                (editor.kit.layer, editor.kit.map) =
-                    (Some(fresh_name(editor.document.world(), "details")), None);
-                editor.set_tool(ToolKind::Draw);
-            }
-        });
-    });
-    let world = editor.document.world();
-    let (brushes, mut asked, mut wants_base) = (world.brushes().brushes(), None, false);
+    let (world, mut asked) = (editor.document.world(), None);
+    let mut brushes = world.brushes().brushes();
+    // The brushes inside a placed prefab are edited in the prefab.
+    brushes.retain(|brush| world.objects().contains(brush.id()));
     ui.spacing_mut().item_spacing = vec2(2.0, 1.0);
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, brushes.len() + 1, |ui, rows| {
         for index in rows.map(|row| brushes.len().checked_sub(row + 1)) {
-            ui.horizontal(|ui| match index {
-                Some(index) => {
-                    let is_chosen = editor.selection.brush() == Some(brushes[index].id());
-                    let own =
-                        ui.push_id(brushes[index].id(), |ui| row(ui, world, &brushes, index, is_chosen));
-                    asked = own.inner.or(asked.take());
-                }
-                None => {
-                    ui.add_space(ROW_HEIGHT + 2.0);
-                    let base = Button::selectable(false, (theme::icon(Icon::Mountain).weak(), "Base"))
-                        .right_text("");
-                    let base = ui
-                        .add(base.min_size(vec2(ui.available_width(), ROW_HEIGHT)))
-                        .accessible_name("Base layer");
-                    wants_base =
-                        base.on_hover_text("The ground, and the tiles that are in no layer").clicked();
-                }
+            let own = ui.horizontal(|ui| match index {
+                Some(index) => ui.push_id(brushes[index].id(), |ui| row(ui, editor, &brushes, index)).inner,
+                None => base(ui, editor),
             });
+            asked = own.inner.or(asked.take());
         }
     });
     match asked {
         Some(Asked::Edit(id, edit)) => editor.edit_layer(id, edit),
-        Some(Asked::Select(id) | Asked::Frame(id)) => {
-            let strokes = crate::selection::brush(world, id).filter(|brush| brush.form() == Form::Strokes);
-            (editor.kit.layer, editor.selection) =
-                (strokes.map(|brush| brush.name().to_owned()), Selection::Brush(id));
-            if matches!(asked, Some(Asked::Frame(_))) {
-                editor.frame_selection();
-            }
+        Some(Asked::Activate(layer)) => editor.activate(layer),
+        Some(Asked::Lock(layer)) => editor.toggle_padlock(layer),
+        Some(Asked::Toggle(id)) => editor.toggle_selected(Thing::Brush(id)),
+        Some(Asked::Frame(id)) => {
+            editor.activate(Some(id));
+            editor.frame_selection();
         }
-        None if wants_base => (editor.kit.layer, editor.selection) = (None, Selection::Nothing),
         None => {}
     }
 }

@@ -1,10 +1,12 @@
 //! The menu bar.
 
+use super::arrange::Arrange;
 use super::commands::Command;
 use super::{Desk, theme, widgets};
 use crate::host;
 use crate::selection::Tweak;
 use crate::session::{Export, Purpose, Sample, Step};
+use crate::views::Side;
 use eframe::egui::{Align, Align2, Button, FontId, Layout, MenuBar, RichText, Slider, Ui};
 use lucide_icons::Icon;
 
@@ -58,8 +60,12 @@ fn file(ui: &mut Ui, desk: &mut Desk) {
 }
 
 fn view(ui: &mut Ui, desk: &mut Desk) {
+    let sides = Side::ALL.map(Arrange::View).into_iter().chain([Arrange::Opposite, Arrange::FreeView]);
+    groups(ui, desk, &[&Vec::from_iter(sides.chain([Arrange::Orthographic]).map(Command::Arrange)), &[]]);
+    let shown =
+        [Command::Arrange(Arrange::Solo), Command::Arrange(Arrange::Pins), Command::Shadows, Command::Stats];
     let level = [Command::LevelUp, Command::LevelDown, Command::CutAway];
-    groups(ui, desk, &[&[Command::Frame, Command::Fly], &level, &[Command::Shadows, Command::Stats], &[]]);
+    groups(ui, desk, &[&[Command::Frame, Command::Fly], &level, &shown, &[]]);
     let mark = theme::icon(if desk.session.shows_kit { Icon::SquareCheck } else { Icon::Square });
     desk.session.shows_kit ^= ui.button((mark, "Kit panel")).accessible_name("Kit panel").clicked();
     ui.add(Slider::new(&mut desk.editor.sight, 64.0..=1024.0).step_by(32.0).integer().text("Sight"));
@@ -73,11 +79,28 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
         ui.menu_button("File", |ui| file(ui, desk));
         ui.menu_button("Edit", |ui| {
             let tweaks = [Tweak::Turn, Tweak::Flip, Tweak::NextLook].map(Command::Tweak);
-            let copying = [Command::Cut, Command::Copy, Command::Paste, Command::Delete];
+            let copying = [
+                Command::Cut,
+                Command::Copy,
+                Command::Paste,
+                Command::Arrange(Arrange::Duplicate),
+                Command::Delete,
+                Command::Arrange(Arrange::SelectAll),
+            ];
             groups(
                 ui,
                 desk,
-                &[&[Command::Undo, Command::Redo], &copying, &tweaks, &[Command::MakePrefab, Command::Verbs]],
+                &[
+                    &[Command::Undo, Command::Redo],
+                    &copying,
+                    &tweaks,
+                    &[
+                        Command::Arrange(Arrange::Lock),
+                        Command::MakePrefab,
+                        Command::Arrange(Arrange::EditPrefab),
+                        Command::Verbs,
+                    ],
+                ],
             );
         });
         ui.menu_button("View", |ui| view(ui, desk));

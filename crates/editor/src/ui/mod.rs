@@ -1,5 +1,6 @@
 //! The interface. It keeps no state that matters: all of that is in the editor and the session.
 
+mod arrange;
 mod brush_options;
 mod commands;
 mod dialogs;
@@ -7,8 +8,10 @@ mod history;
 mod inspector;
 mod kit;
 mod layers;
+mod maps;
 mod menus;
 mod offer;
+mod outliner;
 mod palette;
 mod problems;
 mod status;
@@ -60,6 +63,7 @@ pub(crate) struct Screen {
     thumbnails: Thumbnails,
     palette: Palette,
     inspector: Inspector,
+    outliner: outliner::Outliner,
     styles: styles::StylePanel,
     kit: kit::KitPanel,
     problems: Problems,
@@ -78,6 +82,7 @@ impl Screen {
             view: View::new(gpu, name),
             palette: Palette::default(),
             inspector: Inspector::default(),
+            outliner: Default::default(),
             styles: styles::StylePanel::default(),
             kit: kit::KitPanel::default(),
             problems: Problems::default(),
@@ -122,6 +127,9 @@ impl Screen {
         if desk.editor.play.is_none() {
             desk.verbs.show(&context, &mut desk.editor, self.view.rect());
         }
+        if desk.editor.play.is_none() {
+            arrange::show_cards(ui, desk, self.view.rect());
+        }
         status::show_notices(&context, &mut desk.editor, self.view.rect());
         let has_dialog = dialogs::show(&context, desk);
         (self.was_covered, self.was_typing) =
@@ -145,7 +153,7 @@ impl Screen {
         let right = Panel::right("details").default_size(288.0).size_range(250.0..=520.0);
         right.frame(theme::panel().inner_margin(0)).show(ui, |ui| {
             let layers = Panel::top("layers").resizable(true).default_size(250.0).size_range(110.0..=600.0);
-            layers.frame(theme::panel()).show(ui, |ui| layers::show(ui, &mut desk.editor));
+            layers.frame(theme::panel()).show(ui, |ui| self.outliner.show(ui, desk));
             CentralPanel::no_frame().frame(theme::panel()).show(ui, |ui| self.show_details(ui, desk));
         });
     }

@@ -267,7 +267,7 @@ fn prefabs(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search
     swatches(ui, editor, thumbnails, search, all.collect());
     widgets::hint(
         ui,
-        "To make a prefab, select a box and choose Make prefab. Every placed one follows when it is made again.",
+        "To make a prefab, select a box and choose Make prefab. To change one, select a placed one and choose Edit prefab.",
     );
 }
 
@@ -307,6 +307,9 @@ fn own_maps(ui: &mut Ui, desk: &mut Desk, search: &str) {
             editor.kit.map =
                 (!is_chosen).then(|| MapInk { map: map.clone(), value: holds.map(ValueType::first_value) });
             take_drawing_tool(editor);
+        }
+        if editor.kit.map.as_ref().is_some_and(|ink| ink.map == map) {
+            super::maps::manage(ui, editor, &map);
         }
         let Some(ink) = editor.kit.map.as_mut().filter(|ink| ink.map == map && !maps::holds_tiles(&map))
         else {

@@ -29,7 +29,7 @@ const fn about(kind: ToolKind, name: &'static str, icon: Icon, key: Key, hint: &
 #[rustfmt::skip]
 const GROUPS: [&[About]; 4] = [
     &[
-        about(ToolKind::Move, "Move", Icon::MousePointer2, Key::V, "Drag a road's node or edge, or an area's border. Click a tile to see why it is there."),
+        about(ToolKind::Move, "Move", Icon::MousePointer2, Key::V, "Drag a road's node or edge, or an area's border. Click a tile to see why it is there. Drag from elsewhere, or Shift+click, to select several."),
         about(ToolKind::Select, "Select", Icon::SquareDashed, Key::M, "Drag a box, then move it, copy it or make it a prefab. A click selects one tile."),
     ],
     &[
@@ -148,10 +148,13 @@ pub(super) fn show_options(ui: &mut Ui, desk: &mut Desk) {
             ui.spacing_mut().item_spacing.x = 3.0;
             Command::CutAway.icon_button(ui, desk, Icon::Scissors, ROW_HEIGHT);
             Command::LevelUp.icon_button(ui, desk, Icon::ChevronUp, ROW_HEIGHT);
-            let level = &mut desk.editor.level.y;
-            *level = widgets::number(ui, "Working level", *level).unwrap_or(*level);
+            if let Some(layer) = widgets::number(ui, "Working level", desk.editor.working_layer()) {
+                desk.editor.set_working_layer(layer);
+            }
             Command::LevelDown.icon_button(ui, desk, Icon::ChevronDown, ROW_HEIGHT);
-            ui.weak("Level");
+            ui.weak(
+                desk.editor.lens().slice().map_or("Level", |slice| ["Slice x", "", "Slice z"][slice.axis]),
+            );
             ui.separator();
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 ui.spacing_mut().item_spacing.x = 6.0;

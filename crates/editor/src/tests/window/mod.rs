@@ -1,6 +1,7 @@
 //! The real interface, driven by clicks and keys and drawn by a real adapter. `cargo xtask gpu` runs these,
 //! and keeps their screenshots in `target/screenshots`.
 
+mod arranging;
 mod brushes;
 mod designing;
 mod kits;

@@ -62,6 +62,7 @@ fn reasons(
             && matches!(reason.effect, Effect::Wrote { .. } | Effect::Added { .. } | Effect::Removed { .. })
     });
     let author = editor.selection.brush().and_then(|id| selection::brush(world, id));
+    let placed = author.filter(|brush| brush.placed().is_some()).map(|brush| brush.id());
     let author = author.map(|brush| (brush.id(), format!("Select {}", brush.name())));
     ui.horizontal_wrapped(|ui| {
         let (icon, name, tip) = match is_pinned {
@@ -76,6 +77,11 @@ fn reasons(
                     None => edit.pin(cell, slot, why.tile(slot)),
                 })
             });
+        }
+        if let Some(id) = placed
+            && widgets::labelled_button(ui, Icon::Pencil, "Edit prefab").clicked()
+        {
+            editor.edit_layer(id, crate::layers::LayerEdit::EditPrefab);
         }
         if let Some((id, name)) = author
             && widgets::labelled_button(ui, Icon::Layers, &name).clicked()

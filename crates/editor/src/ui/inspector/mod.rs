@@ -3,6 +3,7 @@
 mod brush;
 mod cell;
 mod object;
+mod several;
 
 use super::commands::Command;
 use super::thumbnails::Thumbnails;
@@ -87,6 +88,7 @@ impl Inspector {
         match desk.editor.selection {
             Selection::Nothing => world(ui, &desk.editor),
             Selection::Box(area) => boxed(ui, desk, area),
+            Selection::Several => several::show(ui, desk),
             Selection::Cell { cell, slot, .. } => {
                 cell::show(ui, &mut desk.editor, thumbnails, &mut self.why, (cell, slot))
             }

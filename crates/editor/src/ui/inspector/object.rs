@@ -17,9 +17,26 @@ fn title_of(world: &World, id: ObjectId) -> String {
     objects::find(world, id).map_or_else(|| "(gone)".into(), |object| objects::title(object).to_owned())
 }
 
-fn link_choice(ui: &mut Ui, world: &World, name: &str, shown: &str) -> Option<Option<ObjectId>> {
+/// Whether it stands in the world, and is not a prefab's own original of such an object.
+fn is_placed(world: &World, object: ObjectRef<'_>) -> bool {
+    Transform::of(object.data()).is_some() && world.objects().owner(object.id()).is_none()
+}
+
+/// An object of a placed prefab is first offered the others of that placement.
+fn link_choice(
+    ui: &mut Ui,
+    (world, from): (&World, ObjectId),
+    name: &str,
+    shown: &str,
+) -> Option<Option<ObjectId>> {
     widgets::choice(ui, name, shown, || {
-        let placed = world.objects().objects().filter(|object| Transform::of(object.data()).is_some());
+        let host = objects::placement_of(world, from);
+        let area = host.and_then(|name| world.brushes().brush(name)?.placed());
+        let inside = area.into_iter().flat_map(|own| world.placed_in(own.0)).take(MOST_OFFERED);
+        let inside = inside.filter(move |own| own.id != from && objects::placement_of(world, own.id) == host);
+        let stored =
+            world.objects().objects().filter(move |object| object.id() != from && is_placed(world, *object));
+        let placed = inside.filter_map(|own| objects::find(world, own.id)).chain(stored);
         let placed =
             placed.take(MOST_OFFERED).map(|object| (Some(object.id()), objects::title(object).to_owned()));
         [(None, "none".into())].into_iter().chain(placed)
@@ -29,7 +46,7 @@ fn link_choice(ui: &mut Ui, world: &World, name: &str, shown: &str) -> Option<Op
 /// The control for one property. Returns its new value if it has changed.
 fn control(
     ui: &mut Ui,
-    world: &World,
+    (world, id): (&World, ObjectId),
     name: &str,
     kind: PropertyKind,
     value: Option<&Value>,
@@ -49,7 +66,7 @@ fn control(
             let shown = value
                 .and_then(|value| value.targets().next())
                 .map_or("none".into(), |id| title_of(world, id));
-            return link_choice(ui, world, name, &shown).map(|id| id.map(Value::Reference));
+            return link_choice(ui, (world, id), name, &shown).map(|id| id.map(Value::Reference));
         }
         (_, PropertyKind::ReferenceSet) => {
             let mut members: Vec<_> = value.into_iter().flat_map(Value::targets).collect();
@@ -62,7 +79,7 @@ fn control(
                     })
                     .inner
                 });
-                members.extend(link_choice(ui, world, name, "Add…").flatten());
+                members.extend(link_choice(ui, (world, id), name, "Add…").flatten());
             });
             let changed =
                 (members.len() != count).then(|| Value::ReferenceSet(members.into_iter().collect()));
@@ -109,11 +126,18 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, id: ObjectId) {
     let world = editor.document.world();
     let Some(object) = objects::find(world, id) else { return };
     super::title(ui, Icon::MapPin, objects::title(object));
+    if !world.objects().contains(id) {
+        widgets::hint(
+            ui,
+            "It is part of a placed prefab. A change here holds for this one alone; edit the prefab to change them all.",
+        );
+    }
     let mut changes = Vec::new();
     widgets::form(ui, "object", |ui| {
         widgets::fact(ui, "type", object.type_name());
         for (name, kind) in properties(object) {
-            let new = widgets::row(ui, &name, |ui| control(ui, world, &name, kind, object.value(&name)));
+            let new =
+                widgets::row(ui, &name, |ui| control(ui, (world, id), &name, kind, object.value(&name)));
             changes.extend(new.map(|value| (name, value)));
         }
         let moved = Transform::of(object.data()).and_then(|transform| place(ui, transform));
@@ -125,6 +149,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, id: ObjectId) {
         .brushes()
         .objects()
         .referrers(id)
+        .filter(|link| objects::find(world, link.from).is_some_and(|own| is_placed(world, own)))
         .take(16)
         .map(|link| (link.from, title_of(world, link.from)))
         .collect();

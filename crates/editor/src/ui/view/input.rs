@@ -45,7 +45,7 @@ impl View {
                     last = Some(pos);
                     if button != PointerButton::Primary || modifiers.alt || editor.play.is_some() {
                         self.steering = Some(button);
-                        pivot(editor);
+                        editor.pivot();
                     } else if !editor.is_pressed() {
                         let aim = editor.aim(pointer(pos, modifiers));
                         editor.press(&aim);
@@ -93,15 +93,6 @@ impl View {
         }
         let aiming = if editor.is_pressed() { at } else { hovering.filter(|_| self.steering.is_none()) };
         aiming.map(|at| pointer(at, input.modifiers))
-    }
-}
-
-/// Makes the camera turn about the ground in the middle of the view.
-fn pivot(editor: &mut Editor) {
-    let (lens, aim) = (editor.lens(), editor.aim_ahead());
-    if let Some(hit) = aim.hits.surface.filter(|_| editor.play.is_none()) {
-        let distance = (hit.point * lens.cell).distance(lens.camera.eye().into());
-        editor.rig.pivot_at(distance.clamp(lens.cell.x, lens.camera.distance.max(lens.cell.x) * 4.0));
     }
 }
 

@@ -4,6 +4,7 @@ mod gizmos;
 mod input;
 mod overlays;
 mod scene;
+mod section;
 
 pub(super) use input::take_lock_keys;
 pub(super) use scene::Target;
@@ -23,6 +24,7 @@ use web_time::{Duration, Instant};
 pub(crate) struct View {
     scene: Scene,
     patches: Patches,
+    section: section::Section,
     rect: Rect,
     /// The button that is moving the camera.
     steering: Option<eframe::egui::PointerButton>,
@@ -40,6 +42,7 @@ impl View {
         Self {
             scene: Scene::new(gpu),
             patches: Patches::default(),
+            section: Default::default(),
             rect: Rect::ZERO,
             steering: None,
             presence: (Presence::new(&name, None), 0),
@@ -83,6 +86,7 @@ impl View {
         let painter = ui.painter_at(rect);
         painter.image(picture, rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
         let canvas = gizmos::Canvas { painter, lens: editor.lens(), origin: rect.min };
+        self.section.paint(&canvas, editor);
         self.patches.paint(&canvas, editor);
         canvas.paint(&preview.marks);
         overlays::peers(&canvas, editor);

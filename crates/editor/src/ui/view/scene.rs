@@ -64,6 +64,10 @@ fn frame(editor: &Editor, preview: &Preview, has_shadows: bool) -> Frame {
     let far = editor.far_radius().filter(|_| editor.play.is_some() || editor.level.cut().is_none());
     (frame.view_distance, frame.shadows) =
         (frame.camera.distance + far.unwrap_or(editor.radius()) * 0.9, has_shadows);
+    if frame.camera.orthographic.is_some() && frame.camera.pitch == 90.0 {
+        // A plan has no distance to fade into.
+        frame.view_distance = frame.camera.distance + 4096.0 * editor.lens().cell.y;
+    }
     if let Some(play) = &editor.play {
         let cell = play.walker.cell();
         let mut above = (0..8).filter_map(|up| cell.offset([0, up, 0]));
