@@ -88,6 +88,12 @@ impl Drafts {
         self.revision += 1;
         self.by_style.remove(style)
     }
+
+    fn rename(&mut self, old: &str, new: &str) {
+        let Some(draft) = self.discard(old) else { return };
+        let problem = draft.problem.replace(&format!("style `{old}`"), &format!("style `{new}`"));
+        self.by_style.insert(new.to_owned(), Draft { problem, ..draft });
+    }
 }
 
 impl Editor {

@@ -51,8 +51,7 @@ impl Editor {
         ensure!(!new.is_empty(), "a style needs a name");
         ensure!(!self.style_names().iter().any(|own| own == new), "there is a style named `{new}` already");
         if self.style_base(old).is_none() {
-            let draft = self.drafts.discard(old);
-            self.drafts.by_style.extend(draft.map(|draft| (new.to_owned(), draft)));
+            self.drafts.rename(old, new);
             return Ok(());
         }
         let users = users(self.document.world(), old);
@@ -89,8 +88,7 @@ impl Editor {
         {
             new.clone_into(held);
         }
-        let draft = self.drafts.discard(old);
-        self.drafts.by_style.extend(draft.map(|draft| (new.to_owned(), draft)));
+        self.drafts.rename(old, new);
         Ok(())
     }
 

@@ -55,8 +55,8 @@ fn plot(style: &Style) -> Plot {
             Plot { side, depth: 1 + (path.depth + path.sink) as i32, ..plain }
         }
         Style::Curve(curve) => {
-            let side = (curve.radius.min(8.0) + curve.width + if has_houses { 9.0 } else { 3.0 }) as i32;
-            Plot { side, depth: 2 + curve.depth as i32, ..plain }
+            let side = (curve.radius + curve.width + if has_houses { 9.0 } else { 5.0 }) as i32;
+            Plot { side: side.min(40), depth: 2 + curve.depth as i32, ..plain }
         }
         Style::Fill(fill) => {
             let has_steps = !(fill.slope.0.is_empty() && fill.cliff.0.is_empty());
@@ -136,10 +136,8 @@ fn lay(
             return edit.set_area("own", name, &Shape::rect([margin; 2], [last - margin; 2])).map(drop);
         }
         _ if has_houses(style) => vec![[middle, 0], [middle, last]],
-        Style::Curve(curve) => {
-            let inset = (curve.width / 2.0) as i32 + 1;
-            vec![[0, inset], [last - inset, inset], [last - inset, last]]
-        }
+        // A gentle bend needs less room than a corner.
+        Style::Curve(_) => vec![[middle - 2, last], [middle - 2, middle], [middle - 2 + 2 * middle / 3, 0]],
         _ => vec![[0, middle - 1], [middle, middle - 1], [middle, last]],
     };
     edit.add_path("own", name, &points).map(drop)
@@ -185,6 +183,18 @@ fn copy_prefabs(from: &World, to: &mut World, style: &Style) -> Result<()> {
     Ok(to.apply(&copies).map(drop)?)
 }
 
+/// Gives scatter the seed that places the most, as a sparse one may leave a small plot bare.
+fn reseed(world: &mut World, plot: Plot) -> Result<()> {
+    let (layer, mut best) = (CellBox::new([0, plot.y, 0], [plot.side - 1, plot.y, plot.side - 1]), (0, 0));
+    for seed in 0..6 {
+        world.edit_brushes(|edit| edit.set_seed("own", seed))?;
+        let count =
+            layer.iter().filter(|cell| matches!(world.composed(Slot::Body, *cell), Ok(Some(_)))).count();
+        best = best.max((count, seed));
+    }
+    Ok(world.edit_brushes(|edit| edit.set_seed("own", best.1)).map(drop)?)
+}
+
 /// The columns of a plot, up to its highest tile.
 fn extent(world: &World, plot: Plot) -> CellBox {
     let layer = |y| CellBox::new([0, y, 0], [plot.side - 1, y, plot.side - 1]);
@@ -210,6 +220,9 @@ impl Diorama {
         copy_prefabs(world, &mut own, style)?;
         lay_neighbour(&mut own, style, plot)?;
         own.edit_brushes(|edit| lay(edit, name, style, plot, is_path))?;
+        if matches!(style, Style::Detail(detail) if detail.spacing > 1) {
+            reseed(&mut own, plot)?;
+        }
 
         let (area, longest) = (extent(&own, plot), world.cell_size().into_iter().fold(0.0, f32::max));
         let middle = [0.0, f64::from(plot.y) * f64::from(world.cell_size()[1]), 0.0];

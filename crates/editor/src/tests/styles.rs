@@ -155,7 +155,7 @@ fn every_style_of_the_starter_builds_something_in_its_thumbnail() {
     let paths = rules.network_styles().map(|style| Swatch::Path(style.into()));
     for swatch in paths.chain(rules.area_styles().map(|style| Swatch::Area(style.into()))) {
         let (diorama, own) = (swatch.diorama(world).unwrap(), Vec::from_iter(rules.kinds_of(swatch.name())));
-        let is_built = diorama.chunks.iter().any(|chunk| {
+        let built = diorama.chunks.iter().filter(|chunk| {
             let mut tiles = Vec::from_iter(chunk.tiles.loose().iter().map(|(_, loose)| loose.tile()));
             let cells = diorama
                 .area
@@ -165,13 +165,14 @@ fn every_style_of_the_starter_builds_something_in_its_thumbnail() {
             tiles.extend(
                 cells.flat_map(|(_, pos)| Slot::ALL.map(|slot| chunk.tiles.tile(slot, pos))).flatten(),
             );
+            assert!(!tiles.contains(&world.tile("fallback").unwrap()), "{swatch:?}");
             match world.tileset().styles()[swatch.name()] {
                 Style::Curve(_) => chunk.bent.triangles().count() > 0,
                 Style::Hill(_) => diorama.area.max().y > 2,
                 _ => tiles.iter().any(|tile| own.contains(&tile.kind())),
             }
         });
-        assert!(is_built, "{swatch:?}");
+        assert!(built.count() > 0, "{swatch:?}");
     }
     assert!(!hand.is_unsaved());
 }

@@ -5,7 +5,7 @@ use crate::session::{NewWorld, Step};
 use crate::tests::on;
 use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::kittest::Queryable;
-use tilecraft::{CellBox, Slot};
+use tilecraft::{CellBox, CellPos};
 
 impl Window {
     /// Clicks a control of the form, which may have to scroll to it.
@@ -34,10 +34,10 @@ impl Window {
         self.editor().world().tileset().text().to_owned()
     }
 
-    fn count_of(&mut self, kind: &str, area: CellBox) -> usize {
-        area.iter()
-            .filter(|cell| crate::tests::kind_in(self.editor(), Slot::Body, cell.to_array()) == kind)
-            .count()
+    /// The cells that hold houses.
+    fn houses(&mut self) -> Vec<CellPos> {
+        let cells = CellBox::new([-9, 0, -9], [9, 0, 9]).iter();
+        cells.filter(|cell| self.kind(cell.to_array()).starts_with("house")).collect()
     }
 
     /// A cell of one of a pattern's grids, counted from its middle.
@@ -78,16 +78,17 @@ fn a_street_is_made_in_the_form_and_follows_its_keys() {
     window.click("A row of houses");
     window.pick("Add to along 2 kinds", "house.cottage");
     window.pick("Add to along 2 kinds", "house.hall");
-    let (epoch, row) = (window.editor().epoch, |z| CellBox::new([-9, 0, z], [9, 0, z]));
-    assert!(window.count_of("house.cottage", row(2)) > 0);
+    let (epoch, houses) = (window.editor().epoch, window.houses());
+    assert!(houses.len() > 8);
 
     // A drag is one step, and the houses move while it goes on.
     let (steps, from) =
         (window.editor().document.undo_labels().len(), window.find("along 2 offset").center());
     window.drag_with(PointerButton::Primary, &[from, from + vec2(8.0, 0.0), from + vec2(16.0, 0.0)]);
     assert_eq!(window.editor().document.undo_labels().len(), steps + 1);
-    assert_eq!((window.count_of("house.cottage", row(2)), window.editor().epoch), (0, epoch));
+    assert!(window.houses() != houses && window.editor().epoch == epoch);
     window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(window.houses(), houses);
 
     window.tap("along 2 kinds: house.cottage");
     window.enter("Weight", "3");

@@ -42,6 +42,7 @@ fn drag(ui: &mut Ui, name: &str, control: Control, old: f64) -> Option<f64> {
             .max_decimals(3),
         _ => return None,
     };
+    let drag = drag.custom_formatter(|value, _| number(value).to_string());
     let is_changed = ui.add(drag.clamp_existing_to_range(false)).accessible_name(name).changed();
     let value = if let Control::Whole(..) = control { value.round() } else { value };
     (is_changed && value != old).then_some(value)

@@ -115,13 +115,12 @@ impl<'a> Form<'a> {
         self.changes.push(Change::Remove(path.to_vec()));
     }
 
-    /// Whether the draft's problem names every key of a path.
+    /// Whether the draft's problem is about this key, as far as its words tell.
     fn is_blamed(&self, path: &[String]) -> bool {
-        let is_named = |key: &String| match key.parse::<usize>() {
-            Ok(place) => self.problem.contains(&format!("number {})", place + 1)),
-            Err(_) => self.problem.contains(&format!("`{key}`")),
+        let Some(key) = path.last().filter(|key| self.problem.contains(&format!("`{key}`"))) else {
+            return false;
         };
-        path.iter().all(is_named)
+        !self.problem.contains(&format!("needs `{key}`")) || self.written(path).is_none()
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui) {
@@ -211,7 +210,7 @@ impl<'a> Form<'a> {
             CollapsingState::load_with_default_open(ui.ctx(), ui.scope_id(), was_on || path == ["top"]);
         let (title, mut is_on) = (title_of(path.last().map_or("", |key| key)), was_on);
         let was_open = state.is_open() && (was_on || !is_optional);
-        state.set_open(was_open || self.is_blamed(path));
+        state.set_open(was_open);
         fold(ui, &mut state, RichText::new(title).strong(), &name, |ui| {
             if is_optional {
                 ui.add_enabled(!self.is_locked, Checkbox::without_text(&mut is_on))
@@ -244,7 +243,7 @@ impl<'a> Form<'a> {
         let (name, id) = (name_of(path), ui.scope_id());
         let mut state = CollapsingState::load_with_default_open(ui.ctx(), id, true);
         let rule_state = |ui: &Ui, place: usize| {
-            CollapsingState::load_with_default_open(ui.ctx(), id.with(place), path == ["rules"] && place == 0)
+            CollapsingState::load_with_default_open(ui.ctx(), id.with(place), rules.len() == 1)
         };
         let open = |ui: &Ui, place, is_open| {
             let mut state = rule_state(ui, place);
@@ -265,7 +264,6 @@ impl<'a> Form<'a> {
         for (place, rule) in rules.iter().enumerate().filter(|_| state.is_open()) {
             let (own, mut state) = (under(path, place), rule_state(ui, place));
             let name = name_of(&own);
-            state.set_open(state.is_open() || self.is_blamed(&own));
             self.boxed(ui, |form, ui| {
                 fold(ui, &mut state, summary(rule).into(), &name, |ui| {
                     form.editable(ui, |form, ui| {
