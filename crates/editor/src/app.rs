@@ -16,14 +16,17 @@ pub(crate) struct App {
     pub(crate) desk: Desk,
     pub(crate) screen: Screen,
     title: String,
+    /// Told once the first world is open, as opening one clears the messages.
+    keys_fault: Option<anyhow::Error>,
 }
 
 impl App {
     /// `name` is what others see in a live world.
     pub(crate) fn new(context: &Context, gpu: RenderState, shelf: Shelf, first: Step, name: String) -> Self {
         let editor = Editor::new(Document::blank(), host::workers());
+        let keys_fault = crate::ui::install_keys(context, shelf.clone()).err();
         let desk = Desk::new(editor, Session::new(shelf, first));
-        Self { desk, screen: Screen::new(context, gpu, name), title: String::new() }
+        Self { desk, screen: Screen::new(context, gpu, name), title: String::new(), keys_fault }
     }
 
     /// All of a frame that must go on while the window is hidden.
@@ -39,6 +42,9 @@ impl App {
             session.jobs.start(Manner::Blocking, "Reading the files", |_| async {
                 Ok(Done::Chosen(Purpose::Import, host::dropped(files).await?))
             });
+        }
+        if let Some(fault) = self.keys_fault.take_if(|_| session.is_idle()) {
+            editor.notices.check::<()>(Err(fault));
         }
         editor.poll();
         let waits =

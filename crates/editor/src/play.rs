@@ -132,7 +132,9 @@ impl Play {
                     None => Some("There is no door ahead.".into()),
                 },
                 Event::Locked(_) => Some("It is locked.".into()),
-                Event::Bumped { obstacle: Obstacle::Door(_), .. } => Some("Space opens the door.".into()),
+                Event::Bumped { obstacle: Obstacle::Door(_), .. } => {
+                    Some("The door is shut. Open it first.".into())
+                }
                 Event::PickedUp(item) => Some(format!("You have the {}.", name(item))),
                 Event::Dropped(item) => Some(format!("You put the {} down.", name(item))),
                 Event::Waiting => Some("Loading…".into()),

@@ -220,7 +220,9 @@ impl Tool for Area {
                 if !is_closing || held.shape.is_some() {
                     preview.mark(Tone::Hovered, Mark::Label(at, words));
                 }
-                preview.hint = Some("Click the next corner; Shift keeps to an axis. Enter ends the area.");
+                preview.hint = Some(
+                    "Click the next corner; Shift keeps to an axis. {Finish the path or area} ends the area.",
+                );
             }
             (AreaShape::Lasso, _) | (_, None) => {
                 preview.mark(Tone::Hovered, Mark::Line(trail.into_iter().chain([at]).collect()))

@@ -200,8 +200,9 @@ impl Held {
         };
         aim.lock.show(from, self.moved, preview);
         preview.mark(Tone::Hovered, Mark::Label(from + DVec3::new(dx.into(), 0.0, dz.into()), text));
-        preview.hint =
-            Some("X or Z keeps the drag to that axis, and Shift to the nearer one. Escape takes it back.");
+        preview.hint = Some(
+            "{Keep a drag to X} or {Keep a drag to Z} keeps the drag to that axis, and Shift to the nearer one. Escape takes it back.",
+        );
     }
 }
 
@@ -355,7 +356,7 @@ impl Tool for Grab {
             }
             Grip::Middle { .. } => "Drag to bend the curve here.",
             Grip::Border { border: Border::Corner(_), .. } => {
-                "Drag the corner, or click it and press Delete. Shift moves the whole area."
+                "Drag the corner, or click it and press {Delete}. Shift moves the whole area."
             }
             Grip::Border { border: Border::Side(_), .. } => {
                 "Drag the side. Ctrl or a double click adds a corner, and Shift moves the whole area."

@@ -289,7 +289,9 @@ impl Tool for Path {
         }
         if let Some(from) = from {
             preview.mark(Tone::Selected, Mark::Dot(from));
-            preview.hint = Some("Click the next point; Shift keeps to an axis. Enter ends the path.");
+            preview.hint = Some(
+                "Click the next point; Shift keeps to an axis. {Finish the path or area} ends the path.",
+            );
         }
         preview.mark(Tone::Hovered, Mark::Dot(at));
         label.into_iter().for_each(|(tone, words)| preview.mark(tone, Mark::Label(at, words)));

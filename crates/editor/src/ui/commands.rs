@@ -1,13 +1,14 @@
 //! All that a menu, a button or a key can ask for.
 
 use super::arrange::Arrange;
+use super::keys::{self, Action, Keymap};
 use super::{Desk, tools, widgets};
 use crate::objects::fresh_name;
 use crate::selection::{Selection, Tweak};
 use crate::session::{Dialog, NewWorld, Purpose, Step};
 use crate::tools::ToolKind;
 use crate::views::Side;
-use eframe::egui::{Button, Context, Event, Key, KeyboardShortcut, Modifiers, Response, Ui};
+use eframe::egui::{Button, Context, Event, Key, Modifiers, Response, Ui};
 use lucide_icons::Icon;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +49,7 @@ const NONE: Modifiers = Modifiers::NONE;
 const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
-/// A command's first entry is the one that is shown. The tools have their keys in their own table.
+/// The keys that commands have until the user changes them. A command's first is the one that is shown. The tools have their keys in their own table.
 const SHORTCUTS: &[(Command, Modifiers, Key)] = &[
     (Command::New, CTRL, Key::N),
     (Command::Open, CTRL, Key::O),
@@ -96,7 +97,22 @@ const SHORTCUTS: &[(Command, Modifiers, Key)] = &[
     (Command::Finish, NONE, Key::Enter),
 ];
 
-fn shortcuts() -> impl Iterator<Item = (Command, Modifiers, Key)> {
+/// Those that the user can give one.
+const KEYLESS: &[Command] = &[
+    Command::OpenUrl,
+    Command::Join,
+    Command::Shadows,
+    Command::Arrange(Arrange::Lock),
+    Command::Arrange(Arrange::Pins),
+];
+
+/// Each command once.
+pub(super) fn all() -> impl Iterator<Item = Command> {
+    let keyed = SHORTCUTS.chunk_by(|a, b| a.0 == b.0).map(|own| own[0].0);
+    keyed.chain(tools::all().map(|tool| Command::Tool(tool.kind))).chain(KEYLESS.iter().copied())
+}
+
+pub(super) fn shortcuts() -> impl Iterator<Item = (Command, Modifiers, Key)> {
     SHORTCUTS.iter().copied().chain(tools::all().map(|tool| (Command::Tool(tool.kind), NONE, tool.key)))
 }
 
@@ -137,10 +153,34 @@ impl Command {
     }
 
     pub(super) fn keys(self, context: &Context) -> String {
-        let shortcut = shortcuts().find(|(command, ..)| *command == self);
-        shortcut.map_or(String::new(), |(_, modifiers, key)| {
-            context.format_shortcut(&KeyboardShortcut::new(modifiers, key))
-        })
+        keys::shown(context, Action::Command(self))
+    }
+
+    /// Where the list of keys has it.
+    pub(super) fn group(self) -> &'static str {
+        match self {
+            Self::Tool(_) => "Tools",
+            Self::Play => "Play",
+            Self::Fly | Self::Frame => "Camera",
+            Self::LevelUp | Self::LevelDown | Self::CutAway | Self::Shadows | Self::Stats | Self::Help => {
+                "View"
+            }
+            Self::Arrange(
+                Arrange::View(_) | Arrange::FreeView | Arrange::Opposite | Arrange::Orthographic,
+            ) => "View",
+            _ if self.is_for_files() => "File",
+            _ => "Edit",
+        }
+    }
+
+    fn is_for_files(self) -> bool {
+        use Command::{Import, Join, New, Open, OpenUrl, Quit, Save, SaveAs};
+        matches!(self, New | Open | OpenUrl | Join | Save | SaveAs | Import | Quit)
+    }
+
+    pub(super) fn works_in_play(self) -> bool {
+        self.is_for_files()
+            || matches!(self, Self::Shadows | Self::Stats | Self::Play | Self::Help | Self::Back)
     }
 
     /// For a command that is a switch, whether it is on.
@@ -159,15 +199,8 @@ impl Command {
     fn is_enabled(self, desk: &Desk) -> bool {
         let editor = &desk.editor;
         match self {
-            Self::New
-            | Self::Open
-            | Self::OpenUrl
-            | Self::Join
-            | Self::Save
-            | Self::SaveAs
-            | Self::Import => true,
-            Self::Shadows | Self::Stats | Self::Play | Self::Help | Self::Back => true,
             Self::Quit => crate::host::HAS_FILES,
+            _ if self.works_in_play() => true,
             _ if editor.play.is_some() => false,
             Self::Undo => editor.can_step_back(),
             Self::Redo => !editor.document.redo_labels().is_empty(),
@@ -286,9 +319,10 @@ pub(super) fn take_shortcuts(context: &Context, desk: &mut Desk, has_keys: bool)
                 paste(desk, &text);
                 None
             }
-            Event::Key { key, pressed: true, modifiers, repeat, .. } => shortcuts()
-                .find(|own| own.2 == key && modifiers.matches_exact(own.1))
-                .map(|(command, ..)| command)
+            Event::Key { key, pressed: true, modifiers, repeat, .. } => Keymap::of(context)
+                .command(key, modifiers)
+                // A key with no Ctrl may be meant for the text.
+                .filter(|_| has_keys || modifiers.command)
                 // The clipboard's keys come as events of their own, and a browser sends both.
                 .filter(|command| !matches!(command, Command::Cut | Command::Copy | Command::Paste))
                 .filter(|command| {
@@ -300,26 +334,9 @@ pub(super) fn take_shortcuts(context: &Context, desk: &mut Desk, has_keys: bool)
                 }),
             _ => None,
         };
-        let is_for_files = |own| {
-            matches!(own, Command::New | Command::Open | Command::Save | Command::SaveAs | Command::Quit)
-        };
-        if let Some(command) = command.filter(|own| (has_keys || is_for_files(*own)) && own.is_enabled(desk))
+        if let Some(command) = command.filter(|own| (has_keys || own.is_for_files()) && own.is_enabled(desk))
         {
             command.run(context, desk);
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_key_has_two_meanings() {
-        let travel = [Key::W, Key::A, Key::S, Key::D, Key::Q, Key::E].map(|key| (NONE, key));
-        let keys: Vec<_> = shortcuts().map(|(_, modifiers, key)| (modifiers, key)).chain(travel).collect();
-        for (index, key) in keys.iter().enumerate() {
-            assert!(!keys[..index].contains(key), "{key:?}");
         }
     }
 }

@@ -1,14 +1,12 @@
 //! Questions, and the wait for a job.
 
-use super::commands::Command;
 use super::widgets::{self, hint, main_button};
-use super::{Desk, theme, tools};
+use super::{Desk, keys, theme};
 use crate::maps::{self, ValueType};
-use crate::selection::Tweak;
 use crate::session::{Dialog, KEPT_DAYS, NewWorld, Purpose, Record, Source, Step};
 use crate::tools::{MapInk, ToolKind};
 use eframe::egui::{
-    Align, Context, DragValue, Grid, Id, Layout, Modal, ProgressBar, ScrollArea, TextEdit, Ui, vec2,
+    Align, Context, DragValue, Id, Layout, Modal, ProgressBar, ScrollArea, TextEdit, Ui, vec2,
 };
 use std::path::PathBuf;
 use tilecraft::Url;
@@ -181,47 +179,6 @@ fn rejoin(ui: &mut Ui, desk: &mut Desk, typed: &mut String) {
     });
 }
 
-fn help(ui: &mut Ui) {
-    ui.heading("Keys and mouse");
-    let context = ui.ctx().clone();
-    let command = |command: Command| (command.name().trim_end_matches('…'), command.keys(&context));
-    let camera = [
-        ("Orbit, or look around", "Right drag, or Alt+drag"),
-        ("Pan", "Middle drag, or Shift+right drag"),
-        ("Zoom", "Wheel"),
-        ("Travel", "W A S D, Q down, E up"),
-    ];
-    let view = [
-        Command::Fly,
-        Command::Frame,
-        Command::LevelUp,
-        Command::LevelDown,
-        Command::CutAway,
-        Command::Stats,
-    ];
-    let edit = [Tweak::Turn, Tweak::Flip, Tweak::NextLook]
-        .map(Command::Tweak)
-        .into_iter()
-        .chain([Command::Back, Command::Play]);
-    let left: Vec<_> = camera
-        .map(|(name, how)| (name, how.to_owned()))
-        .into_iter()
-        .chain(view.into_iter().chain(edit).map(command))
-        .collect();
-    let right: Vec<_> = tools::all().map(|tool| command(Command::Tool(tool.kind))).collect();
-    ui.horizontal_top(|ui| {
-        for (index, rows) in [left, right].into_iter().enumerate() {
-            Grid::new(index).min_row_height(18.0).spacing([14.0, 3.0]).show(ui, |ui| {
-                rows.into_iter().for_each(|(name, keys)| _ = widgets::row(ui, name, |ui| ui.label(keys)));
-            });
-            ui.add_space(16.0);
-        }
-    });
-    if main_button(ui, "Close") {
-        ui.close();
-    }
-}
-
 fn ask(ui: &mut Ui, desk: &mut Desk, dialog: &mut Dialog) {
     let Desk { editor, session, .. } = desk;
     match dialog {
@@ -327,7 +284,7 @@ fn ask(ui: &mut Ui, desk: &mut Desk, dialog: &mut Dialog) {
         Dialog::Recover(records) => recover(ui, desk, records),
         Dialog::Address(record, typed) => address(ui, desk, record, typed),
         Dialog::Rejoin(typed) => rejoin(ui, desk, typed),
-        Dialog::Help => help(ui),
+        Dialog::Help => keys::show(ui, &mut editor.notices),
     }
 }
 
@@ -351,7 +308,7 @@ pub(super) fn show(context: &Context, desk: &mut Desk) -> bool {
     let Some(mut dialog) = desk.session.dialog.take() else { return false };
     let steps = desk.session.step_count();
     let asked = modal(Id::unique(std::mem::discriminant(&dialog))).show(context, |ui| {
-        ui.set_width(if matches!(dialog, Dialog::Help) { 520.0 } else { 420.0 });
+        ui.set_width(420.0);
         ui.spacing_mut().item_spacing.y = 9.0;
         ask(ui, desk, &mut dialog);
     });

@@ -126,7 +126,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
             if desk.editor.play.is_some() {
                 let ways = [(true, "Freely"), (false, "Cell by cell")];
                 widgets::segments(ui, &mut desk.editor.kit.walks_freely, &ways);
-                ui.weak("Walk (V)");
+                ui.weak(super::keys::fill(ui.ctx(), "Walk ({Walk freely})"));
             }
         });
     });

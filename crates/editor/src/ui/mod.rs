@@ -6,6 +6,7 @@ mod commands;
 mod dialogs;
 mod history;
 mod inspector;
+mod keys;
 mod kit;
 mod layers;
 mod maps;
@@ -28,6 +29,7 @@ use crate::session::Session;
 use eframe::egui::{CentralPanel, Context, Panel, Popup, ScrollArea, Ui};
 use eframe::egui_wgpu::RenderState;
 use inspector::Inspector;
+pub(crate) use keys::install as install_keys;
 use palette::Palette;
 use problems::Problems;
 #[cfg(test)]
@@ -152,7 +154,9 @@ impl Screen {
         palette.frame(theme::panel()).show(ui, |ui| self.palette.show(ui, desk, &mut self.thumbnails));
         let right = Panel::right("details").default_size(288.0).size_range(250.0..=520.0);
         right.frame(theme::panel().inner_margin(0)).show(ui, |ui| {
-            let layers = Panel::top("layers").resizable(true).default_size(250.0).size_range(110.0..=600.0);
+            // A style's form is long, so the layers have a smaller panel while it shows.
+            let (id, size) = if self.tab == Tab::Style { ("few layers", 130.0) } else { ("layers", 250.0) };
+            let layers = Panel::top(id).resizable(true).default_size(size).size_range(110.0..=600.0);
             layers.frame(theme::panel()).show(ui, |ui| self.outliner.show(ui, desk));
             CentralPanel::no_frame().frame(theme::panel()).show(ui, |ui| self.show_details(ui, desk));
         });

@@ -8,8 +8,8 @@ use crate::session::Dialog;
 use crate::swatch::Swatch;
 use crate::tools::{MapInk, Stamped, ToolKind};
 use eframe::egui::{
-    Align2, FontId, Rect, Response, Role, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui, WidgetInfo,
-    pos2, vec2,
+    Align, Align2, FontId, Layout, Rect, Response, Role, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui,
+    WidgetInfo, pos2, vec2,
 };
 use lucide_icons::Icon;
 use tilecraft::grid::{Kind, KindId};
@@ -187,6 +187,9 @@ fn swatches(
     mut all: Vec<Swatch>,
 ) {
     all.retain(|swatch| matches(search, [swatch.name()].into_iter()));
+    if all.is_empty() && !search.trim().is_empty() {
+        widgets::hint(ui, "None has that in its name.");
+    }
     grid(ui, &all, |ui, width, swatch| {
         let (kit, tool) = (&editor.kit, editor.tool());
         let is_chosen = match swatch {
@@ -247,7 +250,12 @@ fn swatches(
 
 fn brushes(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search: &str) {
     let rules = editor.document.world().brushes().rules().clone();
-    ui.weak("Paths");
+    ui.horizontal(|ui| {
+        ui.weak("Paths");
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            styles::new_style_menu(&widgets::labelled_button(ui, Icon::Plus, "New style…"), editor);
+        });
+    });
     swatches(
         ui,
         editor,
@@ -258,7 +266,6 @@ fn brushes(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search
     ui.weak("Areas");
     let areas = rules.area_styles().chain([""]).map(|style| Swatch::Area(style.into()));
     swatches(ui, editor, thumbnails, search, areas.collect());
-    styles::new_style_menu(&widgets::labelled_button(ui, Icon::Plus, "New style…"), editor);
 }
 
 fn prefabs(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search: &str) {

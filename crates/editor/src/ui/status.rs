@@ -1,7 +1,7 @@
 //! The status bar, and the messages over the view.
 
 use super::view::View;
-use super::{Desk, theme, tools, widgets};
+use super::{Desk, keys, theme, tools, widgets};
 use crate::editor::Editor;
 use crate::notices::Severity;
 use crate::session::{Dialog, Manner};
@@ -10,10 +10,10 @@ use eframe::egui::{
 };
 use lucide_icons::Icon;
 
-const PLAY_HINT: &str =
-    "W A S D walk, Q and E turn, Space opens, F picks up, G puts down. Drag to look. Escape stops.";
-const FREE_HINT: &str =
-    "W A S D walk, Shift runs, Space opens or jumps, F picks up, G puts down. Drag to look. Escape stops.";
+const PLAY_HINT: &str = "{Walk forward} {Step left} {Walk back} {Step right} walk, {Turn left} and {Turn right} turn, \
+    {Open or jump} opens, {Pick up} picks up, {Put down} puts down. Drag to look. Escape stops.";
+const FREE_HINT: &str = "{Walk forward} {Step left} {Walk back} {Step right} walk, Shift runs, \
+    {Open or jump} opens or jumps, {Pick up} picks up, {Put down} puts down. Drag to look. Escape stops.";
 
 /// What is going on in the background, and how far it has come.
 fn activity(desk: &Desk) -> Option<(&str, f32)> {
@@ -67,7 +67,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, view: &View) {
                 view.hint.unwrap_or(tools::of(desk.editor.tool()).hint)
             };
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(RichText::new(hint).weak()).truncate())
+                ui.add(Label::new(RichText::new(keys::fill(ui.ctx(), hint)).weak()).truncate())
             });
         });
     });

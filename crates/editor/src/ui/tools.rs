@@ -48,7 +48,7 @@ const GROUPS: [&[About]; 4] = [
     &[
         about(ToolKind::Object, "Object", Icon::MapPin, Key::O, "Click to place an object. Shift leaves the grid."),
         about(ToolKind::Link, "Link", Icon::Link, Key::K, "Drag from one object to another."),
-        about(ToolKind::Stamp, "Stamp", Icon::Stamp, Key::J, "Click to put down the copy or the prefab. R turns it, F flips it, and Ctrl sinks it by a cell."),
+        about(ToolKind::Stamp, "Stamp", Icon::Stamp, Key::J, "Click to put down the copy or the prefab. {Turn} turns it, {Flip} flips it, and Ctrl sinks it by a cell."),
         about(ToolKind::Route, "Route", Icon::Footprints, Key::N, "Click two places to see the way between them. It follows your edits until you clear it."),
     ],
 ];

@@ -1,4 +1,4 @@
-//! A folder of autosaves. A running editor holds a lock beside its own, which the system drops if it crashes.
+//! A folder of autosaves, and one of settings. A running editor holds a lock beside its own, which the system drops if it crashes.
 
 use super::{background, write_file};
 use anyhow::{Context, Result};
@@ -14,6 +14,7 @@ const EXTENSION: &str = "autosave";
 #[derive(Clone)]
 pub(crate) struct Shelf {
     folder: PathBuf,
+    settings: PathBuf,
     key: String,
     lock: Arc<OnceLock<Lock>>,
 }
@@ -29,7 +30,35 @@ impl Drop for Lock {
 impl Shelf {
     pub(crate) fn new(folder: PathBuf) -> Self {
         let random = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), std::process::id());
-        Self { folder, key: ObjectId::from_bits(random).to_string(), lock: Arc::default() }
+        Self {
+            settings: folder.clone(),
+            folder,
+            key: ObjectId::from_bits(random).to_string(),
+            lock: Arc::default(),
+        }
+    }
+
+    pub(super) fn with_settings_in(self, settings: PathBuf) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// The text that was last kept under a name.
+    pub(crate) fn setting(&self, name: &str) -> Result<Option<String>> {
+        match std::fs::read(self.settings.join(name)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            bytes => Ok(Some(tilecraft::decode_text(&bytes?)?)),
+        }
+    }
+
+    pub(crate) fn keep_setting(&self, name: &str, text: &str) -> Result<()> {
+        std::fs::create_dir_all(&self.settings)
+            .with_context(|| format!("cannot make {}", self.settings.display()))?;
+        write_file(&self.settings.join(name), |out| Ok(out.write_all(text.as_bytes())?))
+    }
+
+    /// Where a setting is, for a message.
+    pub(crate) fn locate_setting(&self, name: &str) -> String {
+        self.settings.join(name).display().to_string()
     }
 
     pub(crate) fn own_key(&self) -> &str {

@@ -54,6 +54,8 @@ pub(crate) fn start() -> ExitCode {
     };
     let folder = || dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("tilecraft/autosaves");
     let shelf = Shelf::new(args.autosaves.unwrap_or_else(folder));
+    let shelf =
+        dirs::config_dir().map(|own| own.join("tilecraft")).into_iter().fold(shelf, Shelf::with_settings_in);
     let first = match args.world {
         Some(url) if let Some(tileset) = args.tileset => {
             Step::Join { url: Url::new(&url.to_string_lossy()), tileset }

@@ -129,6 +129,18 @@ impl Shelf {
         Self(key)
     }
 
+    pub(crate) fn setting(&self, name: &str) -> Result<Option<String>> {
+        js::setting(name).map_err(js::error)
+    }
+
+    pub(crate) fn keep_setting(&self, name: &str, text: &str) -> Result<()> {
+        js::keep_setting(name, text).map_err(js::error)
+    }
+
+    pub(crate) fn locate_setting(&self, _: &str) -> String {
+        "this browser's storage".into()
+    }
+
     pub(crate) fn own_key(&self) -> &str {
         &self.0
     }

@@ -172,6 +172,14 @@ export function showTitle(title, isUnsaved) {
   window.onbeforeunload = isUnsaved ? (event) => event.preventDefault() : null;
 }
 
+export function setting(name) {
+  return localStorage.getItem(`tilecraft/${name}`) ?? undefined;
+}
+
+export function keepSetting(name, text) {
+  localStorage.setItem(`tilecraft/${name}`, text);
+}
+
 export function parameter(name) {
   return new URLSearchParams(location.search).get(name) ?? undefined;
 }

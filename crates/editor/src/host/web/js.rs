@@ -24,6 +24,10 @@ extern "C" {
     pub(super) fn keep_download(name: &str, bytes: Vec<u8>, home: Option<String>);
     #[wasm_bindgen(js_name = lastDownload)]
     pub(super) fn last_download() -> Promise;
+    #[wasm_bindgen(catch)]
+    pub(super) fn setting(name: &str) -> Result<Option<String>, JsValue>;
+    #[wasm_bindgen(js_name = keepSetting, catch)]
+    pub(super) fn keep_setting(name: &str, text: &str) -> Result<(), JsValue>;
     #[wasm_bindgen(js_name = shelfHold)]
     pub(super) fn shelf_hold(key: &str);
     #[wasm_bindgen(js_name = shelfPut)]

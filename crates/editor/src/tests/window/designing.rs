@@ -172,7 +172,7 @@ fn a_dungeon_of_three_rooms_is_built_and_walked() {
     window.click("Play");
     window.shot("dungeon-3-play");
     [Key::W, Key::W, Key::W].into_iter().for_each(|key| window.key(key));
-    assert!(window.has("Space opens the door"));
+    assert!(window.has("The door is shut"));
     [Key::Space, Key::W, Key::W, Key::F].into_iter().for_each(|key| window.key(key));
     assert!(window.has("Carrying: brass key"));
     window.shot("dungeon-4-inside");

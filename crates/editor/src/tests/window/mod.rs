@@ -4,6 +4,7 @@
 mod arranging;
 mod brushes;
 mod designing;
+mod keys;
 mod kits;
 mod panels;
 mod styles;

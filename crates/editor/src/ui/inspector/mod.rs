@@ -47,7 +47,10 @@ fn world(ui: &mut Ui, editor: &Editor) {
     );
     widgets::hint(
         ui,
-        "Drag with the right button to orbit and the middle one to pan. The wheel zooms, and F1 lists the keys.",
+        &super::keys::fill(
+            ui.ctx(),
+            "Drag with the right button to orbit and the middle one to pan. The wheel zooms, and {Keys and mouse} lists the keys.",
+        ),
     );
 }
 

@@ -5,7 +5,9 @@ use crate::aim::Pointer;
 use crate::editor::Editor;
 use crate::lock::Lock;
 use crate::roam::Steering;
-use eframe::egui::{Context, Event, Key, Modifiers, PointerButton, Pos2, Ui};
+use crate::ui::commands::Command;
+use crate::ui::keys::{Held, Keymap};
+use eframe::egui::{Context, Event, Modifiers, PointerButton, Pos2, Ui};
 use glam::{DVec2, DVec3, Vec2};
 use tilecraft::walk::Action;
 
@@ -13,13 +15,13 @@ use tilecraft::walk::Action;
 const RIM: f32 = 4.0;
 const RADIANS_A_POINT: f64 = 0.005;
 
-const WALKING: [(Action, &[Key]); 6] = [
-    (Action::Forward, &[Key::W, Key::ArrowUp]),
-    (Action::Back, &[Key::S, Key::ArrowDown]),
-    (Action::Left, &[Key::A]),
-    (Action::Right, &[Key::D]),
-    (Action::TurnLeft, &[Key::Q, Key::ArrowLeft]),
-    (Action::TurnRight, &[Key::E, Key::ArrowRight]),
+const WALKING: [(Action, Held); 6] = [
+    (Action::Forward, Held::WalkForward),
+    (Action::Back, Held::WalkBack),
+    (Action::Left, Held::StepLeft),
+    (Action::Right, Held::StepRight),
+    (Action::TurnLeft, Held::TurnLeft),
+    (Action::TurnRight, Held::TurnRight),
 ];
 
 impl View {
@@ -106,12 +108,15 @@ fn steer(editor: &mut Editor, by: Vec2, pans: bool) {
 
 /// During a drag, X and Z keep it to an axis and do nothing else.
 pub(in crate::ui) fn take_lock_keys(context: &Context, editor: &mut Editor) {
+    let (keymap, locks) = (Keymap::of(context), [(Held::KeepToX, Lock::X), (Held::KeepToZ, Lock::Z)]);
     context.input_mut(|input| {
         input.events.retain(|event| match *event {
-            Event::Key { key: key @ (Key::X | Key::Z), pressed: true, repeat, modifiers, .. }
-                if editor.is_pressed() && (!modifiers.command || key == Key::X) =>
+            Event::Key { key, pressed: true, repeat, modifiers, .. }
+                if editor.is_pressed()
+                    && let Some((_, lock)) = locks.into_iter().find(|(held, _)| keymap.has(*held, key))
+                    && !matches!(keymap.command(key, modifiers), Some(Command::Undo | Command::Redo)) =>
             {
-                !repeat && !editor.toggle_lock(if key == Key::X { Lock::X } else { Lock::Z })
+                !repeat && !editor.toggle_lock(lock)
             }
             _ => true,
         })
@@ -121,13 +126,14 @@ pub(in crate::ui) fn take_lock_keys(context: &Context, editor: &mut Editor) {
 pub(super) fn take_keys(ui: &Ui, editor: &mut Editor, has_keys: bool, seconds: f64) {
     let input = ui.input(Clone::clone);
     let has_keys = has_keys && !input.modifiers.command && !input.modifiers.alt;
-    let is_down = |keys: &[Key]| has_keys && keys.iter().any(|key| input.key_down(*key));
+    let keymap = Keymap::of(ui.ctx());
+    let is_down = |held| has_keys && keymap.is_down(held, &input);
     let Some(play) = &mut editor.play else {
-        let axis = |less: &[Key], more: &[Key]| f64::from(i8::from(is_down(more)) - i8::from(is_down(less)));
+        let axis = |less, more| f64::from(i8::from(is_down(more)) - i8::from(is_down(less)));
         let way = DVec3::new(
-            axis(&[Key::A, Key::ArrowLeft], &[Key::D, Key::ArrowRight]),
-            axis(&[Key::Q], &[Key::E]),
-            axis(&[Key::S, Key::ArrowDown], &[Key::W, Key::ArrowUp]),
+            axis(Held::Left, Held::Right),
+            axis(Held::Down, Held::Up),
+            axis(Held::Back, Held::Forward),
         );
         if way != DVec3::ZERO {
             let haste = if input.modifiers.shift { 3.0 } else { 1.0 };
@@ -138,24 +144,25 @@ pub(super) fn take_keys(ui: &Ui, editor: &mut Editor, has_keys: bool, seconds: f
     };
     for event in input.events.iter().filter(|_| has_keys) {
         let Event::Key { key, pressed, repeat: false, .. } = *event else { continue };
-        match (WALKING.iter().find(|(_, keys)| keys.contains(&key)), key) {
-            (Some((action, _)), _) => play.walker.hold(*action, pressed && play.roam.is_none()),
-            (None, Key::V) if pressed => editor.kit.walks_freely ^= true,
-            (None, Key::Space) if pressed => play.act(Action::Use),
-            (None, Key::F) if pressed => play.act(Action::PickUp),
-            (None, Key::G) if pressed => play.drop_item(editor.document.world()),
+        let is = |held| pressed && keymap.has(held, key);
+        match WALKING.iter().find(|(_, held)| keymap.has(*held, key)) {
+            Some((action, _)) => play.walker.hold(*action, pressed && play.roam.is_none()),
+            None if is(Held::WalkFreely) => editor.kit.walks_freely ^= true,
+            None if is(Held::Use) => play.act(Action::Use),
+            None if is(Held::PickUp) => play.act(Action::PickUp),
+            None if is(Held::PutDown) => play.drop_item(editor.document.world()),
             _ => {}
         }
     }
     let is_free = play.roam.is_some();
     if let Some(roam) = &mut play.roam {
         let [forward, back, left, right, turn_left, turn_right] =
-            WALKING.map(|(_, keys)| f64::from(is_down(keys)));
+            WALKING.map(|(_, held)| f64::from(is_down(held)));
         let way = DVec2::new(right - left, forward - back);
         roam.steering = Steering { way, turn: turn_left - turn_right, runs: input.modifiers.shift };
     }
     WALKING
         .iter()
-        .filter(|(_, keys)| is_free || !is_down(keys))
+        .filter(|(_, held)| is_free || !is_down(*held))
         .for_each(|(action, _)| play.walker.hold(*action, false));
 }
