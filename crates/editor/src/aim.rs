@@ -9,6 +9,9 @@ use tilecraft::brush::Column;
 use tilecraft::grid::Face;
 use tilecraft::{CellPos, Slot, World};
 
+/// In cells. Ordinary chunks are shown at least this far around the camera's target.
+const LEAST_SIGHT: f64 = 64.0;
+
 /// The working level: where tools act when nothing is under the pointer, or always while it cuts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Level {
@@ -71,9 +74,20 @@ impl Aim {
         Some(Spot { cell, point, face: Face::on_axis(slice.axis, slice.sign < 0.0) })
     }
 
+    /// The point of the land beyond sight that is under the pointer, unless that is also at the working level close by.
+    pub(crate) fn far(&self) -> Option<DVec3> {
+        let target = DVec3::from(self.lens.camera.target) / self.lens.cell;
+        let level = self.ray.meets_plane(1, self.level.y.into());
+        let is_near = level.is_some_and(|point| (point - target).with_y(0.0).length() < LEAST_SIGHT);
+        self.hits.far.filter(|_| !is_near && self.lens.slice().is_none())
+    }
+
     fn on_level(&self) -> Option<Spot> {
         if self.lens.slice().is_some() {
             return self.in_slice();
+        }
+        if let Some(point) = self.far() {
+            return Some(Spot { cell: cell_at(point), point, face: Face::PosY });
         }
         let point = self.ray.meets_plane(1, self.level.y.into())?;
         Some(Spot { cell: Column::from(cell_at(point)).at(self.level.y), point, face: Face::PosY })

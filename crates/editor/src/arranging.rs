@@ -108,6 +108,7 @@ impl Editor {
     }
 
     pub(crate) fn toggle_padlock(&mut self, layer: Option<ObjectId>) {
+        self.notices.0.retain(|notice| !notice.text.ends_with(padlocks::ADVICE));
         self.attempt(|document| padlocks::toggle(document, layer));
     }
 

@@ -54,7 +54,7 @@ impl Editor {
             let things = self.selection.things(&self.document);
             match self.copyable().filter(|_| things.len() == 0) {
                 Some(area) => self.document.delete_box("Cut", area)?,
-                None => things.delete(&mut self.document, "Cut")?,
+                None => things.copied(self.document.world()).delete(&mut self.document, "Cut")?,
             }
             self.selection = Selection::Nothing;
         }

@@ -285,7 +285,7 @@ impl Document {
     pub(crate) fn end_gesture(&mut self) -> Result<()> {
         let open = self.is_in_gesture().then(|| Workshop::of(self.world())).flatten();
         let folded =
-            open.map_or(Ok(()), |open| open.fold(self, "").or_else(|error| self.rewind().and(Err(error))));
+            open.map_or(Ok(()), |open| open.follow(self).or_else(|error| self.rewind().and(Err(error))));
         self.end_step().and(folded)
     }
 

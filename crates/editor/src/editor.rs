@@ -30,6 +30,8 @@ use tilecraft_studio::Studio;
 /// In cells: where each coarser level of detail begins.
 const DETAIL: [f64; 3] = [192.0, 384.0, 768.0];
 
+pub(crate) const TOO_FAR: &str = "That is only a sketch of far land. Zoom in on it to work there.";
+
 pub(crate) struct Editor {
     pub(crate) document: Document,
     pub(crate) shown: Shown,
@@ -172,16 +174,27 @@ impl Editor {
 
     /// How far around the camera's target chunks are shown, in the world's units.
     pub(crate) fn radius(&self) -> f64 {
+        let cell = self.lens().cell;
+        // Where far chunks show, they fill a view from far out at a fraction of the cost.
+        let has_far = self.has_horizon() && (self.play.is_some() || !self.level.cuts);
+        self.sight.max(self.reach().min(if has_far { 384.0 } else { 1536.0 })) * cell.x.max(cell.z)
+    }
+
+    /// In cells: how far around its target the camera sees the ground, from where it is.
+    fn reach(&self) -> f64 {
         let Lens { camera, cell, .. } = self.lens();
-        let side = cell.x.max(cell.z);
-        self.sight.max((2.0 * camera.distance / side / 128.0).ceil() * 128.0).min(1536.0) * side
+        (2.0 * camera.distance / cell.x.max(cell.z) / 128.0).ceil() * 128.0
+    }
+
+    fn has_horizon(&self) -> bool {
+        self.horizon > self.sight && self.world().store().can_survey()
     }
 
     /// How far around the camera's target far chunks are shown, if any are.
     pub(crate) fn far_radius(&self) -> Option<f64> {
         let cell = self.lens().cell;
-        let far = self.horizon * cell.x.max(cell.z);
-        (far > self.radius() && self.world().store().can_survey()).then_some(far)
+        let far = self.horizon.max(self.reach()) * cell.x.max(cell.z);
+        (far > self.radius() && self.has_horizon()).then_some(far)
     }
 
     /// Hears from the server. Call it before anything else in a frame.
@@ -340,6 +353,9 @@ impl Editor {
     }
 
     pub(crate) fn press(&mut self, aim: &Aim) {
+        if aim.far().is_some() && self.tool_kind != ToolKind::Move {
+            return self.notices.note(TOO_FAR);
+        }
         self.attempt(Document::end_gesture);
         if let Some(gauge) = self.gauges().into_iter().find(|gauge| gauge.is_under(aim)) {
             (self.tool, self.next_tool) = (Box::new(Lift::new(gauge, aim)), Some(self.tool_kind));

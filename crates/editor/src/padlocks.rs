@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use tilecraft::morsels::{Change, NAME, Object, ObjectId, ObjectRef, Value};
 use tilecraft::{Transaction, World};
 
+pub(crate) const ADVICE: &str = "click its padlock under Layers to change it";
 const LOCK: &str = "editor.lock";
 /// A lock refers to its layer by this, or has `base = true`.
 const LAYER: &str = "layer";
@@ -72,7 +73,7 @@ fn altered(world: &World, change: &Change) -> Vec<ObjectId> {
 
 pub(crate) fn check_layer(world: &World, id: ObjectId) -> Result<()> {
     if let Some(layer) = world.objects().object(id).filter(|_| is_locked(world, Some(id))) {
-        bail!("the layer `{}` is locked; click its padlock under Layers to change it", layer.get(NAME));
+        bail!("the layer `{}` is locked; {ADVICE}", layer.get(NAME));
     }
     Ok(())
 }
@@ -89,7 +90,7 @@ pub(crate) fn check(world: &World, transaction: &Transaction) -> Result<()> {
     if is_locked(world, None)
         && transaction.raw_edits(world.contents())?.iter().any(|edit| !crate::maps::is_own(&edit.map))
     {
-        bail!("the base is locked; click its padlock under Layers to change it");
+        bail!("the base is locked; {ADVICE}");
     }
     Ok(())
 }

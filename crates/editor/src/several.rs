@@ -5,7 +5,7 @@ use crate::ground::Ground;
 use crate::objects;
 use crate::selection::{self, Selection};
 use crate::space::cell_at;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use std::collections::BTreeSet;
 use tilecraft::brush::{Column, Edge, Form, Group, Point, Pose, Rect, is_prefab};
 use tilecraft::morsels::{self, Change, NAME, ObjectId, Snapshot};
@@ -188,10 +188,20 @@ impl Several {
         })
     }
 
+    /// What a copy takes of it: all but the nodes that have no neighbour in it.
+    pub(crate) fn copied(&self, world: &World) -> Self {
+        let is_taken = |thing: &Thing| match *thing {
+            Thing::Node { brush, node } => crate::gauges::edges_of(world, node)
+                .any(|edge| edge.ends().iter().all(|end| self.holds(Thing::Node { brush, node: end.id }))),
+            _ => true,
+        };
+        self.iter().filter(is_taken).collect()
+    }
+
     /// A copy with no cells. Of a path it takes the edges that have both ends selected.
     pub(crate) fn copy(&self, document: &mut Document) -> Result<Clipboard> {
         let world = document.world();
-        let area = self.extent(world, 0).context("nothing that is selected has a place to copy it from")?;
+
         let is_node = |own: &Thing| matches!(own, Thing::Node { .. });
         let networks = BTreeSet::from_iter(self.iter().filter(is_node).filter_map(Thing::brush));
         let parts = networks.iter().flat_map(|brush| world.objects().links(*brush));
@@ -199,22 +209,26 @@ impl Several {
             parts.filter_map(|link| world.brushes().edge(link.to)).partition(|edge| {
                 edge.ends().iter().all(|end| self.holds(Thing::Node { brush: edge.brush(), node: end.id }))
             });
+        let taken = self.copied(world);
+        let area = taken
+            .extent(world, 0)
+            .context("a node alone cannot be copied; select both ends of an edge, or its layer")?;
         let mut roots = self.roots(world.objects());
         // A pinned tile may stand higher or lower than anything else that is taken.
         let pins = roots.iter().filter_map(|id| crate::pins::cell(world.objects(), *id));
         let near = pins.filter(|cell| Rect::from(area).grown(4).contains(Column::from(*cell)));
         let area = near.map(CellBox::single).fold(area, CellBox::union);
         roots.extend(BTreeSet::from_iter(kept.iter().map(|edge| edge.brush())));
-        ensure!(
-            !roots.is_empty(),
-            "a node alone cannot be copied; select both ends of an edge, or its layer"
-        );
+
         let cut = Vec::from_iter(cut.iter().map(|edge| edge.id()));
         let mut edit = document.world_mut().brush_edit();
         cut.into_iter().try_for_each(|edge| edit.delete_edge(edge))?;
         roots.retain(|id| edit.draft().contains(*id));
         let group = Group::in_area(&subset(edit.draft(), roots)?, area);
         drop(edit);
+        if taken.len() < self.len() {
+            document.remark("A node with no selected neighbour is not in the copy.");
+        }
         Ok(document.world().copy_group(group)?)
     }
 

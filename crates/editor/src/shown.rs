@@ -1,5 +1,7 @@
 //! What is in view: the stream, and the tiles that it has sent, which are also what the pointer can hit.
 
+mod far;
+
 use crate::space::{Ray, corners, low_corner, shifted};
 use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
@@ -37,12 +39,15 @@ pub(crate) struct Hits {
     pub(crate) tile: Option<Hit>,
     /// The nearest cube or floor: what there is to build on.
     pub(crate) surface: Option<Hit>,
+    /// Where it meets the land beyond sight, if it has met no tile.
+    pub(crate) far: Option<DVec3>,
 }
 
 pub(crate) struct Shown {
     stream: Stream,
     size: ChunkSize,
     chunks: FxHashMap<ChunkKey, ComposedChunk>,
+    far: far::FarLand,
     /// The box around each tile, from the low corner of its cell.
     bounds: FxHashMap<(Slot, Tile), [DVec3; 2]>,
     /// For the renderer to take.
@@ -78,6 +83,7 @@ impl Shown {
             stream: Stream::new(world, workers, Renderer::stream_options()),
             size: world.chunk_size(),
             chunks: FxHashMap::default(),
+            far: far::FarLand::default(),
             bounds: FxHashMap::default(),
             events: Vec::new(),
             revision: 0,
@@ -95,6 +101,8 @@ impl Shown {
                     self.chunks.insert(*key, chunk.tiles.clone());
                 }
                 Event::Left { key } => drop(self.chunks.remove(key)),
+                Event::FarShown { key, chunk } => self.far.set(*key, Some(chunk), self.size),
+                Event::FarLeft { key } => self.far.set(*key, None, self.size),
                 Event::Failed { error, .. } => {
                     failure = Some(error.clone());
                     continue;
@@ -260,6 +268,8 @@ impl Shown {
         }
         let loose = self.pick_loose(world, ray, cut);
         hits.tile = hits.tile.into_iter().chain(loose).min_by(|a, b| a.distance.total_cmp(&b.distance));
+        // A cut hides far chunks.
+        hits.far = (hits.tile.is_none() && cut == i32::MAX).then(|| self.far.meet(ray)).flatten();
         hits
     }
 }

@@ -37,13 +37,12 @@ impl Editor {
     /// Makes the camera turn about the ground in the middle of the view, and keeps the picture.
     pub(crate) fn pivot(&mut self) {
         let (lens, aim) = (self.lens(), self.aim_ahead());
-        let Some(hit) = aim.hits.surface.filter(|_| self.play.is_none() && lens.slice().is_none()) else {
-            return;
-        };
+        let point = aim.hits.surface.map(|hit| hit.point).or(aim.far());
+        let Some(point) = point.filter(|_| self.play.is_none() && lens.slice().is_none()) else { return };
         if lens.camera.orthographic.is_some() {
-            self.rig.camera.target = (hit.point * lens.cell).into();
+            self.rig.camera.target = (point * lens.cell).into();
         } else {
-            let distance = (hit.point * lens.cell).distance(lens.camera.eye().into());
+            let distance = (point * lens.cell).distance(lens.camera.eye().into());
             self.rig.pivot_at(distance.clamp(lens.cell.x, lens.camera.distance.max(lens.cell.x) * 4.0));
         }
     }

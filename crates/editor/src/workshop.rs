@@ -124,8 +124,15 @@ impl Workshop {
         subset(world.objects(), near(world, self.area).filter(|id| !others.contains(id)))
     }
 
+    /// Ends an undo step. In a live world, one that is made far away finds the box not loaded, and has not changed it.
+    pub(crate) fn follow(&self, document: &mut Document) -> Result<()> {
+        let is_away = document.replica().is_some()
+            && matches!(read(document.world(), self.area), Err(WorldError::NotLoaded(_)));
+        if is_away { Ok(()) } else { self.fold(document, "Change prefab") }
+    }
+
     /// Makes the prefab of what the box now holds.
-    pub(crate) fn fold(&self, document: &mut Document, label: &str) -> Result<()> {
+    fn fold(&self, document: &mut Document, label: &str) -> Result<()> {
         let (maps, contents) =
             (document.ask(|world| read(world, self.area))?, self.contents(document.world())?);
         let group = Group::in_area(&contents, self.area);

@@ -358,6 +358,10 @@ impl Session {
             Step::SaveAs(path) => self.save_as(editor, &path)?,
             Step::Merge(side) => self.merge(editor, side)?,
             Step::Export(export, path) => {
+                // An open prefab hides its placement, and what lies under that.
+                if crate::workshop::Workshop::of(editor.document.world()).is_some() {
+                    editor.toggle_prefab()?;
+                }
                 let copy = editor.document.ask(World::fork_blocking)?;
                 jobs.start(Manner::Background, "Exporting", |progress| async move {
                     Ok(Done::Notes(

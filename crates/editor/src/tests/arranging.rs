@@ -254,3 +254,15 @@ fn a_command_that_has_nothing_to_act_on_says_so() {
     hand.settle();
     assert!(says(&hand, "only one look"));
 }
+
+#[test]
+fn the_pointer_finds_far_land_and_a_view_from_far_out_is_filled_by_the_horizon() {
+    let mut hand = Hand::new("fill -32,-1,-600 31,-1,31 grass\nfill -32,0,-560 31,19,-480 stone");
+    (hand.sight, hand.horizon, hand.rig.camera.pitch, hand.rig.camera.distance) = (64.0, 1024.0, 20.0, 100.0);
+    let top = DVec3::new(0.0, 20.0, -520.0);
+    assert!(hand.aim_at(top).filled().unwrap().point.distance(top) < 8.0);
+    hand.rig.camera.distance = 1400.0;
+    assert_eq!((hand.radius(), hand.far_radius()), (384.0, Some(2816.0)));
+    hand.level.cuts = true;
+    assert_eq!(hand.radius(), 1536.0);
+}

@@ -215,6 +215,7 @@ impl Tool for Arrange {
                 (*bench.selection, self.grab) = (bench.document.select(things), Grab::default());
             }
             (None, Drag::Several { .. }, None) => *bench.selection = held.clicked,
+            (None, Drag::Band, None) if aim.far().is_some() => bench.document.remark(crate::editor::TOO_FAR),
             (None, ..) => {}
         }
         Ok(())

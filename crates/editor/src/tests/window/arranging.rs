@@ -58,7 +58,7 @@ fn the_lists_lock_solo_find_and_unpin_and_a_prefab_is_edited_in_place() {
     window.click("Solo the active layer");
     let road = window.pixel(on(-2, 0));
     assert!(window.shot("solo").is_green(road));
-    ["Dismiss", "End solo", "Lock main", "Pins"].into_iter().for_each(|name| window.click(name));
+    ["End solo", "Lock main", "Pins"].into_iter().for_each(|name| window.click(name));
     window.shot("pins");
     window.click("Remove the pin at -9,0,0");
     assert_eq!(window.kind([-9, 0, 0]), "road.straight");
@@ -93,6 +93,10 @@ fn the_horizon_shows_land_beyond_sight_and_follows_its_slider() {
     window.settle();
     let far = window.pixel(DVec3::new(0.0, 0.0, -300.0));
     assert!(window.shot("horizon").is_green(far));
+    window.key(Key::B);
+    window.drag_with(eframe::egui::PointerButton::Primary, &[far]);
+    assert!(window.has("only a sketch") && window.editor().document.undo_labels().is_empty());
+    window.key(Key::V);
     window.click("View");
     let slider = window.find("Horizon");
     window.shot("view-menu");
