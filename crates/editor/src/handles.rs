@@ -64,11 +64,6 @@ impl Grip {
             Self::Object(_) => None,
         }
     }
-
-    /// The edge that a middle lies on, and else itself.
-    pub(crate) fn line(self) -> Self {
-        if let Self::Middle { brush, edge } = self { Self::Edge { brush, edge } } else { self }
-    }
 }
 
 /// A dot if it has one point, and else a line.

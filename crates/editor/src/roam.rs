@@ -1,6 +1,6 @@
 //! Walking freely in Play, with the character mover.
 
-use crate::space::{cell_at, cell_size, shifted};
+use crate::space::{cell_at, cell_size, low_corner, shifted};
 use anyhow::Result;
 use glam::{DVec2, DVec3};
 use std::time::Duration;
@@ -88,9 +88,10 @@ impl Roam {
         self.lag = (self.lag + moved.stepped).min(self.cell.y * EYE) * (-12.0 * time.as_secs_f64()).exp();
         self.lag = if self.lag < 1e-3 * self.cell.y { 0.0 } else { self.lag };
         self.is_settled = self.mover.is_on_ground() || moved.is_stuck;
-        if self.mover.is_on_ground() {
-            // A little back from where it may go over the edge.
-            self.stood = if before.is_on_ground() { before.feet() } else { self.mover.feet() };
+        if let Some(ground) = self.mover.ground() {
+            // Its feet may be over the edge already.
+            let top = (low_corner(ground.cell) + DVec3::new(0.5, 1.0, 0.5)) * self.cell;
+            self.stood = if is_cube(world, ground) { top.into() } else { self.mover.feet() };
         } else if self.mover.feet()[1] < self.stood[1] - DEEPEST * self.cell.y {
             self.mover.teleport(self.stood)?;
             return Ok(Some("You fell off the world."));

@@ -2,7 +2,7 @@
 //! every move, so the tiles follow during the drag.
 
 use super::{Bench, Tool};
-use crate::aim::Aim;
+use crate::aim::{Aim, Pointer};
 use crate::gauges::find_node;
 use crate::ground::is_landform;
 use crate::handles::{Border, Grabbed, Grip, outline};
@@ -26,7 +26,7 @@ const DOUBLE_CLICK: f64 = 0.4;
 #[derive(Default)]
 pub(super) struct Grab {
     held: Option<Held>,
-    last_click: Option<(Grip, f64)>,
+    last_click: Option<Pointer>,
 }
 
 struct Held {
@@ -288,11 +288,9 @@ impl Tool for Grab {
             Grip::Border { brush, .. } | Grip::Whole { brush } => Selection::Brush(brush),
             Grip::Object(id) => Selection::Object(id),
         };
-        let time = aim.pointer.time;
-        let is_second = self
-            .last_click
-            .take()
-            .is_some_and(|(grip, at)| grip.line() == grabbed.grip.line() && time - at < DOUBLE_CLICK);
+        let is_second = self.last_click.take().is_some_and(|first| {
+            aim.pointer.time - first.time < DOUBLE_CLICK && first.pixel.distance(aim.pointer.pixel) < 2.0 * SLACK
+        });
         if is_second && divide(bench, grabbed)? {
             return Ok(());
         }
@@ -316,7 +314,7 @@ impl Tool for Grab {
 
     fn release(&mut self, bench: &mut Bench<'_>, aim: &Aim) -> Result<()> {
         let Some(held) = self.held.take() else { return Ok(()) };
-        self.last_click = held.pressed_at.map(|_| (held.grabbed.grip, aim.pointer.time));
+        self.last_click = held.pressed_at.map(|_| aim.pointer);
         if held.moved == [0, 0] { Ok(()) } else { held.drop(bench) }
     }
 
