@@ -343,7 +343,8 @@ impl Editor {
 
     /// What is in the middle of the view.
     pub(crate) fn aim_ahead(&mut self) -> Aim {
-        self.aim(Pointer { pixel: self.size / 2.0, ..Pointer::default() })
+        // The very middle often lies on the border between two cells, where a ray meets neither.
+        self.aim(Pointer { pixel: self.size / 2.0 + 0.01, ..Pointer::default() })
     }
 
     fn with_tool<T>(&mut self, work: impl FnOnce(&mut dyn Tool, &mut Bench<'_>) -> T) -> T {
@@ -357,7 +358,7 @@ impl Editor {
             return self.notices.note(TOO_FAR);
         }
         self.attempt(Document::end_gesture);
-        if let Some(gauge) = self.gauges().into_iter().find(|gauge| gauge.is_under(aim)) {
+        if let Some(gauge) = self.gauges().into_iter().find(|gauge| gauge.is_under(aim, &self.handles)) {
             (self.tool, self.next_tool) = (Box::new(Lift::new(gauge, aim)), Some(self.tool_kind));
         }
         (self.is_pressed, self.lock_keys) = (true, LockKeys::at_press(self.tool_kind, aim.pointer.shift));
@@ -381,6 +382,11 @@ impl Editor {
             self.notices.check(result.and(self.document.end_gesture()));
             self.next_tool.take().into_iter().for_each(|kind| self.set_tool(kind));
         }
+    }
+
+    /// Ends a path or a polygon that is being clicked out.
+    pub(crate) fn finish(&mut self) {
+        self.with_tool(|tool, bench| tool.finish(bench));
     }
 
     /// Ends a drag that has had no release, and keeps what it has done.
@@ -416,9 +422,10 @@ impl Editor {
             self.mark_arrangement(&mut preview);
             crate::marks::of_selection(&self.document, &mut self.shown, self.selection, &mut preview);
             self.kit.route.aimed = None;
-            self.routes.show(&mut preview);
+            self.routes.show(self.document.world(), &mut preview);
             let gauges = self.gauges();
-            let hovered = gauges.iter().position(|gauge| aim.is_some_and(|aim| gauge.is_under(aim)));
+            let hovered =
+                gauges.iter().position(|gauge| aim.is_some_and(|aim| gauge.is_under(aim, &self.handles)));
             for (index, gauge) in gauges.iter().enumerate() {
                 gauge.show(if hovered == Some(index) { Tone::Hovered } else { Tone::Selected }, &mut preview);
             }

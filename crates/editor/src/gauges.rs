@@ -4,6 +4,7 @@
 use crate::aim::Aim;
 use crate::document::Document;
 use crate::ground::Ground;
+use crate::handles::Handles;
 use crate::preview::{Mark, Preview, Tone};
 use crate::selection::{self, Selection, brush_name, middle};
 use crate::space::in_column;
@@ -19,6 +20,7 @@ const ASIDE: f32 = 27.0;
 /// In points. A knob is wider by its text.
 pub(crate) const KNOB: Vec2 = Vec2::new(26.0, 20.0);
 const LETTER: f32 = 6.2;
+const DOT: f32 = 7.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Measure {
@@ -211,7 +213,14 @@ impl Gauge {
         Some(lens.project(self.at)? + self.aside())
     }
 
-    pub(crate) fn is_under(&self, aim: &Aim) -> bool {
+    /// A node or a corner that lies on the knob comes first.
+    pub(crate) fn is_under(&self, aim: &Aim, handles: &Handles) -> bool {
+        let is_on =
+            |dot: &DVec3| aim.lens.project(*dot).is_some_and(|own| own.distance(aim.pointer.pixel) < DOT);
+        let mut own = handles.0.iter().filter(|handle| handle.grip.brush() == Some(self.brush));
+        if own.any(|handle| matches!(&handle.points[..], [dot] if is_on(dot))) {
+            return false;
+        }
         let half = (KNOB + Vec2::X * LETTER * self.text().len() as f32) / 2.0;
         self.knob(&aim.lens).is_some_and(|knob| (aim.pointer.pixel - knob).abs().cmple(half).all())
     }

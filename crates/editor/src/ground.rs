@@ -129,11 +129,12 @@ impl<'a> Ground<'a> {
         let level = self.first(ray, REACH, is_met);
         let steps =
             (0..(2.0 * level.map_or(REACH, |own| own.1)) as u32).map(|step| ray.at(f64::from(step) / 2.0));
+        let passed = Rect::new(cell_at(ray.origin), cell_at(ray.at(level.map_or(REACH, |own| own.1))));
         let has_plateaus = self
             .world
             .brushes()
-            .brushes()
-            .iter()
+            .parts(passed)
+            .filter_map(|part| part.brush())
             .any(|own| matches!(self.world.tileset().styles().get(own.style()), Some(Style::Corners(_))));
         let is_raised =
             |cell: CellPos| is_hilly(cell) || has_plateaus && self.plateau_top(cell.into()).is_some();

@@ -67,7 +67,8 @@ impl Play {
             // It must have landed, or have found the road that it stands on.
             self.walk(level, AT_ONCE)?;
             let pose = self.walker.pose();
-            self.roam = Some(Roam::new(self.copy.as_deref().unwrap_or(level), pose.eye.into(), pose.yaw)?);
+            let feet = DVec3::from(pose.eye) - DVec3::Y * self.walker.style().eye_height;
+            self.roam = Some(Roam::new(self.copy.as_deref().unwrap_or(level), feet, pose.yaw)?);
         }
         self.roam.take_if(|_| !is_free);
         let (Some(roam), world) = (&mut self.roam, self.copy.as_deref_mut().unwrap_or(level)) else {

@@ -51,6 +51,8 @@ pub(crate) struct Preview {
     pub(crate) ghosts: Vec<(CellPos, Slot, Tile)>,
     /// Ghosts that are off the grid.
     pub(crate) loose: Vec<(CellPos, Loose)>,
+    /// Level rectangles to tint red in the picture itself, and a cube that is flattened to draw them.
+    pub(crate) plates: Option<(Tile, Arc<[[DVec3; 4]]>)>,
     pub(crate) marks: Vec<(Tone, Mark)>,
     /// Whether a press would take hold of something.
     pub(crate) can_grab: bool,

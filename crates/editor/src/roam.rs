@@ -8,10 +8,10 @@ use tilecraft::mover::Mover;
 use tilecraft::walk::Facing;
 use tilecraft::{CellPos, Hit, Hull, World};
 
-// In cells. It fits the doors and the corridors of a level that is one cell high.
-const WIDTH: f64 = 0.3;
-const HEIGHT: f64 = 0.7;
-const EYE: f64 = 0.6;
+// In cells. It fits through a round arch in a wall that is one cell high.
+const WIDTH: f64 = 0.25;
+const HEIGHT: f64 = 0.6;
+const EYE: f64 = 0.52;
 const JUMP: f64 = 0.6;
 /// The highest ledge that it walks up: of the ground's cubes, and of anything else.
 const STEPS: [f64; 2] = [1.02, 0.3];
@@ -53,10 +53,10 @@ fn is_cube(world: &World, hit: &Hit) -> bool {
 }
 
 impl Roam {
-    /// With its eye at a point in cells.
-    pub(crate) fn new(world: &World, eye: DVec3, yaw: f64) -> Result<Self> {
+    /// With its feet at a point in cells.
+    pub(crate) fn new(world: &World, feet: DVec3, yaw: f64) -> Result<Self> {
         let cell = cell_size(world);
-        let (width, stood) = (WIDTH * cell.min_element(), ((eye - DVec3::Y * EYE) * cell).into());
+        let (width, stood) = (WIDTH * cell.min_element(), (feet * cell).into());
         let mut mover = Mover::new(Hull::capsule(width, HEIGHT * cell.y)?, stood)?;
         mover.gait_mut().jump = JUMP * cell.y;
         let (steering, jumps, pitch, lag, is_settled) = Default::default();

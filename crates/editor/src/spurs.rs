@@ -7,8 +7,10 @@ use crate::document::Document;
 use crate::gauges::{edges_of, find_node};
 use crate::selection::{self, style_of};
 use crate::space::between;
+use crate::{outlines, padlocks};
 use anyhow::Result;
 use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
 use tilecraft::World;
 use tilecraft::brush::{Column, Course, Edge, Node, Point, Rect, Style};
 use tilecraft::morsels::ObjectId;
@@ -17,7 +19,7 @@ use tilecraft::morsels::ObjectId;
 const LONGEST: usize = 1 << 13;
 /// Every combination of the courses of this many edges is tried.
 const MOST_STEERED: usize = 5;
-const MOST_ROUNDS: usize = 12;
+const MOST_ROUNDS: usize = 32;
 
 /// An edge and the columns that it runs through, or would.
 #[derive(Clone)]
@@ -112,33 +114,33 @@ impl Web {
         self.nodes.iter().filter_map(|node| Some((*node, fork(&all, node.at)?))).collect()
     }
 
-    /// The courses that leave the fewest spurs. Among equals, the edges cross least, and then fewest change.
+    /// Courses that leave fewer spurs, as few as can be. Among equals, the edges cross least, and then fewest change.
     fn courses(&self) -> Vec<(ObjectId, Course)> {
-        let spurs = self.tips(&self.changed).len();
-        if spurs == 0 {
-            return Vec::new();
-        }
-        let mut choices: Vec<Vec<(Option<Course>, Strand)>> = vec![Vec::new()];
-        let mut steered = 0;
-        for strand in &self.changed {
-            let bends = [Course::BendX, Course::BendZ].map(|course| (Some(course), strand.bent(course)));
-            let may_bend = strand.slant() > 0 && steered < MOST_STEERED;
-            steered += usize::from(may_bend);
-            let ways: Vec<_> =
-                [(None, strand.clone())].into_iter().chain(bends.into_iter().filter(|_| may_bend)).collect();
-            let longer = |so_far: &Vec<_>| {
-                Vec::from_iter(ways.iter().map(|way| [&so_far[..], std::slice::from_ref(way)].concat()))
-            };
-            choices = choices.iter().flat_map(longer).collect();
-        }
-        let best = choices.iter().filter_map(|choice| {
-            let strands = || choice.iter().map(|(_, strand)| strand);
-            let left = Some(self.tips(strands()).len()).filter(|left| *left < spurs)?;
+        let tips = self.tips(&self.changed);
+        let Some((first, _)) = tips.first() else { return Vec::new() };
+        // A course that mends one end of an edge can spoil the other, so the edges beyond have a say too.
+        let distance = |strand: &&Strand| {
+            let ends = strand.edge.ends().map(|end| outlines::distance(end.at.column, first.at.column));
+            ends[0].min(ends[1]) as u64
+        };
+        let mut all = Vec::from_iter(&self.changed);
+        all.sort_by_key(|strand| (strand.slant() == 0, distance(strand)));
+        let (steered, kept) =
+            all.split_at(all.iter().filter(|own| own.slant() > 0).count().min(MOST_STEERED));
+        let ways = Vec::from_iter(steered.iter().map(|strand| {
+            [None, Some(Course::BendX), Some(Course::BendZ)].map(|course| {
+                (course, course.map_or_else(|| (*strand).clone(), |course| strand.bent(course)))
+            })
+        }));
+        let best = (0..3usize.pow(ways.len() as u32)).filter_map(|number| {
+            let choice = || ways.iter().zip(0..).map(|(own, digit)| &own[number / 3usize.pow(digit) % 3]);
+            let strands = || choice().map(|(_, strand)| strand).chain(kept.iter().copied());
+            let left = Some(self.tips(strands()).len()).filter(|left| *left < tips.len())?;
             let mut seen = FxHashSet::default();
             let twice =
                 strands().chain(&self.others).flat_map(|own| &own.columns).filter(|own| !seen.insert(**own));
-            let changes: Vec<_> =
-                choice.iter().filter_map(|(course, strand)| Some((strand.edge.id(), (*course)?))).collect();
+            let changes =
+                Vec::from_iter(choice().filter_map(|(course, own)| Some((own.edge.id(), (*course)?))));
             Some(((left, twice.count(), changes.len()), changes))
         });
         best.min_by_key(|(cost, _)| *cost).map(|(_, changes)| changes).unwrap_or_default()
@@ -150,7 +152,7 @@ pub(crate) fn course_for(world: &World, style: &str, edge: Edge) -> Option<Cours
     Web::new(world, style, &[edge]).courses().pop().map(|(_, course)| course)
 }
 
-/// Gives the edges of nodes that have moved the courses that avoid spurs. Says whether any needed one.
+/// Gives the edges of one network's nodes that have moved the courses that avoid spurs. Says whether any needed one.
 pub(crate) fn steer(document: &mut Document, moved: &[ObjectId]) -> Result<bool> {
     let courses = Web::around(document.world(), moved).map(|web| web.courses()).unwrap_or_default();
     document.edit_brushes("Change course", |edit| {
@@ -159,21 +161,31 @@ pub(crate) fn steer(document: &mut Document, moved: &[ObjectId]) -> Result<bool>
     Ok(!courses.is_empty())
 }
 
-/// Like [`steer`]. Where no course helps, an edge gets a second bend, or the road is cut back to where it forks.
+/// Like [`steer`], for any networks. Where no course helps, an edge gets a second bend, or the road is cut back to where it forks.
 /// The nodes in `moved` stay, unless they fold onto each other.
 pub(crate) fn mend(document: &mut Document, moved: &[ObjectId]) -> Result<bool> {
-    let (mut moved, mut has_changed, mut has_split) = (moved.to_vec(), false, false);
+    let mut networks = BTreeMap::<_, Vec<_>>::new();
+    moved
+        .iter()
+        .for_each(|node| networks.entry(document.world().objects().root_of(*node)).or_default().push(*node));
+    networks.into_values().try_fold(false, |any, nodes| Ok(mend_network(document, nodes)? || any))
+}
+
+fn mend_network(document: &mut Document, mut moved: Vec<ObjectId>) -> Result<bool> {
+    let (mut has_changed, mut has_split) = (false, false);
     for _ in 0..MOST_ROUNDS {
-        has_changed |= steer(document, &moved)?;
+        if steer(document, &moved)? {
+            has_changed = true;
+            continue;
+        }
         let Some(web) = Web::around(document.world(), &moved) else { break };
         // A dead end that takes in the edges of another layer is not this one's to mend.
         let is_own = |(tip, _): &(Node, Column)| edges_of(document.world(), tip.id).count() > 1;
         let Some((tip, fork)) = web.tips(&web.changed).into_iter().find(is_own) else { break };
         let is_arm = |strand: &&Strand| strand.edge.ends().iter().any(|end| end.id == tip.id);
         let slanting = web.changed.iter().filter(is_arm).find(|strand| strand.slant() > 1 && !has_split);
-        let mut ends = edges_of(document.world(), tip.id).flat_map(Edge::ends);
-        let passed = ends.find(|end| end.at.column == fork);
-        drop(ends);
+        let passed =
+            edges_of(document.world(), tip.id).flat_map(Edge::ends).find(|end| end.at.column == fork);
         has_changed = true;
         document.edit_brushes("Move node", |edit| match (slanting, passed) {
             (Some(strand), _) => {
@@ -217,7 +229,8 @@ impl Rider {
                 matches!(style_of(world, brush.id()), Some(Style::Curve(_))),
             );
             let near = edges_in(world, brush.style(), Rect::new(from.column, to.column));
-            for edge in near.into_iter().filter(|edge| hosts.iter().all(|host| host.id() != edge.id())) {
+            let near = near.into_iter().filter(|edge| !padlocks::is_locked(world, Some(edge.brush())));
+            for edge in near.filter(|edge| hosts.iter().all(|host| host.id() != edge.id())) {
                 for node in edge.ends() {
                     let is_on = host.columns.contains(&node.at.column)
                         && [from, to].iter().all(|end| end.height == node.at.height);

@@ -5,6 +5,7 @@ mod reach;
 mod way;
 
 use crate::document::{Document, Origin};
+use crate::ground::soil;
 use crate::objects;
 use crate::preview::{Mark, Preview, Tone};
 use crate::space::{cell_at, in_column};
@@ -18,6 +19,7 @@ use tilecraft::{CellPos, World};
 use way::Way;
 use web_time::{Duration, Instant};
 
+const MOST_PLATES: usize = 8192;
 const SLICE: Duration = Duration::from_millis(5);
 /// In cells: how far an end moves aside to find room.
 const ASIDE: u32 = 3;
@@ -205,8 +207,17 @@ impl Routes {
         self.wish != wish || self.way.is_busy() || self.reach.is_busy()
     }
 
-    pub(crate) fn show(&self, preview: &mut Preview) {
-        preview.marks.extend(self.reach.marks.iter().chain(&self.way.marks).cloned());
+    pub(crate) fn show(&self, world: &World, preview: &mut Preview) {
+        let cube = self.wish.shades.then(|| soil(world, &["stone"])).flatten();
+        for (tone, mark) in self.reach.marks.iter().chain(&self.way.marks) {
+            match (mark, cube) {
+                // A mark would show through whatever stands in front of it.
+                (Mark::Shade(quads), Some(cube)) if quads.len() <= MOST_PLATES => {
+                    preview.plates = Some((cube, quads.clone()))
+                }
+                _ => preview.mark(*tone, mark.clone()),
+            }
+        }
         self.wish.ends.into_iter().flatten().for_each(|end| preview.mark(Tone::Link, Mark::Dot(end)));
     }
 }

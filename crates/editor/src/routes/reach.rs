@@ -6,7 +6,7 @@ use crate::preview::{Mark, Tone};
 use crate::space::{cell_at, low_corner, shifted};
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tilecraft::brush::{Column, Rect};
+use tilecraft::brush::{Column, Rect, Style};
 use tilecraft::morsels::{ObjectId, Value};
 use tilecraft::nav::NavError;
 use tilecraft::{CellPos, Slot, World};
@@ -33,6 +33,17 @@ pub(super) struct Reach {
     keys: Vec<String>,
     /// Whether some way leads out of the range.
     goes_on: bool,
+}
+
+/// The Y at which the highest storey ends, if a building stands in a column.
+fn eaves(world: &World, column: Column) -> Option<i32> {
+    let areas = world.brushes().parts(Rect::single(column)).filter_map(|part| part.brush());
+    let tops = areas.filter(|area| area.shape().is_some_and(|own| own.contains(column))).filter_map(|area| {
+        let Style::Room(room) = world.tileset().styles().get(area.style())? else { return None };
+        let floor = room.roof.as_ref().and_then(|_| world.brushes().level_of(area, world.contents()))?;
+        Some(floor.saturating_add_unsigned(area.storeys().unwrap_or(room.storeys) * room.height))
+    });
+    tops.max()
 }
 
 impl Reach {
@@ -80,12 +91,10 @@ impl Reach {
 
     /// The highest place of each column that is not a roof, if it is not reached.
     fn shaded(&self, world: &World) -> Vec<(CellPos, f64)> {
+        let has = |slot, cell| world.composed(slot, cell).is_ok_and(|tile| tile.is_some());
         let is_roof = |cell: CellPos| {
-            let (below, tile) =
-                (shifted(cell, [0, -1, 0]), |slot, cell| world.composed(slot, cell).ok().flatten());
-            let under = [tile(Slot::Floor, cell), tile(Slot::Body, cell), tile(Slot::Body, below)];
-            under.iter().flatten().any(|tile| world.kinds()[tile.kind()].has_tag("roof"))
-                || under[0].is_none() && tile(Slot::Ceiling, below).is_some()
+            let is_on_ceiling = !has(Slot::Floor, cell) && has(Slot::Ceiling, shifted(cell, [0, -1, 0]));
+            is_on_ceiling || eaves(world, cell.into()).is_some_and(|y| cell.y >= y)
         };
         let tops = self.places.values().filter_map(|places| {
             let mut seen = places.iter().rev().filter(|(cell, _)| cell.y <= self.cut);

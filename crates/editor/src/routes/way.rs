@@ -34,7 +34,7 @@ impl Job for Way {
             self.search = Some(Search::new(from.0, to.0));
             return Ok(None);
         };
-        let has_locks = || guides.world.kinds().iter().any(|(_, kind)| kind.properties.get("key").is_some());
+        let has_locks = || guides.world.kinds().iter().any(|(_, kind)| kind.properties.contains_key("key"));
         let may_need_keys = self.keys.is_some() && has_locks();
         Ok(match guides.ask(&self.keys, |own| own.advance(search, WORK))? {
             Progress::Searching => None,

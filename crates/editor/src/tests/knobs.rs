@@ -180,7 +180,9 @@ fn a_tool_that_changes_nothing_says_why() {
     hand.stroke(&[on(0, 0)]);
     assert!(says(&hand, "flat here already"));
     hand.set_tool(ToolKind::Path);
-    (0..2).for_each(|_| hand.stroke(&[on(0, 0)]));
+    hand.stroke(&[on(0, 0)]);
+    hand.finish();
+    hand.settle();
     assert!(says(&hand, "needs two points"));
     assert_eq!(hand.steps(), ["Draw area"]);
 }

@@ -42,6 +42,19 @@ fn a_road_that_ends_on_another_layer_follows_it() {
 }
 
 #[test]
+fn a_locked_road_stays_and_a_curve_is_not_mended() {
+    let mut hand = Hand::on_field(
+        "path main road -12,0 12,0\npath side road 5,10 5,0\npath bow road.curved -12,-9 0,-9 12,-9",
+    );
+    let side = hand.world().brushes().brush("side").unwrap().id();
+    hand.toggle_padlock(Some(side));
+    hand.stroke(&[on(-4, 0), on(-4, -4)]);
+    assert_eq!(hand.kind([5, 0, 0]), "road.end");
+    hand.stroke(&[on(0, -9), on(14, -9)]);
+    assert_eq!(hand.handles().nodes().count(), 7);
+}
+
+#[test]
 fn a_path_that_is_clicked_out_turns_back_without_a_spur() {
     let mut hand = Hand::on_field("");
     hand.set_tool(ToolKind::Path);

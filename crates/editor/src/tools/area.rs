@@ -234,6 +234,10 @@ impl Tool for Area {
         }
     }
 
+    fn finish(&mut self, bench: &mut Bench<'_>) {
+        self.0.take().into_iter().for_each(|held| held.finish(bench));
+    }
+
     fn is_under_way(&self) -> bool {
         self.0.is_some()
     }

@@ -196,7 +196,11 @@ impl Held {
         let shape = self.grabbed.grip.brush().and_then(|id| shape_of(world, id).ok());
         let text = match (&self.action, shape) {
             (Action::Border(..), Some(shape)) => outlines::size(shape),
-            _ => format!("{dx:+}, {dz:+}"),
+            _ => match self.moved {
+                [_, 0] => format!("x {dx:+}"),
+                [0, _] => format!("z {dz:+}"),
+                _ => format!("x {dx:+}, z {dz:+}"),
+            },
         };
         aim.lock.show(from, self.moved, preview);
         preview.mark(Tone::Hovered, Mark::Label(from + DVec3::new(dx.into(), 0.0, dz.into()), text));
@@ -289,7 +293,8 @@ impl Tool for Grab {
             Grip::Object(id) => Selection::Object(id),
         };
         let is_second = self.last_click.take().is_some_and(|first| {
-            aim.pointer.time - first.time < DOUBLE_CLICK && first.pixel.distance(aim.pointer.pixel) < 2.0 * SLACK
+            aim.pointer.time - first.time < DOUBLE_CLICK
+                && first.pixel.distance(aim.pointer.pixel) < 2.0 * SLACK
         });
         if is_second && divide(bench, grabbed)? {
             return Ok(());

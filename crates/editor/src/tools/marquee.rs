@@ -98,7 +98,7 @@ impl Tool for Marquee {
             }
             Self::Moving { sheet, from, by, .. } => {
                 if let Some((cell, _)) = sheet.meet(aim.ray) {
-                    let [x, z] = between((*from).into(), cell.into());
+                    let [x, z] = aim.lock.keep(between((*from).into(), cell.into()));
                     let y = cell.y.saturating_sub(from.y);
                     *by = if sheet.axis == 1 || aim.lens.slice().is_some() { [x, y, z] } else { [0, y, 0] };
                 }

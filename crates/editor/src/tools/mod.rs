@@ -74,6 +74,9 @@ pub(crate) trait Tool {
         false
     }
 
+    /// Ends that, and keeps what it has made.
+    fn finish(&mut self, _: &mut Bench<'_>) {}
+
     /// Goes back by one of those clicks, unless the last of the document's `steps` is not its own.
     fn step_back(&mut self, _steps: usize) -> Option<StepBack> {
         None

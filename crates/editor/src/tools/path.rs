@@ -19,6 +19,7 @@ use tilecraft::{Transaction, World};
 
 pub(super) const NOTHING_THERE: &str =
     "there is no ground under the pointer, and the working level is out of sight; look down on it";
+const STILL_LOOKING: &str = "A way is still being looked for. Escape gives up.";
 
 #[derive(Default)]
 pub(super) struct Path {
@@ -31,8 +32,15 @@ pub(super) struct Path {
     finder: Finder,
     /// The end that was clicked, while a way to it is being looked for.
     awaited: Option<Stop>,
-    /// What the next click would lay, by the document's revision, the style and the points.
-    draft: Option<((u64, String, Vec<Point>), Draft, Option<Edge>)>,
+    drafted: Option<Drafted>,
+}
+
+/// What the next click would lay.
+struct Drafted {
+    /// The document's revision, the style and the nodes.
+    is_of: (u64, String, Vec<Point>),
+    draft: Draft,
+    edge: Option<Edge>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -183,14 +191,16 @@ impl Path {
     fn show_draft(&mut self, bench: &mut Bench<'_>, to: &Stop, points: Vec<Point>, preview: &mut Preview) {
         let (name, style) = (self.name(bench, to), &bench.kit.path_style);
         let key = (bench.document.revision(), style.clone(), points);
-        if self.draft.as_ref().is_none_or(|(own, ..)| *own != key) {
+        if self.drafted.as_ref().is_none_or(|own| own.is_of != key) {
             let world = bench.document.world_mut();
-            self.draft = laying(world, &name, style, &key.2).ok().map(|laying| {
+            self.drafted = laying(world, &name, style, &key.2).ok().map(|laying| {
                 let draft = Draft::new(world, &laying.transaction, &name, &key.2);
-                (key, draft, laying.edge)
+                Drafted { is_of: key, draft, edge: laying.edge }
             });
         }
-        let (world, Some(((.., points), draft, edge))) = (bench.document.world(), &self.draft) else {
+        let (world, Some(Drafted { is_of: (.., points), draft, edge })) =
+            (bench.document.world(), &self.drafted)
+        else {
             return;
         };
         let drape = Drape(Ground::new(world, None));
@@ -206,20 +216,13 @@ impl Tool for Path {
     fn press(&mut self, bench: &mut Bench<'_>, aim: &Aim) -> Result<()> {
         ensure!(!bench.kit.path_style.is_empty(), "this tileset has no style for paths");
         if self.awaited.is_some() {
-            bench.document.remark("A way is still being looked for. Escape gives up.");
+            bench.document.remark(STILL_LOOKING);
             return Ok(());
         }
         let stop = self.stop_under(bench, aim, true).context(NOTHING_THERE)?;
         match &self.last {
             None => (self.last, self.laid) = (Some(stop), Vec::new()),
-            Some(last) if last.point.column == stop.point.column => {
-                if self.laid.is_empty() {
-                    bench
-                        .document
-                        .remark("A path needs two points. Click where it begins, and then somewhere else.");
-                }
-                self.last = None;
-            }
+            Some(last) if last.point.column == stop.point.column => self.finish(bench),
             Some(_) if bench.kit.finds_way => {}
             Some(_) => self.lay(bench, stop)?,
         }
@@ -295,6 +298,14 @@ impl Tool for Path {
         }
         preview.mark(Tone::Hovered, Mark::Dot(at));
         label.into_iter().for_each(|(tone, words)| preview.mark(tone, Mark::Label(at, words)));
+    }
+
+    fn finish(&mut self, bench: &mut Bench<'_>) {
+        if self.awaited.is_some() {
+            bench.document.remark(STILL_LOOKING);
+        } else if self.last.take().is_some() && self.laid.is_empty() {
+            bench.document.remark("A path needs two points. Click where it begins, and then somewhere else.");
+        }
     }
 
     fn is_under_way(&self) -> bool {

@@ -211,15 +211,17 @@ impl Tool for Sculpt {
         let (at, y) = (drape.column(centre, None), drape.0.height(centre).unwrap_or(0.0));
         let (sculpting, level) =
             self.0.as_ref().map_or((sculpting(bench.kit, aim), y), |held| (held.sculpting, held.y));
-        for line in profiles(&drape.0, sculpting, centre, bench.kit.radius, level) {
-            preview.mark(Tone::Selected, Mark::Line(line));
-        }
+        let lines = profiles(&drape.0, sculpting, centre, bench.kit.radius, level);
+        let top = lines[0].get(lines[0].len() / 2).map_or(at.y, |middle| middle.y.max(at.y));
+        lines.into_iter().for_each(|line| preview.mark(Tone::Selected, Mark::Trail(line)));
         if let Some(held) = &self.0 {
             aim.lock.show(drape.column(held.from, None), between(held.from, centre), preview);
         }
         let height = if sculpting == Sculpting::Flatten { level } else { y };
         preview.mark(Tone::Quiet, Mark::Dot(at));
-        preview
-            .mark(Tone::Quiet, Mark::Label(at, format!("height {}", (height * 10.0).round() / 10.0 + 0.0)));
+        preview.mark(
+            Tone::Quiet,
+            Mark::Label(at.with_y(top), format!("height {}", (height * 10.0).round() / 10.0 + 0.0)),
+        );
     }
 }

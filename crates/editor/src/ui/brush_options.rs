@@ -5,24 +5,35 @@ use crate::editor::Editor;
 use crate::tools::{AreaShape, tallness};
 use eframe::egui::emath::Numeric;
 use eframe::egui::{Button, DragValue, Ui};
+use lucide_icons::Icon;
 use std::ops::RangeInclusive;
 use tilecraft::brush::{HillStyle, RoomStyle};
 
 pub(super) fn amount<T: Numeric>(ui: &mut Ui, name: &str, value: &mut T, range: RangeInclusive<T>) -> bool {
     ui.weak(name);
-    let speed = if T::INTEGRAL { 0.1 } else { 0.02 };
-    ui.add(DragValue::new(value).range(range).speed(speed).max_decimals(1)).accessible_name(name).changed()
+    let (speed, decimals) = if T::INTEGRAL { (0.1, 0) } else { (0.02, 1) };
+    ui.add(DragValue::new(value).range(range).speed(speed).fixed_decimals(decimals))
+        .accessible_name(name)
+        .changed()
+}
+
+/// The name of a style, and a button that opens it.
+fn style(ui: &mut Ui, name: &str, edited: &mut Option<String>) {
+    ui.label(if name.is_empty() { "mask" } else { name });
+    if !name.is_empty() && widgets::icon_button(ui, Icon::Pencil, "Edit this style") {
+        *edited = Some(name.into());
+    }
 }
 
 pub(super) fn path(ui: &mut Ui, editor: &mut Editor) {
-    ui.label(&editor.kit.path_style);
+    style(ui, &editor.kit.path_style, &mut editor.kit.edited_style);
     widgets::segments(ui, &mut editor.kit.finds_way, &[(false, "Straight"), (true, "Find a way")]);
 }
 
 pub(super) fn area(ui: &mut Ui, editor: &mut Editor) {
     use AreaShape::{Circle, Lasso, Polygon, Rectangle};
     let kit = &mut editor.kit;
-    ui.label(if kit.area_style.is_empty() { "mask" } else { &kit.area_style });
+    style(ui, &kit.area_style, &mut kit.edited_style);
     let shapes = [(Rectangle, "Box"), (Circle, "Circle"), (Polygon, "Polygon"), (Lasso, "Lasso")];
     widgets::segments(ui, &mut kit.area_shape, &shapes);
     if let Some((name, styled)) = tallness(editor.document.world(), &kit.area_style) {

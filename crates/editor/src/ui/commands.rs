@@ -260,7 +260,7 @@ impl Command {
             Self::Play => editor.toggle_play(),
             Self::Help => session.dialog = Some(Dialog::Help),
             Self::Back => editor.escape(),
-            Self::Finish => editor.set_tool(editor.tool()),
+            Self::Finish => editor.finish(),
             Self::Tool(kind) => editor.set_tool(kind),
             Self::Arrange(own) => own.run(editor),
         }

@@ -10,6 +10,8 @@ use lucide_icons::Icon;
 
 /// Under every line, so that it shows on any ground.
 const SHADE: Color32 = Color32::from_black_alpha(110);
+/// A paler red would turn brown on grass.
+const RED: Color32 = Color32::from_rgb(235, 20, 80);
 
 pub(super) struct Canvas {
     pub(super) painter: Painter,
@@ -35,6 +37,10 @@ impl Canvas {
     pub(super) fn label(&self, at: Pos2, text: &str, colour: Color32) {
         let text = self.painter.layout_no_wrap(text.into(), FontId::proportional(12.5), colour);
         let rect = Align2::CENTER_BOTTOM.anchor_size(at - vec2(0.0, 14.0), text.size());
+        // Words for something in view stay whole.
+        let view = self.painter.clip_rect();
+        let left = rect.left().min(view.right() - 8.0 - rect.width()).max(view.left() + 8.0);
+        let rect = if view.contains(at) { rect.translate(vec2(left - rect.left(), 0.0)) } else { rect };
         self.painter.rect_filled(rect.expand2(vec2(5.0, 2.0)), 4, theme::BAR.gamma_multiply(0.85));
         self.painter.galley(rect.min, text, colour);
     }
@@ -84,9 +90,10 @@ impl Canvas {
         };
         let stroke = Stroke::new(width, colour);
         match mark {
+            Mark::Shade(quads) if tone == Tone::Danger => self.shade(quads, RED.gamma_multiply(0.6)),
             Mark::Shade(quads) => self.shade(quads, colour.gamma_multiply(0.5)),
             Mark::Line(points) | Mark::Trail(points) => {
-                let stroke = if let Mark::Trail(_) = mark { Stroke::new(3.5, colour) } else { stroke };
+                let stroke = if let Mark::Trail(_) = mark { Stroke::new(3.0, colour) } else { stroke };
                 self.lines(points.windows(2).filter_map(|ends| self.segment([ends[0], ends[1]])), stroke)
             }
             Mark::Arrow(ends) => {

@@ -2,16 +2,20 @@
 
 use crate::editor::Editor;
 use crate::preview::Preview;
+use crate::space::cell_at;
 use crate::tools::ToolKind;
 use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
-use glam::{Affine3A, Mat4, Vec3};
+use glam::{Affine3A, DVec3, Mat4, Vec3};
 use tilecraft::{Orientation, Slot};
 use tilecraft_render::gpu::{Frame, FrameStats, LooseTile, Renderer};
 
 /// egui wants sRGB values in a texture that does not decode them.
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const GHOST: [f32; 4] = [1.15, 1.15, 1.15, 0.72];
+const RED: [f32; 4] = [5.0, 0.02, 0.25, 0.7];
+/// In cells. Half of it lies above the ground, so that it also shows on a gentle slope.
+const PLATE: f64 = 0.3;
 
 /// A texture to draw into, which egui can show.
 pub(in crate::ui) struct Target {
@@ -99,6 +103,16 @@ fn frame(editor: &Editor, preview: &Preview, has_shadows: bool) -> Frame {
         (ghost.transform, ghost.tint) = (transform.to_cols_array_2d(), GHOST);
         ghost
     }));
+    if let Some((cube, quads)) = &preview.plates {
+        frame.tiles.extend(quads.iter().map(|[low, _, high, _]| {
+            let mut plate = LooseTile::new(cell_at(*low), Slot::Body, *cube);
+            let (size, place) = ((high - low).with_y(PLATE), (low - low.floor()) - DVec3::Y * PLATE / 2.0);
+            plate.transform = (Mat4::from_translation(place.as_vec3()) * Mat4::from_scale(size.as_vec3()))
+                .to_cols_array_2d();
+            plate.tint = RED;
+            plate
+        }));
+    }
     frame
 }
 
