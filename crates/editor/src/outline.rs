@@ -3,7 +3,7 @@
 use crate::{objects, pins};
 use std::collections::BTreeMap;
 use tilecraft::World;
-use tilecraft::morsels::{ObjectId, Property, Snapshot};
+use tilecraft::morsels::{ObjectId, ObjectRef, Property, Snapshot};
 use tilecraft::placed::Transform;
 
 /// In the order of the list.
@@ -46,10 +46,9 @@ fn order(name: &str) -> String {
 }
 
 /// What a row says beside the name: a style, a type, a placement's prefab, or a pin's tile.
-pub(crate) fn detail(objects: &Snapshot, entry: Entry) -> &str {
-    let Some(object) = objects.object(entry.id) else { return "" };
+pub(crate) fn detail<'a>(objects: &'a Snapshot, object: ObjectRef<'a>, sort: Sort) -> &'a str {
     let linked = |name| objects.object(object.value(name)?.targets().next()?).map(objects::title);
-    match entry.sort {
+    match sort {
         Sort::Path | Sort::Area => object.get(Property::<String>::new("style")),
         Sort::Strokes => "strokes",
         Sort::Placement => linked("prefab").unwrap_or_default(),
@@ -59,8 +58,8 @@ pub(crate) fn detail(objects: &Snapshot, entry: Entry) -> &str {
     }
 }
 
-fn entry(objects: &Snapshot, id: ObjectId) -> Option<((Sort, String, ObjectId), String)> {
-    let object = objects.object(id).filter(|_| objects.owner(id).is_none())?;
+fn entry(objects: &Snapshot, object: ObjectRef<'_>) -> Option<((Sort, String, ObjectId), String)> {
+    let id = Some(object.id()).filter(|id| objects.owner(*id).is_none())?;
     let sort = match object.type_name().as_str() {
         "brush.network" => Sort::Path,
         "brush.area" => Sort::Area,
@@ -72,8 +71,13 @@ fn entry(objects: &Snapshot, id: ObjectId) -> Option<((Sort, String, ObjectId), 
         _ if Transform::of(object.data()).is_some() => Sort::Object,
         _ => Sort::Data,
     };
-    let mut words = format!("{}\n{}", objects::title(object), detail(objects, Entry { sort, id }));
-    for brush in objects.links(id).filter(|_| sort == Sort::Pin).filter_map(|link| objects.object(link.to)) {
+    let mut words = format!("{}\n{}", objects::title(object), detail(objects, object, sort));
+    for brush in (sort == Sort::Pin)
+        .then(|| objects.links(id))
+        .into_iter()
+        .flatten()
+        .filter_map(|link| objects.object(link.to))
+    {
         words.extend(["\n", objects::title(brush)]);
     }
     Some(((sort, order(objects::title(object)), id), words.to_lowercase()))
@@ -85,6 +89,11 @@ impl Outline {
             return;
         }
         let mut changed = objects.changed_since(&self.objects);
+        if changed.len() > self.entries.len().max(objects.len()) / 2 {
+            // Sorting once is quicker than inserting each.
+            self.entries = objects.by_id().filter_map(|own| entry(objects, own)).collect();
+            (self.search, changed) = (None, Vec::new());
+        }
         // A pin is also found by its layer's name.
         let name = |objects: &Snapshot, id| objects.object(id).map(|own| own.data().name().cloned());
         let renamed = changed
@@ -92,7 +101,7 @@ impl Outline {
             .filter(|id| name(objects, **id).zip(name(&self.objects, **id)).is_some_and(|(a, b)| a != b));
         changed.extend(Vec::from_iter(renamed.flat_map(|id| objects.referrers(*id)).map(|link| link.from)));
         for id in changed {
-            let (old, new) = (entry(&self.objects, id), entry(objects, id));
+            let [old, new] = [&self.objects, objects].map(|own| entry(own, own.object(id)?));
             if old != new {
                 old.into_iter().for_each(|old| _ = self.entries.remove(&old.0));
                 self.entries.extend(new);

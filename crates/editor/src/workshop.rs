@@ -9,10 +9,11 @@ use crate::objects::fresh_name;
 use crate::several::subset;
 use crate::{padlocks, pins, selection};
 use anyhow::{Context, Result, ensure};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use tilecraft::brush::{Content, Group, Pose};
 use tilecraft::codec::{from_bytes, to_bytes};
 use tilecraft::morsels::{Change, NAME, Object, ObjectId, ObjectRef, Snapshot, Value};
+use tilecraft::placed::Transform;
 use tilecraft::{
     CellBox, CellPos, NamedTile, Orientation, Premise, RawCells, RawValue, Transaction, World, WorldError,
 };
@@ -166,6 +167,12 @@ impl Workshop {
             });
         }
 
+        // A move there and back may change a position's last digit, which would show in every diff.
+        let (objects, key) = (document.world().objects(), |at: f64| (at * 1e9).round() as i64);
+        let parts =
+            objects.links(self.prefab).filter_map(|link| Transform::of(objects.object(link.to)?.data()));
+        let known = BTreeMap::from_iter(parts.flat_map(|own| own.position).map(|at| (key(at), at)));
+
         let mut trial = document.world_mut().brush_edit();
         trial.shift(&group, back)?;
         let prefix = format!("{}/", self.note.name().map_or("", |name| name.as_str()));
@@ -176,6 +183,11 @@ impl Workshop {
                     .clone();
             let name = data.name().and_then(|name| name.strip_prefix(&prefix)).map(str::to_owned);
             name.into_iter().for_each(|name| data.set_value(NAME, Some(name.into())));
+            for (axis, at) in
+                ["x", "y", "z"].into_iter().zip(Transform::of(&data).into_iter().flat_map(|own| own.position))
+            {
+                data.set_value(axis, Some(known.get(&key(at)).copied().unwrap_or(at).into()));
+            }
             Some((id, data))
         });
         let types = contents.types().cloned().fold(Snapshot::new(), Snapshot::with_type);
@@ -259,7 +271,7 @@ impl Workshop {
                 edit.place(&scaffold, &name, own.min(), turn)?;
                 edit.unpack(&scaffold, false)
             })?;
-            let (mut maps, size) = (std::collections::BTreeMap::new(), document.world().chunk_size());
+            let (mut maps, size) = (BTreeMap::new(), document.world().chunk_size());
             for (map, cell, content) in cells {
                 if let Some(value) = raw_value(&content)? {
                     maps.entry(map.to_string())

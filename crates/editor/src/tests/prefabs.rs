@@ -11,7 +11,7 @@ use tilecraft::{CellBox, Slot, Tileset, World};
 
 /// `one` is turned, and lies over some snow. `two` is not, and has one cell of its own.
 const HUTS: &str = "fill 0,0,0 0,0,0 stone\nfill 0,0,0 3,0,0 wall --side -z\nfill 3,0,0 3,0,2 wall --side +x\n\
-    object trap marker 1,0,1\nobject lever marker 2,0,1 target=trap\npath lane road 0,2 3,2\n\
+    object trap marker 1.36,0.36,1.36\nobject lever marker 2,0,1 target=trap\npath lane road 0,2 3,2\n\
     cut 0,0,0 3,0,2\nprefab hut --clipboard\nfill -9,0,-9 -9,0,-9 snow\nobject sign marker -8,0,-9\n\
     place one hut -10,0,-10 --turn 1\nplace two hut 6,0,6\noverride two 9,0,6 sand\n";
 

@@ -11,7 +11,7 @@ use crate::selection::Selection;
 use crate::several::Thing;
 use crate::tools::ToolKind;
 use crate::{padlocks, solo};
-use eframe::egui::{Button, RichText, ScrollArea, Sense, Stroke, Ui, vec2};
+use eframe::egui::{Button, Rect, RichText, ScrollArea, Sense, Stroke, Ui, vec2};
 use lucide_icons::Icon;
 use tilecraft::World;
 use tilecraft::brush::{Brush, Form};
@@ -164,7 +164,16 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
     // The brushes inside a placed prefab are edited in the prefab.
     brushes.retain(|brush| world.objects().contains(brush.id()));
     ui.spacing_mut().item_spacing = vec2(2.0, 1.0);
+    // A layer that is chosen in the view is brought into the list's sight.
+    let (active, id) = (editor.arrangement.active, ui.make_persistent_id("active layer"));
+    let was =
+        ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<Option<ObjectId>>(id), active));
+    let wanted = brushes.iter().rev().position(|own| was != active && Some(own.id()) == active);
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, brushes.len() + 1, |ui, rows| {
+        if let Some(row) = wanted {
+            let top = ui.cursor().min + vec2(0.0, (row as f32 - rows.start as f32) * (ROW_HEIGHT + 1.0));
+            ui.scroll_to_rect(Rect::from_min_size(top, vec2(1.0, ROW_HEIGHT)), None);
+        }
         for index in rows.map(|row| brushes.len().checked_sub(row + 1)) {
             let own = ui.horizontal(|ui| match index {
                 Some(index) => ui.push_id(brushes[index].id(), |ui| row(ui, editor, &brushes, index)).inner,

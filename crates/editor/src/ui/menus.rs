@@ -61,15 +61,31 @@ fn file(ui: &mut Ui, desk: &mut Desk) {
 
 fn view(ui: &mut Ui, desk: &mut Desk) {
     let sides = Side::ALL.map(Arrange::View).into_iter().chain([Arrange::Opposite, Arrange::FreeView]);
-    groups(ui, desk, &[&Vec::from_iter(sides.chain([Arrange::Orthographic]).map(Command::Arrange)), &[]]);
+    let sides = Vec::from_iter(sides.map(Command::Arrange));
+    ui.menu_button("Viewpoint", |ui| groups(ui, desk, &[&sides])).response.accessible_name("Viewpoint");
     let shown =
         [Command::Arrange(Arrange::Solo), Command::Arrange(Arrange::Pins), Command::Shadows, Command::Stats];
     let level = [Command::LevelUp, Command::LevelDown, Command::CutAway];
-    groups(ui, desk, &[&[Command::Frame, Command::Fly], &level, &shown, &[]]);
+    groups(
+        ui,
+        desk,
+        &[&[Command::Arrange(Arrange::Orthographic), Command::Frame, Command::Fly], &level, &shown, &[]],
+    );
     let mark = theme::icon(if desk.session.shows_kit { Icon::SquareCheck } else { Icon::Square });
     desk.session.shows_kit ^= ui.button((mark, "Kit panel")).accessible_name("Kit panel").clicked();
     ui.add(Slider::new(&mut desk.editor.sight, 64.0..=1024.0).step_by(32.0).integer().text("Sight"));
-    ui.add(Slider::new(&mut desk.editor.horizon, 0.0..=8192.0).step_by(512.0).integer().text("Horizon"));
+    let editor = &mut desk.editor;
+    ui.add(Slider::new(&mut editor.horizon, 0.0..=8192.0).step_by(512.0).integer().text("Horizon"));
+    ui.set_max_width(ui.min_rect().width());
+    widgets::hint(
+        ui,
+        match editor.world().store().can_survey() {
+            false => "A live world shows nothing beyond sight.",
+            true if editor.level.cuts => "Nothing beyond sight shows while the level cuts.",
+            true if editor.horizon <= editor.sight => "Set the horizon beyond sight to see far land.",
+            true => "In cells. Beyond sight, land is a sketch.",
+        },
+    );
 }
 
 pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {

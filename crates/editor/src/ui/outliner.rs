@@ -49,7 +49,9 @@ fn row(ui: &mut Ui, editor: &Editor, entry: Entry) -> Response {
     ];
     let name = objects::find(world, entry.id).map_or("", objects::title);
     let within = if world.objects().contains(entry.id) { "" } else { ", in a prefab" };
-    let detail = format!("{}{within}", detail(world.brushes().objects(), entry));
+    let detail =
+        objects::find(world, entry.id).map_or("", |own| detail(world.brushes().objects(), own, entry.sort));
+    let detail = format!("{detail}{within}");
     let line = Button::selectable(
         is_selected(editor, entry),
         (theme::icon(icons[entry.sort as usize]).weak(), name),

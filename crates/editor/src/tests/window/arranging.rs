@@ -68,6 +68,8 @@ fn the_lists_lock_solo_find_and_unpin_and_a_prefab_is_edited_in_place() {
     assert!(!window.has("well (marker)"));
     window.click("near (stall)");
     window.click("Edit prefab");
+    let camera = &mut window.editor().rig.camera;
+    (camera.target, camera.distance, camera.yaw, camera.pitch) = ([5.0, 2.0, 3.0], 24.0, 10.0, 30.0);
     window.key(Key::B);
     window.drag(&[on(4, 8).with_y(1.0)]);
     assert_eq!(window.kind([9, 1, -9]), "stone");

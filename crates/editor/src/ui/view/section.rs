@@ -29,7 +29,7 @@ fn cubes(editor: &Editor, area: CellBox) -> Vec<([DVec3; 2], Color32)> {
             high.y -= 1.0 - f64::from(tile.fill().steps()) / f64::from(Fill::STEPS);
         }
         let [red, green, blue] = [red, green, blue].map(|part| (f32::from(part) * 0.78) as u8);
-        cubes.push(([low, high], Color32::from_rgba_unmultiplied(red, green, blue, alpha)));
+        cubes.push(([low, high], Color32::from_rgba_unmultiplied(red, green, blue, alpha.max(215))));
     });
     cubes
 }
