@@ -6,13 +6,13 @@ use crate::preview::{Preview, Tone};
 use crate::selection::{self, Selection};
 use crate::several::Thing;
 use crate::solo::{self, Kept, Solo};
-use crate::tools::{Stamped, ToolKind, arrange};
+use crate::tools::{MapInk, Stamped, ToolKind, arrange};
 use crate::workshop::Workshop;
-use crate::{padlocks, pins};
+use crate::{maps, padlocks, pins};
 use anyhow::{Context, Result, ensure};
 use glam::Vec2;
 use tilecraft::brush::Form;
-use tilecraft::morsels::ObjectId;
+use tilecraft::morsels::{ObjectId, Snapshot};
 use tilecraft::stream::{Budget, Viewer, Workers};
 
 #[derive(Default)]
@@ -25,6 +25,8 @@ pub(crate) struct Arrangement {
     pub(crate) lists_pins: bool,
     wants_solo: bool,
     marked: pins::Marked,
+    /// The objects as they were when the selection was last followed.
+    objects: Snapshot,
     /// The revision, the selection and the layer of strokes that `active` has followed.
     followed: (u64, Selection, Option<ObjectId>),
 }
@@ -36,7 +38,7 @@ impl Editor {
         own.solo.is_some().then_some([own.active, own.followed.2])
     }
 
-    /// Keeps the active layer and the selection in step with the world.
+    /// Keeps the active layer, the selection and the map that is painted in step with the world.
     pub(crate) fn follow_selection(&mut self) {
         let (world, own) = (self.document.world(), &mut self.arrangement);
         let strokes =
@@ -45,6 +47,17 @@ impl Editor {
         let was = std::mem::replace(&mut own.followed, now);
         if was == now {
             return;
+        }
+        let before = std::mem::replace(&mut own.objects, world.objects().clone());
+        if let Some(ink) = self.kit.map.take_if(|_| !before.ptr_eq(world.objects())) {
+            let name = maps::name_now(world, &before, &ink.map);
+            if name.is_none() {
+                self.notices.note(format!(
+                    "The map “{}” is gone, so tools draw tiles again.",
+                    maps::short_name(&ink.map)
+                ));
+            }
+            self.kit.map = name.map(|map| MapInk { map, ..ink });
         }
         let chosen = self.selection.brush().filter(|_| !matches!(self.selection, Selection::Cell { .. }));
         if was.1 != now.1 && chosen.is_some() {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use std::collections::BTreeSet;
 use std::str::FromStr;
 use tilecraft::codec::Value;
-use tilecraft::morsels::{Change, NAME, Object, ObjectRef, Property, Query};
+use tilecraft::morsels::{Change, NAME, Object, ObjectRef, Property, Query, Snapshot};
 use tilecraft::{CellBox, Premise, RawValue, World};
 
 const PREFIX: &str = "user/";
@@ -106,6 +106,15 @@ pub(crate) fn names(world: &World) -> BTreeSet<String> {
 
 fn note<'a>(world: &'a World, map: &str) -> Option<ObjectRef<'a>> {
     world.objects().named(map).find(|object| *object.type_name() == NOTE)
+}
+
+/// The name that a map has now, if it had this one in `before`. An undo or someone else may have renamed or deleted it.
+pub(crate) fn name_now(world: &World, before: &Snapshot, map: &str) -> Option<String> {
+    let note = before
+        .named(map)
+        .find(|own| *own.type_name() == NOTE)
+        .and_then(|own| world.objects().object(own.id()));
+    Some(note.map_or(map, |note| note.get(NAME)).to_owned()).filter(|name| names(world).contains(name))
 }
 
 pub(crate) fn value_type(world: &World, map: &str) -> Option<ValueType> {

@@ -130,11 +130,15 @@ fn a_map_is_renamed_and_deleted_through_undo_and_a_save() {
     reopened(&mut hand);
     assert!(maps::rename(&mut hand.document, &map, " ").is_err());
     let risk = maps::rename(&mut hand.document, &map, "risk").unwrap();
+    hand.settle();
+    assert_eq!(hand.kit.map.as_ref().unwrap().map, risk);
     assert_eq!(summary(&mut hand), [("risk".into(), 5, true)]);
     assert_eq!(summary(&mut reopened(&mut hand)), [("risk".into(), 5, true)]);
     assert_eq!(maps::value_type(hand.world(), &risk), Some(ValueType::U8));
     maps::delete(&mut hand.document, &risk).unwrap();
     assert_eq!((summary(&mut hand), summary(&mut reopened(&mut hand))), (vec![], vec![]));
+    hand.settle();
+    assert_eq!(hand.kit.map, None);
     hand.step_back(2);
     assert_eq!(summary(&mut reopened(&mut hand)), [("danger".into(), 5, true)]);
 }

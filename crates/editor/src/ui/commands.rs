@@ -196,6 +196,21 @@ impl Command {
         }
     }
 
+    /// Why its key does nothing now. In Play the keys are the walker's, and Enter also presses buttons.
+    fn excuse(self, desk: &Desk) -> Option<&'static str> {
+        Some(match self {
+            _ if desk.editor.play.is_some() => return None,
+            Self::Undo => "There is nothing to undo.",
+            Self::Redo => "There is nothing to redo.",
+            Self::Cut | Self::Copy | Self::Delete if desk.editor.is_pressed() => {
+                "Let go of the mouse button first."
+            }
+            Self::Cut | Self::Copy | Self::Delete => "Select something first.",
+            Self::MakePrefab => "To make a prefab, first drag a box with Select.",
+            _ => return None,
+        })
+    }
+
     fn is_enabled(self, desk: &Desk) -> bool {
         let editor = &desk.editor;
         match self {
@@ -334,9 +349,10 @@ pub(super) fn take_shortcuts(context: &Context, desk: &mut Desk, has_keys: bool)
                 }),
             _ => None,
         };
-        if let Some(command) = command.filter(|own| (has_keys || own.is_for_files()) && own.is_enabled(desk))
-        {
-            command.run(context, desk);
+        match command.filter(|own| has_keys || own.is_for_files()) {
+            Some(command) if command.is_enabled(desk) => command.run(context, desk),
+            Some(command) => command.excuse(desk).into_iter().for_each(|text| desk.editor.notices.note(text)),
+            None => {}
         }
     }
 }

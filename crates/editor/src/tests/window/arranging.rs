@@ -25,11 +25,11 @@ const HAMLET: &str = "path main road -12,0 -4,0 4,0\narea woods forest --rect -1
 fn things_are_banded_from_the_top_and_a_wall_is_drawn_from_the_front() {
     let mut window = with(&format!("{FIELD}{HAMLET}"));
     window.key(Key::Num7);
-    window.drag(&[on(-2, -2), on(7, 10)]);
+    window.drag(&[on(-5, -2), on(7, 10)]);
     window.drag(&[on(0, 4), on(3, 4)]);
     assert_eq!([window.kind([7, 0, 0]), window.kind([5, 0, 7])], ["road.end", "stone"]);
     window.press(Modifiers::COMMAND, Key::D);
-    window.hover(on(-6, -8));
+    window.hover(on(-5, -9));
     let (grass, road) = (window.pixel(on(12, 4)), window.pixel(on(-2, 0)));
     let picture = window.shot("top");
     assert!(picture.is_green(grass) && !picture.is_green(road));
@@ -43,6 +43,8 @@ fn things_are_banded_from_the_top_and_a_wall_is_drawn_from_the_front() {
     let (earth, sky) = (window.pixel(DVec3::new(0.5, -2.5, 7.5)), window.pixel(DVec3::new(0.5, 9.5, 7.5)));
     let picture = window.shot("side");
     assert!(picture.colour(earth)[0] > picture.colour(earth)[2] && picture.colour(sky)[2] > 180);
+    window.press(Modifiers::COMMAND, Key::G);
+    assert!(window.has("first drag a box"));
     window.click("Perspective view");
     assert_eq!(window.editor().rig.camera.orthographic, None);
 }
