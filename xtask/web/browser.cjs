@@ -77,12 +77,13 @@ async function dragCorner(editor, whileHeld = async () => {}) {
   await editor.settle();
 }
 
-function autosaved(editor) {
-  return editor.until(async () => {
+// Waits for an autosave, with this text in it if any is given.
+function autosaved(editor, text = "") {
+  return editor.until(async (text) => {
     const ask = (request) => new Promise((done) => (request.onsuccess = () => done(request.result)));
     const store = (await ask(indexedDB.open("tilecraft"))).transaction("autosaves").objectStore("autosaves");
-    return (await ask(store.getAllKeys())).some((key) => key !== "download");
-  });
+    return (await ask(store.getAll())).some((save) => save instanceof Uint8Array && new TextDecoder().decode(save).includes(text));
+  }, text);
 }
 
 // Gives [the process, the URL with its token].
@@ -240,17 +241,17 @@ const tests = {
       await editor.settle();
     }
     await editor.press("Enter");
-    // Beside the line that is drawn over the road's middle, the road has its texture.
     const showsRoad = async (editor) => {
+      await editor.sees("Layer road");
       await editor.settle();
-      await editor.press("i");
-      const nodes = await Promise.all((await editor.names()).filter((name) => name.startsWith("node ")).map((name) => editor.find(name)));
-      const [red, green, blue] = await editor.colour([0, 1].map((axis) => (nodes[0][axis] + nodes[1][axis]) / 2));
-      assert(red > 2 * green && red > 2 * blue, `the road is ${[red, green, blue]}`);
+      await editor.click("Tiles");
+      const [x, y] = await editor.find("2.straight");
+      const [red, green, blue] = await editor.colour([x, y - 7]);
+      assert(red > 3 * green && red > 3 * blue, "the road's piece has its model and its texture");
     };
     await showsRoad(editor);
     await editor.shot("kit");
-    await autosaved(editor);
+    await autosaved(editor, "brush.edge");
     await editor.close();
 
     const next = await open("?sample=dungeon");
