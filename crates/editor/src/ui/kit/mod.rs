@@ -4,13 +4,17 @@ mod chip;
 mod sheet;
 mod tray;
 
+use super::styles::take_up;
 use super::thumbnails::Thumbnails;
 use super::{Desk, theme, widgets};
 use crate::document::TilesetHome;
 use crate::editor::Editor;
 use crate::roles::{self, Change, Piece, Roles, Seat, TEMPLATES};
 use crate::tools::ToolKind;
-use eframe::egui::{Area, CentralPanel, DragAndDrop, Id, Order, Panel, ScrollArea, Sense, Ui, vec2};
+use eframe::egui::style::ScrollAnimation;
+use eframe::egui::{
+    Area, CentralPanel, DragAndDrop, Id, Label, Order, Panel, RichText, ScrollArea, Sense, Ui, vec2,
+};
 use lucide_icons::Icon;
 
 /// A piece that is being dragged, and the seat that it came from.
@@ -22,6 +26,8 @@ enum Action {
     Change(Change),
     /// To draw with.
     Take(Piece),
+    /// The style's other settings.
+    Edit,
     Say(&'static str),
 }
 
@@ -52,14 +58,20 @@ fn brush_in_hand(editor: &Editor) -> Option<&String> {
     }
 }
 
-fn take_up(editor: &mut Editor, style: &str) {
-    if editor.document.world().brushes().rules().area_styles().any(|own| own == style) && style != "corridor"
-    {
-        style.clone_into(&mut editor.kit.area_style);
-        editor.set_tool(ToolKind::Area);
-    } else {
-        style.clone_into(&mut editor.kit.path_style);
-        editor.set_tool(ToolKind::Path);
+/// While a piece is held, the roles scroll by the wheel, and when it is near their top or bottom.
+fn scroll_under_piece(ui: &Ui) {
+    const EDGE: f32 = 16.0;
+    let (rect, (pointer, wheel)) =
+        (ui.clip_rect(), ui.input(|input| (input.pointer.latest_pos(), input.smooth_scroll_delta.y)));
+    let Some(pointer) = pointer.filter(|pointer| rect.expand2(vec2(0.0, EDGE)).contains(*pointer)) else {
+        return;
+    };
+    let (above, below) = (rect.top() - ui.min_rect().top(), ui.min_rect().bottom() - rect.bottom());
+    let push = (rect.top() + EDGE - pointer.y).max(0.0) - (pointer.y + EDGE - rect.bottom()).max(0.0);
+    let step = (wheel + push * 0.4).clamp(-below.max(0.0), above.max(0.0));
+    if step.abs() > 0.5 {
+        ui.scroll_with_delta_animation(vec2(0.0, step), ScrollAnimation::none());
+        ui.ctx().request_repaint();
     }
 }
 
@@ -102,6 +114,11 @@ impl KitPanel {
             ui.horizontal(|ui| {
                 ui.set_height(widgets::ROW_HEIGHT);
                 ui.strong(&self.style);
+                if !self.style.is_empty()
+                    && widgets::icon_button(ui, Icon::Pencil, "All settings of the style")
+                {
+                    board.action = Some(Action::Edit);
+                }
                 let hint = match home {
                     TilesetHome::Locked(why) => why,
                     _ if self.style.is_empty() => {
@@ -109,12 +126,14 @@ impl KitPanel {
                     }
                     _ => "Drag a piece onto a role. Drag it away again to turn it or to remove it.",
                 };
-                ui.add(eframe::egui::Label::new(eframe::egui::RichText::new(hint).weak()).truncate());
+                ui.add(Label::new(RichText::new(hint).weak()).truncate());
             });
-            ScrollArea::vertical()
-                .id_salt(&self.style)
-                .auto_shrink(false)
-                .show(ui, |ui| sheet::show(ui, &mut board, &self.style));
+            ScrollArea::vertical().id_salt(&self.style).auto_shrink(false).show(ui, |ui| {
+                sheet::show(ui, &mut board, &self.style);
+                if was_held.is_some() {
+                    scroll_under_piece(ui);
+                }
+            });
         });
         if let Some(held) = was_held {
             board.follow_pointer(ui, &held.0);
@@ -169,6 +188,7 @@ impl KitPanel {
                 editor.set_tool(ToolKind::Draw);
             }
             Some(Action::Take(_)) => editor.notices.note("That is a pattern, which stands for many tiles."),
+            Some(Action::Edit) => editor.kit.edited_style = Some(self.style.clone()),
             Some(Action::Say(text)) => editor.notices.note(text),
             None => {}
         }

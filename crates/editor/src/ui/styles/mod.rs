@@ -55,7 +55,7 @@ pub(super) fn style_menu(ui: &mut Ui, editor: &mut Editor, style: &str) {
 }
 
 /// Takes up the tool that draws with a style.
-fn take_up(editor: &mut Editor, style: &str) {
+pub(super) fn take_up(editor: &mut Editor, style: &str) {
     let rules = editor.document.world().brushes().rules().clone();
     if rules.area_styles().any(|own| own == style) {
         style.clone_into(&mut editor.kit.area_style);
