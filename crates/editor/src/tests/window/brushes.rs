@@ -37,16 +37,17 @@ fn a_street_and_a_building_are_drawn_and_changed_by_their_handles() {
 
     window.choose("building area");
     window.click("Polygon");
-    [[-8, -6], [-1, -6], [-1, -4], [-5, -4], [-5, -1], [-8, -1]]
+    [[-9, -9], [0, -9], [0, -6], [-5, -6], [-5, -1], [-9, -1]]
         .into_iter()
         .for_each(|[x, z]| window.drag(&[on(x, z)]));
     window.key(Key::Enter);
     let path = window.knob("Storeys", 2.0);
     window.drag_with(PointerButton::Primary, &path);
     window.key(Key::V);
+    window.event(Event::PointerGone);
     window.shot("brushes-knobs");
     assert_eq!(window.editor().world().brushes().brush("building").unwrap().storeys(), Some(3));
-    window.drag(&[on(-8, -1)]);
+    window.drag(&[on(-9, -1)]);
     window.key(Key::Delete);
     assert_eq!(window.editor().document.undo_labels()[0], "Delete corner");
 
@@ -67,8 +68,8 @@ fn a_route_is_shown_a_way_is_found_and_it_is_walked_freely() {
         area inn building --rect -9,-2 -5,1\npath lane road -2,-4 8,-4\narea knoll hill --circle 12,2 6 --rise 2";
     let mut window = Window::on_ground(script, 38.0);
     window.click("Route");
+    [on(-6, 6), on(8, 7)].into_iter().for_each(|point| window.drag(&[point]));
     window.click("Shade what cannot be reached");
-    [on(-8, 5), on(8, 9)].into_iter().for_each(|point| window.drag(&[point]));
     let (top, field) = (window.pixel(on(-7, -9).with_y(2.0)), window.pixel(on(-3, 8)));
     let picture = window.shot("brushes-route");
     assert!(!picture.is_green(top) && picture.is_green(field));
