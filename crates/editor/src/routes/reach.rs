@@ -3,10 +3,11 @@
 use super::{Guides, Job};
 use crate::objects;
 use crate::preview::{Mark, Tone};
-use crate::space::{cell_at, low_corner, shifted};
+use crate::selection::middle;
+use crate::space::{cell_at, in_column, low_corner, shifted};
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tilecraft::brush::{Column, Rect, Style};
+use tilecraft::brush::{Brush, Column, Rect, Style};
 use tilecraft::morsels::{ObjectId, Value};
 use tilecraft::nav::NavError;
 use tilecraft::{CellPos, Slot, World};
@@ -35,15 +36,21 @@ pub(super) struct Reach {
     goes_on: bool,
 }
 
+/// The Y at which each storey of a room or a building begins, and then that at which the highest ends.
+fn storeys(world: &World, area: &Brush) -> Option<Vec<i32>> {
+    let Style::Room(room) = world.tileset().styles().get(area.style())? else { return None };
+    let (floor, count) = (world.brushes().level_of(area, world.contents())?, area.storeys().unwrap_or(room.storeys));
+    Some((0..=count).map(|storey| floor.saturating_add_unsigned(storey * room.height)).collect())
+}
+
 /// The Y at which the highest storey ends, if a building stands in a column.
 fn eaves(world: &World, column: Column) -> Option<i32> {
+    let has_roof = |area: &&Brush| {
+        matches!(world.tileset().styles().get(area.style()), Some(Style::Room(room)) if room.roof.is_some())
+            && area.shape().is_some_and(|own| own.contains(column))
+    };
     let areas = world.brushes().parts(Rect::single(column)).filter_map(|part| part.brush());
-    let tops = areas.filter(|area| area.shape().is_some_and(|own| own.contains(column))).filter_map(|area| {
-        let Style::Room(room) = world.tileset().styles().get(area.style())? else { return None };
-        let floor = room.roof.as_ref().and_then(|_| world.brushes().level_of(area, world.contents()))?;
-        Some(floor.saturating_add_unsigned(area.storeys().unwrap_or(room.storeys) * room.height))
-    });
-    tops.max()
+    areas.filter(has_roof).filter_map(|area| storeys(world, area)?.pop()).max()
 }
 
 impl Reach {
@@ -106,6 +113,27 @@ impl Reach {
         tops
     }
 
+    /// The storeys of rooms and buildings that have no place within reach. Their shading may lie under a roof.
+    fn shut_rooms(&self, world: &World) -> Vec<(DVec3, String)> {
+        let mut areas = Vec::from_iter(world.brushes().parts(self.range).filter_map(|part| part.brush()));
+        areas.sort_by_key(|area| area.name());
+        areas.dedup_by_key(|area| area.id());
+        let rooms = areas.into_iter().filter_map(|area| Some((area, area.shape()?, storeys(world, area)?)));
+        let mut shut = Vec::new();
+        for (area, shape, floors) in rooms {
+            let columns = shape.bounds().intersection(self.range).columns().filter(|own| shape.contains(*own));
+            let places = Vec::from_iter(columns.filter_map(|column| self.places.get(&column)).flatten());
+            let is_shut = |storey: &[i32; 2]| {
+                let on_it = places.iter().filter(|(cell, _)| (storey[0]..storey[1]).contains(&cell.y));
+                on_it.map(|(cell, _)| self.reached.contains(cell)).max() == Some(false)
+            };
+            let Some(lowest) = floors.array_windows().position(is_shut) else { continue };
+            let what = if lowest == 0 { String::new() } else { format!("storey {} of ", lowest + 1) };
+            shut.push((in_column(middle(shape.bounds()), floors[lowest].into()), what + area.name()));
+        }
+        shut
+    }
+
     fn marks(&self, world: &World) -> Vec<(Tone, Mark)> {
         let (shaded, mut quads) = (self.shaded(world), Vec::<[DVec3; 4]>::new());
         for (cell, y) in &shaded {
@@ -118,15 +146,16 @@ impl Reach {
         let mut marks = vec![(Tone::Danger, Mark::Shade(quads.into()))];
         let lost = self.objects(world).into_iter().filter(|(.., is_reached)| !is_reached);
         let lost = lost.filter_map(|(id, at, _)| Some((objects::find(world, id)?, at)));
-        let lost: Vec<_> =
-            lost.filter(|(own, _)| own.value("reachable") != Some(&Value::Bool(false))).collect();
-        for (object, at) in lost.iter().take(MOST_NAMED) {
-            let label = Mark::Label(*at, format!("{} cannot be reached", objects::title(*object)));
+        let lost = lost.filter(|(own, _)| own.value("reachable") != Some(&Value::Bool(false)));
+        let lost = Vec::from_iter(lost.map(|(own, at)| (at, objects::title(own).to_owned())).chain(self.shut_rooms(world)));
+        for (at, name) in lost.iter().take(MOST_NAMED) {
+            let label = Mark::Label(*at, format!("{name} cannot be reached"));
             marks.extend([(Tone::Danger, Mark::Dot(*at)), (Tone::Danger, label)]);
         }
         let within = if self.goes_on { format!(" within {RANGE} cells") } else { String::new() };
         let words = match shaded.len() {
             0 if lost.is_empty() => format!("all can be reached{within}"),
+            0 => format!("all open ground can be reached{within}"),
             1 => format!("1 cell cannot be reached{within}"),
             count => format!("{count} cells cannot be reached{within}"),
         };
