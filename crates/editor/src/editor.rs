@@ -301,7 +301,10 @@ impl Editor {
 
     /// The knobs that show.
     pub(crate) fn gauges(&self) -> Vec<Gauge> {
-        let has_knobs = matches!(self.tool_kind, ToolKind::Move | ToolKind::Path | ToolKind::Area);
+        // A tool that draws has the knobs of what it has drawn. Others would be in its way.
+        let is_on_path = matches!(self.selection, Selection::Node { .. } | Selection::Edge { .. });
+        let has_knobs = self.tool_kind == ToolKind::Move
+            || self.tool_kind == if is_on_path { ToolKind::Path } else { ToolKind::Area };
         if has_knobs && !self.is_pressed && !self.tool.is_under_way() {
             Gauge::all(self.document.world(), self.selection)
         } else {

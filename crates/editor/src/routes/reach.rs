@@ -39,7 +39,8 @@ pub(super) struct Reach {
 /// The Y at which each storey of a room or a building begins, and then that at which the highest ends.
 fn storeys(world: &World, area: &Brush) -> Option<Vec<i32>> {
     let Style::Room(room) = world.tileset().styles().get(area.style())? else { return None };
-    let (floor, count) = (world.brushes().level_of(area, world.contents())?, area.storeys().unwrap_or(room.storeys));
+    let (floor, count) =
+        (world.brushes().level_of(area, world.contents())?, area.storeys().unwrap_or(room.storeys));
     Some((0..=count).map(|storey| floor.saturating_add_unsigned(storey * room.height)).collect())
 }
 
@@ -121,7 +122,8 @@ impl Reach {
         let rooms = areas.into_iter().filter_map(|area| Some((area, area.shape()?, storeys(world, area)?)));
         let mut shut = Vec::new();
         for (area, shape, floors) in rooms {
-            let columns = shape.bounds().intersection(self.range).columns().filter(|own| shape.contains(*own));
+            let columns =
+                shape.bounds().intersection(self.range).columns().filter(|own| shape.contains(*own));
             let places = Vec::from_iter(columns.filter_map(|column| self.places.get(&column)).flatten());
             let is_shut = |storey: &[i32; 2]| {
                 let on_it = places.iter().filter(|(cell, _)| (storey[0]..storey[1]).contains(&cell.y));
@@ -147,7 +149,9 @@ impl Reach {
         let lost = self.objects(world).into_iter().filter(|(.., is_reached)| !is_reached);
         let lost = lost.filter_map(|(id, at, _)| Some((objects::find(world, id)?, at)));
         let lost = lost.filter(|(own, _)| own.value("reachable") != Some(&Value::Bool(false)));
-        let lost = Vec::from_iter(lost.map(|(own, at)| (at, objects::title(own).to_owned())).chain(self.shut_rooms(world)));
+        let lost = Vec::from_iter(
+            lost.map(|(own, at)| (at, objects::title(own).to_owned())).chain(self.shut_rooms(world)),
+        );
         for (at, name) in lost.iter().take(MOST_NAMED) {
             let label = Mark::Label(*at, format!("{name} cannot be reached"));
             marks.extend([(Tone::Danger, Mark::Dot(*at)), (Tone::Danger, label)]);

@@ -56,9 +56,14 @@ fn a_locked_door_keeps_a_room_out_of_reach_until_its_key_is_not() {
     let mut hand = Hand::on_field(VAULT);
     hand.kit.route.shades = true;
     let words = hand.words_at(on(9, 9));
-    assert!(["gem", "vault"].iter().all(|name| words.contains(&format!("{name} cannot be reached"))), "{words:?}");
+    assert!(
+        ["gem", "vault"].iter().all(|name| words.contains(&format!("{name} cannot be reached"))),
+        "{words:?}"
+    );
     hand.run_script("object key item -3,0,1 key=brass").unwrap();
-    assert!(hand.words_at(on(9, 9)).iter().all(|words| !words.contains("gem cannot") && !words.contains("vault")));
+    assert!(
+        hand.words_at(on(9, 9)).iter().all(|words| !words.contains("gem cannot") && !words.contains("vault"))
+    );
     hand.set_tool(ToolKind::Route);
     hand.stroke(&[on(-3, 0), on(3, 0)]);
     assert!(hand.words_at(on(9, 9)).contains(&"6 cells, through a locked door".into()));

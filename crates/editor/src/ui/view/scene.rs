@@ -13,7 +13,7 @@ use tilecraft_render::gpu::{Frame, FrameStats, LooseTile, Renderer};
 /// egui wants sRGB values in a texture that does not decode them.
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const GHOST: [f32; 4] = [1.15, 1.15, 1.15, 0.72];
-const RED: [f32; 4] = [5.0, 0.02, 0.25, 0.7];
+const RED: [f32; 4] = [5.0, 0.02, 0.25, 0.6];
 /// In cells. Half of it lies above the ground, so that it also shows on a gentle slope.
 const PLATE: f64 = 0.3;
 
