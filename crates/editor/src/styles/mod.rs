@@ -45,8 +45,8 @@ fn apply(toml: &mut DocumentMut, style: &str, changes: &[Change]) -> Result<()> 
 }
 
 pub(crate) struct Draft {
-    /// Why the style cannot paint with these changes.
-    pub(crate) problem: String,
+    /// Why the style cannot paint with these changes, once that has been tried.
+    problem: Option<String>,
     changes: Vec<Change>,
     /// The style that they were made to. They mean nothing once it has changed.
     base: Option<String>,
@@ -84,6 +84,10 @@ impl Drafts {
         self.by_style.get(style)
     }
 
+    pub(crate) fn problem(&self, style: &str) -> Option<&str> {
+        self.get(style)?.problem.as_deref()
+    }
+
     pub(crate) fn discard(&mut self, style: &str) -> Option<Draft> {
         self.revision += 1;
         self.by_style.remove(style)
@@ -91,7 +95,9 @@ impl Drafts {
 
     fn rename(&mut self, old: &str, new: &str) {
         let Some(draft) = self.discard(old) else { return };
-        let problem = draft.problem.replace(&format!("style `{old}`"), &format!("style `{new}`"));
+        let problem = draft
+            .problem
+            .map(|problem| problem.replace(&format!("style `{old}`"), &format!("style `{new}`")));
         self.by_style.insert(new.to_owned(), Draft { problem, ..draft });
     }
 }
@@ -156,8 +162,8 @@ impl Editor {
         Ok(Sheet { full: full.unwrap_or_else(|| written.clone()), written, is_inherited })
     }
 
-    /// Makes some changes as one step, or adds them to the style's draft.
-    pub(crate) fn change_style(&mut self, style: &str, new: Vec<Change>) {
+    /// Those of a style's draft, and then some more.
+    fn changes_with(&mut self, style: &str, new: Vec<Change>) -> Vec<Change> {
         self.drop_outdated_draft(style);
         let mut changes = self.drafts.get(style).map_or(Vec::new(), |draft| draft.changes.clone());
         for change in new {
@@ -166,6 +172,24 @@ impl Editor {
                 .pop_if(|last| matches!((&*last, &change), (Change::Set(a, _), Change::Set(b, _)) if a == b));
             changes.push(change);
         }
+        changes
+    }
+
+    fn keep_draft(&mut self, style: &str, changes: Vec<Change>, problem: Option<String>) {
+        let (base, revision) = (self.style_base(style), self.document.revision());
+        self.drafts.by_style.insert(style.to_owned(), Draft { problem, changes, base, revision });
+    }
+
+    /// Adds to a style's draft, and leaves trying it to the next [`change_style`](Self::change_style).
+    pub(crate) fn put_off(&mut self, style: &str, new: Vec<Change>) {
+        let changes = self.changes_with(style, new);
+        let problem = self.drafts.discard(style).and_then(|draft| draft.problem);
+        self.keep_draft(style, changes, problem);
+    }
+
+    /// Makes some changes as one step, or adds them to the style's draft.
+    pub(crate) fn change_style(&mut self, style: &str, new: Vec<Change>) {
+        let changes = self.changes_with(style, new);
         let label = match &changes[..] {
             [Change::Create(_), ..] => format!("New style {style}"),
             [
@@ -183,11 +207,13 @@ impl Editor {
                 .map(|()| None)
                 .or_else(|error| error.downcast().map(|TilesetMistake(problem)| Some(problem)))
         });
-        let Some(problem) = problem else { return };
-        self.drafts.discard(style);
-        if let Some(problem) = problem {
-            let (base, revision) = (self.style_base(style), self.document.revision());
-            self.drafts.by_style.insert(style.to_owned(), Draft { problem, changes, base, revision });
+        // A change that failed for another reason has been reported, and leaves the draft as it was.
+        let was_tried = self.drafts.get(style).is_some_and(|draft| draft.problem.is_some());
+        if problem.is_some() || !was_tried {
+            self.drafts.discard(style);
+        }
+        if let Some(problem @ Some(_)) = problem {
+            self.keep_draft(style, changes, problem);
         }
     }
 

@@ -108,7 +108,7 @@ fn offline_edits_that_the_server_refuses_are_kept_in_a_copy() {
 }
 
 /// Serves the files of a folder by ranges, to requests with the right signature, until the test ends.
-fn serve(folder: &Path) -> String {
+pub(super) fn serve(folder: &Path) -> String {
     let (listener, folder) = (std::net::TcpListener::bind("127.0.0.1:0").unwrap(), folder.to_owned());
     let home = format!("http://{}", listener.local_addr().unwrap());
     let answer = move |mut socket: std::net::TcpStream| -> Option<()> {

@@ -77,7 +77,7 @@ fn every_template_and_every_style_of_the_starter_has_a_sheet() {
     let mut hand = Hand::new("");
     for (_, name, keys) in TEMPLATES {
         let name = hand.new_style(name, keys).unwrap();
-        assert!(hand.drafts.get(&name).is_none_or(|draft| draft.problem.contains("needs `")), "{name}");
+        assert!(hand.drafts.problem(&name).is_none_or(|problem| problem.contains("needs `")), "{name}");
     }
     for name in hand.style_names() {
         assert!(hand.style_sheet(&name).unwrap().full.get("rank").is_some(), "{name}");
@@ -90,7 +90,7 @@ fn changes_wait_until_the_style_can_paint_and_are_then_one_step() {
     let mut hand = Hand::on_field("area hut yard --rect 0,0 3,3");
     hand.change_style("yard", vec![set("roof", "{}")]);
     hand.change_style("yard", vec![set("roof form", "'flat'")]);
-    assert!(hand.drafts.get("yard").unwrap().problem.contains("needs `flat`") && !hand.is_unsaved());
+    assert!(hand.drafts.problem("yard").unwrap().contains("needs `flat`") && !hand.is_unsaved());
     assert_eq!(at(&hand.style_sheet("yard").unwrap().full, &["roof", "levels"]), Some(&4.into()));
     hand.change_style("yard", vec![set("roof flat", "'stone'")]);
     assert_eq!((hand.kind([1, 1, 1]), hand.steps()), ("stone".into(), vec!["Change yard: flat"]));
@@ -101,6 +101,16 @@ fn changes_wait_until_the_style_can_paint_and_are_then_one_step() {
     assert!(hand.drafts.get("yard").is_none() && hand.kind([1, 1, 1]) == "stone");
     hand.step_back(1);
     assert!(hand.world().tileset().is_starter() && !hand.is_unsaved() && hand.kind([1, 1, 1]).is_empty());
+}
+
+#[test]
+fn a_change_that_is_put_off_shows_in_the_form_and_reaches_the_world_later() {
+    let mut hand = Hand::on_field("path main road 0,-4 0,4");
+    hand.put_off("road", vec![set("straight", "'paving'")]);
+    assert_eq!(hand.style_sheet("road").unwrap().written["straight"].as_str(), Some("paving"));
+    assert_eq!((hand.kind([0, 0, 0]), hand.drafts.problem("road")), ("road.straight".into(), None));
+    hand.change_style("road", Vec::new());
+    assert!(hand.kind([0, 0, 0]) == "paving" && hand.drafts.get("road").is_none());
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::toml_text::{own_style, set};
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 use tilecraft::codec::file::IfExists;
-use tilecraft::{Settings, Tileset, World, script};
+use tilecraft::{Settings, Tileset, Url, World, script};
 
 const ROAD: &str = "path lane road 0,-4 0,4\n";
 const TEXT: &str = "\u{FEFF}# Ours\r\nextends = 'starter'\r\n\r\n[kinds.slab]\r\nmodel = 'slab.obj'\r\n\r\n\
@@ -127,6 +127,21 @@ fn a_tileset_with_no_file_is_kept_by_saves_and_autosaves() {
         running.ask(Step::Save);
         assert_eq!((errors(&running.hand), saved_kind(&path, [0, 0, 0])), (vec![], "paving".into()));
     }
+}
+
+#[test]
+fn a_world_from_a_web_server_takes_its_changed_tileset_along_with_the_models() {
+    let ((served, ..), folder) = (with_file(), TempDir::new().unwrap());
+    let url = Url::new(&format!("{}/level.tcw?sig=secret", super::recovery::serve(served.path())));
+    let (mut running, copy) =
+        (Running::start(folder.path(), Step::Open(Source::Url(url))), folder.path().join("copy.tcw"));
+    pave(&mut running.hand, "paving");
+    running.ask(Step::SaveAs(copy.clone()));
+    assert_eq!((errors(&running.hand), saved_kind(&copy, [0, 0, 0])), (vec![], "paving".into()));
+    assert_eq!(
+        World::open_read_only(&copy).unwrap().load_assets_blocking(tilecraft_formats::asset_decoder()),
+        []
+    );
 }
 
 #[test]

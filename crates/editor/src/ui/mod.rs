@@ -100,6 +100,7 @@ impl Screen {
 
     pub(crate) fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
         let context = ui.ctx().clone();
+        self.styles.catch_up(&context, &mut desk.editor);
         // Dragging or typing a number in a panel is one undo step, as a drag in the view is.
         if !desk.editor.is_pressed() {
             let is_typing =

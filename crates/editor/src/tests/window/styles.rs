@@ -92,6 +92,7 @@ fn a_street_is_made_in_the_form_and_follows_its_keys() {
 
     window.tap("along 2 kinds: house.cottage");
     window.enter("Weight", "3");
+    window.key(Key::Escape);
     window.app().desk.has_shadows = true;
     window.shot("style");
     let rules = "along = [\n    { every = 4, side = \"staggered\", offset = 0.45, at = \"straight\", kinds = \"lamp\" },\n    \

@@ -113,9 +113,11 @@ impl Form<'_> {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
             for ink in inks {
-                let icon = if ink == Ink::Any { Icon::Eraser } else { Icon::Dot };
                 let own = format!("{name} ink: {}", describe(&ink));
-                let button = widgets::icon_toggle(ui, icon, &own, ink == *held, INK_SIDE);
+                let button = super::pieces::square(ui, &own, INK_SIDE, ink == *held);
+                if ink == Ink::Any {
+                    palette::paint(ui, self.thumbnails, button.rect, palette::Picture::Icon(Icon::Eraser));
+                }
                 self.paint_ink(ui, button.rect.shrink(2.0), &ink);
                 if button.on_hover_text(describe(&ink)).clicked() {
                     *held = ink;
@@ -170,8 +172,8 @@ impl Form<'_> {
         let grids = ui.scope_id().with("grids");
         let [across, up] = ui.data(|data| data.get_temp(grids)).unwrap_or([1, 1]);
         let cells = (2 * across + 1) as f32;
-        let side =
-            if across == 1 { (ui.available_width() - 2.0 * GAP) / 9.0 } else { ui.available_width() / cells };
+        let in_a_row = (4 - across).max(1) as f32;
+        let side = (ui.available_width() - (in_a_row - 1.0) * GAP) / in_a_row / cells;
         let (side, mut pattern) = (side.floor().min(28.0), old.clone());
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing = vec2(GAP, GAP);

@@ -13,9 +13,12 @@ use crate::editor::Editor;
 use crate::styles::Sheet;
 use crate::styles::keys::TEMPLATES;
 use crate::tools::ToolKind;
-use eframe::egui::{Align, Button, Label, Layout, Panel, Popup, Response, RichText, ScrollArea, Ui};
+use eframe::egui::{Align, Button, Context, Label, Layout, Panel, Popup, Response, RichText, ScrollArea, Ui};
 use form::Form;
 use lucide_icons::Icon;
+
+/// In seconds: the longest that a drag waits for the view to show its last change.
+const PATIENCE: f64 = 0.4;
 
 #[derive(Default)]
 pub(super) struct StylePanel {
@@ -26,6 +29,9 @@ pub(super) struct StylePanel {
     sheet: Option<((String, u64, u64), Sheet)>,
     /// The line of help for the key under the pointer.
     help: Option<&'static str>,
+    /// The style whose latest change waits for the view, and when the world last took one.
+    put_off: Option<String>,
+    changed_at: f64,
 }
 
 /// The menu of what a new style can begin as, under `button`.
@@ -95,6 +101,20 @@ impl StylePanel {
         editor.kit.edited_style.take().map(|style| self.style = style).is_some()
     }
 
+    /// Each change has all that is in view painted afresh, so one in every frame of a drag would never show.
+    fn must_wait(&self, context: &Context, editor: &Editor) -> bool {
+        let is_recent = context.input(|input| input.time) < self.changed_at + PATIENCE;
+        context.dragged_id().is_some() && is_recent && !editor.shown.is_settled
+    }
+
+    /// Makes the change that has waited. Call it before the end of a drag ends the undo step.
+    pub(super) fn catch_up(&mut self, context: &Context, editor: &mut Editor) {
+        if self.put_off.is_some() && !self.must_wait(context, editor) {
+            self.changed_at = context.input(|input| input.time);
+            self.put_off.take().into_iter().for_each(|style| editor.change_style(&style, Vec::new()));
+        }
+    }
+
     fn sheet(&mut self, editor: &mut Editor) -> Option<Sheet> {
         let key = (self.style.clone(), editor.art, editor.drafts.revision);
         if self.sheet.as_ref().is_none_or(|(own, _)| *own != key) {
@@ -143,7 +163,7 @@ impl StylePanel {
     /// Says what is amiss, or what the key under the pointer does, or else where changes go.
     fn footer(&self, ui: &mut Ui, editor: &mut Editor, sheet: &Sheet, home: &TilesetHome) {
         if let Some(problem) =
-            editor.drafts.get(&self.style).map(|draft| reworded(&draft.problem, &self.style))
+            editor.drafts.problem(&self.style).map(|problem| reworded(problem, &self.style))
         {
             ui.horizontal(|ui| {
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -197,8 +217,8 @@ impl StylePanel {
 
         let problem = editor
             .drafts
-            .get(&self.style)
-            .map_or(String::new(), |draft| reworded(&draft.problem, &self.style));
+            .problem(&self.style)
+            .map_or(String::new(), |problem| reworded(problem, &self.style));
         let mut form = Form::new(editor.document.world(), thumbnails, &sheet, &problem);
         form.is_locked = matches!(home, TilesetHome::Locked(_));
         ScrollArea::vertical().id_salt(&self.style).auto_shrink(false).show(ui, |ui| {
@@ -209,7 +229,14 @@ impl StylePanel {
             ui.ctx().request_repaint();
         }
         remark.into_iter().for_each(|remark| editor.notices.note(remark));
-        if !changes.is_empty() {
+        if changes.is_empty() {
+            return;
+        }
+        if self.must_wait(ui.ctx(), editor) {
+            editor.put_off(&self.style, changes);
+            self.put_off = Some(self.style.clone());
+        } else {
+            (self.put_off, self.changed_at) = (None, ui.input(|input| input.time));
             editor.change_style(&self.style, changes);
         }
     }

@@ -97,7 +97,7 @@ impl Form<'_> {
         (text, is_entered): (String, bool),
         chosen: &str,
     ) -> Option<String> {
-        let found = match offer {
+        let mut found = match offer {
             Offer::Kinds => {
                 let own = palette::kinds(self.world, &text)
                     .into_iter()
@@ -109,6 +109,9 @@ impl Form<'_> {
                 names.filter(|name| palette::matches(&text, [name.as_str()].into_iter())).collect()
             }
         };
+        // The likeliest replacements have names that begin alike.
+        let shared = |name: &String| name.chars().zip(chosen.chars()).take_while(|(a, b)| a == b).count();
+        found.sort_by_key(|name| std::cmp::Reverse(Some(shared(name)).filter(|count| *count > 2)));
         if found.is_empty() {
             widgets::hint(
                 ui,

@@ -5,7 +5,9 @@ use super::picker::{self, Offer};
 use crate::styles::Change;
 use crate::ui::palette::{self, Picture};
 use crate::ui::{theme, widgets};
-use eframe::egui::{Align2, DragValue, FontId, Response, Role, Sense, Ui, WidgetInfo, vec2};
+use eframe::egui::{
+    Align2, DragValue, FontId, Response, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, vec2,
+};
 use lucide_icons::Icon;
 use tilecraft::Orientation;
 use tilecraft::brush::{Piece, Pieces};
@@ -35,24 +37,17 @@ fn written(piece: &Piece, offer: Offer) -> toml_edit::Value {
     if table.len() == 1 { piece.kind.as_str().into() } else { table.into() }
 }
 
-impl Form<'_> {
-    /// A square button with a picture.
-    pub(super) fn swatch(
-        &mut self,
-        ui: &mut Ui,
-        picture: Picture,
-        name: &str,
-        side: f32,
-        is_on: bool,
-    ) -> Response {
-        let (rect, response) = ui.allocate_exact_size(vec2(side, side), Sense::click());
-        response.widget_info(|| WidgetInfo::selected(Role::Button, ui.is_enabled(), is_on, name));
-        let fill = if response.hovered() || response.has_focus() { theme::HOVERED } else { theme::RAISED };
-        ui.painter().rect_filled(rect, 4, if is_on { theme::CHOSEN } else { fill });
-        palette::paint(ui, self.thumbnails, rect.shrink(1.0), picture);
-        response
-    }
+/// A square button, to paint a picture on.
+pub(super) fn square(ui: &mut Ui, name: &str, side: f32, is_on: bool) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(side, side), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::Button, ui.is_enabled(), is_on, name));
+    let fill = if response.hovered() || response.has_focus() { theme::HOVERED } else { theme::RAISED };
+    let (fill, border) = if is_on { (theme::CHOSEN, theme::ACCENT) } else { (fill, fill) };
+    ui.painter().rect(rect, 4, fill, Stroke::new(1.0, border), StrokeKind::Inside);
+    response
+}
 
+impl Form<'_> {
     pub(super) fn pieces(&mut self, ui: &mut Ui, path: &[String], offer: Offer) {
         let (pieces, name) = (self.value(path).map_or(Vec::new(), read), name_of(path));
         let total = pieces.iter().map(|piece| f64::from(piece.weight)).sum::<f64>().max(1.0);
@@ -66,7 +61,8 @@ impl Form<'_> {
                     }
                     other => other,
                 };
-                let button = self.swatch(ui, picture, &format!("{name}: {}", piece.kind), SIDE, false);
+                let button = square(ui, &format!("{name}: {}", piece.kind), SIDE, false);
+                palette::paint(ui, self.thumbnails, button.rect.shrink(1.0), picture);
                 if piece.weight != 1 {
                     let (corner, font) =
                         (button.rect.right_bottom() - vec2(2.0, 0.0), FontId::proportional(10.5));
