@@ -190,7 +190,7 @@ impl<T: Send + 'static> Stream<T> {
     ) -> Vec<Event<T, WorldError>> {
         let mut events = self.update(world, viewers, Budget::UNLIMITED);
         while !self.is_settled(world, viewers) && !gives_up(&self.pipeline.loads) {
-            if !self.pipeline.workers.is_blocking() {
+            if !self.pipeline.workers.is_blocking() || self.pipeline.loads.is_unanswered {
                 std::thread::sleep(Duration::from_micros(100));
             }
             events.extend(self.update(world, viewers, Budget::UNLIMITED));
