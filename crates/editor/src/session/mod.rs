@@ -27,6 +27,7 @@ use crate::notices::Severity;
 use crate::play::Play;
 use crate::selection::Selection;
 use crate::tools::ToolKind;
+use crate::workshop::Workshop;
 use anyhow::Result;
 use autosave::Autosave;
 use std::collections::VecDeque;
@@ -249,6 +250,13 @@ impl Session {
             }
             step => step,
         };
+        // An open prefab hides its placement, and what lies under that. No game may be given the level like that.
+        if matches!(step, Step::Save | Step::SaveAs(_) | Step::Export(..))
+            && Workshop::of(editor.document.world()).is_some()
+        {
+            editor.toggle_prefab()?;
+            editor.notices.note("The open prefab was closed first.");
+        }
         let (shelf, jobs) = (self.autosave.shelf.clone(), &mut self.jobs);
         if editor.document.replica().is_some_and(|own| !own.has_joined()) && step.reads_everything() {
             editor.notices.add(
@@ -358,10 +366,6 @@ impl Session {
             Step::SaveAs(path) => self.save_as(editor, &path)?,
             Step::Merge(side) => self.merge(editor, side)?,
             Step::Export(export, path) => {
-                // An open prefab hides its placement, and what lies under that.
-                if crate::workshop::Workshop::of(editor.document.world()).is_some() {
-                    editor.toggle_prefab()?;
-                }
                 let copy = editor.document.ask(World::fork_blocking)?;
                 jobs.start(Manner::Background, "Exporting", |progress| async move {
                     Ok(Done::Notes(

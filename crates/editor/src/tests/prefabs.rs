@@ -1,10 +1,12 @@
 //! Editing a prefab in place, links inside one, and maps that prefabs also hold.
 
 use super::arranging::id;
+use super::files::Running;
 use super::live::Served;
 use super::{Document, Hand, MemoryStorage, Origin, errors, kind_in, on};
 use crate::maps::{self, ValueType};
 use crate::objects;
+use crate::session::{Export, NewWorld, Step};
 use crate::tools::{MapInk, ToolKind};
 use crate::workshop::Workshop;
 use tilecraft::{CellBox, Slot, Tileset, World};
@@ -43,7 +45,27 @@ fn opening_and_closing_a_prefab_changes_nothing_however_it_is_turned() {
 }
 
 #[test]
-fn every_placed_one_follows_each_step_and_an_open_prefab_outlasts_a_save() {
+fn a_save_and_an_export_hold_the_level_with_its_prefab_closed() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let [level, pack] = ["level.tcw", "pack.tcw"].map(|name| folder.path().join(name));
+    let mut running =
+        Running::start(folder.path(), Step::New(NewWorld { ground: 32, ..NewWorld::default() }));
+    running.hand.run_script(HUTS).unwrap();
+    for (step, file) in [
+        (Step::SaveAs(level.clone()), &level),
+        (Step::Save, &level),
+        (Step::Export(Export::Pack, pack.clone()), &pack),
+    ] {
+        open(&mut running.hand, "one");
+        running.ask(step);
+        let saved = tilecraft::document::Document::from_bytes("saved", std::fs::read(file).unwrap()).unwrap();
+        let saved = World::from_reader(saved.reader().clone(), |_| Ok(Tileset::starter())).unwrap();
+        assert!(Workshop::of(&saved).is_none() && saved.brushes().brush("one").unwrap().is_enabled());
+    }
+}
+
+#[test]
+fn every_placed_one_follows_each_step_and_an_open_prefab_outlasts_reopening() {
     let served = Served::new(HUTS);
     for mut hand in [Hand::on_field(HUTS), served.join()] {
         open(&mut hand, "one");
