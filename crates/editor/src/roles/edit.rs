@@ -51,6 +51,13 @@ impl<'a> Draft<'a> {
         shared.chain(part.duty.tag.map(str::to_owned)).collect()
     }
 
+    /// Of the roof that a part belongs to.
+    fn rise(&self, seat: &Seat, part: &Part) -> Option<f64> {
+        let rise = self.get(&["styles", &seat.style, "roof", "rise"]);
+        let rise = rise.and_then(|rise| rise.as_float().or(rise.as_integer().map(|own| own as f64)));
+        part.duty.is_of_roof().then_some(rise.unwrap_or(1.0))
+    }
+
     /// Adds the kind that stands as a seat needs, unless the kind has no model to fit.
     fn fit(&mut self, kind: &str, seat: &Seat, turn: Option<u8>) -> Result<Option<Piece>> {
         let (part, sheet) = (self.part(seat)?, &self.roles.sheets[&seat.style]);
@@ -66,8 +73,7 @@ impl<'a> Draft<'a> {
             _ => None,
         };
         casting.opens_to = name("doorway").filter(|_| part.duty.tag == Some("door"));
-        let rise = self.get(&["styles", &seat.style, "roof", "rise"]).filter(|_| !is_slope);
-        casting.rise = rise.and_then(|rise| rise.as_float().or(rise.as_integer().map(|own| own as f64)));
+        casting.rise = self.rise(seat, part).filter(|_| !is_slope);
         let Some(fitted) = kit::fit(&self.toml.to_string(), self.tileset, kind, &casting)? else {
             return Ok(None);
         };
@@ -86,11 +92,20 @@ impl<'a> Draft<'a> {
         toml_text::own_style(self.toml, &seat.style)?;
         let (part, tags) = (self.part(seat)?, self.tags(seat, self.part(seat)?));
         // A piece that has such a role already stands as the guess or the user has left it.
-        let mut proven = self.roles.all().filter(|(own, other, piece)| {
-            piece.kind == kind && other.duty.role == part.duty.role && self.tags(own, other) == tags
+        let is_first_slope = part.duty.role == Role::Roof("slope") && seat.place == 0;
+        let proven = self.roles.all().find(|(own, other, piece)| {
+            let is_alike = other.duty.role == part.duty.role && self.tags(own, other) == tags;
+            piece.kind == kind
+                && is_alike
+                && (is_first_slope || self.rise(own, other) == self.rise(seat, part))
         });
-        let piece = match proven.next() {
-            Some((.., piece)) => piece.clone(),
+        let piece = match proven {
+            Some((own, other, piece)) => {
+                if let Some(rise) = self.rise(&own, other).filter(|_| is_first_slope) {
+                    toml_text::set(self.toml, &["styles", &seat.style, "roof", "rise"], rise)?;
+                }
+                piece.clone()
+            }
             None => self.fit(kind, seat, None)?.unwrap_or_else(|| Piece::new(kind)),
         };
         self.write(seat, &piece)?;

@@ -88,7 +88,7 @@ const ROOM: &[Duty] = &[
     duty("valley", "roof.valley", Roof("valley"), "Is low only in its back left corner."),
     duty("peak", "roof.peak", Roof("peak"), "Is low on all four sides."),
     duty("flat roof", "roof.flat", Floor, "Covers what no slope does."),
-    duty("gable", "roof.gable", Fence, "The wall under the end of a roof."),
+    duty("gable", "roof.gable", Wall, "The wall under the end of a roof."),
     duty("railing", "railing", Fence, "Goes round the opening above stairs."),
     duty("foundation", "foundation", Thing, "Holds the floor up on a slope."),
     duty("ceiling", "ceiling", Ceiling, "Covers each cell from above."),

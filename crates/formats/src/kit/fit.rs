@@ -28,7 +28,7 @@ pub struct Casting {
     pub like: Option<String>,
     /// The kind that a door becomes when it opens.
     pub opens_to: Option<String>,
-    /// How far the style's roof rises, in cells, for a piece that must be as steep.
+    /// How far the style's roof rises, in cells, for a piece that must be as steep or a gable that must be as tall.
     pub rise: Option<f64>,
     /// Quarter turns from the way that the kind now faces. Without it, the model's shape decides.
     pub turn: Option<u8>,

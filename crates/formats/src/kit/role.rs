@@ -55,7 +55,7 @@ pub(super) struct Setting<'a> {
     pub(super) height: f32,
     /// A piece that this one must line up with.
     pub(super) like: Option<Pose<'a>>,
-    /// Of the roof.
+    /// Of the roof, for its pieces and the wall under its end.
     pub(super) rise: Option<f32>,
     /// Whether the piece may be turned to suit the role.
     pub(super) may_turn: bool,
@@ -139,7 +139,8 @@ impl<'a> Setting<'a> {
     fn wall(&self, pose: Pose<'a>, is_full_height: bool) -> Pose<'a> {
         let pose = self.best(pose, |pose| pose.size().x - pose.size().z);
         let (size, along) = (pose.size(), stretch(pose.size().x, 1.0));
-        let up = if is_full_height { stretch(size.y, self.height) } else { along.min(1.0) };
+        let up =
+            if is_full_height { stretch(size.y, self.rise.unwrap_or(self.height)) } else { along.min(1.0) };
         let pose = pose.scaled(Vec3::new(along, up, along.min(1.0)));
         let panel = Panel::new(pose)
             .map(|own| if self.may_turn || own.pose.turn == pose.turn { own } else { own.reversed() });

@@ -128,3 +128,25 @@ fn a_room_is_made_from_nothing_and_a_starter_style_takes_a_kit_s_piece() {
         ("road.straight".into(), [true, false, false, true])
     );
 }
+
+#[test]
+fn a_roof_is_as_steep_as_its_slope_and_its_gable_as_tall() {
+    let wedge = "v -.5 0 -.5\nv .5 0 -.5\nv .5 0 .5\nv -.5 0 .5\nv .5 .5 -.5\nv .5 .5 .5\nf 1 4 6 5\nf 1 2 3 4\nf 2 5 6 3\n";
+    let folder = TempDir::new().unwrap();
+    let mut running =
+        Running::with_kit(folder.path(), zipped(&[kit(), vec![("11.obj".into(), wedge.into())]].concat()));
+    // The second style takes the kind that was fitted for the first.
+    for slope in ["11", "11.slope"] {
+        let style = running.new_style("Room or building");
+        running.put(slope, &style, "roof slope");
+        running.put("6", &style, "gable");
+        let (gable, world) = (running.kinds(&style, "gable").remove(0), running.hand.world());
+        let tilecraft::brush::Style::Room(room) = &world.tileset().styles()[&style] else {
+            panic!("it is no room")
+        };
+        assert_eq!((room.roof.as_ref().unwrap().rise, gable.as_str()), (0.5, "6.gable"));
+    }
+    running.has_textured("6");
+    let world = running.hand.world();
+    assert_eq!(world.model(world.tile("6.gable").unwrap()).bounds().unwrap()[1][1], 0.5);
+}

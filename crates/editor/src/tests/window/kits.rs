@@ -76,6 +76,8 @@ fn a_dropped_kit_is_drawn_with_and_its_roles_are_dragged() {
     window.drag(&[on(-4, -3), on(-1, -1)]);
     assert_eq!(kind_in(window.editor(), Slot::WallZ, [-4, 0, -3]), "6");
 
+    window.key(Key::Escape);
+    window.key(Key::Escape);
     window.click("Roles of road");
     let corner = |window: &mut Window| {
         window.editor().document.ask(|world| world.composed(Slot::Body, [1, 0, 1])).unwrap()
