@@ -233,10 +233,7 @@ pub(crate) enum Dialog {
     Unsaved(Step),
     New(NewWorld),
     Url(String),
-    Join {
-        url: String,
-        tileset: String,
-    },
+    Join(String),
     Rejoin(String),
     /// For the URL that an autosave lacks.
     Address(Record, String),

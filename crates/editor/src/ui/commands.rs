@@ -234,7 +234,7 @@ impl Command {
             Self::New => session.dialog = Some(Dialog::New(NewWorld::default())),
             Self::Open => session.request(Step::Choose(Purpose::Open)),
             Self::OpenUrl => session.dialog = Some(Dialog::Url(String::new())),
-            Self::Join => session.dialog = Some(Dialog::Join { url: String::new(), tileset: String::new() }),
+            Self::Join => session.dialog = Some(Dialog::Join(String::new())),
             Self::Save => session.request(Step::Save),
             Self::SaveAs => session.request(Step::Choose(Purpose::SaveAs)),
             Self::Import => session.request(Step::Choose(Purpose::Import)),

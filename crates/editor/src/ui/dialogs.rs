@@ -211,14 +211,14 @@ fn ask(ui: &mut Ui, desk: &mut Desk, dialog: &mut Dialog) {
                 (main_button(ui, "Open") && !url.trim().is_empty()).then(|| session.request(step)).is_some()
             });
         }
-        Dialog::Join { url, tileset } => {
+        Dialog::Join(url) => {
             ui.heading("Join a live world");
             field(ui, "URL", "ws://127.0.0.1:7420/?token=TOKEN", url);
             hint(
                 ui,
                 "This is the address that tilecraft serve prints. The tileset and its art come from there.",
             );
-            let step = Step::Join { url: Url::new(url.trim()), tileset: tileset.clone() };
+            let step = Step::Join { url: Url::new(url.trim()), tileset: String::new() };
             buttons(ui, |ui| {
                 (main_button(ui, "Join") && !url.trim().is_empty()).then(|| session.request(step)).is_some()
             });
