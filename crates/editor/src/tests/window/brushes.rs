@@ -47,6 +47,10 @@ fn a_street_and_a_building_are_drawn_and_changed_by_their_handles() {
     window.event(Event::PointerGone);
     window.shot("brushes-knobs");
     assert_eq!(window.editor().world().brushes().brush("building").unwrap().storeys(), Some(3));
+    window.click("As styled");
+    window.fill("Rank", "510");
+    let building = window.editor().world().brushes().brush("building").unwrap();
+    assert_eq!((building.storeys(), building.rank()), (None, 510));
     window.drag(&[on(-9, -1)]);
     window.key(Key::Delete);
     assert_eq!(window.editor().document.undo_labels()[0], "Delete corner");
