@@ -25,5 +25,5 @@ pub(crate) fn run() -> Result<()> {
 /// The tests that draw, which need a GPU or a software Vulkan driver, but no display.
 pub(crate) fn run_gpu() -> Result<()> {
     cargo::run(cargo::tests().args(["--test", "pictures", "gpu::", "--", "--ignored"]))?;
-    cargo::run(cargo::tests().args(["--bin", "tilecraft-editor", "window::", "--", "--ignored"]))
+    cargo::run(cargo::tests().args(["--lib", "tests::window::", "--", "--ignored"]))
 }

@@ -1,6 +1,6 @@
 //! Arguments that several commands share.
 
-use crate::Program;
+use crate::Studio;
 use crate::output::{message, progress};
 use crate::{files, replace};
 use anyhow::{Context, Result};
@@ -60,7 +60,7 @@ pub(crate) struct NewWorld {
 
 impl NewWorld {
     /// An empty world that will be saved at `path`.
-    pub(crate) fn make(&self, path: &Path, program: &Program) -> Result<World> {
+    pub(crate) fn make(&self, path: &Path, studio: &Studio) -> Result<World> {
         replace::spare(path, &self.tileset)?;
         replace::work(path, self.force)?;
         let mut settings = Settings::default();
@@ -70,7 +70,7 @@ impl NewWorld {
         settings.tileset =
             self.tileset.as_ref().map(|tileset| Tileset::path_from_world(path, tileset)).transpose()?;
         let mut world = World::with_settings(settings, tileset)?;
-        program.equip(&mut world)?;
+        studio.equip(&mut world)?;
         Ok(crate::open::spilling(world, path))
     }
 
@@ -132,7 +132,7 @@ impl Reading {
         Self { smooth, ..self }
     }
 
-    fn options(&self, file: &Path, program: &Program) -> ImportOptions {
+    fn options(&self, file: &Path, studio: &Studio) -> ImportOptions {
         let mut options = ImportOptions::default();
         options.heightmap.vertical_scale = self.vertical_scale;
         options.heightmap.smooth = self.smooth;
@@ -151,7 +151,7 @@ impl Reading {
         };
         options.extension = file.extension().map(|extension| extension.to_string_lossy().into_owned());
         options.linked = Linked::beside(file);
-        options.importers.clone_from(&program.importers);
+        options.importers = studio.importers().to_vec();
         options
     }
 
@@ -160,9 +160,9 @@ impl Reading {
         &self,
         file: &Path,
         chunk_size: ChunkSize,
-        program: &Program,
+        studio: &Studio,
     ) -> Result<tilecraft::Fragment> {
-        let mut options = self.options(file, program);
+        let mut options = self.options(file, studio);
         options.chunk_size = chunk_size;
         let imported = tilecraft_formats::import(&files::read(file)?, &options, progress("importing"));
         let imported = imported.with_context(|| format!("cannot import {}", file.display()))?;
@@ -177,9 +177,9 @@ impl Reading {
         file: &Path,
         at: CellPos,
         carve: bool,
-        program: &Program,
+        studio: &Studio,
     ) -> Result<Report> {
-        let mut options = self.options(file, program);
+        let mut options = self.options(file, studio);
         options.carve = carve;
         let input =
             files::open_rewindable(file).with_context(|| format!("cannot read {}", file.display()))?;

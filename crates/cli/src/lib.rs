@@ -9,7 +9,7 @@
 //!
 //! fn main() -> std::process::ExitCode {
 //!     let clear = Verb::new("clear", "", |_, _| Ok(Transaction::new().erase_tiles(CellBox::EVERYWHERE)));
-//!     tilecraft_cli::Program::new().with_verb(clear).run()
+//!     tilecraft_cli::run(&tilecraft_cli::Studio::new().with_verb(clear))
 //! }
 //! ```
 
@@ -19,13 +19,13 @@ mod clipboard;
 mod commands;
 mod examples;
 mod files;
+mod lacking;
 mod open;
 mod output;
 mod place;
-mod program;
 mod replace;
 
-pub use program::Program;
+pub use tilecraft_studio::Studio;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use std::{ffi::OsString, process::ExitCode};
@@ -53,34 +53,32 @@ impl std::fmt::Display for WrongUsage {
 
 impl std::error::Error for WrongUsage {}
 
-impl Program {
-    /// Does what the process's arguments say. After `--help` or a mistake in them, it ends the process.
-    pub fn run(&self) -> ExitCode {
-        self.run_with(std::env::args_os())
-    }
+/// Does what the process's arguments say. After `--help` or a mistake in them, it ends the process.
+pub fn run(studio: &Studio) -> ExitCode {
+    run_with(studio, std::env::args_os())
+}
 
-    /// The same for other arguments, of which the first is the program's name.
-    pub fn run_with(&self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-        self.run_line(&Vec::from_iter(arguments.into_iter().map(Into::into)))
-    }
+/// The same for other arguments, of which the first is the program's name.
+pub fn run_with(studio: &Studio, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    run_line(studio, &Vec::from_iter(arguments.into_iter().map(Into::into)))
+}
 
-    fn run_line(&self, arguments: &[OsString]) -> ExitCode {
-        let command = Cli::command().mut_subcommands(|command| match command.get_name() {
-            "edit" => command.after_help(commands::verb_help(self)),
-            _ => command,
-        });
-        let matches = place::parse(examples::added_to(command), arguments);
-        let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-        cli.memory.into_iter().for_each(open::set_memory);
-        let Err(error) = cli.command.run(self) else { return ExitCode::SUCCESS };
-        // Whoever was reading, such as `head`, has all that it wanted.
-        if error
-            .downcast_ref::<std::io::Error>()
-            .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
-        {
-            return ExitCode::SUCCESS;
-        }
-        output::message(format_args!("error: {error:#}"));
-        ExitCode::from(if error.is::<WrongUsage>() { 2 } else { 1 })
+fn run_line(studio: &Studio, arguments: &[OsString]) -> ExitCode {
+    let command = Cli::command().mut_subcommands(|command| match command.get_name() {
+        "edit" => command.after_help(commands::verb_help(studio)),
+        _ => command,
+    });
+    let matches = place::parse(examples::added_to(command), arguments);
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    cli.memory.into_iter().for_each(open::set_memory);
+    let Err(error) = cli.command.run(studio) else { return ExitCode::SUCCESS };
+    // Whoever was reading, such as `head`, has all that it wanted.
+    if error
+        .downcast_ref::<std::io::Error>()
+        .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
     }
+    output::message(format_args!("error: {error:#}"));
+    ExitCode::from(if error.is::<WrongUsage>() { 2 } else { 1 })
 }

@@ -1,5 +1,5 @@
 //! The `tilecraft` command.
 
 fn main() -> std::process::ExitCode {
-    tilecraft_cli::Program::new().run()
+    tilecraft_cli::run(&tilecraft_cli::Studio::new())
 }

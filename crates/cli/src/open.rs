@@ -1,8 +1,8 @@
 //! Opening the worlds that commands name, under the memory cap.
 
-use crate::Program;
+use crate::Studio;
+use crate::lacking::warn_of_lacking_types;
 use crate::place::Place;
-use crate::program::warn_of_lacking_types;
 use anyhow::Result;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -65,35 +65,35 @@ fn web_address(url: &Url) -> Result<&str, FileError> {
 }
 
 /// A world with every object, beside any writer.
-pub(crate) fn to_read(place: &Place, program: &Program) -> Result<World, WorldError> {
+pub(crate) fn to_read(place: &Place, studio: &Studio) -> Result<World, WorldError> {
     let world = match place {
         Place::File(path) => World::open_read_only(path)?,
         Place::Url(url) => World::open_url(web_address(url)?, HttpOptions::default())?,
     };
-    equipped(world, program)
+    equipped(world, studio)
 }
 
-fn equipped(mut world: World, program: &Program) -> Result<World, WorldError> {
-    program.equip(&mut world)?;
+fn equipped(mut world: World, studio: &Studio) -> Result<World, WorldError> {
+    studio.equip(&mut world)?;
     Ok(capped(world))
 }
 
 /// A world by place, beside any writer, to show what its brushes paint.
-pub(crate) fn to_show(place: &Place, program: &Program) -> Result<World, WorldError> {
+pub(crate) fn to_show(place: &Place, studio: &Studio) -> Result<World, WorldError> {
     let world = match place {
         Place::File(path) => World::open_read_only_by_place(path)?,
         Place::Url(url) => World::open_url_by_place(web_address(url)?, HttpOptions::default())?,
     };
-    let mut world = equipped(world, program)?;
+    let mut world = equipped(world, studio)?;
     warn_of_lacking_types(&mut world).map(|()| world)
 }
 
 /// [`to_show`] a box of a world. For all of it, that has every object.
-pub(crate) fn to_show_in(place: &Place, area: CellBox, program: &Program) -> Result<World, WorldError> {
+pub(crate) fn to_show_in(place: &Place, area: CellBox, studio: &Studio) -> Result<World, WorldError> {
     if area != CellBox::EVERYWHERE {
-        return to_show(place, program);
+        return to_show(place, studio);
     }
-    let mut world = to_read(place, program)?;
+    let mut world = to_read(place, studio)?;
     warn_of_lacking_types(&mut world).map(|()| world)
 }
 
@@ -105,8 +105,8 @@ pub(crate) fn source(place: &Place) -> Result<Arc<dyn Source>, FileError> {
     })
 }
 
-pub(crate) fn to_edit(path: &Path, program: &Program) -> Result<World> {
+pub(crate) fn to_edit(path: &Path, studio: &Studio) -> Result<World> {
     let mut world = World::open_by_place(path)?;
-    program.equip(&mut world)?;
+    studio.equip(&mut world)?;
     Ok(spilling(world, path))
 }

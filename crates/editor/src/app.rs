@@ -1,5 +1,6 @@
 //! The window: a session and its editor, and the interface that shows them.
 
+use crate::Studio;
 use crate::document::Document;
 use crate::editor::Editor;
 use crate::host::{self, Shelf};
@@ -22,8 +23,16 @@ pub(crate) struct App {
 
 impl App {
     /// `name` is what others see in a live world.
-    pub(crate) fn new(context: &Context, gpu: RenderState, shelf: Shelf, first: Step, name: String) -> Self {
-        let editor = Editor::new(Document::blank(), host::workers());
+    pub(crate) fn new(
+        context: &Context,
+        gpu: RenderState,
+        shelf: Shelf,
+        first: Step,
+        name: String,
+        studio: Studio,
+    ) -> Self {
+        let mut editor = Editor::new(Document::blank(), host::workers());
+        editor.studio = studio;
         let keys_fault = crate::ui::install_keys(context, shelf.clone()).err();
         let desk = Desk::new(editor, Session::new(shelf, first));
         Self { desk, screen: Screen::new(context, gpu, name), title: String::new(), keys_fault }

@@ -235,6 +235,7 @@ impl Handles {
     }
 
     /// The nodes of networks, and where each is drawn.
+    #[cfg(any(test, target_arch = "wasm32"))]
     pub(crate) fn nodes(&self) -> impl Iterator<Item = (Node, DVec3)> {
         self.0.iter().filter_map(|own| {
             if let Grip::Node { node, .. } = own.grip { Some((node, own.points[0])) } else { None }

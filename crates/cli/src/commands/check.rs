@@ -1,6 +1,6 @@
 //! `tilecraft check`.
 
-use crate::Program;
+use crate::Studio;
 use crate::output::{plain, spinner};
 use crate::place::Place;
 use crate::{open, replace};
@@ -40,9 +40,9 @@ fn of_world(mut world: World) -> Result<Report> {
     Ok((findings, assets, reach))
 }
 
-fn findings(place: &Place, is_salvaging: bool, program: &Program) -> Result<Report> {
+fn findings(place: &Place, is_salvaging: bool, studio: &Studio) -> Result<Report> {
     let _spinner = spinner("checking");
-    let error = match open::to_read(place, program) {
+    let error = match open::to_read(place, studio) {
         Ok(world) => return of_world(world),
         Err(error) => error,
     };
@@ -66,7 +66,7 @@ fn findings(place: &Place, is_salvaging: bool, program: &Program) -> Result<Repo
     Ok((findings, Vec::new(), Reach::default()))
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
+pub(crate) fn run(args: &Args, studio: &Studio) -> Result<()> {
     // The exit status is the result, whether or not anyone reads the lines.
     let say = |label: &str, text: &str| drop(writeln!(std::io::stdout(), "{label}: {}", plain(text)));
     if let Some(out) = &args.salvage {
@@ -78,7 +78,7 @@ pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
         say("salvaged", &format!("{} chunks, in {}", salvaged.chunks, out.display()));
     }
     let (Findings { errors, unsupported, mut warnings, mut notes, chunks, .. }, assets, reach) =
-        findings(&args.world, args.salvage.is_some(), program)?;
+        findings(&args.world, args.salvage.is_some(), studio)?;
     let mut unreached = Vec::new();
     for own in &reach.unreached {
         if own.is_error() || args.reachable { &mut unreached } else { &mut warnings }.push(own.to_string());

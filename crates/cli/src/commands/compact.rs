@@ -1,6 +1,6 @@
 //! `tilecraft compact`.
 
-use crate::Program;
+use crate::Studio;
 use crate::output::spinner;
 use crate::place::Place;
 use std::io::Write;
@@ -16,8 +16,8 @@ pub(crate) struct Args {
     small: bool,
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
-    let mut world = crate::open::to_edit(args.world.to_change()?, program)?;
+pub(crate) fn run(args: &Args, studio: &Studio) -> anyhow::Result<()> {
+    let mut world = crate::open::to_edit(args.world.to_change()?, studio)?;
     let size = |world: &World| crate::files::size_of_world(&args.world, world).unwrap_or(0);
     let (before, spinner) = (size(&world), spinner("compacting"));
     world.compact(args.small.then_some(Mode::Small))?;

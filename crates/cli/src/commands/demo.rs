@@ -1,7 +1,7 @@
 //! `tilecraft demo`: the whole job, with what each step costs.
 
 use super::render::{draw, picture};
-use crate::Program;
+use crate::Studio;
 use crate::args::Reading;
 use crate::output::progress;
 use crate::{files, replace};
@@ -51,12 +51,12 @@ impl Steps {
     }
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
+pub(crate) fn run(args: &Args, studio: &Studio) -> Result<()> {
     let (mut steps, path) = (Steps(Instant::now()), args.out.join("valley.tcw"));
     let (before, after) = (args.out.join("before.png"), args.out.join("after.png"));
     [&path, &before, &after].into_iter().try_for_each(|out| replace::spare(out, &args.ground))?;
     [&before, &after].into_iter().try_for_each(|out| replace::derived(out))?;
-    let site = build(args, program, &path, &mut steps)?;
+    let site = build(args, studio, &path, &mut steps)?;
 
     let mut world = World::open(&path)?;
     steps.done(
@@ -137,12 +137,12 @@ fn is_unedited(path: &Path, world: &mut World, site: &Countryside) -> Result<boo
 }
 
 /// Makes the world, saves it at `path` and drops it.
-fn build(args: &Args, program: &Program, path: &Path, steps: &mut Steps) -> Result<Countryside> {
+fn build(args: &Args, studio: &Studio, path: &Path, steps: &mut Steps) -> Result<Countryside> {
     let (ground, site) = match &args.ground {
         None => generated_ground(args.blocky)?,
         Some(file) => {
             let ground =
-                args.reading.smoothed(!args.blocky).import(file, World::new().chunk_size(), program)?;
+                args.reading.smoothed(!args.blocky).import(file, World::new().chunk_size(), studio)?;
             let site = Countryside::on(&ground.cells)
                 .with_context(|| format!("{} has no cells to build on", file.display()))?;
             let is_smooth = ground.kinds.find("grass.smooth").is_some();

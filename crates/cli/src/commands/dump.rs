@@ -1,6 +1,6 @@
 //! `tilecraft dump`.
 
-use crate::Program;
+use crate::Studio;
 use crate::args::Region;
 use crate::output::{plain, progress};
 use crate::place::Place;
@@ -19,8 +19,8 @@ pub(crate) struct Args {
     region: Region,
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
-    let mut world = crate::open::to_show_in(&args.world, args.region.area(), program)?;
+pub(crate) fn run(args: &Args, studio: &Studio) -> anyhow::Result<()> {
+    let mut world = crate::open::to_show_in(&args.world, args.region.area(), studio)?;
     // A bar would get in among the lines.
     let bar = (!std::io::stdout().is_terminal()).then(|| progress("listing"));
     let view = if args.base { View::Base } else { View::Composed };

@@ -1,6 +1,6 @@
 //! `tilecraft edit`.
 
-use crate::Program;
+use crate::Studio;
 use crate::place::Place;
 use crate::{WrongUsage, files};
 use anyhow::{Context, Result};
@@ -27,8 +27,8 @@ pub(crate) struct Args {
     verb: Vec<String>,
 }
 
-pub(crate) fn verb_help(program: &Program) -> String {
-    let lines: String = program.verbs.usage().iter().map(|verb| format!("  {verb}\n")).collect();
+pub(crate) fn verb_help(studio: &Studio) -> String {
+    let lines: String = studio.verbs().usage().iter().map(|verb| format!("  {verb}\n")).collect();
     format!(
         "Verbs (A and B are opposite corners, each X,Y,Z and both included;\n\
          P is a column X,Z, set on the ground there, or X,Y,Z, fixed in height):\n{lines}"
@@ -49,7 +49,7 @@ fn read_script(path: &Path) -> Result<(String, String)> {
     Ok((name, text))
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
+pub(crate) fn run(args: &Args, studio: &Studio) -> Result<()> {
     // Whoever writes to standard input may take a while, and need not keep the world locked meanwhile.
     let script = args.script.as_deref().map(read_script).transpose()?;
     if let Place::Url(url) = &args.world
@@ -61,19 +61,19 @@ pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
             args.clipboard.as_deref(),
             script,
             &args.verb,
-            program,
+            studio,
         );
     }
-    let mut world = crate::open::to_edit(args.world.to_change()?, program)?;
+    let mut world = crate::open::to_edit(args.world.to_change()?, studio)?;
     let clipboard = crate::clipboard::Kept::read(args.clipboard.as_deref(), &mut world)?;
     match script {
         Some((name, text)) => drop(
-            program
-                .verbs
+            studio
+                .verbs()
                 .run_blocking(&mut world, &text)
                 .with_context(|| format!("nothing was saved: {name}"))?,
         ),
-        None => match program.verbs.run_verb_blocking(&mut world, &args.verb) {
+        None => match studio.verbs().run_verb_blocking(&mut world, &args.verb) {
             Err(VerbError::Usage(problem)) => return Err(WrongUsage(problem).into()),
             result => drop(result?),
         },

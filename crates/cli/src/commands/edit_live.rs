@@ -1,7 +1,7 @@
 //! `tilecraft edit`, as the client of a live server.
 
 use super::serve::given_token;
-use crate::Program;
+use crate::Studio;
 use crate::WrongUsage;
 use anyhow::{Context, Result};
 use std::path::Path;
@@ -15,22 +15,22 @@ pub(super) fn edit(
     clipboard: Option<&Path>,
     script: Option<(String, String)>,
     verb: &[String],
-    program: &Program,
+    studio: &Studio,
 ) -> Result<()> {
     let joining = Joining::open(url, given_token(token)?).map_err(|error| match error {
         LiveError::Unusable(problem) => WrongUsage(problem).into(),
         other => anyhow::Error::from(other),
     });
     let mut client = joining?.finish_blocking()?;
-    program.equip(client.world_mut())?;
+    studio.equip(client.world_mut())?;
     let kept = crate::clipboard::Kept::read(clipboard, client.world_mut())?;
     let committed = client.commit_blocking(|client| -> Result<_> {
         let edit = match &script {
-            Some((name, text)) => program
-                .verbs
+            Some((name, text)) => studio
+                .verbs()
                 .apply_script_blocking(client, text)
                 .with_context(|| format!("nothing was saved: {name}"))?,
-            None => match program.verbs.apply_verb_blocking(client, verb) {
+            None => match studio.verbs().apply_verb_blocking(client, verb) {
                 Err(LiveEditError::Verb(VerbError::Usage(problem))) => return Err(WrongUsage(problem).into()),
                 result => result?,
             },

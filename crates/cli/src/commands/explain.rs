@@ -1,6 +1,6 @@
 //! `tilecraft explain`.
 
-use crate::Program;
+use crate::Studio;
 use crate::place::Place;
 use std::io::Write;
 use tilecraft::CellPos;
@@ -14,8 +14,8 @@ pub(crate) struct Args {
     cell: CellPos,
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
-    let mut world = crate::open::to_show(&args.world, program)?;
+pub(crate) fn run(args: &Args, studio: &Studio) -> anyhow::Result<()> {
+    let mut world = crate::open::to_show(&args.world, studio)?;
     let explanation = world.blocking(|world| world.explain(args.cell))?;
     Ok(std::io::stdout().write_all(world.describe(&explanation).as_bytes())?)
 }

@@ -1,7 +1,7 @@
 //! `tilecraft export`.
 
 use super::export_glb;
-use crate::Program;
+use crate::Studio;
 use crate::output::{message, progress};
 use crate::place::Place;
 use crate::{WrongUsage, files, replace};
@@ -29,14 +29,14 @@ pub(crate) struct Args {
     glb: export_glb::Flags,
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
+pub(crate) fn run(args: &Args, studio: &Studio) -> Result<()> {
     let (area, origin) = (args.region.area(), args.origin.unwrap_or(CellPos::new(0, 0, 0)));
     replace::spare(&args.file, args.world.file())?;
     let open = || {
         if !args.force {
             replace::derived(&args.file)?;
         }
-        anyhow::Ok(crate::open::to_show_in(&args.world, area, program)?)
+        anyhow::Ok(crate::open::to_show_in(&args.world, area, studio)?)
     };
     if files::has_extension(&args.file, "glb") {
         return export_glb::write(&mut open()?, area, origin, &args.glb, &args.file);

@@ -1,6 +1,6 @@
 //! `tilecraft fly`: streams a world as a game would, and times every update.
 
-use crate::Program;
+use crate::Studio;
 use crate::args::positive;
 use crate::output::progress;
 use crate::place::Place;
@@ -84,9 +84,9 @@ struct Report {
     failures: Vec<String>,
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
+pub(crate) fn run(args: &Args, studio: &Studio) -> Result<()> {
     let mut world = match &args.world {
-        Some(path) => crate::open::to_show(path, program)?,
+        Some(path) => crate::open::to_show(path, studio)?,
         None => {
             let hills = Hills::new(&World::new(), args.hills.unwrap_or_default())?;
             let mut world = World::generated(Settings::default(), Tileset::starter(), hills.clone())?;

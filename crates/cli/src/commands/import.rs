@@ -1,6 +1,6 @@
 //! `tilecraft import`.
 
-use crate::Program;
+use crate::Studio;
 use crate::args::{NewWorld, Reading};
 use crate::{files, output};
 use std::path::PathBuf;
@@ -31,17 +31,17 @@ pub(crate) struct Args {
     reading: Reading,
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
+pub(crate) fn run(args: &Args, studio: &Studio) -> anyhow::Result<()> {
     crate::replace::spare(&args.world, [&args.file])?;
     let mut world = if args.into {
-        crate::open::to_edit(&args.world, program)?
+        crate::open::to_edit(&args.world, studio)?
     } else {
-        args.new.make(&args.world, program)?
+        args.new.make(&args.world, studio)?
     };
     // An import seldom comes back to a chunk, so there is nothing to gain from keeping more.
     world.set_memory_cap(world.memory_cap().map(|cap| cap.min(MOST_KEPT)));
     let Report { cells, objects, .. } =
-        args.reading.import_into(&mut world, &args.file, args.at, args.carve, program)?;
+        args.reading.import_into(&mut world, &args.file, args.at, args.carve, studio)?;
     if args.into {
         files::save_world(&mut world)?;
     } else {

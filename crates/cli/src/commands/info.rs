@@ -1,6 +1,6 @@
 //! `tilecraft info`.
 
-use crate::Program;
+use crate::Studio;
 use crate::output::{plain, progress};
 use crate::place::Place;
 use serde_json::{Value, json};
@@ -19,8 +19,8 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
-    let mut world = crate::open::to_show_in(&args.world, tilecraft::CellBox::EVERYWHERE, program)?;
+pub(crate) fn run(args: &Args, studio: &Studio) -> anyhow::Result<()> {
+    let mut world = crate::open::to_show_in(&args.world, tilecraft::CellBox::EVERYWHERE, studio)?;
     let base = world.summary_blocking(View::Base, progress("counting"))?;
     let brushes = world.brushes().brushes();
     let info = json!({

@@ -1,6 +1,6 @@
 //! `tilecraft new`.
 
-use crate::Program;
+use crate::Studio;
 use crate::args::NewWorld;
 use anyhow::Context;
 use std::path::PathBuf;
@@ -20,8 +20,8 @@ pub(crate) struct Args {
     new: NewWorld,
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
-    let mut world = args.new.make(&args.world, program)?;
+pub(crate) fn run(args: &Args, studio: &Studio) -> anyhow::Result<()> {
+    let mut world = args.new.make(&args.world, studio)?;
     if let Some(cells) = args.hills {
         let hills = Hills::new(&world, cells)?;
         world.generate_blocking(&hills, crate::output::progress("making hills"))?;

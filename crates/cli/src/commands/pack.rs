@@ -1,6 +1,6 @@
 //! `tilecraft pack`.
 
-use crate::Program;
+use crate::Studio;
 use crate::output::{message, spinner};
 use crate::place::Place;
 use crate::{files, replace};
@@ -29,11 +29,11 @@ pub(crate) struct Args {
     force: bool,
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
+pub(crate) fn run(args: &Args, studio: &Studio) -> Result<()> {
     files::require_extension(&args.out, "tcw", "a pack")?;
     replace::spare(&args.out, args.world.file())?;
     let if_exists = replace::work(&args.out, args.force)?;
-    let mut world = crate::open::to_read(&args.world, program)?;
+    let mut world = crate::open::to_read(&args.world, studio)?;
     let spinner = spinner("packing");
     let storage = FileStorage::create(&args.out, if_exists)?;
     let decode =

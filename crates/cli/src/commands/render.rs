@@ -1,6 +1,6 @@
 //! `tilecraft render`.
 
-use crate::Program;
+use crate::Studio;
 use crate::args::{Region, finite, numbers, positive};
 use crate::output::{message, progress};
 use crate::place::Place;
@@ -75,11 +75,11 @@ fn draw_to_horizon(args: &Args, world: &mut World, target: CellPos, horizon: u32
     draw(&mut scene, world, &camera, &args.size.with_haze((far - camera.distance).max(far / 2.0)), &args.out)
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
+pub(crate) fn run(args: &Args, studio: &Studio) -> Result<()> {
     // This also keeps swapped arguments from drawing over a world.
     files::require_extension(&args.out, "png", "the picture")?;
     replace::derived(&args.out)?;
-    let mut world = crate::open::to_show(&args.world, program)?;
+    let mut world = crate::open::to_show(&args.world, studio)?;
     crate::art::load_to_draw(&mut world, &args.out)?;
     if let Some((target, horizon)) = args.target.zip(args.horizon) {
         return draw_to_horizon(args, &mut world, target, horizon);

@@ -1,6 +1,6 @@
 //! `tilecraft route`.
 
-use crate::Program;
+use crate::Studio;
 use crate::output::{message, plain};
 use crate::place::Place;
 use anyhow::{Context, Result};
@@ -82,8 +82,8 @@ impl Args {
     }
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
-    let (mut world, from, to) = (crate::open::to_show(&args.world, program)?, args.from, args.to);
+pub(crate) fn run(args: &Args, studio: &Studio) -> Result<()> {
+    let (mut world, from, to) = (crate::open::to_show(&args.world, studio)?, args.from, args.to);
     for error in crate::art::failures(&mut world)? {
         message(format_args!("warning: {}; a solid box stands in for it", plain(&error.to_string())));
     }

@@ -1,6 +1,6 @@
 //! `tilecraft serve`.
 
-use crate::Program;
+use crate::Studio;
 use crate::place::Place;
 use crate::{WrongUsage, output};
 use anyhow::{Context, Result};
@@ -66,7 +66,7 @@ fn serve_art(server: &mut Server) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
+pub(crate) fn run(args: &Args, studio: &Studio) -> Result<()> {
     let token = given_token(args.token.as_deref())?.map_or_else(Token::random, Ok)?;
     let is_public = !args.listen.ip().is_loopback();
     if is_public && token.as_str().len() < LEAST_PUBLIC_TOKEN {
@@ -75,7 +75,7 @@ pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
     }
     let mut limits = Limits::default();
     (limits.messages_per_second, limits.message_bytes) = (args.rate, usize::from(args.max_message) << 20);
-    let world = crate::open::to_edit(args.world.to_change()?, program)?;
+    let world = crate::open::to_edit(args.world.to_change()?, studio)?;
     let mut server = Server::open(world, args.listen, token, limits)?;
     serve_art(&mut server)?;
     if is_public {

@@ -1,6 +1,6 @@
 //! `tilecraft tileset`.
 
-use crate::Program;
+use crate::Studio;
 use crate::output::{message, plain, progress};
 use crate::{art, files, replace};
 use anyhow::{Context, Result, bail};
@@ -40,12 +40,12 @@ enum Command {
     },
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> Result<()> {
+pub(crate) fn run(args: &Args, studio: &Studio) -> Result<()> {
     match &args.command {
         Command::Init { folder, out, force } => {
             init(folder, &out.clone().unwrap_or_else(|| folder.join(TILESET_NAME)), *force)
         }
-        Command::Sheet { tileset, out } => sheet(tileset, out, program),
+        Command::Sheet { tileset, out } => sheet(tileset, out, studio),
     }
 }
 
@@ -135,7 +135,7 @@ fn init(folder: &Path, out: &Path, force: bool) -> Result<()> {
     )?)
 }
 
-fn sheet(tileset: &Path, out: &Path, program: &Program) -> Result<()> {
+fn sheet(tileset: &Path, out: &Path, studio: &Studio) -> Result<()> {
     files::require_extension(out, "png", "the picture")?;
     replace::derived(out)?;
     let tileset = match tileset {
@@ -144,7 +144,7 @@ fn sheet(tileset: &Path, out: &Path, program: &Program) -> Result<()> {
         _ => Tileset::open(tileset)?,
     };
     let mut world = World::with_settings(Settings::default().with_cell_size(tileset.cell_size()), tileset)?;
-    program.equip(&mut world)?;
+    studio.equip(&mut world)?;
     art::load_to_draw(&mut world, out)?;
     replace::write(out, IfExists::Replace, |file| {
         Ok(tilecraft_render::draw_sheet(world, progress("drawing"))?.write_png(file)?)

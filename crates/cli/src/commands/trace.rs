@@ -1,6 +1,6 @@
 //! `tilecraft trace`.
 
-use crate::Program;
+use crate::Studio;
 use crate::place::Place;
 use std::io::{BufWriter, Write};
 
@@ -12,8 +12,8 @@ pub(crate) struct Args {
     name: String,
 }
 
-pub(crate) fn run(args: &Args, program: &Program) -> anyhow::Result<()> {
-    let mut world = crate::open::to_show(&args.world, program)?;
+pub(crate) fn run(args: &Args, studio: &Studio) -> anyhow::Result<()> {
+    let mut world = crate::open::to_show(&args.world, studio)?;
     let chains = world.blocking(|world| world.trace(&args.name))?;
     let mut out = BufWriter::new(std::io::stdout().lock());
     for (number, chain) in chains.iter().enumerate() {

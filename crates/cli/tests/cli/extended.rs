@@ -4,7 +4,7 @@ use crate::Folder;
 use std::process::ExitCode;
 use tilecraft::brush::{BrushType, CustomBrush, Shape, Spot, Tiles};
 use tilecraft::script::Verb;
-use tilecraft_cli::Program;
+use tilecraft_cli::Studio;
 use tilecraft_formats::Importer;
 
 #[derive(Debug)]
@@ -26,7 +26,7 @@ impl CustomBrush for Crop {
     }
 }
 
-fn studio() -> Program {
+fn studio() -> Studio {
     let sow = Verb::new("sow", "NAME", |world, words| {
         let (name, mut edit) = (words.word("NAME")?, world.brush_edit());
         edit.set_area(name, "wheat", &Shape::rect([0, 0], [1, 0]))?;
@@ -36,7 +36,7 @@ fn studio() -> Program {
         let dirt = out.tile("dirt")?;
         out.set([0, 0, 0], dirt)
     });
-    Program::new()
+    Studio::new()
         .with_brush_type(BrushType::new("crop", |keys| keys.tiles("plant").map(Crop)))
         .with_verb(sow)
         .with_importer(plot.with_extension("plot"))
@@ -52,7 +52,11 @@ fn the_stock_command_warns_of_a_studios_brush_and_leaves_it_for_the_studios_comm
     folder.write("a.plot", "x");
     let own = |line: &str| {
         let place = |word: &str| if word.contains('.') { folder.path(word) } else { word.into() };
-        assert_eq!(studio().run_with(line.split(' ').map(place)), ExitCode::SUCCESS, "{line}");
+        assert_eq!(
+            tilecraft_cli::run_with(&studio(), line.split(' ').map(place)),
+            ExitCode::SUCCESS,
+            "{line}"
+        );
     };
     own("studio import a.plot w.tcw --tileset set.toml");
     own("studio edit w.tcw sow field");

@@ -77,7 +77,7 @@ impl VerbsWindow {
             for line in &usage {
                 let name = line.split(' ').next().unwrap_or_default();
                 let text = RichText::new(line).monospace().size(11.5).color(theme::FAINT);
-                if widgets::line(ui, false, text, "").accessible_name(line).clicked() {
+                if widgets::line(ui, false, text, "").on_hover_text(line).clicked() {
                     let end = start + self.script[start..].find(&typed).unwrap_or_default() + typed.len();
                     let rest = self.script[end..].trim_start();
                     self.script = format!("{}{name} {rest}", &self.script[..start]);

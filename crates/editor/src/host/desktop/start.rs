@@ -1,6 +1,7 @@
 //! The command line, and the window.
 
 use super::Shelf;
+use crate::Studio;
 use crate::app::App;
 use crate::session::{Sample, Source, Step};
 use anyhow::Context;
@@ -42,8 +43,8 @@ const EXAMPLES: &str = "Examples:
   tilecraft-editor town-kit.zip
   tilecraft-editor 'ws://127.0.0.1:7420/?token=TOKEN' --name Ada";
 
-pub(crate) fn start() -> ExitCode {
-    let args = match Args::try_parse() {
+pub(crate) fn start(studio: Studio, arguments: Vec<OsString>) -> ExitCode {
+    let args = match Args::try_parse_from(arguments) {
         Ok(args) => args,
         // The message repeats the argument, which may be a URL.
         Err(error) if error.use_stderr() => {
@@ -71,7 +72,7 @@ pub(crate) fn start() -> ExitCode {
     let app: eframe::AppCreator<'_> = Box::new(|creation| {
         maximise_on_a_small_screen(creation);
         let gpu = creation.wgpu_render_state.clone().context("wgpu did not start")?;
-        Ok(Box::new(App::new(&creation.egui_ctx, gpu, shelf, first, name)))
+        Ok(Box::new(App::new(&creation.egui_ctx, gpu, shelf, first, name, studio)))
     });
     if let Err(error) = eframe::run_native("Tilecraft", options, app) {
         eprintln!("error: the editor needs a display, and Vulkan, Metal, Direct3D 12 or OpenGL: {error}");

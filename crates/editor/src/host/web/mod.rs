@@ -12,10 +12,12 @@ pub(crate) use files::*;
 pub(crate) use folders::*;
 pub(crate) use remote::{fetch_all, open_url, patiently};
 
+use crate::Studio;
 use crate::app::App;
 use crate::document::Document;
 use crate::session::{Sample, Source, Step, until};
 use anyhow::{Context, Result};
+use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::LazyLock;
 use tilecraft::World;
@@ -68,7 +70,7 @@ impl Watch {
 }
 
 /// The page's query may have `world=URL` or `sample=dungeon`, and `name=NAME` for a live world.
-pub(crate) fn start() -> ExitCode {
+pub(crate) fn start(studio: Studio, _: Vec<OsString>) -> ExitCode {
     let sample =
         if js::parameter("sample").as_deref() == Some("dungeon") { Sample::Dungeon } else { Sample::Valley };
     let first = js::parameter("world").map_or(Step::Sample(sample), |url| Step::opening(Source::parse(&url)));
@@ -80,6 +82,7 @@ pub(crate) fn start() -> ExitCode {
             Shelf::new(),
             first,
             js::parameter("name").unwrap_or("guest".into()),
+            studio,
         );
         Ok(if js::parameter("probe").is_some() {
             Box::new(probe::Probe::new(app, &creation.egui_ctx))

@@ -76,8 +76,14 @@ impl Window {
         let builder = Harness::builder().with_size(size).with_step_dt(0.1).with_render_cursor(false);
         let mut harness =
             builder.renderer(WgpuTestRenderer::from_render_state(gpu.clone())).build_ui_state(frame, None);
-        let mut app =
-            App::new(&harness.ctx, gpu, Shelf::new(folder.path().join("autosaves")), first, "Ada".into());
+        let mut app = App::new(
+            &harness.ctx,
+            gpu,
+            Shelf::new(folder.path().join("autosaves")),
+            first,
+            "Ada".into(),
+            crate::Studio::new(),
+        );
         (app.desk.session.has_dialogs, app.desk.editor.sight) = (false, 96.0);
         *harness.state_mut() = Some(app);
         let mut window = Self { harness, keys: Modifiers::NONE, folder };
