@@ -234,7 +234,7 @@ const tests = {
     await editor.drop([writeKit(path.join(out, "town"))]);
     await editor.sees("a kit of 3 models");
     await editor.settle();
-    for (const control of ["New world", "New style in the kit", "Road"]) await editor.click(control);
+    for (const control of ["New world", "New style in the kit", "Road or street"]) await editor.click(control);
     await editor.carry("Piece 2", "Add to straight");
     for (const x of [450, 650]) {
       await editor.page.mouse.click(x, 240);

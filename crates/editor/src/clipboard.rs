@@ -28,6 +28,13 @@ impl Editor {
         self.selection.extent(self.document.world(), |_| 0).filter(|_| is_boxed)
     }
 
+    /// The cells that a prefab of the selection would take. A tile stands for the layer that painted it.
+    pub(crate) fn prefab_box(&self) -> Option<CellBox> {
+        let whole = self.selection.brush().map_or(self.selection, Selection::Brush);
+        let things = whole.things(&self.document).extent(self.document.world(), self.level.y);
+        things.map(|area| self.shown.with_all_above(area).unwrap_or(area)).or_else(|| self.copyable())
+    }
+
     /// A copy of the selected things, or else of the selected cells, and the turn that makes it lie as they do.
     pub(crate) fn copy_selection(&mut self) -> Result<(Arc<Clipboard>, Orientation)> {
         let things = self.selection.things(&self.document);

@@ -151,6 +151,13 @@ impl Shown {
         }
     }
 
+    /// A box that also holds what stands in it or on it, if anything does.
+    pub(crate) fn with_all_above(&self, area: CellBox) -> Option<CellBox> {
+        const HEADROOM: i32 = 64;
+        let above = CellBox::new(area.min(), shifted(area.max(), [0, HEADROOM, 0]));
+        self.extent(above).map(|filled| area.union(filled))
+    }
+
     /// The box around the tiles that are shown in `area`.
     pub(crate) fn extent(&self, area: CellBox) -> Option<CellBox> {
         let mut extent: Option<CellBox> = None;

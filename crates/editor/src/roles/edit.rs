@@ -1,7 +1,8 @@
 //! Giving a piece a role, turning it and taking it out. Each is one change to the tileset's text, and one undo step.
 
-use super::{Part, Piece, Roles, Seat, Template, gaps};
+use super::{Part, Piece, Roles, Seat, gaps};
 use crate::document::Document;
+use crate::styles::templates::Template;
 use crate::toml_text;
 use anyhow::{Context, Result};
 use tilecraft::Tileset;
@@ -242,7 +243,7 @@ impl Change {
 }
 
 /// Adds a style with no pieces, and returns its name.
-pub(crate) fn add_style(document: &mut Document, template: Template) -> Result<String> {
+pub(crate) fn add_style(document: &mut Document, template: &Template) -> Result<String> {
     let mut names = std::iter::once(template.name.to_owned())
         .chain((2..).map(|number| format!("{}.{number}", template.name)));
     let name = names.find(|name| !document.world().tileset().styles().contains_key(name)).unwrap_or_default();

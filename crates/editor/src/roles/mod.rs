@@ -6,7 +6,7 @@ mod table;
 
 pub(crate) use edit::{Change, add_style};
 pub(crate) use gaps::MARKER;
-pub(crate) use table::{Duty, TEMPLATES, Template};
+pub(crate) use table::Duty;
 
 use crate::toml_text;
 use std::collections::BTreeMap;

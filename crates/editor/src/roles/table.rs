@@ -132,26 +132,5 @@ pub(super) fn duties(sort: &str) -> (&'static [Duty], &'static str) {
     }
 }
 
-/// A style with no pieces yet.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Template {
-    pub(crate) title: &'static str,
-    pub(super) name: &'static str,
-    pub(super) keys: &'static str,
-}
-
 /// The rank of a fence, which tells it from a road while it has no pieces.
 pub(super) const FENCE_RANK: i64 = 470;
-
-pub(crate) const TEMPLATES: [Template; 6] = [
-    Template { title: "Road", name: "road", keys: "type = \"path\"" },
-    Template { title: "Fence", name: "fence", keys: "type = \"path\"\nrank = 470" },
-    Template { title: "Room or building", name: "building", keys: "type = \"room\"" },
-    Template { title: "Square or paddock", name: "square", keys: "type = \"fill\"" },
-    Template {
-        title: "Forest",
-        name: "forest",
-        keys: "type = \"detail\"\nrank = 700\ndensity = 0.45\navoid = { road = 0, rail = 0, water = 0, building = 0 }",
-    },
-    Template { title: "Plateau", name: "plateau", keys: "type = \"corners\"" },
-];

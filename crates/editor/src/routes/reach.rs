@@ -102,7 +102,11 @@ impl Reach {
         let has = |slot, cell| world.composed(slot, cell).is_ok_and(|tile| tile.is_some());
         let is_roof = |cell: CellPos| {
             let is_on_ceiling = !has(Slot::Floor, cell) && has(Slot::Ceiling, shifted(cell, [0, -1, 0]));
-            is_on_ceiling || eaves(world, cell.into()).is_some_and(|y| cell.y >= y)
+            let tile = |cell| world.composed(Slot::Body, cell).ok().flatten();
+            // A prefab along a street has no building's brush to ask.
+            let tiles = [cell, shifted(cell, [0, -1, 0])].map(tile);
+            let is_tagged = tiles.into_iter().flatten().any(|own| world.kinds()[own.kind()].has_tag("roof"));
+            is_on_ceiling || is_tagged || eaves(world, cell.into()).is_some_and(|y| cell.y >= y)
         };
         let tops = self.places.values().filter_map(|places| {
             let mut seen = places.iter().rev().filter(|(cell, _)| cell.y <= self.cut);

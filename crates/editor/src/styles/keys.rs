@@ -104,7 +104,7 @@ const ALONG: &[Group] = &[
 #[rustfmt::skip]
 const BESIDE_PATH: Key = key("along", Rules(ALONG, &[
     ("Lamps at intervals", r#"{ every = 4, side = "staggered", offset = 0.45, at = "straight" }"#),
-    ("A row of houses", "{ offset = 2 }"),
+    ("A row of houses", "{ offset = 2, gap = 1 }"),
     ("Trees on both sides", r#"{ every = 3, offset = 1, face = "any" }"#),
     ("Towers at the corners", r#"{ at = "corner", replace = true }"#),
     ("Anything else", "{}"),
@@ -386,23 +386,4 @@ pub(crate) const TYPES: &[(&str, &[Group])] = &[
     ("patterns", PATTERNS),
     ("hill", HILL),
     ("custom", CUSTOM),
-];
-
-/// What a new style can begin as: its title, its name, and its keys. Most need pieces before they can paint.
-#[rustfmt::skip]
-pub(crate) const TEMPLATES: &[(&str, &str, &str)] = &[
-    ("Road or street", "street", "type = \"path\""),
-    ("Wide road", "avenue", "type = \"path\"\nrank = 390\nwidth = 3"),
-    ("Curved road", "road.curved", "type = \"curve\""),
-    ("River", "river", "type = \"path\"\nrank = 200\ndepth = 1"),
-    ("Fence or wall", "fence", "type = \"path\"\nrank = 470"),
-    ("Fence round an area", "paddock", "type = \"fill\"\nalong = [\n    {},\n]"),
-    ("Paved square", "plaza", "type = \"fill\"\nrank = 450\nlevel = true"),
-    ("Lake", "lake", "type = \"fill\"\nlevel = true\ndepth = 2"),
-    ("Building", "building", "type = \"room\"\nstoreys = 2"),
-    ("Room or corridor", "room", "type = \"room\""),
-    ("Forest or other scatter", "forest", "type = \"detail\"\ndensity = 0.3\navoid = { road = 1, water = 1, building = 1 }\nloose = { offset = 0.3, scale = [0.8, 1.2] }"),
-    ("Hill", "hill", "type = \"hill\""),
-    ("Plateau", "plateau", "type = \"corners\""),
-    ("Pattern rules", "patterns", "type = \"patterns\"\nrules = [\n    { layers = [\"*\", \".\", \"?\"] },\n]"),
 ];

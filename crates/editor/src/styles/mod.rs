@@ -6,6 +6,7 @@
 pub(crate) mod keys;
 mod names;
 pub(crate) mod pattern;
+pub(crate) mod templates;
 
 use crate::document::TilesetMistake;
 use crate::editor::Editor;

@@ -65,6 +65,18 @@ fn a_save_and_an_export_hold_the_level_with_its_prefab_closed() {
 }
 
 #[test]
+fn a_click_on_a_building_is_enough_to_make_a_prefab_of_it() {
+    let mut hand = Hand::on_field("area inn building --rect 2,2 6,5 --storeys 2");
+    hand.stroke(&[on(3, 3)]);
+    let area = hand.prefab_box().unwrap();
+    assert_eq!((area.min().to_array(), area.max().x, area.max().z), ([2, 0, 2], 6, 5));
+    hand.make_prefab(area, "house").unwrap();
+    hand.run_script("place twin house -12,0,2").unwrap();
+    let roofs = [area, area.offset([-14, 0, 0]).unwrap()].map(|own| hand.count(Slot::Body, own, "roof"));
+    assert!(roofs[0] > 0 && roofs[0] == roofs[1], "{roofs:?}");
+}
+
+#[test]
 fn every_placed_one_follows_each_step_and_an_open_prefab_outlasts_reopening() {
     let served = Served::new(HUTS);
     for mut hand in [Hand::on_field(HUTS), served.join()] {

@@ -1,8 +1,9 @@
 //! Editing styles: the tables that the form is made from, drafts, names, patterns and thumbnails.
 
 use super::{Hand, errors, says};
-use crate::styles::keys::{Control, Group, TEMPLATES, TYPES};
+use crate::styles::keys::{Control, Group, TYPES};
 use crate::styles::pattern::{Ink, Pattern};
+use crate::styles::templates::{TEMPLATES, Template};
 use crate::styles::{Change, at};
 use crate::swatch::Swatch;
 use std::collections::{BTreeMap, BTreeSet};
@@ -75,7 +76,7 @@ fn the_form_has_every_key_and_choice_that_a_tileset_reads_with_a_control_that_su
 #[test]
 fn every_template_and_every_style_of_the_starter_has_a_sheet() {
     let mut hand = Hand::new("");
-    for (_, name, keys) in TEMPLATES {
+    for Template { name, keys, .. } in TEMPLATES {
         let name = hand.new_style(name, keys).unwrap();
         assert!(hand.drafts.problem(&name).is_none_or(|problem| problem.contains("needs `")), "{name}");
     }

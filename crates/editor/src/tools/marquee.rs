@@ -8,8 +8,6 @@ use crate::space::{Sheet, Slice, between, cell_at, corners, shifted};
 use anyhow::Result;
 use tilecraft::{CellBox, CellPos, Orientation, Slot, Tile};
 
-/// A box grows upwards around what stands in it, by at most this many cells.
-const HEADROOM: i32 = 64;
 /// A larger box moves as an outline.
 const MOST_SEARCHED: u128 = 1 << 16;
 
@@ -33,11 +31,8 @@ pub(super) enum Marquee {
 /// What stands between two cells, or the layer beneath them if nothing does.
 fn boxed(bench: &Bench<'_>, from: CellPos, to: CellPos) -> CellBox {
     let flat = CellBox::new(from, to);
-    let above = CellBox::new(flat.min(), shifted(flat.max(), [0, HEADROOM, 0]));
-    match bench.shown.extent(above) {
-        Some(filled) => flat.union(filled),
-        None => flat.offset([0, -1, 0]).filter(|below| bench.shown.extent(*below).is_some()).unwrap_or(flat),
-    }
+    let below = || flat.offset([0, -1, 0]).filter(|below| bench.shown.extent(*below).is_some());
+    bench.shown.with_all_above(flat).or_else(below).unwrap_or(flat)
 }
 
 fn selection_under(bench: &Bench<'_>, aim: &Aim) -> Option<(CellBox, f64)> {

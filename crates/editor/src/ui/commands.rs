@@ -206,7 +206,7 @@ impl Command {
                 "Let go of the mouse button first."
             }
             Self::Cut | Self::Copy | Self::Delete => "Select something first.",
-            Self::MakePrefab => "To make a prefab, first drag a box with Select.",
+            Self::MakePrefab => "To make a prefab, first select a building, or drag a box with Select.",
             _ => return None,
         })
     }
@@ -222,7 +222,7 @@ impl Command {
             Self::Cut | Self::Copy => editor.selection != Selection::Nothing && !editor.is_pressed(),
             Self::Paste => editor.copied.is_some(),
             Self::Delete => editor.selection != Selection::Nothing && !editor.is_pressed(),
-            Self::MakePrefab => matches!(editor.selection, Selection::Box(_)),
+            Self::MakePrefab => editor.selection != Selection::Nothing && !editor.is_pressed(),
             Self::Finish => matches!(editor.tool(), ToolKind::Path | ToolKind::Area) && !editor.is_pressed(),
             _ => true,
         }
@@ -261,7 +261,14 @@ impl Command {
             }
             Self::MakePrefab => {
                 let name = fresh_name(editor.document.world(), "prefab");
-                session.dialog = editor.copyable().map(|area| Dialog::Prefab(area, name));
+                match editor.prefab_box() {
+                    // The box shows while the prefab is being named.
+                    Some(area) => {
+                        (editor.selection, session.dialog) =
+                            (Selection::Box(area), Some(Dialog::Prefab(area, name)))
+                    }
+                    None => editor.notices.note("That has no place in the world, so it cannot be a prefab."),
+                }
             }
             Self::Verbs => desk.verbs.is_open ^= true,
             Self::Tweak(tweak) => editor.tweak(tweak),

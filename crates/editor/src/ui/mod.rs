@@ -146,13 +146,6 @@ impl Screen {
         Panel::top("options")
             .frame(theme::panel().inner_margin(6))
             .show(ui, |ui| tools::show_options(ui, desk));
-        if desk.session.shows_kit {
-            let kit = Panel::bottom("kit").resizable(true).default_size(216.0).size_range(130.0..=520.0);
-            kit.frame(theme::panel().inner_margin(0))
-                .show(ui, |ui| self.kit.show(ui, desk, &mut self.thumbnails));
-        }
-        let palette = Panel::left("palette").default_size(262.0).size_range(200.0..=520.0);
-        palette.frame(theme::panel()).show(ui, |ui| self.palette.show(ui, desk, &mut self.thumbnails));
         let right = Panel::right("details").default_size(288.0).size_range(250.0..=520.0);
         right.frame(theme::panel().inner_margin(0)).show(ui, |ui| {
             // A style's form is long, so the layers have a smaller panel while it shows.
@@ -161,6 +154,13 @@ impl Screen {
             layers.frame(theme::panel()).show(ui, |ui| self.outliner.show(ui, desk));
             CentralPanel::no_frame().frame(theme::panel()).show(ui, |ui| self.show_details(ui, desk));
         });
+        if desk.session.shows_kit {
+            let kit = Panel::bottom("kit").resizable(true).default_size(216.0).size_range(130.0..=520.0);
+            kit.frame(theme::panel().inner_margin(0))
+                .show(ui, |ui| self.kit.show(ui, desk, &mut self.thumbnails));
+        }
+        let palette = Panel::left("palette").default_size(262.0).size_range(200.0..=520.0);
+        palette.frame(theme::panel()).show(ui, |ui| self.palette.show(ui, desk, &mut self.thumbnails));
     }
 
     fn show_details(&mut self, ui: &mut Ui, desk: &mut Desk) {

@@ -12,6 +12,7 @@ use eframe::egui::{
     WidgetInfo, pos2, vec2,
 };
 use lucide_icons::Icon;
+use tilecraft::brush::Style;
 use tilecraft::grid::{Kind, KindId};
 use tilecraft::morsels::Value;
 use tilecraft::{Tile, Tileset, World};
@@ -256,16 +257,18 @@ fn brushes(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search
             styles::new_style_menu(&widgets::labelled_button(ui, Icon::Plus, "New style…"), editor);
         });
     });
-    swatches(
-        ui,
-        editor,
-        thumbnails,
-        search,
-        rules.network_styles().map(|style| Swatch::Path(style.into())).collect(),
-    );
+    let styles = editor.document.world().tileset().styles();
+    let (corridors, paths): (Vec<_>, Vec<_>) =
+        (rules.network_styles().map(|style| Swatch::Path(style.into())))
+            .partition(|own| matches!(styles.get(own.name()), Some(Style::Room(_))));
+    swatches(ui, editor, thumbnails, search, paths);
     ui.weak("Areas");
     let areas = rules.area_styles().chain([""]).map(|style| Swatch::Area(style.into()));
     swatches(ui, editor, thumbnails, search, areas.collect());
+    if !corridors.is_empty() {
+        ui.weak("Corridors");
+        swatches(ui, editor, thumbnails, search, corridors);
+    }
 }
 
 fn prefabs(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search: &str) {
@@ -274,7 +277,7 @@ fn prefabs(ui: &mut Ui, editor: &mut Editor, thumbnails: &mut Thumbnails, search
     swatches(ui, editor, thumbnails, search, all.collect());
     widgets::hint(
         ui,
-        "To make a prefab, select a box and choose Make prefab. To change one, select a placed one and choose Edit prefab.",
+        "To make a prefab, select a building or a box and choose Make prefab. To change one, select a placed one and choose Edit prefab.",
     );
 }
 

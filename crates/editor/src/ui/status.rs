@@ -85,7 +85,7 @@ pub(super) fn show_notices(context: &Context, editor: &mut Editor, view: Rect) {
         ui.set_max_width((view.width() - 24.0).clamp(160.0, 560.0));
         editor.notices.0.retain(|notice| {
             let (icon, colour) = match notice.severity {
-                Severity::Note => (Icon::Check, theme::GOOD),
+                Severity::Note => (Icon::Info, theme::LINK),
                 Severity::Warning => (Icon::TriangleAlert, theme::ACCENT),
                 Severity::Error => (Icon::CircleAlert, theme::DANGER),
             };

@@ -150,7 +150,7 @@ impl<'a> Roof<'a> {
 
     /// `wall` stands on the border, and is a cell tall.
     pub(super) fn keys(&self, plan: &mut Plan, style: &str, wall: Pose<'_>) -> Keys {
-        let (slope, traits) = (self.fits[0], Traits::new("roof", &["building"]).collision("mesh"));
+        let (slope, traits) = (self.fits[0], Traits::new("roof", &["building", "roof"]).collision("mesh"));
         let has = |key| self.fits.iter().any(|fit| fit.key == key);
         let has_closed_sides = slope.pose.look(Vec3::X, Vec3::new(0.0, slope.rise * 0.3, 0.3)).is_some();
         let is_gabled = !has("hip") || has_closed_sides && has("ridge");

@@ -2,7 +2,8 @@
 
 use super::art::kit;
 use super::zipped;
-use crate::roles::{Change, Roles, Seat, TEMPLATES, add_style};
+use crate::roles::{Change, Roles, Seat, add_style};
+use crate::styles::templates::TEMPLATES;
 use crate::tests::files::Running;
 use crate::tests::{errors, kind_in};
 use tempfile::TempDir;
@@ -41,7 +42,7 @@ impl Running {
     }
 
     fn new_style(&mut self, title: &str) -> String {
-        let template = TEMPLATES.into_iter().find(|own| own.title == title).unwrap();
+        let template = TEMPLATES.iter().find(|own| own.title == title).unwrap();
         self.hand.attempt(|document| add_style(document, template)).unwrap()
     }
 
@@ -65,7 +66,7 @@ impl Running {
 fn a_road_is_made_from_nothing_and_its_corner_is_turned_and_undone() {
     let folder = TempDir::new().unwrap();
     let mut running = Running::with_kit(folder.path(), zipped(&kit()));
-    let style = running.new_style("Road");
+    let style = running.new_style("Road or street");
     running.put("1", &style, "straight");
     running.lay_road(&style);
     assert_eq!(
@@ -90,7 +91,7 @@ fn a_road_is_made_from_nothing_and_its_corner_is_turned_and_undone() {
 fn every_role_of_every_new_style_takes_a_piece_and_gives_it_up() {
     let folder = TempDir::new().unwrap();
     let mut running = Running::with_kit(folder.path(), zipped(&kit()));
-    for template in TEMPLATES {
+    for template in TEMPLATES.iter().filter(|own| own.has_roles) {
         let style = running.new_style(template.title);
         for part in running.roles().sheets[&style].parts.clone() {
             let label = part.duty.label;
@@ -108,7 +109,7 @@ fn a_room_is_made_from_nothing_and_a_starter_style_takes_a_kit_s_piece() {
     let folder = TempDir::new().unwrap();
     let mut running = Running::empty(folder.path());
     running.take_kit(zipped(&kit()), false);
-    let style = running.new_style("Room or building");
+    let style = running.new_style("Room or corridor");
     [("10", "wall"), ("1", "floor")].into_iter().for_each(|(kind, label)| running.put(kind, &style, label));
     running
         .hand
@@ -137,7 +138,7 @@ fn a_roof_is_as_steep_as_its_slope_and_its_gable_as_tall() {
         Running::with_kit(folder.path(), zipped(&[kit(), vec![("11.obj".into(), wedge.into())]].concat()));
     // The second style takes the kind that was fitted for the first.
     for slope in ["11", "11.slope"] {
-        let style = running.new_style("Room or building");
+        let style = running.new_style("Room or corridor");
         running.put(slope, &style, "roof slope");
         running.put("6", &style, "gable");
         let (gable, world) = (running.kinds(&style, "gable").remove(0), running.hand.world());

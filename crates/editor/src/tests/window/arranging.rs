@@ -43,8 +43,9 @@ fn things_are_banded_from_the_top_and_a_wall_is_drawn_from_the_front() {
     let (earth, sky) = (window.pixel(DVec3::new(0.5, -2.5, 7.5)), window.pixel(DVec3::new(0.5, 9.5, 7.5)));
     let picture = window.shot("side");
     assert!(picture.colour(earth)[0] > picture.colour(earth)[2] && picture.colour(sky)[2] > 180);
+    window.editor().selection = Selection::Nothing;
     window.press(Modifiers::COMMAND, Key::G);
-    assert!(window.has("first drag a box"));
+    assert!(window.has("drag a box with Select"));
     window.click("Perspective view");
     assert_eq!(window.editor().rig.camera.orthographic, None);
 }

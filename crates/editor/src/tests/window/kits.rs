@@ -70,7 +70,7 @@ fn a_dropped_kit_is_drawn_with_and_its_roles_are_dragged() {
     window.drag(&[on(2, -4), on(6, 1)]);
 
     window.click("New style in the kit");
-    window.click("Room or building");
+    window.click("Room or corridor");
     window.carry("Piece 6", "Add to wall");
     window.carry("Piece 8", "Add to floor");
     window.drag(&[on(-4, -3), on(-1, -1)]);

@@ -96,7 +96,7 @@ fn a_street_is_made_in_the_form_and_follows_its_keys() {
     window.app().desk.has_shadows = true;
     window.shot("style");
     let rules = "along = [\n    { every = 4, side = \"staggered\", offset = 0.45, at = \"straight\", kinds = \"lamp\" },\n    \
-        { offset = 2, kinds = [{ kind = \"house.cottage\", weight = 3 }, \"house.hall\"] },\n]\n";
+        { offset = 2, gap = 1, kinds = [{ kind = \"house.cottage\", weight = 3 }, \"house.hall\"] },\n]\n";
     assert!(window.tileset().ends_with(rules), "{}", window.tileset());
 }
 

@@ -9,7 +9,8 @@ use super::thumbnails::Thumbnails;
 use super::{Desk, theme, widgets};
 use crate::document::TilesetHome;
 use crate::editor::Editor;
-use crate::roles::{self, Change, Piece, Roles, Seat, TEMPLATES};
+use crate::roles::{self, Change, Piece, Roles, Seat};
+use crate::styles::templates::TEMPLATES;
 use crate::tools::ToolKind;
 use eframe::egui::style::ScrollAnimation;
 use eframe::egui::{
@@ -144,7 +145,9 @@ impl KitPanel {
 
     fn styles(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let new = ui.menu_button((theme::icon(Icon::Plus), "New style"), |ui| {
-            for template in TEMPLATES.into_iter().filter(|template| ui.button(template.title).clicked()) {
+            for template in
+                TEMPLATES.iter().filter(|template| template.has_roles && ui.button(template.title).clicked())
+            {
                 if let Some(name) = editor.attempt(|document| roles::add_style(document, template)) {
                     take_up(editor, &name);
                     self.roles.follow(editor.document.world().tileset());

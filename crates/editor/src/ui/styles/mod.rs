@@ -11,7 +11,7 @@ use super::{theme, widgets};
 use crate::document::TilesetHome;
 use crate::editor::Editor;
 use crate::styles::Sheet;
-use crate::styles::keys::TEMPLATES;
+use crate::styles::templates::{TEMPLATES, Template};
 use crate::tools::ToolKind;
 use eframe::egui::{Align, Button, Context, Label, Layout, Panel, Popup, Response, RichText, ScrollArea, Ui};
 use form::Form;
@@ -38,7 +38,7 @@ pub(super) struct StylePanel {
 pub(super) fn new_style_menu(button: &Response, editor: &mut Editor) {
     Popup::menu(button).show(|ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
-        for (title, name, keys) in TEMPLATES {
+        for Template { title, name, keys, .. } in TEMPLATES {
             if ui.button(*title).clicked() {
                 let name = editor.new_style(name, keys);
                 editor.kit.edited_style = editor.notices.check(name);

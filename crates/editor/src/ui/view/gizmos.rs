@@ -143,10 +143,15 @@ impl Canvas {
             Mark::Knob { .. } => 1,
             Mark::Label(..) => 3,
         };
+        // The name of what is hovered would cover its knob.
+        let has_knob = |place| {
+            marks.iter().any(|own| matches!(own.1, Mark::Knob { at, .. } if at.distance(place) < 0.5))
+        };
         for pass in 0..4 {
             marks
                 .iter()
                 .filter(|(_, mark)| height(mark) == pass)
+                .filter(|own| !matches!(own, (Tone::Hovered, Mark::Label(at, _)) if has_knob(*at)))
                 .for_each(|(tone, mark)| _ = self.paint_one(*tone, mark));
         }
     }
