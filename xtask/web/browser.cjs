@@ -174,6 +174,30 @@ const tests = {
     await editor.close();
   },
 
+  async "a changed key is kept, and the browser does not act on it"(open) {
+    makeWorld("keys.tcw", LEVEL);
+    const editor = await open("?world=worlds/keys.tcw");
+    await editor.press("F1");
+    await editor.click("Key 1 of Undo");
+    await editor.press("Control+u");
+    await editor.close();
+
+    const next = await open("?world=worlds/keys.tcw");
+    await dragCorner(next);
+    await next.page.evaluate(() => {
+      window.events = {};
+      window.addEventListener("keydown", (event) => (events[event.key] = event), { capture: true });
+    });
+    await next.press("Control+z");
+    await next.find("node 5,0");
+    await next.press("Control+u");
+    await next.find("node 0,0");
+    for (const keys of ["Control+d", "Control+c", "F1"]) await next.press(keys);
+    const taken = await next.page.evaluate(() => Object.keys(events).filter((key) => events[key].defaultPrevented));
+    assert.deepEqual(taken, ["u", "d", "F1"]);
+    await next.close();
+  },
+
   async "a world streams by ranges, and a missing one is told"(open, sent) {
     // Far from the middle, cells that do not compress.
     let seed = 1;

@@ -51,7 +51,8 @@ const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 /// The keys that commands have until the user changes them. A command's first is the one that is shown. The tools have their keys in their own table.
 const SHORTCUTS: &[(Command, Modifiers, Key)] = &[
-    (Command::New, CTRL, Key::N),
+    // A browser never gives a page Ctrl+N.
+    (Command::New, if crate::host::HAS_FILES { CTRL } else { Modifiers::ALT }, Key::N),
     (Command::Open, CTRL, Key::O),
     (Command::Save, CTRL, Key::S),
     (Command::SaveAs, CTRL_SHIFT, Key::S),
@@ -109,6 +110,7 @@ const KEYLESS: &[Command] = &[
 /// Each command once.
 pub(super) fn all() -> impl Iterator<Item = Command> {
     let keyed = SHORTCUTS.chunk_by(|a, b| a.0 == b.0).map(|own| own[0].0);
+    let keyed = keyed.filter(|command| crate::host::HAS_FILES || *command != Command::Quit);
     keyed.chain(tools::all().map(|tool| Command::Tool(tool.kind))).chain(KEYLESS.iter().copied())
 }
 

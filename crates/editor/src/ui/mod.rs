@@ -30,6 +30,8 @@ use eframe::egui::{CentralPanel, Context, Panel, Popup, ScrollArea, Ui};
 use eframe::egui_wgpu::RenderState;
 use inspector::Inspector;
 pub(crate) use keys::install as install_keys;
+#[cfg(target_arch = "wasm32")]
+pub(crate) use keys::takes_key;
 use palette::Palette;
 use problems::Problems;
 #[cfg(test)]

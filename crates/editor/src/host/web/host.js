@@ -83,6 +83,16 @@ export async function takeDrop() {
   return readAll(files);
 }
 
+// A browser acts on a key too unless it is told not to: Ctrl+D makes a bookmark, and Ctrl+1 goes to another tab.
+export function keepKeys(isCommand) {
+  const keep = ({ key, code, ctrlKey, metaKey, altKey, shiftKey, target }) => {
+    const hasCtrl = ctrlKey || metaKey;
+    const isText = target !== canvas() && (!hasCtrl || altKey) && !/^F\d/.test(key);
+    return !isText && isCommand(key ?? "", code ?? "", hasCtrl, altKey, shiftKey);
+  };
+  window.addEventListener("keydown", (event) => keep(event) && event.preventDefault(), { capture: true });
+}
+
 export function download(name, bytes) {
   const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();

@@ -18,6 +18,8 @@ extern "C" {
     pub(super) fn watch_drops();
     #[wasm_bindgen(js_name = takeDrop)]
     pub(super) fn take_drop() -> Promise;
+    #[wasm_bindgen(js_name = keepKeys)]
+    pub(super) fn keep_keys(is_command: JsValue);
     pub(super) fn download(name: &str, bytes: &[u8]);
 
     #[wasm_bindgen(js_name = keepDownload)]

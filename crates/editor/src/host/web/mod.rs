@@ -17,12 +17,14 @@ use crate::app::App;
 use crate::document::Document;
 use crate::session::{Sample, Source, Step, until};
 use anyhow::{Context, Result};
+use eframe::egui::{self, Key, Modifiers};
 use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::LazyLock;
 use tilecraft::World;
 use tilecraft::morsels::SeededIds;
 use tilecraft::stream::{Budget, Workers};
+use wasm_bindgen::closure::Closure;
 use web_time::{Duration, Instant};
 
 pub(crate) fn workers() -> Workers {
@@ -46,7 +48,7 @@ pub(crate) async fn background<T: Send + 'static>(work: impl FnOnce() -> T + Sen
     Ok(work())
 }
 
-pub(crate) fn show_title(_: &eframe::egui::Context, title: &str, is_unsaved: bool) {
+pub(crate) fn show_title(_: &egui::Context, title: &str, is_unsaved: bool) {
     js::show_title(title, is_unsaved);
 }
 
@@ -69,6 +71,18 @@ impl Watch {
     }
 }
 
+/// Keeps the browser from acting on the keys of the editor's commands.
+fn keep_keys(context: egui::Context) {
+    let is_command = move |key: String, place: String, command, alt, shift| {
+        let key = Key::from_name(&key).or_else(|| Key::from_name(&place));
+        let modifiers = Modifiers { command, alt, shift, ..Modifiers::NONE };
+        key.is_some_and(|key| crate::ui::takes_key(&context, key, modifiers))
+    };
+    js::keep_keys(
+        Closure::<dyn Fn(String, String, bool, bool, bool) -> bool>::new(is_command).into_js_value(),
+    );
+}
+
 /// The page's query may have `world=URL` or `sample=dungeon`, and `name=NAME` for a live world.
 pub(crate) fn start(studio: Studio, _: Vec<OsString>) -> ExitCode {
     let sample =
@@ -76,6 +90,7 @@ pub(crate) fn start(studio: Studio, _: Vec<OsString>) -> ExitCode {
     let first = js::parameter("world").map_or(Step::Sample(sample), |url| Step::opening(Source::parse(&url)));
     let app: eframe::AppCreator<'static> = Box::new(|creation| {
         let gpu = creation.wgpu_render_state.clone().context("wgpu did not start")?;
+        keep_keys(creation.egui_ctx.clone());
         let app = App::new(
             &creation.egui_ctx,
             gpu,

@@ -174,6 +174,12 @@ impl Keymap {
     }
 }
 
+/// Whether a key runs a command. The clipboard's must reach the system, which sends them as events of their own.
+#[cfg(target_arch = "wasm32")]
+pub(crate) fn takes_key(context: &Context, key: Key, modifiers: Modifiers) -> bool {
+    Keymap::of(context).command(key, modifiers).is_some_and(|command| !Action::Command(command).is_fixed())
+}
+
 /// An action's first key as the user reads it, or an empty text.
 pub(super) fn shown(context: &Context, action: Action) -> String {
     Keymap::of(context).keys(action).first().map_or(String::new(), |key| context.format_shortcut(key))
