@@ -138,6 +138,7 @@ const tests = {
     tilecraft(["export", makeWorld("curved.tcw", CURVED), "native.glb"]);
     const editor = await open("?world=worlds/curved.tcw", true);
     await editor.sees("Layer knoll");
+    await editor.settle();
     for (const control of ["File", "Export", "glTF scene"]) await editor.click(control);
     const scene = await editor.download(() => editor.click("OK"));
     // It covers every vertex and where each node stands. The order of the JSON's keys differs between the two builds.

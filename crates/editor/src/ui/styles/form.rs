@@ -6,7 +6,8 @@ use crate::ui::thumbnails::Thumbnails;
 use crate::ui::{theme, widgets};
 use eframe::egui::collapsing_header::CollapsingState;
 use eframe::egui::{
-    Align, Button, Checkbox, Color32, Frame, Label, Layout, Popup, RichText, Sense, Stroke, Ui, vec2,
+    Align, Atom, AtomExt, Button, Checkbox, Color32, Frame, Label, Layout, Popup, RichText, Sense, Stroke,
+    Ui, vec2,
 };
 use lucide_icons::Icon;
 use tilecraft::World;
@@ -60,8 +61,9 @@ fn fold(ui: &mut Ui, state: &mut CollapsingState, title: RichText, name: &str, e
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             extra(ui);
             let icon = theme::icon(if state.is_open() { Icon::ChevronDown } else { Icon::ChevronRight });
+            // Left to itself, a button would shorten its first text, which is the icon.
             let button =
-                Button::new((icon, title, eframe::egui::Atom::grow())).frame(false).truncate().gap(3.0);
+                Button::new((icon, title.atom_shrink(true), Atom::grow())).frame(false).truncate().gap(3.0);
             let size = vec2(ui.available_width(), SMALL_BUTTON);
             if ui.add(button.min_size(size)).accessible_name(name).clicked() {
                 state.toggle(ui);
