@@ -11,7 +11,7 @@ use crate::selection::Selection;
 use crate::several::Thing;
 use crate::tools::ToolKind;
 use crate::{padlocks, solo};
-use eframe::egui::{Button, Rect, RichText, ScrollArea, Sense, Stroke, Ui, vec2};
+use eframe::egui::{AtomExt, Button, Rect, RichText, ScrollArea, Sense, Stroke, Ui, vec2};
 use lucide_icons::Icon;
 use tilecraft::World;
 use tilecraft::brush::{Brush, Form};
@@ -100,7 +100,8 @@ fn row(ui: &mut Ui, editor: &Editor, brushes: &[&Brush], index: usize) -> Option
     let is_hidden = editor.soloed().is_some_and(|kept| solo::hides(world, kept, id));
     let name =
         if is_on && !is_hidden { RichText::new(brush.name()) } else { RichText::new(brush.name()).weak() };
-    let line = Button::selectable(is_chosen, (theme::icon(form_icon(brush.form())).weak(), name));
+    let line =
+        Button::selectable(is_chosen, (theme::icon(form_icon(brush.form())).weak(), name.atom_shrink(true)));
     let line = line.right_text(RichText::new(detail(world, brush)).weak().small()).truncate();
     let line = line.min_size(vec2(ui.available_width(), ROW_HEIGHT)).sense(Sense::click_and_drag());
     let line = ui.add(line).accessible_name(format!("Layer {}", brush.name()));

@@ -8,7 +8,7 @@ use crate::selection::Selection;
 use crate::several::{Several, Thing};
 use crate::tools::Stamped;
 use crate::{objects, pins};
-use eframe::egui::{Align, Button, Layout, Response, RichText, ScrollArea, TextEdit, Ui, vec2};
+use eframe::egui::{Align, AtomExt, Button, Layout, Response, RichText, ScrollArea, TextEdit, Ui, vec2};
 use lucide_icons::Icon;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -54,7 +54,7 @@ fn row(ui: &mut Ui, editor: &Editor, entry: Entry) -> Response {
     let detail = format!("{detail}{within}");
     let line = Button::selectable(
         is_selected(editor, entry),
-        (theme::icon(icons[entry.sort as usize]).weak(), name),
+        (theme::icon(icons[entry.sort as usize]).weak(), name.atom_shrink(true)),
     );
     let line = line.right_text(RichText::new(&detail).weak().small()).truncate();
     ui.add(line.min_size(vec2(ui.available_width(), ROW_HEIGHT)))
