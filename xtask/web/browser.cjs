@@ -267,7 +267,7 @@ const tests = {
     }
     await editor.press("Enter");
     const showsRoad = async (editor) => {
-      await editor.sees("Layer road");
+      await editor.sees("Layer street");
       await editor.settle();
       await editor.click("Tiles");
       const [x, y] = await editor.find("2.straight");
