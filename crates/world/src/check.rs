@@ -83,9 +83,9 @@ impl World {
             findings
                 .errors
                 .extend(prefab.fault.map(|fault| format!("prefab `{}` shows nothing: {fault}", prefab.name)));
-            findings.notes.extend(
-                (prefab.placements == 0).then(|| format!("prefab `{}` is placed nowhere", prefab.name)),
-            );
+            let is_used =
+                prefab.placements > 0 || self.brushes().rules().prefabs().any(|own| own == prefab.name);
+            findings.notes.extend((!is_used).then(|| format!("prefab `{}` is placed nowhere", prefab.name)));
         }
     }
 

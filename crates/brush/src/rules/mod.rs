@@ -210,7 +210,8 @@ impl Rules {
         self.styles.iter().find(has_it).map_or("", |style| &style.name)
     }
 
-    pub(crate) fn prefabs(&self) -> impl Iterator<Item = &str> {
+    /// The names of the prefabs that styles place along their lines.
+    pub fn prefabs(&self) -> impl Iterator<Item = &str> {
         self.prefabs.iter().map(String::as_str)
     }
 

@@ -5,6 +5,7 @@ use super::{Desk, keys, theme};
 use crate::maps::{self, ValueType};
 use crate::session::{Dialog, KEPT_DAYS, NewWorld, Purpose, Record, Source, Step};
 use crate::tools::{MapInk, ToolKind};
+use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{
     Align, Context, DragValue, Id, Layout, Modal, ProgressBar, ScrollArea, TextEdit, Ui, vec2,
 };
@@ -33,6 +34,12 @@ fn field(ui: &mut Ui, name: &str, example: &str, text: &mut String) {
     let is_entered = ui.input(|input| input.key_pressed(eframe::egui::Key::Enter));
     if !is_entered && ui.memory(|memory| memory.focused().is_none()) {
         response.request_focus();
+        // Typing replaces what was suggested.
+        let mut state = TextEdit::load_state(ui.ctx(), response.id).unwrap_or_default();
+        state
+            .cursor
+            .set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
+        state.store(ui.ctx(), response.id);
     }
 }
 

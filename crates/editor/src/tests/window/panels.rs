@@ -104,7 +104,9 @@ fn boxes_prefabs_objects_and_maps_are_made_from_the_panels() {
     window.drag(&[on(0, 9)]);
     assert_eq!(window.kind([0, 0, 10]), "stone");
     window.click("Make prefab…");
-    window.fill("Name of the prefab", "bench");
+    window.event(Event::Text("bench".into()));
+    window.key(Key::Enter);
+    assert_eq!(window.editor().world().brushes().prefabs()[0].name, "bench");
     window.key(Key::R);
     window.hover(on(-8, 3));
     window.shot("prefab");
