@@ -272,7 +272,7 @@ impl Command {
                     None => editor.notices.note("That has no place in the world, so it cannot be a prefab."),
                 }
             }
-            Self::Verbs => desk.verbs.is_open ^= true,
+            Self::Verbs => desk.verbs.toggle(),
             Self::Tweak(tweak) => editor.tweak(tweak),
             Self::Frame => editor.frame_selection(),
             Self::LevelUp => editor.set_working_layer(editor.working_layer().saturating_add(1)),

@@ -10,7 +10,9 @@ use eframe::egui::{
 
 #[derive(Default)]
 pub(crate) struct VerbsWindow {
-    pub(crate) is_open: bool,
+    is_open: bool,
+    /// Whether the text has yet to take the keyboard.
+    is_new: bool,
     script: String,
     /// Why the last run failed.
     failure: Option<String>,
@@ -27,6 +29,10 @@ fn words_for(editor: &Editor) -> Option<String> {
 }
 
 impl VerbsWindow {
+    pub(super) fn toggle(&mut self) {
+        (self.is_open, self.is_new) = (!self.is_open, true);
+    }
+
     pub(super) fn show(&mut self, context: &Context, editor: &mut Editor, view: Rect) {
         let mut is_open = self.is_open;
         let window = Window::new("Verbs").open(&mut is_open).collapsible(false).resizable(false);
@@ -42,8 +48,12 @@ impl VerbsWindow {
         ScrollArea::vertical().id_salt("text").max_height(160.0).show(ui, |ui| {
             let text = TextEdit::multiline(&mut self.script).id(id).code_editor().desired_rows(4);
             let text = text.hint_text("fill 0,0,0 9,0,9 grass").desired_width(f32::INFINITY);
-            if ui.add(text).accessible_name("Script").changed() {
+            let text = ui.add(text).accessible_name("Script");
+            if text.changed() {
                 self.failure = None;
+            }
+            if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
+                text.request_focus();
             }
         });
         if let Some(failure) = &self.failure {

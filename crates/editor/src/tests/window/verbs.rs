@@ -12,7 +12,6 @@ fn a_verb_is_written_from_the_selection_and_its_mistake_is_shown() {
         Window::open(Step::New(NewWorld { ground: 32, is_smooth: false, ..NewWorld::default() }));
     window.drag(&[on(2, -6)]);
     window.key(Key::F4);
-    window.click("Script");
     window.event(Event::Text("pi".into()));
     window.click("pin X,Y,Z (KIND [--side SIDE] [--turn N] [--mirror x|z] | empty [--only KIND])");
     window.click("Add the selection's cells");
