@@ -403,9 +403,9 @@ fn a_large_prefab_is_replaced_whole_and_stays_linked() {
 #[test]
 fn a_prefab_that_only_a_style_places_is_in_use() {
     let street = "extends = 'starter'\n[styles.lane]\ntype = 'path'\nstraight = 'road.straight'\nalong = [{ prefabs = 'hut', offset = 1 }]";
-    let tileset = tilecraft::Tileset::from_toml(street).unwrap();
+    let tileset = Tileset::from_toml(street).unwrap();
     let mut world = World::with_settings(Default::default(), tileset).unwrap();
-    tilecraft::script::run_blocking(&mut world, "prefab hut --tile stone\nprefab shed --tile sand").unwrap();
+    script::run_blocking(&mut world, "prefab hut --tile stone\nprefab shed --tile sand").unwrap();
     let mut notes = world.check_blocking().unwrap().notes;
     notes.retain(|note| note.contains("placed nowhere"));
     assert_eq!(notes, ["prefab `shed` is placed nowhere"]);
