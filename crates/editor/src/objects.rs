@@ -38,10 +38,15 @@ pub(crate) fn title(object: ObjectRef<'_>) -> &str {
 
 /// `stem`, or `stem 2` and so on if some object has that name.
 pub(crate) fn fresh_name(world: &World, stem: &str) -> String {
-    let names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem} {number}")));
-    names
-        .into_iter()
-        .find(|name| world.objects().named(name).next().is_none())
+    free_name(stem, ' ', |name| world.objects().named(name).next().is_some())
+}
+
+/// `stem`, or if that is taken, `stem` with `joint` and the first number from 2 that is not.
+pub(crate) fn free_name(stem: &str, joint: char, is_taken: impl Fn(&String) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{stem}{joint}{number}"));
+    std::iter::once(stem.to_owned())
+        .chain(numbered)
+        .find(|name| !is_taken(name))
         .expect("numbers do not run out")
 }
 

@@ -251,12 +251,11 @@ impl Workshop {
         let others = Vec::from_iter(near(document.world(), area).map(ObjectId::to_bits));
         let aside: Aside = (document.ask(|world| read(world, area))?, others);
         let mut note = Object::new(NOTE).with(NAME, scaffold.as_str());
-        let corner = |cell: CellPos| Value::from(format!("{},{},{}", cell.x, cell.y, cell.z));
         for (property, value) in [
             ("prefab", Value::Reference(id)),
             ("placement", Value::Reference(placement)),
-            ("from", corner(area.min())),
-            ("to", corner(area.max())),
+            ("from", area.min().to_string().into()),
+            ("to", area.max().to_string().into()),
             ("top", i64::from(own.max().y).into()),
             ("turn", i64::from(turn.index()).into()),
             ("aside", Value::Buffer(to_bytes(&aside)?.into())),

@@ -2,6 +2,7 @@
 
 use super::{Part, Piece, Roles, Seat, gaps};
 use crate::document::Document;
+use crate::objects::free_name;
 use crate::styles::templates::Template;
 use crate::toml_text;
 use anyhow::{Context, Result};
@@ -244,9 +245,7 @@ impl Change {
 
 /// Adds a style with no pieces, and returns its name.
 pub(crate) fn add_style(document: &mut Document, template: &Template) -> Result<String> {
-    let mut names = std::iter::once(template.name.to_owned())
-        .chain((2..).map(|number| format!("{}.{number}", template.name)));
-    let name = names.find(|name| !document.world().tileset().styles().contains_key(name)).unwrap_or_default();
+    let name = free_name(template.name, '.', |name| document.world().tileset().styles().contains_key(name));
     let mut keys: DocumentMut = template.keys.parse()?;
     keys.decor_mut().set_prefix("\n");
     document.edit_tileset("New style", |toml| {

@@ -3,6 +3,7 @@
 use super::Change;
 use crate::document::TilesetHome;
 use crate::editor::Editor;
+use crate::objects::free_name;
 use crate::toml_text;
 use anyhow::{Result, bail, ensure};
 use tilecraft::morsels::{ObjectId, Value};
@@ -28,9 +29,7 @@ fn joins_to(toml: &DocumentMut, style: &str) -> Vec<[String; 4]> {
 impl Editor {
     pub(super) fn fresh_style_name(&self, stem: &str) -> String {
         let taken = self.style_names();
-        let mut names =
-            std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}.{number}")));
-        names.find(|name| !taken.contains(name)).expect("numbers do not run out")
+        free_name(stem, '.', |name| taken.contains(name))
     }
 
     /// Whether the tileset would have the starter's style of this name, if it had none of its own.

@@ -20,10 +20,9 @@ pub(crate) struct VerbsWindow {
 
 /// The selection, as a verb takes it.
 fn words_for(editor: &Editor) -> Option<String> {
-    let cell = |cell: tilecraft::CellPos| format!("{},{},{}", cell.x, cell.y, cell.z);
     match editor.selection {
-        Selection::Cell { cell: own, .. } => Some(cell(own)),
-        Selection::Box(area) => Some(format!("{} {}", cell(area.min()), cell(area.max()))),
+        Selection::Cell { cell, .. } => Some(cell.to_string()),
+        Selection::Box(area) => Some(format!("{} {}", area.min(), area.max())),
         _ => None,
     }
 }
