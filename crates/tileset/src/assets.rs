@@ -68,19 +68,20 @@ impl Art {
 }
 
 impl Tileset {
-    /// A loader that has been asked for every file.
+    /// A loader that has been asked for every file, and holds what `keep` makes of each.
     pub(crate) fn loader(
         &self,
         source: impl AssetSource + 'static,
         workers: Workers,
         decode: impl DecodeAsset,
+        keep: fn(Asset) -> Option<Asset>,
     ) -> Files {
         let art = self.art.clone();
         let mut loader = Loader::new(source, workers, None, move |path, bytes, source| {
             tilecraft_codec::LfsPointer::refuse(&bytes)?;
             let asset = decode(path, bytes, source)?;
             art.check(path, &asset)?;
-            Ok(Some(asset))
+            Ok(keep(asset))
         });
         loader.preload(self.asset_paths());
         loader
@@ -159,7 +160,7 @@ impl Assets {
 
     /// Starts reading each file afresh on `workers`, and returns at once.
     pub fn preload(&mut self, workers: Workers, decode: impl DecodeAsset) {
-        self.loader = Some(self.tileset.loader(self.tileset.source.clone(), workers, decode));
+        self.loader = Some(self.tileset.loader(self.tileset.source.clone(), workers, decode, Some));
         self.models.files = Arc::default();
     }
 

@@ -5,7 +5,7 @@ use crate::{DecodeAsset, ModelFile, Tileset, TilesetError};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
-use tilecraft_codec::file::{Batch, FileError, FileReader};
+use tilecraft_codec::file::{Batch, FileError, FileErrorKind, FileReader};
 use tilecraft_codec::{Bytes, LfsPointer};
 use tilecraft_grid::{Kind, Look};
 use tilecraft_stream::Budget;
@@ -135,17 +135,21 @@ pub fn store(
     Ok(())
 }
 
-/// Keeps what passes through it. Only a decoder knows which further files a model names.
+/// Notes what passes through it. Only a decoder knows which further files a model names.
 #[derive(Debug)]
 struct Recorded {
     source: Arc<dyn AssetSource>,
-    files: Mutex<BTreeMap<AssetPath, Bytes>>,
+    /// Each with its error, if it only stands for a file that Git LFS has yet to fetch.
+    files: Mutex<BTreeMap<AssetPath, Result<(), LfsPointer>>>,
 }
 
 impl AssetSource for Recorded {
     fn read(&self, path: &AssetPath) -> io::Result<Bytes> {
         let bytes = self.source.read(path)?;
-        self.files.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone(), bytes.clone());
+        self.files
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(path.clone(), LfsPointer::refuse(&bytes));
         Ok(bytes)
     }
 
@@ -162,7 +166,7 @@ impl AssetSource for Recorded {
 }
 
 /// The blobs of a pack: the tileset, and every file that it or its models name. If it leaves models out, so go the other files
-/// that `file` or its source has.
+/// that `file` or its source has. Each file is checked now, and read again when it is written.
 ///
 /// # Errors
 /// If a model or a texture cannot be read or decoded.
@@ -171,14 +175,15 @@ pub fn gather_blocking(
     file: Option<&FileReader>,
     decode: impl DecodeAsset,
 ) -> Result<Batch, PackError> {
-    let (mut blobs, files) = (Batch::new(), gather_files(tileset, decode)?);
+    let (mut blobs, files) = (Batch::new(), named_files(tileset, decode)?);
     tileset.put_text(&mut blobs);
     let held = file.map(assets_in).transpose()?.into_iter().flatten().chain(tileset.source.list());
-    for path in held.filter(|path| !tileset.left_out.is_empty() && !files.contains_key(path)) {
+    for path in held.filter(|path| !tileset.left_out.is_empty() && !files.contains(path)) {
         blobs.delete_blob(&format!("{ASSET_PREFIX}{path}"));
     }
-    for (path, bytes) in files {
-        blobs.put_blob(&format!("{ASSET_PREFIX}{path}"), bytes);
+    for path in files {
+        let source = tileset.source.clone();
+        blobs.put_blob_with(&format!("{ASSET_PREFIX}{path}"), move || read(&*source, &path));
     }
     Ok(blobs)
 }
@@ -188,26 +193,32 @@ pub fn gather_blocking(
 /// # Errors
 /// If a model or a texture cannot be read or decoded.
 pub fn embed_blocking(tileset: &Tileset, decode: impl DecodeAsset) -> Result<Tileset, PackError> {
-    let files = gather_files(tileset, decode)?.into_iter();
-    Ok(tileset.clone().with_assets(files.fold(Embedded::new(), |all, (path, bytes)| all.with(path, bytes))))
+    let mut embedded = Embedded::new();
+    for path in named_files(tileset, decode)? {
+        let bytes = read(&*tileset.source, &path)?;
+        embedded = embedded.with(path, bytes);
+    }
+    Ok(tileset.clone().with_assets(embedded))
 }
 
-/// Every file that a tileset or its models name.
-fn gather_files(
-    tileset: &Tileset,
-    decode: impl DecodeAsset,
-) -> Result<BTreeMap<AssetPath, Bytes>, PackError> {
+fn read(source: &dyn AssetSource, path: &AssetPath) -> Result<Bytes, FileError> {
+    let failure = |error| FileError::from(FileErrorKind::Io { action: "read", error });
+    source.read(path).map_err(|error| failure(error).in_file(source.locate(path)))
+}
+
+/// Every file that a tileset or its models name, once all have proved sound.
+fn named_files(tileset: &Tileset, decode: impl DecodeAsset) -> Result<BTreeSet<AssetPath>, PackError> {
     let recorded = Arc::new(Recorded { source: tileset.source.clone(), files: Mutex::default() });
-    let mut loader = tileset.loader(recorded.clone(), workers_to_wait_for(), decode);
+    let mut loader = tileset.loader(recorded.clone(), workers_to_wait_for(), decode, |_| None);
     let errors = failures(wait(|| (loader.update(Budget::UNLIMITED), loader.progress())));
     if !errors.is_empty() {
         return Err(PackError::Assets(errors));
     }
     let files = std::mem::take(&mut *recorded.files.lock().unwrap_or_else(PoisonError::into_inner));
-    for (path, bytes) in &files {
-        // No decoder has looked at a file that was only mentioned.
-        let named = |pointer| TilesetError::new(pointer).in_file(recorded.locate(path));
-        LfsPointer::refuse(bytes).map_err(named)?;
-    }
-    Ok(files)
+    // No decoder has looked at a file that was only mentioned.
+    let checked = files.into_iter().map(|(path, outcome)| match outcome {
+        Ok(()) => Ok(path),
+        Err(pointer) => Err(TilesetError::new(pointer).in_file(recorded.locate(&path)).into()),
+    });
+    checked.collect()
 }

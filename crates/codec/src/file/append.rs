@@ -3,10 +3,12 @@
 use super::batch::Content;
 use super::key::Key;
 use super::log::{Index, Log};
-use super::page::{Bound, Contents, Entry, Node, PAGE_CAPACITY, Page};
+use super::page::{Bound, Contents, Entry, Node, Page};
 use super::record::{Extent, SECTION_HEADER_LEN};
 use super::root::Root;
 use super::{Batch, FileError, FileReader, Storage};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// A save that has been written but not synced.
@@ -21,10 +23,11 @@ pub(super) fn append(
     saved: &FileReader,
     batch: &Batch,
 ) -> Result<Appended, FileError> {
-    let mut trees = batch.stored_changes()?;
+    let mut trees = BTreeMap::new();
+    batch.trees().for_each(|(tree, changes)| drop(trees.insert(tree, Cow::Borrowed(changes))));
     for map in &batch.cleared {
         for (key, _) in saved.entries(map)? {
-            trees.entry(map.clone()).or_default().entry(key).or_insert(None);
+            trees.entry(map).or_default().to_mut().entry(key).or_insert(None);
         }
     }
 
@@ -44,18 +47,20 @@ pub(super) fn append(
     }
 
     let mut written = Vec::new();
-    for (tree, changes) in trees {
+    for (tree, changes) in &trees {
+        let changes = Vec::from_iter(&**changes);
+        let weights = changes.iter().map(|(key, content)| content.as_ref().map_or(0, |own| own.weight(key)));
+        let stored = |&(key, content): &(&Key, &Option<Content>)| {
+            Ok((key.clone(), content.as_ref().map(|own| own.stored(key)).transpose()?))
+        };
         let mut entries = Vec::with_capacity(changes.len());
-        for changes in Vec::from_iter(changes).chunks(PAGE_CAPACITY) {
-            let made = |(key, content): &(Key, Option<Content>)| {
-                Ok((key.clone(), content.as_ref().map(Content::bytes).transpose()?))
-            };
-            let section =
-                log.data(&tree, &changes.iter().map(made).collect::<Result<Vec<_>, FileError>>()?)?;
+        for section in
+            log.tree(tree, &Vec::from_iter(weights), &|run| changes[run].iter().map(stored).collect())?
+        {
             root.dead += section.framing;
             entries.extend(section.entries);
         }
-        written.push((tree, entries));
+        written.push((tree.to_string(), entries));
     }
 
     let mut update = Update { saved, index: log.index(), old_pages: Vec::new(), freed: 0 };

@@ -57,23 +57,41 @@ pub struct Batch {
 /// `None` deletes.
 pub(super) type Changes = BTreeMap<Key, Option<Content>>;
 
-type MakeBytes = dyn Fn() -> Result<Bytes, FileError> + Send + Sync;
+type MakeBytes = dyn Fn(usize) -> Result<Bytes, FileError> + Send + Sync;
 
 /// The bytes of a chunk or blob, or the way to get them when they are written.
 #[derive(Clone)]
 pub(super) enum Content {
     Ready(Bytes),
-    Deferred(Arc<MakeBytes>),
+    /// Many share one function, which tells them apart by the number.
+    Deferred(Arc<MakeBytes>, usize),
 }
 
 impl Content {
-    pub(super) fn bytes(&self) -> Result<Bytes, FileError> {
+    fn bytes(&self) -> Result<Bytes, FileError> {
         let bytes = match self {
             Self::Ready(bytes) => bytes.clone(),
-            Self::Deferred(make) => make()?,
+            Self::Deferred(make, number) => make(*number)?,
         };
-        WriteError::check_len("a chunk", bytes.len(), MAX_CHUNK)?;
+        WriteError::check_len("a chunk or blob", bytes.len(), MAX_CHUNK)?;
         Ok(bytes)
+    }
+
+    /// What the file holds for it under `key`: a blob is compressed.
+    pub(super) fn stored(&self, key: &Key) -> Result<Bytes, FileError> {
+        match key {
+            Key::Chunk(_) => self.bytes(),
+            Key::Blob(_) => Ok(crate::compress::pack(&self.bytes()?)?.into()),
+        }
+    }
+
+    /// About how many bytes making it takes. A deferred blob may be any file, and so counts as large.
+    pub(super) fn weight(&self, key: &Key) -> u64 {
+        match (self, key) {
+            (Self::Ready(bytes), _) => bytes.len() as u64,
+            (Self::Deferred(..), Key::Chunk(_)) => 0,
+            (Self::Deferred(..), Key::Blob(_)) => MAX_CHUNK,
+        }
     }
 
     pub(super) fn ready(&self) -> Option<&Bytes> {
@@ -114,11 +132,11 @@ impl Batch {
                 (old, new) => matches!((old, new), (Ok(None), None)),
             }
         };
-        let mut trees =
-            self.maps.iter().map(|(map, changes)| (map.as_str(), changes)).chain([(BLOBS, &self.blobs)]);
         self.sections.is_empty()
             && self.cleared.iter().all(|map| file.catalog().chunk_count(map) == 0)
-            && trees.all(|(tree, changes)| changes.iter().all(|(key, content)| is_saved(tree, key, content)))
+            && self
+                .trees()
+                .all(|(tree, changes)| changes.iter().all(|(key, content)| is_saved(tree, key, content)))
     }
 
     /// Sets a chunk's bytes, which the file stores as they are.
@@ -126,15 +144,18 @@ impl Batch {
         self.change_chunk(map, key, Some(Content::Ready(bytes.into())));
     }
 
-    /// Sets a chunk to what `make` gives when the commit comes to it, so that a save need not fit in
-    /// memory. If that fails, so does the commit.
-    pub fn put_chunk_with(
+    /// Sets each chunk to what `make` gives for its number when the commit comes to it, so that a save need not
+    /// fit in memory. If that fails, so does the commit.
+    pub fn put_chunks_with(
         &mut self,
         map: &str,
-        key: ChunkKey,
-        make: impl Fn() -> Result<Bytes, FileError> + Send + Sync + 'static,
+        numbered: impl IntoIterator<Item = (usize, ChunkKey)>,
+        make: impl Fn(usize) -> Result<Bytes, FileError> + Send + Sync + 'static,
     ) {
-        self.change_chunk(map, key, Some(Content::Deferred(Arc::new(make))));
+        let make: Arc<MakeBytes> = Arc::new(make);
+        for (number, key) in numbered {
+            self.change_chunk(map, key, Some(Content::Deferred(make.clone(), number)));
+        }
     }
 
     /// Removes a chunk, if it is there.
@@ -158,6 +179,16 @@ impl Batch {
     /// Sets a blob's bytes, which the commit compresses.
     pub fn put_blob(&mut self, name: &str, bytes: impl Into<Bytes>) {
         self.blobs.insert(Key::blob(name), Some(Content::Ready(bytes.into())));
+    }
+
+    /// Sets a blob to what `make` gives when the commit comes to it, with no other such blob in memory. If that
+    /// fails, so does the commit.
+    pub fn put_blob_with(
+        &mut self,
+        name: &str,
+        make: impl Fn() -> Result<Bytes, FileError> + Send + Sync + 'static,
+    ) {
+        self.blobs.insert(Key::blob(name), Some(Content::Deferred(Arc::new(move |_| make()), 0)));
     }
 
     /// Removes a blob, if it is there.
@@ -224,17 +255,9 @@ impl Batch {
         }
     }
 
-    /// The changes to each tree as they are stored, with blobs compressed.
-    pub(super) fn stored_changes(&self) -> Result<BTreeMap<String, Changes>, WriteError> {
-        let mut trees = self.maps.clone();
-        for (key, blob) in &self.blobs {
-            let packed =
-                blob.as_ref().and_then(Content::ready).map(|blob| crate::compress::pack(blob)).transpose()?;
-            trees
-                .entry(BLOBS.to_owned())
-                .or_default()
-                .insert(key.clone(), packed.map(|packed| Content::Ready(packed.into())));
-        }
-        Ok(trees)
+    /// The changes to each tree, in order of name.
+    pub(super) fn trees(&self) -> impl Iterator<Item = (&str, &Changes)> {
+        let maps = self.maps.iter().map(|(map, changes)| (map.as_str(), changes));
+        [(BLOBS, &self.blobs)].into_iter().filter(|(_, blobs)| !blobs.is_empty()).chain(maps)
     }
 }

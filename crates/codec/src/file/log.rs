@@ -9,10 +9,28 @@ use super::root::{Kept, Root, write_section_header};
 use super::{FileError, Storage};
 use crate::{Version, Writer};
 use bytes::Bytes;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Bytes gather until there are this many, so that most saves are one write.
 const FLUSH_AT: usize = 1 << 20;
+
+/// A data section is in memory whole while it is written, so it ends once it has this many bytes.
+const FULL_SECTION: u64 = 4 << 20;
+
+/// A key, and the bytes to store under it. `None` deletes.
+pub(super) type Change = (Key, Option<Bytes>);
+
+/// How many changes with these lengths fill a section, if they do.
+fn filling(lengths: impl Iterator<Item = u64>) -> Option<usize> {
+    let mut total = 0;
+    let mut counted = (1..).zip(lengths);
+    let last = counted.find(|(count, len)| {
+        total += len;
+        *count == PAGE_CAPACITY || total >= FULL_SECTION
+    });
+    last.map(|(count, _)| count)
+}
 
 pub(super) struct Log<'a> {
     storage: &'a mut dyn Storage,
@@ -59,13 +77,34 @@ impl<'a> Log<'a> {
         Ok(())
     }
 
-    /// Writes up to [`PAGE_CAPACITY`] sorted changes to `tree`. The section names its own keys, so
-    /// that it can be salvaged without the index.
-    pub(super) fn data(
+    /// Writes sorted changes to `tree`. `load` gives a few of them at a time, as many as their `weights` allow. Where
+    /// the sections end depends only on what it gives.
+    pub(super) fn tree(
         &mut self,
         tree: &str,
-        changes: &[(Key, Option<Bytes>)],
-    ) -> Result<DataSection, FileError> {
+        weights: &[u64],
+        load: &dyn Fn(Range<usize>) -> Result<Vec<Change>, FileError>,
+    ) -> Result<Vec<DataSection>, FileError> {
+        let (mut sections, mut waiting, mut next) = (Vec::new(), Vec::new(), 0);
+        let len = |change: &Change| change.1.as_ref().map_or(0, |bytes| bytes.len() as u64);
+        while next < weights.len() || !waiting.is_empty() {
+            let rest = (next == weights.len()).then_some(waiting.len());
+            if let Some(count) = filling(waiting.iter().map(len)).or(rest) {
+                sections.push(self.data(tree, &waiting[..count])?);
+                waiting.drain(..count);
+            } else {
+                let end =
+                    filling(weights[next..].iter().copied()).map_or(weights.len(), |count| next + count);
+                waiting.extend(load(next..end)?);
+                next = end;
+            }
+        }
+        Ok(sections)
+    }
+
+    /// Writes up to [`PAGE_CAPACITY`] changes. The section names its own keys, so that it can be salvaged without
+    /// the index.
+    fn data(&mut self, tree: &str, changes: &[Change]) -> Result<DataSection, FileError> {
         let (mut entries, mut records, mut records_len) = (Vec::<Entry>::new(), Vec::new(), 0);
         for (key, bytes) in changes {
             let extent = bytes.as_ref().map(|bytes| {

@@ -3,8 +3,8 @@
 use super::batch::{Content, NewSection};
 use super::head::{FORMAT, Head, Mark};
 use super::key::{Key, chunk_key};
-use super::log::{DataSection, Log};
-use super::page::{Node, PAGE_CAPACITY, Page};
+use super::log::{Change, DataSection, Log};
+use super::page::{Node, Page};
 use super::record::{CHECKSUM_LEN, Extent};
 use super::root::Root;
 use super::{Batch, Catalog, FileError, FileReader, Place, Storage};
@@ -19,10 +19,10 @@ pub(super) type Recode<'a> = dyn Fn(&str, ChunkKey, Bytes) -> Result<Bytes, File
 /// The most that a compacted file spends on framing for each chunk.
 const FRAMING_PER_CHUNK: u64 = 16;
 
-pub(super) enum Item {
+pub(super) enum Item<'a> {
     /// A record of the old file.
     Saved(Extent),
-    New(Content),
+    New(&'a Content),
 }
 
 pub(super) enum Extra {
@@ -34,7 +34,7 @@ pub(super) enum Extra {
 #[derive(Default)]
 pub(super) struct Plan<'a> {
     pub(super) old: Option<&'a FileReader>,
-    pub(super) trees: BTreeMap<String, BTreeMap<Key, Item>>,
+    pub(super) trees: BTreeMap<String, BTreeMap<Key, Item<'a>>>,
     pub(super) sections: BTreeMap<u16, Extra>,
     /// With this, the file is also laid out for size rather than for surviving damage.
     pub(super) recode: Option<&'a Recode<'a>>,
@@ -62,15 +62,15 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    pub(super) fn apply(&mut self, batch: &Batch) -> Result<(), FileError> {
+    pub(super) fn apply(&mut self, batch: &'a Batch) -> Result<(), FileError> {
         batch.validate()?;
         self.trees.retain(|tree, _| !batch.cleared.contains(tree));
-        for (tree, changes) in batch.stored_changes()? {
-            let items = self.trees.entry(tree).or_default();
+        for (tree, changes) in batch.trees() {
+            let items = self.trees.entry(tree.to_owned()).or_default();
             for (key, bytes) in changes {
                 match bytes {
-                    Some(bytes) => items.insert(key, Item::New(bytes)),
-                    None => items.remove(&key),
+                    Some(bytes) => items.insert(key.clone(), Item::New(bytes)),
+                    None => items.remove(key),
                 };
             }
         }
@@ -106,11 +106,13 @@ impl<'a> Plan<'a> {
 
         let mut written = Vec::new();
         for (tree, items) in &self.trees {
-            let sections = Vec::from_iter(items)
-                .chunks(PAGE_CAPACITY)
-                .map(|items| log.data(tree, &self.load(tree, items)?))
-                .collect::<Result<Vec<_>, _>>()?;
-            written.push((tree, sections));
+            let items = Vec::from_iter(items);
+            let weights = items.iter().map(|(key, item)| match item {
+                Item::Saved(extent) => extent.size(),
+                Item::New(content) => content.weight(key),
+            });
+            written
+                .push((tree, log.tree(tree, &Vec::from_iter(weights), &|run| self.load(tree, &items[run]))?));
         }
 
         let mut index = log.index();
@@ -133,13 +135,13 @@ impl<'a> Plan<'a> {
         Ok(Catalog::new(head, root))
     }
 
-    fn load(&self, tree: &str, items: &[(&Key, &Item)]) -> Result<Vec<(Key, Option<Bytes>)>, FileError> {
+    fn load(&self, tree: &str, items: &[(&Key, &Item)]) -> Result<Vec<Change>, FileError> {
         let saved =
             items.iter().filter_map(|(_, item)| if let Item::Saved(at) = item { Some(*at) } else { None });
         let old = self.old.map(|old| old.prefetch(saved).map(|fed| (old, fed))).transpose()?;
         let load = |&(key, item): &(&Key, &Item)| {
             let mut bytes = match item {
-                Item::New(content) => content.bytes()?,
+                Item::New(content) => content.stored(key)?,
                 Item::Saved(extent) => {
                     let (old, fed) = old.as_ref().expect("saved items come with their file");
                     old.record(tree, key, *extent, fed)?
@@ -152,7 +154,7 @@ impl<'a> Plan<'a> {
             Ok((key.clone(), Some(bytes)))
         };
         if self.recode.is_some()
-            || items.iter().any(|(_, item)| matches!(item, Item::New(Content::Deferred(_))))
+            || items.iter().any(|(_, item)| matches!(item, Item::New(Content::Deferred(..))))
         {
             parallel::map(items, load).into_iter().collect()
         } else {

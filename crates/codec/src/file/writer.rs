@@ -66,11 +66,11 @@ impl WorldFile {
         Self::create_from(Box::new(draft), original.catalog.header(), Plan::copy_of(original)?, changes)
     }
 
-    pub(super) fn create_from(
+    pub(super) fn create_from<'a>(
         mut draft: Box<dyn Storage>,
         header: &FileHeader,
-        mut plan: Plan<'_>,
-        changes: &Batch,
+        mut plan: Plan<'a>,
+        changes: &'a Batch,
     ) -> Result<Self, FileError> {
         let _span = tracing::info_span!("create").entered();
         let source = draft.source();

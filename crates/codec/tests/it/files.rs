@@ -13,6 +13,43 @@ use tilecraft_codec::{Bytes, Version};
 use tilecraft_grid::ChunkKey;
 
 #[test]
+fn large_blobs_are_made_one_at_a_time_and_give_the_same_file_as_ready_ones() {
+    /// Counts how many there are.
+    struct Counted(Vec<u8>, Arc<AtomicU64>);
+
+    impl AsRef<[u8]> for Counted {
+        fn as_ref(&self) -> &[u8] {
+            &self.0
+        }
+    }
+
+    impl Drop for Counted {
+        fn drop(&mut self) {
+            self.1.fetch_sub(1, Relaxed);
+        }
+    }
+
+    let (mut ready, mut deferred, alive) = (Batch::new(), Batch::new(), Arc::new(AtomicU64::new(0)));
+    for seed in 1..5 {
+        let (random, alive) = (&mut Random(seed), alive.clone());
+        let noise = Vec::from_iter((0..3 << 19).map(|_| random.below(256) as u8));
+        ready.put_blob(&seed.to_string(), noise.clone());
+        deferred.put_blob_with(&seed.to_string(), move || {
+            assert_eq!(alive.fetch_add(1, Relaxed), 0);
+            Ok(Bytes::from_owner(Counted(noise.clone(), alive.clone())))
+        });
+    }
+    let ((whole, _), (storage, mut file)) = (in_memory(&ready), in_memory(&deferred));
+    assert!(storage.to_vec() == whole.to_vec());
+    file.commit(&deferred).unwrap();
+    assert!(
+        ready.is_saved_in(file.reader(), |_, _| false) && file.reader().check().unwrap().damage.is_empty()
+    );
+    file.compact().unwrap();
+    assert!(file.reader().source().read(0..file.reader().catalog().size()).unwrap() == whole.to_vec());
+}
+
+#[test]
 fn random_saves_match_a_plain_model() {
     let (mut world, random) = (World::default(), &mut Random(1));
     let (storage, mut file) = in_memory(&Batch::new());

@@ -68,6 +68,10 @@ impl MapIndex {
         &self.name
     }
 
+    pub(crate) fn shared_name(&self) -> Arc<str> {
+        self.name.clone()
+    }
+
     #[inline]
     pub(crate) fn chunk_size(&self) -> ChunkSize {
         self.size

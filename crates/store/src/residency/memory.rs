@@ -7,6 +7,9 @@ use tilecraft_grid::ChunkKey;
 /// How many chunks a blocking call spills at a time.
 const SPILL_GROUP: usize = 256;
 
+/// What it takes to keep track of a spilled chunk, and then to save it. That comes out of the cap, up to seven eighths of it.
+const BYTES_PER_SPILLED: usize = 500;
+
 #[derive(Debug, Default)]
 pub(crate) struct Memory {
     cap: Option<usize>,
@@ -89,9 +92,9 @@ impl Store {
 
     /// The chunks to free to get well under the cap, so that this is seldom needed; none if the cap holds.
     pub fn over_cap(&self, is_held: &dyn Fn(ChunkKey) -> bool) -> Vec<Need> {
-        let (Some(cap), used @ MemoryUse { overrun: 1.., .. }) = (self.memory.cap, self.memory_use()) else {
-            return Vec::new();
-        };
+        let used = self.memory_use();
+        let room = |cap: usize| cap - (used.spilled_chunks * BYTES_PER_SPILLED).min(cap - cap / 8);
+        let Some(cap) = self.memory.cap.map(room).filter(|cap| used.bytes > *cap) else { return Vec::new() };
         let mut idle = Vec::new();
         for (map, ledger) in self.ledgers.iter() {
             let chunks = ledger.resident().iter().filter(|&(&key, resident)| {

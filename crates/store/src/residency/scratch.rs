@@ -1,6 +1,7 @@
 //! A place for unsaved chunks that do not fit in memory.
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 use std::fmt;
 use std::hash::BuildHasher;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -71,7 +72,8 @@ impl Scratch {
         });
         drop(space);
         let checksum = FxBuildHasher.hash_one(bytes);
-        let place = Place { scratch: self.clone(), address, len: bytes.len(), checksum, kinds };
+        let place =
+            Place { scratch: self.clone(), address, len: bytes.len(), checksum, kinds: kinds[..].into() };
         let mut store = lock(&self.0.store);
         let written = store.seek(SeekFrom::Start(address)).and_then(|_| store.write_all(bytes));
         written.and_then(|()| store.flush()).map_err(failure("write"))?;
@@ -96,7 +98,7 @@ struct Place {
     address: u64,
     len: usize,
     checksum: u64,
-    kinds: Vec<KindId>,
+    kinds: SmallVec<[KindId; 4]>,
 }
 
 impl Spilled {

@@ -29,6 +29,9 @@ pub struct Saved {
     pub compaction_error: Option<SaveError>,
 }
 
+/// How many chunks are searched for their kinds together.
+const AT_A_TIME: usize = 4096;
+
 type ChangedChunk = (ChunkKey, Arc<dyn Unsaved>);
 
 /// Everything that differs from the file, as it was at one moment.
@@ -37,7 +40,7 @@ struct Changes {
     edit: u64,
     state: crate::edit::State,
     /// For each map, its name and its chunks.
-    maps: Vec<(String, Vec<ChangedChunk>)>,
+    maps: Vec<(String, Arc<[ChangedChunk]>)>,
     objects: Snapshot,
     /// The regions that `objects` have.
     regions: Present,
@@ -61,7 +64,7 @@ impl Changes {
     /// The seal that a file's coarse ground should have once they are saved.
     fn seal(&self, file: &FileReader) -> Option<Seal> {
         let shown = self.maps.iter().filter(|(map, _)| !map.starts_with(crate::layout::USER_MAP_PREFIX));
-        Seal::before_saving(file, shown.flat_map(|(_, chunks)| chunks).map(|(key, _)| (*key).into()))
+        Seal::before_saving(file, shown.flat_map(|(_, chunks)| &**chunks).map(|(key, _)| (*key).into()))
     }
 
     /// Encodes them, and gives numbers to the kinds that are new to the file.
@@ -73,8 +76,10 @@ impl Changes {
         }
         let differences = self.level.as_deref().map(|level| self.differences(level)).transpose()?;
         let maps = differences.as_ref().unwrap_or(&self.maps);
-        let all: Vec<_> = maps.iter().flat_map(|(_, chunks)| chunks).collect();
-        let mut used = parallel::map(&all, |(_, chunk)| chunk.kinds()).concat();
+        let mut used = Vec::new();
+        for some in maps.iter().flat_map(|(_, chunks)| chunks.chunks(AT_A_TIME)) {
+            used.extend(parallel::map(some, |(_, chunk)| chunk.kinds()).into_iter().flatten());
+        }
         // One of the world's own kinds may be in a pin or a prefab, and in no cell.
         let objects = self.changed_objects.iter().filter_map(|id| self.objects.object(*id));
         let named = objects.flat_map(|object| tilecraft_brush::kinds_named_by(object.data()));
@@ -86,20 +91,22 @@ impl Changes {
             self.numbering = Arc::new(numbering);
         }
         for (map, chunks) in maps {
-            let encoded = parallel::map(chunks, |(_, chunk)| {
-                (!chunk.is_empty() && !chunk.is_spilled()).then(|| chunk.encode(&self.numbering, self.mode))
+            let now = Vec::from_iter(chunks.iter().filter(|(_, chunk)| !chunk.is_spilled()));
+            let encoded = parallel::map(&now, |(_, chunk)| {
+                (!chunk.is_empty()).then(|| chunk.encode(&self.numbering, self.mode))
             });
-            for ((key, chunk), bytes) in chunks.iter().zip(encoded) {
+            for ((key, _), bytes) in now.into_iter().zip(encoded) {
                 match bytes {
                     Some(bytes) => batch.put_chunk(map, *key, bytes?),
-                    None if chunk.is_empty() => batch.delete_chunk(map, *key),
-                    // What did not fit in memory is fetched as the file comes to it.
-                    None => {
-                        let (chunk, numbering, mode) = (chunk.clone(), self.numbering.clone(), self.mode);
-                        batch.put_chunk_with(map, *key, move || chunk.encode(&numbering, mode));
-                    }
+                    None => batch.delete_chunk(map, *key),
                 }
             }
+            // What did not fit in memory is fetched as the file comes to it.
+            let later = chunks.iter().enumerate().filter(|(_, (_, chunk))| chunk.is_spilled());
+            let (chunks, numbering, mode) = (chunks.clone(), self.numbering.clone(), self.mode);
+            batch.put_chunks_with(map, later.map(|(number, (key, _))| (number, *key)), move |number| {
+                chunks[number].1.encode(&numbering, mode)
+            });
         }
         for (name, bytes) in &self.attached {
             match bytes {
@@ -126,15 +133,18 @@ impl Changes {
     }
 
     /// A savegame's two maps for each of the world's.
-    fn differences(&self, level: &Level) -> Result<Vec<(String, Vec<ChangedChunk>)>, SaveError> {
+    fn differences(&self, level: &Level) -> Result<Vec<(String, Arc<[ChangedChunk]>)>, SaveError> {
         let mut maps = Vec::new();
         for (map, chunks) in &self.maps {
             let difference = |(key, chunk): &ChangedChunk| {
                 chunk.difference(level).map(|[filled, emptied]| ((*key, filled), (*key, emptied)))
             };
-            let (filled, emptied) =
+            let (filled, emptied): (Vec<_>, Vec<_>) =
                 parallel::map(chunks, difference).into_iter().collect::<Result<_, crate::CellError>>()?;
-            maps.extend([(format!("{FILLED}{map}"), filled), (format!("{EMPTIED}{map}"), emptied)]);
+            maps.extend([
+                (format!("{FILLED}{map}"), filled.into()),
+                (format!("{EMPTIED}{map}"), emptied.into()),
+            ]);
         }
         Ok(maps)
     }

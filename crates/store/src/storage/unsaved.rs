@@ -45,7 +45,7 @@ impl<C: WorldChunk> Snapshot<C> {
             (None, Some(spilled)) if !spilled.is_empty() => Cells::Spilled(spilled.clone()),
             (None, _) => Cells::Empty,
         };
-        Self { map: layer.index.name().into(), size: layer.index.chunk_size(), key, cells }
+        Self { map: layer.index.shared_name(), size: layer.index.chunk_size(), key, cells }
     }
 
     fn packed(&self) -> Result<Cow<'_, PackedChunk<C::Value>>, FileError> {
