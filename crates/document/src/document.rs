@@ -126,7 +126,8 @@ impl Document {
         for map in self.reader.catalog().maps() {
             versions.each_chunk(map, |stored| stored.check_supported(0))?;
         }
-        let reader = text::to_reader(&self.reader.source().name(), self.to_text()?.as_bytes(), Some(size))?;
+        let reader =
+            text::to_reader(&self.reader.source().name(), &Bytes::from(self.to_text()?), Some(size))?;
         Self::from_reader(reader).map(Cow::Owned)
     }
 }

@@ -17,38 +17,40 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// How many bytes of a text are written or compared at a time.
 const AT_A_TIME: usize = 1 << 20;
 
-fn read_up_to(source: &dyn Source, most: u64) -> Result<Bytes, FileError> {
-    let read = source.size().and_then(|size| source.read(0..size.min(most)));
-    read.map_err(|error| FileError::from(FileErrorKind::Io { action: "read", error }).in_file(source.name()))
+fn unread(source: &dyn Source) -> impl Fn(io::Error) -> FileError {
+    |error| FileError::from(FileErrorKind::Io { action: "read", error }).in_file(source.name())
 }
 
-/// The whole file, if it is in the text form.
-fn text_in(source: &dyn Source) -> Result<Option<Bytes>, FileError> {
-    let form = Form::of(source.name(), &read_up_to(source, Form::HEAD as u64)?);
-    (form == Form::Text).then(|| read_up_to(source, u64::MAX)).transpose()
+fn read_up_to(source: &dyn Source, most: usize) -> Result<Bytes, FileError> {
+    source.size().and_then(|size| source.read(0..size.min(most as u64))).map_err(unread(source))
+}
+
+fn form_of(source: &dyn Source) -> Result<Form, FileError> {
+    Ok(Form::of(source.name(), &read_up_to(source, Form::HEAD)?))
 }
 
 pub(crate) fn open_reader(path: &Path) -> Result<FileReader, DocumentError> {
     let source = FileSource::open(path)?;
-    match text_in(&source)? {
-        Some(bytes) => text::to_reader(&source.name(), &bytes, None),
-        None => Ok(FileReader::open(source)?),
+    match form_of(&source)? {
+        Form::Text => text::to_reader(&source.name(), &source, None),
+        Form::Binary => Ok(FileReader::open(source)?),
     }
 }
 
 pub(crate) fn open_writer(path: &Path) -> Result<(WorldFile, Form), DocumentError> {
     let file = FileStorage::open(path)?;
-    let Some(bytes) = text_in(&*file.source())? else { return Ok((WorldFile::open(file)?, Form::Binary)) };
-    let name = file.source().name();
-    let memory = text::read(&name, &bytes, None)?;
+    let source = file.source();
+    if form_of(&source)? == Form::Binary {
+        return Ok((WorldFile::open(file)?, Form::Binary));
+    }
+    // The hash comes first, so that a change during the reading shows as one.
+    let (name, hash) = (source.name(), hash(&source).map_err(unread(&source))?);
+    let (head, memory) = (read_up_to(&source, AT_A_TIME)?, text::read(&name, &source, None)?);
     let on_disk = OnDisk {
         file: Box::new(file),
-        hash: Some(hash(&bytes)),
-        has_mark: bytes.starts_with(BYTE_ORDER_MARK.as_bytes()),
-        has_crlf: bytes
-            .iter()
-            .position(|&byte| byte == b'\n')
-            .is_some_and(|end| bytes[..end].ends_with(b"\r")),
+        hash: Some(hash),
+        has_mark: head.starts_with(BYTE_ORDER_MARK.as_bytes()),
+        has_crlf: head.iter().position(|&byte| byte == b'\n').is_some_and(|end| head[..end].ends_with(b"\r")),
     };
     let written = Some(memory.source().size().unwrap_or_default());
     let storage = TextStorage { name, memory, on_disk: Arc::new(Mutex::new(on_disk)), written };
@@ -68,10 +70,12 @@ pub(crate) fn create_text(path: &Path, if_exists: IfExists) -> Result<impl Stora
     })
 }
 
-fn hash(bytes: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(bytes);
-    hasher.finish()
+fn hash(source: &dyn Source) -> io::Result<u64> {
+    let (size, mut hasher) = (source.size()?, DefaultHasher::new());
+    for start in (0..size).step_by(AT_A_TIME) {
+        hasher.write(&source.read(start..size.min(start + AT_A_TIME as u64))?);
+    }
+    Ok(hasher.finish())
 }
 
 /// A text file under its writer's lock.
@@ -89,15 +93,7 @@ impl OnDisk {
     /// An editor may write into the file itself, so it is not enough that the name still leads to it.
     fn is_current(&self) -> io::Result<bool> {
         let Some(own) = self.hash else { return Ok(true) };
-        let source = self.file.source();
-        if !self.file.is_current()? {
-            return Ok(false);
-        }
-        let (size, mut hasher) = (source.size()?, DefaultHasher::new());
-        for start in (0..size).step_by(AT_A_TIME) {
-            hasher.write(&source.read(start..size.min(start + AT_A_TIME as u64))?);
-        }
-        Ok(hasher.finish() == own)
+        Ok(self.file.is_current()? && hash(&self.file.source())? == own)
     }
 
     /// Adds to the next version, in `draft` unless the file is one itself.

@@ -1,6 +1,7 @@
 //! The lines of a map: rows of cells, each of which says where it is and what it holds.
 
 use super::Fault;
+use super::gather::{Gathered, Piece};
 use super::words::{self, GAP, Problem, Words};
 use crate::DocumentError;
 use crate::chunks::{Content, Dense, Versions, holds_tiles};
@@ -8,14 +9,16 @@ use crate::kinds::bytes_of;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
-use tilecraft_codec::chunk::{Mode, RawChunk};
+use tilecraft_codec::chunk::RawChunk;
 use tilecraft_codec::file::Batch;
 use tilecraft_codec::{Bytes, FROZEN};
-use tilecraft_grid::{CellBox, Chunk, ChunkKey, ChunkSize, KindId, LocalBox, Orientation, PackedChunk, Tile};
-use tilecraft_store::parallel;
+use tilecraft_grid::{CellBox, Chunk, ChunkKey, ChunkSize, KindId, Orientation, Tile};
 
 /// How many chunk borders the runs of a file may cross in all. What Tilecraft writes crosses none.
 pub(super) const MOST_CROSSINGS: u128 = 1 << 20;
+
+/// How many pieces of rows are kept as they are, in about 10 MB.
+const MOST_WAITING: usize = 1 << 18;
 
 pub(crate) fn tile_word(kind: &str, tile: Tile) -> String {
     let suffix = |sign, number| if number == 0 { String::new() } else { format!("{sign}{number}") };
@@ -114,25 +117,35 @@ enum Word<'a> {
     Value(u16, Bytes),
 }
 
-/// A box in one chunk, the number of its word, and the line that gave it.
-type Piece = (LocalBox, u32, usize);
+impl Word<'_> {
+    fn into_owned(self) -> Word<'static> {
+        match self {
+            Self::Tile(kind, turn, look) => Word::Tile(kind.into_owned().into(), turn, look),
+            Self::Value(version, value) => Word::Value(version, value),
+        }
+    }
+}
 
 /// The maps of a text, as far as it has been read.
 #[derive(Default)]
-pub(super) struct Maps<'a> {
+pub(super) struct Maps {
     maps: BTreeMap<String, Map>,
-    words: FxHashMap<Word<'a>, u32>,
+    words: FxHashMap<Word<'static>, u32>,
+    /// The data version of each word, by its number.
+    versions: Vec<u16>,
+    /// How many pieces have come since they were last folded.
+    waiting: usize,
     /// How many more chunk borders may be crossed.
     crossings: u128,
 }
 
 #[derive(Default)]
 struct Map {
-    pieces: FxHashMap<ChunkKey, Vec<Piece>>,
+    rows: Gathered,
     opaque: FxHashMap<ChunkKey, (Vec<u8>, usize)>,
 }
 
-impl<'a> Maps<'a> {
+impl Maps {
     pub(super) fn new(crossings: u128) -> Self {
         Self { crossings, ..Self::default() }
     }
@@ -142,8 +155,12 @@ impl<'a> Maps<'a> {
         name: &str,
         size: ChunkSize,
         line: usize,
-        mut words: Words<'a>,
+        mut words: Words<'_>,
     ) -> Result<(), Problem> {
+        if self.waiting >= MOST_WAITING {
+            self.maps.values_mut().for_each(|map| map.rows.fold(size, &self.versions));
+            self.waiting = 0;
+        }
         if !self.maps.contains_key(name) {
             self.maps.insert(name.to_owned(), Map::default());
         }
@@ -170,18 +187,20 @@ impl<'a> Maps<'a> {
             x = last + 1;
             let last = i32::try_from(last).map_err(|_| "the row reaches beyond the range of coordinates")?;
             if let Some(word) = word {
-                let next = self.words.len() as u32;
-                let word = *self.words.entry(word).or_insert(next);
+                let known: &FxHashMap<Word<'_>, u32> = &self.words;
+                let word = known.get(&word).copied().unwrap_or_else(|| {
+                    let next = self.words.len() as u32;
+                    self.versions.push(if let Word::Value(version, _) = word { version } else { FROZEN });
+                    *self.words.entry(word.into_owned()).or_insert(next)
+                });
                 let area = CellBox::new([first as i32, low, z], [last, high, z]);
                 self.crossings =
                     (self.crossings.checked_sub(size.count_keys_in(area) - 1)).ok_or_else(|| {
                         format!("the rows cross more than {MOST_CROSSINGS} chunk borders in all")
                     })?;
-                for key in size.keys_in(area) {
-                    map.pieces
-                        .entry(key)
-                        .or_default()
-                        .extend(size.clip(key, area).map(|part| (part, word, line)));
+                for (key, area) in size.keys_in(area).filter_map(|key| Some((key, size.clip(key, area)?))) {
+                    map.rows.add(key, Piece { area, word, line });
+                    self.waiting += 1;
                 }
             }
             if words.rest().is_empty() {
@@ -204,27 +223,24 @@ impl<'a> Maps<'a> {
         number: impl Fn(&str) -> KindId,
         batch: &mut Batch,
     ) -> Vec<Fault> {
-        let mut values = vec![(FROZEN, Bytes::new()); self.words.len()];
+        let mut values = vec![Bytes::new(); self.words.len()];
         for (word, index) in self.words {
             values[index as usize] = match word {
                 Word::Tile(kind, turn, look) => {
-                    (FROZEN, bytes_of(Tile::new(number(&kind)).with_orientation(turn).with_appearance(look)))
+                    bytes_of(Tile::new(number(&kind)).with_orientation(turn).with_appearance(look))
                 }
-                Word::Value(version, value) => (version, value),
+                Word::Value(_, value) => value,
             };
         }
         let mut faults = Vec::new();
-        for (name, Map { pieces, opaque }) in self.maps {
+        for (name, Map { rows, opaque }) in self.maps {
             for (key, (bytes, line)) in opaque {
-                faults
-                    .extend(pieces.contains_key(&key).then(|| (line, "this chunk also has rows".to_owned())));
+                faults.extend(rows.has(key).then(|| (line, "this chunk also has rows".to_owned())));
                 batch.put_chunk(&name, key, bytes);
             }
-            let chunks: Vec<_> = pieces.into_iter().collect();
-            for encoded in parallel::map(&chunks, |(key, pieces)| Ok((*key, encode(size, pieces, &values)?)))
-            {
+            for (key, encoded) in rows.encode(size, &self.versions, &values) {
                 match encoded {
-                    Ok((key, bytes)) => batch.put_chunk(&name, key, bytes),
+                    Ok(bytes) => batch.put_chunk(&name, key, bytes),
                     Err(fault) => faults.push(fault),
                 }
             }
@@ -266,24 +282,4 @@ fn run<'a>(words: &mut Words<'a>, tiles: bool) -> Result<(u32, Option<Word<'a>>)
         look = words.word("an appearance from 0 to 15", appearance)?;
     }
     Ok((count, Some(Word::Tile(kind, turn, look))))
-}
-
-fn encode(size: ChunkSize, pieces: &[Piece], values: &[(u16, Bytes)]) -> Result<Bytes, Fault> {
-    let (mut cells, version) = (PackedChunk::new(size), values[pieces[0].1 as usize].0);
-    for (index, &(area, word, line)) in pieces.iter().enumerate() {
-        let expected = cells.len() + area.volume();
-        cells.fill(area, Some(&word));
-        if cells.len() != expected {
-            let earlier = pieces[..index].iter().find(|piece| piece.0.intersection(area).is_some());
-            return Err((
-                line,
-                format!("line {} gives some of these cells too", earlier.map_or(0, |piece| piece.2)),
-            ));
-        }
-        if values[word as usize].0 != version {
-            return Err((line, format!("line {}, in the same chunk, has another data version", pieces[0].2)));
-        }
-    }
-    let chunk = RawChunk { version, cells: cells.map_values(|&word| values[word as usize].1.clone()) };
-    chunk.encode(Mode::Fast).map_err(|error| (pieces[0].2, error.to_string()))
 }

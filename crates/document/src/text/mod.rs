@@ -1,6 +1,7 @@
 //! The text form, which `docs/text-form.md` specifies.
 
 mod cells;
+mod gather;
 mod kinds;
 mod objects;
 mod read;

@@ -7,42 +7,73 @@ use super::{CONFLICT_MARKERS, FIRST_WORD, Fault, TextError, VERSION, kinds};
 use crate::DocumentError;
 use crate::extras::{Data, Extra, is_interpreted};
 use crate::named;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, BufRead, BufReader, Read};
+use std::ops::Range;
 use tilecraft_codec::file::{
-    Batch, FIRST_EXTRA_SECTION, FileError, FileErrorKind, FileReader, MemoryStorage, Storage, WorldFile,
-    new_header,
+    Batch, FIRST_EXTRA_SECTION, FileError, FileErrorKind, FileReader, MemoryStorage, Source, Storage,
+    WorldFile, new_header,
 };
 use tilecraft_codec::{FileHeader, LfsPointer, Version, to_bytes};
 use tilecraft_grid::{ChunkSize, KindId};
 use tilecraft_morsels::Snapshot;
 use tilecraft_store::Settings;
 use tilecraft_store::layout::{self, KINDS_BLOB, SETTINGS_BLOB, StoredKind};
-use tilecraft_tileset::text::decode_text;
 
 /// The longest name of a map or a blob in bytes, and the longest title in UTF-16 units.
 const LONGEST_NAME: usize = 255;
 
-/// Reads a text into a new world file. `size`, if given, replaces its chunk size.
+/// How many bytes of a text are read at a time. The first so many tell what sort of text it is.
+const AT_A_TIME: usize = 1 << 16;
+
+/// A source from its start to its end.
+struct InOrder<'a>(&'a dyn Source, Range<u64>);
+
+impl Read for InOrder<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let bytes = self.0.read(self.1.start..self.1.end.min(self.1.start + buffer.len() as u64))?;
+        buffer[..bytes.len()].copy_from_slice(&bytes);
+        self.1.start += bytes.len() as u64;
+        Ok(bytes.len())
+    }
+}
+
+/// Reads a text, a line at a time, into a new world file. `size`, if given, replaces its chunk size.
 pub(crate) fn read(
     name: &str,
-    bytes: &[u8],
+    source: &dyn Source,
     size: Option<ChunkSize>,
 ) -> Result<MemoryStorage, DocumentError> {
     let _span = tracing::debug_span!("read text").entered();
-    LfsPointer::refuse(bytes)
+    let unread = |error| FileError::from(FileErrorKind::Io { action: "read", error }).in_file(name);
+    let len = source.size().map_err(unread)?;
+    let head = source.read(0..len.min(AT_A_TIME as u64)).map_err(unread)?;
+    LfsPointer::refuse(&head)
         .map_err(|pointer| FileError::from(FileErrorKind::LfsPointer(pointer)).in_file(name))?;
+    let (head, ..) = encoding_rs::UTF_8.decode(&head);
+    refuse_newer(name, &head)?;
+
     let located = |fault| TextError::new(name, fault);
-    let text = decode_text(bytes)
-        .map_err(|error| located((error.line, "this is not UTF-8 text; save the file as UTF-8".into())))?;
-    refuse_newer(name, &text)?;
-    let parts = Reading::of(&text, size, 1).and_then(Reading::finish);
-    let (objects, rest) = parts.map_err(|mut faults| located(faults.swap_remove(0)))?;
+    let text =
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(InOrder(source, 0..len));
+    let mut reading = Reading::new(size, 1);
+    for (number, line) in (1..).zip(BufReader::with_capacity(AT_A_TIME, text).split(line_end(&head))) {
+        let line = String::from_utf8(line.map_err(unread)?).ok().filter(|line| !line.contains('\0'));
+        let not_text = || located((number, "this is not UTF-8 text; save the file as UTF-8".into()));
+        reading.take(number, &line.ok_or_else(not_text)?).map_err(located)?;
+    }
+    let (objects, rest) = reading.finish().map_err(|mut faults| located(faults.swap_remove(0)))?;
     rest.write(name, &objects.finish().map_err(located)?)
+}
+
+fn line_end(text: &str) -> u8 {
+    if text.contains('\r') && !text.contains('\n') { b'\r' } else { b'\n' }
 }
 
 /// The lines of a text, which may end in any of the three ways.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split(if text.contains('\n') { '\n' } else { '\r' })
+    text.split(char::from(line_end(text)))
 }
 
 pub(super) fn refuse_newer(name: &str, text: &str) -> Result<(), TextError> {
@@ -86,10 +117,10 @@ impl Rest {
 /// [`read`], opened for reading.
 pub(crate) fn to_reader(
     name: &str,
-    bytes: &[u8],
+    source: &dyn Source,
     size: Option<ChunkSize>,
 ) -> Result<FileReader, DocumentError> {
-    Ok(FileReader::open_shared(named(name, read(name, bytes, size)?.source()))?)
+    Ok(FileReader::open_shared(named(name, read(name, source, size)?.source()))?)
 }
 
 /// Which part of the text a line is in.
@@ -103,31 +134,28 @@ enum Part {
     End,
 }
 
-pub(super) struct Reading<'a> {
+pub(super) struct Reading {
     part: Part,
     header: FileHeader,
     settings: Settings,
     forced_size: Option<ChunkSize>,
     kinds: BTreeMap<String, StoredKind>,
     objects: Objects,
-    maps: Maps<'a>,
+    maps: Maps,
     batch: Batch,
-    given_settings: BTreeSet<&'a str>,
+    given_settings: BTreeSet<String>,
     given_extras: BTreeSet<Extra>,
+    /// The last line that was not empty.
+    last: usize,
+    faults: Vec<Fault>,
+    /// With this many faults, it reads no further.
+    most_faults: usize,
 }
 
-impl<'a> Reading<'a> {
-    /// Fails with up to `most` faults. One in the head or in a heading is the last, as what follows depends on it.
-    pub(super) fn of(text: &'a str, forced_size: Option<ChunkSize>, most: usize) -> Result<Self, Vec<Fault>> {
-        let lines = || (1..).zip(lines(text));
-        // A conflict makes other lines wrong too, some of them before it.
-        let is_marker = |line: &str| CONFLICT_MARKERS.iter().any(|marker| line.starts_with(marker));
-        if let Some((number, _)) = lines().find(|(_, line)| is_marker(line)) {
-            let problem = "a merge left a conflict marker here; keep one side and delete the markers, \
-                           or run `tilecraft git resolve` on the file";
-            return Err(vec![(number, problem.into())]);
-        }
-        let mut reading = Self {
+impl Reading {
+    /// It finds up to `most_faults`. One in the head or in a heading is the last, as what follows depends on it.
+    pub(super) fn new(forced_size: Option<ChunkSize>, most_faults: usize) -> Self {
+        Self {
             part: Part::Start,
             header: new_header(),
             settings: Settings::default().with_chunk_size(forced_size.unwrap_or_default()),
@@ -138,33 +166,43 @@ impl<'a> Reading<'a> {
             batch: Batch::new(),
             given_settings: BTreeSet::new(),
             given_extras: BTreeSet::new(),
-        };
-        let (mut last, mut faults) = (1, Vec::new());
-        for (number, words) in lines().map(|(number, line)| (number, Words::new(line))) {
-            if !words.rest().is_empty() {
-                let is_vital =
-                    matches!(reading.part, Part::Start | Part::Head) || words.rest().starts_with('[');
-                if let Err(problem) = reading.line(number, words) {
-                    faults.push((number, problem));
-                    if is_vital || faults.len() == most {
-                        break;
-                    }
-                }
-                last = number;
-            }
+            last: 1,
+            faults: Vec::new(),
+            most_faults,
         }
-        match reading.part {
-            _ if !faults.is_empty() => Err(faults),
-            Part::End => Ok(reading),
-            Part::Start => Err(vec![(1, "the file is empty".into())]),
-            _ => {
-                Err(vec![(last, "the file stops here without `[end]`, so it may have been cut short".into())])
-            }
+    }
+
+    /// Takes the next line. Only a conflict marker fails at once, since a conflict makes other lines wrong too, some of them
+    /// before it.
+    pub(super) fn take(&mut self, number: usize, line: &str) -> Result<(), Fault> {
+        if CONFLICT_MARKERS.iter().any(|marker| line.starts_with(marker)) {
+            let problem = "a merge left a conflict marker here; keep one side and delete the markers, \
+                           or run `tilecraft git resolve` on the file";
+            return Err((number, problem.into()));
         }
+        let words = Words::new(line);
+        if !words.rest().is_empty() && self.faults.len() < self.most_faults {
+            let is_vital = matches!(self.part, Part::Start | Part::Head) || words.rest().starts_with('[');
+            if let Err(problem) = self.line(number, words) {
+                self.faults.push((number, problem));
+                self.most_faults = if is_vital { 0 } else { self.most_faults };
+            }
+            self.last = number;
+        }
+        Ok(())
     }
 
     /// Numbers the kinds and encodes the chunks.
     pub(super) fn finish(self) -> Result<(Objects, Rest), Vec<Fault>> {
+        match self.part {
+            _ if !self.faults.is_empty() => return Err(self.faults),
+            Part::End => {}
+            Part::Start => return Err(vec![(1, "the file is empty".into())]),
+            _ => {
+                let problem = "the file stops here without `[end]`, so it may have been cut short";
+                return Err(vec![(self.last, problem.into())]);
+            }
+        }
         let Self { header, settings, mut kinds, objects, maps, mut batch, .. } = self;
         for kind in maps.kinds() {
             kinds.entry(kind.to_owned()).or_insert_with_key(|name| StoredKind::Named(name.clone()));
@@ -180,7 +218,7 @@ impl<'a> Reading<'a> {
         if faults.is_empty() { Ok((objects, Rest { header, settings, kinds, batch })) } else { Err(faults) }
     }
 
-    fn line(&mut self, number: usize, mut words: Words<'a>) -> Result<(), Problem> {
+    fn line(&mut self, number: usize, mut words: Words<'_>) -> Result<(), Problem> {
         match &self.part {
             Part::Start => self.part = first_line(words)?,
             Part::End => return Err("nothing may follow `[end]`".into()),
@@ -199,7 +237,7 @@ impl<'a> Reading<'a> {
         Ok(())
     }
 
-    fn setting(&mut self, mut words: Words<'a>) -> Result<(), Problem> {
+    fn setting(&mut self, mut words: Words<'_>) -> Result<(), Problem> {
         let line = words;
         let key = words.bare();
         match key {
@@ -218,7 +256,7 @@ impl<'a> Reading<'a> {
             "created" => self.header.created = words.number("seconds since 1970")?,
             _ => return Err(line.expected("`chunk`, `cell`, `tileset` or a heading such as `[map body]`")),
         }
-        if !self.given_settings.insert(key) {
+        if !self.given_settings.insert(key.to_owned()) {
             return Err(format!("an earlier line gives `{key}` too"));
         }
         self.settings.check().map_err(|error| error.to_string())?;

@@ -6,7 +6,6 @@ use super::{CONFLICT_MARKERS, FIRST_WORD, TextError, VERSION};
 use crate::DocumentError;
 use crate::{Document, Side, mend, merge, named};
 use tilecraft_codec::file::{FileReader, Storage};
-use tilecraft_tileset::text::decode_text;
 
 /// How often a text is read again without the lines that were at fault.
 const MOST_ROUNDS: usize = 256;
@@ -16,7 +15,7 @@ const MOST_QUOTED: usize = 120;
 /// The world in a text, less what is at fault. Of a conflict that git left it has both sides, and ours where
 /// they disagree.
 pub(crate) fn salvage(name: &str, bytes: &[u8], losses: &mut Vec<String>) -> Result<Document, DocumentError> {
-    let text = decode_text(bytes).unwrap_or_else(|_| encoding_rs::UTF_8.decode(bytes).0.into_owned());
+    let text = encoding_rs::UTF_8.decode(bytes).0;
     refuse_newer(name, &text)?;
     if !lines(&text).any(|line| ["[objects]", "[map "].iter().any(|heading| line.trim().starts_with(heading)))
     {
@@ -66,8 +65,9 @@ fn read(name: &str, lines: Vec<&str>, losses: &mut Vec<String>) -> Result<Docume
     lines[0] = &first;
     let mut round = 0;
     let (objects, rest) = loop {
-        let text = lines.join("\n");
-        let faults = match Reading::of(&text, None, usize::MAX).and_then(Reading::finish) {
+        let mut reading = Reading::new(None, usize::MAX);
+        let taken = (1..).zip(&lines).try_for_each(|(number, line)| reading.take(number, line));
+        let faults = match taken.map_err(|fault| vec![fault]).and_then(|()| reading.finish()) {
             Ok(parts) => break parts,
             Err(faults) => faults,
         };

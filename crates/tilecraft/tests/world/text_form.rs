@@ -235,6 +235,22 @@ fn a_fault_is_told_with_its_line() {
 }
 
 #[test]
+fn a_text_too_long_to_keep_as_it_is_reads_the_same_and_still_tells_its_faults() {
+    // Each line comes back to the same chunks, with a kind that sorts before those so far.
+    let row = |z: usize| format!("0,{},{}{}\n", z / 32, z % 32, format!(" k{} sand", 999 - z).repeat(512));
+    let body = String::from_iter((0..300).map(row));
+    let text = read(format!("tilecraft 1\n[map body]\n{body}[end]\n")).unwrap().to_text().unwrap();
+    assert_eq!(text.matches(" sand").count(), 300 * 512);
+    for z in [0, 150, 299] {
+        let line = format!("\n992,{},{}{}\n", z / 32, z % 32, format!(" k{} sand", 999 - z).repeat(16));
+        assert!(text.contains(&line), "{line}");
+    }
+
+    let twice = read(format!("tilecraft 1\n[map body]\n{body}40,0,1 stone\n[end]\n")).unwrap_err();
+    assert_eq!(twice.to_string(), "w.tct: line 303: a line from 3 to 258 gives some of these cells too");
+}
+
+#[test]
 fn a_mutated_text_is_refused_or_reads_as_a_world_that_writes_itself_again() {
     let text = text_of(&full_world()).lines().filter(|line| line.len() < 999).collect::<Vec<_>>().join("\n");
     let config =
