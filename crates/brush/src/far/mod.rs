@@ -98,6 +98,8 @@ pub struct Coarse {
     columns: Rect,
     /// By z and x, with a border of one all round. Each is the middle column of its square.
     pub samples: Vec<Sample>,
+    /// For each sample, the lowest tile in its stack. Where the land ends, its side reaches down to that.
+    pub feet: Vec<Option<Top>>,
     /// By the low corner of their [grain](Self::grain).
     marks: BTreeMap<Column, Mark>,
     /// Those that [thinning] leaves, which stand on the ground.
@@ -109,9 +111,10 @@ pub struct Coarse {
 impl Coarse {
     /// Empty. The corners of `columns` must lie at multiples of `2^level`.
     pub fn new(level: u8, columns: Rect) -> Self {
-        let (samples, marks, scatter, covers) = Default::default();
-        let mut coarse = Self { level, columns, samples, marks, scatter, covers };
+        let (samples, feet, marks, scatter, covers) = Default::default();
+        let mut coarse = Self { level, columns, samples, feet, marks, scatter, covers };
         coarse.samples = vec![Sample::default(); coarse.counts().into_iter().product()];
+        coarse.feet = vec![None; coarse.samples.len()];
         coarse
     }
 
@@ -198,7 +201,7 @@ impl Coarse {
     pub fn clear(&mut self, stacks: &[Rect]) {
         let mut cleared = vec![false; self.samples.len()];
         for (_, index) in Vec::from_iter(stacks.iter().flat_map(|own| self.sampled_in(*own))) {
-            (self.samples[index], cleared[index]) = (Sample::default(), true);
+            (self.samples[index], self.feet[index], cleared[index]) = (Sample::default(), None, true);
         }
         self.covers.retain(|cover| cleared.get(cover.sample as usize) == Some(&false));
         let around: Rect = stacks.iter().copied().collect();

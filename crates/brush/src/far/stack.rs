@@ -15,7 +15,7 @@ const SHEER: i32 = 4;
 const NARROW: i32 = 5;
 
 /// The top of every column of a stack, and what stands there. Give it the chunks of the body from the top down until
-/// it [is whole](Self::is_whole), and then the rest.
+/// it [is whole](Self::is_whole), then [its lowest](Self::add_foot), and then the rest.
 #[derive(Debug)]
 pub struct Stack {
     size: ChunkSize,
@@ -24,6 +24,8 @@ pub struct Stack {
     samples: Vec<Sample>,
     /// How many have no ground yet.
     open: usize,
+    /// The lowest tile of the body.
+    foot: Option<Top>,
     things: Things,
     marks: OnceCell<Vec<Mark>>,
 }
@@ -37,6 +39,7 @@ impl Stack {
             columns: Rect::of_stack(key, size),
             samples: vec![Sample::default(); open],
             open,
+            foot: None,
             things,
             marks,
         }
@@ -65,8 +68,19 @@ impl Stack {
         if self.columns.contains(column) { self.samples[index()] } else { Sample::default() }
     }
 
+    /// Takes in a chunk of the body that lies below all that it has been given, for its lowest tile alone.
+    pub fn add_foot(&mut self, key: ChunkKey, chunk: &PackedChunk<Tile>) {
+        let Some(bounds) = chunk.bounds() else { return };
+        let ([x, y, z], [_, _, last_z]) = (bounds.min().to_array(), bounds.max().to_array());
+        let mut layer = (z..=last_z).flat_map(|z| (x..self.size.x()).map(move |x| LocalPos::new(x, y, z)));
+        let lowest =
+            layer.find_map(|pos| Some(Top { tile: *chunk.get(pos)?, y: self.size.join(key, pos)?.y }));
+        self.foot = lowest.or(self.foot);
+    }
+
     /// Takes in the next chunk of the body.
     pub fn add_body(&mut self, rules: &Rules, key: ChunkKey, chunk: &PackedChunk<Tile>) {
+        self.add_foot(key, chunk);
         let (size, side) = (self.size, BRICK_SIDE);
         let Some(bricks) = chunk.bricks() else {
             for (x, z) in (0..size.z()).flat_map(|z| (0..size.x()).map(move |x| (x, z))) {
@@ -173,7 +187,9 @@ impl Coarse {
     /// Adds what it has of a stack. The stacks may come in any order, each once.
     pub fn take(&mut self, rules: &Rules, stack: &Stack) {
         let sampled = self.sampled_in(stack.columns);
-        sampled.iter().for_each(|(column, index)| self.samples[*index] = stack.sample(*column));
+        for &(column, index) in &sampled {
+            (self.samples[index], self.feet[index]) = (stack.sample(column), stack.foot);
+        }
         if self.columns.intersects(stack.columns) {
             stack.marks.get_or_init(|| stack.marks(rules)).iter().for_each(|mark| self.mark(*mark));
             stack.things.scatter_on(self);

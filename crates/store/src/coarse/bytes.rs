@@ -7,7 +7,6 @@ use tilecraft_codec::{Bytes, ReadError, Reader, WriteError, Writer, compress};
 use tilecraft_grid::{Fill, KindTable, Loose, Orientation, Tile};
 
 const STEPS: i64 = Fill::STEPS as i64;
-const LAYERS: [fn(&mut Sample) -> &mut Option<Top>; 2] = [|own| &mut own.ground, |own| &mut own.water];
 
 /// The height of the next sample, from those to its left, behind it, and between the two.
 fn guess(heights: &[i64], wide: usize) -> i64 {
@@ -60,8 +59,8 @@ impl Encoder {
 pub(super) fn encode(coarse: &Coarse, kinds: &KindTable) -> Result<Vec<u8>, WriteError> {
     let (body, palette, numbers) = Default::default();
     let mut out = Encoder { body, palette, numbers, column: coarse.columns().min() };
-    for layer in LAYERS {
-        let tops = Vec::from_iter(coarse.samples.iter().map(|own| *layer(&mut { *own })));
+    let (ground, water) = coarse.samples.iter().map(|own| (own.ground, own.water)).unzip();
+    for tops in [ground, water, coarse.feet.clone()] {
         let whole =
             |top: Top| if kinds.is_smooth(top.tile) { top.tile.with_fill(Fill::FULL) } else { top.tile };
         tops.iter().for_each(|top| out.tile(top.map(whole)));
@@ -158,20 +157,24 @@ pub(super) fn decode(bytes: Bytes, kinds: &KindTable, coarse: &mut Coarse) -> Re
     let palette = (0..count).map(entry).collect::<Result<_, ReadError>>()?;
     let mut from = Decoder { reader, palette, column: coarse.columns().min() };
     let wide = coarse.counts()[0];
-    for layer in LAYERS {
+    let mut layers = [(); 3].map(|()| vec![None; coarse.samples.len()]);
+    for layer in &mut layers {
         let entries = coarse.samples.iter().map(|_| from.entry()).collect::<Result<Vec<_>, _>>()?;
         let mut heights = Vec::with_capacity(entries.len());
-        for (sample, entry) in coarse.samples.iter_mut().zip(entries) {
+        for (top, entry) in layer.iter_mut().zip(entries) {
             let mut height = heights.last().copied().unwrap_or(0);
             if let Some((tile, is_smooth)) = entry {
                 let (unit, guess) = counted(guess(&heights, wide), is_smooth);
                 height =
                     guess.saturating_add(from.reader.signed_varint()?).saturating_mul(unit).max(i64::MIN + 1);
-                *layer(sample) = Some(Top::at_steps(height, tile, kinds));
+                *top = Some(Top::at_steps(height, tile, kinds));
             }
             heights.push(height);
         }
     }
+    let [ground, water, feet] = layers;
+    coarse.samples = ground.into_iter().zip(water).map(|(ground, water)| Sample { ground, water }).collect();
+    coarse.feet = feet;
     for _ in 0..from.reader.count()? {
         let (column, tile) = (from.column(coarse)?, from.tile()?);
         let top = Top { y: from.after(ground_y(coarse, column))?, tile };

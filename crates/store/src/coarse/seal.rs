@@ -7,7 +7,7 @@ use tilecraft_codec::file::{FileError, FileReader, WorldFile};
 use tilecraft_codec::{ReadError, Reader, Writer};
 use tilecraft_grid::StackKey;
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// Only a version that knows of coarse ground renews this after a save. After any other's, there is none.
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use crate::CellError;
 use crate::layout::damaged;
 use std::collections::BTreeSet;
 use tilecraft_brush::Rect;
-use tilecraft_brush::far::Coarse;
+use tilecraft_brush::far::{Coarse, Top};
 use tilecraft_codec::file::FileError;
 use tilecraft_grid::{ChunkSize, StackKey};
 use tilecraft_stream::FarKey;
@@ -90,16 +90,23 @@ impl Survey {
             Err(error) => self.damage = Some(error),
         }
         self.coarse = Coarse::new(self.key.level, self.coarse.columns());
-        if !surveyor.contents.is_generated() {
-            return Ok(surveyor.stacks_in(sources)?);
-        }
+        let Some(generated) = surveyor.generated() else { return Ok(surveyor.stacks_in(sources)?) };
         // Only the stacks that have a sample are generated, so the cost is bounded however large the far chunk is.
         let mut stacks = surveyor.changed_stacks(sources)?;
-        for (column, index) in self.coarse.sampled_in(sources) {
-            match surveyor.generated(column) {
-                Some(sample) => self.coarse.samples[index] = sample,
+        let (sampled, wide) = (self.coarse.sampled_in(sources), self.coarse.counts()[0]);
+        let Coarse { samples, feet, .. } = &mut self.coarse;
+        for &(column, index) in &sampled {
+            match generated.sample(column) {
+                Some(sample) => samples[index] = sample,
                 None => _ = stacks.insert(column.stack(self.size)),
             }
+        }
+        let is_void = |index: usize| samples.get(index).is_some_and(|own| own.ground.is_none());
+        for (column, index) in sampled {
+            let is_at_edge =
+                [1, wide].into_iter().any(|step| is_void(index + step) || is_void(index.wrapping_sub(step)));
+            let top = samples[index].ground.filter(|_| is_at_edge);
+            feet[index] = top.and_then(|top| Some(Top { y: generated.lowest(column)?, ..top }));
         }
         Ok(stacks)
     }

@@ -1,6 +1,7 @@
 //! Reading stacks from above, on any thread, with nothing entering the store's memory.
 
 use super::Seal;
+use crate::generator::Generated;
 use crate::layout::{EMPTIED, FILLED};
 use crate::maps::WorldChunk;
 use crate::residency::{Origin, Spilled, Stored, Wanted};
@@ -167,7 +168,7 @@ impl Surveyor {
         Ok(())
     }
 
-    /// Reads some stacks that lie near each other, each only as far down as anything shows.
+    /// Reads some stacks that lie near each other, each as far down as anything shows, and its lowest chunk.
     pub(super) fn stacks(
         &self,
         keys: &[StackKey],
@@ -186,6 +187,17 @@ impl Surveyor {
             self.read(Slot::Body.into(), &next, damage, &mut |key, chunk| {
                 stacks.get_mut(&key.into()).into_iter().for_each(|stack| stack.add_body(rules, key, chunk));
             })?;
+        }
+        heights.retain(|key, own| stacks.contains_key(key) && !own.is_empty());
+        while !heights.is_empty() {
+            let lowest = Vec::from_iter(heights.iter_mut().map(|(key, own)| key.at(own.remove(0))));
+            self.read(Slot::Body.into(), &lowest, damage, &mut |key, chunk| {
+                if !chunk.is_empty() {
+                    stacks.get_mut(&key.into()).into_iter().for_each(|stack| stack.add_foot(key, chunk));
+                    heights.remove(&key.into());
+                }
+            })?;
+            heights.retain(|_, own| !own.is_empty());
         }
         for map in MapRef::with_tiles().filter(|map| *map != MapRef::Tiles(Slot::Body)) {
             let mut keys = Vec::new();
@@ -215,10 +227,10 @@ impl Surveyor {
         Ok(stacks.into_values().collect())
     }
 
-    /// What a generator says of a column, whatever has been edited there.
-    pub(super) fn generated(&self, column: Column) -> Option<Sample> {
+    /// The generator, which knows nothing of what has been edited.
+    pub(super) fn generated(&self) -> Option<&Generated> {
         let Origin::Level(level, _) = &self.origin else { return None };
-        level.generated.as_ref()?.sample(column)
+        level.generated.as_ref()
     }
 
     /// What one column shows from above. It reads the top of that column's stack.

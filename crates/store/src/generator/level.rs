@@ -73,6 +73,11 @@ impl Generated {
         Ok(Self { generator, kinds: contents.kinds().clone(), numbering: None, maps, planner })
     }
 
+    /// The least y at which the generator may put something in a column.
+    pub(crate) fn lowest(&self, column: Column) -> Option<i32> {
+        Some(*self.generator.heights(Rect::new(column, column))?.start())
+    }
+
     /// What the generator says of a column, unless it says nothing or its tiles are not the world's.
     pub(crate) fn sample(&self, column: Column) -> Option<Sample> {
         let is_known = |own: &Sample| {

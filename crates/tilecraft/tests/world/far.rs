@@ -395,6 +395,26 @@ fn far_trees_are_real_trees_and_each_has_shrunk_away_before_a_coarser_chunk_drop
 }
 
 #[test]
+fn the_edge_of_a_world_has_sides_down_to_its_lowest_tile() {
+    let deep = || {
+        let mut world = plain();
+        fill(&mut world, [0, -70, 0], [287, -1, 255], "stone");
+        world
+    };
+    for mut world in [deep(), packed(deep()).open()] {
+        let triangles = Scene::from_afar(&mut world).triangles();
+        for (axis, at, length) in [(0, 0.0, 256.0), (0, 288.0, 256.0), (2, 0.0, 288.0), (2, 256.0, 288.0)] {
+            let side = triangles.iter().filter(|own| own.iter().all(|corner| corner[axis] == at));
+            let along = 2 - axis;
+            let area = |[a, b, c]: &[[f64; 3]; 3]| {
+                ((b[along] - a[along]) * (c[1] - a[1]) - (c[along] - a[along]) * (b[1] - a[1])).abs() / 2.0
+            };
+            assert_eq!(side.map(area).sum::<f64>(), length * 75.0, "{axis} {at}");
+        }
+    }
+}
+
+#[test]
 fn a_generator_shows_the_same_distance_with_and_without_its_samples() {
     struct Bare(EndlessHills, bool);
 

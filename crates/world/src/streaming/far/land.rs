@@ -10,6 +10,8 @@ use tilecraft_grid::{Fill, KindTable};
 
 /// Up to this level cubes show as blocks. Further off, their steps are too small to see.
 const BLOCKS_TO: u8 = 1;
+/// How far down the side of the land shows its top tile, in cells.
+const TOPSOIL: f32 = 3.0;
 /// The light that is left among trees.
 const SHADE: f32 = 0.5;
 
@@ -19,6 +21,8 @@ struct Ground {
     is_soft: bool,
     top: Light,
     side: Light,
+    /// Where its side ends if the land does, and what that shows.
+    foot: (f32, Light),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,10 +46,12 @@ impl Land {
     pub(super) fn new(coarse: &Coarse, kinds: &KindTable, palette: &mut Palette<'_>, floor: i64) -> Self {
         let steps = i64::from(Fill::STEPS);
         let height = |top: Top| (top.steps(kinds) - floor * steps) as f32 / steps as f32;
-        let mut ground = Vec::from_iter(coarse.samples.iter().map(|sample| {
+        let mut ground = Vec::from_iter(coarse.samples.iter().zip(&coarse.feet).map(|(sample, foot)| {
             let (top, look) = sample.ground.map(|top| (top, palette.of(top.tile)))?;
             let is_soft = coarse.level() > BLOCKS_TO || kinds.is_smooth(top.tile);
-            Some(Ground { height: height(top), is_soft, top: look.top, side: look.side })
+            let foot = foot.filter(|foot| foot.y < top.y).unwrap_or(top);
+            let foot = ((i64::from(foot.y) - floor) as f32, palette.of(foot.tile).side);
+            Some(Ground { height: height(top), is_soft, top: look.top, side: look.side, foot })
         }));
         let water = Vec::from_iter(coarse.samples.iter().map(|sample| {
             let (top, look) = sample.water.map(|top| (top, palette.of(top.tile)))?;
@@ -140,13 +146,18 @@ impl Land {
                 CORNERS.map(|[dx, dz]| self.place(run[0], [dx * run.len(), dz], height))
             };
             let block = |index: &usize| self.ground[*index].filter(|own| !own.is_soft);
-            for run in row.chunk_by(|a, b| block(a) == block(b)) {
+            let is_open = |index: &usize| SIDES.map(|side| self.ground[self.beside(*index, side)].is_none());
+            // One wall goes along a run, and must not cover the side of the land.
+            for run in row.chunk_by(|a, b| {
+                block(a) == block(b) && [1, 3].iter().all(|side| is_open(a)[*side] == is_open(b)[*side])
+            }) {
                 if let Some(own) = block(&run[0]) {
                     mesh.quad(span(run, own.height), own.top, u8::MAX);
                     self.add_walls(run, own, span(run, own.height), mesh);
                 }
             }
             row.iter().for_each(|index| self.add_soft(*index, &mut numbers, mesh));
+            row.iter().for_each(|index| self.add_edges(*index, mesh));
             for run in row.chunk_by(|a, b| self.water_of(*a) == self.water_of(*b)) {
                 if let Some(water) = self.water_of(run[0]) {
                     // A shore of its own height would flicker.
@@ -160,20 +171,42 @@ impl Land {
         }
     }
 
-    /// How far down a sample's side must reach.
-    fn bottom(&self, index: usize, own: Ground, [dx, dz]: [i32; 2]) -> f32 {
-        let next = index.wrapping_add_signed(dx as isize + dz as isize * self.wide as isize);
+    fn beside(&self, index: usize, [dx, dz]: [i32; 2]) -> usize {
+        index.wrapping_add_signed(dx as isize + dz as isize * self.wide as isize)
+    }
+
+    /// The sides of a sample that have no ground beside them.
+    fn add_edges(&self, index: usize, mesh: &mut Mesh) {
+        let Some(own @ Ground { foot: (foot, rock), .. }) = self.ground[index] else { return };
+        for (number, side) in SIDES.into_iter().enumerate() {
+            let next = self.beside(index, side);
+            if self.ground[next].is_some() {
+                continue;
+            }
+            let corner = |step| self.place(index, step, self.corner(index, step).unwrap_or(own.height));
+            let edge @ [from, to] = [number, (number + 1) % 4].map(|number| corner(CORNERS[number]));
+            let soil @ [left, right] = edge.map(|top| top.with_y((top.y - TOPSOIL).max(foot).min(top.y)));
+            mesh.quad([to, from, left, right], own.side, u8::MAX);
+            mesh.wall(soil, foot, rock);
+            if let (Some(water), None) = (self.water[index], self.water[next]) {
+                let [left, right] = edge.map(|top| top.with_y(top.y.max(water.height)));
+                mesh.quad([right, left, from, to], water.light, water.opacity);
+            }
+        }
+    }
+
+    /// How far down a sample's side must reach to meet the ground beside it, if there is any.
+    fn bottom(&self, index: usize, own: Ground, side: [i32; 2]) -> Option<f32> {
+        let next = self.beside(index, side);
         let (x, z) = (next % self.wide, next / self.wide);
-        let Some(other) = self.ground[next] else { return own.height - self.spacing };
+        let other = self.ground[next]?;
         if x % (self.wide - 1) == 0 || z % (self.deep - 1) == 0 {
             // Another chunk lies there, of any level.
-            return own.height.min(other.height)
-                - 2.0 * (own.height - other.height).abs()
-                - 3.0 * self.spacing
-                - 4.0;
+            let gap = 2.0 * (own.height - other.height).abs() + 3.0 * self.spacing + 4.0;
+            return Some(own.height.min(other.height) - gap);
         }
         let corners = CORNERS.into_iter().filter_map(|step| self.corner(next, step));
-        corners.fold(other.height, f32::min)
+        Some(corners.fold(other.height, f32::min))
     }
 
     fn add_walls(&self, run: &[usize], own: Ground, corners: [Vec3; 4], mesh: &mut Mesh) {
@@ -184,7 +217,8 @@ impl Land {
                 _ => run,
             };
             // What reaches lower than it must is inside the next block.
-            let bottom = along.iter().map(|index| self.bottom(*index, own, side)).fold(own.height, f32::min);
+            let bottom =
+                along.iter().filter_map(|index| self.bottom(*index, own, side)).fold(own.height, f32::min);
             mesh.wall([corners[number], corners[(number + 1) % 4]], bottom, own.side);
         }
     }
@@ -206,17 +240,18 @@ impl Land {
             })
         });
         mesh.join(corners);
-        for (number, side @ [dx, dz]) in SIDES.into_iter().enumerate() {
-            let next = index.wrapping_add_signed(dx as isize + dz as isize * self.wide as isize);
+        for (number, side) in SIDES.into_iter().enumerate() {
+            let next = self.beside(index, side);
             let is_inside = (1..self.wide - 1).contains(&(next % self.wide))
                 && (1..self.deep - 1).contains(&(next / self.wide));
-            if !(is_inside && self.ground[next].is_some_and(|own| own.is_soft)) {
+            if !(is_inside && self.ground[next].is_some_and(|own| own.is_soft))
+                && let Some(bottom) = self.bottom(index, own, side)
+            {
                 let lowest = CORNERS
                     .into_iter()
                     .filter_map(|step| self.corner(index, step))
                     .fold(own.height, f32::min);
-                let (bottom, [from, to]) =
-                    (self.bottom(index, own, side).min(lowest), [corners[number], corners[(number + 1) % 4]]);
+                let (bottom, [from, to]) = (bottom.min(lowest), [corners[number], corners[(number + 1) % 4]]);
                 let skirt = [to, from, mesh.below(from, bottom), mesh.below(to, bottom)];
                 mesh.join(skirt);
             }
