@@ -90,7 +90,7 @@ pub(crate) fn erase(_: &mut World, words: &mut Words<'_>) -> Described {
 
 pub(crate) fn copy(world: &mut World, words: &mut Words<'_>) -> Described {
     let area = words.corners()?;
-    let copy = world.blocking(|world| world.copy(area))?;
+    let copy = world.copy_blocking(area)?;
     let unchanged = world.assuming_copy(&copy);
     world.set_clipboard(copy);
     Ok(unchanged)
@@ -98,7 +98,7 @@ pub(crate) fn copy(world: &mut World, words: &mut Words<'_>) -> Described {
 
 pub(crate) fn cut(world: &mut World, words: &mut Words<'_>) -> Described {
     let area = words.corners()?;
-    let (copy, cut) = world.blocking(|world| world.cutting(area))?;
+    let (copy, cut) = world.cutting_blocking(area)?;
     world.set_clipboard(copy);
     Ok(cut)
 }
@@ -119,5 +119,5 @@ pub(crate) fn paste(world: &mut World, words: &mut Words<'_>) -> Described {
 
 pub(crate) fn shift(world: &mut World, words: &mut Words<'_>) -> Described {
     let (area, paste) = (words.corners()?, how(words)?);
-    Ok(world.blocking(|world| world.moving(area, paste))?)
+    Ok(world.moving_blocking(area, paste)?)
 }

@@ -41,10 +41,10 @@ impl World {
     /// # Errors
     /// If the prefab would contain itself or be too large, or a chunk is not loaded.
     pub fn making_prefab(&mut self, name: &str, copy: &Clipboard) -> Result<Transaction, WorldError> {
-        let mut spans = Vec::new();
-        for (map, cells) in &copy.maps {
+        let (parts, mut spans) = (Vec::from_iter(copy.cells.parts()), Vec::new());
+        for (map, cells) in parts.iter().flat_map(|part| &part.0) {
             cells.for_each_span(|span, value| {
-                spans.push((map.as_str(), span, value.map_or(Content::Empty, Content::from)))
+                spans.push((&**map, span, value.map_or(Content::Empty, Content::from)))
             });
         }
         let cells = spans

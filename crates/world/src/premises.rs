@@ -136,9 +136,6 @@ impl World {
 impl Clipboard {
     /// Equal for equal copies, whatever worlds they are of.
     fn digest(&self) -> Digest {
-        let maps = self.maps.iter();
-        let cells =
-            maps.fold(Digest::default(), |digest, (map, cells)| digest.bytes(map).number(cells.sum()));
-        self.group.objects().fold(cells, |digest, (id, object)| digest.object(id, Some(object)))
+        self.group.objects().fold(self.cells.digest(), |digest, (id, object)| digest.object(id, Some(object)))
     }
 }

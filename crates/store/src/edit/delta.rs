@@ -13,8 +13,11 @@ use tilecraft_morsels::{Snapshot, StoreError};
 pub struct Maps(pub BTreeMap<Arc<str>, RawCells>);
 
 impl Maps {
-    /// Writes `cells`, which have the chunk size of those it holds, over them.
-    fn overlay(&mut self, map: Arc<str>, cells: RawCells) {
+    /// Writes `cells` over those that it holds.
+    ///
+    /// # Panics
+    /// If those have another chunk size, and `cells` are too large to hold in that.
+    pub fn overlay(&mut self, map: Arc<str>, cells: RawCells) {
         match self.0.entry(map) {
             Entry::Vacant(entry) => drop(entry.insert(cells)),
             Entry::Occupied(entry) => entry.into_mut().overlay(&cells).expect("the chunk sizes are equal"),

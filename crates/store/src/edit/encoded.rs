@@ -53,7 +53,10 @@ impl EncodedCells {
     }
 
     /// The cells of several, each over those before it.
-    pub(super) fn decode<'a>(all: impl IntoIterator<Item = &'a Self>) -> Maps {
+    ///
+    /// # Panics
+    /// If two have cells of one map in chunks of different sizes.
+    pub fn decode<'a>(all: impl IntoIterator<Item = &'a Self>) -> Maps {
         let mut budget = Budget::UNLIMITED;
         let edits = all.into_iter().filter(|own| !own.is_empty()).flat_map(|own| {
             Maps::read(&mut Reader::new(own.bytes.clone()), &mut budget).expect("it reads back").into_edits()

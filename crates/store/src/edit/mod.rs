@@ -13,6 +13,7 @@ mod premise;
 mod raw;
 mod rebase;
 mod record;
+mod runs;
 mod stacks;
 mod state;
 mod transaction;
@@ -31,6 +32,7 @@ pub use raw::{
 };
 pub use rebase::overwriting;
 pub use record::Record;
+pub use runs::Run;
 pub use stacks::{Entry, Stacks, Way};
 pub use state::{Passage, State};
 pub use transaction::Transaction;

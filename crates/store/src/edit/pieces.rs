@@ -1,18 +1,12 @@
 //! Cutting up a transaction whose chunks would not fit in memory together.
 
+use super::runs::Census;
 use super::transaction::Step;
 use super::{EncodedCells, Passage, RawCells, RawChange, RawEdit, State, Transaction};
 use crate::{Contents, Needs, Store};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
-use tilecraft_grid::{CellBox, ChunkKey, ChunkSize, Map};
-
-/// An edit holds a chunk as it was and as it becomes, and both again by name. Even a noisy one seldom takes half a byte a cell.
-const BYTES_PER_CELL: usize = 2;
-const FEWEST_CHUNKS: usize = 16;
-
-/// A stack's z and x. Pieces are runs of stacks in this order.
-type Place = [i32; 2];
+use tilecraft_grid::{ChunkSize, Map};
 
 /// Edits that are cut only between stacks, since what one does to a chunk can bear on the same chunk of another map.
 enum Group {
@@ -30,11 +24,6 @@ pub struct Pieces {
 }
 
 impl Store {
-    /// How many chunks a job should work on at a time to keep to the memory cap; `None` with no cap.
-    pub fn chunks_at_a_time(&self) -> Option<usize> {
-        Some((self.memory_cap()? / (BYTES_PER_CELL * self.contents.chunk_size().volume())).max(FEWEST_CHUNKS))
-    }
-
     /// What must be loaded for [`pieces`](Self::pieces) to know how many chunks a transaction's erasures touch.
     pub fn unlisted_by(&self, transaction: &Transaction) -> Needs {
         let (contents, mut needs) = (&*self.contents, Vec::new());
@@ -65,7 +54,7 @@ impl Store {
             let edits = Step::to_raw(steps, contents).ok()?;
             let edits = edits.into_iter().map(|edit| fitted(edit, contents.chunk_size()));
             let edits: Vec<_> = edits.collect::<Option<_>>()?;
-            chunks += chunks_by_stack(&edits, contents).values().sum::<usize>();
+            chunks += chunks_by_stack(&edits, contents).total();
             groups.push_back(Group::Edits(edits));
         }
         let whole = (chunks > most_chunks).then(|| transaction.clone())?;
@@ -99,7 +88,7 @@ impl Pieces {
                     Group::Edits(own) => own,
                     Group::Encoded(cells) => EncodedCells::decode([&cells]).into_edits(),
                 };
-                chunks += chunks_by_stack(&own, contents).values().sum::<usize>();
+                chunks += chunks_by_stack(&own, contents).total();
                 edits.extend(own);
             }
             self.cut = cut(&edits, self.most_chunks, contents).into();
@@ -128,9 +117,9 @@ fn fitted(edit: RawEdit, size: ChunkSize) -> Option<RawEdit> {
     }
 }
 
-fn chunks_by_stack(edits: &[RawEdit], contents: &Contents) -> BTreeMap<Place, usize> {
-    let mut counts = BTreeMap::new();
-    let mut count = |key: ChunkKey| *counts.entry([key.z, key.x]).or_default() += 1;
+fn chunks_by_stack(edits: &[RawEdit], contents: &Contents) -> Census {
+    let mut counts = Census::default();
+    let mut count = |key| counts.count(key);
     for RawEdit { map, change } in edits {
         match change {
             RawChange::Fill(area, Some(_)) => contents.chunk_size().keys_in(*area).for_each(&mut count),
@@ -144,31 +133,22 @@ fn chunks_by_stack(edits: &[RawEdit], contents: &Contents) -> BTreeMap<Place, us
     counts
 }
 
-/// The edits, in runs of stacks that have about `most_chunks` each. The runs cover all of space.
+/// The edits, in runs of stacks that have about `most_chunks` each.
 fn cut(edits: &[RawEdit], most_chunks: usize, contents: &Contents) -> Vec<Vec<RawEdit>> {
-    let (mut starts, mut chunks) = (vec![[i32::MIN; 2]], 0);
-    for (place, count) in chunks_by_stack(edits, contents) {
-        if chunks > 0 && chunks + count > most_chunks {
-            starts.push(place);
-            chunks = 0;
-        }
-        chunks += count;
-    }
-    let mut pieces = vec![Vec::new(); starts.len()];
+    let runs = chunks_by_stack(edits, contents).runs(most_chunks, contents.chunk_size());
+    let mut pieces = vec![Vec::new(); runs.len()];
     for RawEdit { map, change } in edits {
         let mut add = |piece: usize, change| pieces[piece].push(RawEdit { map: map.clone(), change });
         match change {
             RawChange::Fill(area, value) => {
-                for (piece, &start) in starts.iter().enumerate() {
-                    let end = starts.get(piece + 1).copied().unwrap_or([i32::MAX; 2]);
-                    let parts = between(*area, [start, end], contents.chunk_size());
-                    parts.for_each(|part| add(piece, RawChange::Fill(part, value.clone())));
+                for (piece, run) in runs.iter().enumerate() {
+                    run.parts_of(*area).for_each(|part| add(piece, RawChange::Fill(part, value.clone())));
                 }
             }
             RawChange::Cells(cells) => {
                 let mut parts = BTreeMap::new();
                 for (key, chunk) in cells.indices.chunks() {
-                    let piece = starts.partition_point(|start| *start <= [key.z, key.x]) - 1;
+                    let piece = runs.partition_point(|run| run.starts_by(key)) - 1;
                     let empty =
                         || RawCells { palette: cells.palette.clone(), ..RawCells::new(cells.chunk_size()) };
                     let part = parts.entry(piece).or_insert_with(empty);
@@ -180,26 +160,4 @@ fn cut(edits: &[RawEdit], most_chunks: usize, contents: &Contents) -> Vec<Vec<Ra
     }
     pieces.retain(|piece| !piece.is_empty());
     pieces
-}
-
-/// The parts of a box in the stacks from `start` up to `end`: the rest of a row, whole rows, and the start of a row.
-fn between(area: CellBox, [start, end]: [Place; 2], size: ChunkSize) -> impl Iterator<Item = CellBox> {
-    let [[z0, x0], [z1, x1]] = [start, end].map(|place| place.map(i64::from));
-    let (low, high) = (i64::from(i32::MIN), 1 << 31);
-    // The last run ends with space, also where a chunk is one cell wide.
-    let x1 = if end == [i32::MAX; 2] { high } else { x1 };
-    let rows = match z0 == z1 {
-        true => vec![(z0..z0 + 1, x0..x1)],
-        false => vec![(z0..z0 + 1, x0..high), (z0 + 1..z1, low..high), (z1..z1 + 1, low..x1)],
-    };
-    rows.into_iter().filter_map(move |(zs, xs)| {
-        let (mut min, mut max) = (area.min().to_array(), area.max().to_array());
-        for (axis, stacks) in [(0, xs), (2, zs)] {
-            let side = i64::from(size.to_array()[axis]);
-            let (first, last) =
-                ((stacks.start * side).max(min[axis].into()), (stacks.end * side - 1).min(max[axis].into()));
-            (min[axis], max[axis]) = (first <= last).then_some((first as i32, last as i32))?;
-        }
-        Some(CellBox::new(min, max))
-    })
 }

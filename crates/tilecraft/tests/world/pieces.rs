@@ -106,3 +106,49 @@ fn a_bake_in_groups_equals_one_at_once_and_keeps_what_is_seen() {
     assert_eq!(tiles(&mut world, View::Base), tiles(&mut whole, View::Base));
     assert_eq!(tiles(&mut world, View::Composed), seen);
 }
+
+#[test]
+fn a_large_box_is_copied_cut_and_moved_with_few_chunks_in_memory() {
+    let saved = ground();
+    let [mut world, mut whole] =
+        [(); 2].map(|()| World::open_read_only(&saved.path).unwrap().new_game().unwrap());
+    world.set_memory_cap(Some(0));
+    world.set_scratch(Scratch::new(Disk::default()));
+    let steps = [
+        "fill -40,1,-8 39,2,7 wall --side +x\nfill -40,1,-8 39,2,7 wall --side +z\nfill 0,1,-60 3,1,60 stairs",
+        "path road road -30,-30 30,-30\ncopy -40,0,-70 39,4,70",
+        "paste 3,2,5 --turn 1 --overlay",
+        "move -70,0,-70 39,9,7 -59,1,-61 --mirror x\nundo\nredo",
+        "cut -77,0,-30 70,3,30\npaste -50,-1,-3 --turn 2",
+    ];
+    for step in steps {
+        script::run_blocking(&mut world, step).unwrap();
+        assert!(world.loaded_chunks() <= 40, "{step}: {}", world.loaded_chunks());
+        script::run_blocking(&mut whole, step).unwrap();
+        assert_eq!(tiles(&mut world, View::Base), tiles(&mut whole, View::Base), "{step}");
+    }
+}
+
+#[test]
+fn a_copy_in_parts_is_the_whole_one_and_goes_as_bytes_into_chunks_of_another_size() {
+    let (saved, area) = (ground(), CellBox::new([-70, 0, -70], [70, 1, 70]));
+    let mut world = capped(&saved, Disk::default());
+    let parts = world.copy_blocking(area).unwrap();
+    let unchanged = world.assuming_copy(&parts);
+    let whole = world.blocking(|world| world.copy(area)).unwrap();
+    let read: Clipboard = codec::from_bytes(codec::to_bytes(&parts).unwrap()).unwrap();
+    assert!(parts == whole && read == whole);
+
+    let pasted = [&read, &whole].map(|copy| {
+        let mut other = World::new();
+        crate::clipboard::paste(&mut other, copy, Paste::at([1, 2, 3]));
+        tiles(&mut other, View::Base)
+    });
+    assert!(pasted[0] == pasted[1] && pasted[0].len() == 141 * 141 + 6);
+
+    // What it assumes is checked against a whole copy.
+    script::run_blocking(&mut world, "fill 75,1,0 75,1,0 sand").unwrap();
+    world.apply_blocking(&unchanged).unwrap();
+    script::run_blocking(&mut world, "fill 0,1,-70 0,1,-70 sand").unwrap();
+    assert!(matches!(world.apply_blocking(&unchanged), Err(WorldError::Outdated(_))));
+}

@@ -123,7 +123,15 @@ impl RawCells {
     /// # Errors
     /// If the copy would reach past the ends of `i32`, or is too large to hold.
     pub fn copied(&self, copy: RegionCopy) -> Result<Self, EditError> {
-        let mut indices = Map::new(self.chunk_size());
+        self.copied_into(self.chunk_size(), copy)
+    }
+
+    /// [`copied`](Self::copied) into chunks of any size.
+    ///
+    /// # Errors
+    /// As for `copied`.
+    pub fn copied_into(&self, size: ChunkSize, copy: RegionCopy) -> Result<Self, EditError> {
+        let mut indices = Map::new(size);
         indices.copy_from(&self.indices, copy, |&index| index)?;
         Ok(Self { palette: self.palette.clone(), indices })
     }

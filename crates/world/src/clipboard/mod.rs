@@ -1,11 +1,15 @@
 //! Copy, cut, paste and move, for every map and for the objects in a box.
 
+mod cells;
+
+use self::cells::CopiedCells;
 use crate::{NamedTile, Premise, RawCells, RawValue, Transaction, World, WorldError};
 use std::collections::BTreeSet;
 use tilecraft_brush::{Group, Pose, kinds_named_by};
 use tilecraft_codec::{ReadError, Reader, Value, WriteError, Writer};
 use tilecraft_grid::{CellBox, CellPos, EditError, Orientation, RegionCopy, Slot};
 use tilecraft_morsels::{ObjectId, Snapshot};
+use tilecraft_store::edit::Maps;
 
 /// A copy of a box of a world: its base cells in every map, the walls on all four of its sides, and the
 /// [objects](Group) that are seen in it. Kinds go by name, so it can be pasted into any world. It is a
@@ -26,8 +30,7 @@ use tilecraft_morsels::{ObjectId, Snapshot};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clipboard {
     pub(crate) group: Group,
-    /// Those that have any cells there.
-    pub(crate) maps: Vec<(String, RawCells)>,
+    pub(crate) cells: CopiedCells,
     /// A tile of each of the world's own kinds that the objects name, in a row.
     kinds: RawCells,
 }
@@ -40,7 +43,7 @@ impl Clipboard {
 
     /// Whether it has any base cells, and not only objects.
     pub fn has_cells(&self) -> bool {
-        !self.maps.is_empty()
+        !self.cells.names().is_empty()
     }
 
     /// The brushes, pins and placed objects that it has taken, by the ids that they had.
@@ -54,13 +57,13 @@ impl Value for Clipboard {
         let objects =
             self.group.to_snapshot().map_err(|error| WriteError::Invalid(error.to_string().into()))?;
         writer.value(&(self.area(), objects))?;
-        writer.value(&self.maps)?;
+        writer.value(&self.cells)?;
         writer.value(&self.kinds)
     }
 
     fn read(reader: &mut Reader, _: u16) -> Result<Self, ReadError> {
         let (area, objects): (CellBox, Snapshot) = reader.value()?;
-        Ok(Self { group: Group::in_area(&objects, area), maps: reader.value()?, kinds: reader.value()? })
+        Ok(Self { group: Group::in_area(&objects, area), cells: reader.value()?, kinds: reader.value()? })
     }
 }
 
@@ -91,25 +94,45 @@ impl Paste {
     }
 }
 
+type Describe<'a> = dyn Fn(&mut World, &Clipboard) -> Result<Transaction, WorldError> + 'a;
+
 impl World {
     /// Copies a box. It costs the cells and objects in it, and the brushes in its columns.
     ///
     /// # Errors
     /// If a map's index, or a chunk in the box or under those brushes, is not loaded or is damaged.
     pub fn copy(&self, area: CellBox) -> Result<Clipboard, WorldError> {
-        let mut maps = Vec::new();
-        for map in self.map_names() {
-            let cells = self.read_raw(&map, Pose::extent(&map, area).0)?;
-            maps.extend((!cells.is_empty()).then_some((map, cells)));
-        }
+        Ok(Clipboard { cells: self.copied_cells(area)?, ..self.copy_objects(area)? })
+    }
+
+    /// [`copy`](Self::copy) within the [memory cap](Self::set_memory_cap). It loads a large box a part at a time, and the copy
+    /// keeps those parts compressed.
+    ///
+    /// # Errors
+    /// If loading fails.
+    pub fn copy_blocking(&mut self, area: CellBox) -> Result<Clipboard, WorldError> {
+        Ok(self.with_copy_blocking(area, &|_, _| Ok(Transaction::new()))?.0)
+    }
+
+    /// A copy, and what `describe` makes of it while its objects are in memory.
+    fn with_copy_blocking(
+        &mut self,
+        area: CellBox,
+        describe: &Describe<'_>,
+    ) -> Result<(Clipboard, Transaction), WorldError> {
+        let cells = self.copied_cells_blocking(area)?;
+        self.blocking(|world| {
+            let copy = Clipboard { cells: cells.clone(), ..world.copy_objects(area)? };
+            describe(world, &copy).map(|transaction| (copy, transaction))
+        })
+    }
+
+    fn copy_objects(&self, area: CellBox) -> Result<Clipboard, WorldError> {
         self.contents().require(self.contents().brushes_in(area.into()))?;
         let blocks = self.scene().blocks_of(&self.brushes().parts_to_lift(area))?;
         self.scene().require_columns(&blocks)?;
         let placed = Vec::from_iter(self.placed_in(area).iter().map(|own| own.id));
-        Ok(Clipboard {
-            maps,
-            ..self.copy_group(self.brushes().group(area, &blocks, &placed, self.contents()))?
-        })
+        self.copy_group(self.brushes().group(area, &blocks, &placed, self.contents()))
     }
 
     /// A copy of some of this world's objects, such as a few chosen brushes, with no cells.
@@ -127,7 +150,7 @@ impl World {
         for (x, kind) in (0..).zip(own) {
             kinds.set([x, 0, 0], Some(&NamedTile::of(kind.into(), self.kinds(), from_tileset)?.into()));
         }
-        Ok(Clipboard { group, maps: Vec::new(), kinds })
+        Ok(Clipboard { group, cells: CopiedCells::default(), kinds })
     }
 
     /// Copies a box, and gives the transaction that takes all of that out of the world. References from
@@ -137,11 +160,20 @@ impl World {
     /// As for [`copy`](Self::copy).
     pub fn cutting(&mut self, area: CellBox) -> Result<(Clipboard, Transaction), WorldError> {
         let copy = self.copy(area)?;
-        let cut = self
-            .assuming_copy(&copy)
-            .then(erasing(&copy))
-            .then(self.describing(|edit| edit.delete(&copy.group))?.0);
-        Ok((copy, cut))
+        self.removing(&copy).map(|cut| (copy, cut))
+    }
+
+    /// [`cutting`](Self::cutting), as [`copy_blocking`](Self::copy_blocking) copies.
+    ///
+    /// # Errors
+    /// If loading fails.
+    pub fn cutting_blocking(&mut self, area: CellBox) -> Result<(Clipboard, Transaction), WorldError> {
+        self.with_copy_blocking(area, &Self::removing)
+    }
+
+    fn removing(&mut self, copy: &Clipboard) -> Result<Transaction, WorldError> {
+        let (objects, ()) = self.describing(|edit| edit.delete(&copy.group))?;
+        Ok(self.assuming_copy(copy).then(erasing(copy)).then(objects))
     }
 
     /// The transaction that pastes a copy from any world. Tiles turn with it and walls pass to the cells
@@ -151,7 +183,8 @@ impl World {
     /// If it would reach past the ends of `i32` or tip a brush over, or a chunk is not loaded.
     pub fn pasting(&mut self, copy: &Clipboard, paste: Paste) -> Result<Transaction, WorldError> {
         let pose = Pose::of(copy.area(), paste.to, paste.turn);
-        let cells = self.adopting([&copy.kinds], paste.to)?.then(self.writing(copy, paste, pose)?);
+        let cells =
+            self.adopting(self.lacking_kinds(&copy.kinds), paste.to)?.then(self.writing(copy, paste, pose)?);
         Ok(cells.then(self.describing(|edit| edit.paste(&copy.group, pose))?.0))
     }
 
@@ -160,8 +193,20 @@ impl World {
     /// # Errors
     /// As for [`copy`](Self::copy) and [`pasting`](Self::pasting).
     pub fn moving(&mut self, area: CellBox, paste: Paste) -> Result<Transaction, WorldError> {
-        let (copy, pose) = (self.copy(area)?, Pose::of(area, paste.to, paste.turn));
-        let cells = self.assuming_copy(&copy).then(erasing(&copy)).then(self.writing(&copy, paste, pose)?);
+        self.shifting(&self.copy(area)?, paste)
+    }
+
+    /// [`moving`](Self::moving), as [`copy_blocking`](Self::copy_blocking) copies.
+    ///
+    /// # Errors
+    /// If loading fails, and as for [`pasting`](Self::pasting).
+    pub fn moving_blocking(&mut self, area: CellBox, paste: Paste) -> Result<Transaction, WorldError> {
+        Ok(self.with_copy_blocking(area, &|world, copy| world.shifting(copy, paste))?.1)
+    }
+
+    fn shifting(&mut self, copy: &Clipboard, paste: Paste) -> Result<Transaction, WorldError> {
+        let pose = Pose::of(copy.area(), paste.to, paste.turn);
+        let cells = self.assuming_copy(copy).then(erasing(copy)).then(self.writing(copy, paste, pose)?);
         Ok(cells.then(self.describing(|edit| edit.shift(&copy.group, pose))?.0))
     }
 
@@ -179,47 +224,57 @@ impl World {
                 .into_iter()
                 .fold(transaction, |transaction, inner| transaction.fill_raw(map, inner, None));
         }
-        for (map, cells) in &copy.maps {
-            let ((map, pose, turn), Some(from)) = (pose.map(map), cells.bounds()) else { continue };
-            let to = pose.area(from).ok_or_else(out_of_space)?.min();
-            let moved = cells.copied(RegionCopy::new(from, to).turned(pose.turn()).overlay())?;
-            transaction = transaction.write_raw(&map, moved.map_values(|value| value.turned_in(&map, turn)));
-        }
-        Ok(transaction)
+        let moved = copy.cells.changed(&|part| {
+            let mut moved = Maps::default();
+            for (map, cells) in &part.0 {
+                let ((map, pose, turn), Some(from)) = (pose.map(map), cells.bounds()) else { continue };
+                let to = pose.area(from).ok_or_else(out_of_space)?.min();
+                let placed = cells.copied_into(
+                    self.chunk_size(),
+                    RegionCopy::new(from, to).turned(pose.turn()).overlay(),
+                )?;
+                moved.overlay(map.as_str().into(), placed.map_values(|value| value.turned_in(&map, turn)));
+            }
+            Ok(moved)
+        })?;
+        Ok(transaction.then(moved.writing()))
     }
 
-    /// Steps that change no cell, and give this world the kinds of these tiles that it lacks. A kind
-    /// travels only with a cell, in a history and over a network, so each is put in `cell` for a moment.
-    fn adopting<'a>(
-        &self,
-        tiles: impl IntoIterator<Item = &'a RawCells>,
-        cell: CellPos,
-    ) -> Result<Transaction, WorldError> {
-        let (slot, cell, mut lacking) = (Slot::Prop.name(), CellBox::single(cell), Vec::new());
+    /// Those of some cells' tiles whose kinds this world lacks.
+    fn lacking_kinds(&self, cells: &RawCells) -> Vec<RawValue> {
         let is_lacking = |value: &&RawValue| matches!(value, RawValue::Tile(tile) if self.kinds().find(tile.kind()).is_none());
-        tiles
-            .into_iter()
-            .for_each(|cells| cells.for_each_span(|_, value| lacking.extend(value.filter(is_lacking))));
-        let mut seen = rustc_hash::FxHashSet::default();
-        lacking.retain(|value| seen.insert(*value));
+        let (mut lacking, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+        cells.for_each_span(|_, value| {
+            lacking.extend(value.filter(is_lacking).filter(|own| seen.insert(*own)).cloned())
+        });
+        lacking
+    }
+
+    /// Steps that change no cell, and give this world the kinds of these tiles. A kind
+    /// travels only with a cell, in a history and over a network, so each is put in `cell` for a moment.
+    fn adopting(&self, lacking: Vec<RawValue>, cell: CellPos) -> Result<Transaction, WorldError> {
+        let (slot, cell) = (Slot::Prop.name(), CellBox::single(cell));
         if lacking.is_empty() {
             return Ok(Transaction::new());
         }
         let old = self.read_raw(slot, cell)?.get(cell.min()).flatten().cloned();
-        let values = lacking.into_iter().cloned().map(Some).chain([old]);
+        let values = lacking.into_iter().map(Some).chain([old]);
         let unchanged = self.assuming(Premise::Cells(slot.into(), cell))?;
         Ok(values.fold(unchanged, |transaction, value| transaction.fill_raw(slot, cell, value)))
     }
 
     /// [`adopting`](Self::adopting) for every kind of a copy.
     pub(crate) fn adopting_all(&self, copy: &Clipboard) -> Result<Transaction, WorldError> {
-        self.adopting(copy.maps.iter().map(|(_, cells)| cells).chain([&copy.kinds]), copy.area().min())
+        let mut lacking = Vec::new();
+        copy.cells
+            .parts()
+            .for_each(|part| lacking.extend(part.0.values().flat_map(|cells| self.lacking_kinds(cells))));
+        self.adopting([lacking, self.lacking_kinds(&copy.kinds)].concat(), copy.area().min())
     }
 }
 
 fn erasing(copy: &Clipboard) -> Transaction {
-    let erase = |transaction: Transaction, (map, _): &(String, _)| {
+    copy.cells.names().iter().fold(Transaction::new(), |transaction, map| {
         transaction.fill_raw(map, Pose::extent(map, copy.area()).0, None)
-    };
-    copy.maps.iter().fold(Transaction::new(), erase)
+    })
 }
