@@ -76,7 +76,7 @@ pub use tilecraft_morsels as morsels;
 pub use base::{Base, MemoryBase};
 pub use edit::{BrushEdit, check_names};
 pub use error::{BrushError, ParseError, StyleError};
-pub use eval::{CellChange, Evaluator, Output, Overlay, Part, Route};
+pub use eval::{CellChange, Evaluator, Output, Overlay, Part, Route, Sighting};
 pub use extent::{Extents, is_prefab};
 pub use hash::{Dice, Roll};
 pub use paint::{CustomBrush, Spot, Tiles};

@@ -12,6 +12,8 @@ use tilecraft::{CellBox, RemoteSource, Scratch, Url, World, WorldError};
 
 const DEFAULT_MEMORY: usize = 2_000_000_000;
 const LEAST_MEMORY: usize = 16_000_000;
+/// What the program takes with an empty world. Nearly all of that is its code.
+const OWN_MEMORY: usize = 28_000_000;
 
 static MEMORY: OnceLock<usize> = OnceLock::new();
 
@@ -41,9 +43,10 @@ pub(crate) fn memory() -> usize {
     MEMORY.get().copied().unwrap_or(DEFAULT_MEMORY)
 }
 
-/// Gives a world's chunks half of the memory that the program itself does not take, which leaves the rest for what is made from them.
+/// Gives a world's chunks a third of the memory that the program itself does not take. The rest is for what is made from them,
+/// and for what the allocator keeps back.
 pub(crate) fn capped(mut world: World) -> World {
-    world.set_memory_cap(Some((memory() - LEAST_MEMORY).max(LEAST_MEMORY) / 2));
+    world.set_memory_cap(Some((memory().saturating_sub(OWN_MEMORY) / 3).max(LEAST_MEMORY / 2)));
     world
 }
 

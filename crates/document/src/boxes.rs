@@ -4,9 +4,53 @@ use super::chunks::{Cell, Dense};
 use rustc_hash::FxHashMap;
 use tilecraft_grid::{CellBox, ChunkKey, ChunkSize};
 
-/// Boxes of cells, by the two values that the cells have in two worlds.
+/// Cells that lie in more boxes than this are only counted, so that two worlds that differ everywhere take little memory.
+const MOST_KEPT: usize = 256;
+
+/// Some cells, and the box around them.
+#[derive(Clone, Copy)]
+pub(crate) struct Patch {
+    pub(crate) area: CellBox,
+    pub(crate) cells: u128,
+}
+
+impl Patch {
+    fn of(area: CellBox) -> Self {
+        Self { area, cells: area.volume() }
+    }
+
+    fn with(self, other: Self) -> Self {
+        Self { area: self.area.union(other.area), cells: self.cells + other.cells }
+    }
+}
+
 #[derive(Default)]
-pub(crate) struct Patches(FxHashMap<[Option<Cell>; 2], Vec<CellBox>>);
+struct Alike {
+    boxes: Vec<CellBox>,
+    /// Those that are only counted, and the place of the first.
+    counted: Option<([i32; 3], Patch)>,
+}
+
+impl Alike {
+    /// Joins the boxes, and counts them if they are still more than `most`.
+    fn settle(&mut self, most: usize) {
+        if self.counted.is_none() {
+            self.boxes = joined(std::mem::take(&mut self.boxes));
+        }
+        if self.counted.is_some() || self.boxes.len() > most {
+            let own = std::mem::take(&mut self.boxes).into_iter().map(|area| (place(&area), Patch::of(area)));
+            self.counted = own.chain(self.counted).reduce(|a, b| (a.0.min(b.0), a.1.with(b.1)));
+        }
+    }
+
+    fn place(&self) -> Option<[i32; 3]> {
+        self.counted.map(|own| own.0).or(self.boxes.first().map(place))
+    }
+}
+
+/// Cells, by the two values that they have in two worlds.
+#[derive(Default)]
+pub(crate) struct Patches(FxHashMap<[Option<Cell>; 2], Alike>);
 
 impl Patches {
     /// The cells of a chunk for which `pair` gives the numbers of two values.
@@ -21,18 +65,32 @@ impl Patches {
             runs.entry(pair).or_default().extend(ends.map(|(min, max)| CellBox::new(min, max)));
         });
         let values = |pair: [u32; 2]| pair.map(|number| dense.value(number).cloned());
-        Self(runs.into_iter().map(|(pair, runs)| (values(pair), joined(runs))).collect())
+        Self(
+            runs.into_iter()
+                .map(|(pair, runs)| (values(pair), Alike { boxes: joined(runs), counted: None }))
+                .collect(),
+        )
     }
 
-    pub(crate) fn add(&mut self, other: Self) {
-        other.0.into_iter().for_each(|(pair, boxes)| self.0.entry(pair).or_default().extend(boxes));
+    /// Takes in those of another chunk.
+    pub(crate) fn add(&mut self, chunk: Self) {
+        for (pair, Alike { boxes, .. }) in chunk.0 {
+            let own = self.0.entry(pair).or_default();
+            own.boxes.extend(boxes);
+            if own.boxes.len() > 2 * MOST_KEPT {
+                own.settle(MOST_KEPT);
+            }
+        }
     }
 
-    /// Each pair of values with its boxes, all in order of place.
-    pub(crate) fn finish(self) -> Vec<([Option<Cell>; 2], Vec<CellBox>)> {
-        let mut groups: Vec<_> = self.0.into_iter().map(|(pair, boxes)| (pair, joined(boxes))).collect();
-        groups.sort_unstable_by_key(|(_, boxes)| boxes.first().map(place));
-        groups
+    /// Each pair of values with its cells, all in order of place. Those that lie in more than `most` boxes are one patch.
+    pub(crate) fn finish(self, most: usize) -> Vec<([Option<Cell>; 2], Vec<Patch>)> {
+        let mut groups = Vec::from_iter(self.0);
+        groups.iter_mut().for_each(|(_, own)| own.settle(most.min(MOST_KEPT)));
+        groups.sort_unstable_by_key(|(_, own)| own.place());
+        let patches =
+            |own: Alike| own.boxes.into_iter().map(Patch::of).chain(own.counted.map(|own| own.1)).collect();
+        groups.into_iter().map(|(pair, own)| (pair, patches(own))).collect()
     }
 }
 

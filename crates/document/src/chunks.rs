@@ -11,7 +11,7 @@ use tilecraft_grid::{Chunk, ChunkKey, LocalBox, Slot, Strides, Tile};
 use tilecraft_store::parallel;
 
 /// Chunks read at a time, which bounds the memory taken.
-const BATCH: usize = 1024;
+const BATCH: usize = 256;
 
 /// Whether the values of a map are tiles, whose kinds are numbers that only their file knows.
 pub(crate) fn holds_tiles(map: &str) -> bool {
@@ -49,13 +49,17 @@ impl<'a, const N: usize> Versions<'a, N> {
         Ok(Self { kinds: Common::new(&documents.map(|document| &document.kinds))?, documents })
     }
 
-    /// Gathers what `visit` makes of each key that any of them has in a map, by z, x and y.
+    /// Hands `take` what `visit` makes of each key that any of them has in a map, by z, x and y.
     pub(crate) fn each_chunk<T: Send>(
         &self,
         map: &str,
         visit: impl Fn(&Stored<'_, N>) -> Result<T, DocumentError> + Sync + Send,
-    ) -> Result<Vec<T>, DocumentError> {
-        self.each_of(map, &self.keys(map)?, visit)
+        mut take: impl FnMut(T),
+    ) -> Result<(), DocumentError> {
+        for keys in self.keys(map)?.chunks(BATCH) {
+            self.each_of(map, keys, &visit)?.into_iter().for_each(&mut take);
+        }
+        Ok(())
     }
 
     /// The keys that any of them has in a map, by z, x and y.

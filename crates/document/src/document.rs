@@ -124,7 +124,7 @@ impl Document {
         // Cells that cannot be read cannot be dealt into other chunks.
         let versions = chunks::Versions::new([self])?;
         for map in self.reader.catalog().maps() {
-            versions.each_chunk(map, |stored| stored.check_supported(0))?;
+            versions.each_chunk(map, |stored| stored.check_supported(0), drop)?;
         }
         let reader =
             text::to_reader(&self.reader.source().name(), &Bytes::from(self.to_text()?), Some(size))?;

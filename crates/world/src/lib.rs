@@ -36,6 +36,7 @@ mod loose;
 mod memo;
 mod micro;
 mod occupancy;
+mod pace;
 mod paths;
 mod pins;
 pub mod placed;

@@ -1,8 +1,9 @@
 //! What prefabs need of a world: its base cells. The rest is in [`BrushEdit`](tilecraft_brush::BrushEdit).
 
-use crate::bake::{Bake, Baked, Cells, Pace, putting, tiles_of};
+use crate::bake::{Bake, Baked, Cells, putting, tiles_of};
 use crate::chunk::raw_data;
 use crate::compose::Scene;
+use crate::pace::Pace;
 use crate::{Clipboard, NamedTile, RawCells, RawValue, Transaction, World, WorldError};
 use std::any::Any;
 use std::collections::BTreeMap;

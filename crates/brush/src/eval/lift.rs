@@ -9,6 +9,16 @@ use std::collections::BTreeSet;
 use tilecraft_grid::CellBox;
 use tilecraft_morsels::ObjectId;
 
+/// What the ground has told so far of the objects in a box, for [`Evaluator::group`].
+#[derive(Debug, Default)]
+pub struct Sighting {
+    seen: Seen,
+    /// The brushes that have a tile anywhere.
+    shown: BTreeSet<ObjectId>,
+    /// Those that are set on ground above or below the box.
+    grounded_elsewhere: BTreeSet<ObjectId>,
+}
+
 impl Evaluator {
     /// The parts whose tiles decide what a [`group`](Self::group) of `area` takes.
     pub fn parts_to_lift(&self, area: CellBox) -> Vec<Part<'_>> {
@@ -28,16 +38,11 @@ impl Evaluator {
         parts
     }
 
-    /// Lifts out the objects that are seen in `area`. A path or an area that follows the ground is inside if
-    /// it has a tile at the box's heights in each column where it has any. If it shows nothing, the ground
-    /// under it decides.
-    ///
-    /// `blocks` must cover the [`parts_to_lift`](Self::parts_to_lift). Load their stacks, and what they
-    /// [need](Self::needs). `placed` are the objects with a position of their own that may be in the box.
-    pub fn group(&self, area: CellBox, blocks: &[Rect], placed: &[ObjectId], base: &dyn Base) -> Group {
+    /// Notes what `blocks` show of the objects in `area`. Load their stacks, and what they [need](Self::needs).
+    pub fn sight(&self, area: CellBox, blocks: &[Rect], base: &dyn Base, sighting: &mut Sighting) {
         let (heights, following) = (area.min().y..=area.max().y, self.following_in(area));
         let candidates: BTreeSet<_> = following.iter().map(|brush| brush.id).collect();
-        let (mut seen, mut shown) = (Seen::default(), BTreeSet::new());
+        let Sighting { seen, shown, grounded_elsewhere } = sighting;
         for &block in blocks {
             let (schedule, mut canvas) =
                 (Schedule::new(&self.scene, block), self.canvas(base, Watch::Nothing));
@@ -69,12 +74,27 @@ impl Evaluator {
             }
         }
         let mut canvas = self.canvas(base, Watch::Nothing);
-        let unseen: Vec<_> = following.iter().filter(|brush| !shown.contains(&brush.id)).collect();
-        for brush in &unseen {
-            let mut levels =
-                self.samples(brush).into_iter().filter_map(|column| canvas.base_surface(column).level());
-            seen.elsewhere.extend(levels.any(|level| !heights.contains(&(level + 1))).then_some(brush.id));
+        for brush in following.iter().filter(|brush| !shown.contains(&brush.id)) {
+            let samples = self
+                .samples(brush)
+                .into_iter()
+                .filter(|column| blocks.iter().any(|block| block.contains(*column)));
+            let mut levels = samples.filter_map(|column| canvas.base_surface(column).level());
+            grounded_elsewhere
+                .extend(levels.any(|level| !heights.contains(&(level + 1))).then_some(brush.id));
         }
+    }
+
+    /// Lifts out the objects that are seen in `area`. A path or an area that follows the ground is inside if
+    /// it has a tile at the box's heights in each column where it has any. If it shows nothing, the ground
+    /// under it decides.
+    ///
+    /// `sighting` must have [covered](Self::sight) the [`parts_to_lift`](Self::parts_to_lift). `placed` are the objects with a
+    /// position of their own that may be in the box.
+    pub fn group(&self, area: CellBox, sighting: Sighting, placed: &[ObjectId]) -> Group {
+        let Sighting { mut seen, shown, grounded_elsewhere } = sighting;
+        seen.elsewhere.extend(grounded_elsewhere.difference(&shown));
+        let unseen = self.following_in(area).into_iter().filter(|brush| !shown.contains(&brush.id));
         // A bare mask goes where the brushes go that it shapes.
         let stored = &self.scene.placements.stored;
         for mask in unseen {

@@ -17,6 +17,7 @@ mod sketch;
 mod trace;
 
 pub use baking::Output;
+pub use lift::Sighting;
 pub use overlay::{CellChange, Overlay};
 pub use parts::Part;
 pub use route::Route;

@@ -2,8 +2,8 @@
 
 mod objects;
 
-use super::boxes::Patches;
-use super::chunks::{Cell, Content, Dense, Versions, map_names};
+use super::boxes::{Patch, Patches};
+use super::chunks::{Cell, Content, Dense, Stored, Versions, map_names};
 use super::extras::Extra;
 use super::{Document, labels};
 use crate::DocumentError;
@@ -92,7 +92,7 @@ fn compare_map(
     found: &mut Vec<Difference>,
 ) -> Result<(), DocumentError> {
     let size = worlds.documents[0].settings.chunk_size;
-    let chunks = worlds.each_chunk(map, |stored| {
+    let compare = |stored: &Stored<'_, 2>| {
         if stored.look_alike(0, 1) {
             return Ok((None, None));
         }
@@ -104,22 +104,21 @@ fn compare_map(
         let opaque = fate(old, new).map(|change| Difference::new(place, format!("data {change}")));
         let differ = |[old, new]: [u32; 2]| (old != new).then_some([old, new]);
         Ok((opaque, Dense::new(&contents).map(|dense| Patches::in_chunk(&dense, (size, stored.key), differ))))
-    })?;
+    };
     let mut patches = Patches::default();
-    for (opaque, own) in chunks {
+    worlds.each_chunk(map, compare, |(opaque, own)| {
         found.extend(opaque);
         own.into_iter().for_each(|own| patches.add(own));
-    }
-    for (values, boxes) in patches.finish() {
+    })?;
+    for (values, patches) in patches.finish(MOST_BOXES) {
         let [old, new] = values.map(|value| value.map(|value: Cell| labels::cell(worlds.word(map, &value))));
         let change = match (old, new) {
             (Some(old), Some(new)) => format!("{old} became {new}"),
             (None, Some(new)) => format!("added {new}"),
             (old, None) => format!("removed {}", old.unwrap_or_default()),
         };
-        for boxes in boxes.chunks(if boxes.len() > MOST_BOXES { boxes.len() } else { 1 }) {
-            let around = boxes.iter().copied().fold(boxes[0], CellBox::union);
-            let change = match boxes.iter().map(|area| area.volume()).sum::<u128>() {
+        for Patch { area: around, cells } in patches {
+            let change = match cells {
                 1 => change.clone(),
                 all if all == around.volume() => format!("{change} ({all} cells)"),
                 some => format!("{change} (in {some} of these cells)"),

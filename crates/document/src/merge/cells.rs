@@ -2,7 +2,7 @@
 
 use super::{BASE, Conflict, OURS, Referee, THEIRS, pick};
 use crate::DocumentError;
-use crate::boxes::Patches;
+use crate::boxes::{Patch, Patches};
 use crate::chunks::{Content, Dense, Stored, Versions};
 use crate::labels;
 use tilecraft_codec::Bytes;
@@ -29,7 +29,8 @@ pub(super) fn merge(
 ) -> Result<(), DocumentError> {
     let (size, winner) = (worlds.documents[OURS].settings.chunk_size, referee.winner);
     let mut contested = Patches::default();
-    for (key, outcome) in worlds.each_chunk(map, |stored| Ok((stored.key, chunk(stored, size, winner)?)))? {
+    let merge = |stored: &Stored<'_, 3>| Ok((stored.key, chunk(stored, size, winner)?));
+    worlds.each_chunk(map, merge, |(key, outcome)| {
         match outcome.bytes {
             Some(Some(bytes)) => changes.put_chunk(map, key, bytes),
             Some(None) => changes.delete_chunk(map, key),
@@ -41,15 +42,18 @@ pub(super) fn merge(
             let conflict = Conflict::new(labels::chunk(map, key, size), deeds.map(str::to_owned));
             referee.conflicts.push(Conflict { cells: size.chunk_box(key), ..conflict });
         }
-    }
-    for (values, boxes) in contested.finish() {
+    })?;
+    for (values, patches) in contested.finish(usize::MAX) {
         let deeds = values.map(|value| {
             value
                 .map_or("erased it".into(), |value| format!("put {}", labels::cell(worlds.word(map, &value))))
         });
-        let conflict =
-            |area| Conflict { cells: Some(area), ..Conflict::new(labels::cells(map, area), deeds.clone()) };
-        referee.conflicts.extend(boxes.into_iter().map(conflict));
+        for Patch { area, cells } in patches {
+            let some =
+                if cells < area.volume() { format!(" (in {cells} of these cells)") } else { String::new() };
+            let place = labels::cells(map, area) + &some;
+            referee.conflicts.push(Conflict { cells: Some(area), ..Conflict::new(place, deeds.clone()) });
+        }
     }
     Ok(())
 }

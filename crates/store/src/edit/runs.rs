@@ -51,16 +51,17 @@ impl Census {
 }
 
 impl Store {
-    /// How many chunks a job should work on at a time to keep to the memory cap; `None` with no cap.
+    /// How many chunks a job should work on at a time to keep to the memory cap. `None` with no cap, and for a replica, which
+    /// cannot wait for chunks and would lose some while it asks for the next.
     pub fn chunks_at_a_time(&self) -> Option<usize> {
-        Some((self.memory_cap()? / (BYTES_PER_CELL * self.contents.chunk_size().volume())).max(FEWEST_CHUNKS))
+        let cap = self.memory_cap().filter(|_| self.storage.remote.is_none())?;
+        Some((cap / (BYTES_PER_CELL * self.contents.chunk_size().volume())).max(FEWEST_CHUNKS))
     }
 
     /// All of space, in runs whose chunks in `area` fit under the cap. It counts the open maps, as far as their index is
-    /// loaded. A replica has one run, since it cannot wait for chunks and would lose one run while it asks for the next.
+    /// loaded.
     pub fn runs_over(&self, area: CellBox) -> Vec<Run> {
-        let (mut census, most) =
-            (Census::default(), self.chunks_at_a_time().filter(|_| self.storage.remote.is_none()));
+        let (mut census, most) = (Census::default(), self.chunks_at_a_time());
         for (_, index) in self.contents.maps_in_use().filter(|_| most.is_some()) {
             index.keys_in(area).for_each(|key| census.count(key));
         }

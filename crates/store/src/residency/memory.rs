@@ -8,7 +8,7 @@ use tilecraft_grid::ChunkKey;
 const SPILL_GROUP: usize = 256;
 
 /// What it takes to keep track of a spilled chunk, and then to save it. That comes out of the cap, up to seven eighths of it.
-const BYTES_PER_SPILLED: usize = 500;
+const BYTES_PER_SPILLED: usize = 650;
 
 #[derive(Debug, Default)]
 pub(crate) struct Memory {

@@ -443,3 +443,23 @@ fn a_link_that_is_changed_inside_a_placed_prefab_is_told_by_names() {
     let told = lines(&diff(&before, &after).unwrap()).join("\n");
     assert!(told.contains("target of marker `lever` set to marker `trap`"), "{told}");
 }
+
+#[test]
+fn cells_that_differ_alike_all_over_a_world_are_counted_and_told_once() {
+    let dotted = |kind: &'static str| {
+        move |world: &mut World| {
+            let tile = world.tile(kind).unwrap();
+            let dots = (0..1600).map(|n| ([n % 40 * 3, 9, n / 40 * 3].into(), Some(tile)));
+            world.apply_blocking(&Transaction::new().put(tilecraft::Slot::Body, dots)).unwrap();
+        }
+    };
+    let base = base();
+    let [ours, theirs] = ["sand", "snow"].map(|kind| edited(&base, dotted(kind)));
+    assert_eq!(changes(&base, &ours), ["body 0,9,0 to 117,9,117: added sand (in 1600 of these cells)"]);
+    let merged = merge(&base, &ours, &theirs, Side::Theirs).unwrap();
+    assert_eq!(
+        lines(merged.conflicts()),
+        ["body 0,9,0 to 117,9,117 (in 1600 of these cells): ours put sand, theirs put snow"]
+    );
+    assert_eq!(changes(&merged.document().unwrap(), &theirs), [""; 0]);
+}

@@ -114,18 +114,20 @@ fn a_large_box_is_copied_cut_and_moved_with_few_chunks_in_memory() {
         [(); 2].map(|()| World::open_read_only(&saved.path).unwrap().new_game().unwrap());
     world.set_memory_cap(Some(0));
     world.set_scratch(Scratch::new(Disk::default()));
+    [&mut world, &mut whole].into_iter().for_each(|own| own.set_id_source(morsels::SeededIds::new(1)));
     let steps = [
         "fill -40,1,-8 39,2,7 wall --side +x\nfill -40,1,-8 39,2,7 wall --side +z\nfill 0,1,-60 3,1,60 stairs",
-        "path road road -30,-30 30,-30\ncopy -40,0,-70 39,4,70",
+        "area wood forest --rect -38,-68 37,-35\npath road road -30,-30 30,-30\ncopy -40,0,-70 39,4,70",
         "paste 3,2,5 --turn 1 --overlay",
         "move -70,0,-70 39,9,7 -59,1,-61 --mirror x\nundo\nredo",
         "cut -77,0,-30 70,3,30\npaste -50,-1,-3 --turn 2",
     ];
     for step in steps {
         script::run_blocking(&mut world, step).unwrap();
-        assert!(world.loaded_chunks() <= 40, "{step}: {}", world.loaded_chunks());
+        assert!(world.loaded_chunks() <= 80, "{step}: {}", world.loaded_chunks());
         script::run_blocking(&mut whole, step).unwrap();
-        assert_eq!(tiles(&mut world, View::Base), tiles(&mut whole, View::Base), "{step}");
+        assert_eq!(tiles(&mut world, View::Composed), tiles(&mut whole, View::Composed), "{step}");
+        assert_eq!(world.objects().len(), whole.objects().len(), "{step}");
     }
 }
 

@@ -1,11 +1,10 @@
 //! Baking: a brush's tiles go into the base, and all that is seen stays as it is.
 
 mod baked;
-mod pace;
 mod trial;
 
+use crate::pace::Pace;
 pub(crate) use baked::{Baked, Cells, putting, tiles_of};
-pub(crate) use pace::Pace;
 pub(crate) use trial::Bake;
 
 use crate::{Transaction, World, WorldError};
@@ -32,7 +31,7 @@ impl World {
     /// # Errors
     /// As for `baking`, or if loading fails.
     pub fn baking_blocking(&mut self, name: &str) -> Result<Transaction, WorldError> {
-        let pace = if self.is_in_blocking_call() { Pace::AtOnce } else { Pace::WithinCap };
+        let pace = self.pace();
         self.blocking(|world| world.baking_at(pace, name))
     }
 

@@ -5,7 +5,7 @@ mod cells;
 use self::cells::CopiedCells;
 use crate::{NamedTile, Premise, RawCells, RawValue, Transaction, World, WorldError};
 use std::collections::BTreeSet;
-use tilecraft_brush::{Group, Pose, kinds_named_by};
+use tilecraft_brush::{Group, Pose, Rect, Sighting, kinds_named_by};
 use tilecraft_codec::{ReadError, Reader, Value, WriteError, Writer};
 use tilecraft_grid::{CellBox, CellPos, EditError, Orientation, RegionCopy, Slot};
 use tilecraft_morsels::{ObjectId, Snapshot};
@@ -102,7 +102,9 @@ impl World {
     /// # Errors
     /// If a map's index, or a chunk in the box or under those brushes, is not loaded or is damaged.
     pub fn copy(&self, area: CellBox) -> Result<Clipboard, WorldError> {
-        Ok(Clipboard { cells: self.copied_cells(area)?, ..self.copy_objects(area)? })
+        let (cells, mut sighting) = (self.copied_cells(area)?, Sighting::default());
+        self.sight(area, &self.blocks_to_sight(area)?, &mut sighting)?;
+        self.copy_of(area, cells, sighting)
     }
 
     /// [`copy`](Self::copy) within the [memory cap](Self::set_memory_cap). It loads a large box a part at a time, and the copy
@@ -120,19 +122,35 @@ impl World {
         area: CellBox,
         describe: &Describe<'_>,
     ) -> Result<(Clipboard, Transaction), WorldError> {
-        let cells = self.copied_cells_blocking(area)?;
+        let (cells, pace) = (self.copied_cells_blocking(area)?, self.pace());
         self.blocking(|world| {
-            let copy = Clipboard { cells: cells.clone(), ..world.copy_objects(area)? };
+            let (blocks, mut sighting) = (world.blocks_to_sight(area)?, Sighting::default());
+            world.in_groups(pace, &blocks, &mut |world, blocks| world.sight(area, blocks, &mut sighting))?;
+            let copy = world.copy_of(area, cells.clone(), sighting)?;
             describe(world, &copy).map(|transaction| (copy, transaction))
         })
     }
 
-    fn copy_objects(&self, area: CellBox) -> Result<Clipboard, WorldError> {
+    /// Where to look to know which brushes and pins are in a box.
+    fn blocks_to_sight(&self, area: CellBox) -> Result<Vec<Rect>, WorldError> {
         self.contents().require(self.contents().brushes_in(area.into()))?;
-        let blocks = self.scene().blocks_of(&self.brushes().parts_to_lift(area))?;
-        self.scene().require_columns(&blocks)?;
+        Ok(self.scene().blocks_of(&self.brushes().parts_to_lift(area))?)
+    }
+
+    fn sight(&self, area: CellBox, blocks: &[Rect], sighting: &mut Sighting) -> Result<(), WorldError> {
+        self.scene().require_columns(blocks)?;
+        self.brushes().sight(area, blocks, self.contents(), sighting);
+        Ok(())
+    }
+
+    fn copy_of(
+        &self,
+        area: CellBox,
+        cells: CopiedCells,
+        sighting: Sighting,
+    ) -> Result<Clipboard, WorldError> {
         let placed = Vec::from_iter(self.placed_in(area).iter().map(|own| own.id));
-        self.copy_group(self.brushes().group(area, &blocks, &placed, self.contents()))
+        Ok(Clipboard { cells, ..self.copy_group(self.brushes().group(area, sighting, &placed))? })
     }
 
     /// A copy of some of this world's objects, such as a few chosen brushes, with no cells.

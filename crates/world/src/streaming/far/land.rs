@@ -146,7 +146,7 @@ impl Land {
                 CORNERS.map(|[dx, dz]| self.place(run[0], [dx * run.len(), dz], height))
             };
             let block = |index: &usize| self.ground[*index].filter(|own| !own.is_soft);
-            let is_open = |index: &usize| SIDES.map(|side| self.ground[self.beside(*index, side)].is_none());
+            let is_open = |index: &usize| SIDES.map(|side| self.is_open(*index, side));
             // One wall goes along a run, and must not cover the side of the land.
             for run in row.chunk_by(|a, b| {
                 block(a) == block(b) && [1, 3].iter().all(|side| is_open(a)[*side] == is_open(b)[*side])
@@ -175,12 +175,25 @@ impl Land {
         index.wrapping_add_signed(dx as isize + dz as isize * self.wide as isize)
     }
 
-    /// The sides of a sample that have no ground beside them.
+    /// Whether the land ends at a sample's side. It may also at a chunk's border near there, since a chunk of another level
+    /// has it end a little sooner or later.
+    fn is_open(&self, index: usize, side @ [dx, dz]: [i32; 2]) -> bool {
+        let next = self.beside(index, side);
+        let (x, z) = (next % self.wide, next / self.wide);
+        let reach = if x % (self.wide - 1) == 0 || z % (self.deep - 1) == 0 { 2 } else { 0 };
+        (-reach..=reach).any(|step| {
+            let x = x.saturating_add_signed((step * dz) as isize).min(self.wide - 1);
+            let z = z.saturating_add_signed((step * dx) as isize).min(self.deep - 1);
+            self.ground[z * self.wide + x].is_none()
+        })
+    }
+
+    /// The sides of a sample at which the land ends.
     fn add_edges(&self, index: usize, mesh: &mut Mesh) {
         let Some(own @ Ground { foot: (foot, rock), .. }) = self.ground[index] else { return };
         for (number, side) in SIDES.into_iter().enumerate() {
             let next = self.beside(index, side);
-            if self.ground[next].is_some() {
+            if !self.is_open(index, side) {
                 continue;
             }
             let corner = |step| self.place(index, step, self.corner(index, step).unwrap_or(own.height));
@@ -199,7 +212,7 @@ impl Land {
     fn bottom(&self, index: usize, own: Ground, side: [i32; 2]) -> Option<f32> {
         let next = self.beside(index, side);
         let (x, z) = (next % self.wide, next / self.wide);
-        let other = self.ground[next]?;
+        let other = self.ground[next].filter(|_| !self.is_open(index, side))?;
         if x % (self.wide - 1) == 0 || z % (self.deep - 1) == 0 {
             // Another chunk lies there, of any level.
             let gap = 2.0 * (own.height - other.height).abs() + 3.0 * self.spacing + 4.0;

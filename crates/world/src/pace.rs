@@ -20,7 +20,12 @@ pub(crate) enum Pace {
 type Work<'a> = dyn FnMut(&World, &[Rect]) -> Result<(), WorldError> + 'a;
 
 impl World {
-    pub(super) fn in_groups(
+    /// That of a `_blocking` call which is about to begin.
+    pub(crate) fn pace(&self) -> Pace {
+        if self.is_in_blocking_call() { Pace::AtOnce } else { Pace::WithinCap }
+    }
+
+    pub(crate) fn in_groups(
         &mut self,
         pace: Pace,
         mut blocks: &[Rect],
