@@ -6,25 +6,11 @@
 /// With the line, counted from 1, of the first bytes that are not valid text.
 #[inline]
 pub fn decode_text(bytes: &[u8]) -> Result<String, NotText> {
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
-            let pieces = rest.utf8_chunks();
-            pieces.flat_map(|own| [own.valid(), if own.invalid().is_empty() { "" } else { "\0" }]).collect()
-        }
-    };
-    match text.find('\0') {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    match text.find(|letter| letter == '\0' || is_malformed && letter == char::REPLACEMENT_CHARACTER) {
         Some(at) => Err(NotText { line: line_of(&text, at) }),
-        None => Ok(text),
+        None => Ok(text.into_owned()),
     }
-}
-
-/// With a zero for whatever is not valid.
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let (units, odd) = bytes.as_chunks();
-    let letters = char::decode_utf16(units.iter().copied().map(unit)).map(|own| own.unwrap_or('\0'));
-    letters.chain(odd.iter().map(|_| '\0')).collect()
 }
 
 /// A file that is not in an encoding that can be read.
