@@ -36,6 +36,12 @@ pub trait Hooks<T> {
         self.reset(object);
         self.activate(object, at);
     }
+
+    /// Whether another object may be activated now, as it always may by default. To keep to a frame's budget, say no,
+    /// and give [`Pools::set_chunk`] the same tiles again in a later frame.
+    fn has_room(&self) -> bool {
+        true
+    }
 }
 
 /// Names an object while it stands for one tile. It goes stale for good when the object is parked.
@@ -104,6 +110,9 @@ impl<T> Pools<T> {
             true
         });
         for at in tiles.iter().filter_map(|at| wanted.remove(&(at.cell, at.slot))) {
+            if !hooks.has_room() {
+                break;
+            }
             let kind = at.tile.kind();
             let mut object =
                 self.parked.get_mut(&kind).and_then(Vec::pop).unwrap_or_else(|| hooks.create(kind));

@@ -120,32 +120,52 @@ impl ChunkView {
         }
     }
 
-    /// Changes what differs from the last time, but for the instances that [`finish`](Self::finish) brings.
-    pub(crate) fn begin(&mut self, built: Built, has_models: bool, crew: &mut Crew) {
-        let Built { content, cubes, mut solids } = built;
+    /// Changes its cubes and its solids, and takes away the moving tiles that have gone.
+    pub(crate) fn begin(&mut self, built: &mut Built, crew: &mut Crew) {
+        let content = &built.content;
         if self.quads != content.quads || self.bent != content.bent {
             self.quads.clone_from(&content.quads);
             self.bent.clone_from(&content.bent);
-            self.show_cubes(cubes, crew);
+            self.show_cubes(std::mem::take(&mut built.cubes), crew);
         }
-        give(self.entity, solids.fixed, &mut crew.commands);
+        give(self.entity, built.solids.fixed.take(), &mut crew.commands);
 
         let mut old = std::mem::take(&mut self.movers);
         for mover in content.batches.movers() {
-            let known = old
-                .get(&mover.place())
-                .is_some_and(|view| view.at.tile.with_appearance(0) == mover.tile().with_appearance(0));
-            let view = if known {
-                old.remove(&mover.place())
-            } else {
-                MoverView::spawn(content.key, mover, self.entity, crew)
-            };
-            let Some(mut view) = view else { continue };
-            view.show(mover, has_models, crew);
-            give(view.entity, solids.moving.remove(&mover.place()), &mut crew.commands);
-            self.movers.insert(mover.place(), view);
+            let is_same =
+                |view: &MoverView| view.at.tile.with_appearance(0) == mover.tile().with_appearance(0);
+            if old.get(&mover.place()).is_some_and(is_same) {
+                self.movers.extend(old.remove_entry(&mover.place()));
+            }
         }
         old.into_values().for_each(|view| crew.despawn(view.entity));
+    }
+
+    /// Shows as many more of its moving tiles as the crew has room for, and counts those that are `done`.
+    pub(crate) fn show_movers(
+        &mut self,
+        built: &mut Built,
+        done: &mut usize,
+        has_models: bool,
+        crew: &mut Crew,
+    ) {
+        for mover in built.content.batches.movers().skip(*done) {
+            if crew.room == 0 {
+                return;
+            }
+            let view = self.movers.remove(&mover.place());
+            if let Some(mut view) =
+                view.or_else(|| MoverView::spawn(built.content.key, mover, self.entity, crew))
+            {
+                let (is_whole, entity) = (view.show(mover, has_models, crew), view.entity);
+                self.movers.insert(mover.place(), view);
+                if !is_whole {
+                    return;
+                }
+                give(entity, built.solids.moving.remove(&mover.place()), &mut crew.commands);
+            }
+            *done += 1;
+        }
     }
 
     /// Shows as many more of its instances as the crew has room for, and says whether it is whole.
@@ -157,7 +177,7 @@ impl ChunkView {
         crew: &mut Crew,
     ) -> bool {
         let (batches, level) = (content.batches.iter().filter(|_| has_models), content.level);
-        let is_whole = self.instances.show((batches, level), self.cells, true, crew);
+        let is_whole = self.instances.show((batches, level), self.cells, crew);
         // This comes last, so that an observer of it finds the rest.
         if is_whole && self.level.replace(level) != Some(level) {
             let mut entity = crew.commands.entity(self.entity);
@@ -197,11 +217,12 @@ impl MoverView {
         Some(Self { entity, cells, at, instances: Instances::default() })
     }
 
-    fn show(&mut self, mover: &Mover, has_models: bool, crew: &mut Crew) {
+    /// Says whether the crew had room for all of it.
+    fn show(&mut self, mover: &Mover, has_models: bool, crew: &mut Crew) -> bool {
         if std::mem::replace(&mut self.at.tile, mover.tile()) != mover.tile() {
             let rest = transform(Self::rest(mover, crew));
             crew.commands.entity(self.entity).try_insert(MovingTile { at: self.at, rest });
         }
-        self.instances.show((mover.batches().filter(|_| has_models), 0), self.cells, false, crew);
+        self.instances.show((mover.batches().filter(|_| has_models), 0), self.cells, crew)
     }
 }

@@ -28,21 +28,18 @@ impl Instances {
     }
 
     /// Touches only the entities of instances that differ, and says whether it got through them all. It stops when the
-    /// crew has no room left, if it `may_stop`, and goes on when it is called again.
+    /// crew has no room left, and goes on when it is called again.
     pub(crate) fn show<'a>(
         &mut self,
         (batches, level): (impl Iterator<Item = &'a Batch>, u8),
         parent: Entity,
-        may_stop: bool,
         crew: &mut Crew,
     ) -> bool {
         let (level, mut keys) = (level.min(Model::COARSEST), Vec::new());
         for batch in batches.filter(|batch| !batch.instances().is_empty()) {
             keys.push((batch.key(), level));
             let shown = self.0.entry((batch.key(), level)).or_default();
-            if shown.revision != Some(batch.revision())
-                && !shown.update((batch, level), parent, may_stop, crew)
-            {
+            if shown.revision != Some(batch.revision()) && !shown.update((batch, level), parent, crew) {
                 return false;
             }
         }
@@ -60,13 +57,7 @@ fn fading(instance: Instance, cell: f32) -> Option<VisibilityRange> {
 }
 
 impl Shown {
-    fn update(
-        &mut self,
-        (batch, level): (&Batch, u8),
-        parent: Entity,
-        may_stop: bool,
-        crew: &mut Crew,
-    ) -> bool {
+    fn update(&mut self, (batch, level): (&Batch, u8), parent: Entity, crew: &mut Crew) -> bool {
         let key = batch.key();
         let parts = crew.painter.model(crew.world, key.tile(), key.is_mirrored(), level);
         self.revision = None;
@@ -75,7 +66,7 @@ impl Shown {
             if old == Some(instance) {
                 continue;
             }
-            if may_stop && crew.room == 0 {
+            if crew.room == 0 {
                 return false;
             }
             let angle = f32::from(instance.turn()) / f32::from(Loose::QUARTER_TURN) * FRAC_PI_2;

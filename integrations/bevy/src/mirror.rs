@@ -8,9 +8,8 @@ use crate::{ChunkChange, TileSettings};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use std::collections::VecDeque;
-use std::sync::Arc;
 use tilecraft::stream::{Event, FarKey, Pools};
-use tilecraft::{ChunkContent, ChunkKey, Stream, WorldError};
+use tilecraft::{ChunkKey, Stream, WorldError};
 
 #[derive(Default)]
 pub(crate) struct Mirror {
@@ -21,8 +20,22 @@ pub(crate) struct Mirror {
     /// The events that no frame has had room for yet. They keep their order, so nothing goes before what replaces it
     /// is there.
     pub(crate) backlog: VecDeque<Event<Built, WorldError>>,
-    /// The chunk that has only some of its instances so far.
-    begun: Option<(Option<FarKey>, Arc<ChunkContent>)>,
+    begun: Option<Begun>,
+}
+
+/// A chunk that has only some of its entities so far.
+struct Begun {
+    far: Option<FarKey>,
+    built: Built,
+    step: Step,
+}
+
+/// What a chunk gets next. A step does what the crew has room for, and is taken again until it leaves some.
+enum Step {
+    Pooled,
+    Objects,
+    Movers { done: usize },
+    Instances,
 }
 
 impl Mirror {
@@ -34,7 +47,7 @@ impl Mirror {
     /// The chunks that the stream has sent, and that are not there yet.
     pub(crate) fn arriving(&self) -> impl Iterator<Item = ChunkKey> {
         let entering = self.backlog.iter().filter(|own| matches!(own, Event::Entered { .. })).map(Event::key);
-        let begun = self.begun.iter().filter(|(far, _)| far.is_none()).map(|(_, content)| content.key);
+        let begun = self.begun.iter().filter(|own| own.far.is_none()).map(|own| own.built.content.key);
         entering.chain(begun.filter(|key| self.chunks[key].level.is_none()))
     }
 
@@ -46,53 +59,82 @@ impl Mirror {
         mut report: impl FnMut(ChunkKey, ChunkChange),
     ) {
         while crew.room > 0 {
-            if let Some((far, content)) = self.begun.take() {
-                let view = match far {
-                    Some(key) => self.far.get_mut(&key),
-                    None => self.chunks.get_mut(&content.key),
-                };
-                let Some(view) = view else { continue };
-                let change = if view.level.is_none() { ChunkChange::Entered } else { ChunkChange::Changed };
-                if !view.finish(&content, far, content.level <= settings.models_to, crew) {
-                    self.begun = Some((far, content));
-                } else if far.is_none() {
-                    report(content.key, change(view.entity, content));
+            if let Some(mut begun) = self.begun.take() {
+                match self.step(&mut begun, (settings, makers), crew) {
+                    None => self.begun = Some(begun),
+                    Some(change) if begun.far.is_none() => report(begun.built.content.key, change),
+                    Some(_) => {}
                 }
             } else if let Some(event) = self.backlog.pop_front() {
                 let key = event.key();
                 if let Some(view) = self.chunks.get(&key) {
                     view.wake_bodies(&event, stream, crew);
                 }
-                self.begin(event, (settings, makers), crew)
-                    .into_iter()
-                    .for_each(|change| report(key, change));
+                self.begin(event, makers, crew).into_iter().for_each(|change| report(key, change));
             } else {
                 return;
             }
         }
     }
 
-    /// Does all for an event but its chunk's instances.
+    /// Takes a chunk's next step, and once it is whole says what became of it.
+    fn step(
+        &mut self,
+        Begun { far, built, step }: &mut Begun,
+        (settings, makers): (&TileSettings, &Makers),
+        crew: &mut Crew,
+    ) -> Option<ChunkChange> {
+        let content = built.content.clone();
+        let view = match far {
+            Some(key) => self.far.get_mut(key),
+            None => self.chunks.get_mut(&content.key),
+        };
+        let (view, has_models) = (view.expect("it has begun"), content.level <= settings.models_to);
+        match step {
+            Step::Pooled => {
+                self.pools.set_chunk(content.key, content.pooled.iter().copied(), crew);
+                if crew.room > 0 {
+                    pool::give_solids(&self.pools, &content, &mut built.solids, crew);
+                    *step = Step::Objects;
+                }
+            }
+            Step::Objects => {
+                self.objects.spawn_ahead(&content.objects, makers, crew);
+                if crew.room > 0 {
+                    self.objects.set_chunk(content.key, &content.objects, makers, crew);
+                    *step = Step::Movers { done: 0 };
+                }
+            }
+            Step::Movers { done } => {
+                view.show_movers(built, done, has_models, crew);
+                if crew.room > 0 {
+                    *step = Step::Instances;
+                }
+            }
+            Step::Instances => {
+                let change = if view.level.is_none() { ChunkChange::Entered } else { ChunkChange::Changed };
+                return view.finish(&content, *far, has_models, crew).then(|| change(view.entity, content));
+            }
+        }
+        None
+    }
+
+    /// Does all for an event but the steps of its chunk.
     fn begin(
         &mut self,
         event: Event<Built, WorldError>,
-        (settings, makers): (&TileSettings, &Makers),
+        makers: &Makers,
         crew: &mut Crew,
     ) -> Option<ChunkChange> {
         match event {
             Event::Entered { key, chunk: mut built } | Event::Changed { key, chunk: mut built } => {
-                let content = built.content.clone();
-                self.pools.set_chunk(key, content.pooled.iter().copied(), crew);
-                pool::give_solids(&self.pools, &content, &mut built.solids, crew);
-                self.objects.set_chunk(key, &content.objects, makers, crew);
-                let view = self.chunks.entry(key).or_insert_with(|| ChunkView::spawn(key, crew));
-                view.begin(built, content.level <= settings.models_to, crew);
-                self.begun = Some((None, content));
+                self.chunks.entry(key).or_insert_with(|| ChunkView::spawn(key, crew)).begin(&mut built, crew);
+                self.begun = Some(Begun { far: None, built, step: Step::Pooled });
             }
-            Event::FarShown { key, chunk } => {
-                self.begun = Some((Some(key), chunk.content.clone()));
-                let view = self.far.entry(key).or_insert_with(|| ChunkView::spawn(chunk.content.key, crew));
-                view.begin(chunk, false, crew);
+            Event::FarShown { key, chunk: mut built } => {
+                let view = self.far.entry(key).or_insert_with(|| ChunkView::spawn(built.content.key, crew));
+                view.begin(&mut built, crew);
+                self.begun = Some(Begun { far: Some(key), built, step: Step::Instances });
             }
             Event::Left { key } => {
                 self.pools.remove_chunk(key, crew);

@@ -117,6 +117,17 @@ impl Objects {
         Some(self.shown.get(&id)?.entity)
     }
 
+    /// Spawns as many of those that a chunk is about to list as the crew has room for.
+    pub(crate) fn spawn_ahead(&mut self, objects: &[Placed], makers: &Makers, crew: &mut Crew) {
+        for placed in objects {
+            if crew.room == 0 {
+                return;
+            }
+            self.shown.entry(placed.id).or_insert_with(|| Shown::spawn(placed, makers, crew));
+            self.strays.remove(&placed.id);
+        }
+    }
+
     pub(crate) fn set_chunk(&mut self, key: ChunkKey, objects: &[Placed], makers: &Makers, crew: &mut Crew) {
         for placed in objects {
             // The chunk may be older than the object, and than another chunk that has listed it since.
@@ -200,16 +211,15 @@ impl Shown {
 
     fn furnish(&mut self, makers: &Makers, crew: &mut Crew) {
         let (object, world) = (&self.placed.object, crew.world);
-        crew.spend(2);
+        crew.spend(1);
         self.model.take().into_iter().for_each(|model| crew.commands.entity(model).try_despawn());
         if let Some(tile) = text(object, "kind", world).and_then(|kind| world.tile(kind).ok()) {
             let own = (Transform::from_scale(crew.cell_size), Visibility::Inherited, ChildOf(self.entity));
             let mut model = crew.commands.spawn(own);
-            crew.painter
-                .model(world, tile, false, 0)
-                .iter()
-                .for_each(|part| _ = model.with_child(part.clone()));
+            let parts = crew.painter.model(world, tile, false, 0);
+            parts.iter().for_each(|part| _ = model.with_child(part.clone()));
             self.model = Some(model.id());
+            crew.spend(1 + parts.len());
         }
         let name =
             text(object, NAME.name(), world).filter(|name| !name.is_empty()).unwrap_or(object.type_name());

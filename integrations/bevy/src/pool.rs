@@ -82,17 +82,18 @@ impl Crew<'_, '_, '_> {
         if object.looks.iter().all(|(own, _)| *own != key) {
             let mut look =
                 self.commands.spawn((Transform::IDENTITY, Visibility::Inherited, ChildOf(object.entity)));
-            if let Some(root) =
-                scene.and_then(|model_file| self.scenes.root(model_file, matrix.matrix3.determinant() < 0.0))
-            {
+            let root =
+                scene.and_then(|model_file| self.scenes.root(model_file, matrix.matrix3.determinant() < 0.0));
+            let entities = if let Some((root, entities)) = root {
                 look.insert(root);
+                entities
             } else {
-                self.painter
-                    .model(self.world, tile, is_mirrored, 0)
-                    .iter()
-                    .for_each(|part| _ = look.with_child(part.clone()));
-            }
+                let parts = self.painter.model(self.world, tile, is_mirrored, 0);
+                parts.iter().for_each(|part| _ = look.with_child(part.clone()));
+                parts.len()
+            };
             object.looks.push((key, look.id()));
+            self.spend(entities);
         }
         for &(own, look) in &object.looks {
             let visibility = if own == key { Visibility::Inherited } else { Visibility::Hidden };
@@ -142,6 +143,10 @@ impl Hooks<Pooled> for Crew<'_, '_, '_> {
 
     fn park(&mut self, object: &mut Pooled) {
         self.commands.entity(object.entity).try_insert(Visibility::Hidden);
+    }
+
+    fn has_room(&self) -> bool {
+        self.room > 0
     }
 }
 

@@ -86,6 +86,13 @@ pub(crate) struct SceneStores<'w> {
 /// A mesh's copy that is wound the other way.
 type Inverted = Arc<Mutex<HashMap<AssetId<Mesh>, Handle<Mesh>>>>;
 
+struct Loaded {
+    _file: Handle<Gltf>,
+    scene: Handle<WorldAsset>,
+    /// About how many it spawns.
+    entities: usize,
+}
+
 pub(crate) struct Scenes {
     files: Arc<SceneFiles>,
     has_begun: bool,
@@ -93,7 +100,7 @@ pub(crate) struct Scenes {
     serial: u64,
     registered: Vec<PathBuf>,
     loading: Vec<(AssetPath, Handle<Gltf>)>,
-    loaded: HashMap<AssetPath, (Handle<Gltf>, Handle<WorldAsset>)>,
+    loaded: HashMap<AssetPath, Loaded>,
     inverted: Inverted,
 }
 
@@ -157,7 +164,10 @@ impl Scenes {
                 }
                 (_, RecursiveDependencyLoadState::Loaded, Some(file)) => {
                     let scene = file.default_scene.as_ref().or(file.scenes.first());
-                    self.loaded.extend(scene.map(|scene| (path.clone(), (handle.clone(), scene.clone()))));
+                    let entities = 1 + file.nodes.len() + file.meshes.len();
+                    let loaded =
+                        scene.cloned().map(|scene| Loaded { _file: handle.clone(), scene, entities });
+                    self.loaded.extend(loaded.map(|loaded| (path.clone(), loaded)));
                 }
                 _ => return true,
             }
@@ -174,12 +184,15 @@ impl Scenes {
         self.loaded.contains_key(model_file.file())
     }
 
-    /// What spawns the scene under an entity, whose transform may mirror it.
-    pub(crate) fn root(&self, model_file: &ModelFile, is_mirrored: bool) -> Option<impl Bundle> {
-        let scene = self.loaded.get(model_file.file())?.1.clone();
+    /// What spawns the scene under an entity, whose transform may mirror it, and about how many entities that makes.
+    pub(crate) fn root(&self, model_file: &ModelFile, is_mirrored: bool) -> Option<(impl Bundle, usize)> {
+        let Loaded { scene, entities, .. } = self.loaded.get(model_file.file())?;
         let inverted = is_mirrored.then(|| self.inverted.clone());
         let hidden = lock(&self.files.hidden).get(model_file.file()).cloned().unwrap_or_default();
-        Some((WorldAssetRoot(scene), Dressing { file: model_file.clone(), hidden, inverted }))
+        Some((
+            (WorldAssetRoot(scene.clone()), Dressing { file: model_file.clone(), hidden, inverted }),
+            *entities,
+        ))
     }
 }
 

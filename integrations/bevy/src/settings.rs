@@ -39,8 +39,8 @@ impl TileSettings {
         Self { time, chunks, ..self }
     }
 
-    /// How many entities a frame may spawn, move or despawn. By default, 2,000. A chunk with more models than that takes
-    /// several frames. Its pooled and moving tiles and its objects come in one, and it goes in one.
+    /// How many entities a frame may spawn, move or despawn. By default, 2,000. A chunk with more than that takes several
+    /// frames to come, and goes in one.
     pub fn with_entity_budget(self, entities: usize) -> Self {
         Self { entities, ..self }
     }

@@ -3,7 +3,10 @@ use bevy::camera::visibility::VisibilityRange;
 use bevy::prelude::*;
 use tilecraft::stream::Readiness;
 use tilecraft::{CellBox, ChunkKey, Settings, Tileset};
-use tilecraft_bevy::{Chunk, ChunkChange, FarChunk, Solids, TileSettings, TileViewer, TileWorld};
+use tilecraft_bevy::{
+    Chunk, ChunkChange, FarChunk, MovingTile, PlacedObject, PooledTile, Solids, TileSettings, TileViewer,
+    TileWorld,
+};
 
 #[test]
 fn a_frame_spawns_no_more_entities_than_its_budget_and_tells_of_whole_chunks_only() {
@@ -31,6 +34,33 @@ fn a_frame_spawns_no_more_entities_than_its_budget_and_tells_of_whole_chunks_onl
     });
     assert_eq!(count, 4 + 512);
     assert_eq!(game.tiles().readiness(area), Readiness::Ready);
+}
+
+#[test]
+fn pooled_tiles_moving_tiles_and_objects_keep_to_the_budget_too() {
+    let mut game = Game::new();
+    let mut world = crate::kit::world(&game, [1.0; 3]);
+    fill(&mut world, [0, 1, 0], [7, 1, 7], "lamp");
+    fill(&mut world, [0, 2, 0], [7, 2, 7], "lift");
+    fill(&mut world, [0, 3, 0], [7, 3, 7], "gate");
+    let chests = String::from_iter((0..64).map(|n| format!("object chest{n} chest {},4,{}\n", n % 8, n / 8)));
+    tilecraft::script::run_blocking(&mut world, &chests).unwrap();
+    let settings = TileSettings::default().with_entity_budget(20);
+    game.app.world_mut().entity_mut(game.root).insert(TileWorld::with_settings(world, settings));
+    let mut count = game.descendants(game.root).len();
+    game.until(|game| {
+        let before = std::mem::replace(&mut count, game.descendants(game.root).len());
+        // The last thing of a frame may go over, and a scene's nodes may come a frame late.
+        assert!(count - before <= 40, "{before} to {count}");
+        game.tiles().is_settled()
+    });
+    let counts =
+        (game.all::<PooledTile>().len(), game.all::<MovingTile>().len(), game.all::<PlacedObject>().len());
+    assert_eq!(counts, (128, 64, 64));
+    for cell in CellBox::new([0, 2, 0], [7, 3, 7]).iter() {
+        let entity = game.tiles().tile_entity(tilecraft::Slot::Body, cell).unwrap();
+        assert!(!game.get::<Solids>(entity).boxes.is_empty());
+    }
 }
 
 #[test]

@@ -28,6 +28,10 @@ const TILESET: &str = r##"
     moves = true
     properties = { scene = true }
 
+    [kinds.gate]
+    model = "lamp.gltf"
+    moves = true
+
     [objects.spawn]
     properties = { team = 1, label = "", speed = 1.5, kind = "" }
 "##;
