@@ -43,10 +43,15 @@ pub(crate) fn memory() -> usize {
     MEMORY.get().copied().unwrap_or(DEFAULT_MEMORY)
 }
 
-/// Gives a world's chunks a third of the memory that the program itself does not take. The rest is for what is made from them,
+/// What is left of that beside the program itself, or else the least that any work needs.
+pub(crate) fn spare_memory() -> usize {
+    memory().saturating_sub(OWN_MEMORY).max(LEAST_MEMORY)
+}
+
+/// Gives a world's chunks a third of the spare memory. The rest is for what is made from them,
 /// and for what the allocator keeps back.
 pub(crate) fn capped(mut world: World) -> World {
-    world.set_memory_cap(Some((memory().saturating_sub(OWN_MEMORY) / 3).max(LEAST_MEMORY / 2)));
+    world.set_memory_cap(Some(spare_memory() / 3));
     world
 }
 

@@ -149,6 +149,10 @@ pub(crate) fn named(name: &str, source: Arc<dyn Source>) -> Arc<dyn Source> {
         fn name(&self) -> String {
             self.0.clone()
         }
+
+        fn is_near(&self) -> bool {
+            self.1.is_near()
+        }
     }
     Arc::new(Named(name.to_owned(), source))
 }

@@ -77,6 +77,10 @@ impl AssetSource for Packed {
     fn list(&self) -> Vec<AssetPath> {
         assets_in(&self.0).unwrap_or_default()
     }
+
+    fn is_near(&self) -> bool {
+        self.0.source().is_near()
+    }
 }
 
 fn assets_in(file: &FileReader) -> Result<Vec<AssetPath>, FileError> {
@@ -162,6 +166,10 @@ impl AssetSource for Recorded {
         if !self.files.lock().unwrap_or_else(PoisonError::into_inner).contains_key(path) {
             _ = self.read(path);
         }
+    }
+
+    fn is_near(&self) -> bool {
+        self.source.is_near()
     }
 }
 

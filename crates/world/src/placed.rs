@@ -64,7 +64,7 @@ impl PlacedIndex {
             let key = size.key_of(CellPos::containing(Transform::position_of(object.data())?)?);
             objects.owner(object.id()).is_none().then(|| (StackKey::from(key), (key.y, object.id())))
         };
-        let mut placed = Vec::from_iter(objects.by_id().filter_map(place));
+        let mut placed = Vec::from_iter(objects.in_any_order().filter_map(place));
         placed.sort_unstable_by_key(|(stack, _)| u64::from(stack.z as u32) << 32 | u64::from(stack.x as u32));
         let mut stacks = Atlas::default();
         for own in placed.chunk_by(|a, b| a.0 == b.0) {

@@ -6,6 +6,7 @@ mod forest;
 mod open;
 mod rays;
 mod reads;
+mod verbs;
 
 use forest::{Forest, material};
 use std::cell::LazyCell;
@@ -62,6 +63,10 @@ fn main() -> std::io::Result<()> {
     if suite.wants("world.open_all") {
         let measured = open::whole(&mut suite);
         suite.row("world.open_all", 0.5, "ms", &[measured]);
+    }
+    if suite.wants("script.scale") {
+        let measured = verbs::worst(&mut suite);
+        suite.row("script.scale", 0.5, "µs", &[measured]);
     }
     suite.finish()
 }

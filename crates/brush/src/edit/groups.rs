@@ -133,15 +133,13 @@ impl BrushEdit<'_> {
             let is_prefab = *object.type_name() == schema::PREFAB;
             if is_prefab || schema::BRUSHES.contains(&object.type_name().as_str()) {
                 let name = text(object, NAME).unwrap_or_default().to_owned();
-                let is_free = |name: &String| {
+                let free = numbered(&name, &|name| {
                     let is_stored =
                         if is_prefab { self.prefab(name).is_ok() } else { self.brush(name).is_ok() };
-                    !is_stored && given.insert((is_prefab, name.clone()))
-                };
-                let free = std::iter::once(name.clone())
-                    .chain((2..).map(|number| format!("{name}.{number}")))
-                    .find(is_free);
-                object.set_value(NAME, free.map(Into::into));
+                    is_stored || given.contains(&(is_prefab, name.to_owned()))
+                });
+                object.set_value(NAME, Some(free.as_str().into()));
+                given.insert((is_prefab, free));
             }
         }
     }
@@ -160,4 +158,21 @@ impl BrushEdit<'_> {
             .filter(|id| !things.0.contains_key(id))
             .try_for_each(|id| self.edit.delete_and_unlink(id))?)
     }
+}
+
+/// `name`, or else the first of `name.2`, `name.3` and so on that is free. Beyond the first few it takes ever longer strides, so
+/// a thousand copies cost no thousand looks each, and a gap in their numbers may be passed over.
+fn numbered(name: &str, is_taken: &dyn Fn(&str) -> bool) -> String {
+    const ONE_BY_ONE: u64 = 16;
+    const LONGEST_STRIDE: u64 = 1 << 20;
+    let nth = |number: u64| if number == 1 { name.to_owned() } else { format!("{name}.{number}") };
+    let (mut taken, mut free) = (0, 1);
+    while is_taken(&nth(free)) {
+        (taken, free) = (free, free + if free < ONE_BY_ONE { 1 } else { free.min(LONGEST_STRIDE) });
+    }
+    while free - taken > 1 {
+        let middle = taken.midpoint(free);
+        *(if is_taken(&nth(middle)) { &mut taken } else { &mut free }) = middle;
+    }
+    nth(free)
 }

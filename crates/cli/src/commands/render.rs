@@ -85,9 +85,12 @@ pub(crate) fn run(args: &Args, studio: &Studio) -> Result<()> {
         return draw_to_horizon(args, &mut world, target, horizon);
     }
     let (mut area, cell_size) = (args.region.area(), world.cell_size());
-    if let Some(overview) =
-        Overview::if_needed_blocking(&mut world, area, crate::open::memory() / 2, progress("surveying"))?
-    {
+    if let Some(overview) = Overview::if_needed_blocking(
+        &mut world,
+        area,
+        crate::open::spare_memory() / 2,
+        progress("surveying"),
+    )? {
         let factor = overview.factor;
         message(format_args!(
             "note: drawn with {factor} cells to one, to fit in memory; for detail, use --region or --memory"

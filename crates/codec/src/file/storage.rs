@@ -27,6 +27,11 @@ pub trait Source: Debug + Send + Sync {
     fn join_gap(&self) -> u64 {
         1024
     }
+
+    /// Whether reading bytes again costs so little that they are not worth keeping, as on a local disk.
+    fn is_near(&self) -> bool {
+        false
+    }
 }
 
 /// A [`Source`] that one writer can change, and replace in one step.
@@ -95,6 +100,10 @@ impl<S: Source + ?Sized> Source for Arc<S> {
     fn join_gap(&self) -> u64 {
         (**self).join_gap()
     }
+
+    fn is_near(&self) -> bool {
+        (**self).is_near()
+    }
 }
 
 /// A whole file in memory, read without copying.
@@ -109,6 +118,10 @@ impl Source for Bytes {
 
     fn name(&self) -> String {
         "memory".into()
+    }
+
+    fn is_near(&self) -> bool {
+        true
     }
 }
 
@@ -174,6 +187,10 @@ impl Source for Buffer {
 
     fn name(&self) -> String {
         "memory".into()
+    }
+
+    fn is_near(&self) -> bool {
+        true
     }
 }
 

@@ -81,6 +81,10 @@ impl Object {
         self.0.properties.iter().map(|(name, value)| (name, value))
     }
 
+    pub(super) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     fn search(&self, property: &str) -> Result<usize, usize> {
         self.0.properties.binary_search_by(|(name, _)| name.as_str().cmp(property))
     }

@@ -148,6 +148,13 @@ impl Snapshot {
         self.0.objects.iter().map(|(id, data)| ObjectRef { id: *id, data, snapshot: self })
     }
 
+    /// Every object, in no fixed order. To read the properties of many, this is the quickest, as it goes through memory in order.
+    pub fn in_any_order(&self) -> impl Iterator<Item = ObjectRef<'_>> {
+        let mut all = Vec::from_iter(self.0.objects.iter().map(|(id, data)| (data.address(), *id, data)));
+        all.sort_unstable_by_key(|own| own.0);
+        all.into_iter().map(|(_, id, data)| ObjectRef { id, data, snapshot: self })
+    }
+
     /// The objects of one type, in order of id. Other objects cost nothing.
     pub fn of_type<'a>(&'a self, type_name: &str) -> impl Iterator<Item = ObjectRef<'a>> + use<'a> {
         self.0.by_type.get(type_name).into_iter().flat_map(IdSet::iter).filter_map(|id| self.object(id))

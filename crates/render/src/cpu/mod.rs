@@ -19,6 +19,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Rows of pixels that one task draws.
 const BAND: usize = 32;
+/// Columns that it draws at a time, whose samples take under 2 MB.
+const TILE: usize = 128;
 /// Sky rays repeat their pattern every four samples, and these weights count each place in the
 /// pattern equally, so smoothing leaves none of it behind.
 const SMOOTHING: [f32; 7] = [1.0, 2.0, 3.0, 4.0, 3.0, 2.0, 1.0];
@@ -55,19 +57,24 @@ pub(crate) fn draw(
     let mut pixels = vec![[0; 3]; width * height];
     let done = AtomicU64::new(0);
     pixels.par_chunks_mut(width * BAND).enumerate().for_each(|(band, pixels)| {
-        let (stride, rows) = (2 * (width + APRON), 2 * (pixels.len() / width + APRON));
-        let at = |i: usize| {
-            sample((i % stride) as i32 - APRON as i32, (i / stride + 2 * BAND * band) as i32 - APRON as i32)
-        };
-        let mut samples: Vec<_> = (0..stride * rows).map(at).collect();
-        for step in [1, stride] {
-            smooth(&mut samples, step, geometry.cell_length());
-        }
-        for (i, pixel) in pixels.iter_mut().enumerate() {
-            let first = (i / width * 2 + APRON) * stride + i % width * 2 + APRON;
-            let four = [0, 1, stride, stride + 1].map(|offset| &samples[first + offset]);
-            let light: Vec3A = four.iter().map(|s| colour::expose(s.direct + s.albedo * s.ambient)).sum();
-            *pixel = to_srgb(light / 4.0);
+        let rows = pixels.len() / width;
+        for left in (0..width).step_by(TILE) {
+            let wide = TILE.min(width - left);
+            let stride = 2 * (wide + APRON);
+            let at = |i: usize| {
+                let [x, y] = [i % stride + 2 * left, i / stride + 2 * BAND * band];
+                sample(x as i32 - APRON as i32, y as i32 - APRON as i32)
+            };
+            let mut samples: Vec<_> = (0..stride * 2 * (rows + APRON)).map(at).collect();
+            for step in [1, stride] {
+                smooth(&mut samples, step, geometry.cell_length());
+            }
+            for (x, y) in (0..rows).flat_map(|y| (0..wide).map(move |x| (x, y))) {
+                let first = (y * 2 + APRON) * stride + x * 2 + APRON;
+                let four = [0, 1, stride, stride + 1].map(|offset| &samples[first + offset]);
+                let light: Vec3A = four.iter().map(|s| colour::expose(s.direct + s.albedo * s.ambient)).sum();
+                pixels[y * width + left + x] = to_srgb(light / 4.0);
+            }
         }
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, height.div_ceil(BAND) as u64);
     });

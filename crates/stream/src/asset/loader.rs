@@ -74,6 +74,7 @@ pub struct Loader<T> {
 impl<T: Send + 'static> Loader<T> {
     /// `default` stands in for an asset that fails, so make it easy to see. `decode` gets a file's path
     /// and bytes, and a source for the files that it names, such as textures; those too are read once.
+    /// No file's bytes are kept once all is loaded.
     pub fn new(
         source: impl AssetSource + 'static,
         workers: Workers,
@@ -134,6 +135,9 @@ impl<T: Send + 'static> Loader<T> {
             if budget.is_spent() {
                 break;
             }
+        }
+        if self.loading.is_empty() && !events.is_empty() {
+            self.source.forget();
         }
         events
     }

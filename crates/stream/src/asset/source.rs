@@ -145,6 +145,10 @@ impl Cached {
     pub fn new(source: impl AssetSource + 'static) -> Self {
         Self { source: Box::new(source), answers: Mutex::default() }
     }
+
+    pub(super) fn forget(&self) {
+        self.answers.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
 }
 
 impl AssetSource for Cached {

@@ -95,4 +95,9 @@ fn a_loader_reads_each_file_once_never_waits_and_stands_in_for_failures() {
     loader.preload([path("a")]);
     assert_eq!(["a", "c"].map(|name| Bytes::clone(loader.get(&path(name)).unwrap())), ["green", "magenta"]);
     assert_eq!(*source.1.lock().unwrap(), ["a", "skin", "b", "c", "d", "e"]);
+
+    // The files' bytes have gone.
+    loader.preload([path("skin")]);
+    jobs.run(1);
+    assert_eq!(source.1.lock().unwrap()[6], "skin");
 }

@@ -312,3 +312,17 @@ fn walls_turn_as_rigid_bodies_and_keep_their_faces() {
         }
     }
 }
+
+#[test]
+fn many_pastes_are_numbered_in_turn_and_each_looks_at_few_names() {
+    let mut world = small_world();
+    run(&mut world, "path lane road 0,1,0 2,1,0\ncopy 0,0,0 3,3,1");
+    run(&mut world, &String::from_iter((1..200).map(|n| format!("paste 0,0,{}\n", n * 4))));
+    assert!((2..=200).all(|n| world.brushes().brush(&format!("lane.{n}")).is_some()));
+    let copy = world.clipboard().unwrap().clone();
+    let paste = world.pasting(&copy, Paste::at([9, 0, 0])).unwrap();
+    assert!(paste.object_changes().queries().count() < 40);
+
+    run(&mut world, "remove lane.3\npaste 9,0,0");
+    assert!(world.brushes().brush("lane.3").is_some());
+}

@@ -18,8 +18,6 @@ pub(crate) struct CopiedCells {
     last: Maps,
     /// The maps that have any cells.
     names: BTreeSet<Arc<str>>,
-    /// How many maps the parts have, added up.
-    entries: usize,
 }
 
 impl CopiedCells {
@@ -27,7 +25,6 @@ impl CopiedCells {
         part.0.retain(|_, cells| !cells.is_empty());
         if !part.0.is_empty() {
             self.names.extend(part.0.keys().cloned());
-            self.entries += part.0.len();
             let before = EncodedCells::new(&std::mem::replace(&mut self.last, part))?;
             self.earlier.extend((!before.is_empty()).then_some(before));
         }
@@ -89,20 +86,15 @@ impl Value for CopiedCells {
     const VERSION: u16 = FROZEN;
 
     fn write(&self, writer: &mut Writer) -> Result<(), WriteError> {
-        writer.varint(self.entries as u64);
-        self.parts().try_for_each(|part| {
-            part.0.iter().try_for_each(|(map, cells)| {
-                writer.text(map);
-                writer.value(cells)
-            })
-        })
+        let entries = self.parts().flat_map(|part| part.into_owned().0);
+        writer.array(entries, |writer, (map, cells)| writer.string(&map).and_then(|()| writer.value(&cells)))
     }
 
     fn read(reader: &mut Reader, _: u16) -> Result<Self, ReadError> {
         let (mut copied, mut part, mut budget) = (Self::default(), Maps::default(), Budget::of(reader));
         let mut size = None;
-        for _ in 0..reader.count()? {
-            let map: Arc<str> = reader.text()?.into();
+        reader.array()?.collect::<(), ()>(|reader| {
+            let map: Arc<str> = reader.string()?.into();
             if part.0.contains_key(&map) {
                 copied.push(std::mem::take(&mut part)).map_err(|error| reader.invalid(error.to_string()))?;
             }
@@ -111,7 +103,8 @@ impl Value for CopiedCells {
                 return Err(reader.invalid("its maps differ in chunk size"));
             }
             part.0.insert(map, cells);
-        }
+            Ok(())
+        })?;
         copied.push(part).map_err(|error| reader.invalid(error.to_string()))?;
         Ok(copied)
     }

@@ -71,6 +71,10 @@ impl Source for FileSource {
     fn name(&self) -> String {
         self.name.display().to_string()
     }
+
+    fn is_near(&self) -> bool {
+        true
+    }
 }
 
 /// A file opened for writing, under a lock that the system drops when the process ends.
