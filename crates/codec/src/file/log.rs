@@ -22,7 +22,7 @@ const FULL_SECTION: u64 = 4 << 20;
 pub(super) type Change = (Key, Option<Bytes>);
 
 /// How many changes with these lengths fill a section, if they do.
-fn filling(lengths: impl Iterator<Item = u64>) -> Option<usize> {
+pub(super) fn filling(lengths: impl Iterator<Item = u64>) -> Option<usize> {
     let mut total = 0;
     let mut counted = (1..).zip(lengths);
     let last = counted.find(|(count, len)| {

@@ -1,8 +1,9 @@
 //! Walks the whole index of a save and verifies every record, going on past damage.
 
 use super::key::{Key, index_place};
+use super::log::filling;
 use super::mend::Mended;
-use super::page::{Bound, Contents, Node, PAGE_CAPACITY};
+use super::page::{Bound, Contents, Node};
 use super::record::Extent;
 use super::{Damage, FileError, FileReader, Place};
 use crate::{ReadError, Section};
@@ -84,9 +85,11 @@ impl<'a> Survey<'a> {
     }
 
     /// Those of `entries` whose records are whole.
-    pub(super) fn records(&mut self, tree: &str, entries: &[(Key, Extent)]) -> Result<Entries, FileError> {
-        let mut whole = Vec::with_capacity(entries.len());
-        for entries in entries.chunks(PAGE_CAPACITY) {
+    pub(super) fn records(&mut self, tree: &str, mut rest: &[(Key, Extent)]) -> Result<Entries, FileError> {
+        let mut whole = Vec::with_capacity(rest.len());
+        while !rest.is_empty() {
+            let count = filling(rest.iter().map(|entry| entry.1.size())).unwrap_or(rest.len());
+            let entries = rest.split_off(..count).unwrap_or_default();
             for (_, extent) in entries.iter().filter(|entry| entry.1.end() <= self.reader.catalog.size()) {
                 self.take_room(extent.unshared_size())?;
             }
