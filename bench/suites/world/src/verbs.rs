@@ -112,9 +112,9 @@ pub(crate) fn worst(suite: &mut Suite) -> Measured {
         let side = |name, count: i32| {
             let (file, script) = (saved(before, count), for_plots(lines, count));
             Contender::self_timed(name, move || {
+                let start = Instant::now();
                 let mut world = World::from_reader_by_place(file.clone(), |_| Ok(Tileset::starter()))
                     .expect("it is whole");
-                let start = Instant::now();
                 let ran = script::run_blocking(&mut world, &script).expect("the lines hold");
                 (ran as u64 / count as u64, start.elapsed() / count as u32)
             })

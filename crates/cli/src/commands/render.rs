@@ -13,6 +13,9 @@ use tilecraft_render::{Camera, Overview, Picture, Scene};
 
 /// With a horizon, how many cells around the camera are drawn in full.
 const NEAR: f64 = 192.0;
+/// The same with less memory than that needs. The far view gets no coarser below this.
+const LEAST_NEAR: f64 = 128.0;
+const ROOM_FOR_NEAR: usize = 256_000_000;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -67,8 +70,9 @@ fn draw_to_horizon(args: &Args, world: &mut World, target: CellPos, horizon: u32
     let [x, _, z] = world.cell_size().map(f64::from);
     let (mut scene, far) = (Scene::new(world), f64::from(horizon) * x.min(z));
     let mut stream = Stream::new(world, Workers::rayon(), StreamOptions::default().with_colliders(None));
+    let near = if crate::open::memory() < ROOM_FOR_NEAR { LEAST_NEAR } else { NEAR };
     let spinner = crate::output::spinner("loading");
-    for event in stream.settle_blocking(world, &[Viewer::horizon(camera.eye(), NEAR * x.min(z), far)]) {
+    for event in stream.settle_blocking(world, &[Viewer::horizon(camera.eye(), near * x.min(z), far)]) {
         scene.apply_content(event)?;
     }
     drop(spinner);
