@@ -33,14 +33,15 @@ pub struct Saved {
 const AT_A_TIME: usize = 4096;
 
 type ChangedChunk = (ChunkKey, Arc<dyn Unsaved>);
+/// A map's name and its chunks.
+type ChangedMap = (String, Arc<[ChangedChunk]>);
 
 /// Everything that differs from the file, as it was at one moment.
 struct Changes {
     /// The number of the last edit that they include.
     edit: u64,
     state: crate::edit::State,
-    /// For each map, its name and its chunks.
-    maps: Vec<(String, Arc<[ChangedChunk]>)>,
+    maps: Vec<ChangedMap>,
     objects: Snapshot,
     /// The regions that `objects` have.
     regions: Present,
@@ -133,7 +134,7 @@ impl Changes {
     }
 
     /// A savegame's two maps for each of the world's.
-    fn differences(&self, level: &Level) -> Result<Vec<(String, Arc<[ChangedChunk]>)>, SaveError> {
+    fn differences(&self, level: &Level) -> Result<Vec<ChangedMap>, SaveError> {
         let mut maps = Vec::new();
         for (map, chunks) in &self.maps {
             let difference = |(key, chunk): &ChangedChunk| {
