@@ -134,7 +134,7 @@ impl World {
     /// Where to look to know which brushes and pins are in a box.
     fn blocks_to_sight(&self, area: CellBox) -> Result<Vec<Rect>, WorldError> {
         self.contents().require(self.contents().brushes_in(area.into()))?;
-        Ok(self.scene().blocks_of(&self.brushes().parts_to_lift(area))?)
+        self.scene().blocks_of(&self.brushes().parts_to_lift(area))
     }
 
     fn sight(&self, area: CellBox, blocks: &[Rect], sighting: &mut Sighting) -> Result<(), WorldError> {
