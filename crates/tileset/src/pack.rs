@@ -9,7 +9,7 @@ use tilecraft_codec::file::{Batch, FileError, FileErrorKind, FileReader};
 use tilecraft_codec::{Bytes, LfsPointer};
 use tilecraft_grid::{Kind, Look};
 use tilecraft_stream::Budget;
-use tilecraft_stream::asset::{AssetError, AssetPath, AssetSource, Embedded};
+use tilecraft_stream::asset::{AssetError, AssetPath, AssetSource, Cached, Embedded};
 
 /// The blob that holds the tileset's text.
 pub const TILESET_BLOB: &str = "tileset";
@@ -183,7 +183,7 @@ pub fn gather_blocking(
     file: Option<&FileReader>,
     decode: impl DecodeAsset,
 ) -> Result<Batch, PackError> {
-    let (mut blobs, files) = (Batch::new(), named_files(tileset, decode)?);
+    let (mut blobs, files) = (Batch::new(), named_files(tileset, tileset.source.clone(), decode)?);
     tileset.put_text(&mut blobs);
     let held = file.map(assets_in).transpose()?.into_iter().flatten().chain(tileset.source.list());
     for path in held.filter(|path| !tileset.left_out.is_empty() && !files.contains(path)) {
@@ -201,9 +201,9 @@ pub fn gather_blocking(
 /// # Errors
 /// If a model or a texture cannot be read or decoded.
 pub fn embed_blocking(tileset: &Tileset, decode: impl DecodeAsset) -> Result<Tileset, PackError> {
-    let mut embedded = Embedded::new();
-    for path in named_files(tileset, decode)? {
-        let bytes = read(&*tileset.source, &path)?;
+    let (mut embedded, source) = (Embedded::new(), Arc::new(Cached::new(tileset.source.clone())));
+    for path in named_files(tileset, source.clone(), decode)? {
+        let bytes = read(&source, &path)?;
         embedded = embedded.with(path, bytes);
     }
     Ok(tileset.clone().with_assets(embedded))
@@ -215,8 +215,12 @@ fn read(source: &dyn AssetSource, path: &AssetPath) -> Result<Bytes, FileError> 
 }
 
 /// Every file that a tileset or its models name, once all have proved sound.
-fn named_files(tileset: &Tileset, decode: impl DecodeAsset) -> Result<BTreeSet<AssetPath>, PackError> {
-    let recorded = Arc::new(Recorded { source: tileset.source.clone(), files: Mutex::default() });
+fn named_files(
+    tileset: &Tileset,
+    source: Arc<dyn AssetSource>,
+    decode: impl DecodeAsset,
+) -> Result<BTreeSet<AssetPath>, PackError> {
+    let recorded = Arc::new(Recorded { source, files: Mutex::default() });
     let mut loader = tileset.loader(recorded.clone(), workers_to_wait_for(), decode, |_| None);
     let errors = failures(wait(|| (loader.update(Budget::UNLIMITED), loader.progress())));
     if !errors.is_empty() {

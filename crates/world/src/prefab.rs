@@ -42,8 +42,8 @@ impl World {
     /// # Errors
     /// If the prefab would contain itself or be too large, or a chunk is not loaded.
     pub fn making_prefab(&mut self, name: &str, copy: &Clipboard) -> Result<Transaction, WorldError> {
-        let (parts, mut spans) = (Vec::from_iter(copy.cells.parts()), Vec::new());
-        for (map, cells) in parts.iter().flat_map(|part| &part.0) {
+        let (maps, mut spans) = (copy.cells.whole(), Vec::new());
+        for (map, cells) in &maps.0 {
             cells.for_each_span(|span, value| {
                 spans.push((&**map, span, value.map_or(Content::Empty, Content::from)))
             });
@@ -52,7 +52,7 @@ impl World {
             .iter()
             .flat_map(|(map, span, content)| span.iter().map(|cell| (*map, cell, content.clone())));
         let (prefab, _) = self.describing(|edit| edit.set_prefab(name, &copy.group, cells))?;
-        Ok(self.adopting_all(copy)?.then(prefab))
+        Ok(self.adopting_all(copy, &maps)?.then(prefab))
     }
 
     /// [`making_prefab`](Self::making_prefab) of a box of this world, which is refused once the box has changed.

@@ -7,33 +7,7 @@ use tilecraft_grid::{ChunkSize, StackKey};
 /// A new rectangle is compared with this many before it, which keeps adding one O(1).
 const RECENT: usize = 16;
 /// This many needless columns cost less than one more rectangle does.
-const FEW: f64 = 16.0;
-
-/// What decides whether two rectangles, neither of them empty, are joined. Floats are exact for all but vast ones, and several
-/// times as fast here as the 128 bits that those would need.
-struct Areas {
-    each: [f64; 2],
-    shared: f64,
-    around: f64,
-}
-
-impl Areas {
-    #[inline]
-    fn of(a: Rect, b: Rect) -> Self {
-        let sides = |[a, b]: [[i32; 2]; 2]| {
-            let side = |low: i32, high: i32| (i64::from(high) - i64::from(low) + 1).max(0) as f64;
-            [
-                side(a[0], a[1]),
-                side(b[0], b[1]),
-                side(a[0].max(b[0]), a[1].min(b[1])),
-                side(a[0].min(b[0]), a[1].max(b[1])),
-            ]
-        };
-        let x = sides([a, b].map(|own| [own.min().x, own.max().x]));
-        let z = sides([a, b].map(|own| [own.min().z, own.max().z]));
-        Self { each: [x[0] * z[0], x[1] * z[1]], shared: x[2] * z[2], around: x[3] * z[3] }
-    }
-}
+const FEW: u128 = 16;
 
 /// Some columns, as rectangles that may overlap. Its size does not depend on their area.
 ///
@@ -82,8 +56,8 @@ impl Region {
             return;
         }
         self.add_joining(rect, |a, b| {
-            let Areas { each: [a, b], shared, around } = Areas::of(a, b);
-            around + shared - a - b <= FEW.max(a.min(b) / 4.0)
+            let waste = a.union(b).area() + a.intersection(b).area() - a.area() - b.area();
+            waste <= FEW.max(a.area().min(b.area()) / 4)
         });
     }
 

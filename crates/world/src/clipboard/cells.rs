@@ -35,7 +35,7 @@ impl CopiedCells {
         &self.names
     }
 
-    pub(crate) fn parts(&self) -> impl Iterator<Item = Cow<'_, Maps>> {
+    fn parts(&self) -> impl Iterator<Item = Cow<'_, Maps>> {
         let earlier = self.earlier.iter().map(|part| Cow::Owned(EncodedCells::decode([part])));
         earlier.chain([Cow::Borrowed(&self.last)])
     }
@@ -70,7 +70,7 @@ impl CopiedCells {
         sums.into_iter().fold(Digest::default(), |digest, (map, sum)| digest.bytes(&*map).number(sum))
     }
 
-    fn whole(&self) -> Maps {
+    pub(crate) fn whole(&self) -> Maps {
         Maps::merged(self.parts().flat_map(|part| part.into_owned().into_edits()).collect())
     }
 }
@@ -132,7 +132,7 @@ impl World {
     pub(super) fn copied_cells_blocking(&mut self, area: CellBox) -> Result<CopiedCells, WorldError> {
         self.contents().check_bounded(area)?;
         self.map_names().iter().try_for_each(|map| self.open_raw_map(map))?;
-        self.load_blocking(&self.contents().lacking(self.contents().unlisted(area.into())))?;
+        self.load_index_blocking(area.into())?;
         let mut copied = CopiedCells::default();
         for run in self.store().runs_over(area) {
             copied.push(self.blocking(|world| world.cells_of(area, &|all| run.parts_of(all).collect()))?)?;

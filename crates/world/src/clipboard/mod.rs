@@ -201,8 +201,7 @@ impl World {
     /// If it would reach past the ends of `i32` or tip a brush over, or a chunk is not loaded.
     pub fn pasting(&mut self, copy: &Clipboard, paste: Paste) -> Result<Transaction, WorldError> {
         let pose = Pose::of(copy.area(), paste.to, paste.turn);
-        let cells =
-            self.adopting(self.lacking_kinds(&copy.kinds), paste.to)?.then(self.writing(copy, paste, pose)?);
+        let cells = self.adopting([&copy.kinds], paste.to)?.then(self.writing(copy, paste, pose)?);
         Ok(cells.then(self.describing(|edit| edit.paste(&copy.group, pose))?.0))
     }
 
@@ -258,36 +257,32 @@ impl World {
         Ok(transaction.then(moved.writing()))
     }
 
-    /// Those of some cells' tiles whose kinds this world lacks.
-    fn lacking_kinds(&self, cells: &RawCells) -> Vec<RawValue> {
-        let is_lacking = |value: &&RawValue| matches!(value, RawValue::Tile(tile) if self.kinds().find(tile.kind()).is_none());
-        let (mut lacking, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
-        cells.for_each_span(|_, value| {
-            lacking.extend(value.filter(is_lacking).filter(|own| seen.insert(*own)).cloned())
-        });
-        lacking
-    }
-
-    /// Steps that change no cell, and give this world the kinds of these tiles. A kind
+    /// Steps that change no cell, and give this world the kinds of these tiles that it lacks. A kind
     /// travels only with a cell, in a history and over a network, so each is put in `cell` for a moment.
-    fn adopting(&self, lacking: Vec<RawValue>, cell: CellPos) -> Result<Transaction, WorldError> {
-        let (slot, cell) = (Slot::Prop.name(), CellBox::single(cell));
+    fn adopting<'a>(
+        &self,
+        tiles: impl IntoIterator<Item = &'a RawCells>,
+        cell: CellPos,
+    ) -> Result<Transaction, WorldError> {
+        let (slot, cell, mut lacking) = (Slot::Prop.name(), CellBox::single(cell), Vec::new());
+        let is_lacking = |value: &&RawValue| matches!(value, RawValue::Tile(tile) if self.kinds().find(tile.kind()).is_none());
+        tiles
+            .into_iter()
+            .for_each(|cells| cells.for_each_span(|_, value| lacking.extend(value.filter(is_lacking))));
+        let mut seen = rustc_hash::FxHashSet::default();
+        lacking.retain(|value| seen.insert(*value));
         if lacking.is_empty() {
             return Ok(Transaction::new());
         }
         let old = self.read_raw(slot, cell)?.get(cell.min()).flatten().cloned();
-        let values = lacking.into_iter().map(Some).chain([old]);
+        let values = lacking.into_iter().cloned().map(Some).chain([old]);
         let unchanged = self.assuming(Premise::Cells(slot.into(), cell))?;
         Ok(values.fold(unchanged, |transaction, value| transaction.fill_raw(slot, cell, value)))
     }
 
-    /// [`adopting`](Self::adopting) for every kind of a copy.
-    pub(crate) fn adopting_all(&self, copy: &Clipboard) -> Result<Transaction, WorldError> {
-        let mut lacking = Vec::new();
-        copy.cells
-            .parts()
-            .for_each(|part| lacking.extend(part.0.values().flat_map(|cells| self.lacking_kinds(cells))));
-        self.adopting([lacking, self.lacking_kinds(&copy.kinds)].concat(), copy.area().min())
+    /// [`adopting`](Self::adopting) for every kind of a copy, whose `cells` these are.
+    pub(crate) fn adopting_all(&self, copy: &Clipboard, cells: &Maps) -> Result<Transaction, WorldError> {
+        self.adopting(cells.0.values().chain([&copy.kinds]), copy.area().min())
     }
 }
 

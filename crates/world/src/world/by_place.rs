@@ -98,6 +98,11 @@ impl World {
         self.load_blocking(&self.contents().lacking(self.contents().brushes_in(columns)))
     }
 
+    /// Loads the index of some columns.
+    pub(crate) fn load_index_blocking(&mut self, columns: Rect) -> Result<(), WorldError> {
+        self.load_blocking(&self.contents().lacking(self.contents().unlisted(columns)))
+    }
+
     /// Loads the index and the stored objects of some columns, for a job that goes through all that is there.
     pub(crate) fn load_outline_blocking(&mut self, columns: Rect) -> Result<(), WorldError> {
         self.load_blocking(&self.contents().lacking(self.contents().outline(columns)))

@@ -85,7 +85,7 @@ impl World {
     pub fn load_area_blocking(&mut self, area: CellBox) -> Result<(), WorldError> {
         self.contents().check_bounded(area)?;
         self.trim_blocking()?;
-        self.load_blocking(&self.contents().lacking(self.contents().unlisted(area.into())))?;
+        self.load_index_blocking(area.into())?;
         self.load_blocking(&self.contents().lacking(self.contents().chunks_in(area)))
     }
 

@@ -146,11 +146,13 @@ impl Land {
                 CORNERS.map(|[dx, dz]| self.place(run[0], [dx * run.len(), dz], height))
             };
             let block = |index: &usize| self.ground[*index].filter(|own| !own.is_soft);
-            let is_open = |index: &usize| SIDES.map(|side| self.is_open(*index, side));
             // One wall goes along a run, and must not cover the side of the land.
-            for run in row.chunk_by(|a, b| {
-                block(a) == block(b) && [1, 3].iter().all(|side| is_open(a)[*side] == is_open(b)[*side])
-            }) {
+            let is_open_alike = |a: &usize, b: &usize| {
+                [[0, 1], [0, -1]].iter().all(|side| self.is_open(*a, *side) == self.is_open(*b, *side))
+            };
+            for run in
+                row.chunk_by(|a, b| block(a) == block(b) && (block(a).is_none() || is_open_alike(a, b)))
+            {
                 if let Some(own) = block(&run[0]) {
                     mesh.quad(span(run, own.height), own.top, u8::MAX);
                     self.add_walls(run, own, span(run, own.height), mesh);
@@ -175,12 +177,17 @@ impl Land {
         index.wrapping_add_signed(dx as isize + dz as isize * self.wide as isize)
     }
 
+    /// Whether a sample is on the border, and so belongs to the next chunk.
+    fn is_border(&self, index: usize) -> bool {
+        (index % self.wide).is_multiple_of(self.wide - 1) || (index / self.wide).is_multiple_of(self.deep - 1)
+    }
+
     /// Whether the land ends at a sample's side. It may also at a chunk's border near there, since a chunk of another level
     /// has it end a little sooner or later.
     fn is_open(&self, index: usize, side @ [dx, dz]: [i32; 2]) -> bool {
         let next = self.beside(index, side);
         let (x, z) = (next % self.wide, next / self.wide);
-        let reach = if x % (self.wide - 1) == 0 || z % (self.deep - 1) == 0 { 2 } else { 0 };
+        let reach = if self.is_border(next) { 2 } else { 0 };
         (-reach..=reach).any(|step| {
             let x = x.saturating_add_signed((step * dz) as isize).min(self.wide - 1);
             let z = z.saturating_add_signed((step * dx) as isize).min(self.deep - 1);
@@ -211,9 +218,8 @@ impl Land {
     /// How far down a sample's side must reach to meet the ground beside it, if there is any.
     fn bottom(&self, index: usize, own: Ground, side: [i32; 2]) -> Option<f32> {
         let next = self.beside(index, side);
-        let (x, z) = (next % self.wide, next / self.wide);
         let other = self.ground[next].filter(|_| !self.is_open(index, side))?;
-        if x % (self.wide - 1) == 0 || z % (self.deep - 1) == 0 {
+        if self.is_border(next) {
             // Another chunk lies there, of any level.
             let gap = 2.0 * (own.height - other.height).abs() + 3.0 * self.spacing + 4.0;
             return Some(own.height.min(other.height) - gap);
@@ -255,9 +261,7 @@ impl Land {
         mesh.join(corners);
         for (number, side) in SIDES.into_iter().enumerate() {
             let next = self.beside(index, side);
-            let is_inside = (1..self.wide - 1).contains(&(next % self.wide))
-                && (1..self.deep - 1).contains(&(next / self.wide));
-            if !(is_inside && self.ground[next].is_some_and(|own| own.is_soft))
+            if (self.is_border(next) || !self.ground[next].is_some_and(|own| own.is_soft))
                 && let Some(bottom) = self.bottom(index, own, side)
             {
                 let lowest = CORNERS
